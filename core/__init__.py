@@ -1,0 +1,9 @@
+"""Rubricator without a screen. `rubricator.core.project.Project` is the way in."""
+
+import os
+
+# Both libraries read these when they are first imported, and users' documents are confidential.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# A plain HTTP download reports steady progress and can be cancelled.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")

@@ -1,0 +1,28 @@
+"""The demo project: model-written support messages, unlabelled, under a small tree."""
+
+import tempfile
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from rubricator.core.errors import explain_os_errors
+from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import import_files
+from rubricator.core.project import Project, is_project
+from rubricator.resources import RESOURCES
+
+
+def ensure_demo() -> Path:
+    """Its folder. It is made on first use and keeps what is done in it; deleting the folder starts it afresh."""
+    folder = user_data_path("rubricator", appauthor=False) / "Demo"
+    with explain_os_errors(f"create the demo in {folder}"):
+        if not is_project(folder):
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
+                labels = read_label_file(RESOURCES / "demo" / "labels.csv")
+                with Project.create(Path(draft) / "Demo", labels=labels) as project:
+                    import_files(project, [Source(RESOURCES / "demo" / "messages.jsonl")])
+                    project.journal.forget_history()
+                project.folder.rename(folder)
+    return folder

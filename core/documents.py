@@ -1,0 +1,58 @@
+"""Documents, and what people decided about them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from rubricator.core.labels import LabelTree
+
+
+class State(StrEnum):
+    UNSEEN = "unseen"
+    SKIPPED = "skipped"
+    REVIEWED = "reviewed"
+
+
+class Origin(StrEnum):
+    APP = "app"
+    IMPORT = "import"
+
+
+@dataclass(frozen=True)
+class Review:
+    """One annotator's decisions on one document.
+
+    A label in none of the three sets is a no if it existed at the time (its id is at most `horizon`), and unknown if
+    it came later. That spares storing a row for every unticked label.
+    """
+
+    annotator: str
+    state: State
+    origin: Origin
+    entry_id: int  # the journal entry that made it
+    horizon: int = 0
+    yes: frozenset[int] = frozenset()
+    no: frozenset[int] = frozenset()
+    unknown: frozenset[int] = frozenset()
+
+    def unknown_labels(self, tree: LabelTree) -> frozenset[int]:
+        later = {label.id for label in tree if label.id > self.horizon} if tree.newest_id > self.horizon else set()
+        return (self.unknown | later) - self.no - tree.with_ancestors(self.yes)
+
+
+@dataclass(frozen=True)
+class Document:
+    id: int  # the project's own number, in import order
+    external_id: str  # the user's id, or that number if the file had none
+    text: str
+    meta: dict[str, Any] = field(default_factory=dict)
+    review: Review | None = None  # the one that stands, if several people reviewed it
+    machine_labels: frozenset[int] = frozenset()
+
+    @property
+    def state(self) -> State:
+        return self.review.state if self.review else State.UNSEEN
+
+    @property
+    def labels(self) -> frozenset[int]:
+        return self.review.yes if self.review else frozenset()

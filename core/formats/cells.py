@@ -1,0 +1,70 @@
+"""What one cell says: a text, an id, or some labels."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.labels import LabelPath, format_path, parse_path, path_key
+
+_SEPARATORS = re.compile(r"[;|]")
+
+
+class WrittenNumber(float):
+    """A number that remembers its spelling, since the labels 1.10 and 1.1 differ."""
+
+    written: str
+
+    def __new__(cls, written: str) -> Self:
+        number = super().__new__(cls, written)
+        number.written = written
+        return number
+
+
+def as_text(cell: Any) -> str:
+    if isinstance(cell, list | dict):
+        raise RubricatorError("a list or an object where text belongs")
+    if isinstance(cell, WrittenNumber):
+        return cell.written
+    return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)
+
+
+def split_labels(cell: Any, separator: str | None = None) -> tuple[LabelPath, ...]:
+    """A list is taken item by item. Text is split at the separator, or at `;` and `|` if none is given."""
+    if not isinstance(cell, list):
+        text = as_text(cell).strip()
+        cell = _bracketed(text)
+        if cell is None:
+            cell = text.split(separator) if separator else _SEPARATORS.split(text)
+    paths = (parse_path(as_text(item)) for item in cell)
+    return tuple({path_key(path): path for path in paths if path}.values())
+
+
+def join_labels(paths: Sequence[LabelPath]) -> str:
+    """The reverse of `split_labels`."""
+    written = list(map(format_path, paths))
+    if any(_SEPARATORS.search(path) or path.startswith("[") for path in written):
+        return json.dumps(written, ensure_ascii=False)
+    return "; ".join(written)
+
+
+def _bracketed(text: str) -> list[Any] | None:
+    """A list as JSON or Python prints one, or as a person types one."""
+    if not (text.startswith("[") and text.endswith("]")):
+        return None
+    try:
+        items: list[Any] = json.loads(text, parse_float=WrittenNumber)
+    except (ValueError, RecursionError):
+        quoted = re.findall(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""", text)
+        if not quoted or text[1:].lstrip()[0] not in "'\"":
+            return re.split(r"[,;|]", text[1:-1]) if text.count("[") == 1 else None
+        # Item by item, because NumPy prints a list without commas and Python would read that as one string.
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                items = [ast.literal_eval(item) for item in quoted]
+        except (SyntaxError, ValueError) as error:
+            raise RubricatorError("a list of labels that cannot be read") from error
+    return [item.encode(errors="replace").decode() if isinstance(item, str) else item for item in items]

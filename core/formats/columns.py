@@ -1,0 +1,87 @@
+"""Which columns of a table hold the text, the labels and the id."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rubricator.core.errors import RubricatorError
+
+_TEXT_NAMES = (
+    *("text", "abstract", "body", "content", "message", "document", "sentence", "review", "comment"),
+    *("tweet", "utterance", "question", "description", "summary"),
+)
+_TITLE_NAMES = ("title", "subject", "headline")
+_LABEL_NAMES = (
+    "labels",
+    "label",
+    "categories",
+    "category",
+    "classes",
+    "class",
+    "tags",
+    "tag",
+    "topics",
+    "topic",
+    "intent",
+)
+_ID_NAMES = ("id", "doc_id", "document_id", "_id", "uuid")
+PLAIN_NAMES = _TEXT_NAMES + _TITLE_NAMES + _LABEL_NAMES + _ID_NAMES
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves a choice to the importer; `label_columns=()` and `id_column=""` say that there is no such column."""
+
+    text_columns: tuple[str, ...] | None = None
+    label_columns: tuple[str, ...] | None = None
+    id_column: str | None = None
+    label_separator: str | None = None
+    encoding: str | None = None
+
+    @property
+    def named_columns(self) -> list[str]:
+        return [name for name in (*(self.text_columns or ()), *(self.label_columns or ()), self.id_column) if name]
+
+
+@dataclass(frozen=True)
+class Columns:
+    text: tuple[str, ...]  # empty when no column plainly holds it
+    labels: tuple[str, ...]
+    id: str | None
+
+
+def column_key(name: str) -> str:
+    return name.strip().casefold()
+
+
+def is_own_export(columns: Sequence[str]) -> bool:
+    return {"text", "labels", "machine_labels", "state"} <= set(columns)
+
+
+def choose_columns(available: Sequence[str], options: ReadOptions, file_name: str) -> Columns:
+    by_key = {column_key(name): name for name in reversed(available) if name not in options.named_columns}
+    asked = set(map(column_key, options.named_columns))
+
+    def named(name: str) -> str:
+        if name in available or column_key(name) in by_key:
+            return name if name in available else by_key[column_key(name)]
+        raise RubricatorError(f"{file_name} has no column '{name}'. {describe_columns(available)}")
+
+    def plain(names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(by_key[name] for name in names if name in by_key and name not in asked)[:1]
+
+    labels = plain(_LABEL_NAMES) if options.label_columns is None else tuple(map(named, options.label_columns))
+    ids = plain(_ID_NAMES) if options.id_column is None else tuple(map(named, filter(None, [options.id_column])))
+    if options.text_columns is not None:
+        text = tuple(map(named, options.text_columns))
+    else:
+        body = plain(_TEXT_NAMES)
+        text = body if body == plain(["text"]) != () else plain(_TITLE_NAMES) + body
+        others = [name for name in available if name not in labels + ids]
+        if not text and len(others) == 1 and (labels or ids):
+            text = (others[0],)
+    return Columns(text, labels, next(iter(ids), None))
+
+
+def describe_columns(available: Sequence[str]) -> str:
+    shown = [f"'{name[:40]}'" for name in available[:30]]
+    return f"Its columns are {', '.join(shown)}{' and more' if len(available) > len(shown) else ''}."

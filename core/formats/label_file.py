@@ -1,0 +1,44 @@
+"""A label tree as a file: a table with the columns `label` and `description`, or one path a line."""
+
+import re
+from itertools import islice
+from pathlib import Path
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats import csv_format
+from rubricator.core.formats.columns import column_key
+from rubricator.core.formats.record import RowProblem
+from rubricator.core.formats.text_file import TextFile
+from rubricator.core.labels import LabelPath, parse_path
+
+_HEADING = re.compile(r'(^|[,;\t|])\s*"?label"?\s*($|[,;\t|])', re.IGNORECASE)
+
+
+def read_label_file(path: Path) -> dict[LabelPath, str]:
+    """Each label's description, in the file's order."""
+    file = TextFile(path)
+    top = [line for line in islice(file.lines(), 20) if line.strip()]
+    # In a plain list, a later line that says only "label" is a label.
+    if _HEADING.search(top[0] if top else "") or any(
+        _HEADING.search(line) and "description" in line.lower() for line in top
+    ):
+        written = _from_table(file)
+    else:
+        written = [(line, "") for line in file.lines()]
+    descriptions: dict[LabelPath, str] = {}
+    for label, description in written:
+        if label_path := parse_path(label):
+            descriptions[label_path] = descriptions.get(label_path) or description.strip()
+    if not descriptions:
+        raise RubricatorError(f"{path.name} holds no labels. Write one path a line, such as Billing/Refund.")
+    return descriptions
+
+
+def _from_table(file: TextFile) -> list[tuple[str, str]]:
+    written = []
+    for row in csv_format.read(file, ["label"]).rows():
+        if isinstance(row, RowProblem):
+            raise RubricatorError(f"Row {row.row} of {file.path.name} has {row.reason}.")
+        cells = {column_key(name): cell for name, cell in row.cells.items()}
+        written.append((cells.get("label", ""), cells.get("description", "")))
+    return written

@@ -1,0 +1,67 @@
+"""What every format is turned into, and written from."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from rubricator.core.documents import State
+from rubricator.core.labels import LabelPath
+
+# The columns that an export has beside the user's own.
+OWN_COLUMNS = (
+    "id",
+    "text",
+    "labels",
+    "machine_labels",
+    "state",
+    "unknown_labels",
+    "annotator",
+    "suggested_labels",
+    "confidence",
+)
+
+
+@dataclass(frozen=True)
+class Record:
+    text: str
+    id: str | None = None
+    labels: tuple[LabelPath, ...] = ()
+    state: State = State.UNSEEN
+    meta: dict[str, Any] = field(default_factory=dict)
+    machine_labels: tuple[LabelPath, ...] = ()
+    unknown_labels: tuple[LabelPath, ...] = ()
+    annotator: str | None = None
+    suggested: dict[LabelPath, float] = field(default_factory=dict)  # written, and never read back as decisions
+    row: int = 0
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class RowProblem:
+    row: int
+    reason: str
+    file: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}, row {self.row}: {self.reason}"
+
+    def summary(self) -> dict[str, str | int]:
+        return {"row": self.row, "reason": self.reason, "file": self.file}
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # as an editor shows it: the line of a JSONL file, the spreadsheet row of a CSV file
+    cells: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: Callable[[], Iterator[Row | RowProblem]]  # each call reads the file from its start
+
+
+@dataclass(frozen=True)
+class ExportLayout:
+    meta_columns: list[str]
+    predictions: bool

@@ -1,0 +1,1 @@
+"""From text to scores and word evidence, with ONNX Runtime alone."""

@@ -1,0 +1,49 @@
+"""ONNX Runtime sessions, on CUDA where that really works."""
+
+import contextlib
+import ctypes
+import functools
+import io
+import sys
+from pathlib import Path
+
+import onnxruntime
+
+CPU = "CPUExecutionProvider"
+CUDA = "CUDAExecutionProvider"
+FATAL_ONLY = 4
+
+
+def open_session(model: Path, *, allow_cuda: bool = True) -> onnxruntime.InferenceSession:
+    onnxruntime.set_default_logger_severity(FATAL_ONLY)
+    options = onnxruntime.SessionOptions()
+    # Spinning workers would take cores from the window and the trainer.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    providers: list[str | tuple[str, dict[str, str]]] = [CPU]
+    if allow_cuda and _cuda_is_plausible():
+        providers.insert(0, (CUDA, {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}))
+        # A fallback to the CPU is announced on stdout, which belongs to the commands' JSON.
+        with contextlib.redirect_stdout(io.StringIO()):
+            return onnxruntime.InferenceSession(model, options, providers=providers)
+    return onnxruntime.InferenceSession(model, options, providers=providers)
+
+
+def device_of(session: onnxruntime.InferenceSession) -> str:
+    """Only the session knows: asking for CUDA without a usable GPU silently gives the CPU."""
+    return "cuda" if CUDA in session.get_providers() else "cpu"
+
+
+@functools.cache
+def _cuda_is_plausible() -> bool:
+    """ONNX Runtime lists CUDA even with no GPU, so the driver is asked too."""
+    if CUDA not in onnxruntime.get_available_providers():
+        return False
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    if driver.cuInit(0) != 0:
+        return False
+    with contextlib.redirect_stdout(io.StringIO()):
+        onnxruntime.preload_dlls()
+    return True

@@ -1,0 +1,87 @@
+"""An encoded text, and batches of them as the heads take them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+PADDING, OTHER, WORD = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class EncodedText:
+    """One row a token. States are held at one byte a value, so cached and fresh ones are the same."""
+
+    rows: NDArray[Any]
+
+    @classmethod
+    def pack(cls, ids: NDArray[np.int64], word_spans: NDArray[np.int32], states: Floats) -> "EncodedText":
+        layout = [("id", "<i4"), ("word", "<i4", 2), ("scale", "<f4"), ("state", "i1", states.shape[1])]
+        rows = np.empty(len(ids), dtype=layout)
+        rows["id"], rows["word"] = ids, word_spans
+        rows["scale"] = np.maximum(np.abs(states).max(axis=1), 1e-12) / 127
+        rows["state"] = np.rint(states / rows["scale"][:, None])
+        return cls(rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return int(self.rows["state"].shape[1])
+
+    @property
+    def ids(self) -> NDArray[np.int32]:
+        return self.rows["id"]
+
+    @property
+    def word_spans(self) -> NDArray[np.int32]:
+        """[tokens, 2]: the whole word around each token, or (0, 0) where there is none."""
+        return self.rows["word"]
+
+    @property
+    def is_word(self) -> NDArray[np.bool_]:
+        return self.word_spans[:, 1] > 0
+
+    @property
+    def states(self) -> Floats:
+        states: Floats = self.rows["state"] * self.rows["scale"][:, None]
+        return states
+
+
+class TokenBatch(NamedTuple):
+    """The inputs of a head, under the names that its ONNX graph uses."""
+
+    states: Floats  # [texts, tokens, width]
+    ids: NDArray[np.int64]  # [texts, tokens]
+    kinds: NDArray[np.int64]  # [texts, tokens]: PADDING, OTHER or WORD
+    repeats: Floats  # [texts, tokens]: how often each token occurs in its text
+
+    @classmethod
+    def pad(cls, texts: Sequence[EncodedText]) -> "TokenBatch":
+        shape = (len(texts), max(map(len, texts)))
+        states = np.zeros((*shape, texts[0].width), np.float32)
+        batch = cls(states, np.zeros(shape, np.int64), np.full(shape, PADDING, np.int64), np.ones(shape, np.float32))
+        for row, text in enumerate(texts):
+            _, which, counts = np.unique(text.ids, return_inverse=True, return_counts=True)
+            batch.states[row, : len(text)] = text.states
+            batch.ids[row, : len(text)] = text.ids
+            batch.kinds[row, : len(text)] = np.where(text.is_word, WORD, OTHER)
+            batch.repeats[row, : len(text)] = counts[which]
+        return batch
+
+
+def group_by_length(lengths: Sequence[int], token_budget: int) -> Iterator[list[int]]:
+    """Positions of similar length, as many a group as fit the budget once padded. No group is empty."""
+    group: list[int] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if group and (len(group) + 1) * lengths[position] > token_budget:
+            yield group
+            group = []
+        group.append(position)
+    if group:
+        yield group

@@ -1,0 +1,108 @@
+"""The label tree, and labels written as paths."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from rubricator.core.errors import RubricatorError
+
+MAX_DEPTH = 32
+MAX_LABELS = 5000
+MAX_NAME_LENGTH = 300
+
+LabelPath = tuple[str, ...]
+
+_NAME = re.compile(r"(?:\\[\\/>]|[^/>])+")
+_ESCAPED = re.compile(r"\\([\\/>])")
+_NEEDS_ESCAPE = re.compile(r"[/>]|\\(?=[\\/>]|$)")
+
+
+def parse_path(written: str) -> LabelPath:
+    """`/` or `>` separates the levels; after a backslash, either is part of a name."""
+    names = (" ".join(_ESCAPED.sub(r"\1", name).split()) for name in _NAME.findall(written))
+    path = tuple(name for name in names if name)
+    if len(path) > MAX_DEPTH:
+        raise RubricatorError(f"A label may be {MAX_DEPTH} levels deep at most, and this one has {len(path)}.")
+    if any(len(name) > MAX_NAME_LENGTH for name in path):
+        raise RubricatorError(f"A label's name may have {MAX_NAME_LENGTH} characters at most.")
+    return path
+
+
+def format_path(path: LabelPath) -> str:
+    return "/".join(_NEEDS_ESCAPE.sub(r"\\\g<0>", name) for name in path)
+
+
+def path_key(path: LabelPath) -> LabelPath:
+    """Paths that differ only in letter case or in how accents are encoded are one label."""
+    return tuple(unicodedata.normalize("NFC", name).casefold() for name in path)
+
+
+@dataclass(frozen=True)
+class Label:
+    id: int  # never used again, and higher for a later label
+    uid: str  # the same label in a copy of the project
+    parent_id: int | None
+    name: str
+    description: str = ""
+    colour: int = 0  # a place in the window's palette
+
+
+class LabelTree:
+    """An unchanging view of the labels. It iterates parents first, and siblings in the order they were added."""
+
+    def __init__(self, labels: Iterable[Label] = ()) -> None:
+        self._labels = {label.id: label for label in sorted(labels, key=lambda label: label.id)}
+        self._children: dict[int | None, list[Label]] = {}
+        for label in self._labels.values():
+            self._children.setdefault(label.parent_id, []).append(label)
+        self._by_key = {path_key(self.names(label.id)): label for label in self._labels.values()}
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __iter__(self) -> Iterator[Label]:
+        return self.descendants(None)
+
+    def __contains__(self, label_id: object) -> bool:
+        return label_id in self._labels
+
+    def __getitem__(self, label_id: int) -> Label:
+        return self._labels[label_id]
+
+    @property
+    def newest_id(self) -> int:
+        return next(reversed(self._labels), 0)
+
+    def children(self, label_id: int | None) -> list[Label]:
+        return self._children.get(label_id, [])
+
+    def descendants(self, label_id: int | None) -> Iterator[Label]:
+        for child in self.children(label_id):
+            yield child
+            yield from self.descendants(child.id)
+
+    def ancestors(self, label_id: int) -> list[int]:
+        """From the top-level category down to the parent."""
+        parent_id = self[label_id].parent_id
+        return [] if parent_id is None else [*self.ancestors(parent_id), parent_id]
+
+    def is_leaf(self, label_id: int) -> bool:
+        return label_id not in self._children
+
+    def names(self, label_id: int) -> LabelPath:
+        return tuple(self[each].name for each in [*self.ancestors(label_id), label_id])
+
+    def path(self, label_id: int) -> str:
+        return format_path(self.names(label_id))
+
+    def find(self, path: LabelPath) -> Label | None:
+        return self._by_key.get(path_key(path))
+
+    def with_ancestors(self, label_ids: Iterable[int]) -> frozenset[int]:
+        return frozenset(each for label_id in label_ids for each in (label_id, *self.ancestors(label_id)))
+
+    def most_specific(self, label_ids: Iterable[int]) -> frozenset[int]:
+        """Without the labels that another of them implies."""
+        chosen = frozenset(label_ids)
+        return chosen - {ancestor for label_id in chosen for ancestor in self.ancestors(label_id)}

@@ -1,0 +1,89 @@
+"""Running a model over a file. Nothing here stores anything."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from rubricator.core.analysis.metrics import Tally
+from rubricator.core.documents import State
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.record import Record, RowProblem
+from rubricator.core.formats.source import Source, usable_records
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.encoder_files import fetch_encoder
+from rubricator.core.inference.manifest import Manifest
+from rubricator.core.inference.predictor import Prediction, Predictor
+from rubricator.core.labels import LabelPath, format_path, path_key
+from rubricator.core.progress import Progress, Step, silent
+
+_TEXTS_A_STEP = 32
+
+
+def load_predictor(model_folder: Path, encoder: str | None = None, progress: Progress = silent) -> Predictor:
+    """`encoder` says where the model's encoder is now, if not where its manifest says."""
+    files = fetch_encoder(encoder or Manifest.load(model_folder).encoder, progress)
+    return Predictor(model_folder, Encoder(files))
+
+
+def predict_file(
+    predictor: Predictor, source: Source, rejected: list[RowProblem], evidence: int = 0, progress: Progress = silent
+) -> Iterator[dict[str, Any]]:
+    """One line a document, in the file's order. Rows that cannot be read are added to `rejected`."""
+    tree = predictor.tree
+    paths = {label.id: tree.path(label.id) for label in tree}
+    records = usable_records(source.records(), rejected)
+    for number, (record, prediction) in enumerate(_predictions(predictor, records, progress), 1):
+        suggestion = prediction.suggestion
+        scores = {label_id: round(score, 6) for label_id, score in suggestion.scores.items()}
+        yield {
+            "id": record.id or str(number),
+            "text": record.text,
+            "labels": [paths[label_id] for label_id in suggestion.labels],
+            "scores": {paths[label_id]: score for label_id, score in scores.items() if tree.is_leaf(label_id)},
+            "branches": {paths[label_id]: score for label_id, score in scores.items() if not tree.is_leaf(label_id)},
+            "evidence": {
+                paths[label_id]: [
+                    vars(word) | {"weight": round(word.weight, 6)} for word in prediction.evidence(label_id)[:evidence]
+                ]
+                for label_id in suggestion.labels
+            },
+        }
+
+
+def evaluate_file(predictor: Predictor, source: Source, progress: Progress = silent) -> dict[str, Any]:
+    """Labels are scored as given, without their ancestors. Rows that nobody labelled are counted and left out."""
+    tree, tally = predictor.tree, Tally()
+    rejected: list[RowProblem] = []
+    unlabelled = 0
+    unknown_to_model: dict[LabelPath, str] = {}
+
+    def labelled() -> Iterator[Record]:
+        nonlocal unlabelled
+        for record in usable_records(source.records(), rejected):
+            unlabelled += record.state is not State.REVIEWED
+            if record.state is State.REVIEWED:
+                yield record
+
+    for record, prediction in _predictions(predictor, labelled(), progress):
+        suggested = {path_key(tree.names(label_id)) for label_id in prediction.suggestion.labels}
+        tally.add(set(map(path_key, record.labels)), suggested - set(map(path_key, record.unknown_labels)))
+        unknown_to_model |= {path_key(path): format_path(path) for path in record.labels if not tree.find(path)}
+    if not tally.documents:
+        raise RubricatorError(f"{source.path.name} has no labels to compare with. Name their column with --label.")
+    leaves = {path_key(tree.names(label.id)) for label in tree if tree.is_leaf(label.id)}
+    return tally.metrics(leaves) | {
+        "unlabelled": unlabelled,
+        "rejected": [problem.summary() for problem in rejected],
+        "labels_not_in_model": sorted(unknown_to_model.values()),
+    }
+
+
+def _predictions(
+    predictor: Predictor, records: Iterable[Record], progress: Progress
+) -> Iterator[tuple[Record, Prediction]]:
+    records, done = iter(records), 0
+    while some := list(islice(records, _TEXTS_A_STEP)):
+        yield from zip(some, predictor.predict([record.text for record in some]), strict=True)
+        done += len(some)
+        progress(Step("Scoring documents", done))

@@ -1,0 +1,1 @@
+"""The project's database. All SQL stays here, and rows never leave."""

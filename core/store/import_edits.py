@@ -1,0 +1,163 @@
+"""Writing imported records: which are new, which are already here, and what they add."""
+
+import hashlib
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlalchemy import Connection, insert, select
+
+from rubricator.core.documents import Document, Origin, Review, State
+from rubricator.core.formats.record import Record, RowProblem
+from rubricator.core.labels import LabelPath, LabelTree
+from rubricator.core.store import changes
+from rubricator.core.store.changes import Change
+from rubricator.core.store.journal import Edit
+from rubricator.core.store.rows import next_id, read_documents, read_reviews
+from rubricator.core.store.schema import documents
+
+
+@dataclass
+class ImportReport:
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    rejected: list[RowProblem] = field(default_factory=list)
+    conflicts: list[RowProblem] = field(default_factory=list)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "added": self.added,
+            "updated": self.updated,
+            "unchanged": self.unchanged,
+            "rejected": [problem.summary() for problem in self.rejected],
+            "conflicts": [problem.summary() for problem in self.conflicts],
+        }
+
+
+class _Matcher:
+    """Pairs a file's records with the documents that were here before it, each at most once.
+
+    They match on their text, and on the id too if the record has one. So equal texts stay separate documents, and two
+    files that number their rows alike never overwrite each other.
+    """
+
+    def __init__(self, first_new_id: int) -> None:
+        self._first_new_id = first_new_id
+        self._loaded: set[int] = set()
+        self._claimed: set[int] = set()
+        self._waiting: dict[tuple[int, str | None], deque[int]] = defaultdict(deque)
+
+    def match(self, connection: Connection, records: Sequence[Record]) -> list[Document | None]:
+        hashes = [_hash(record.text) for record in records]
+        query = select(*documents.c["id", "text_hash", "external_id", "removed"]).order_by(documents.c.id)
+        for row in connection.execute(query.where(documents.c.text_hash.in_(set(hashes) - self._loaded))):
+            if row.id < self._first_new_id and not row.removed:
+                self._loaded.add(row.text_hash)
+                self._waiting[row.text_hash, None].append(row.id)
+                self._waiting[row.text_hash, row.external_id].append(row.id)
+        ids = [self._claim(text_hash, record.id) for text_hash, record in zip(hashes, records, strict=True)]
+        found = {document.id: document for document in read_documents(connection, documents.c.id.in_(set(ids) - {0}))}
+        return [found.get(document_id) for document_id in ids]
+
+    def _claim(self, text_hash: int, external_id: str | None) -> int:
+        waiting = self._waiting.get((text_hash, external_id))
+        while waiting:
+            if (document_id := waiting.popleft()) not in self._claimed:
+                self._claimed.add(document_id)
+                return document_id
+        return 0
+
+
+class FileImport:
+    """Writes one file's records, a batch at a time, into one journal entry. Their labels must be in the tree."""
+
+    def __init__(
+        self, edit: Edit, tree: LabelTree, report: ImportReport, annotator: str, *, single_label: bool
+    ) -> None:
+        self._edit = edit
+        self._tree = tree
+        self._report = report
+        self._annotator = annotator
+        self._single_label = single_label
+        self._matcher: _Matcher | None = None
+
+    def write(self, connection: Connection, records: Sequence[Record]) -> None:
+        self._matcher = self._matcher or _Matcher(next_id(connection, documents))
+        pairs = list(zip(records, self._matcher.match(connection, records), strict=True))
+        known = [(record, document) for record, document in pairs if document]
+        earlier = read_reviews(connection, [document.id for _, document in known])
+        made = []
+        for record, document in known:
+            mine = earlier.get((document.id, record.annotator or self._annotator))
+            update = self._changes(connection, record, document, mine)
+            self._report.updated += bool(update)
+            self._report.unchanged += not update
+            made += update
+        new = [record for record, document in pairs if not document]
+        for record, document in zip(new, self._insert(connection, new), strict=True):
+            made += self._changes(connection, record, document, None)
+        self._report.added += len(new)
+        self._edit.apply(connection, sorted(made, key=lambda change: change.kind))
+
+    def _insert(self, connection: Connection, records: Sequence[Record]) -> list[Document]:
+        if not records:
+            return []
+        numbered = enumerate(records, next_id(connection, documents))
+        added = [Document(number, record.id or str(number), record.text, record.meta) for number, record in numbered]
+        common = {"removed": False, "state": State.UNSEEN}
+        rows = [
+            {
+                "id": new.id,
+                "external_id": new.external_id,
+                "text": new.text,
+                "text_hash": _hash(new.text),
+                "meta": new.meta,
+            }
+            for new in added
+        ]
+        connection.execute(insert(documents), [row | common for row in rows])
+        self._edit.apply(connection, [changes.documents_added(added[0].id, added[-1].id)])
+        return added
+
+    def _changes(self, connection: Connection, record: Record, document: Document, mine: Review | None) -> list[Change]:
+        made = []
+        if (meta := document.meta | record.meta) != document.meta:
+            made.append(changes.meta_changed(document, meta))
+        if record.machine_labels and not document.machine_labels:
+            made.append(changes.machine_labels_changed(document, self._ids(record.machine_labels)))
+        if review := self._review(record, document, mine):
+            review = replace(review, entry_id=self._edit.begin(connection))
+            made.append(changes.review_changed(document.id, mine, review))
+            if document.state is not State.REVIEWED or document.review == mine:
+                made.append(changes.review_stands(document, review))
+        return made
+
+    def _review(self, record: Record, document: Document, mine: Review | None) -> Review | None:
+        """The review to store, if the record brings anything. `mine` is the same annotator's earlier one."""
+        annotator = record.annotator or self._annotator
+        if record.state is State.SKIPPED and document.state is State.UNSEEN:
+            return Review(annotator, State.SKIPPED, Origin.IMPORT, entry_id=0)
+        if record.state is not State.REVIEWED:
+            return None
+        yes = self._ids(record.labels)
+        mine = mine if mine and mine.state is State.REVIEWED else None
+        may_not_change = document.review != mine or (mine is not None and mine.origin is Origin.APP)
+        differs = self._tree.most_specific(yes) != self._tree.most_specific(document.labels)
+        if document.state is State.REVIEWED and may_not_change and differs:
+            reason = f"document {document.external_id} keeps the other labels that it was given before"
+            self._report.conflicts.append(RowProblem(record.row, reason, record.file))
+        if mine:
+            yes = yes if self._single_label else yes | mine.yes
+            if mine.origin is Origin.APP or yes == mine.yes:
+                return None
+        unknown = self._ids(record.unknown_labels) - yes
+        return Review(annotator, State.REVIEWED, Origin.IMPORT, 0, self._tree.newest_id, yes, unknown=unknown)
+
+    def _ids(self, paths: Iterable[LabelPath]) -> frozenset[int]:
+        return frozenset(label.id for path in paths if (label := self._tree.find(path)))
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -1,0 +1,114 @@
+"""The one gate for edits. It records each with its before and after, and is the only undo stack."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, delete, insert, select, true, update
+
+from rubricator.core.store import changes
+from rubricator.core.store.changes import Change
+from rubricator.core.store.database import Database
+from rubricator.core.store.schema import documents, journal, journal_changes
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    description: str
+    document_id: int | None  # set when the edit concerned one document
+    shown: dict[str, Any] | None
+
+
+class Edit:
+    """One journal entry. It is made by the first change, so an edit that changes nothing leaves the journal alone."""
+
+    def __init__(
+        self, annotator: str, description: str, document_id: int | None = None, shown: dict[str, Any] | None = None
+    ) -> None:
+        self._fields = {"annotator": annotator, "description": description, "document_id": document_id, "shown": shown}
+        self.entry_id: int | None = None
+
+    def begin(self, connection: Connection) -> int:
+        if self.entry_id is None:
+            _forget_undone(connection)
+            created_at = datetime.now(UTC).isoformat(timespec="milliseconds")
+            statement = insert(journal).values(created_at=created_at, undone=False, **self._fields)
+            self.entry_id = connection.execute(statement.returning(journal.c.id)).scalar_one()
+        return self.entry_id
+
+    def apply(self, connection: Connection, made: Sequence[Change]) -> None:
+        if made:
+            entry_id = self.begin(connection)
+            changes.write(connection, made)
+            connection.execute(insert(journal_changes), [vars(change) | {"entry_id": entry_id} for change in made])
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def next_undo(self) -> Entry | None:
+        with self._database.read() as connection:
+            return _top(connection, undone=False)
+
+    def next_redo(self) -> Entry | None:
+        with self._database.read() as connection:
+            return _top(connection, undone=True)
+
+    def undo(self) -> Entry | None:
+        return self._step(undo=True)
+
+    def redo(self) -> Entry | None:
+        return self._step(undo=False)
+
+    def forget_history(self) -> None:
+        """Makes the present the project's starting point, which undo cannot take away."""
+        with self._database.write() as connection:
+            _forget_undone(connection)
+            connection.execute(delete(journal))
+
+    @contextmanager
+    def all_or_nothing(self, edit: Edit) -> Iterator[None]:
+        """For bulk work in many short transactions: if it fails or is cancelled, what it wrote is taken back."""
+        try:
+            yield
+        except BaseException:
+            if edit.entry_id is not None:
+                with self._database.write() as connection:
+                    _replay(connection, edit.entry_id, undo=True)
+                    _forget_undone(connection)
+            raise
+
+    def _step(self, *, undo: bool) -> Entry | None:
+        with self._database.write() as connection:
+            entry = _top(connection, undone=not undo)
+            if entry:
+                _replay(connection, entry.id, undo=undo)
+            return entry
+
+
+def _top(connection: Connection, *, undone: bool) -> Entry | None:
+    query = select(*journal.c["id", "description", "document_id", "shown"]).where(journal.c.undone == undone)
+    row = connection.execute(query.order_by(journal.c.id if undone else journal.c.id.desc()).limit(1)).first()
+    return Entry(*row) if row else None
+
+
+def _replay(connection: Connection, entry_id: int, *, undo: bool) -> None:
+    query = select(*journal_changes.c["kind", "subject", "before", "after"]).where(
+        journal_changes.c.entry_id == entry_id
+    )
+    recorded = [Change(*row) for row in connection.execute(query.order_by(journal_changes.c.id))]
+    changes.write(connection, [change.inverse() for change in reversed(recorded)] if undo else recorded)
+    connection.execute(update(journal).where(journal.c.id == entry_id).values(undone=undo))
+
+
+def _forget_undone(connection: Connection) -> None:
+    """What was undone can no longer be redone, so the documents of an undone import go for good."""
+    undone = journal.c.undone == true()
+    imports = select(journal_changes.c.subject).join(journal).where(undone, journal_changes.c.kind == "presence")
+    for first_id, last_id in connection.scalars(imports).all():
+        connection.execute(delete(documents).where(documents.c.id.between(first_id, last_id)))
+    connection.execute(delete(journal).where(undone))

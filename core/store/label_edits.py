@@ -1,0 +1,41 @@
+"""Edits to the label tree."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.labels import MAX_LABELS, Label, LabelPath, LabelTree, path_key
+from rubricator.core.store import changes
+from rubricator.core.store.journal import Edit
+from rubricator.core.store.rows import next_id, read_tree
+from rubricator.core.store.schema import labels
+
+
+def ensure_labels(connection: Connection, edit: Edit, descriptions: Mapping[LabelPath, str]) -> LabelTree:
+    """Adds the missing labels with their missing ancestors, and gives a description to those that have none."""
+    tree = read_tree(connection)
+    by_key = {path_key(tree.names(label.id)): label for label in tree}
+    new_id = next_id(connection, labels)
+    for path, description in descriptions.items():
+        key = path_key(path)
+        for depth, name in enumerate(path, 1):
+            if key[:depth] not in by_key:
+                parent_id = by_key[key[: depth - 1]].id if depth > 1 else None
+                by_key[key[:depth]] = Label(new_id, uuid.uuid4().hex, parent_id, name, colour=len(by_key))
+                new_id += 1
+        if not by_key[key].description:
+            by_key[key] = replace(by_key[key], description=description)
+    if len(by_key) > MAX_LABELS:
+        raise RubricatorError(f"A project may have {MAX_LABELS:,} labels at most, and this would make {len(by_key):,}.")
+    edit.apply(
+        connection,
+        [
+            changes.label_changed(tree[label.id], label) if label.id in tree else changes.label_added(label)
+            for label in by_key.values()
+            if label.id not in tree or tree[label.id] != label
+        ],
+    )
+    return LabelTree(by_key.values())

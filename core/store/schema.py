@@ -1,0 +1,155 @@
+"""The tables as they are today. A change here needs a migration; a test compares the two."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Float,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+    }
+)
+
+
+def _owning_document() -> Column[int]:
+    return Column("document_id", Integer, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True)
+
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
+labels = Table(
+    "labels",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("uid", Text, nullable=False, unique=True),
+    Column("parent_id", Integer, ForeignKey("labels.id")),
+    Column("name", Text, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("colour", Integer, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("external_id", Text, nullable=False),
+    Column("text_hash", Integer, nullable=False, index=True),
+    # An undone import only hides its documents, so that the journal need not hold their text.
+    Column("removed", Boolean, nullable=False),
+    # Whose review stands, and its state; the state is repeated here so that queues need no join.
+    Column("annotator", Text),
+    Column("state", Text, nullable=False),
+    Column("meta", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+    CheckConstraint("state IN ('unseen', 'skipped', 'reviewed')", name="state"),
+    Index("ix_documents_queue", "removed", "state"),
+    sqlite_autoincrement=True,
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    _owning_document(),
+    Column("annotator", Text, primary_key=True),
+    Column("state", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("entry_id", Integer, nullable=False, index=True),
+    Column("horizon", Integer, nullable=False),
+    CheckConstraint("state IN ('skipped', 'reviewed')", name="state"),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("document_id", Integer, primary_key=True),
+    Column("annotator", Text, primary_key=True),
+    Column("label_id", Integer, ForeignKey("labels.id"), primary_key=True, index=True),
+    Column("value", Text, nullable=False),
+    ForeignKeyConstraint(
+        ["document_id", "annotator"], ["reviews.document_id", "reviews.annotator"], ondelete="CASCADE"
+    ),
+    CheckConstraint("value IN ('yes', 'no', 'unknown')", name="value"),
+)
+
+machine_labels = Table(
+    "machine_labels",
+    metadata,
+    _owning_document(),
+    Column("label_id", Integer, ForeignKey("labels.id"), primary_key=True, index=True),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("number", Integer, nullable=False, unique=True),
+    Column("created_at", Text, nullable=False),
+    Column("head", Text, nullable=False),
+    Column("recipe", Text, nullable=False),
+    Column("examples", Integer, nullable=False),
+    Column("entry_id", Integer, nullable=False),  # the last journal entry that it learned from
+    Column("label_ids", JSON, nullable=False),  # in the order of predictions.scores
+)
+
+predictions = Table(
+    "predictions",
+    metadata,
+    _owning_document(),
+    Column("model_id", Text, ForeignKey("models.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("scores", LargeBinary, nullable=False),  # little-endian float32
+)
+
+suggestions = Table(
+    "suggestions",
+    metadata,
+    Column("document_id", Integer, ForeignKey("predictions.document_id", ondelete="CASCADE"), primary_key=True),
+    # No foreign key: a model may outlive one of its labels.
+    Column("label_id", Integer, primary_key=True, index=True),
+    Column("score", Float, nullable=False),
+)
+
+journal = Table(
+    "journal",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("created_at", Text, nullable=False),
+    Column("annotator", Text, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("document_id", Integer),
+    Column("shown", JSON(none_as_null=True)),  # the suggestion that was on screen
+    Column("undone", Boolean, nullable=False, index=True),
+    sqlite_autoincrement=True,
+)
+
+journal_changes = Table(
+    "journal_changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("entry_id", Integer, ForeignKey("journal.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("subject", JSON, nullable=False),
+    Column("before", JSON(none_as_null=True)),
+    Column("after", JSON(none_as_null=True)),
+)
