@@ -1,0 +1,1 @@
+"""The trainer process: a job folder in, a model folder out."""

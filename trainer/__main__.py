@@ -1,0 +1,75 @@
+"""The trainer's loop. `rubricator.core.training.process` describes what it reads and writes."""
+
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+import traceback
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TextIO
+
+from rubricator.core.errors import Cancelled, RubricatorError, explain_os_errors
+from rubricator.core.progress import Step
+from rubricator.core.training.job import MODEL_FOLDER, Job
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to act on
+    requests, replies = _take_standard_streams()
+    waiting: queue.Queue[Path] = queue.Queue()
+    cancelled = threading.Event()
+    threading.Thread(target=_listen, args=(requests, waiting, cancelled), daemon=True).start()
+
+    # Imported late, so that a closed stdin ends the process even during these seconds.
+    from rubricator.trainer.jobs import run_job, warm_up
+
+    def reply(message: dict[str, Any]) -> None:
+        replies.write(json.dumps(message) + "\n")
+        replies.flush()
+
+    def progress(step: Step) -> None:
+        if cancelled.is_set():
+            raise Cancelled
+        reply({"step": asdict(step)})
+
+    while True:
+        if waiting.empty():
+            warm_up()
+        folder = waiting.get()
+        try:
+            with explain_os_errors("save the model"):
+                run_job(Job.load(folder), folder / MODEL_FOLDER, progress)
+            reply({"done": True})
+        except Cancelled:
+            reply({"cancelled": True})
+        except RubricatorError as error:
+            reply({"error": str(error)})
+        except Exception as error:
+            traceback.print_exc()
+            reply({"error": f"Training failed ({type(error).__name__}: {error}). The project is as it was."})
+
+
+def _take_standard_streams() -> tuple[TextIO, TextIO]:
+    """Private copies of stdin and stdout, so that nothing a library reads or prints gets among the messages."""
+    requests, replies = os.fdopen(os.dup(0), encoding="utf-8"), os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(sys.stderr.fileno(), 1)
+    return requests, replies
+
+
+def _listen(requests: TextIO, waiting: queue.Queue[Path], cancelled: threading.Event) -> None:
+    for line in requests:
+        request = json.loads(line)
+        if "train" in request:
+            cancelled.clear()
+            waiting.put(Path(request["train"]))
+        else:
+            cancelled.set()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""GLEN over frozen token states. Equation numbers are the paper's; docs/models.md lists the departures.
+
+Shapes: B texts, T tokens, L labels, K categories, S statement tokens, D width, R rank.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Start, attend
+from rubricator.trainer.statements import Statements
+
+U = 0.5
+LOCAL_RANK = 4
+
+
+class Glen(nn.Module):
+    statement_states: Tensor
+    statement_focus: Tensor
+    category: Tensor
+
+    def __init__(self, corpus: CorpusStatistics, statements: Statements, start: Start) -> None:
+        super().__init__()
+        width, categories = len(corpus.centre), int(statements.category.max()) + 1
+        self.reader = Reader(corpus)
+        self.bag = BagOfTokens(start, len(corpus.rarity))
+        self.register_buffer("statement_states", statements.states)
+        self.register_buffer("statement_focus", statements.focus)
+        self.register_buffer("category", statements.category)
+        # The frozen encoder is the global extractor. A category's local one is h + up(down(h)), and starts as h.
+        self.local_down = nn.Parameter(torch.randn(categories, LOCAL_RANK, width) / width**0.5)
+        self.local_up = nn.Parameter(torch.zeros(categories, LOCAL_RANK, width))
+        self.gate = nn.Parameter(torch.zeros(categories))
+        self.self_attention = nn.Parameter(torch.zeros(width))  # W_sa
+        self.readout = nn.Parameter(torch.zeros(width))  # W_t
+        self.bias = nn.Parameter(start.bias.clone())
+        self.log_term_weights = nn.Parameter(torch.tensor([ATTENTION_SHARE, (1 - ATTENTION_SHARE) / U]).log())
+        self.label_offset = nn.Parameter(torch.zeros_like(start.vectors))
+        with torch.no_grad():
+            self.label_offset.copy_(start.vectors - self.label_vectors())
+
+    def local_share(self) -> Tensor:
+        """1 - alpha for each label's category, [L, 1]."""
+        return 1 - torch.sigmoid(self.gate)[self.category, None]
+
+    def mix(self, vectors: Tensor) -> Tensor:
+        """(5, 6): alpha h^g + (1 - alpha) h^A, for each label's own vectors [L, any, D]."""
+        down, up = self.local_down[self.category], self.local_up[self.category]  # [L, R, D]
+        return vectors + self.local_share()[:, None] * (vectors @ down.transpose(1, 2) @ up)
+
+    def label_vectors(self) -> Tensor:
+        """c^l, [L, D]."""
+        encoded = self.mix(self.statement_states)  # (1), [L, S, D]
+        weights = torch.softmax(encoded @ self.self_attention + self.statement_focus, dim=-1)  # (7, 8)
+        return (weights[:, None, :] @ encoded)[:, 0] + self.label_offset  # (9)
+
+    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits [B, L] and attention [B, L, T]."""
+        text = self.reader(states, ids, kinds, repeats)
+        labels = self.label_vectors()
+        # The mix is linear, so it is applied to the query and to the attended vector instead of to every token
+        # once for each category. The result is the same.
+        query = normalize(labels, dim=-1)[:, None, :]
+        down, up = self.local_down[self.category], self.local_up[self.category]
+        query = query[:, 0] + self.local_share() * (query @ up.transpose(1, 2) @ down)[:, 0]
+        attention, attended = attend((text.keys @ query.T).transpose(1, 2), text)  # (10, 11)
+        attended = normalize(self.mix(attended.transpose(0, 1)), dim=-1).transpose(0, 1)  # (12), [B, L, D]
+        weight_t, weight_c = self.log_term_weights.exp().unbind()
+        y_t = (attended * (self.readout + weight_t * labels)).sum(-1) + self.bias  # (13)
+        y_c = weight_c * text.summary @ labels.T  # (14)
+        return y_t + U * y_c + self.bag(ids, text.tf_idf), attention  # (15), before the sigmoid

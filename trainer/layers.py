@@ -1,0 +1,95 @@
+"""What both heads do to a frozen encoder's token states before and after their own equations.
+
+Shapes: B texts, T tokens, L labels, D width, V vocabulary.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding, normalize
+
+from rubricator.core.inference.tokens import PADDING, WORD
+
+TEMPERATURE = 8.0  # a softmax over bare cosines is almost flat
+ATTENTION_SHARE = 1 / 3  # of a label's score at the start; the rest comes from the summary of the text
+_NOT_A_WORD = -1e4  # still above padding, so that a text with no words attends to its own tokens
+_PADDING = -1e9
+
+
+@dataclass(frozen=True)
+class CorpusStatistics:
+    centre: Tensor  # [D]: the mean of the texts' unit vectors
+    rarity: Tensor  # [V]: inverse document frequency
+
+
+@dataclass(frozen=True)
+class Start:
+    """A linear model of the labels, from which a head begins."""
+
+    vectors: Tensor  # [L, D]
+    bias: Tensor  # [L]
+    token_ids: Tensor  # [tokens that occur in the examples]
+    token_weights: Tensor  # [those tokens, L]
+
+
+class Reading(NamedTuple):
+    values: Tensor  # [B, T, D]: token states, centred on the corpus; their mean is the summary
+    keys: Tensor  # [B, T, D]: unit vectors for what sets each token apart from its own text
+    summary: Tensor  # [B, D], of unit length
+    log_prior: Tensor  # [B, T]
+    tf_idf: Tensor  # [B, T]: each token's part of its text's unit TF-IDF vector
+
+
+class Reader(nn.Module):
+    centre: Tensor
+    rarity: Tensor
+
+    def __init__(self, corpus: CorpusStatistics) -> None:
+        super().__init__()
+        self.register_buffer("centre", corpus.centre)
+        self.register_buffer("rarity", corpus.rarity)
+
+    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor) -> Reading:
+        real, word = kinds != PADDING, kinds == WORD
+        share = real.float() / real.float().sum(1, keepdim=True)
+        mean = share[:, None, :] @ states  # [B, 1, D]
+        length = mean.norm(dim=-1, keepdim=True).clamp(min=1e-6)
+        offset = mean / length - self.centre
+        distance = offset.norm(dim=-1, keepdim=True).clamp(min=1e-6)
+        rarity = self.rarity[ids]
+        # A sentence encoder spreads the topic over every token. Without the prior and the text's mean taken out of the
+        # keys, attention lands on "the" and on commas.
+        log_prior = torch.where(word, rarity.log(), torch.where(real, _NOT_A_WORD, _PADDING))
+        weight = (1 + repeats.log()) * (1 + rarity) * word.float() / repeats
+        return Reading(
+            values=states * (1 / (length * distance)) - self.centre / distance,
+            keys=normalize(states - mean, dim=-1),
+            summary=(offset / distance)[:, 0],
+            log_prior=log_prior,
+            tf_idf=weight / (weight * weight * repeats).sum(1, keepdim=True).sqrt().clamp(min=1e-6),
+        )
+
+
+def attend(match: Tensor, reading: Reading) -> tuple[Tensor, Tensor]:
+    """From each label's match with each token [B, L, T] to its attention [B, L, T] and attended vector [B, L, D]."""
+    attention = torch.softmax(TEMPERATURE * match + reading.log_prior[:, None, :], dim=-1)
+    return attention, attention @ reading.values
+
+
+class BagOfTokens(nn.Module):
+    """A score from the tokens themselves, for the words that the encoder blurs."""
+
+    row_of: Tensor
+    weights: Tensor
+
+    def __init__(self, start: Start, vocabulary_size: int) -> None:
+        super().__init__()
+        row_of = torch.zeros(vocabulary_size, dtype=torch.int32)  # row 0 is for tokens that no example has
+        row_of[start.token_ids] = torch.arange(1, len(start.token_ids) + 1, dtype=torch.int32)
+        self.register_buffer("row_of", row_of)
+        self.register_buffer("weights", torch.cat([torch.zeros(1, len(start.bias)), start.token_weights]))
+
+    def forward(self, ids: Tensor, tf_idf: Tensor) -> Tensor:
+        return (tf_idf[:, None, :] @ embedding(self.row_of[ids], self.weights))[:, 0]

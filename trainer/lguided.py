@@ -1,0 +1,47 @@
+"""LguidedLearn over frozen token states. Equation numbers are the paper's; docs/models.md lists the departures.
+
+Shapes: B texts, T tokens, L labels, M vectors a label, D width, H hidden units a label.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Start, attend
+
+VECTORS_A_LABEL = 5
+UNITS_A_LABEL = 10
+_SPREAD = 0.1  # equal vectors would get equal gradients and never part
+
+
+class LguidedLearn(nn.Module):
+    def __init__(self, corpus: CorpusStatistics, start: Start) -> None:
+        super().__init__()
+        labels, width = start.vectors.shape
+        self.reader = Reader(corpus)
+        self.bag = BagOfTokens(start, len(corpus.rarity))
+        noise = normalize(torch.randn(labels, VECTORS_A_LABEL, width), dim=-1)
+        noise = _SPREAD * start.vectors.norm(dim=-1)[:, None, None] * (noise - noise.mean(1, keepdim=True))
+        self.label_matrix = nn.Parameter(start.vectors[:, None, :] + noise)  # C, [L, M, D]
+        # Each label's vector is compressed to its own ten units; a full matrix would grow with the square of L.
+        self.compress = nn.Parameter(torch.randn(labels, width, UNITS_A_LABEL) / width**0.5)
+        self.classify = nn.Parameter(torch.zeros(labels * UNITS_A_LABEL, labels))
+        self.bias = nn.Parameter(start.bias.clone())
+        self.log_term_weights = nn.Parameter(torch.tensor([ATTENTION_SHARE, 1 - ATTENTION_SHARE]).log())
+
+    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits [B, L] and attention [B, L, T]."""
+        text = self.reader(states, ids, kinds, repeats)  # (1, 2)
+        labels = self.label_matrix.shape[0]
+        cosines = normalize(self.label_matrix, dim=-1).flatten(0, 1) @ text.keys.transpose(1, 2)  # [B, L * M, T]
+        match = cosines.reshape(ids.shape[0], labels, VECTORS_A_LABEL, ids.shape[1]).max(dim=2).values  # (5)
+        attention, label_wise = attend(match, text)  # (6, 4)
+        label_wise = normalize(label_wise, dim=-1)  # [B, L, D]
+        compressed = torch.relu(label_wise.transpose(0, 1) @ self.compress).transpose(0, 1).flatten(1)  # (7, 8)
+        # Divided by L, so that one step of the optimiser moves a score as far with 500 labels as with five.
+        learned = compressed @ self.classify / labels + self.bias  # (9), before the softmax
+        # Those layers start at zero. The direct path lets a label score from its name alone.
+        centroids = self.label_matrix.mean(dim=1)
+        weight_attended, weight_summary = self.log_term_weights.exp().unbind()
+        direct = weight_attended * (label_wise * centroids).sum(-1) + weight_summary * text.summary @ centroids.T
+        return learned + direct + self.bag(ids, text.tf_idf), attention

@@ -1,0 +1,74 @@
+"""Each label as the encoded statement `category = label`, which is all that a model knows before any example."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+from torch.nn.utils.rnn import pad_sequence
+
+from rubricator.core.inference.tokens import EncodedText
+from rubricator.core.labels import LabelTree
+
+_CATEGORY_WEIGHT = 0.3  # beside 1 for the label's own words
+_DESCRIPTION_WEIGHT = 1.5
+_DESCRIPTION_CHARACTERS = 400
+_NOTHING_FITS = "none of these"
+
+
+@dataclass(frozen=True)
+class Statements:
+    states: Tensor  # [labels, tokens, width]
+    focus: Tensor  # [labels, tokens]: the logits from which self-attention starts
+    category: Tensor  # [labels]: which top-level category each is under
+
+    def pooled(self) -> Tensor:
+        return normalize((self.focus.softmax(-1)[:, None, :] @ self.states)[:, 0], dim=-1)
+
+
+def encode_statements(
+    tree: LabelTree, outputs: Sequence[int | None], encode: Callable[[Sequence[str]], list[EncodedText]]
+) -> Statements:
+    """The parts are encoded one by one, so that the category cannot drown the label's own words."""
+    parts = [_weighted_parts(tree, label_id) for label_id in outputs]
+    texts = sorted({text for statement in parts for text, _ in statement})
+    encoded = {text: torch.from_numpy(each.states) for text, each in zip(texts, encode(texts), strict=True)}
+    scaled = {text: states / states.mean(0).norm() for text, states in encoded.items()}
+    states = [torch.cat([scaled[text] for text, _ in statement]) for statement in parts]
+    focus = [
+        torch.cat([torch.full([len(scaled[text])], weight / len(scaled[text])) for text, weight in statement]).log()
+        for statement in parts
+    ]
+    roots = [_category(tree, label_id) for label_id in outputs]
+    numbers = {root: number for number, root in enumerate(dict.fromkeys(roots))}
+    return Statements(
+        pad_sequence(states, batch_first=True),
+        pad_sequence(focus, batch_first=True, padding_value=-1e9),
+        torch.tensor([numbers[root] for root in roots]),
+    )
+
+
+def as_words(name: str) -> str:
+    """`card_arrival` and `CardArrival` as `card arrival`."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_|(?<=\w)[.\-](?=[^\W\d])", " ", name)
+    return " ".join(spaced.split()) or name
+
+
+def _category(tree: LabelTree, label_id: int | None) -> int | None:
+    """Labels that stand alone at the top level share one category."""
+    if label_id is None or (tree.is_leaf(label_id) and tree[label_id].parent_id is None):
+        return None
+    return [*tree.ancestors(label_id), label_id][0]
+
+
+def _weighted_parts(tree: LabelTree, label_id: int | None) -> list[tuple[str, float]]:
+    if label_id is None:
+        return [(_NOTHING_FITS, 1.0)]
+    label, ancestors = tree[label_id], tree.ancestors(label_id)
+    parts = [(as_words(tree[each].name), _CATEGORY_WEIGHT / len(ancestors)) for each in ancestors]
+    parts.append((as_words(label.name), 1.0))
+    if label.description:
+        parts.append((label.description[:_DESCRIPTION_CHARACTERS], _DESCRIPTION_WEIGHT))
+    return parts
