@@ -1,0 +1,67 @@
+"""The answer that a person is about to give for one document."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from rubricator.core.documents import Document, State
+from rubricator.core.inference.suggestion import Suggestion
+from rubricator.core.labels import LabelTree
+
+SHORTLIST_LENGTH = 5
+
+
+class Mark(Enum):
+    NONE = auto()
+    IMPLIED = auto()  # by a ticked descendant
+    SUGGESTED = auto()
+    TICKED = auto()  # by the person, and not yet confirmed
+    CONFIRMED = auto()
+
+
+@dataclass(frozen=True)
+class Answer:
+    tree: LabelTree
+    document: Document | None = None
+    suggestion: Suggestion | None = None
+    edited: frozenset[int] | None = None  # the ticks, once the person has touched them
+
+    @property
+    def is_reviewed(self) -> bool:
+        return self.document is not None and self.document.state is State.REVIEWED
+
+    @property
+    def suggested(self) -> list[int]:
+        return [label_id for label_id in self.suggestion.labels if label_id in self.tree] if self.suggestion else []
+
+    @property
+    def ticks(self) -> frozenset[int]:
+        if self.edited is None and not (self.document and self.is_reviewed):
+            return frozenset(self.suggested)
+        ticks = self.document.labels if self.edited is None and self.document else self.edited or ()
+        return frozenset(label_id for label_id in ticks if label_id in self.tree)
+
+    def score(self, label_id: int) -> float | None:
+        return self.suggestion.scores.get(label_id) if self.suggestion else None
+
+    def mark(self, label_id: int) -> Mark:
+        if label_id not in self.ticks:
+            return Mark.IMPLIED if label_id in self.tree.with_ancestors(self.ticks) else Mark.NONE
+        if self.document and self.is_reviewed:
+            return Mark.CONFIRMED if label_id in self.document.labels else Mark.TICKED
+        return Mark.SUGGESTED if label_id in self.suggested else Mark.TICKED
+
+    def shortlist(self) -> list[int]:
+        """The stored and suggested labels, then the next likeliest, then other ticks. Ticking never reorders it."""
+        scores = self.suggestion.scores if self.suggestion else {}
+        stored = sorted(self.document.labels if self.document else (), key=lambda each: (-scores.get(each, 0), each))
+        first = [label_id for label_id in dict.fromkeys(stored + self.suggested) if label_id in self.tree]
+        leaves = [each for each in scores if each in self.tree and self.tree.is_leaf(each) and each not in first]
+        likely = sorted(leaves, key=lambda each: -scores[each])[: max(2, SHORTLIST_LENGTH - len(first))]
+        return list(dict.fromkeys(first + likely + sorted(self.ticks)))
+
+    def toggled(self, label_id: int, *, single_label: bool) -> "Answer":
+        """Ticking a label unticks the others on its branch: ticking a parent means stopping there."""
+        if label_id in self.ticks:
+            return replace(self, edited=self.ticks - {label_id})
+        branch = {*self.tree.ancestors(label_id), *(label.id for label in self.tree.descendants(label_id))}
+        return replace(self, edited=(frozenset() if single_label else self.ticks - branch) | {label_id})

@@ -1,0 +1,74 @@
+"""Commands for a project and its documents."""
+
+from pathlib import Path
+
+import click
+
+from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, reading_flags, show, warn_of
+from rubricator.app.wording import count_of, import_summary, model_name
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import import_files
+from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
+from rubricator.core.project import Project
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.option("--single-label", is_flag=True, help="Each document takes one label at most.")
+@click.option("--labels", type=PATH, metavar="FILE", help="Columns `label` and `description`, or one path a line.")
+@click.option("--encoder", default=DEFAULT_ENCODER, metavar="NAME_OR_FOLDER", help="A model with an ONNX export.")
+@json_flag
+def new(folder: Path, single_label: bool, labels: Path | None, encoder: str, as_json: bool) -> None:
+    """Create a project."""
+    tree = read_label_file(labels) if labels else None
+    with Project.create(folder, single_label=single_label, labels=tree, encoder=encoder) as project:
+        text = f"Created {project.folder} with {count_of(len(project.tree()), 'label')}."
+        show(as_json, {"project": str(project.folder)} | project.status(), text)
+
+
+@click.command("import")
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
+@click.option("--annotator", metavar="NAME", help="Whose decisions the labels are, if not yours.")
+@json_flag
+@reading_flags
+def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotator: str | None, as_json: bool) -> None:
+    """Add documents, and their labels as decisions."""
+    with Project.open(folder) as project, progress_bars() as progress:
+        report = import_files(project, [Source(file, reading) for file in files], annotator, progress)
+    show(as_json, report.summary(), import_summary(report))
+    if not as_json:
+        warn_of("Rejected", report.rejected)
+        warn_of("Conflict", report.conflicts)
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.argument("file", type=PATH)
+@click.option("--format", "format_name", metavar="NAME", help="jsonl, csv or tsv, if not what the extension says.")
+@click.option("--predictions", is_flag=True, help="Add the active model's suggestions and their confidence.")
+@json_flag
+def export(folder: Path, file: Path, format_name: str | None, predictions: bool, as_json: bool) -> None:
+    """Write every document, in import order."""
+    from rubricator.core.exporting import export_file
+
+    with Project.open(folder) as project, progress_bars() as progress:
+        count = export_file(project, file, format_name, predictions=predictions, progress=progress)
+    show(as_json, {"documents": count, "file": str(file)}, f"Wrote {count_of(count, 'document')} to {file}.")
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@json_flag
+def status(folder: Path, as_json: bool) -> None:
+    """Count documents and labels."""
+    with Project.open(folder) as project:
+        counts, model = project.status(), project.models.active()
+    lines = [
+        f"{count_of(counts['documents'], 'document')}: {counts['reviewed']:,} reviewed, {counts['skipped']:,} skipped",
+        model_name(model) if model else "No model yet",
+        *(f"{count:>8,}  {path}" for path, count in counts["labels"].items()),
+    ]
+    show(as_json, counts, "\n".join(lines))

@@ -1,0 +1,88 @@
+"""Commands that train a model and put it to work."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, reading_flags, show, warn_of
+from rubricator.app.wording import model_name
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.jsonl_format import json_line
+from rubricator.core.formats.record import RowProblem
+from rubricator.core.formats.source import Source
+from rubricator.core.inference.manifest import Manifest, is_model
+from rubricator.core.progress import Progress
+from rubricator.core.project import Project
+from rubricator.core.training.job import DEVICES, HEADS, TrainOptions
+from rubricator.core.training.process import TrainerProcess
+from rubricator.core.training.retrain import retrain
+
+if TYPE_CHECKING:
+    from rubricator.core.inference.predictor import Predictor
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.option("--model", type=click.Choice(list(HEADS)), help="By default glen, or lguided if single-label.")
+@click.option("--recipe", type=click.Choice(["quick", "deep", "paper"]), default="quick", help="Only quick so far.")
+@click.option("--device", type=click.Choice(DEVICES), default="auto")
+@click.option("--seed", type=click.IntRange(0, 2**63 - 1), metavar="N", default=0)
+@json_flag
+def train(folder: Path, model: str | None, recipe: str, device: str, seed: int, as_json: bool) -> None:
+    """Train on the decisions, even none, and activate the model."""
+    with Project.open(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
+        trained = retrain(project, trainer, TrainOptions(model, recipe, device, seed), progress)
+    model_folder = project.models_folder / trained.id
+    used = Manifest.load(model_folder).trained_on
+    summary = trained.summary() | {"device": used, "folder": str(model_folder)}
+    show(as_json, summary, f"{model_name(trained)}. It was trained on the {used.upper()} and is now active.")
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT_OR_MODEL", type=PATH)
+@click.argument("file", type=PATH)
+@click.option("--evidence", type=click.IntRange(0), default=0, metavar="N", help="Words to give for each label.")
+@click.option("--json", "as_json", is_flag=True, help="Changes nothing: the output is always JSON lines.")
+@reading_flags
+def predict(folder: Path, file: Path, evidence: int, reading: ReadOptions, as_json: bool) -> None:
+    """Print one JSON line of suggestions a document. Stores nothing."""
+    from rubricator.core.predicting import predict_file
+
+    rejected: list[RowProblem] = []
+    with progress_bars() as progress:
+        source = Source(file, reading)
+        for line in predict_file(_predictor(folder, progress), source, rejected, evidence, progress):
+            click.echo(json_line(line))
+    warn_of("Left out", rejected)
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.argument("file", type=PATH)
+@json_flag
+@reading_flags
+def evaluate(folder: Path, file: Path, reading: ReadOptions, as_json: bool) -> None:
+    """Score the active model on a labelled file. Stores nothing."""
+    from rubricator.core.predicting import evaluate_file
+
+    with progress_bars() as progress:
+        source = Source(file, reading)
+        result = evaluate_file(_predictor(folder, progress), source, progress)
+    lines = [f"{'documents':<14}{result['documents']:,}"]
+    lines += [f"{name:<14}{value:.4f}" for name, value in result.items() if isinstance(value, float)]
+    if result["unlabelled"] or result["rejected"]:
+        lines.append(f"Left out: {result['unlabelled']:,} unlabelled and {len(result['rejected']):,} unreadable rows.")
+    if result["labels_not_in_model"]:
+        lines.append(f"The model does not know: {', '.join(result['labels_not_in_model'])}.")
+    show(as_json, result, "\n".join(lines))
+
+
+def _predictor(folder: Path, progress: Progress) -> "Predictor":
+    from rubricator.core.predicting import load_predictor
+    from rubricator.core.scoring import require_model
+
+    if is_model(folder):
+        return load_predictor(folder, progress=progress)
+    with Project.open(folder) as project:
+        return load_predictor(project.models_folder / require_model(project).id, project.encoder, progress)

@@ -1,0 +1,88 @@
+"""What the commands share: their flags, their output and their progress bars."""
+
+import functools
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.record import RowProblem
+from rubricator.core.progress import Progress, Step
+
+PATH = click.Path(path_type=Path, readable=False)
+_PROBLEMS_SHOWN = 20
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else, on stdout.")
+
+
+def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command `reading`, the ReadOptions that the flags describe."""
+
+    @click.option("--text", multiple=True, metavar="COL", help="A column that holds text. Several are joined.")
+    @click.option("--label", multiple=True, metavar="COL", help="A column that holds labels. Several are all read.")
+    @click.option("--id", "id_column", metavar="COL", help="The column that holds your own ids.")
+    @click.option("--label-separator", metavar="S", help="What separates labels in one cell, if not ; or |.")
+    @click.option("--encoding", metavar="E", help="The file's encoding, if it is guessed wrongly.")
+    @functools.wraps(command)
+    def with_reading(
+        text: tuple[str, ...],
+        label: tuple[str, ...],
+        id_column: str | None,
+        label_separator: str | None,
+        encoding: str | None,
+        **others: Any,
+    ) -> None:
+        labels = tuple(filter(None, label)) if label else None  # --label "" reads none
+        command(reading=ReadOptions(text or None, labels, id_column, label_separator, encoding), **others)
+
+    return with_reading
+
+
+def show(as_json: bool, value: Any, text: str) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False) if as_json else text)
+
+
+def warn_of(kind: str, problems: Sequence[RowProblem]) -> None:
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        click.echo(f"{kind}: {problem}", err=True)
+    if len(problems) > _PROBLEMS_SHOWN:
+        click.echo(f"{kind}: {len(problems) - _PROBLEMS_SHOWN:,} more rows", err=True)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """One bar a stage on stderr. Work that is over within half a second shows none."""
+    bar: tqdm[Any] | None = None
+
+    def progress(step: Step) -> None:
+        nonlocal bar
+        if bar is None or (bar.total or 0, bar.unit) != (step.total, step.unit or "it") or step.done < bar.n:
+            if bar is not None:
+                bar.close()
+            on_screen = sys.stderr.isatty()
+            bar = tqdm(
+                total=step.total or None,
+                unit=step.unit or "it",
+                unit_scale=bool(step.unit),
+                bar_format=None if step.total or step.done else "{desc}{elapsed}",
+                leave=not on_screen,
+                delay=0.5,
+                miniters=0,
+                mininterval=0.1 if on_screen else 5,
+            )
+        bar.set_description(step.stage, refresh=False)
+        if step.loss is not None:
+            bar.set_postfix(loss=f"{step.loss:.3f}", refresh=False)
+        bar.update(step.done - bar.n)
+
+    try:
+        yield progress
+    finally:
+        if bar is not None:
+            bar.close()

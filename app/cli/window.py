@@ -1,0 +1,50 @@
+"""Commands that open the window."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from rubricator.app.cli.terminal import PATH, json_flag, show
+from rubricator.core.demo import ensure_demo
+from rubricator.core.errors import RubricatorError
+from rubricator.core.project import Project
+
+
+@click.command("open", hidden=True)
+@click.argument("folder", metavar="[PROJECT]", type=PATH, required=False)
+def open_(folder: Path | None) -> None:
+    """Open the window."""
+    if folder:
+        if not folder.exists() and len(folder.parts) == 1:
+            raise RubricatorError(
+                f"'{folder}' is neither a command nor a project. `rubricator --help` lists the commands."
+            )
+        Project.open(folder).close()
+    if not _has_screen():
+        raise RubricatorError("There is no screen to open a window on. The commands in `rubricator --help` need none.")
+    _launch(folder)
+
+
+@click.command()
+@json_flag
+def demo(as_json: bool) -> None:
+    """Open the window on the demo project."""
+    folder = ensure_demo()
+    note = "" if _has_screen() else " There is no screen to open a window on, but the other commands work on it."
+    show(as_json, {"project": str(folder)}, f"The demo project is in {folder}.{note}")
+    if _has_screen():
+        _launch(folder)
+
+
+def _has_screen() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
+def _launch(folder: Path | None) -> None:
+    try:
+        from rubricator.app.launch import run
+    except ImportError as error:
+        raise RubricatorError(f"Qt cannot start ({error}). The README lists the system libraries it needs.") from error
+    run(folder)

@@ -1,0 +1,31 @@
+"""What every dialog with a question has in common."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+
+from rubricator.app.widgets import Part, column, plain_label
+
+
+class FormDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.problem = plain_label(look="warning", wrap=True)
+        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        self.go = self._buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.go.setDefault(True)
+        self._buttons.accepted.connect(self.submit)
+        self._buttons.rejected.connect(self.reject)
+
+    def lay_out(self, *parts: Part) -> None:
+        self.setLayout(column(*parts, self.problem, self._buttons, margins=(20, 20, 20, 16), spacing=10))
+        self.show_problem("")
+
+    def show_problem(self, problem: object) -> None:
+        self.problem.setText(str(problem))
+        self.problem.setVisible(bool(str(problem)))
+
+    def submit(self) -> None:
+        raise NotImplementedError

@@ -1,0 +1,48 @@
+"""Telling the person that something went wrong."""
+
+import traceback
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QPlainTextEdit, QWidget
+
+from rubricator.app.widgets import column, plain_label
+from rubricator.app.wording import import_summary
+from rubricator.core.errors import RubricatorError
+from rubricator.core.store.import_edits import ImportReport
+
+_PROBLEMS_SHOWN = 2000
+
+
+def show_error(parent: QWidget, error: BaseException) -> None:
+    expected = isinstance(error, RubricatorError)
+    text = str(error) if expected else f"Something unexpected went wrong: {error!r}"[:1000]
+    # A failure while painting would otherwise open a box for every repaint.
+    if any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
+        return
+    box = QMessageBox(QMessageBox.Icon.Warning, "Rubricator", "", QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    if not expected:
+        traceback.print_exception(error)
+        box.setDetailedText("".join(traceback.format_exception(error)))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def show_import_report(parent: QWidget, report: ImportReport) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Import")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    problems = sorted(report.rejected + report.conflicts, key=lambda problem: problem.row)
+    lines = [f"Row {problem.row}: {problem.reason}" for problem in problems[:_PROBLEMS_SHOWN]]
+    if len(problems) > len(lines):
+        lines.append(f"…and {len(problems) - len(lines):,} more. `rubricator import --json` lists them all.")
+    details = QPlainTextEdit("\n".join(lines), readOnly=True)
+    details.setMinimumWidth(520)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok)
+    buttons.accepted.connect(dialog.accept)
+    dialog.setLayout(
+        column(plain_label(import_summary(report)), details, buttons, margins=(20, 20, 20, 16), spacing=12)
+    )
+    details.setVisible(bool(lines))
+    dialog.open()

@@ -1,0 +1,74 @@
+"""Naming a new project and choosing its kind."""
+
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QRadioButton, QWidget
+
+from rubricator.app.dialogs.files import choose_file, choose_folder, documents_folder
+from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.widgets import button, column, row
+from rubricator.app.worker import Worker
+from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.project import Project
+
+
+class NewProjectDialog(FormDialog):
+    created = Signal(object)
+
+    def __init__(self, parent: QWidget, worker: Worker, first_file: Path | None) -> None:
+        super().__init__(parent, "New project", "Create")
+        self._worker = worker
+        stem = Path(first_file.name.removesuffix(".gz")).stem if first_file else "My project"
+        names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+        self.name = QLineEdit(next(name for name in names if not (documents_folder() / name).exists()))
+        self.name.selectAll()
+        self.location = QLineEdit(str(documents_folder()))
+        self.labels = QLineEdit(placeholderText="Optional: a CSV file, or one path a line")
+        self.multi_label = QRadioButton("Any number of labels")
+        self.multi_label.setChecked(True)
+        self.single_label = QRadioButton("One label at most")
+        browse_location, browse_labels = button("Choose…"), button("Choose…")
+        browse_location.clicked.connect(
+            lambda: choose_folder(self, "Keep the project in", lambda path: self.location.setText(str(path)))
+        )
+        browse_labels.clicked.connect(
+            lambda: choose_file(
+                self, "Labels", "Labels (*.csv *.tsv *.txt);;All files (*)", lambda path: self.labels.setText(str(path))
+            )
+        )
+        form = QFormLayout()
+        form.setSpacing(12)
+        form.addRow("&Name", self.name)
+        form.addRow("Keep it in", row(self.location, browse_location))
+        form.addRow("Label list", row(self.labels, browse_labels))
+        form.addRow("A document takes", column(self.multi_label, self.single_label, spacing=4))
+        self.lay_out(form)
+        self.setMinimumWidth(560)
+
+    def submit(self) -> None:
+        name, labels, single_label = self.name.text().strip(), self.labels.text().strip(), self.single_label.isChecked()
+        if name in ("", ".", "..") or Path(name).name != name:
+            self.show_problem("Give the project a name, without slashes.")
+            return
+        folder = Path(self.location.text().strip()).expanduser() / name
+
+        def create(_progress: object) -> Project:
+            tree = read_label_file(Path(labels).expanduser()) if labels else None
+            return Project.create(folder, single_label=single_label, labels=tree)
+
+        self.go.setEnabled(False)
+        self._worker.submit(create, self._created, self._refused)
+
+    def reject(self) -> None:
+        if self.go.isEnabled():  # otherwise the project is being made
+            super().reject()
+
+    def _created(self, project: Project) -> None:
+        self.accept()
+        self.created.emit(project)
+
+    def _refused(self, error: Exception) -> None:
+        self.go.setEnabled(True)
+        self.show_problem(error)

@@ -1,0 +1,54 @@
+"""A long edit, with its progress and a way to cancel."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+
+from rubricator.app.dialogs.messages import show_error
+from rubricator.app.editor import Editor
+from rubricator.app.widgets import STRETCH, ElidedLabel, button, column, row, show_step
+from rubricator.app.worker import Task
+from rubricator.core.errors import Cancelled
+from rubricator.core.progress import Progress, Step
+
+T = TypeVar("T")
+
+
+class ProgressDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self._window = parent
+        self._task: Task | None = None
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._stage, self._bar, self.cancel = ElidedLabel("Starting"), QProgressBar(textVisible=False), button("Cancel")
+        self.setLayout(column(self._stage, self._bar, row(STRETCH, self.cancel), margins=(20, 20, 20, 16), spacing=12))
+        self.setFixedWidth(440)
+        self.cancel.clicked.connect(self.reject)
+
+    def run(
+        self, editor: Editor, work: Callable[[Progress], T], done: Callable[[T], object], *, touches: list[int] | None
+    ) -> None:
+        def succeeded(result: T) -> None:
+            self.accept()
+            done(result)
+
+        def failed(error: Exception) -> None:
+            self.accept()
+            if not isinstance(error, Cancelled):
+                show_error(self._window, error)
+
+        self._task = editor.submit(work, succeeded, failed, touches=touches, progress=self._show_step)
+        self.open()
+
+    def reject(self) -> None:
+        """The dialog stays until the work has really stopped."""
+        if self._task:
+            self._task.cancel()
+            self.cancel.setEnabled(False)
+
+    def _show_step(self, step: Step) -> None:
+        self._stage.setText(step.stage)
+        show_step(self._bar, step)

@@ -1,0 +1,29 @@
+"""Starting the window."""
+
+import signal
+import sys
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtWidgets import QApplication
+
+from rubricator.app.dialogs.messages import show_error
+from rubricator.app.theme import apply_theme
+from rubricator.app.window import MainWindow
+
+
+def run(folder: Path | None) -> None:
+    application = QApplication(["rubricator"])
+    application.setApplicationName("Rubricator")
+    apply_theme(application)
+    window = MainWindow()
+
+    def report(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
+        show_error(window, error)
+
+    sys.excepthook = report  # Qt would only print an exception from a slot
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never gets a turn in Qt's loop
+    window.show()
+    if folder:
+        window.desk.open_project(folder)
+    application.exec()

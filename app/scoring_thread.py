@@ -1,0 +1,108 @@
+"""The inference thread: the visible document first, then the next few, then the backlog."""
+
+import threading
+import time
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.worker import Courier
+from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.project import Project
+from rubricator.core.scoring import Scorer
+from rubricator.core.store.models import ModelInfo
+
+_STEP_SECONDS = 0.1  # the longest that the backlog should keep the visible document waiting
+_LARGEST_STEP = 64
+
+
+class ScoringThread(QObject):
+    predicted = Signal(int, object)  # a document that was asked for, and its Prediction
+    scored = Signal(object, int)  # document ids, and how many now have a score from the active model
+    failed = Signal(object)
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._courier = Courier(self)
+        self._changed = threading.Condition()
+        self._to_load: tuple[ModelInfo, StateCache] | None = None
+        self._wanted: list[int] = []
+        self._cursor: int | None = None  # the backlog goes on after this id; None once it is done
+        self._recount = False
+        self._paused = False
+        self._closing = False
+        # The rest belongs to the thread.
+        self._scorer: Scorer | None = None
+        self._step = 1
+        self._count = 0
+        self._thread = threading.Thread(target=self._loop, name="inference", daemon=True)
+        self._thread.start()
+
+    def use(self, model: ModelInfo, cache: StateCache) -> None:
+        with self._changed:
+            self._to_load = (model, cache)
+            self._changed.notify()
+
+    def want(self, document_ids: Sequence[int]) -> None:
+        with self._changed:
+            self._wanted = list(document_ids)
+            self._changed.notify()
+
+    def restart_backlog(self, from_id: int) -> None:
+        """It starts where the person is, and then wraps round."""
+        with self._changed:
+            self._cursor, self._recount = max(0, from_id - 1), True
+            self._changed.notify()
+
+    def pause_backlog(self, paused: bool) -> None:
+        with self._changed:
+            self._paused = paused
+            self._changed.notify()
+
+    def close(self) -> None:
+        self._courier.close()
+        with self._changed:
+            self._closing = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _has_work(self) -> bool:
+        backlog = self._cursor is not None and not self._paused
+        return self._closing or bool(self._to_load or (self._scorer and (self._wanted or backlog)))
+
+    def _loop(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(self._has_work)
+                if self._closing:
+                    return
+                to_load, self._to_load = self._to_load, None
+                wanted = self._wanted.pop(0) if self._wanted and not to_load else None
+            try:
+                if to_load:
+                    self._scorer = Scorer(self._project, *to_load)
+                elif self._scorer and wanted:
+                    for document_id, prediction in self._scorer.score([wanted]).items():
+                        self._courier.post(self.predicted.emit, document_id, prediction)
+                elif self._scorer:
+                    self._work_off_backlog(self._scorer)
+            except Exception as error:
+                self._scorer = None
+                self._courier.post(self.failed.emit, error)
+
+    def _work_off_backlog(self, scorer: Scorer) -> None:
+        with self._changed:
+            cursor, recount, self._recount = self._cursor or 0, self._recount, False
+        started = time.monotonic()
+        ids = self._project.models.unscored(scorer.model.id, after=cursor, limit=self._step)
+        scorer.score(ids)
+        quick = time.monotonic() - started < _STEP_SECONDS
+        self._step = min(self._step + 1, _LARGEST_STEP) if quick else max(self._step // 2, 1)
+        self._count = (
+            self._project.models.count_scored(scorer.model.id) if recount or not ids else self._count + len(ids)
+        )
+        with self._changed:
+            if not self._recount:
+                self._cursor = ids[-1] if ids else 0 if cursor else None
+        self._courier.post(self.scored.emit, ids, self._count)

@@ -1,0 +1,40 @@
+"""The strip above the workbench: the project, how far it has come, and Retrain."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QProgressBar
+
+from rubricator.app.session import Session
+from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, plain_label, row, set_look
+from rubricator.app.wording import count_of
+
+
+class Header(QFrame):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("look", "header")
+        self.done = plain_label(look="muted")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(120)
+        self._bar.setAccessibleName("Documents reviewed")
+        self.retrain = ActionButton(actions["retrain"], "")
+        files = (ActionButton(actions["import"], "Import…"), ActionButton(actions["export"], "Export…"))
+        name = ElidedLabel(session.project.name, "title")
+        self.setLayout(row(name, 12, self._bar, self.done, STRETCH, *files, 12, self.retrain, margins=(16, 8, 12, 8)))
+        session.overview_changed.connect(self._refresh)
+        session.learner.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        counts, new = self._session.overview.counts, self._session.overview.new_reviews
+        self._bar.setRange(0, max(1, counts.documents))
+        self._bar.setValue(counts.reviewed)
+        skipped = f", {counts.skipped:,} skipped" if counts.skipped else ""
+        self.done.setText(f"{counts.reviewed:,} of {counts.documents:,} reviewed{skipped}")
+        if self._session.learner.is_training:
+            self.retrain.setText("Training…")
+        else:
+            self.retrain.setText(f"Retrain · {count_of(new, 'new answer')}" if new else "Retrain")
+        set_look(self.retrain, "inviting" if new else "")

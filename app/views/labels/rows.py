@@ -1,0 +1,165 @@
+"""Labels as rows: a tick, a name and a confidence bar."""
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+
+from rubricator.app.answer import Mark
+from rubricator.app.painting import Index, paint_line, paint_rounded, smaller
+from rubricator.app.session import Session
+from rubricator.app.theme import label_colour, theme
+from rubricator.app.widgets import plain_tooltip
+
+LABEL_ID = Qt.ItemDataRole.UserRole
+_MARK_NAMES = {Mark.SUGGESTED: "suggested", Mark.TICKED: "your tick", Mark.CONFIRMED: "confirmed"}
+_BOX = 16
+_TICK_AREA = 32
+_BAR = 52
+
+
+class LabelRows(QTreeWidget):
+    """A click selects a label and shades its words; a click on its box, a double click or Space ticks it."""
+
+    def __init__(self, session: Session, *, shortlist: bool) -> None:
+        super().__init__()
+        self._session = session
+        self.items_by_id: dict[int, QTreeWidgetItem] = {}
+        self.setProperty("look", "plain")
+        self.setAccessibleName("Likeliest labels" if shortlist else "All labels")
+        self.setHeaderHidden(True)
+        self.setUniformRowHeights(True)
+        self.setMouseTracking(True)
+        self.setExpandsOnDoubleClick(False)
+        self.setIndentation(0 if shortlist else 16)
+        self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setItemDelegate(_RowPainter(session, self, shortlist=shortlist))
+
+    def set_labels(self, label_ids: list[int], *, nested: bool) -> None:
+        tree = self._session.answer.tree
+        self.clear()
+        self.items_by_id = {}
+        for label_id in label_ids:
+            label = tree[label_id]
+            item = QTreeWidgetItem(
+                self.items_by_id[label.parent_id] if nested and label.parent_id else self, [label.name]
+            )
+            item.setData(0, LABEL_ID, label_id)
+            item.setToolTip(0, plain_tooltip(f"{tree.path(label_id)}\n{label.description}".strip()))
+            self.items_by_id[label_id] = item
+        self.expandAll()
+
+    def follow_selection(self, *, scroll: bool) -> None:
+        if item := self.items_by_id.get(self._session.selected_label or 0):
+            self.setAutoScroll(scroll)
+            self.setCurrentItem(item)
+            self.setAutoScroll(True)
+        self.viewport().update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._press(event, tick_anywhere=False)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._press(event, tick_anywhere=True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentItem()
+        super().keyPressEvent(event)
+        if (item := self.currentItem()) and item is not before:
+            self._session.select_label(item.data(0, LABEL_ID))
+
+    def _press(self, event: QMouseEvent, *, tick_anywhere: bool) -> None:
+        item = self.itemAt(event.position().toPoint())
+        inside = event.position().x() - self.visualItemRect(item).left() if item else -1
+        if item is None or inside < 0 or event.button() != Qt.MouseButton.LeftButton:
+            super().mousePressEvent(event)
+        elif tick_anywhere or inside < _TICK_AREA:
+            self._session.toggle(item.data(0, LABEL_ID))
+        else:
+            self._session.select_label(item.data(0, LABEL_ID))
+
+
+class _RowPainter(QStyledItemDelegate):
+    def __init__(self, session: Session, parent: LabelRows, *, shortlist: bool) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._shortlist = shortlist
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, option.fontMetrics.height() * (2 if self._shortlist else 1) + 7)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        answer, colours, label_id = self._session.answer, theme(), index.data(LABEL_ID)
+        if label_id not in answer.tree:
+            return
+        label, mark, area = answer.tree[label_id], answer.mark(label_id), QRect(option.rect)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        selected = label_id == self._session.selected_label
+        if selected or option.state & QStyle.StateFlag.State_MouseOver:
+            paint_rounded(painter, QRectF(area), QColor(colours.selected if selected else colours.hover), 6)
+        _paint_box(
+            painter, QRectF(area.left() + 8, area.center().y() - _BOX / 2 + 1, _BOX, _BOX), mark, label_colour(label)
+        )
+        area.adjust(_TICK_AREA, 0, -8, 0)
+        if self._shortlist:
+            _paint_key(painter, QRectF(area.right() - 18, area.center().y() - 8, 18, 18), index.row() + 1)
+            area.adjust(0, 0, -26, 0)
+        if (score := answer.score(label_id)) is not None:
+            area.setRight(_paint_score(painter, area, score, label_colour(label)) - 8)
+        if self._shortlist:
+            area.adjust(0, 3, 0, -3)
+            below = area.adjusted(0, area.height() // 2, 0, 0)
+            area.setBottom(below.top())
+            parts = [_MARK_NAMES.get(mark), answer.tree.path(label.parent_id) if label.parent_id else None]
+            paint_line(
+                painter,
+                below,
+                " · ".join(filter(None, parts)),
+                smaller(option.font),
+                colours.good if mark is Mark.CONFIRMED else colours.muted,
+            )
+            if not any(parts):
+                area.setBottom(below.bottom())
+        font = QFont(option.font)
+        font.setWeight(QFont.Weight.DemiBold if mark in _MARK_NAMES else QFont.Weight.Normal)
+        paint_line(painter, area, label.name, font, colours.text)
+        painter.restore()
+
+
+def _paint_box(painter: QPainter, box: QRectF, mark: Mark, colour: QColor) -> None:
+    """The model's tick is hollow and dashed; a person's is solid."""
+    solid = mark in (Mark.TICKED, Mark.CONFIRMED)
+    outline = QPen(QColor(theme().muted) if mark is Mark.NONE else colour, 1 if mark is Mark.NONE else 1.6)
+    if mark is Mark.SUGGESTED:
+        outline.setDashPattern([1.2, 2])
+    painter.setPen(outline)
+    painter.setBrush(colour if solid else QColor(theme().page))
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(
+        QPen(QColor("white") if solid else colour, 2.2, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+    )
+    if mark is not Mark.NONE:
+        points = [(5, 8), (11, 8)] if mark is Mark.IMPLIED else [(4, 8.5), (7, 11.5), (12, 5)]
+        painter.drawPolyline([box.topLeft() + QPointF(x, y) for x, y in points])
+
+
+def _paint_key(painter: QPainter, area: QRectF, digit: int) -> None:
+    if digit <= 9:
+        painter.setPen(QColor(theme().line))
+        painter.setBrush(QColor(theme().page))
+        painter.drawRoundedRect(area, 4, 4)
+        painter.setPen(QColor(theme().muted))
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, str(digit))
+
+
+def _paint_score(painter: QPainter, area: QRect, score: float, colour: QColor) -> int:
+    """Returns where it begins."""
+    painter.setPen(QColor(theme().muted))
+    painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, f"{score:.0%}")
+    left = area.right() - painter.fontMetrics().horizontalAdvance("100%") - 6 - _BAR
+    track = QRectF(left, area.center().y() - 2, _BAR, 6)
+    paint_rounded(painter, track, QColor(theme().line), 3)
+    track.setWidth(_BAR * score)
+    paint_rounded(painter, track, colour, 3)
+    return left

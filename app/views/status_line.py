@@ -1,0 +1,41 @@
+"""The foot of the window: the last thing done, the backlog, the model and its device."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame
+
+from rubricator.app.session import Session
+from rubricator.app.widgets import STRETCH, ElidedLabel, one_line, plain_label, row
+from rubricator.app.wording import model_name
+
+_MESSAGE_MILLISECONDS = 8000
+_DEVICE_NAMES = {"cpu": "CPU", "cuda": "GPU (CUDA)"}
+
+
+class StatusLine(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("look", "section")
+        self.message = ElidedLabel()
+        self.backlog, self.model, self.device = (plain_label(look=look) for look in ("muted", "muted", "chip"))
+        self.setLayout(
+            row(self.message, STRETCH, self.backlog, self.model, self.device, margins=(16, 4, 12, 4), spacing=16)
+        )
+        self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
+        self._expiry.timeout.connect(self.message.clear)
+        session.told.connect(self._tell)
+        session.rows_changed.connect(self._refresh)
+        session.learner.changed.connect(self._refresh)
+        self._refresh()
+
+    def _tell(self, message: str) -> None:
+        self.message.setText(one_line(message))
+        self._expiry.start()
+
+    def _refresh(self) -> None:
+        learner, scored, total = self._session.learner, self._session.scored, self._session.overview.counts.documents
+        behind = learner.model and learner.device and not learner.model_problem and 0 < scored < total
+        self.backlog.setText(f"Scored {scored:,} of {total:,}" if behind else "")
+        self.model.setText(model_name(learner.model) if learner.model else "No model yet")
+        self.device.setText(_DEVICE_NAMES.get(learner.device or "", ""))
+        self.device.setHidden(not learner.device)

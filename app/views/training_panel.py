@@ -1,0 +1,88 @@
+"""Training as it happens: its stage, a live curve of the loss, and a way to cancel."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QProgressBar
+
+from rubricator.app.session import Session
+from rubricator.app.theme import theme
+from rubricator.app.widgets import STRETCH, ElidedLabel, button, column, plain_label, row, show_step
+from rubricator.core.progress import Step
+
+
+class TrainingPanel(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._learner = session.learner
+        self.setProperty("look", "section")
+        self.stage = ElidedLabel(look="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.cancel = button("Cancel")
+        self.plot: Any = None
+        self._curve: Any = None
+        self._curve_stage = ""
+        self._losses: list[float] = []
+        heading = row(plain_label("Training", "heading"), STRETCH, self.cancel)
+        self._layout = column(heading, self.stage, self.bar, margins=(14, 10, 14, 12), spacing=6)
+        self.setLayout(self._layout)
+        self.hide()
+        self.cancel.clicked.connect(self._cancel_or_hide)
+        self._learner.training_started.connect(self._started)
+        self._learner.training_stepped.connect(self._stepped)
+        self._learner.changed.connect(self._show_outcome)
+
+    def _cancel_or_hide(self) -> None:
+        if self._learner.is_training:
+            self._learner.cancel_training()
+        else:
+            self.hide()
+
+    def _started(self) -> None:
+        self._curve, self._curve_stage = None, ""
+        if self.plot:
+            self.plot.clear()
+        self._stepped(Step("Starting"))
+        self.show()
+
+    def _stepped(self, step: Step) -> None:
+        self.stage.setText(step.stage)
+        show_step(self.bar, step)
+        if step.loss is None:
+            return
+        if step.stage != self._curve_stage:
+            self._begin_curve(step.stage)
+        self._losses.append(step.loss)
+        self._curve.setData(self._losses)
+
+    def _show_outcome(self) -> None:
+        training = self._learner.is_training
+        self.bar.setVisible(training)
+        self.cancel.setText("Cancel" if training else "Hide")
+        if not training:
+            self.stage.setText(self._learner.training_outcome)
+            if self._curve is None:
+                self.hide()
+
+    def _begin_curve(self, stage: str) -> None:
+        """Each fit gets its own line, and the earlier ones fade."""
+        import pyqtgraph  # takes half a second, so it waits until there is something to draw
+
+        colours = theme()
+        if self.plot is None:
+            self.plot = pyqtgraph.PlotWidget(self, background=colours.panel, enableMenu=False)
+            self.plot.setFixedHeight(130)
+            self.plot.setAccessibleName("Training loss")
+            self.plot.setMouseEnabled(False, False)
+            self.plot.hideButtons()
+            for side, title in (("left", "error"), ("bottom", "step")):
+                axis = self.plot.getAxis(side)
+                axis.enableAutoSIPrefix(False)
+                axis.setPen(colours.line)
+                axis.setTextPen(colours.muted)
+                axis.setLabel(title)
+                axis.setStyle(maxTickLevel=0)
+            self._layout.addWidget(self.plot)
+        if self._curve is not None:
+            self._curve.setPen(pyqtgraph.mkPen(colours.line, width=1.5))
+        self._curve = self.plot.plot(pen=pyqtgraph.mkPen(colours.accent, width=2), antialias=True)
+        self._curve_stage, self._losses = stage, []

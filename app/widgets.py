@@ -1,0 +1,123 @@
+"""Small widgets that views and dialogs share. Each treats users' text as text, never as HTML."""
+
+import html
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from rubricator.core.progress import Step
+
+STRETCH = None
+Part = QWidget | QLayout | int | None  # a number is a gap
+Margins = tuple[int, int, int, int]
+
+
+def set_look(widget: QWidget, look: str) -> None:
+    """Picks a rule of the style sheet."""
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def plain_label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
+    label = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    label.setProperty("look", look)
+    return label
+
+
+def plain_tooltip(text: str) -> str:
+    return f"<p style='white-space: pre-wrap'>{html.escape(text[:1000])}</p>" if text else ""
+
+
+def one_line(text: str, length: int = 300) -> str:
+    return " ".join(text[:length].split())
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way, however long its text."""
+
+    def __init__(self, text: str = "", look: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
+
+
+def button(text: str, look: str = "") -> QPushButton:
+    """A click leaves the keyboard's focus where it was."""
+    made = QPushButton(text)
+    made.setAutoDefault(False)
+    made.setProperty("look", look)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
+class ActionButton(QPushButton):
+    def __init__(self, action: QAction, text: str, look: str = "") -> None:
+        super().__init__(text)
+        self._action = action
+        self.setProperty("look", look)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(action.trigger)
+        action.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        self.setEnabled(self._action.isEnabled())
+        self.setToolTip(self._action.toolTip())
+
+
+def show_step(bar: QProgressBar, step: Step) -> None:
+    """In thousandths, since a bar's range is 32 bits and a file's size is not."""
+    bar.setRange(0, 1000 if step.total else 0)
+    bar.setValue(1000 * step.done // step.total if step.total else 0)
+
+
+def row(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QBoxLayout:
+    return _fill(QHBoxLayout(), parts, margins, spacing)
+
+
+def column(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, margins, spacing)
+
+
+def frame(layout: QLayout, look: str = "") -> QFrame:
+    made = QFrame()
+    made.setProperty("look", look)
+    made.setLayout(layout)
+    return made
+
+
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if isinstance(part, QWidget):
+            layout.addWidget(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        elif part is STRETCH:
+            layout.addStretch(1)
+        else:
+            layout.addSpacing(part)
+    return layout

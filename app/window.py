@@ -1,0 +1,71 @@
+"""The main window: the welcome screen, or the workbench of the open project."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from rubricator.app.actions import install_actions, refresh_actions
+from rubricator.app.desk import Desk
+from rubricator.app.recent import app_settings, recent_projects
+from rubricator.app.views.welcome import Welcome
+from rubricator.app.workbench import Workbench
+from rubricator.resources import RESOURCES
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.desk = Desk(self)
+        self.commands = install_actions(self, self.desk)
+        self.welcome = Welcome(self.commands)
+        self.workbench: Workbench | None = None
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self.setCentralWidget(self._pages)
+        self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+        self.setAcceptDrops(True)
+        self.resize(1280, 720)
+        if isinstance(geometry := app_settings().value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        self.welcome.recent_chosen.connect(self.desk.open_project)
+        self.desk.session_changed.connect(self._show_session)
+        self._show_session()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _local_paths(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := _local_paths(event.mimeData()):
+            self.desk.take_dropped(paths)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        app_settings().setValue("geometry", self.saveGeometry())
+        self.desk.close()
+        super().closeEvent(event)
+
+    def _show_session(self) -> None:
+        session = self.desk.session
+        if self.workbench:
+            self._pages.removeWidget(self.workbench)
+            self.workbench.deleteLater()
+        self.workbench = Workbench(session, self.commands) if session else None
+        self._refresh_actions()
+        self.setWindowTitle(f"{session.project.name} — Rubricator" if session else "Rubricator")
+        if session and self.workbench:
+            self._pages.setCurrentIndex(self._pages.addWidget(self.workbench))
+            self.workbench.setFocus()
+            self.desk.label_wanted.connect(self.workbench.labels.start_adding)
+            for changed in (session.answer_changed, session.overview_changed, session.learner.changed):
+                changed.connect(self._refresh_actions)
+        else:
+            self.welcome.show_recent(recent_projects())
+
+    def _refresh_actions(self) -> None:
+        refresh_actions(self.commands, self.desk.session)
+
+
+def _local_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

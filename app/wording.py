@@ -1,0 +1,27 @@
+"""Phrases that the window and the commands share."""
+
+from rubricator.core.store.import_edits import ImportReport
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.job import HEADS
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def model_name(model: ModelInfo) -> str:
+    source = count_of(model.examples, "example") if model.examples else "label names"
+    return f"Model {model.number}: {HEADS[model.head]} from {source}"
+
+
+def import_summary(report: ImportReport) -> str:
+    parts = [f"Added {count_of(report.added, 'document')}"]
+    if report.updated:
+        parts.append(f"{report.updated:,} updated")
+    if report.unchanged:
+        parts.append(f"{report.unchanged:,} already here")
+    if report.rejected:
+        parts.append(f"{count_of(len(report.rejected), 'row')} rejected")
+    if report.conflicts:
+        parts.append(f"{len(report.conflicts):,} in conflict with earlier decisions")
+    return "; ".join(parts) + "."
