@@ -95,18 +95,23 @@ def _layout(sample: list[str], delimiter: str, wanted: set[str]) -> tuple[tuple[
                 rows.append((number, cells))
     if not rows:
         return (False, False, 0), delimiter, 0, []
-    top = rows[:_HEADER_WITHIN]
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
-    usual = Counter(filled).most_common(1)[0][0]
-    # Titles above the header fill fewer cells than the rows of the table do.
-    first_full = next(place for place, count in enumerate(filled) if count >= min(usual, 2))
-    named = [place for place, (_, cells) in enumerate(top) if wanted & set(map(column_key, cells))]
-    place = max(named, key=lambda each: (filled[each] > 1, -each)) if named else first_full
-    if named and filled[place] == 1:
-        place = min(place, first_full)
+    place = _header_place([cells for _, cells in rows[:_HEADER_WITHIN]], wanted)
     number, header = rows[place]
-    fit = sum(len(cells) == len(header) for _, cells in rows[place:]) / len(rows)
-    return (place in named, len(header) > 1 and fit > 0.5, fit), delimiter, number, header
+    fit = sum(len(cells) == len(header) for _, cells in rows[place:]) / (len(rows) - place)
+    named = bool(wanted & set(map(column_key, header)))
+    return (named, len(header) > 1 and fit > 0.5, -place, fit), delimiter, number, header
+
+
+def _header_place(rows: list[list[str]], wanted: set[str]) -> int:
+    """Titles may stand above the header. They fill fewer cells than it does, unless it is plainly all headings."""
+    filled = [[column_key(cell) for cell in cells if cell.strip()] for cells in rows]
+    for place, keys in enumerate(filled):
+        below_titles = all(len(above) < len(keys) for above in filled[:place])
+        known = sum(key in wanted for key in keys)
+        if (known and below_titles) or known == len(keys) > 1:
+            return place
+    usual = Counter(map(len, filled)).most_common(1)[0][0]
+    return next(place for place, keys in enumerate(filled) if len(keys) >= min(usual, 2))
 
 
 def _parse(file: TextFile, delimiter: str) -> Iterator[tuple[int, list[str] | str]]:

@@ -1,0 +1,144 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from corpus import PATHS, contents, messages, read_jsonl, write_jsonl
+from hub import serving
+
+from rubricator.app.cli import main
+from rubricator.core.project import Project
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main(list(map(str, arguments)))
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def as_json(command):
+    def run(*arguments):
+        code, out, err = command(*arguments, "--json")
+        assert code == 0, err
+        return json.loads(out)
+
+    return run
+
+
+def in_new_process(*arguments, before="", **environment):
+    script = f"{before}\nfrom rubricator.app.cli import main; main()"
+    environment = os.environ | environment
+    return subprocess.run(
+        [sys.executable, "-c", script, *map(str, arguments)], env=environment, capture_output=True, text=True
+    )
+
+
+def test_the_whole_loop(command, as_json, tmp_path, encoder_folder):
+    project, labels = tmp_path / "p", tmp_path / "labels.txt"
+    labels.write_text("\n".join(PATHS.values()))
+    train, test = (
+        write_jsonl(tmp_path / "a.jsonl", [*messages(20), {"text": ""}]),
+        write_jsonl(tmp_path / "b.jsonl", messages(10, seed=1)),
+    )
+    as_json("new", project, "--single-label", "--labels", labels, "--encoder", encoder_folder)
+    report = as_json("import", project, train)
+    assert (report["added"], report["updated"], report["unchanged"]) == (20, 0, 0)
+    assert [(row["row"], row["reason"]) for row in report["rejected"]] == [(21, "no text")]
+    trained = as_json("train", project, "--device", "cpu", "--seed", 3)
+    assert (trained["model"], trained["examples"], trained["device"]) == ("lguided", 20, "cpu")
+    status = as_json("status", project)
+    assert (status["documents"], status["reviewed"], status["labels"]["Billing"], status["labels"]["Praise"]) == (
+        20,
+        20,
+        0,
+        4,
+    )
+
+    scores = as_json("evaluate", project, test)
+    assert {"accuracy", "micro_f1", "macro_f1", "precision", "recall", "hamming_loss"} <= set(scores)
+    assert (scores["documents"], scores["accuracy"], scores["hamming_loss"]) == (10, 1, 0)
+    out = command("predict", project, test, "--evidence", 2)[1]
+    assert command("predict", trained["folder"], test, "--evidence", 2)[1] == out
+    lines = [json.loads(line) for line in out.splitlines()]
+    assert [(line["id"], line["labels"]) for line in lines] == [(row["id"], row["labels"]) for row in read_jsonl(test)]
+    assert set(lines[0]) == {"id", "text", "labels", "scores", "branches", "evidence"}
+    assert [set(word) for word in lines[0]["evidence"]["Billing/Refund"]] == [{"start", "end", "weight"}] * 2
+    assert as_json("status", project) == status
+
+    as_json("export", project, tmp_path / "out.txt", "--format", "jsonl")
+    expected = messages(1)[0] | {"machine_labels": [], "state": "reviewed", "meta": {}}
+    assert read_jsonl(tmp_path / "out.txt")[0].items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("import P missing.csv", "Cannot read missing.csv: No such file"),
+        ("import P home", "Cannot read home"),
+        ("import P empty.csv", "empty.csv is empty"),
+        ("import P a.jsonl --text body", "no column 'body'"),
+        ("import P a.jsonl empty.csv", "empty.csv is empty"),
+        ("status home", "is not a project"),
+        ("statsu", "neither a command nor a project"),
+        ("new P", "already a project"),
+        ("new other --labels missing.csv", "Cannot read"),
+        ("new other --encoder ./missing", "does not exist"),
+        ("export P nowhere/out.csv", "Cannot write"),
+        ("export P out.csv --format xml", "no format named 'xml'"),
+        ("predict P a.jsonl", "no model yet"),
+        ("train P --recipe deep", "only the quick recipe"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_changes_nothing(command, project, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    write_jsonl(tmp_path / "a.jsonl", messages(2))
+    (tmp_path / "empty.csv").touch()
+    before = contents(project), set(tmp_path.iterdir())
+    code, out, err = command(*(project.folder if word == "P" else word for word in arguments.split()))
+    assert (code, out, len(err.splitlines())) == (1, "", 1)
+    assert message in err
+    assert (contents(project), set(tmp_path.iterdir())) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
+def test_the_demo_is_unlabelled_and_needs_no_screen(as_json, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    with Project.open(as_json("demo")["project"]) as demo:
+        texts = [document.text for document in demo.documents]
+        assert len(set(texts)) == len(texts) >= 200
+        assert demo.status()["reviewed"] == 0
+        assert demo.journal.next_undo() is None
+
+
+def test_the_encoder_downloads_once_and_the_commands_load_neither_qt_nor_torch(new_project, encoder_folder, tmp_path):
+    project = new_project(encoder="makers/tiny")
+    files = {"tokenizer.json": encoder_folder / "tokenizer.json", "onnx/model.onnx": encoder_folder / "model.onnx"}
+    forbid = "import sys; sys.modules.update(torch=None, PySide6=None)"
+    with serving(files) as (address, requests):
+        hub = {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "0"}
+        trained = in_new_process("train", project.folder, before=forbid, **hub)
+        assert trained.returncode == 0, trained.stderr
+        assert requests
+        requests.clear()
+        predicted = in_new_process(
+            "predict", project.folder, write_jsonl(tmp_path / "a.jsonl", messages(1)), before=forbid, **hub
+        )
+        assert json.loads(predicted.stdout)["labels"] == ["Billing/Refund"]
+        assert not requests
+
+
+def test_an_encoder_that_cannot_be_had_gives_one_message(new_project, tmp_path):
+    project = new_project(encoder="makers/absent")
+    with serving({}) as (address, _):
+        result = in_new_process("train", project.folder, HF_ENDPOINT=address, HF_HUB_CACHE=str(tmp_path / "hub"))
+    assert result.returncode == 1
+    assert "Cannot download the encoder makers/absent" in result.stderr
+    assert "local folder" in result.stderr
+    assert "Traceback" not in result.stderr

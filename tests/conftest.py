@@ -1,0 +1,72 @@
+import os
+import threading
+
+import pytest
+from corpus import LABELS
+from hypothesis import HealthCheck, settings
+from tiny_encoder import build_encoder
+
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.encoder_files import find_encoder
+from rubricator.core.project import Project
+from rubricator.core.training.process import TrainerProcess
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+pytest_plugins = ["windows"]
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """Keeps the tests away from the real demo, recent projects and documents folder."""
+    home = tmp_path / "home"
+    (home / "Documents").mkdir(parents=True)
+    monkeypatch.setattr("rubricator.core.demo.user_data_path", lambda *_, **__: home / "data")
+    monkeypatch.setattr("rubricator.app.recent.user_config_path", lambda *_, **__: home / "config")
+    monkeypatch.setattr("rubricator.app.dialogs.files.user_documents_path", lambda: home / "Documents")
+    return home
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_threads():
+    yield
+    assert not [thread.name for thread in threading.enumerate() if thread.name in ("writer", "inference", "desk")]
+
+
+@pytest.fixture(scope="session")
+def encoder_folder(tmp_path_factory):
+    return build_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def encoder(encoder_folder):
+    return Encoder(find_encoder(str(encoder_folder)))
+
+
+@pytest.fixture(scope="session")
+def trainer():
+    with TrainerProcess() as process:
+        yield process
+
+
+@pytest.fixture
+def new_project(tmp_path, encoder_folder):
+    made = []
+
+    def create(**options):
+        options = {"labels": LABELS, "encoder": str(encoder_folder)} | options
+        made.append(Project.create(tmp_path / f"project {len(made)}", **options))
+        return made[-1]
+
+    yield create
+    for project in made:
+        project.close()
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project()

@@ -1,0 +1,125 @@
+import csv
+import itertools
+
+import pytest
+from corpus import add, contents, ids_of, messages, read_jsonl, write_jsonl
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rubricator.core.errors import Cancelled, RubricatorError
+from rubricator.core.exporting import export_file
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import import_files
+
+
+def counts(report):
+    return report.added, report.updated, report.unchanged
+
+
+def test_labels_become_decisions_of_their_annotator(new_project):
+    project = new_project(labels={})
+    add(project, [{"text": "a", "labels": ["X/Y"], "channel": "mail"}, {"text": "b", "labels": []}], annotator="team")
+    first, second = project.documents
+    assert (first.review.annotator, first.meta, second.state) == ("team", {"channel": "mail"}, "unseen")
+    assert project.status()["labels"] == {"X": 0, "X/Y": 1}
+
+
+def test_importing_again_adds_nothing_and_equal_texts_stay_apart(project):
+    rows = [{"text": "same", "label": "Praise"}, {"text": "same"}, {"text": "other"}]
+    assert counts(add(project, rows)) == (3, 0, 0)
+    entry = project.journal.next_undo()
+    assert counts(add(project, rows)) == (0, 0, 3)
+    assert project.journal.next_undo() == entry
+
+
+def test_two_files_that_number_their_rows_alike_do_not_overwrite_each_other(project):
+    add(project, [{"id": 1, "text": "first"}])
+    add(project, [{"id": 1, "text": "second"}])
+    assert [(each.external_id, each.text) for each in project.documents] == [("1", "first"), ("1", "second")]
+
+
+@pytest.mark.parametrize("annotator", [None, "colleague"])
+def test_labels_for_known_documents_are_added_but_never_replace_a_decision_made_in_the_app(project, annotator):
+    add(project, messages(2, labelled=False))
+    project.review(1, ids_of(project, "Praise"))
+    report = add(project, messages(2), annotator=annotator)
+    assert [problem.row for problem in report.conflicts] == [1]
+    assert [each.labels for each in project.documents] == [
+        ids_of(project, "Praise"),
+        ids_of(project, "Billing/Invoice"),
+    ]
+
+
+def test_a_single_label_project_rejects_a_row_with_two_branches(new_project):
+    rows = [{"text": "a", "labels": ["Billing", "Billing/Refund"]}, {"text": "b", "labels": ["Praise", "Billing"]}]
+    report = add(new_project(single_label=True), rows)
+    assert (report.added, [problem.row for problem in report.rejected]) == (1, [2])
+
+
+def test_a_cancelled_import_leaves_the_project_as_it_was(project):
+    add(project, messages(3, labelled=False))
+    before, entry = contents(project), project.journal.next_undo()
+
+    def cancel_once_written(step):
+        if project.documents.counts().documents > 3:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        add(project, [*messages(1500), {"text": "x", "label": "New"}], progress=cancel_once_written)
+    assert (contents(project), project.journal.next_undo(), project.journal.next_redo()) == (before, entry, None)
+
+
+def test_one_broken_file_among_several_imports_nothing(project, tmp_path):
+    (tmp_path / "broken.csv").write_text('text,label\nfine,a\n"open,b\nlost,c\n')
+    sources = [Source(write_jsonl(tmp_path / "good.jsonl", messages(2))), Source(tmp_path / "broken.csv")]
+    before = contents(project)
+    with pytest.raises(RubricatorError, match=r"broken\.csv"):
+        import_files(project, sources)
+    assert contents(project) == before
+
+
+TEXTS = st.text("ab =+-@'\",;\r\n\t\u2028é中😀1", min_size=1).filter(str.strip)
+ROWS = st.fixed_dictionaries(
+    {
+        "id": st.sampled_from(["007", "=1", "x y"]),
+        "text": TEXTS,
+        "labels": st.lists(st.sampled_from(["A/B", "A", "=C", "x;y", "[z]", "I\\/O"]), max_size=3),
+        "meta": st.dictionaries(st.sampled_from(["state", "Text", "meta", "meta.x", "@channel"]), TEXTS, max_size=3),
+    }
+)
+
+
+@settings(max_examples=15)
+@given(st.lists(ROWS, min_size=3, max_size=6))
+def test_export_then_import_loses_nothing(new_project, tmp_path, rows):
+    project = new_project(labels={})
+    add(project, rows)
+    project.skip(1)
+    project.review(2, frozenset())
+    project.add_label("Later")
+    export_file(project, tmp_path / "original.jsonl")
+    for name in ("out.jsonl", "out.csv", "out.tsv.gz"):
+        export_file(project, tmp_path / name)
+        copy = new_project(labels={})
+        import_files(copy, [Source(tmp_path / name)])
+        export_file(copy, tmp_path / "copy.jsonl")
+        assert read_jsonl(tmp_path / "copy.jsonl") == read_jsonl(tmp_path / "original.jsonl")
+        assert counts(import_files(project, [Source(tmp_path / name)])) == (0, 0, len(rows))
+
+
+def test_no_exported_cell_is_a_formula(project, tmp_path):
+    add(project, [{"id": "@a", "text": "=1+1", "label": "+b", "-c": "-2+3"}])
+    export_file(project, tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = list(itertools.chain(*csv.reader(file)))
+    assert {"'@a", "'=1+1", "'+b", "'-c", "'-2+3"} <= set(cells)
+
+
+def test_a_failed_export_keeps_the_earlier_file(project, tmp_path):
+    add(project, messages(2))
+    target = tmp_path / "out" / "a.jsonl"
+    target.parent.mkdir()
+    target.write_text("earlier")
+    with pytest.raises(RubricatorError, match="no model yet"):
+        export_file(project, target, predictions=True)
+    assert [path.read_text() for path in target.parent.iterdir()] == ["earlier"]

@@ -1,0 +1,79 @@
+import random
+
+import pytest
+from corpus import add, contents, ids_of, messages
+
+from rubricator.core.documents import State
+from rubricator.core.errors import RubricatorError
+from rubricator.core.project import Project
+
+
+def random_edit(project, chance):
+    documents, labels = project.documents.ids(), [label.id for label in project.tree()]
+    kind = chance.choice(["import", "label"] + ["review", "review", "skip"] * bool(documents))
+    if kind == "import":
+        rows = messages(chance.randint(1, 6), seed=chance.randint(0, 2), labelled=chance.random() < 0.5)
+        extra = chance.choice([{}, {"channel": chance.random()}, {"labels": [f"New/{chance.randint(0, 3)}"]}])
+        add(project, [row | extra for row in rows], annotator=chance.choice([None, "colleague"]))
+    elif kind == "label":
+        project.add_label(f"{project.tree().path(chance.choice(labels))}/{chance.random()}")
+    elif kind == "skip":
+        project.skip(chance.choice(documents))
+    else:
+        project.review(chance.choice(documents), frozenset(chance.sample(labels, chance.randint(0, 3))))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_edits_undo_and_redo_exactly_across_a_restart(project, seed):
+    chance = random.Random(seed)
+    history = [contents(project)]
+    for _ in range(30):
+        if chance.random() < 0.2 and project.journal.undo():
+            history.pop()
+        else:
+            before = project.journal.next_undo()
+            random_edit(project, chance)
+            if project.journal.next_undo() != before:
+                history.append(contents(project))
+        assert contents(project) == history[-1]
+    project.close()
+    with Project.open(project.folder) as reopened:
+        for expected in reversed(history[:-1]):
+            assert reopened.journal.undo()
+            assert contents(reopened) == expected
+        assert reopened.journal.undo() is None
+        for expected in history[1:]:
+            assert reopened.journal.redo()
+            assert contents(reopened) == expected
+
+
+def test_the_journal_keeps_the_suggestion_that_was_on_screen(project):
+    add(project, messages(1, labelled=False))
+    project.review(1, ids_of(project, "Praise"), shown={"labels": [2]})
+    entry = project.journal.next_undo()
+    assert (entry.description, entry.document_id, entry.shown) == ("Label document m0-0", 1, {"labels": [2]})
+
+
+def test_a_label_added_later_is_unknown_for_finished_documents(project):
+    add(project, messages(2, labelled=False))
+    project.review(1, frozenset())
+    late = project.add_label("Late")
+    project.review(2, frozenset())
+    first, second = project.documents
+    assert first.state is State.REVIEWED
+    assert first.review.unknown_labels(project.tree()) == {late.id}
+    assert second.review.unknown_labels(project.tree()) == set()
+
+
+def test_skipping_never_erases_a_decision(project):
+    add(project, messages(1))
+    project.skip(1)
+    assert project.documents.get(1).labels == ids_of(project, "Billing/Refund")
+
+
+def test_a_single_label_project_refuses_two(new_project):
+    project = new_project(single_label=True)
+    add(project, messages(1, labelled=False))
+    with pytest.raises(RubricatorError, match="one label"):
+        project.review(1, ids_of(project, "Praise", "Billing"))
+    assert project.documents.get(1).state is State.UNSEEN

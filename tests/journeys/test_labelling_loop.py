@@ -1,0 +1,135 @@
+from corpus import PATHS, add, messages, read_jsonl, write_jsonl
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from tiny_encoder import TOPICS
+
+from rubricator.app.dialogs.export import ExportDialog
+from rubricator.app.dialogs.importing import ImportDialog
+from rubricator.core.training.job import TrainOptions
+from rubricator.core.training.retrain import retrain
+
+ENTER, CONTROL = Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier
+
+
+def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_path):
+    # This shop files broken goods under Refund, which the labels' names cannot tell the model.
+    rows = messages(40)
+    wanted = [["Billing/Refund"] if row["labels"] == ["Shipping/Damage"] else row["labels"] for row in rows]
+    file = write_jsonl(tmp_path / "tickets.jsonl", [{"id": row["id"], "note": row["text"], "n": 1} for row in rows])
+    person.start(project.folder)
+
+    person.press(Qt.Key.Key_I, CONTROL)
+    person.choose_path(file)
+    dialog = person.dialog(ImportDialog)
+    person.wait(lambda: dialog.roles)
+    assert not dialog.go.isEnabled()
+    dialog.roles["note"].setCurrentText("Text")
+    assert dialog.preview.item(0, 2).text() == rows[0]["text"]
+    person.click(dialog.go)
+
+    person.wait_for_model(1)
+    assert person.ticked() == {"Billing/Refund": "SUGGESTED"}
+    assert person.shaded()[0] in TOPICS["refund"].split()
+    assert person.bench.status.device.text() in ("CPU", "GPU (CUDA)")
+
+    for number in range(33):
+        assert person.session.document.external_id == rows[number]["id"]
+        person.wait(lambda: person.session.prediction)
+        for path in set(person.ticked()) ^ set(wanted[number]):
+            person.click_label(path, on_box=True)
+        person.press(ENTER)
+    person.wait_until_saved()
+    person.wait(lambda: person.session.prediction)
+    assert person.bench.header.retrain.text() == "Retrain · 33 new answers"
+    assert set(person.ticked()) == {"Shipping/Damage"}
+
+    person.click(person.bench.header.retrain)
+    person.wait_for_model(2)
+    assert person.ticked() == {"Billing/Refund": "SUGGESTED"}
+    assert len(person.bench.training.plot.listDataItems()[-1].yData) > 5
+    person.wait(lambda: person.session.scored == 40 and person.bench.header.retrain.text() == "Retrain")
+
+    person.press(ENTER)
+    person.quit()  # at once: the last decision may still be on its way to the disk
+    person.start()
+    recent = person.window.welcome.recent
+    QTest.mouseClick(recent.viewport(), Qt.MouseButton.LeftButton, pos=recent.visualItemRect(recent.item(0)).center())
+    person.wait(lambda: person.bench)
+    assert person.session.document.external_id == rows[34]["id"]
+    assert person.ticked() == {"Praise": "SUGGESTED"}
+
+    person.press(Qt.Key.Key_E, CONTROL)
+    export = person.dialog(ExportDialog)
+    export.jsonl.setChecked(True)
+    person.click(export.go)
+    person.choose_path(tmp_path / "out.jsonl")
+    person.wait(lambda: "Wrote 40 documents" in person.bench.status.message.text())
+    assert [line["labels"] for line in read_jsonl(tmp_path / "out.jsonl")] == wanted[:34] + [[]] * 6
+
+    person.press(Qt.Key.Key_Z, CONTROL)
+    person.wait_until_saved()
+    assert (person.session.document.external_id, person.session.document.state) == (rows[33]["id"], "unseen")
+
+
+def test_skip_back_undo_and_choosing_a_label(person, project, trainer):
+    add(project, [{"text": "😀\r\n退款 my parcel was broken, please repay it"}, *messages(9, labelled=False)])
+    retrain(project, trainer)
+    person.start(project.folder)
+    person.wait_for_model(1)
+
+    colours = set()
+    for path, word in (("Shipping/Damage", "broken"), ("Billing/Refund", "repay")):
+        person.click_label(path, on_box=False)
+        assert person.shaded()[0] == word
+        heaviest = person.bench.document.pane.extraSelections()[0]
+        colours.add(heaviest.format.background().color().name())
+    assert len(colours) == 2
+    assert person.session.answer.edited is None
+
+    person.press(Qt.Key.Key_S)
+    person.wait(lambda: person.session.prediction)
+    person.press(Qt.Key.Key_1)
+    assert (person.ticked(), person.bench.document.confirm.text()) == ({}, "No label fits  ↵")
+    person.press(Qt.Key.Key_Space)
+    person.press(ENTER)
+    person.press(Qt.Key.Key_B)
+    assert person.ticked() == {"Billing/Refund": "CONFIRMED"}
+    person.press(Qt.Key.Key_B)
+    assert person.bench.document.state.text() == "Skipped"
+
+    person.press(Qt.Key.Key_Z, CONTROL)
+    person.wait_until_saved()
+    assert (person.session.document.id, person.ticked()) == (2, {"Billing/Refund": "SUGGESTED"})
+    assert person.bench.header.done.text() == "0 of 10 reviewed, 1 skipped"
+
+    documents = person.bench.documents
+    QTest.mouseClick(
+        documents.viewport(), Qt.MouseButton.LeftButton, pos=documents.visualRect(documents.rows.index(5)).center()
+    )
+    assert person.session.document.id == 6
+
+
+def test_a_new_label_is_suggested_from_its_name_and_a_new_model_leaves_edited_ticks_alone(person, new_project, trainer):
+    project = new_project(labels={tuple(path.split("/")): "" for path in list(PATHS.values())[1:]})
+    add(project, messages(10, labelled=False))
+    retrain(project, trainer, TrainOptions())
+    person.start(project.folder)
+    person.wait_for_model(1)
+    person.click_label("Billing", on_box=True)
+    edited = person.ticked().keys()
+
+    person.press(Qt.Key.Key_L, CONTROL)
+    person.type("Billing/Refunds 1")
+    person.press(Qt.Key.Key_Backspace)
+    person.press(Qt.Key.Key_Backspace)
+    person.press(Qt.Key.Key_Backspace)
+    person.press(ENTER)
+    person.wait_for_model(2)
+    answer = person.session.answer
+    assert [answer.tree.path(each) for each in answer.suggested] == ["Billing/Refund"]
+    assert person.ticked().keys() == edited
+    assert (answer.document.id, answer.document.state) == (1, "unseen")
+
+    person.type("praise")
+    person.press(ENTER)
+    person.wait(lambda: person.bench.labels.refusal.text() == "There is already a label Praise.")

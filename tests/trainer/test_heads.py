@@ -1,0 +1,151 @@
+"""Each head against its paper's equations, worked in NumPy one token and one label at a time."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.inference.tokens import EncodedText, TokenBatch
+from rubricator.trainer.export import check_export, export_head
+from rubricator.trainer.glen import Glen
+from rubricator.trainer.layers import TEMPERATURE, CorpusStatistics, Start
+from rubricator.trainer.lguided import LguidedLearn
+from rubricator.trainer.statements import Statements
+from rubricator.trainer.targets import Targets
+
+WIDTH, VOCABULARY, LABELS = 6, 9, 3
+BAG_TOKENS = [2, 5, 7]
+
+
+def text(ids, words, seed=0):
+    spans = np.array([(place, place + 1) if word else (0, 0) for place, word in enumerate(words)], np.int32)
+    states = np.random.default_rng(seed).normal(size=(len(ids), WIDTH)).astype(np.float32)
+    return EncodedText.pack(np.array(ids), spans, states)
+
+
+TEXT = text([1, 5, 3, 5, 4, 2], [False, True, True, True, False, True])
+LONGER = text([1, *[7, 8] * 6], [False] + [True] * 12, seed=1)
+
+
+def make_head(name):
+    """With every parameter random, so that no term can hide behind a zero."""
+    torch.manual_seed(0)
+    corpus = CorpusStatistics(0.2 * torch.randn(WIDTH), torch.rand(VOCABULARY) + 0.5)
+    start = Start(torch.randn(LABELS, WIDTH), torch.randn(LABELS), torch.tensor(BAG_TOKENS), torch.randn(3, LABELS))
+    statements = Statements(torch.randn(LABELS, 4, WIDTH), torch.randn(LABELS, 4), torch.tensor([0, 1, 0]))
+    head = Glen(corpus, statements, start) if name == "glen" else LguidedLearn(corpus, start)
+    with torch.no_grad():
+        for parameter in head.parameters():
+            parameter.normal_(std=0.5)
+    return head
+
+
+def run(head, *texts):
+    with torch.no_grad():
+        return [output.numpy() for output in head(*map(torch.from_numpy, TokenBatch.pad(texts)))]
+
+
+def unit(vector):
+    return vector / np.linalg.norm(vector)
+
+
+def softmax(values):
+    exponentials = np.exp(np.array(values) - max(values))
+    return exponentials / exponentials.sum()
+
+
+def worked_reading(weights):
+    """What the quick recipe puts in place of the papers' word encoders."""
+    states, rarity = TEXT.states.astype(float), weights["reader.rarity"]
+    mean = states.mean(0)
+    summary = unit(mean) - weights["reader.centre"]
+    values = [(state / np.linalg.norm(mean) - weights["reader.centre"]) / np.linalg.norm(summary) for state in states]
+    keys = [unit(state - mean) for state in states]
+    prior = [np.log(rarity[token]) if word else -np.inf for token, word in zip(TEXT.ids, TEXT.is_word, strict=True)]
+    tf_idf = np.zeros(VOCABULARY)
+    for token, count in Counter(TEXT.ids[TEXT.is_word]).items():
+        tf_idf[token] = (1 + np.log(count)) * (1 + rarity[token])
+    return values, keys, prior, unit(summary), unit(tf_idf)[BAG_TOKENS] @ weights["bag.weights"][1:]
+
+
+def weights_of(head):
+    return {name: value.double().numpy() for name, value in head.state_dict().items()}
+
+
+def test_glen_follows_equations_5_to_15():
+    head = make_head("glen")
+    w, (logits, attention) = weights_of(head), run(head, TEXT)
+    values, keys, prior, h_c, bag = worked_reading(w)
+    scale_t, scale_c = np.exp(w["log_term_weights"])
+    for label, category in enumerate([0, 1, 0]):
+
+        def h_s(h_g, category=category):
+            h_a = h_g + w["local_up"][category].T @ (w["local_down"][category] @ h_g)  # (5)
+            alpha = 1 / (1 + np.exp(-w["gate"][category]))
+            return alpha * h_g + (1 - alpha) * h_a  # (6)
+
+        h_l = [h_s(state) for state in w["statement_states"][label]]
+        a_l = [w["self_attention"] @ h + b for h, b in zip(h_l, w["statement_focus"][label], strict=True)]  # (7)
+        c_l = sum(p * h for p, h in zip(softmax(a_l), h_l, strict=True)) + w["label_offset"][label]  # (8, 9)
+        a_t = [TEMPERATURE * h_s(key) @ unit(c_l) + bias for key, bias in zip(keys, prior, strict=True)]  # (10)
+        p_t = softmax(a_t)  # (11)
+        q_t = unit(sum(p * h_s(value) for p, value in zip(p_t, values, strict=True)))  # (12)
+        y_t = (w["readout"] + scale_t * c_l) @ q_t + w["bias"][label]  # (13)
+        y_c = c_l @ (scale_c * h_c)  # (14)
+        np.testing.assert_allclose(attention[0, label], p_t, atol=1e-5)
+        assert logits[0, label] == pytest.approx(y_t + 0.5 * y_c + bag[label], abs=1e-4)  # (15)
+
+
+def test_lguided_follows_equations_4_to_9():
+    head = make_head("lguided")
+    w, (logits, attention) = weights_of(head), run(head, TEXT)
+    values, keys, prior, summary, bag = worked_reading(w)
+    label_wise, compress = [], np.zeros((10 * LABELS, WIDTH * LABELS))
+    for label, matrix in enumerate(w["label_matrix"]):
+        assert len(matrix) == 5
+        largest = [max(key @ unit(vector) for vector in matrix) for key in keys]  # (5)
+        weights = softmax([TEMPERATURE * cosine + bias for cosine, bias in zip(largest, prior, strict=True)])  # (6)
+        np.testing.assert_allclose(attention[0, label], weights, atol=1e-5)
+        label_wise.append(unit(sum(weight * value for weight, value in zip(weights, values, strict=True))))  # (4)
+        compress[10 * label : 10 * (label + 1), WIDTH * label : WIDTH * (label + 1)] = w["compress"][label].T
+    compressed = np.maximum(0, compress @ np.concatenate(label_wise))  # (7, 8)
+    classified = compressed @ w["classify"] / LABELS + w["bias"]  # (9)
+    attended, summarised = np.exp(w["log_term_weights"])
+    direct = [
+        m.mean(0) @ (attended * v + summarised * summary) for m, v in zip(w["label_matrix"], label_wise, strict=True)
+    ]
+    np.testing.assert_allclose(logits[0], classified + direct + bag, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["glen", "lguided"])
+@pytest.mark.parametrize("short", [TEXT, text([1, 4], [False, False])], ids=["words", "no words"])
+def test_padding_changes_no_result(name, short):
+    head = make_head(name)
+    (logits, attention), (padded_logits, padded_attention) = run(head, short), run(head, LONGER, short)
+    np.testing.assert_allclose(padded_logits[1], logits[0], atol=1e-5)
+    np.testing.assert_allclose(padded_attention[1, :, : len(short)], attention[0], atol=1e-5)
+    assert not padded_attention[1, :, len(short) :].any()
+
+
+@pytest.mark.parametrize("name", ["glen", "lguided"])
+def test_the_export_check_passes_a_true_copy_and_fails_a_false_one(name, tmp_path):
+    head = make_head(name)
+    export_head(head, [TEXT, TEXT], tmp_path / "head.onnx")
+    check_export(head, [LONGER, TEXT, TEXT], tmp_path / "head.onnx")
+    with torch.no_grad():
+        head.bias += 0.01
+    with pytest.raises(RubricatorError, match="differs"):
+        check_export(head, [TEXT], tmp_path / "head.onnx")
+
+
+@pytest.mark.parametrize(
+    ("single_label", "expected"), [(False, -np.log(3 / 4) - np.log(1 / 2)), (True, -np.log(3 / (3 + 1)))]
+)
+def test_the_loss_masks_unknown_decisions(single_label, expected):
+    logits = torch.tensor([[np.log(3), 0.0, 5.0]], requires_grad=True)
+    loss = Targets(torch.tensor([[1.0, 0, 0]]), torch.tensor([[True, True, False]]), single_label).loss(logits)
+    loss.backward()
+    assert loss.item() == pytest.approx(expected)
+    assert logits.grad[0, 2] == 0
