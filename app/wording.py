@@ -9,6 +9,11 @@ def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def value_text(value: object) -> str:
+    """A cell of the user's, for reading."""
+    return "; ".join(map(value_text, value)) if isinstance(value, list) else str(value)
+
+
 def model_name(model: ModelInfo) -> str:
     source = count_of(model.examples, "example") if model.examples else "label names"
     return f"Model {model.number}: {HEADS[model.head]} from {source}"

@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 from rubricator.core.inference.tokens import WORD, EncodedText, TokenBatch, group_by_length
 from rubricator.trainer.layers import CorpusStatistics, Reader
 
-BATCH_TOKENS = 4096
+BATCH_TOKENS = 2048
 _UNSEEN_TEXTS = 8  # the centre of a handful of texts is mostly those texts, so it is shrunk as if there were more
 
 
@@ -53,7 +53,7 @@ def pool(texts: Sequence[EncodedText], corpus: CorpusStatistics) -> Features:
     summaries = torch.zeros(len(texts), len(corpus.centre))
     places, weights = [torch.zeros(2, 0, dtype=torch.long)], [torch.zeros(0)]
     for rows in batches(texts, torch.arange(len(texts))):
-        _, ids, kinds, _ = batch = inputs(texts, rows)
+        _, ids, kinds, _, _ = batch = inputs(texts, rows)
         reading, words = reader(*batch), kinds == WORD
         summaries[rows] = reading.summary
         places.append(torch.stack([rows[:, None].expand_as(ids)[words], ids[words]]))

@@ -10,7 +10,8 @@ from rubricator.core.inference.tokens import EncodedText
 from rubricator.trainer.features import batches, inputs
 from rubricator.trainer.targets import Targets
 
-STEPS = 24
+STEPS = 20
+_MOST_EPOCHS = 3
 _RATE = 0.01
 _SCALAR_RATE = 0.02
 _FULL_RATE_FROM = 200  # examples; fewer may move a head less far from its start
@@ -32,10 +33,11 @@ def fit_head(
     optimiser = torch.optim.Adam(
         [{"params": scalars, "lr": _SCALAR_RATE * trust}, {"params": others, "lr": _RATE * trust}]
     )
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, STEPS)
     groups = batches(texts, rows)
+    steps = min(STEPS, _MOST_EPOCHS * len(groups))
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps)
     shuffled = chain.from_iterable(torch.randperm(len(groups)).tolist() for _ in count())
-    for place in islice(shuffled, STEPS):
+    for place in islice(shuffled, steps):
         some = groups[place]
         logits, _ = head(*inputs(texts, some, device))
         loss = targets[some].to(device).loss(logits) / len(some)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Start, attend
+from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Start
 from rubricator.trainer.statements import Statements
 
 U = 0.5
@@ -54,16 +54,16 @@ class Glen(nn.Module):
         weights = torch.softmax(encoded @ self.self_attention + self.statement_focus, dim=-1)  # (7, 8)
         return (weights[:, None, :] @ encoded)[:, 0] + self.label_offset  # (9)
 
-    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [B, L] and attention [B, L, T]."""
-        text = self.reader(states, ids, kinds, repeats)
+        text = self.reader(states, ids, kinds, repeats, pieces)
         labels = self.label_vectors()
         # The mix is linear, so it is applied to the query and to the attended vector instead of to every token
         # once for each category. The result is the same.
         query = normalize(labels, dim=-1)[:, None, :]
         down, up = self.local_down[self.category], self.local_up[self.category]
         query = query[:, 0] + self.local_share() * (query @ up.transpose(1, 2) @ down)[:, 0]
-        attention, attended = attend((text.keys @ query.T).transpose(1, 2), text)  # (10, 11)
+        attention, attended = text.attend(text.match(query))  # (10, 11)
         attended = normalize(self.mix(attended.transpose(0, 1)), dim=-1).transpose(0, 1)  # (12), [B, L, D]
         weight_t, weight_c = self.log_term_weights.exp().unbind()
         y_t = (attended * (self.readout + weight_t * labels)).sum(-1) + self.bias  # (13)

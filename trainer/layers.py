@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, normalize
+from torch.nn.functional import embedding
 
 from rubricator.core.inference.tokens import PADDING, WORD
 
 TEMPERATURE = 8.0  # a softmax over bare cosines is almost flat
 ATTENTION_SHARE = 1 / 3  # of a label's score at the start; the rest comes from the summary of the text
+PIECES = 1.0
 _NOT_A_WORD = -1e4  # still above padding, so that a text with no words attends to its own tokens
 _PADDING = -1e9
 
@@ -35,11 +36,27 @@ class Start:
 
 
 class Reading(NamedTuple):
-    values: Tensor  # [B, T, D]: token states, centred on the corpus; their mean is the summary
-    keys: Tensor  # [B, T, D]: unit vectors for what sets each token apart from its own text
-    summary: Tensor  # [B, D], of unit length
+    """A batch of texts. A token's key is its deviation at unit length, and its value `summary + scale * deviation`.
+
+    Neither is ever built: passes over [B, T, D] are most of the cost of training.
+    """
+
+    deviations: Tensor  # [B, T, D]: what sets each token apart from the mean of its own text
+    summary: Tensor  # [B, D]: that mean, centred on the corpus, at unit length
+    scale: Tensor  # [B, 1, 1]
     log_prior: Tensor  # [B, T]
     tf_idf: Tensor  # [B, T]: each token's part of its text's unit TF-IDF vector
+
+    def match(self, queries: Tensor) -> Tensor:
+        """The product of each query [Q, D] with each key, [B, Q, T]."""
+        lengths = self.deviations.norm(dim=-1, keepdim=True).clamp(min=1e-6)
+        products: Tensor = self.deviations @ queries.T / lengths
+        return products.transpose(1, 2)
+
+    def attend(self, match: Tensor) -> tuple[Tensor, Tensor]:
+        """From each label's match [B, L, T] to its attention [B, L, T] and its weighted sum of values [B, L, D]."""
+        attention = torch.softmax(TEMPERATURE * match + self.log_prior[:, None, :], dim=-1)
+        return attention, self.summary[:, None, :] + self.scale * (attention @ self.deviations)
 
 
 class Reader(nn.Module):
@@ -51,7 +68,7 @@ class Reader(nn.Module):
         self.register_buffer("centre", corpus.centre)
         self.register_buffer("rarity", corpus.rarity)
 
-    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor) -> Reading:
+    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor) -> Reading:
         real, word = kinds != PADDING, kinds == WORD
         share = real.float() / real.float().sum(1, keepdim=True)
         mean = share[:, None, :] @ states  # [B, 1, D]
@@ -61,21 +78,15 @@ class Reader(nn.Module):
         rarity = self.rarity[ids]
         # A sentence encoder spreads the topic over every token. Without the prior and the text's mean taken out of the
         # keys, attention lands on "the" and on commas.
-        log_prior = torch.where(word, rarity.log(), torch.where(real, _NOT_A_WORD, _PADDING))
+        log_prior = torch.where(word, rarity.log() - PIECES * pieces.log(), torch.where(real, _NOT_A_WORD, _PADDING))
         weight = (1 + repeats.log()) * (1 + rarity) * word.float() / repeats
         return Reading(
-            values=states * (1 / (length * distance)) - self.centre / distance,
-            keys=normalize(states - mean, dim=-1),
+            deviations=states - mean,
             summary=(offset / distance)[:, 0],
+            scale=1 / (length * distance),
             log_prior=log_prior,
             tf_idf=weight / (weight * weight * repeats).sum(1, keepdim=True).sqrt().clamp(min=1e-6),
         )
-
-
-def attend(match: Tensor, reading: Reading) -> tuple[Tensor, Tensor]:
-    """From each label's match with each token [B, L, T] to its attention [B, L, T] and attended vector [B, L, D]."""
-    attention = torch.softmax(TEMPERATURE * match + reading.log_prior[:, None, :], dim=-1)
-    return attention, attention @ reading.values
 
 
 class BagOfTokens(nn.Module):

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Start, attend
+from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Start
 
 VECTORS_A_LABEL = 5
 UNITS_A_LABEL = 10
@@ -29,13 +29,13 @@ class LguidedLearn(nn.Module):
         self.bias = nn.Parameter(start.bias.clone())
         self.log_term_weights = nn.Parameter(torch.tensor([ATTENTION_SHARE, 1 - ATTENTION_SHARE]).log())
 
-    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [B, L] and attention [B, L, T]."""
-        text = self.reader(states, ids, kinds, repeats)  # (1, 2)
+        text = self.reader(states, ids, kinds, repeats, pieces)  # (1, 2)
         labels = self.label_matrix.shape[0]
-        cosines = normalize(self.label_matrix, dim=-1).flatten(0, 1) @ text.keys.transpose(1, 2)  # [B, L * M, T]
+        cosines = text.match(normalize(self.label_matrix, dim=-1).flatten(0, 1))  # [B, L * M, T]
         match = cosines.reshape(ids.shape[0], labels, VECTORS_A_LABEL, ids.shape[1]).max(dim=2).values  # (5)
-        attention, label_wise = attend(match, text)  # (6, 4)
+        attention, label_wise = text.attend(match)  # (6, 4)
         label_wise = normalize(label_wise, dim=-1)  # [B, L, D]
         compressed = torch.relu(label_wise.transpose(0, 1) @ self.compress).transpose(0, 1).flatten(1)  # (7, 8)
         # Divided by L, so that one step of the optimiser moves a score as far with 500 labels as with five.

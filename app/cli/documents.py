@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, reading_flags, show, warn_of
+from rubricator.app.cli.terminal import PATH, json_flag, open_source, progress_bars, reading_flags, show, warn_of
 from rubricator.app.wording import count_of, import_summary, model_name
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import read_label_file
-from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
 from rubricator.core.project import Project
@@ -37,7 +36,7 @@ def new(folder: Path, single_label: bool, labels: Path | None, encoder: str, as_
 def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotator: str | None, as_json: bool) -> None:
     """Add documents, and their labels as decisions."""
     with Project.open(folder) as project, progress_bars() as progress:
-        report = import_files(project, [Source(file, reading) for file in files], annotator, progress)
+        report = import_files(project, [open_source(file, reading) for file in files], annotator, progress)
     show(as_json, report.summary(), import_summary(report))
     if not as_json:
         warn_of("Rejected", report.rejected)

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, reading_flags, show, warn_of
+from rubricator.app.cli.terminal import PATH, json_flag, open_source, progress_bars, reading_flags, show, warn_of
 from rubricator.app.wording import model_name
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.record import RowProblem
-from rubricator.core.formats.source import Source
 from rubricator.core.inference.manifest import Manifest, is_model
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
@@ -51,7 +50,7 @@ def predict(folder: Path, file: Path, evidence: int, reading: ReadOptions, as_js
 
     rejected: list[RowProblem] = []
     with progress_bars() as progress:
-        source = Source(file, reading)
+        source = open_source(file, reading)
         for line in predict_file(_predictor(folder, progress), source, rejected, evidence, progress):
             click.echo(json_line(line))
     warn_of("Left out", rejected)
@@ -67,7 +66,7 @@ def evaluate(folder: Path, file: Path, reading: ReadOptions, as_json: bool) -> N
     from rubricator.core.predicting import evaluate_file
 
     with progress_bars() as progress:
-        source = Source(file, reading)
+        source = open_source(file, reading)
         result = evaluate_file(_predictor(folder, progress), source, progress)
     lines = [f"{'documents':<14}{result['documents']:,}"]
     lines += [f"{name:<14}{value:.4f}" for name, value in result.items() if isinstance(value, float)]

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.record import RowProblem
+from rubricator.core.formats.source import Source
 from rubricator.core.progress import Progress, Step
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -42,6 +43,13 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
         command(reading=ReadOptions(text or None, labels, id_column, label_separator, encoding), **others)
 
     return with_reading
+
+
+def open_source(file: Path, reading: ReadOptions) -> Source:
+    source = Source(file, reading)
+    if source.encoding_note:
+        click.echo(f"{source.encoding_note.removesuffix('.')} (--encoding).", err=True)
+    return source
 
 
 def show(as_json: bool, value: Any, text: str) -> None:

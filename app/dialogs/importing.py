@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableWidget, Q
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.theme import theme
 from rubricator.app.widgets import STRETCH, ElidedLabel, one_line, plain_label, row
+from rubricator.app.wording import value_text
 from rubricator.app.worker import Worker
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.record import Record, Row, RowProblem
@@ -18,7 +19,7 @@ from rubricator.core.formats.source import Source
 from rubricator.core.importing import fit_to_project
 from rubricator.core.labels import format_path
 
-TEXT, LABELS, ID, EXTRA = ROLES = ("Text", "Labels", "Id", "Keep as it is")
+TEXT, LABELS, ID, EXTRA, LEFT_OUT = ROLES = ("Text", "Labels", "Id", "Keep as it is", "Leave out")
 _PREVIEW_ROWS = 50
 _MOST_COLUMNS = 200
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "gb18030", "big5", "cp932", "cp949")
@@ -50,6 +51,7 @@ class ImportDialog(FormDialog):
         self.separator.setAccessibleName("Label separator")
         self.encoding = QComboBox()
         self.encoding.addItems(["Automatic", *_ENCODINGS])
+        self.encoding.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.encoding.setAccessibleName("Encoding")
         self.summary = plain_label("Reading…", "muted", wrap=True)
         settings = row(
@@ -117,7 +119,7 @@ class ImportDialog(FormDialog):
             role.currentTextChanged.connect(lambda _text, name=name: self._role_changed(name))
             self.columns.setItem(place, 0, QTableWidgetItem(one_line(name)))
             self.columns.setCellWidget(place, 1, role)
-            self.columns.setItem(place, 2, QTableWidgetItem(one_line(str(first))))
+            self.columns.setItem(place, 2, QTableWidgetItem(one_line(value_text(first))))
         height = self.columns.horizontalHeader().height() + min(len(names), 6) * self.columns.rowHeight(0)
         self.columns.setFixedHeight(height + 2)
         self._show_preview()
@@ -134,7 +136,14 @@ class ImportDialog(FormDialog):
     def _source(self, sample: _Sample) -> Source:
         id_column = next(iter(self._named(ID)), "")
         return sample.source.with_columns(
-            ReadOptions(self._named(TEXT), self._named(LABELS), id_column, self.separator.text() or None)
+            ReadOptions(
+                self._named(TEXT),
+                self._named(LABELS),
+                id_column,
+                self.separator.text() or None,
+                sample.source.options.encoding,
+                self._named(LEFT_OUT),
+            )
         )
 
     def _show_preview(self) -> None:
@@ -158,7 +167,7 @@ class ImportDialog(FormDialog):
         if not self._sample.rows:
             self.show_problem(f"{self._path.name} has headings but no rows.")
         else:
-            self.show_problem("" if rows else "Choose the column that holds the text.")
+            self.show_problem(source.encoding_note if rows else "Choose the column that holds the text.")
         self.go.setEnabled(bool(rows))
 
 

@@ -36,6 +36,7 @@ class ReadOptions:
     id_column: str | None = None
     label_separator: str | None = None
     encoding: str | None = None
+    left_out: tuple[str, ...] = ()  # columns not to keep
 
     @property
     def named_columns(self) -> list[str]:

@@ -36,6 +36,13 @@ class Source:
         self.columns = choose_columns(self.table.columns, options, path.name)
         self._own = is_own_export(self.table.columns)
 
+    @property
+    def encoding_note(self) -> str:
+        """What to tell the person when the file is in a code page, which can only be guessed."""
+        if self.options.encoding or self.encoding.lower().startswith("utf"):
+            return ""
+        return f"{self.path.name} is read as {self.encoding}. If its letters look wrong, name its encoding."
+
     def with_columns(self, options: ReadOptions) -> "Source":
         """The same table under another choice of columns, without reading the file again."""
         other = copy.copy(self)
@@ -94,7 +101,7 @@ class Source:
         return {spellings.get(column_key(key).removesuffix("s"), key): cell for key, cell in cells.items()}
 
     def _meta(self, cells: dict[str, Any]) -> dict[str, Any]:
-        used = {*self.columns.text, *self.columns.labels, self.columns.id}
+        used = {*self.columns.text, *self.columns.labels, self.columns.id, *self.options.left_out}
         used.update(OWN_COLUMNS if self._own else ())
         meta = {name: cell for name, cell in cells.items() if name not in used}
         nested = cells.get("meta")

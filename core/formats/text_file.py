@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import locale
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,11 +16,11 @@ from rubricator.core.errors import RubricatorError, explain_os_errors
 
 MAX_LINE_CHARACTERS = 20_000_000
 _SAMPLE_BYTES = 1_000_000
-# Guessing among every encoding there is takes short Western files for rare ones.
+# One code page a script, and this computer's own: a few accents cannot tell the Latin ones apart.
 _COMMON_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman"),
-    *("cp932", "cp949", "gb18030", "big5hkscs"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii"),
+    *("cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5hkscs"),
+    *(page for page in ("cp1250", "cp1254", "cp1257", "cp1258") if page == locale.getencoding()),
 )
 
 
@@ -41,7 +42,7 @@ class TextFile:
             "".join(io.TextIOWrapper(io.BytesIO(), encoding))
         except LookupError as error:
             raise RubricatorError(f"There is no encoding named '{encoding}'. Try utf-8, utf-16 or cp1252.") from error
-        self.encoding = encoding
+        self.encoding = "utf-8" if encoding == "ascii" else encoding  # accents may follow the sample
 
     def lines(self) -> Iterator[str]:
         """With their line ends as they stand in the file."""

@@ -88,7 +88,7 @@ def _download(name: str, progress: Progress) -> EncoderFiles:
 
     progress(Step(stage, unit="B"))
     try:
-        tokenizer, graph = (hf_hub_download(repository, file, tqdm_class=Reporter) for file in (_TOKENIZER, _GRAPH))
+        graph, tokenizer = (hf_hub_download(repository, file, tqdm_class=Reporter) for file in (_GRAPH, _TOKENIZER))
     except Cancelled:
         raise
     except Exception as error:  # the hub client raises many unrelated types

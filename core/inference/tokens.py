@@ -60,19 +60,31 @@ class TokenBatch(NamedTuple):
     ids: NDArray[np.int64]  # [texts, tokens]
     kinds: NDArray[np.int64]  # [texts, tokens]: PADDING, OTHER or WORD
     repeats: Floats  # [texts, tokens]: how often each token occurs in its text
+    pieces: Floats  # [texts, tokens]: how many tokens its word is split into
 
     @classmethod
     def pad(cls, texts: Sequence[EncodedText]) -> "TokenBatch":
         shape = (len(texts), max(map(len, texts)))
-        states = np.zeros((*shape, texts[0].width), np.float32)
-        batch = cls(states, np.zeros(shape, np.int64), np.full(shape, PADDING, np.int64), np.ones(shape, np.float32))
+        batch = cls(
+            states=np.zeros((*shape, texts[0].width), np.float32),
+            ids=np.zeros(shape, np.int64),
+            kinds=np.full(shape, PADDING, np.int64),
+            repeats=np.ones(shape, np.float32),
+            pieces=np.ones(shape, np.float32),
+        )
         for row, text in enumerate(texts):
-            _, which, counts = np.unique(text.ids, return_inverse=True, return_counts=True)
-            batch.states[row, : len(text)] = text.states
-            batch.ids[row, : len(text)] = text.ids
-            batch.kinds[row, : len(text)] = np.where(text.is_word, WORD, OTHER)
-            batch.repeats[row, : len(text)] = counts[which]
+            own = (row, slice(len(text)))
+            np.multiply(text.rows["state"], text.rows["scale"][:, None], out=batch.states[own])
+            batch.ids[own] = text.ids
+            batch.kinds[own] = np.where(text.is_word, WORD, OTHER)
+            batch.repeats[own] = _occurrences(text.ids)
+            batch.pieces[own] = _occurrences(text.word_spans[:, 1])
         return batch
+
+
+def _occurrences(values: NDArray[np.int32]) -> NDArray[np.intp]:
+    ordered = np.sort(values)
+    return ordered.searchsorted(values, "right") - ordered.searchsorted(values, "left")
 
 
 def group_by_length(lengths: Sequence[int], token_budget: int) -> Iterator[list[int]]:

@@ -15,7 +15,7 @@ from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.job import MODEL_FOLDER, Example, Job, TrainOptions
 from rubricator.core.training.process import TrainerProcess
 
-_CORPUS_SAMPLE = 2000
+CORPUS_SAMPLE = 2000
 _CORPUS_TEXT_CHARACTERS = 20_000
 
 
@@ -67,6 +67,6 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
 def _corpus_sample(project: Project) -> list[str]:
     """The same from one retrain to the next, so that its states stay cached."""
     ids = project.documents.ids()
-    chosen = random.Random(0).sample(ids, min(len(ids), _CORPUS_SAMPLE))
+    chosen = random.Random(0).sample(ids, min(len(ids), CORPUS_SAMPLE))
     texts = {document.id: document.text[:_CORPUS_TEXT_CHARACTERS] for document in project.documents.many(chosen)}
     return [texts[document_id] for document_id in chosen if document_id in texts]

@@ -75,6 +75,11 @@ def test_any_bytes_give_rows_or_a_clear_error(read, noise, opening, suffix):
         assert f"a{suffix}" in str(error)
 
 
+def test_a_few_accents_are_read_rightly_wherever_they_come(read):
+    assert read("a.csv", "text\n£5, it’s naïve\n".encode("cp1252"))[0][1] == "£5, it’s naïve"
+    assert read("a.csv", "text\n" + ("plain " * 100 + "\n") * 2000 + "café\n")[-1][1] == "café"
+
+
 def test_ids_labels_and_texts_stay_strings(read):
     assert read("a.csv", "id,text,label\n007,NA,1.10\n") == [("007", "NA", ["1.10"])]
     line = '{"id": 9007199254740993, "text": 404, "label": [1.10, 0]}'

@@ -21,6 +21,7 @@ from rubricator.app.widgets import (
     row,
     set_look,
 )
+from rubricator.app.wording import value_text
 from rubricator.core.documents import State
 from rubricator.core.inference.encoder import MAX_TOKENS
 
@@ -69,7 +70,11 @@ class DocumentView(QFrame):
         self._pages.setCurrentIndex(int(document is not None))
         if document:
             self.title.setText(one_line(f"Document {document.external_id}"))
-            details = [one_line(f"{name}: {value}") for name, value in document.meta.items() if value not in ("", None)]
+            details = [
+                one_line(f"{name}: {value_text(value)}")
+                for name, value in document.meta.items()
+                if value not in ("", None)
+            ]
             self.meta.setText("   ·   ".join(details))
             self.meta.setToolTip(plain_tooltip("\n".join(details)))
             self.pane.show_text(document.text)

@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QTextEdit
 from rubricator.app.display_text import DisplayText
 from rubricator.core.inference.evidence import WordWeight
 
-_POINT_SIZE = 13
-_LINE_HEIGHT = 135
+_POINT_SIZE = 12
+_LINE_HEIGHT = 122
 _MEASURE = 720  # the widest line, in pixels
 _MOST_WORDS = 60
+_SHARE_OF_WORDS = 0.12  # shading more would hide what stands out
+_FEWEST = 3
 _FAINTEST = 0.04  # of the heaviest word's weight
 
 
@@ -48,7 +50,7 @@ class ReadingPane(QTextEdit):
         floor = (
             max(sum(word.weight for word in words) / len(words) * 0.999, _FAINTEST * words[0].weight) if words else 0
         )
-        for word in words[:_MOST_WORDS]:
+        for word in words[: min(_MOST_WORDS, _FEWEST + int(_SHARE_OF_WORDS * len(words)))]:
             if word.weight < floor or not word.weight:
                 break
             cursor = QTextCursor(self.document())

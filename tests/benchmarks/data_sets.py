@@ -1,0 +1,97 @@
+"""The public data sets, and what every benchmark does with them."""
+
+import argparse
+import gzip
+import json
+import random
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, fetch_encoder
+from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.labels import LabelTree, parse_path
+from rubricator.core.project import Project
+from rubricator.core.training.job import Example, Job
+from rubricator.core.training.retrain import CORPUS_SAMPLE
+
+MULTI_LABEL = ("arxiv", "aapd")
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    tree: LabelTree
+    pool: list[Example]  # what draws come from
+    everything: list[Example]
+    test: list[Example]
+
+    @property
+    def single_label(self):
+        return self.name not in MULTI_LABEL
+
+    def draw(self, size, seed):
+        """A larger draw holds the smaller one with the same seed, as a person's labels would. None takes all."""
+        return self.everything if size is None else random.Random(seed).sample(self.pool, len(self.pool))[:size]
+
+    def job(self, examples, options, cache_folder, encoder=DEFAULT_ENCODER):
+        corpus = [each.text for each in random.Random(99).sample(self.pool, min(len(self.pool), CORPUS_SAMPLE))]
+        return Job("benchmark", options, self.single_label, list(self.tree), examples, corpus, encoder, str(cache_folder))
+
+
+def load(data, name, *, tuning=False):
+    """With `tuning`, a third of the training rows stands in for the test rows, which are not read."""
+    with tempfile.TemporaryDirectory() as scratch:
+        labels = read_label_file(data / name / "labels.csv")
+        with Project.create(Path(scratch) / "labels", labels=labels) as project:
+            tree = project.tree()
+
+    def read(split):
+        with gzip.open(data / name / f"{split}.jsonl.gz", "rt", encoding="utf-8") as file:
+            rows = map(json.loads, file)
+            return [Example(row["text"], [tree.find(parse_path(path)).id for path in row["labels"]]) for row in rows]
+
+    train = read("train")
+    pool = read("val") if name == "aapd" else train  # AAPD's training file has other label shares than its test file
+    if not tuning:
+        return DataSet(name, tree, pool, train, read("test"))
+    pool = random.Random(7).sample(pool, len(pool))
+    held_out = min(len(pool) // 3, 1000)
+    return DataSet(name, tree, pool[held_out:], pool[held_out:], pool[:held_out])
+
+
+def parser(description):
+    made = argparse.ArgumentParser(description=description)
+    made.add_argument("data", type=Path, help="the folder of data sets")
+    made.add_argument("--work", type=Path, required=True, help="a folder for cached states and results")
+    made.add_argument("--encoder", default=DEFAULT_ENCODER)
+    return made
+
+
+def open_cache(arguments):
+    return StateCache(arguments.work, Encoder(fetch_encoder(arguments.encoder)), size_limit=None)
+
+
+class Results:
+    """Kept in a file as they come, so that a stopped benchmark goes on where it was."""
+
+    def __init__(self, path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._path = path
+        lines = path.read_text().splitlines() if path.exists() else []
+        self.known = {tuple(key): value for key, value in map(json.loads, lines)}
+
+    def get(self, key, measure, *arguments):
+        if key not in self.known:
+            self.known[key] = measure(*arguments)
+            with self._path.open("a") as file:
+                file.write(json.dumps([key, self.known[key]]) + "\n")
+            print(key, self.known[key], flush=True)
+        return self.known[key]
+
+
+def print_table(header, rows):
+    for cells in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, cells)) + " |")

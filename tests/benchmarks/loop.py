@@ -1,0 +1,90 @@
+"""The labelling loop on arXiv abstracts: quality before and after 200 examples, and waiting times in the real window."""
+
+import argparse
+import gzip
+import json
+import os
+import random
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from rubricator.app.theme import apply_theme
+from rubricator.app.window import MainWindow
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import import_files
+from rubricator.core.labels import parse_path
+from rubricator.core.predicting import evaluate_file, load_predictor, predict_file
+from rubricator.core.project import Project
+
+EXAMPLES = 200
+
+
+def seconds_until(condition):
+    started, loop, timer = time.monotonic(), QEventLoop(), QTimer(interval=10)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+    return time.monotonic() - started
+
+
+def read_labels(path):
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        return [json.loads(line)["labels"] for line in file]
+
+
+def one_run(folder, scratch, seed):
+    train, test = folder / "train.jsonl.gz", folder / "test.jsonl.gz"
+    with Project.create(scratch / "project", labels=read_label_file(folder / "labels.csv")) as project:
+        import_files(project, [Source(train, ReadOptions(label_columns=()))])
+    window = MainWindow()
+    window.show()
+    window.desk.open_project(project.folder)
+    figures = {"open to first suggestion, s": seconds_until(lambda: window.desk.session and window.desk.session.prediction)}
+    session = window.desk.session
+    project, learner, tree = session.project, session.learner, session.answer.tree
+
+    def retrain():
+        number = learner.model.number
+        window.workbench.header.retrain.click()
+        return seconds_until(lambda: learner.model.number > number and session.prediction)
+
+    from_names = project.models_folder / learner.model.id
+    answers = read_labels(train)
+    for place in random.Random(seed).sample(range(len(answers)), EXAMPLES):
+        project.review(place + 1, frozenset(tree.find(parse_path(path)).id for path in answers[place]))
+    retrain()  # encodes the examples, which a person would have had on screen
+    figures["click to new suggestion, s"] = retrain()
+    from_examples = project.models_folder / learner.model.id
+    window.close()
+
+    lines = predict_file(load_predictor(from_names), Source(test), [])
+    right = [max(line["scores"], key=line["scores"].get) in given for line, given in zip(lines, read_labels(test), strict=True)]
+    figures["no examples, top leaf right"] = statistics.mean(right)
+    figures[f"{EXAMPLES} examples, micro-F1"] = evaluate_file(load_predictor(from_examples), Source(test))["micro_f1"]
+    return figures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of data sets")
+    folder = parser.parse_args().data / "arxiv"
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    apply_theme(QApplication([]))
+    runs = []
+    for seed in range(3):
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["XDG_CONFIG_HOME"] = scratch  # keeps these projects out of the recent list
+            runs.append(one_run(folder, Path(scratch), seed))
+    for name in runs[0]:
+        print(f"{name}: {', '.join(f'{run[name]:.3f}' for run in runs)}")
+
+
+if __name__ == "__main__":
+    main()
