@@ -1,6 +1,6 @@
 """Turning logits into probabilities and a rule for suggesting, from examples that the head was not fitted on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -9,21 +9,30 @@ from torch import Tensor, nn
 from rubricator.core.analysis.decide import suggest_outputs
 from rubricator.trainer.targets import Targets
 
-_SLOPE_SPREAD = 0.3  # of the prior on the slope's logarithm
-_PRIOR_THRESHOLD = 0.35
-_PRIOR_EXAMPLES = 20  # how many examples that threshold counts for
+# What a multi-label model assumes before any example: that a document has about one label.
+_PRIOR_RIVALRY = 0.85
+_PRIOR_SHIFT = 0.8
+_PRIOR_THRESHOLD = 0.3
+_PRIOR_EXAMPLES = 10  # how many examples that threshold counts for
+_SPREAD = 0.3  # of the priors on the rivalry and on the slope's logarithm
 
 
 @dataclass(frozen=True)
 class Calibration:
     single_label: bool
     at_least_one: bool
-    slope: float = 1.0
-    shift: float = 0.0
+    slope: float | Tensor = 1.0
+    shift: float | Tensor = 0.0
+    rivalry: float | Tensor = 0.0  # how far a label's score falls when other labels' rise
     threshold: float = _PRIOR_THRESHOLD
 
+    def adjust(self, logits: Tensor) -> Tensor:
+        if self.single_label:
+            return self.slope * logits
+        return self.slope * (logits - self.rivalry * logits.logsumexp(-1, keepdim=True)) + self.shift
+
     def probabilities(self, logits: Tensor) -> Tensor:
-        logits = self.slope * logits + self.shift
+        logits = self.adjust(logits)
         return logits.softmax(-1) if self.single_label else logits.sigmoid()  # LguidedLearn (9), GLEN (15)
 
 
@@ -40,36 +49,46 @@ class CalibratedHead(nn.Module):
 
 def calibrate(logits: Tensor, targets: Targets) -> Calibration:
     """`logits` must come from heads that did not see these examples. There may be none."""
-    several = targets.yes.shape[1] > 1
+    outputs = targets.yes.shape[1]
+    others = 1 - 1 / outputs
+    prior = Calibration(targets.single_label, outputs > 1, 1.0, _PRIOR_SHIFT * others, _PRIOR_RIVALRY * others)
     if not len(targets):
-        return Calibration(targets.single_label, at_least_one=several)
-    slope, shift = _platt(logits, targets)
-    if targets.single_label:
-        return Calibration(True, True, slope)
-    scores = Calibration(False, False, slope, shift).probabilities(logits).numpy()
-    yes, known = targets.yes.numpy() > 0, targets.known.numpy()
+        return prior
+    fitted = _fit(prior, logits, targets)
+    return fitted if targets.single_label else _with_threshold(fitted, logits, targets)
+
+
+def _fit(prior: Calibration, logits: Tensor, targets: Targets) -> Calibration:
+    unknowns = torch.zeros(3, requires_grad=True)
+    optimiser = torch.optim.LBFGS([unknowns], max_iter=40, line_search_fn="strong_wolfe")
+    rivalry_spread = _SPREAD if targets.yes.shape[1] > 1 else 0.0  # a lone label would be its own rival
+
+    def current() -> Calibration:
+        slope, shift, rivalry = unknowns.unbind()
+        rivalry = prior.rivalry + rivalry_spread * rivalry
+        return replace(prior, slope=(_SPREAD * slope).exp(), shift=prior.shift + shift, rivalry=rivalry)
+
+    def objective() -> Tensor:
+        optimiser.zero_grad()
+        total = targets.loss(current().adjust(logits)) + unknowns.square().sum() / 2
+        total.backward()
+        return total
+
+    optimiser.step(objective)
+    with torch.no_grad():
+        found = current()
+    return replace(found, slope=float(found.slope), shift=float(found.shift), rivalry=float(found.rivalry))
+
+
+def _with_threshold(calibration: Calibration, logits: Tensor, targets: Targets) -> Calibration:
+    scores, yes, known = calibration.probabilities(logits).numpy(), targets.yes.numpy() > 0, targets.known.numpy()
 
     def best_f1(at_least_one: bool) -> float:
         choices = (suggest_outputs(scores, threshold, at_least_one) & known for threshold in np.linspace(0.1, 0.6, 11))
         return max(float(2 * (chosen & yes).sum() / max(1, chosen.sum() + yes.sum())) for chosen in choices)
 
-    at_least_one = several and bool(yes.any(1).all() or best_f1(True) > best_f1(False))
+    at_least_one = calibration.at_least_one and bool(yes.any(1).all() or best_f1(True) > best_f1(False))
     # On probabilities, the threshold with the best F1 is half that F1, which is steadier than searching for it.
     weight = len(targets) / (len(targets) + _PRIOR_EXAMPLES) if yes.any() else 0.0
     threshold = weight * max(best_f1(at_least_one) / 2, 0.2) + (1 - weight) * _PRIOR_THRESHOLD
-    return Calibration(False, at_least_one, slope, shift, threshold)
-
-
-def _platt(logits: Tensor, targets: Targets) -> tuple[float, float]:
-    unknowns = torch.zeros(2, requires_grad=True)
-    optimiser = torch.optim.LBFGS([unknowns], max_iter=30, line_search_fn="strong_wolfe")
-
-    def objective() -> Tensor:
-        optimiser.zero_grad()
-        total = targets.loss((_SLOPE_SPREAD * unknowns[0]).exp() * logits + unknowns[1]) + unknowns.square().sum() / 2
-        total.backward()
-        return total
-
-    optimiser.step(objective)
-    log_slope, shift = unknowns.tolist()
-    return float(np.exp(_SLOPE_SPREAD * log_slope)), shift
+    return replace(calibration, at_least_one=at_least_one, threshold=threshold)

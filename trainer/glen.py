@@ -54,7 +54,9 @@ class Glen(nn.Module):
         weights = torch.softmax(encoded @ self.self_attention + self.statement_focus, dim=-1)  # (7, 8)
         return (weights[:, None, :] @ encoded)[:, 0] + self.label_offset  # (9)
 
-    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """Logits [B, L] and attention [B, L, T]."""
         text = self.reader(states, ids, kinds, repeats, pieces)
         labels = self.label_vectors()

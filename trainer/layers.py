@@ -14,7 +14,8 @@ from rubricator.core.inference.tokens import PADDING, WORD
 
 TEMPERATURE = 8.0  # a softmax over bare cosines is almost flat
 ATTENTION_SHARE = 1 / 3  # of a label's score at the start; the rest comes from the summary of the text
-PIECES = 1.0
+# In a text of this many tokens, values keep half of their deviation: one word of a short text says less than all.
+SHORT_TEXT = 100.0
 _NOT_A_WORD = -1e4  # still above padding, so that a text with no words attends to its own tokens
 _PADDING = -1e9
 
@@ -70,20 +71,20 @@ class Reader(nn.Module):
 
     def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor) -> Reading:
         real, word = kinds != PADDING, kinds == WORD
-        share = real.float() / real.float().sum(1, keepdim=True)
-        mean = share[:, None, :] @ states  # [B, 1, D]
+        tokens = real.float().sum(1, keepdim=True)
+        mean = (real.float() / tokens)[:, None, :] @ states  # [B, 1, D]
         length = mean.norm(dim=-1, keepdim=True).clamp(min=1e-6)
         offset = mean / length - self.centre
         distance = offset.norm(dim=-1, keepdim=True).clamp(min=1e-6)
         rarity = self.rarity[ids]
         # A sentence encoder spreads the topic over every token. Without the prior and the text's mean taken out of the
         # keys, attention lands on "the" and on commas.
-        log_prior = torch.where(word, rarity.log() - PIECES * pieces.log(), torch.where(real, _NOT_A_WORD, _PADDING))
+        log_prior = torch.where(word, (rarity / pieces.sqrt()).log(), torch.where(real, _NOT_A_WORD, _PADDING))
         weight = (1 + repeats.log()) * (1 + rarity) * word.float() / repeats
         return Reading(
             deviations=states - mean,
             summary=(offset / distance)[:, 0],
-            scale=1 / (length * distance),
+            scale=(tokens / (tokens + SHORT_TEXT))[:, None] / (length * distance),
             log_prior=log_prior,
             tf_idf=weight / (weight * weight * repeats).sum(1, keepdim=True).sqrt().clamp(min=1e-6),
         )

@@ -29,7 +29,9 @@ class LguidedLearn(nn.Module):
         self.bias = nn.Parameter(start.bias.clone())
         self.log_term_weights = nn.Parameter(torch.tensor([ATTENTION_SHARE, 1 - ATTENTION_SHARE]).log())
 
-    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """Logits [B, L] and attention [B, L, T]."""
         text = self.reader(states, ids, kinds, repeats, pieces)  # (1, 2)
         labels = self.label_matrix.shape[0]

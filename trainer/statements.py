@@ -13,7 +13,7 @@ from rubricator.core.inference.tokens import EncodedText
 from rubricator.core.labels import LabelTree
 
 _CATEGORY_WEIGHT = 0.3  # beside 1 for the label's own words
-_DESCRIPTION_WEIGHT = 1.5
+_DESCRIPTION_WEIGHT = 3.0
 _DESCRIPTION_CHARACTERS = 400
 _NOTHING_FITS = "none of these"
 

@@ -47,8 +47,8 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 def open_source(file: Path, reading: ReadOptions) -> Source:
     source = Source(file, reading)
-    if source.encoding_note:
-        click.echo(f"{source.encoding_note.removesuffix('.')} (--encoding).", err=True)
+    for note in source.guesses:
+        click.echo(f"Note: {note}", err=True)
     return source
 
 

@@ -167,7 +167,7 @@ class ImportDialog(FormDialog):
         if not self._sample.rows:
             self.show_problem(f"{self._path.name} has headings but no rows.")
         else:
-            self.show_problem(source.encoding_note if rows else "Choose the column that holds the text.")
+            self.show_problem(" ".join(source.guesses) if rows else "Choose the column that holds the text.")
         self.go.setEnabled(bool(rows))
 
 

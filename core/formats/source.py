@@ -34,14 +34,20 @@ class Source:
         self.encoding = self._file.encoding
         self.table = format_of(path).read(self._file, [*options.named_columns, *PLAIN_NAMES])
         self.columns = choose_columns(self.table.columns, options, path.name)
+        if {"_input_hash", "answer"} <= set(self.table.columns):
+            # Its `label` is a question, so reading it as a decision would turn every no into a yes.
+            raise RubricatorError(f"{path.name} is a Prodigy export, which this version cannot read.")
         self._own = is_own_export(self.table.columns)
 
     @property
-    def encoding_note(self) -> str:
-        """What to tell the person when the file is in a code page, which can only be guessed."""
-        if self.options.encoding or self.encoding.lower().startswith("utf"):
-            return ""
-        return f"{self.path.name} is read as {self.encoding}. If its letters look wrong, name its encoding."
+    def guesses(self) -> list[str]:
+        """What was not plain from the file, and so should be told to the person."""
+        notes = []
+        if not self.options.encoding and not self.encoding.lower().startswith("utf"):
+            notes.append(f"{self.path.name} is read as {self.encoding}. If letters look wrong, name its encoding.")
+        if not self.options.text_columns and any(column_key(name) not in PLAIN_NAMES for name in self.columns.text):
+            notes.append(f"The text is taken from '{self.columns.text[0]}', the only other column of {self.path.name}.")
+        return notes
 
     def with_columns(self, options: ReadOptions) -> "Source":
         """The same table under another choice of columns, without reading the file again."""

@@ -38,7 +38,9 @@ class DataSet:
 
     def job(self, examples, options, cache_folder, encoder=DEFAULT_ENCODER):
         corpus = [each.text for each in random.Random(99).sample(self.pool, min(len(self.pool), CORPUS_SAMPLE))]
-        return Job("benchmark", options, self.single_label, list(self.tree), examples, corpus, encoder, str(cache_folder))
+        return Job(
+            "benchmark", options, self.single_label, list(self.tree), examples, corpus, encoder, str(cache_folder)
+        )
 
 
 def load(data, name, *, tuning=False):

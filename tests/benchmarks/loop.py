@@ -46,7 +46,9 @@ def one_run(folder, scratch, seed):
     window = MainWindow()
     window.show()
     window.desk.open_project(project.folder)
-    figures = {"open to first suggestion, s": seconds_until(lambda: window.desk.session and window.desk.session.prediction)}
+    figures = {
+        "open to first suggestion, s": seconds_until(lambda: window.desk.session and window.desk.session.prediction)
+    }
     session = window.desk.session
     project, learner, tree = session.project, session.learner, session.answer.tree
 
@@ -65,7 +67,10 @@ def one_run(folder, scratch, seed):
     window.close()
 
     lines = predict_file(load_predictor(from_names), Source(test), [])
-    right = [max(line["scores"], key=line["scores"].get) in given for line, given in zip(lines, read_labels(test), strict=True)]
+    right = [
+        max(line["scores"], key=line["scores"].get) in given
+        for line, given in zip(lines, read_labels(test), strict=True)
+    ]
     figures["no examples, top leaf right"] = statistics.mean(right)
     figures[f"{EXAMPLES} examples, micro-F1"] = evaluate_file(load_predictor(from_examples), Source(test))["micro_f1"]
     return figures

@@ -80,6 +80,14 @@ def test_a_few_accents_are_read_rightly_wherever_they_come(read):
     assert read("a.csv", "text\n" + ("plain " * 100 + "\n") * 2000 + "café\n")[-1][1] == "café"
 
 
+def test_what_had_to_be_guessed_is_told(tmp_path):
+    (tmp_path / "a.csv").write_bytes("sms,label\nschön spät,a\n".encode("cp1252"))
+    encoding, column = Source(tmp_path / "a.csv").guesses
+    assert "1252" in encoding
+    assert "'sms'" in column
+    assert not Source(tmp_path / "a.csv", ReadOptions(("sms",), encoding="cp1252")).guesses
+
+
 def test_ids_labels_and_texts_stay_strings(read):
     assert read("a.csv", "id,text,label\n007,NA,1.10\n") == [("007", "NA", ["1.10"])]
     line = '{"id": 9007199254740993, "text": 404, "label": [1.10, 0]}'
@@ -145,6 +153,7 @@ def test_labels_that_begin_far_down_a_jsonl_file_are_found(read):
         ("a.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a text file"),
         ("a.csv.gz", gzip.compress(GERMAN.encode())[:-12], {}, "not a whole gzip"),
         ("a.jsonl", '[\n {\n  "text": "x"\n }\n]', {}, "not JSON Lines"),
+        ("a.jsonl", '{"text": "x", "label": "A", "answer": "reject", "_input_hash": 1}', {}, "Prodigy"),
         ("a.doc", "text", {}, "must end in"),
     ],
 )

@@ -10,5 +10,5 @@ def test_overconfident_and_shifted_logits_are_brought_back():
     true = 2 * torch.randn(2000, 5) - 2
     yes = torch.bernoulli(true.sigmoid())
     calibration = calibrate(2 * true + 1, Targets(yes, torch.ones_like(yes).bool(), single_label=False))
-    assert (calibration.slope, calibration.shift) == pytest.approx((0.5, -0.5), abs=0.08)
+    assert (calibration.slope, calibration.shift, calibration.rivalry) == pytest.approx((0.5, -0.5, 0), abs=0.1)
     assert 0.2 < calibration.threshold < 0.5

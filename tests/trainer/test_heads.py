@@ -10,7 +10,7 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import EncodedText, TokenBatch
 from rubricator.trainer.export import check_export, export_head
 from rubricator.trainer.glen import Glen
-from rubricator.trainer.layers import TEMPERATURE, CorpusStatistics, Start
+from rubricator.trainer.layers import SHORT_TEXT, TEMPERATURE, CorpusStatistics, Start
 from rubricator.trainer.lguided import LguidedLearn
 from rubricator.trainer.statements import Statements
 from rubricator.trainer.targets import Targets
@@ -20,13 +20,14 @@ BAG_TOKENS = [2, 5, 7]
 
 
 def text(ids, words, seed=0):
-    spans = np.array([(place, place + 1) if word else (0, 0) for place, word in enumerate(words)], np.int32)
+    """`words` numbers each token's word from 1, with 0 for a token in none."""
+    spans = np.array([(word - 1, word) if word else (0, 0) for word in words], np.int32)
     states = np.random.default_rng(seed).normal(size=(len(ids), WIDTH)).astype(np.float32)
     return EncodedText.pack(np.array(ids), spans, states)
 
 
-TEXT = text([1, 5, 3, 5, 4, 2], [False, True, True, True, False, True])
-LONGER = text([1, *[7, 8] * 6], [False] + [True] * 12, seed=1)
+TEXT = text([1, 5, 3, 5, 4, 2], [0, 1, 2, 2, 0, 3])
+LONGER = text([1, *[7, 8] * 6], range(13), seed=1)
 
 
 def make_head(name):
@@ -61,9 +62,10 @@ def worked_reading(weights):
     states, rarity = TEXT.states.astype(float), weights["reader.rarity"]
     mean = states.mean(0)
     summary = unit(mean) - weights["reader.centre"]
-    values = [(state / np.linalg.norm(mean) - weights["reader.centre"]) / np.linalg.norm(summary) for state in states]
+    shrunk = [mean + (state - mean) * len(states) / (len(states) + SHORT_TEXT) for state in states]
+    values = [(state / np.linalg.norm(mean) - weights["reader.centre"]) / np.linalg.norm(summary) for state in shrunk]
     keys = [unit(state - mean) for state in states]
-    prior = [np.log(rarity[token]) if word else -np.inf for token, word in zip(TEXT.ids, TEXT.is_word, strict=True)]
+    prior = np.where(TEXT.is_word, np.log(rarity[TEXT.ids] / np.sqrt([1, 1, 2, 2, 1, 1])), -np.inf)
     tf_idf = np.zeros(VOCABULARY)
     for token, count in Counter(TEXT.ids[TEXT.is_word]).items():
         tf_idf[token] = (1 + np.log(count)) * (1 + rarity[token])
@@ -120,7 +122,7 @@ def test_lguided_follows_equations_4_to_9():
 
 
 @pytest.mark.parametrize("name", ["glen", "lguided"])
-@pytest.mark.parametrize("short", [TEXT, text([1, 4], [False, False])], ids=["words", "no words"])
+@pytest.mark.parametrize("short", [TEXT, text([1, 4], [0, 0])], ids=["words", "no words"])
 def test_padding_changes_no_result(name, short):
     head = make_head(name)
     (logits, attention), (padded_logits, padded_attention) = run(head, short), run(head, LONGER, short)
