@@ -1,4 +1,4 @@
-"""The labelling loop on arXiv abstracts: quality before and after 200 examples, and waiting times in the real window."""
+"""The labelling loop on arXiv abstracts: quality at 0 and 200 examples, and waiting times in the real window."""
 
 import argparse
 import gzip
