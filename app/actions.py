@@ -32,6 +32,10 @@ def _always(session: Session) -> bool:
     return True
 
 
+def _is_idle(session: Session) -> bool:
+    return not (session.learner.is_training or session.learner.encoder.is_loading)
+
+
 def _toggle_selected(session: Session) -> None:
     if session.selected_label:
         session.toggle(session.selected_label)
@@ -115,15 +119,8 @@ COMMANDS = (
         _with_session(lambda s: s.learner.cancel_training()),
         lambda s: s.learner.is_training,
     ),
-    Command(
-        "encoder",
-        "&Model",
-        "Use a local encoder…",
-        (),
-        Desk.choose_encoder,
-        lambda s: not s.learner.is_training,
-        starts_group=True,
-    ),
+    Command("encoder", "&Model", "Choose the encoder…", (), Desk.choose_encoder, _is_idle, starts_group=True),
+    Command("encoder_folder", "&Model", "Use a local encoder…", (), Desk.choose_encoder_folder, _is_idle),
 )
 
 

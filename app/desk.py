@@ -6,10 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from rubricator.app.dialogs.encoder import EncoderDialog
 from rubricator.app.dialogs.export import ExportDialog
 from rubricator.app.dialogs.files import choose_file, choose_folder
 from rubricator.app.dialogs.importing import ImportDialog
-from rubricator.app.dialogs.messages import show_error, show_import_report
+from rubricator.app.dialogs.messages import ask, show_error, show_import_report
 from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.recent import remember_project
@@ -86,8 +87,13 @@ class Desk(QObject):
 
     def choose_encoder(self) -> None:
         if session := self.session:
-            title = "A folder with tokenizer.json and model.onnx"
-            choose_folder(self.window, title, lambda folder: session.learner.load_encoder(str(folder)))
+            dialog = EncoderDialog(self.window, session.project.encoder)
+            dialog.chosen.connect(session.learner.encoder.load)
+            dialog.open()
+
+    def choose_encoder_folder(self) -> None:
+        if session := self.session:
+            choose_folder(self.window, "An encoder's folder", lambda folder: session.learner.encoder.load(str(folder)))
 
     def fail(self, error: Exception) -> None:
         show_error(self.window, error)
@@ -110,9 +116,15 @@ class Desk(QObject):
             self.fail(error)
             return
         session.failed.connect(self.fail)
+        session.undo_would_remove_documents.connect(self._ask_before_undoing)
         remember_project(project.folder)
         self._replace_session(session)
         self.import_files(files)
+
+    def _ask_before_undoing(self, description: str) -> None:
+        if session := self.session:
+            question = f"Undo “{description}”? Its documents will leave the project."
+            ask(self.window, question, "Undo the import", lambda: session.undo(even_an_import=True))
 
     def _replace_session(self, session: Session | None) -> None:
         old, self.session = self.session, session

@@ -27,9 +27,10 @@ class Overview:
     @classmethod
     def of(cls, project: Project) -> "Overview":
         model = project.models.active()
-        new_reviews = project.documents.reviewed_since(model.entry_id if model else 0)
-        journal = project.journal
-        return cls(project.tree(), project.documents.counts(), new_reviews, journal.next_undo(), journal.next_redo())
+        counts, journal = project.documents.counts(), project.journal
+        newer = project.documents.reviewed_since(model.entry_id if model else 0)
+        taken_back = model.examples - (counts.reviewed - newer) if model else 0
+        return cls(project.tree(), counts, max(newer, taken_back), journal.next_undo(), journal.next_redo())
 
 
 class Editor(QObject):
@@ -53,8 +54,9 @@ class Editor(QObject):
     ) -> Task:
         def succeeded(result: tuple[T, Overview]) -> None:
             self.unfinished -= 1
-            self.overview = result[1]
-            self.changed.emit(touches)
+            before, self.overview = self.overview, result[1]
+            # Another program may have imported meanwhile.
+            self.changed.emit(touches if before.counts.documents == self.overview.counts.documents else None)
             done(result[0])
 
         def did_not(error: Exception) -> None:

@@ -22,7 +22,8 @@ def run(folder: Path | None) -> None:
         show_error(window, error)
 
     sys.excepthook = report  # Qt would only print an exception from a slot
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never gets a turn in Qt's loop
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)  # Python's own handlers never get a turn in Qt's loop
     window.show()
     if folder:
         window.desk.open_project(folder)

@@ -2,12 +2,12 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.worker import Courier
-from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.inference.encoder import Encoder
 from rubricator.core.project import Project
 from rubricator.core.scoring import Scorer
 from rubricator.core.store.models import ModelInfo
@@ -19,6 +19,7 @@ _LARGEST_STEP = 64
 class ScoringThread(QObject):
     predicted = Signal(int, object)  # a document that was asked for, and its Prediction
     scored = Signal(object, int)  # document ids, and how many now have a score from the active model
+    loaded = Signal(str)  # the device
     failed = Signal(object)
 
     def __init__(self, project: Project, parent: QObject) -> None:
@@ -26,7 +27,7 @@ class ScoringThread(QObject):
         self._project = project
         self._courier = Courier(self)
         self._changed = threading.Condition()
-        self._to_load: tuple[ModelInfo, StateCache] | None = None
+        self._to_load: tuple[ModelInfo, Callable[[], Encoder]] | None = None
         self._wanted: list[int] = []
         self._cursor: int | None = None  # the backlog goes on after this id; None once it is done
         self._recount = False
@@ -39,9 +40,9 @@ class ScoringThread(QObject):
         self._thread = threading.Thread(target=self._loop, name="inference", daemon=True)
         self._thread.start()
 
-    def use(self, model: ModelInfo, cache: StateCache) -> None:
+    def use(self, model: ModelInfo, shared_encoder: Callable[[], Encoder]) -> None:
         with self._changed:
-            self._to_load = (model, cache)
+            self._to_load = (model, shared_encoder)
             self._changed.notify()
 
     def want(self, document_ids: Sequence[int]) -> None:
@@ -82,6 +83,7 @@ class ScoringThread(QObject):
             try:
                 if to_load:
                     self._scorer = Scorer(self._project, *to_load)
+                    self._courier.post(self.loaded.emit, self._scorer.device)
                 elif self._scorer and wanted:
                     for document_id, prediction in self._scorer.score([wanted]).items():
                         self._courier.post(self.predicted.emit, document_id, prediction)

@@ -23,12 +23,17 @@ _PREFETCH = 2
 _PREDICTIONS_KEPT = 16
 
 
+class _NeedsConsent(Exception):
+    pass
+
+
 class Session(QObject):
     document_changed = Signal()  # another document is current
     answer_changed = Signal()  # its state, ticks, scores, evidence or selected label
     tree_changed = Signal()
     overview_changed = Signal()
     rows_changed = Signal(object)  # the ids of documents to repaint, or None if the list itself may have changed
+    undo_would_remove_documents = Signal(str)
     told = Signal(str)
     failed = Signal(object)
 
@@ -41,6 +46,7 @@ class Session(QObject):
         self.answer = Answer(self.overview.tree)
         self.scored = 0
         self._chosen_label: int | None = None
+        self._stepping = 0  # undos and redos under way: a key pressed now is meant for the document they will show
         self._visited: list[int] = []
         self._predictions: dict[int, Prediction] = {}
         # What is on its way to the store, so that the window need not wait for the disk.
@@ -53,7 +59,7 @@ class Session(QObject):
         self.learner.scoring.scored.connect(self._scored)
         self._show(project.setting("current_document"))
         self._tell_learner()
-        self.learner.load_encoder()
+        self.learner.start()
 
     @property
     def overview(self) -> Overview:
@@ -109,26 +115,31 @@ class Session(QObject):
             self.select_label(label_id)
 
     def confirm(self) -> None:
-        if self.document and self.can_confirm:
+        if self.document and self.can_confirm and not self._stepping:
             document_id, ticks, shown = self.document.id, self.answer.ticks, self._shown()
-            self._save(State.REVIEWED, ticks, lambda: self.project.review(document_id, ticks, shown))
+            horizon = self.answer.tree.newest_id
+            self._save(State.REVIEWED, ticks, lambda: self.project.review(document_id, ticks, shown, horizon))
 
     def skip(self) -> None:
+        if self._stepping:
+            return
         if self.document and self.document.state is State.UNSEEN:
             document_id, shown = self.document.id, self._shown()
             self._save(State.SKIPPED, frozenset(), lambda: self.project.skip(document_id, shown))
         elif self.document:
             self._advance()
 
-    def undo(self) -> None:
-        self.editor.submit(
-            lambda _: self.project.journal.undo(), lambda entry: self._stepped("Undid", entry), self.failed.emit
-        )
+    def undo(self, *, even_an_import: bool = False) -> None:
+        def step() -> Entry | None:
+            entry = self.project.journal.next_undo()
+            if entry and entry.added_documents and not even_an_import:
+                raise _NeedsConsent(entry.description)
+            return self.project.journal.undo()
+
+        self._step("Undid", step)
 
     def redo(self) -> None:
-        self.editor.submit(
-            lambda _: self.project.journal.redo(), lambda entry: self._stepped("Redid", entry), self.failed.emit
-        )
+        self._step("Redid", self.project.journal.redo)
 
     def add_label(self, path: str, refused: Callable[[Exception], object]) -> None:
         def done(label: Label) -> None:
@@ -203,6 +214,7 @@ class Session(QObject):
             next(iter(self._upcoming(0, 1) or self.project.documents.ids(limit=1)), None)
         )
         suggestion = self.project.models.suggestions([document.id]).get(document.id) if document else None
+        edited = edited if document and document.id == document_id else None
         self.answer, self._chosen_label = Answer(self.overview.tree, document, suggestion, edited), None
         self.document_changed.emit()
         self.answer_changed.emit()
@@ -249,13 +261,25 @@ class Session(QObject):
         self.overview_changed.emit()
 
     def _tell_learner(self) -> None:
-        counts = self.overview.counts
-        self.learner.follow(self.overview.tree, has_documents=counts.documents > 0, has_examples=counts.reviewed > 0)
+        self.learner.follow(self.overview.tree, self.overview.counts)
 
-    def _stepped(self, verb: str, entry: Entry | None) -> None:
-        if entry:
-            if entry.document_id:
+    def _step(self, verb: str, step: Callable[[], Entry | None]) -> None:
+        def done(entry: Entry | None) -> None:
+            self._stepping -= 1
+            if entry and entry.document_id:
                 if self._visited[-1:] == [entry.document_id]:
                     self._visited.pop()
                 self._show(entry.document_id)
-            self.told.emit(f"{verb}: {entry.description}.")
+            if entry:
+                self.told.emit(f"{verb}: {entry.description}.")
+            self.overview_changed.emit()
+
+        def not_done(error: Exception) -> None:
+            done(None)
+            if isinstance(error, _NeedsConsent):
+                self.undo_would_remove_documents.emit(str(error))
+            else:
+                self.failed.emit(error)
+
+        self._stepping += 1
+        self.editor.submit(lambda _: step(), done, not_done)

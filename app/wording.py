@@ -2,11 +2,17 @@
 
 from rubricator.core.store.import_edits import ImportReport
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.training.job import HEADS
+from rubricator.core.training.options import HEADS
 
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def about(seconds: float) -> str:
+    if seconds < 55:
+        return f"about {max(1, round(seconds / 5)) * 5} s"
+    return f"about {round(seconds / 60)} min" if seconds < 5400 else f"about {round(seconds / 3600)} h"
 
 
 def value_text(value: object) -> str:
@@ -16,7 +22,8 @@ def value_text(value: object) -> str:
 
 def model_name(model: ModelInfo) -> str:
     source = count_of(model.examples, "example") if model.examples else "label names"
-    return f"Model {model.number}: {HEADS[model.head]} from {source}"
+    recipe = "" if model.recipe == "quick" else f" ({model.recipe})"
+    return f"Model {model.number}: {HEADS[model.head]}{recipe} from {source}"
 
 
 def import_summary(report: ImportReport) -> str:

@@ -1,6 +1,7 @@
 """Adding files' documents to a project, and their labels as decisions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from rubricator.core.errors import RubricatorError
@@ -20,7 +21,8 @@ def import_files(
     project: Project, sources: Sequence[Source], annotator: str | None = None, progress: Progress = silent
 ) -> ImportReport:
     """One journal entry. A bad row is reported; a bad file, or a cancellation, leaves the project as it was."""
-    annotator = (annotator or "").strip() or project.annotator
+    named = (annotator or "").strip()
+    annotator = named or project.annotator
     single_label = project.single_label
     report = ImportReport()
     # A first pass finds a broken file before anything is written, and lets every row answer for every label.
@@ -34,6 +36,7 @@ def import_files(
         for source in sources:
             writer = FileImport(edit, tree, report, annotator, single_label=single_label)
             records = (row for row in _checked(source, single_label, progress, "Importing") if isinstance(row, Record))
+            records = (replace(record, annotator=named) if named else record for record in records)
             while batch := list(islice(records, _BATCH_ROWS)):
                 with project.database.write() as connection:
                     writer.write(connection, batch)

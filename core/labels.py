@@ -14,12 +14,14 @@ MAX_NAME_LENGTH = 300
 LabelPath = tuple[str, ...]
 
 _NAME = re.compile(r"(?:\\[\\/>]|[^/>])+")
+_LEADING_SIGN = re.compile(r"(^\s*|(?<!\\)/\s*)>")
 _ESCAPED = re.compile(r"\\([\\/>])")
 _NEEDS_ESCAPE = re.compile(r"[/>]|\\(?=[\\/>]|$)")
 
 
 def parse_path(written: str) -> LabelPath:
-    """`/` or `>` separates the levels; after a backslash, either is part of a name."""
+    """`/` or `>` separates the levels; after a backslash, either is part of a name, as is the sign in `>50`."""
+    written = _LEADING_SIGN.sub(r"\1\\>", written)
     names = (" ".join(_ESCAPED.sub(r"\1", name).split()) for name in _NAME.findall(written))
     path = tuple(name for name in names if name)
     if len(path) > MAX_DEPTH:

@@ -11,7 +11,7 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Source, usable_records
 from rubricator.core.inference.encoder import Encoder
-from rubricator.core.inference.encoder_files import fetch_encoder
+from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Prediction, Predictor
 from rubricator.core.labels import LabelPath, format_path, path_key
@@ -22,8 +22,9 @@ _TEXTS_A_STEP = 32
 
 def load_predictor(model_folder: Path, encoder: str | None = None, progress: Progress = silent) -> Predictor:
     """`encoder` says where the model's encoder is now, if not where its manifest says."""
-    files = fetch_encoder(encoder or Manifest.load(model_folder).encoder, progress)
-    return Predictor(model_folder, Encoder(files))
+    return Predictor(
+        model_folder, lambda: Encoder(fetch_encoder(encoder or Manifest.load(model_folder).encoder, progress))
+    )
 
 
 def predict_file(

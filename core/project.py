@@ -122,10 +122,19 @@ class Project:
             tree = ensure_labels(connection, edit, {path: description.strip()})
         return tree[tree.newest_id]
 
-    def review(self, document_id: int, label_ids: frozenset[int], shown: dict[str, Any] | None = None) -> None:
-        """Finishes a document: these labels are a yes and all others a no. `shown` is the suggestion on screen."""
+    def review(
+        self,
+        document_id: int,
+        label_ids: frozenset[int],
+        shown: dict[str, Any] | None = None,
+        horizon: int | None = None,
+    ) -> None:
+        """Finishes a document: these labels are a yes and all others a no.
+
+        `shown` is the suggestion on screen, and `horizon` the newest label there: later ones stay unknown.
+        """
         with self.database.write() as connection:
-            review_document(connection, self.annotator, document_id, frozenset(label_ids), shown)
+            review_document(connection, self.annotator, document_id, frozenset(label_ids), shown, horizon)
 
     def skip(self, document_id: int, shown: dict[str, Any] | None = None) -> None:
         with self.database.write() as connection:

@@ -4,7 +4,7 @@ import threading
 import pytest
 from corpus import LABELS
 from hypothesis import HealthCheck, settings
-from tiny_encoder import build_encoder
+from tiny_encoder import build_encoder, build_transformer
 
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
@@ -16,6 +16,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+OUR_THREADS = ("writer", "inference", "desk", "learner", "encoder")
 
 pytest_plugins = ["windows"]
 
@@ -34,12 +36,25 @@ def own_home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_leaked_threads():
     yield
-    assert not [thread.name for thread in threading.enumerate() if thread.name in ("writer", "inference", "desk")]
+    assert not [thread.name for thread in threading.enumerate() if thread.name in OUR_THREADS]
 
 
 @pytest.fixture(scope="session")
 def encoder_folder(tmp_path_factory):
     return build_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def transformer_folder(tmp_path_factory):
+    return build_transformer(tmp_path_factory.mktemp("transformer"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """For converted encoders. It is set in the environment so that the trainer's process sees it too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -19,12 +19,12 @@ from rubricator.core.training.job import MODEL_FOLDER, Job
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to act on
     requests, replies = _take_standard_streams()
-    waiting: queue.Queue[Path] = queue.Queue()
+    waiting: queue.Queue[dict[str, str]] = queue.Queue()
     cancelled = threading.Event()
     threading.Thread(target=_listen, args=(requests, waiting, cancelled), daemon=True).start()
 
     # Imported late, so that a closed stdin ends the process even during these seconds.
-    from rubricator.trainer.jobs import run_job, warm_up
+    from rubricator.trainer.jobs import convert_encoder, run_job, warm_up
 
     def reply(message: dict[str, Any]) -> None:
         replies.write(json.dumps(message) + "\n")
@@ -38,10 +38,13 @@ def main() -> None:
     while True:
         if waiting.empty():
             warm_up()
-        folder = waiting.get()
+        request = waiting.get()
         try:
             with explain_os_errors("save the model"):
-                run_job(Job.load(folder), folder / MODEL_FOLDER, progress)
+                if "convert" in request:
+                    convert_encoder(Path(request["convert"]), Path(request["to"]), progress)
+                else:
+                    run_job(Job.load(Path(request["train"])), Path(request["train"]) / MODEL_FOLDER, progress)
             reply({"done": True})
         except Cancelled:
             reply({"cancelled": True})
@@ -60,14 +63,14 @@ def _take_standard_streams() -> tuple[TextIO, TextIO]:
     return requests, replies
 
 
-def _listen(requests: TextIO, waiting: queue.Queue[Path], cancelled: threading.Event) -> None:
+def _listen(requests: TextIO, waiting: queue.Queue[dict[str, str]], cancelled: threading.Event) -> None:
     for line in requests:
         request = json.loads(line)
-        if "train" in request:
-            cancelled.clear()
-            waiting.put(Path(request["train"]))
-        else:
+        if "cancel" in request:
             cancelled.set()
+        else:
+            cancelled.clear()
+            waiting.put(request)
     os._exit(0)
 
 

@@ -1,42 +1,53 @@
-"""Writing a head as ONNX, and checking that the file computes what torch does."""
+"""Writing a module as ONNX, and checking that the file computes what torch does."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import nn
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.inference.runtime import open_session
+from rubricator.core.inference.runtime import open_session, run
 from rubricator.core.inference.tokens import EncodedText, TokenBatch
 
 TOLERANCE = 1e-3
+Inputs = Mapping[str, NDArray[Any]]  # each [texts, tokens, ...]
 
 
 def export_head(head: nn.Module, traced: Sequence[EncodedText], path: Path) -> None:
-    axes = {name: {0: "texts", 1: "tokens"} for name in TokenBatch._fields}
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        # The tracing exporter is called deprecated, but the newer one takes many seconds on every retrain.
-        torch.onnx.export(
-            head,
-            tuple(map(torch.from_numpy, TokenBatch.pad(traced))),
-            path,
-            dynamo=False,
-            opset_version=17,
-            input_names=list(TokenBatch._fields),
-            output_names=["scores", "attention"],
-            dynamic_axes=axes | {"scores": {0: "texts"}, "attention": {0: "texts", 2: "tokens"}},
-        )
+    export(
+        head, TokenBatch.pad(traced)._asdict(), {"scores": {0: "texts"}, "attention": {0: "texts", 2: "tokens"}}, path
+    )
 
 
 def check_export(head: nn.Module, texts: Sequence[EncodedText], path: Path) -> None:
-    """Give it other texts than were traced, so that a shape frozen into the graph shows."""
-    batch = TokenBatch.pad(texts)
+    check(head, TokenBatch.pad(texts)._asdict(), path)
+
+
+def export(module: nn.Module, inputs: Inputs, output_axes: dict[str, dict[int, str]], path: Path) -> None:
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        # The tracing exporter is called deprecated, but the newer one takes many seconds on every retrain.
+        torch.onnx.export(
+            module.eval(),
+            tuple(map(torch.from_numpy, inputs.values())),
+            path,
+            dynamo=False,
+            opset_version=17,
+            input_names=list(inputs),
+            output_names=list(output_axes),
+            dynamic_axes={name: {0: "texts", 1: "tokens"} for name in inputs} | output_axes,
+        )
+
+
+def check(module: nn.Module, inputs: Inputs, path: Path) -> None:
+    """Give it other shapes than were traced, so that a size frozen into the graph shows."""
     with torch.no_grad():
-        expected = head(*map(torch.from_numpy, batch))
-    found = open_session(path, allow_cuda=False).run(["scores", "attention"], batch._asdict())
+        expected = module(*map(torch.from_numpy, inputs.values()))
+    found = run(open_session(path, allow_cuda=False), inputs)
     gap = np.max([np.abs(ours.numpy() - theirs).max() for ours, theirs in zip(expected, found, strict=True)])
     if not gap <= TOLERANCE:  # written so that NaN fails too
         raise RubricatorError(f"The exported model differs from the trained one by {gap:.2g}, so it was not kept.")

@@ -46,6 +46,9 @@ class Features:
     def __getitem__(self, rows: Tensor) -> "Features":
         return Features(self.summaries[rows], self.tf_idf.index_select(0, rows).coalesce())
 
+    def without_tokens(self) -> "Features":
+        return Features(self.summaries, torch.zeros_like(self.tf_idf).coalesce())
+
 
 def pool(texts: Sequence[EncodedText], corpus: CorpusStatistics) -> Features:
     """Through the heads' own reader, so that a start fitted on these means the same inside a head."""

@@ -1,4 +1,4 @@
-"""Running one job: encode what it needs, train, export, and describe the result."""
+"""Running one job: train by its recipe, export, and describe the result."""
 
 import functools
 from pathlib import Path
@@ -8,16 +8,18 @@ import torch
 from rubricator.core.errors import EncoderUnavailable, RubricatorError
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder
-from rubricator.core.inference.manifest import GRAPH_NAME, Manifest
+from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step
 from rubricator.core.training.job import Job
+from rubricator.trainer.deep import train_deep
 from rubricator.trainer.export import check_export, export_head
-from rubricator.trainer.features import corpus_statistics
-from rubricator.trainer.quick import Material, sample_size, train_quick
-from rubricator.trainer.statements import encode_statements
+from rubricator.trainer.paper import train_paper
+from rubricator.trainer.quick import train_quick
+from rubricator.trainer.recipe import Assignment, Trained
 from rubricator.trainer.targets import choose_outputs, make_targets
+from rubricator.trainer.transformer import Transformer
 
 _TRACED = ["Two texts", "of different lengths, to trace the graph with."]
 _CHECKED = ["?", "Another shape than the graph was traced with, so that a frozen size shows.", "A third text."]
@@ -29,43 +31,29 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def run_job(job: Job, model_folder: Path, progress: Progress, cache: StateCache | None = None) -> None:
-    device = choose_device(job.options.device)
-    progress(Step("Reading documents"))
-    cache = cache or _cache_for(job)
-    encoder, tree = cache.encoder, LabelTree(job.labels)
+def assign(job: Job, model_folder: Path, progress: Progress) -> Assignment:
+    tree = LabelTree(job.labels)
     outputs = choose_outputs(tree, job.examples, job.single_label)
-    token_ids = encoder.token_ids(job.corpus)
-    size = sample_size([len(ids) for ids in token_ids])
-    encoded = cache.encode(job.corpus[:size] + [example.text for example in job.examples], progress)
-    material = Material(
-        encode_statements(tree, outputs, lambda texts: cache.encode(texts, progress)),
-        corpus_statistics(encoded[:size], token_ids, encoder.vocabulary_size, encoder.width),
-        encoded[:size],
-        encoded[size:],
-        make_targets(tree, outputs, job.examples, job.single_label),
-    )
-    torch.manual_seed(job.options.seed)
-    head = train_quick(material, job.head, device, progress)
-    progress(Step("Saving the model"))
+    targets = make_targets(tree, outputs, job.examples, job.single_label)
+    return Assignment(job, tree, outputs, targets, choose_device(job.options.device), model_folder, progress)
+
+
+def run_job(job: Job, model_folder: Path, progress: Progress) -> None:
+    assignment = assign(job, model_folder, progress)
+    progress(Step("Reading documents"))
     model_folder.mkdir()
-    export_head(head, cache.encode(_TRACED), model_folder / GRAPH_NAME)
-    check_export(head, cache.encode(_CHECKED) + encoded[-3:], model_folder / GRAPH_NAME)
-    Manifest(
-        id=job.model_id,
-        head=job.head,
-        recipe=job.options.recipe,
-        seed=job.options.seed,
-        trained_on=device.type,
-        examples=len(job.examples),
-        encoder=job.encoder,
-        encoder_fingerprint=encoder.fingerprint,
-        single_label=job.single_label,
-        labels=job.labels,
-        outputs=outputs,
-        threshold=head.calibration.threshold,
-        at_least_one=head.calibration.at_least_one,
-    ).save(model_folder)
+    torch.manual_seed(job.options.seed)
+    if job.options.recipe == "paper":
+        trained = train_paper(assignment)
+    else:
+        trained = (train_deep if job.options.recipe == "deep" else train_quick)(assignment, _cache_for(job))
+    progress(Step("Saving the model"))
+    _save(assignment, trained)
+
+
+def convert_encoder(weights: Path, target: Path, progress: Progress) -> None:
+    progress(Step("Converting the encoder"))
+    Transformer(weights).save(target)
 
 
 def warm_up() -> None:
@@ -73,9 +61,33 @@ def warm_up() -> None:
     torch.optim.Adam([torch.zeros(1, requires_grad=True)])
 
 
+def _save(assignment: Assignment, trained: Trained) -> None:
+    job, folder, head, encoder = assignment.job, assignment.model_folder, trained.head.cpu(), trained.encoder
+    export_head(head, encoder.encode(_TRACED), folder / GRAPH_NAME)
+    check_export(head, encoder.encode(_CHECKED + [text[:1000] for text in job.corpus[:2]]), folder / GRAPH_NAME)
+    Manifest(
+        id=job.model_id,
+        head=job.head,
+        recipe=job.options.recipe,
+        seed=job.options.seed,
+        trained_on=assignment.device.type,
+        examples=len(job.examples),
+        encoder=job.encoder,
+        encoder_fingerprint=encoder.fingerprint,
+        single_label=job.single_label,
+        labels=job.labels,
+        outputs=assignment.outputs,
+        threshold=head.calibration.threshold,
+        at_least_one=head.calibration.at_least_one,
+        own_encoder=(folder / OWN_ENCODER).is_dir(),
+        max_tokens=encoder.splitter.max_tokens,
+        variant=job.options.variant,
+    ).save(folder)
+
+
 def _cache_for(job: Job) -> StateCache:
     files = find_encoder(job.encoder)
-    if files is None:
+    if files is None or files.graph is None:
         raise EncoderUnavailable(f"The encoder {job.encoder} has not been downloaded.")
     encoder = _load_encoder(files, files.graph.stat().st_mtime_ns, job.options.device != "cpu")
     # What training needs is cached whatever the limit, or every retrain would encode it again.

@@ -14,6 +14,11 @@ UNITS_A_LABEL = 10
 _SPREAD = 0.1  # equal vectors would get equal gradients and never part
 
 
+def largest_cosine(cosines: Tensor, labels: int) -> Tensor:
+    """From each label vector's cosine with each token [B, L * M, T] to the largest of each label's, [B, L, T]."""
+    return cosines.reshape(cosines.shape[0], labels, -1, cosines.shape[2]).max(dim=2).values
+
+
 class LguidedLearn(nn.Module):
     def __init__(self, corpus: CorpusStatistics, start: Start) -> None:
         super().__init__()
@@ -36,7 +41,7 @@ class LguidedLearn(nn.Module):
         text = self.reader(states, ids, kinds, repeats, pieces)  # (1, 2)
         labels = self.label_matrix.shape[0]
         cosines = text.match(normalize(self.label_matrix, dim=-1).flatten(0, 1))  # [B, L * M, T]
-        match = cosines.reshape(ids.shape[0], labels, VECTORS_A_LABEL, ids.shape[1]).max(dim=2).values  # (5)
+        match = largest_cosine(cosines, labels)  # (5)
         attention, label_wise = text.attend(match)  # (6, 4)
         label_wise = normalize(label_wise, dim=-1)  # [B, L, D]
         compressed = torch.relu(label_wise.transpose(0, 1) @ self.compress).transpose(0, 1).flatten(1)  # (7, 8)

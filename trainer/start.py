@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize
@@ -23,7 +24,7 @@ _NAME_SCALE = 13.0  # logits for a cosine of 1
 # Standard deviations of the prior.
 _NAME_SCALE_SPREAD = 0.3
 _VECTOR_SPREAD = 5.0
-_TOKEN_SPREAD = 5.0
+_TOKEN_SPREAD = (5.0, 8.0)  # with no examples, and from 1,000 on
 _BIAS_SPREAD = 1.5
 ITERATIONS = 40
 
@@ -59,6 +60,7 @@ def fit_start(
     shapes = [(), (), (labels, width), (len(token_ids), labels), (labels,)]
     unknowns = [torch.zeros(shape, device=device, requires_grad=True) for shape in shapes]
 
+    token_spread = float(np.interp(len(targets), (0, 1000), _TOKEN_SPREAD))
     lowest = math.inf
 
     def model() -> tuple[Tensor, Tensor, Tensor]:
@@ -66,7 +68,7 @@ def fit_start(
         return (
             (1 + _NAME_SCALE_SPREAD * scale) * named + _VECTOR_SPREAD * vectors,
             base + shift + _BIAS_SPREAD * bias,
-            _TOKEN_SPREAD * tokens,
+            token_spread * tokens,
         )
 
     def objective() -> Tensor:

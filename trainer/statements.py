@@ -41,13 +41,18 @@ def encode_statements(
         torch.cat([torch.full([len(scaled[text])], weight / len(scaled[text])) for text, weight in statement]).log()
         for statement in parts
     ]
-    roots = [_category(tree, label_id) for label_id in outputs]
-    numbers = {root: number for number, root in enumerate(dict.fromkeys(roots))}
     return Statements(
         pad_sequence(states, batch_first=True),
         pad_sequence(focus, batch_first=True, padding_value=-1e9),
-        torch.tensor([numbers[root] for root in roots]),
+        torch.tensor(categories_of(tree, outputs)),
     )
+
+
+def categories_of(tree: LabelTree, outputs: Sequence[int | None]) -> list[int]:
+    """For each output, the number of the top-level category that it is under."""
+    roots = [_category(tree, label_id) for label_id in outputs]
+    numbers = {root: number for number, root in enumerate(dict.fromkeys(roots))}
+    return [numbers[root] for root in roots]
 
 
 def as_words(name: str) -> str:

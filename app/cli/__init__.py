@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -45,8 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury our one message
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-done import is taken back
     try:
         commands(arguments, prog_name="rubricator")
-    except RubricatorError as error:
+    except (RubricatorError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(1)

@@ -17,7 +17,7 @@ from rubricator.core.project import Project
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.option("--single-label", is_flag=True, help="Each document takes one label at most.")
 @click.option("--labels", type=PATH, metavar="FILE", help="Columns `label` and `description`, or one path a line.")
-@click.option("--encoder", default=DEFAULT_ENCODER, metavar="NAME_OR_FOLDER", help="A model with an ONNX export.")
+@click.option("--encoder", default=DEFAULT_ENCODER, metavar="NAME_OR_FOLDER", help="A Hugging Face name, or a folder.")
 @json_flag
 def new(folder: Path, single_label: bool, labels: Path | None, encoder: str, as_json: bool) -> None:
     """Create a project."""

@@ -1,7 +1,7 @@
 """Commands that train a model and put it to work."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,12 +10,13 @@ from rubricator.app.wording import model_name
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.record import RowProblem
+from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.manifest import Manifest, is_model
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
-from rubricator.core.training.job import DEVICES, HEADS, TrainOptions
+from rubricator.core.training.options import DEVICES, HEADS, RECIPES, VARIANTS, TrainOptions
 from rubricator.core.training.process import TrainerProcess
-from rubricator.core.training.retrain import retrain
+from rubricator.core.training.retrain import encoder_warning, retrain
 
 if TYPE_CHECKING:
     from rubricator.core.inference.predictor import Predictor
@@ -24,14 +25,21 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.option("--model", type=click.Choice(list(HEADS)), help="By default glen, or lguided if single-label.")
-@click.option("--recipe", type=click.Choice(["quick", "deep", "paper"]), default="quick", help="Only quick so far.")
+@click.option("--recipe", type=click.Choice(RECIPES), default="quick", help="Seconds, minutes, or as published.")
 @click.option("--device", type=click.Choice(DEVICES), default="auto")
-@click.option("--seed", type=click.IntRange(0, 2**63 - 1), metavar="N", default=0)
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0)
+@click.option("--encoder", metavar="NAME_OR_FOLDER", help="Switch the project to this encoder.")
+@click.option("--epochs", type=click.IntRange(1), metavar="N", help="At most, for deep and paper.")
+@click.option("--variant", type=click.Choice(sum(VARIANTS.values(), ())), help="One of the papers' ablations.")
+@click.option("--glove", type=PATH, metavar="FILE", help="Word vectors for the paper recipe, as text.")
 @json_flag
-def train(folder: Path, model: str | None, recipe: str, device: str, seed: int, as_json: bool) -> None:
+def train(folder: Path, model: str | None, glove: Path | None, as_json: bool, **choices: Any) -> None:
     """Train on the decisions, even none, and activate the model."""
     with Project.open(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
-        trained = retrain(project, trainer, TrainOptions(model, recipe, device, seed), progress)
+        options = TrainOptions(model, glove=str(glove.resolve()) if glove else None, **choices)
+        trained = retrain(project, trainer, options, progress)
+        if options.recipe != "paper" and (warning := encoder_warning(project, fetch_encoder(project.encoder))):
+            click.echo(f"Warning: {warning.removesuffix('.')} (--encoder).", err=True)
     model_folder = project.models_folder / trained.id
     used = Manifest.load(model_folder).trained_on
     summary = trained.summary() | {"device": used, "folder": str(model_folder)}

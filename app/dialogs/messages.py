@@ -1,6 +1,7 @@
 """Telling the person that something went wrong."""
 
 import traceback
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QPlainTextEdit, QWidget
@@ -25,6 +26,17 @@ def show_error(parent: QWidget, error: BaseException) -> None:
     if not expected:
         traceback.print_exception(error)
         box.setDetailedText("".join(traceback.format_exception(error)))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def ask(parent: QWidget, question: str, verb: str, agreed: Callable[[], object]) -> None:
+    """Enter answers no."""
+    box = QMessageBox(QMessageBox.Icon.Question, "Rubricator", "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: agreed())
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
 

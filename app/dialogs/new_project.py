@@ -4,13 +4,14 @@ from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QRadioButton, QWidget
 
 from rubricator.app.dialogs.files import choose_file, choose_folder, documents_folder
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.widgets import button, column, row
 from rubricator.app.worker import Worker
 from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.inference.encoder_files import ENCODERS_ON_OFFER
 from rubricator.core.project import Project
 
 
@@ -29,6 +30,9 @@ class NewProjectDialog(FormDialog):
         self.multi_label = QRadioButton("Any number of labels")
         self.multi_label.setChecked(True)
         self.single_label = QRadioButton("One label at most")
+        self.encoder = QComboBox()
+        for reference, description in ENCODERS_ON_OFFER.items():
+            self.encoder.addItem(description, reference)
         browse_location, browse_labels = button("Choose…"), button("Choose…")
         browse_location.clicked.connect(
             lambda: choose_folder(self, "Keep the project in", lambda path: self.location.setText(str(path)))
@@ -43,6 +47,7 @@ class NewProjectDialog(FormDialog):
         form.addRow("&Name", self.name)
         form.addRow("Keep it in", row(self.location, browse_location))
         form.addRow("Label list", row(self.labels, browse_labels))
+        form.addRow("&Encoder", self.encoder)
         form.addRow("A document takes", column(self.multi_label, self.single_label, spacing=4))
         self.lay_out(form)
         self.setMinimumWidth(560)
@@ -53,10 +58,11 @@ class NewProjectDialog(FormDialog):
             self.show_problem("Give the project a name, without slashes.")
             return
         folder = Path(self.location.text().strip()).expanduser() / name
+        encoder = self.encoder.currentData()
 
         def create(_progress: object) -> Project:
             tree = read_label_file(Path(labels).expanduser()) if labels else None
-            return Project.create(folder, single_label=single_label, labels=tree)
+            return Project.create(folder, single_label=single_label, labels=tree, encoder=encoder)
 
         self.go.setEnabled(False)
         self._worker.submit(create, self._created, self._refused)

@@ -105,6 +105,9 @@ class DocumentList(QTableView):
     def sizeHint(self) -> QSize:
         return QSize(280, 400)
 
+    def keyboardSearch(self, search: str) -> None:
+        """A stray letter must not jump to another document."""
+
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
         if current.isValid() and not self._following:

@@ -1,4 +1,4 @@
-"""A strip that says why there are no suggestions, and what can be done about it."""
+"""A strip that says why suggestions are missing or poor, and what can be done about it."""
 
 from collections.abc import Mapping
 
@@ -7,40 +7,53 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from rubricator.app.session import Session
 from rubricator.app.widgets import ActionButton, button, plain_label, row, show_step
+from rubricator.core.inference.fetching import DOWNLOADING
+from rubricator.core.progress import Step
 
 
 class Notice(QFrame):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._learner = session.learner
+        self._learner, self._encoder = session.learner, session.learner.encoder
         self.setProperty("look", "notice")
         self.message = plain_label(wrap=True)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(200)
-        self.cancel, self.retry = button("Cancel"), button("Try again")
-        self.use_folder = ActionButton(actions["encoder"], "Use a local folder…")
-        layout = row(self.message, self._bar, self.cancel, self.retry, self.use_folder, margins=(16, 8, 12, 8))
+        self.cancel, self.retry, self.dismiss = button("Cancel"), button("Try again"), button("Dismiss")
+        self.use_folder = ActionButton(actions["encoder_folder"], "Use a local folder…")
+        self.choose = ActionButton(actions["encoder"], "Choose the encoder…")
+        buttons = (self.cancel, self.retry, self.use_folder, self.choose, self.dismiss)
+        layout = row(self.message, self._bar, *buttons, margins=(16, 8, 12, 8))
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        self.cancel.clicked.connect(self._learner.cancel_download)
-        self.retry.clicked.connect(lambda: self._learner.load_encoder())
+        self.cancel.clicked.connect(self._encoder.cancel)
+        self.retry.clicked.connect(self._encoder.retry)
+        self.dismiss.clicked.connect(self._encoder.dismiss)
         self._learner.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        download, problem = self._learner.download, self._learner.encoder_problem
-        if download:
-            show_step(self._bar, download)
-            amount = f": {download.done / 1e6:.0f} of {download.total / 1e6:.0f} MB" if download.total > 1e6 else ""
-            self.message.setText(
-                f"Downloading the encoder from huggingface.co, once{amount}. No text of yours is sent."
-            )
+        encoder = self._encoder
+        shown: tuple[object, ...]
+        if encoder.step:
+            show_step(self._bar, encoder.step)
+            message, shown = _describe(encoder.step), (self._bar, self.cancel)
+        elif encoder.problem and encoder.current:
+            message, shown = f"{encoder.problem} The project keeps its encoder.", (self.retry, self.dismiss)
+        elif encoder.problem:
+            message, shown = f"{encoder.problem} Labelling by hand still works.", (self.retry, self.use_folder)
+        elif self._learner.model_problem:
+            message, shown = self._learner.model_problem, ()
         else:
-            self.message.setText(
-                f"{problem} Labelling by hand still works." if problem else self._learner.model_problem
-            )
-        for widget in (self._bar, self.cancel):
-            widget.setVisible(bool(download))
-        for widget in (self.retry, self.use_folder):
-            widget.setVisible(bool(problem))
-        self.setHidden(not self.message.text())
+            message, shown = encoder.warning, (self.choose, self.dismiss)
+        self.message.setText(message)
+        for widget in (self._bar, self.cancel, self.retry, self.use_folder, self.choose, self.dismiss):
+            widget.setVisible(widget in shown)
+        self.setHidden(not message)
+
+
+def _describe(step: Step) -> str:
+    if step.stage != DOWNLOADING:
+        return "Preparing the encoder, once."
+    amount = f": {step.done / 1e6:.0f} of {step.total / 1e6:.0f} MB" if step.total > 1e6 else ""
+    return f"Downloading the encoder from huggingface.co, once{amount}. No text of yours is sent."

@@ -12,13 +12,12 @@ from typing import Any, TextIO
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import join_labels
 from rubricator.core.formats.columns import column_key, is_own_export
-from rubricator.core.formats.record import OWN_COLUMNS, ExportLayout, Record, Row, RowProblem, Table
+from rubricator.core.formats.record import META_PREFIX, OWN_COLUMNS, ExportLayout, Record, Row, RowProblem, Table
 from rubricator.core.formats.text_file import MAX_LINE_CHARACTERS, TextFile
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_LINES = 200
 _HEADER_WITHIN = 20
-_META_PREFIX = "meta."
 # A spreadsheet would run these as formulas. An apostrophe in front makes them text, and so is itself guarded.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
@@ -46,12 +45,12 @@ def read(file: TextFile, expected: Sequence[str]) -> Table:
                     number, f"{len(cells)} cells under {len(columns)} headings; put quotes around the text"
                 )
             elif own:
-                yield Row(number, _own_cells(dict(zip(columns, map(_unguard, cells), strict=False))))
+                yield Row(number, dict(zip(columns, map(_unguard, cells), strict=False)))
             else:
                 named = zip(columns, cells, strict=False)
                 yield Row(number, {column: cell for column, cell in named if cell or column not in unnamed})
 
-    return Table(columns, rows)
+    return Table(columns, rows, header_row)
 
 
 def write(out: TextIO, records: Iterable[Record], layout: ExportLayout, delimiter: str = ",") -> None:
@@ -59,9 +58,9 @@ def write(out: TextIO, records: Iterable[Record], layout: ExportLayout, delimite
     clashing = {
         name
         for name in layout.meta_columns
-        if column_key(name) in (*OWN_COLUMNS, "meta") or name.startswith(_META_PREFIX)
+        if column_key(name) in (*OWN_COLUMNS, "meta") or name.startswith(META_PREFIX)
     }
-    headings = [_META_PREFIX + name if name in clashing else name for name in layout.meta_columns]
+    headings = [META_PREFIX + name if name in clashing else name for name in layout.meta_columns]
     out.write("\ufeff")  # without it, Excel takes UTF-8 for the local code page
     writer = csv.writer(out, delimiter=delimiter)
     writer.writerow(map(_guard, own + headings))
@@ -103,12 +102,14 @@ def _layout(sample: list[str], delimiter: str, wanted: set[str]) -> tuple[tuple[
 
 
 def _header_place(rows: list[list[str]], wanted: set[str]) -> int:
-    """Titles may stand above the header. They fill fewer cells than it does, unless it is plainly all headings."""
+    """Titles may stand above the header. A row is passed over only if it plainly is one."""
     filled = [[column_key(cell) for cell in cells if cell.strip()] for cells in rows]
     for place, keys in enumerate(filled):
-        below_titles = all(len(above) < len(keys) for above in filled[:place])
         known = sum(key in wanted for key in keys)
-        if (known and below_titles) or known == len(keys) > 1:
+        if known and all(
+            len(above) < len(keys) and (len(above) == 1 or known > 1 or len(cells) < len(rows[place]))
+            for above, cells in zip(filled[:place], rows, strict=False)
+        ):
             return place
     usual = Counter(map(len, filled)).most_common(1)[0][0]
     return next(place for place, keys in enumerate(filled) if len(keys) >= min(usual, 2))
@@ -138,12 +139,6 @@ def _distinct(names: list[str]) -> list[str]:
         name = name.strip() or f"column {place}"
         columns.append(f"{name} ({place})" if name in columns else name)
     return columns
-
-
-def _own_cells(cells: dict[str, str]) -> dict[str, Any]:
-    """Gathers the user's columns under `meta`, as a JSONL export has them."""
-    meta = {name.removeprefix(_META_PREFIX): cell for name, cell in cells.items() if name not in OWN_COLUMNS and cell}
-    return {name: cells.get(name) for name in OWN_COLUMNS} | {"meta": meta}
 
 
 def _guard(value: Any) -> str:

@@ -1,6 +1,7 @@
 """JSON Lines: one object a line."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -14,7 +15,14 @@ from rubricator.core.labels import format_path
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SAMPLE_ROWS = 1000
-_DECODER = json.JSONDecoder(parse_float=WrittenNumber, parse_constant=lambda _: None, strict=False)
+
+
+def _number(written: str) -> WrittenNumber | str:
+    """One too large for a float stays text, since JSON has no infinity to write it back as."""
+    return number if math.isfinite(number := WrittenNumber(written)) else written
+
+
+_DECODER = json.JSONDecoder(parse_float=_number, parse_constant=lambda _: None, strict=False)
 
 
 def read(file: TextFile, expected: Sequence[str]) -> Table:

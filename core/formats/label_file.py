@@ -11,15 +11,17 @@ from rubricator.core.formats.record import RowProblem
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.labels import LabelPath, parse_path
 
-_HEADING = re.compile(r'(^|[,;\t|])\s*"?label"?\s*($|[,;\t|])', re.IGNORECASE)
+_NAME_HEADINGS = ("label", "labels", "path", "name")
+_HEADING = re.compile(rf'(^|[,;\t|])\s*"?({"|".join(_NAME_HEADINGS)})"?\s*($|[,;\t|])', re.IGNORECASE)
 
 
 def read_label_file(path: Path) -> dict[LabelPath, str]:
     """Each label's description, in the file's order."""
     file = TextFile(path)
     top = [line for line in islice(file.lines(), 20) if line.strip()]
+    first = top[0] if top else ""
     # In a plain list, a later line that says only "label" is a label.
-    if _HEADING.search(top[0] if top else "") or any(
+    if (_HEADING.search(first) and first.strip().lower() not in ("name", "path")) or any(
         _HEADING.search(line) and "description" in line.lower() for line in top
     ):
         written = _from_table(file)
@@ -36,9 +38,10 @@ def read_label_file(path: Path) -> dict[LabelPath, str]:
 
 def _from_table(file: TextFile) -> list[tuple[str, str]]:
     written = []
-    for row in csv_format.read(file, ["label"]).rows():
+    for row in csv_format.read(file, (*_NAME_HEADINGS, "description")).rows():
         if isinstance(row, RowProblem):
             raise RubricatorError(f"Row {row.row} of {file.path.name} has {row.reason}.")
         cells = {column_key(name): cell for name, cell in row.cells.items()}
-        written.append((cells.get("label", ""), cells.get("description", "")))
+        label = next((cells[name] for name in _NAME_HEADINGS if name in cells), "")
+        written.append((label, cells.get("description", "")))
     return written

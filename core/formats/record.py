@@ -7,6 +7,7 @@ from typing import Any
 from rubricator.core.documents import State
 from rubricator.core.labels import LabelPath
 
+META_PREFIX = "meta."  # in a flat export, before a column of the user's whose name is taken
 # The columns that an export has beside the user's own.
 OWN_COLUMNS = (
     "id",
@@ -59,6 +60,7 @@ class Row:
 class Table:
     columns: list[str]
     rows: Callable[[], Iterator[Row | RowProblem]]  # each call reads the file from its start
+    header_row: int = 0
 
 
 @dataclass(frozen=True)

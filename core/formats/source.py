@@ -18,7 +18,7 @@ from rubricator.core.formats.columns import (
     describe_columns,
     is_own_export,
 )
-from rubricator.core.formats.record import OWN_COLUMNS, Record, Row, RowProblem
+from rubricator.core.formats.record import META_PREFIX, OWN_COLUMNS, Record, Row, RowProblem
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.progress import Progress, Step, silent
 
@@ -47,6 +47,8 @@ class Source:
             notes.append(f"{self.path.name} is read as {self.encoding}. If letters look wrong, name its encoding.")
         if not self.options.text_columns and any(column_key(name) not in PLAIN_NAMES for name in self.columns.text):
             notes.append(f"The text is taken from '{self.columns.text[0]}', the only other column of {self.path.name}.")
+        if self.table.header_row > 1:
+            notes.append(f"Row {self.table.header_row} of {self.path.name} is its header; those above are left out.")
         return notes
 
     def with_columns(self, options: ReadOptions) -> "Source":
@@ -96,11 +98,12 @@ class Source:
             row=row.number,
             file=self.path.name,
         )
-        return self._with_own_columns(record, cells) if self._own and columns.labels else record
+        return self._with_own_columns(record, cells) if self._own and columns.labels == ("labels",) else record
 
     def _with_plain_keys(self, cells: dict[str, Any]) -> dict[str, Any]:
         """A JSONL file may spell a key differently from line to line: `Text` for `text`, `label` for `labels`."""
-        missing = [name for name in (*self.columns.text, *self.columns.labels) if name not in cells]
+        guessed = {*self.columns.text, *self.columns.labels} - set(self.options.named_columns)
+        missing = guessed - cells.keys()
         if not missing:
             return cells
         spellings = {column_key(name).removesuffix("s"): name for name in missing}
@@ -114,6 +117,8 @@ class Source:
         if isinstance(nested, dict) and not nested.keys() & (meta.keys() - {"meta"}):
             meta.pop("meta", None)
             return meta | nested
+        if self._own:
+            return {name.removeprefix(META_PREFIX): cell for name, cell in meta.items() if cell != ""}
         return meta
 
     def _with_own_columns(self, record: Record, cells: dict[str, Any]) -> Record:

@@ -1,100 +1,117 @@
-"""Finding an encoder on this computer, and downloading one that is not here. Nothing else uses the network."""
+"""Where an encoder's files are on this computer."""
 
 import hashlib
-import io
+import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from rubricator.core.errors import Cancelled, EncoderUnavailable
-from rubricator.core.progress import Progress, Step, silent
+from platformdirs import user_cache_path
+
+from rubricator.core.errors import EncoderUnavailable
+from rubricator.core.inference.splitter import WINDOW_TOKENS
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENCODERS_ON_OFFER = {
+    DEFAULT_ENCODER: "Fast English (90 MB)",
+    "sentence-transformers/all-mpnet-base-v2": "Accurate English (440 MB, several times slower)",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Multilingual (480 MB, half the speed)",
+}
+TOKENIZER = "tokenizer.json"
+CONFIG = "config.json"
+GRAPH = "model.onnx"
+HUB_GRAPH = "onnx/model.onnx"
+WEIGHTS = "model.safetensors"  # the one format of weights that can hold no code
+WEIGHT_FILES = (WEIGHTS, CONFIG, TOKENIZER)
 _ONNX_REPOSITORY = {DEFAULT_ENCODER: "Xenova/all-MiniLM-L6-v2"}
-_TOKENIZER = "tokenizer.json"
-_GRAPH = "onnx/model.onnx"
 
 
 @dataclass(frozen=True)
 class EncoderFiles:
     name: str
-    graph: Path
+    graph: Path | None
     tokenizer: Path
 
     def fingerprint(self) -> str:
         """Tells encoders apart by content, so that a copied folder is still the same encoder."""
         digests = []
-        for path in (self.graph, self.tokenizer):
+        for path in filter(None, (self.graph, self.tokenizer)):
             with path.open("rb") as file:
                 digests.append(hashlib.file_digest(file, "sha256").hexdigest()[:12])
         return "".join(digests)
 
+    def window_tokens(self) -> int:
+        config = self.tokenizer.with_name(CONFIG)
+        positions = json.loads(config.read_bytes()).get("max_position_embeddings") if config.is_file() else None
+        return min(WINDOW_TOKENS, positions - 2) if positions else WINDOW_TOKENS  # some count positions from 2
+
 
 def encoder_reference(name_or_folder: str) -> str:
     """What a project stores: a hub name as it is, and a folder checked and made absolute."""
-    if not _is_folder(name_or_folder):
+    if not is_folder(name_or_folder):
         return name_or_folder
-    return _in_folder(Path(name_or_folder).resolve()).name
+    folder = str(Path(name_or_folder).resolve())
+    find_encoder(folder)
+    return folder
 
 
 def find_encoder(name_or_folder: str) -> EncoderFiles | None:
-    """The encoder's files, or None if they have yet to be downloaded."""
-    if _is_folder(name_or_folder):
-        return _in_folder(Path(name_or_folder))
-    from huggingface_hub import try_to_load_from_cache
-
-    repository = _ONNX_REPOSITORY.get(name_or_folder, name_or_folder)
-    graph, tokenizer = (try_to_load_from_cache(repository, file) for file in (_GRAPH, _TOKENIZER))
-    if isinstance(graph, str) and isinstance(tokenizer, str):
-        return EncoderFiles(name_or_folder, Path(graph), Path(tokenizer))
+    """The encoder's files, or None if they have yet to be downloaded or converted to ONNX."""
+    ready = _folder_with(name_or_folder, (HUB_GRAPH, TOKENIZER), onnx_repository(name_or_folder))
+    if ready or (ready := _folder_with(name_or_folder, (GRAPH, TOKENIZER), name_or_folder)):
+        return EncoderFiles(
+            name_or_folder, ready / (HUB_GRAPH if (ready / HUB_GRAPH).is_file() else GRAPH), ready / TOKENIZER
+        )
+    weights = find_weights(name_or_folder)
+    if weights is None and is_folder(name_or_folder):
+        if not Path(name_or_folder).is_dir():
+            raise EncoderUnavailable(
+                f"The encoder folder {name_or_folder} does not exist. Put it back or choose another."
+            )
+        raise EncoderUnavailable(
+            f"{name_or_folder} is not an encoder: it must hold {TOKENIZER}, "
+            f"and either {GRAPH}, {HUB_GRAPH}, or {WEIGHTS} with {CONFIG}."
+        )
+    if weights and (converted := converted_folder(weights)).is_dir():
+        return EncoderFiles(name_or_folder, converted / GRAPH, converted / TOKENIZER)
     return None
 
 
-def fetch_encoder(name_or_folder: str, progress: Progress = silent) -> EncoderFiles:
-    """The encoder's files, downloaded first if they are not here."""
-    return find_encoder(name_or_folder) or _download(name_or_folder, progress)
+def find_weights(name_or_folder: str) -> Path | None:
+    """The folder that torch can load the encoder from."""
+    return _folder_with(name_or_folder, WEIGHT_FILES, name_or_folder)
 
 
-def _is_folder(name_or_folder: str) -> bool:
+def converted_folder(weights: Path) -> Path:
+    """Where the ONNX form of these weights is kept, for every project."""
+    stat = (weights / WEIGHTS).stat()
+    key = hashlib.sha256(f"{weights.resolve()} {stat.st_size} {stat.st_mtime_ns}".encode()).hexdigest()[:24]
+    return user_cache_path("rubricator", appauthor=False) / "encoders" / key
+
+
+def onnx_repository(name: str) -> str:
+    return _ONNX_REPOSITORY.get(name, name)
+
+
+def is_folder(name_or_folder: str) -> bool:
     """Whatever cannot be a hub name is taken for a folder, so that a mistyped path is never sent out."""
-    parts = name_or_folder.split("/")
-    plain = all(part and part[0].isalnum() and not set(part) & set("\\: ") for part in parts)
-    return Path(name_or_folder).exists() or len(parts) > 2 or not plain
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
-
-def _in_folder(folder: Path) -> EncoderFiles:
-    if not folder.is_dir():
-        raise EncoderUnavailable(f"The encoder folder {folder} does not exist. Put it back or choose another.")
-    graph = next((path for path in (folder / "model.onnx", folder / _GRAPH) if path.is_file()), None)
-    if graph is None or not (folder / _TOKENIZER).is_file():
-        raise EncoderUnavailable(f"{folder} is not an encoder: it must hold {_TOKENIZER}, and model.onnx or {_GRAPH}.")
-    return EncoderFiles(str(folder), graph, folder / _TOKENIZER)
-
-
-def _download(name: str, progress: Progress) -> EncoderFiles:
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
-
-    repository = _ONNX_REPOSITORY.get(name, name)
-    stage = "Downloading the encoder"
-
-    class Reporter(tqdm):  # type: ignore[type-arg]
-        def __init__(self, **options: Any) -> None:
-            super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
-
-        def update(self, n: float | None = 1) -> None:
-            self.n += n or 0
-            progress(Step(stage, int(self.n), int(self.total or 0), unit="B"))
-
-    progress(Step(stage, unit="B"))
     try:
-        graph, tokenizer = (hf_hub_download(repository, file, tqdm_class=Reporter) for file in (_GRAPH, _TOKENIZER))
-    except Cancelled:
-        raise
-    except Exception as error:  # the hub client raises many unrelated types
-        reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
-        raise EncoderUnavailable(
-            f"Cannot download the encoder {repository} from huggingface.co ({reason}). "
-            f"Check the connection, or use a local folder that holds its {_TOKENIZER} and {_GRAPH}."
-        ) from error
-    return EncoderFiles(name, Path(graph), Path(tokenizer))
+        validate_repo_id(name_or_folder)
+    except ValueError:
+        return True
+    return Path(name_or_folder).exists()
+
+
+def _folder_with(name_or_folder: str, files: tuple[str, ...], repository: str) -> Path | None:
+    """The last of the files must be at the folder's top level."""
+    if is_folder(name_or_folder):
+        folder = Path(name_or_folder)
+    else:
+        from huggingface_hub import try_to_load_from_cache
+
+        cached = try_to_load_from_cache(repository, files[-1])
+        if not isinstance(cached, str):
+            return None
+        folder = Path(cached).parent
+    return folder if all((folder / file).is_file() for file in files) else None

@@ -5,10 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from rubricator.core.errors import RubricatorError
+from rubricator.core.inference.encoder_files import GRAPH, TOKENIZER, EncoderFiles
+from rubricator.core.inference.splitter import MAX_TOKENS
 from rubricator.core.labels import Label
 
 MANIFEST_NAME = "manifest.json"
 GRAPH_NAME = "head.onnx"
+OWN_ENCODER = "encoder"
 FORMAT = 1
 
 
@@ -29,6 +32,9 @@ class Manifest:
     outputs: list[int | None]
     threshold: float  # a multi-label model suggests the outputs that reach it...
     at_least_one: bool  # ...and, if this is set, the highest one in any case
+    own_encoder: bool = False  # it is in the model's folder, and `encoder` names at most where it came from
+    max_tokens: int = MAX_TOKENS  # how much of a text it reads
+    variant: str | None = None
 
     def save(self, folder: Path) -> None:
         content = json.dumps({"format": FORMAT} | asdict(self), ensure_ascii=False, indent=1)
@@ -45,6 +51,11 @@ class Manifest:
             return cls(**fields | {"labels": [Label(**label) for label in fields["labels"]]})
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise damaged(folder, MANIFEST_NAME) from error
+
+
+def own_encoder_files(folder: Path) -> EncoderFiles:
+    own = folder / OWN_ENCODER
+    return EncoderFiles(str(own), own / GRAPH if (own / GRAPH).is_file() else None, own / TOKENIZER)
 
 
 def is_model(folder: Path) -> bool:

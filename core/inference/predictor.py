@@ -1,6 +1,6 @@
 """A model folder at work: scores, suggestions and word evidence from one ONNX call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +11,8 @@ from rubricator.core.analysis.decide import suggest_outputs
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.evidence import WordWeight, weigh_words
-from rubricator.core.inference.manifest import GRAPH_NAME, Manifest, damaged
-from rubricator.core.inference.runtime import open_session
+from rubricator.core.inference.manifest import GRAPH_NAME, Manifest, damaged, own_encoder_files
+from rubricator.core.inference.runtime import device_of, open_session, run
 from rubricator.core.inference.suggestion import Suggestion
 from rubricator.core.inference.tokens import EncodedText, Floats, TokenBatch, group_by_length
 from rubricator.core.labels import LabelTree
@@ -27,6 +27,7 @@ class Prediction:
     attention: Floats  # [outputs, tokens]
     word_spans: NDArray[np.int32]  # [tokens, 2]
     outputs_under: dict[int, list[int]]
+    reached_limit: bool  # of the tokens that the model reads
 
     @property
     def read_up_to(self) -> int:
@@ -43,8 +44,13 @@ class Prediction:
 
 
 class Predictor:
-    def __init__(self, folder: Path, encoder: Encoder) -> None:
+    def __init__(self, folder: Path, shared_encoder: Callable[[], Encoder]) -> None:
+        """`shared_encoder` is called only for a model that has no encoder of its own."""
         self.manifest = Manifest.load(folder)
+        if self.manifest.own_encoder:
+            encoder = Encoder(own_encoder_files(folder), max_tokens=self.manifest.max_tokens)
+        else:
+            encoder = shared_encoder()
         if encoder.fingerprint != self.manifest.encoder_fingerprint:
             raise RubricatorError(
                 f"The model was trained with other encoder files than {encoder.files.name} now holds. Train again."
@@ -52,9 +58,10 @@ class Predictor:
         self.encoder = encoder
         self.tree = LabelTree(self.manifest.labels)
         try:
-            self._session = open_session(folder / GRAPH_NAME, allow_cuda=encoder.device == "cuda")
+            self._session = open_session(folder / GRAPH_NAME, allow_cuda=encoder.device != "cpu")
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise damaged(folder, GRAPH_NAME) from error
+        self.device = device_of(self._session)
         self._outputs_under: dict[int, list[int]] = {label.id: [] for label in self.tree}
         for output, label_id in enumerate(self.manifest.outputs):
             for each in self.tree.with_ancestors([label_id] if label_id else []):
@@ -67,7 +74,7 @@ class Predictor:
         found = {}
         for group in group_by_length([len(text) for text in texts], _BATCH_TOKENS):
             batch = TokenBatch.pad([texts[position] for position in group])
-            scores, attention = self._session.run(["scores", "attention"], batch._asdict())
+            scores, attention = run(self._session, batch._asdict())
             for row, position in enumerate(group):
                 text = texts[position]
                 found[position] = Prediction(
@@ -76,6 +83,7 @@ class Predictor:
                     attention[row, :, : len(text)],
                     text.word_spans.copy(),  # a view would keep the token states alive
                     self._outputs_under,
+                    len(text) >= self.manifest.max_tokens,
                 )
         return [found[position] for position in range(len(texts))]
 

@@ -5,9 +5,12 @@ import ctypes
 import functools
 import io
 import sys
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
+from numpy.typing import NDArray
 
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
@@ -26,6 +29,11 @@ def open_session(model: Path, *, allow_cuda: bool = True) -> onnxruntime.Inferen
         with contextlib.redirect_stdout(io.StringIO()):
             return onnxruntime.InferenceSession(model, options, providers=providers)
     return onnxruntime.InferenceSession(model, options, providers=providers)
+
+
+def run(session: onnxruntime.InferenceSession, offered: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
+    """Feeds a graph those of the inputs that it takes."""
+    return list(session.run(None, {wanted.name: offered[wanted.name] for wanted in session.get_inputs()}))
 
 
 def device_of(session: onnxruntime.InferenceSession) -> str:

@@ -1,6 +1,7 @@
 """Writing imported records: which are new, which are already here, and what they add."""
 
 import hashlib
+import json
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -123,7 +124,12 @@ class FileImport:
 
     def _changes(self, connection: Connection, record: Record, document: Document, mine: Review | None) -> list[Change]:
         made = []
-        if (meta := document.meta | record.meta) != document.meta:
+        # A CSV export spells the number 5 as "5", which is no news.
+        kept = {name: json.dumps(value, ensure_ascii=False) for name, value in document.meta.items()}
+        meta = document.meta | {
+            name: value for name, value in record.meta.items() if value is None or value != kept.get(name)
+        }
+        if meta != document.meta:
             made.append(changes.meta_changed(document, meta))
         if record.machine_labels and not document.machine_labels:
             made.append(changes.machine_labels_changed(document, self._ids(record.machine_labels)))
@@ -145,7 +151,8 @@ class FileImport:
         mine = mine if mine and mine.state is State.REVIEWED else None
         may_not_change = document.review != mine or (mine is not None and mine.origin is Origin.APP)
         differs = self._tree.most_specific(yes) != self._tree.most_specific(document.labels)
-        if document.state is State.REVIEWED and may_not_change and differs:
+        left_out = not self._single_label and not document.labels <= self._tree.with_ancestors(yes)
+        if document.state is State.REVIEWED and differs and (may_not_change or left_out):
             reason = f"document {document.external_id} keeps the other labels that it was given before"
             self._report.conflicts.append(RowProblem(record.row, reason, record.file))
         if mine:

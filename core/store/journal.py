@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, true, update
+from sqlalchemy import Connection, delete, exists, insert, select, true, update
 
+from rubricator.core.errors import RubricatorError
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.database import Database
@@ -20,6 +21,7 @@ class Entry:
     description: str
     document_id: int | None  # set when the edit concerned one document
     shown: dict[str, Any] | None
+    added_documents: bool
 
 
 class Edit:
@@ -28,6 +30,7 @@ class Edit:
     def __init__(
         self, annotator: str, description: str, document_id: int | None = None, shown: dict[str, Any] | None = None
     ) -> None:
+        description = description.encode(errors="replace").decode()  # a file's name may be any bytes
         self._fields = {"annotator": annotator, "description": description, "document_id": document_id, "shown": shown}
         self.entry_id: int | None = None
 
@@ -75,9 +78,15 @@ class Journal:
         """For bulk work in many short transactions: if it fails or is cancelled, what it wrote is taken back."""
         try:
             yield
-        except BaseException:
+        except BaseException as error:
             if edit.entry_id is not None:
                 with self._database.write() as connection:
+                    top = _top(connection, undone=False)
+                    if top is None or top.id != edit.entry_id:
+                        raise RubricatorError(
+                            "The work stopped half done, and is kept because another program has since edited the "
+                            "project. Run it again to finish it."
+                        ) from error
                     _replay(connection, edit.entry_id, undo=True)
                     _forget_undone(connection)
             raise
@@ -91,9 +100,12 @@ class Journal:
 
 
 def _top(connection: Connection, *, undone: bool) -> Entry | None:
-    query = select(*journal.c["id", "description", "document_id", "shown"]).where(journal.c.undone == undone)
+    added = exists().where(journal_changes.c.entry_id == journal.c.id, journal_changes.c.kind == "presence")
+    query = select(*journal.c["id", "description", "document_id", "shown"], added.label("added_documents")).where(
+        journal.c.undone == undone
+    )
     row = connection.execute(query.order_by(journal.c.id if undone else journal.c.id.desc()).limit(1)).first()
-    return Entry(*row) if row else None
+    return Entry(**row._asdict()) if row else None
 
 
 def _replay(connection: Connection, entry_id: int, *, undo: bool) -> None:

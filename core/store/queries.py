@@ -1,5 +1,6 @@
 """Reading documents and counts."""
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -67,6 +68,18 @@ class DocumentQueries:
         with self._database.read() as connection:
             metas = connection.scalars(select(documents.c.meta).where(PRESENT_BY_ID).order_by(documents.c.id))
             return list(dict.fromkeys(name for meta in metas for name in meta))
+
+    def reviewed_characters(self, at_most_each: int) -> int:
+        total = func.sum(func.min(func.length(documents.c.text), at_most_each))
+        with self._database.read() as connection:
+            return connection.scalar(select(total).where(PRESENT, documents.c.state == State.REVIEWED)) or 0
+
+    def sample_texts(self, count: int, characters: int) -> list[str]:
+        """The openings of a random sample, which stays the same until documents are added."""
+        ids = self.ids()
+        chosen = random.Random(0).sample(ids, min(len(ids), count))
+        texts = {document.id: document.text[:characters] for document in self.many(chosen)}
+        return [texts[document_id] for document_id in chosen if document_id in texts]
 
     def last_entry_id(self) -> int:
         with self._database.read() as connection:

@@ -14,7 +14,12 @@ from rubricator.core.store.schema import documents
 
 
 def review_document(
-    connection: Connection, annotator: str, document_id: int, yes: frozenset[int] | None, shown: dict[str, Any] | None
+    connection: Connection,
+    annotator: str,
+    document_id: int,
+    yes: frozenset[int] | None,
+    shown: dict[str, Any] | None,
+    horizon: int | None = None,
 ) -> None:
     """Every label outside `yes` becomes a no. None skips the document, unless it is already reviewed."""
     tree = read_tree(connection)
@@ -31,7 +36,7 @@ def review_document(
             raise RubricatorError("One of the ticked labels is no longer in the project.")
         if read_setting(connection, "single_label") and len(tree.most_specific(yes)) > 1:
             raise RubricatorError("This project takes one label a document.")
-        review = Review(annotator, State.REVIEWED, Origin.APP, 0, tree.newest_id, yes)
+        review = Review(annotator, State.REVIEWED, Origin.APP, 0, tree.newest_id if horizon is None else horizon, yes)
     if document.review and replace(document.review, entry_id=0) == review:
         return
     edit = Edit(annotator, f"{'Skip' if yes is None else 'Label'} document {document.external_id}", document_id, shown)

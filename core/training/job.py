@@ -1,24 +1,15 @@
 """A training job: everything that the trainer needs, in a folder."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from rubricator.core.labels import Label
+from rubricator.core.training.options import TrainOptions
 
-HEADS = {"glen": "GLEN", "lguided": "LguidedLearn"}
-DEVICES = ("auto", "cpu", "cuda")
 MODEL_FOLDER = "model"  # where the trainer leaves its result, inside the job's folder
 _JOB_NAME = "job.json"
-
-
-@dataclass(frozen=True)
-class TrainOptions:
-    head: str | None = None  # None: GLEN for a multi-label project, LguidedLearn for a single-label one
-    recipe: str = "quick"
-    device: str = "auto"
-    seed: int = 0
-    names_only: bool = False  # leaves the examples out, for a first model that need not wait for them to be encoded
 
 
 @dataclass(frozen=True)
@@ -41,7 +32,12 @@ class Job:
 
     @property
     def head(self) -> str:
-        return self.options.head or ("lguided" if self.single_label else "glen")
+        return self.options.head_for(self.single_label)
+
+    def digest(self) -> str:
+        """The same for two jobs that would train the same model, so that one can resume the other."""
+        essence = asdict(self) | {"model_id": "", "cache_folder": ""}
+        return hashlib.sha256(json.dumps(essence).encode()).hexdigest()[:24]
 
     def save(self, folder: Path) -> None:
         (folder / _JOB_NAME).write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")

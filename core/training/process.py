@@ -1,7 +1,8 @@
 """The trainer's process, as its parent sees it.
 
-The parent writes `{"train": FOLDER}` or `{"cancel": true}`. The trainer answers with any number of `{"step": ...}` and
-then one of `{"done": true}`, `{"cancelled": true}` and `{"error": MESSAGE}`. It exits when its stdin closes.
+The parent writes `{"train": FOLDER}`, `{"convert": FOLDER, "to": FOLDER}` or `{"cancel": true}`. The trainer answers
+with any number of `{"step": ...}` and then one of `{"done": true}`, `{"cancelled": true}` and `{"error": MESSAGE}`. It
+exits when its stdin closes.
 """
 
 import contextlib
@@ -21,7 +22,7 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.progress import Progress, Step
 
 _POLL_SECONDS = 0.1
-_CANCEL_SECONDS = 1.5
+_CANCEL_SECONDS = 4.0  # enough to finish a step and write a checkpoint
 _STARTING = Step("Starting the trainer")
 
 
@@ -60,8 +61,15 @@ class TrainerProcess:
 
     def run(self, job_folder: Path, progress: Progress) -> None:
         """Returns when the job's model is written. `progress` is called often, even while the trainer is silent."""
+        self._request({"train": str(job_folder)}, progress)
+
+    def convert(self, weights: Path, target: Path, progress: Progress) -> None:
+        """Writes a pretrained encoder as ONNX."""
+        self._request({"convert": str(weights), "to": str(target)}, progress)
+
+    def _request(self, request: dict[str, str], progress: Progress) -> None:
         self.start()
-        self._send({"train": str(job_folder)})
+        self._send(request)
         step = _STARTING
         while "step" in (message := self._receive({"step": None})):
             step = Step(**message["step"]) if message["step"] else replace(step, loss=None)

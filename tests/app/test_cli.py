@@ -90,9 +90,13 @@ def test_the_whole_loop(command, as_json, tmp_path, encoder_folder):
         ("new other --labels missing.csv", "Cannot read"),
         ("new other --encoder ./missing", "does not exist"),
         ("export P nowhere/out.csv", "Cannot write"),
+        ("export P . --format csv", "not a plain file"),
+        (f"predict {'x' * 300} a.jsonl", "too long"),
         ("export P out.csv --format xml", "no format named 'xml'"),
         ("predict P a.jsonl", "no model yet"),
-        ("train P --recipe deep", "only the quick recipe"),
+        ("train P --recipe deep", "at least 10 reviewed documents"),
+        ("train P --variant no-cnn", "belong to the paper recipe"),
+        ("train P --recipe paper --model lguided --variant no-cnn", "has no variant no-cnn"),
     ],
 )
 def test_a_mistake_gets_one_message_and_changes_nothing(command, project, tmp_path, monkeypatch, arguments, message):

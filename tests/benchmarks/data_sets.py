@@ -10,7 +10,8 @@ from pathlib import Path
 
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.inference.encoder import Encoder
-from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, fetch_encoder
+from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
+from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.labels import LabelTree, parse_path
 from rubricator.core.project import Project

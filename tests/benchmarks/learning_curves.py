@@ -7,7 +7,7 @@ from data_sets import Results, load, open_cache, parser, print_table
 from peers import NAMES, PEERS, Peers
 from scoring import calibration_error, quality, suggestions_for, trained
 
-from rubricator.core.training.job import TrainOptions
+from rubricator.core.training.options import TrainOptions
 
 SETS = ("arxiv", "aapd", "ohsumed", "banking77", "r52", "r8", "clinc150", "mr", "20ng")
 SIZES = ("0", "10", "20", "50", "100", "200", "1000", "all")

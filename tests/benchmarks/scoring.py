@@ -18,9 +18,9 @@ def trained(job, cache):
     """Yields the model's predictor and the seconds that it took to train."""
     with tempfile.TemporaryDirectory() as scratch:
         started = time.monotonic()
-        run_job(job, Path(scratch) / "model", silent, cache)
+        run_job(job, Path(scratch) / "model", silent)
         seconds = time.monotonic() - started
-        yield Predictor(Path(scratch) / "model", cache.encoder), seconds
+        yield Predictor(Path(scratch) / "model", lambda: cache.encoder), seconds
 
 
 def quality(data_set, suggested):

@@ -104,6 +104,7 @@ def test_ids_labels_and_texts_stay_strings(read):
         ("['a' 'b']", ["a", "b"]),
         ('"[a, b]"', ["a", "b"]),
         ("[]", []),
+        (">50; 50; Age/>50", ["\\>50", "50", "Age/\\>50"]),
     ],
 )
 def test_labels_in_one_cell(read, cell, labels):
@@ -123,6 +124,20 @@ def test_a_row_that_says_question_is_not_taken_for_the_header(read):
     assert [row[1] for row in read("a.csv", content, text_columns=("note",))] == ["first", "second"]
     with pytest.raises(RubricatorError, match="'note', 'kind'"):
         read("a.csv", content)
+
+
+@pytest.mark.parametrize(
+    "content", [",utt,kind\n0,how,question\n1,nice,praise\n", "utt,kind\nhow,bug\nReview,Comment\n"]
+)
+def test_no_row_above_a_lookalike_header_is_lost(read, content):
+    assert read("a.csv", content, text_columns=("utt",))[0][1] == "how"
+    with pytest.raises(RubricatorError, match="Name it with --text"):
+        read("a.csv", content)
+
+
+def test_a_named_column_is_read_and_no_lookalike(read):
+    content = '{"text": "a", "label": "gold", "labels": ["noisy"]}\n{"text": "b", "labels": ["noisy"]}'
+    assert [row[2] for row in read("a.jsonl", content, label_columns=("label",))] == [["gold"], []]
 
 
 def test_one_column_of_text_may_hold_commas(read):
@@ -166,6 +181,8 @@ def test_a_bad_file_names_its_fault(read, name, content, options, message):
     ("content", "expected"),
     [
         ('Label,Description\nA/B,"x, y"\nC,\n', {("A", "B"): "x, y", ("C",): ""}),
+        ("name,description\nA,x\n", {("A",): "x"}),
+        ("Name\nAge\n", {("Name",): "", ("Age",): ""}),
         ("label\nA/B\n", {("A", "B"): ""}),
         ("A > B\r\n\r\nSigns, Symptoms\r\n", {("A", "B"): "", ("Signs, Symptoms",): ""}),
     ],

@@ -1,5 +1,6 @@
 import csv
 import itertools
+import sys
 
 import pytest
 from corpus import add, contents, ids_of, messages, read_jsonl, write_jsonl
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from rubricator.core.errors import Cancelled, RubricatorError
 from rubricator.core.exporting import export_file
+from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
 
@@ -123,3 +125,42 @@ def test_a_failed_export_keeps_the_earlier_file(project, tmp_path):
     with pytest.raises(RubricatorError, match="no model yet"):
         export_file(project, target, predictions=True)
     assert [path.read_text() for path in target.parent.iterdir()] == ["earlier"]
+
+
+def test_an_exports_other_columns_can_be_chosen_and_an_untouched_one_changes_nothing(project, new_project, tmp_path):
+    add(project, [{"text": "a", "label": "Praise", "gold": "Billing", "stars": 5}, {"text": "b", "label": "Praise"}])
+    export_file(project, tmp_path / "out.csv")
+    assert counts(import_files(project, [Source(tmp_path / "out.csv")])) == (0, 0, 2)
+    other = new_project()
+    import_files(other, [Source(tmp_path / "out.csv", ReadOptions(label_columns=("gold",)))], annotator="team")
+    first, second = other.documents
+    assert (first.labels, first.review.annotator, second.state) == (ids_of(other, "Billing"), "team", "unseen")
+
+
+def test_a_file_that_drops_an_imported_label_is_told_that_it_stays(project):
+    add(project, [{"text": "a", "label": "Praise"}])
+    assert len(add(project, [{"text": "a", "label": "Billing"}]).conflicts) == 1
+    assert project.documents.get(1).labels == ids_of(project, "Praise", "Billing")
+
+
+def test_a_stopped_import_that_others_have_built_on_is_kept_and_can_be_finished(project):
+    rows = [{"text": str(number), "label": "New"} for number in range(1200)]
+
+    def edit_and_cancel(step):
+        if project.documents.counts().documents:
+            project.review(1, ids_of(project, "New", "Praise"))
+            raise Cancelled
+
+    with pytest.raises(RubricatorError, match="Run it again"):
+        add(project, rows, progress=edit_and_cancel)
+    add(project, rows)
+    assert project.documents.counts().documents == 1200
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links and modes are POSIX's")
+def test_an_export_goes_through_a_link_and_keeps_a_private_file_private(project, tmp_path):
+    add(project, messages(1))
+    (tmp_path / "real.jsonl").touch(mode=0o600)
+    (tmp_path / "link.jsonl").symlink_to("real.jsonl")
+    export_file(project, tmp_path / "link.jsonl")
+    assert (len(read_jsonl(tmp_path / "real.jsonl")), (tmp_path / "real.jsonl").stat().st_mode & 0o777) == (1, 0o600)

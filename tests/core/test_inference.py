@@ -5,9 +5,11 @@ import pytest
 
 from rubricator.core.analysis.metrics import Tally
 from rubricator.core.errors import EncoderUnavailable
-from rubricator.core.inference.encoder import MAX_TOKENS, WINDOW_TOKENS, Encoder
+from rubricator.core.inference.coverage import script_warning
+from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
 from rubricator.core.inference.evidence import weigh_words
+from rubricator.core.inference.splitter import MAX_TOKENS, WINDOW_TOKENS
 from rubricator.core.inference.state_cache import StateCache
 
 
@@ -59,6 +61,13 @@ def test_a_bad_encoder_folder_is_named(encoder_folder, tmp_path):
     (broken / "model.onnx").write_bytes(b"not a graph")
     with pytest.raises(EncoderUnavailable, match="Cannot load"):
         Encoder(find_encoder(str(broken)))
+
+
+def test_a_script_that_the_encoder_cannot_read_is_named(encoder):
+    assert "Cyrillic" in script_warning(encoder.splitter, ["посылка не пришла", "my order"])
+    assert "Chinese" in script_warning(encoder.splitter, ["我想申请退款"])
+    assert not script_warning(encoder.splitter, ["退款 包裹", "my order is late, спасибо, and the refund is overdue"])
+    assert not script_warning(encoder.splitter, [])
 
 
 def test_metrics_on_a_worked_case():

@@ -13,7 +13,7 @@ from rubricator.core.errors import Cancelled, RubricatorError
 from rubricator.core.exporting import export_file
 from rubricator.core.formats.source import Source
 from rubricator.core.predicting import evaluate_file, load_predictor, predict_file
-from rubricator.core.training.job import TrainOptions
+from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain, snapshot
 
 EVERY_KIND = pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from tiny_encoder import TOPICS
 
 from rubricator.app.dialogs.export import ExportDialog
 from rubricator.app.dialogs.importing import ImportDialog
-from rubricator.core.training.job import TrainOptions
+from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
 
 ENTER, CONTROL = Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier

@@ -17,11 +17,11 @@ ENTER = Qt.Key.Key_Return
 
 @pytest.fixture
 def offline(monkeypatch):
-    def refuse(name, progress):
+    def refuse(*_):
         raise EncoderUnavailable("Cannot download the encoder (no network).")
 
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr("rubricator.core.inference.encoder_files._download", refuse)
+    monkeypatch.setattr("rubricator.core.inference.fetching._download", refuse)
 
 
 def test_a_dropped_file_starts_a_project_that_works_without_the_encoder(
@@ -118,3 +118,41 @@ def test_a_damaged_model_is_reported_and_retrain_replaces_it(person, project, tr
     person.click(person.bench.header.retrain)
     person.wait_for_model(2)
     assert not person.bench.notice.isVisible()
+
+
+@pytest.fixture
+def by_hand(person, new_project, offline):
+    project = new_project(encoder="makers/absent")
+    add(project, messages(3, labelled=False))
+    person.start(project.folder)
+    person.wait(lambda: person.session.can_confirm)
+    return project
+
+
+def test_enter_hard_on_the_heels_of_undo_confirms_nothing(person, by_hand):
+    person.press(ENTER)
+    with by_hand.database.write():  # holds the writer up, as a slow disk would
+        person.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+        person.press(ENTER)
+    person.wait_until_saved()
+    assert (person.session.document.id, by_hand.documents.counts().reviewed) == (1, 0)
+
+
+def test_undoing_an_import_asks_first_and_its_ticks_go_with_it(person, by_hand):
+    add(by_hand, messages(1, seed=1, labelled=False))
+    person.session.open_document(4)
+    person.click_label("Praise", on_box=True)
+    person.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    question = person.dialog(QMessageBox)
+    assert by_hand.documents.counts().documents == 4
+    person.click(next(each for each in question.buttons() if each.text() == "Undo the import"))
+    person.wait_until_saved()
+    assert (person.session.document.id, person.ticked(), by_hand.documents.counts().documents) == (1, {}, 3)
+
+
+def test_a_label_that_another_program_added_is_not_answered_unseen(person, by_hand):
+    add(by_hand, [{"text": "from outside", "label": "New"}])
+    person.press(ENTER)
+    person.wait_until_saved()
+    assert by_hand.documents.get(1).review.unknown_labels(by_hand.tree()) == ids_of(by_hand, "New")
+    assert person.bench.documents.rows.ids == [1, 2, 3, 4]

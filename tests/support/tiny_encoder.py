@@ -55,3 +55,18 @@ def build_encoder(folder, seed=0):
     tokenizer.save(str(folder / "tokenizer.json"))
     onnx.save(model, folder / "model.onnx")
     return folder
+
+
+def build_transformer(folder):
+    """The same vocabulary and word vectors in a three-layer BERT, saved as a hub would have it: with no ONNX."""
+    import torch
+    from transformers import BertConfig, BertModel
+
+    table = numpy_helper.to_array(onnx.load(build_encoder(folder) / "model.onnx").graph.initializer[0])
+    (folder / "model.onnx").unlink()
+    torch.manual_seed(0)
+    sizes = {"num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 16, "max_position_embeddings": 66}
+    model = BertModel(BertConfig(vocab_size=len(table), hidden_size=WIDTH, **sizes))
+    model.embeddings.word_embeddings.weight.data = torch.tensor(table)
+    model.save_pretrained(folder)
+    return folder

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import pytest
 import torch
+from worked import LONGER, TEXT, WIDTH, run, softmax, text, unit, weights_of
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.inference.tokens import EncodedText, TokenBatch
 from rubricator.trainer.export import check_export, export_head
 from rubricator.trainer.glen import Glen
 from rubricator.trainer.layers import SHORT_TEXT, TEMPERATURE, CorpusStatistics, Start
@@ -15,19 +15,8 @@ from rubricator.trainer.lguided import LguidedLearn
 from rubricator.trainer.statements import Statements
 from rubricator.trainer.targets import Targets
 
-WIDTH, VOCABULARY, LABELS = 6, 9, 3
+VOCABULARY, LABELS = 9, 3
 BAG_TOKENS = [2, 5, 7]
-
-
-def text(ids, words, seed=0):
-    """`words` numbers each token's word from 1, with 0 for a token in none."""
-    spans = np.array([(word - 1, word) if word else (0, 0) for word in words], np.int32)
-    states = np.random.default_rng(seed).normal(size=(len(ids), WIDTH)).astype(np.float32)
-    return EncodedText.pack(np.array(ids), spans, states)
-
-
-TEXT = text([1, 5, 3, 5, 4, 2], [0, 1, 2, 2, 0, 3])
-LONGER = text([1, *[7, 8] * 6], range(13), seed=1)
 
 
 def make_head(name):
@@ -43,20 +32,6 @@ def make_head(name):
     return head
 
 
-def run(head, *texts):
-    with torch.no_grad():
-        return [output.numpy() for output in head(*map(torch.from_numpy, TokenBatch.pad(texts)))]
-
-
-def unit(vector):
-    return vector / np.linalg.norm(vector)
-
-
-def softmax(values):
-    exponentials = np.exp(np.array(values) - max(values))
-    return exponentials / exponentials.sum()
-
-
 def worked_reading(weights):
     """What the quick recipe puts in place of the papers' word encoders."""
     states, rarity = TEXT.states.astype(float), weights["reader.rarity"]
@@ -70,10 +45,6 @@ def worked_reading(weights):
     for token, count in Counter(TEXT.ids[TEXT.is_word]).items():
         tf_idf[token] = (1 + np.log(count)) * (1 + rarity[token])
     return values, keys, prior, unit(summary), unit(tf_idf)[BAG_TOKENS] @ weights["bag.weights"][1:]
-
-
-def weights_of(head):
-    return {name: value.double().numpy() for name, value in head.state_dict().items()}
 
 
 def test_glen_follows_equations_5_to_15():

@@ -23,7 +23,6 @@ from rubricator.app.widgets import (
 )
 from rubricator.app.wording import value_text
 from rubricator.core.documents import State
-from rubricator.core.inference.encoder import MAX_TOKENS
 
 _STATE_NAMES = {State.UNSEEN: "Not reviewed", State.SKIPPED: "Skipped", State.REVIEWED: "✓ Confirmed"}
 
@@ -100,7 +99,7 @@ class DocumentView(QFrame):
 
     def _limits(self) -> str:
         prediction, notes = self._session.prediction, []
-        if prediction and len(prediction.word_spans) > MAX_TOKENS:
+        if prediction and prediction.reached_limit:
             notes.append(f"The model read the first {prediction.read_up_to:,} characters of this document.")
         if not self.pane.display.is_whole:
             notes.append(

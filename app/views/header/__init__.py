@@ -6,7 +6,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from rubricator.app.session import Session
-from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, plain_label, row, set_look
+from rubricator.app.views.header.training_menu import TrainingMenu
+from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, button, plain_label, row, set_look
 from rubricator.app.wording import count_of
 
 
@@ -20,9 +21,27 @@ class Header(QFrame):
         self._bar.setFixedWidth(120)
         self._bar.setAccessibleName("Documents reviewed")
         self.retrain = ActionButton(actions["retrain"], "")
+        self.options = button("")
+        self.options.setAccessibleName("Training options")
+        self.options.setToolTip("Model, recipe and device")
+        self.options.setProperty("look", "opener")
+        self.menu = TrainingMenu(session, actions, self.options)
+        self.options.setMenu(self.menu)
         files = (ActionButton(actions["import"], "Import…"), ActionButton(actions["export"], "Export…"))
         name = ElidedLabel(session.project.name, "title")
-        self.setLayout(row(name, 12, self._bar, self.done, STRETCH, *files, 12, self.retrain, margins=(16, 8, 12, 8)))
+        self.setLayout(
+            row(
+                name,
+                12,
+                self._bar,
+                self.done,
+                STRETCH,
+                *files,
+                12,
+                row(self.retrain, self.options, spacing=2),
+                margins=(16, 8, 12, 8),
+            )
+        )
         session.overview_changed.connect(self._refresh)
         session.learner.changed.connect(self._refresh)
         self._refresh()
@@ -36,5 +55,7 @@ class Header(QFrame):
         if self._session.learner.is_training:
             self.retrain.setText("Training…")
         else:
-            self.retrain.setText(f"Retrain · {count_of(new, 'new answer')}" if new else "Retrain")
+            recipe = self._session.learner.options.recipe
+            verb = "Retrain" if recipe == "quick" else f"Retrain ({recipe})"
+            self.retrain.setText(f"{verb} · {count_of(new, 'new answer')}" if new else verb)
         set_look(self.retrain, "inviting" if new else "")

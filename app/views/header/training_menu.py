@@ -1,0 +1,74 @@
+"""The Retrain button's menu: model, recipe and device, with how long each recipe would take."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QWidget
+
+from rubricator.app.session import Session
+from rubricator.app.wording import about
+from rubricator.core.training.estimate import CHARACTERS_READ, estimate_seconds
+from rubricator.core.training.options import FEWEST_EXAMPLES
+
+_CHOICES = {
+    "head": (
+        "Model",
+        {"glen": "GLEN: made for trees and several labels", "lguided": "LguidedLearn: made for one label"},
+    ),
+    "recipe": (
+        "Recipe",
+        {
+            "quick": "Quick: for every day",
+            "deep": "Deep: tunes the encoder too",
+            "paper": "Paper: as published, no download",
+        },
+    ),
+    "device": ("Device", {"auto": "A GPU if there is one", "cpu": "CPU", "cuda": "GPU (CUDA)"}),
+}
+
+
+class TrainingMenu(QMenu):
+    def __init__(self, session: Session, actions: Mapping[str, QAction], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._characters: int | None = None
+        self.choices: dict[str, QAction] = {}
+        for field, (title, texts) in _CHOICES.items():
+            self.addAction(title).setEnabled(False)
+            group = QActionGroup(self)
+            for value, text in texts.items():
+                action = self.choices[value] = group.addAction(self.addAction(text))
+                action.setCheckable(True)
+                action.triggered.connect(partial(self._choose, field, value))
+            self.addSeparator()
+        self.addAction(actions["encoder"])
+        self.aboutToShow.connect(self._measure)
+
+    def _choose(self, field: str, value: str, _checked: bool = False) -> None:
+        learner = self._session.learner
+        learner.choose(replace(learner.options, **{field: value}))  # type: ignore[arg-type]
+
+    def _measure(self) -> None:
+        documents = self._session.project.documents
+        self._refresh(self._characters)
+        self._session.editor.submit(
+            lambda _: documents.reviewed_characters(CHARACTERS_READ),
+            self._refresh,
+            self._session.failed.emit,
+            touches=[],
+        )
+
+    def _refresh(self, characters: int | None) -> None:
+        self._characters = characters
+        learner, options = self._session.learner, self._session.learner.options
+        head = options.head_for(self._session.single_label)
+        for value in (head, options.recipe, options.device):
+            self.choices[value].setChecked(True)
+        on_gpu = options.device == "cuda" or (options.device == "auto" and learner.device == "cuda")
+        for recipe, text in _CHOICES["recipe"][1].items():
+            enough = self._session.overview.counts.reviewed >= FEWEST_EXAMPLES[recipe]
+            time = "" if characters is None else about(estimate_seconds(recipe, head, characters, on_gpu=on_gpu))
+            self.choices[recipe].setText(f"{text}\t{time if enough else f'needs {FEWEST_EXAMPLES[recipe]} answers'}")
+            self.choices[recipe].setEnabled(enough)

@@ -1,0 +1,57 @@
+"""What can be chosen about a training run."""
+
+from dataclasses import dataclass
+
+from rubricator.core.errors import RubricatorError
+
+HEADS = {"glen": "GLEN", "lguided": "LguidedLearn"}
+RECIPES = ("quick", "deep", "paper")
+DEVICES = ("auto", "cpu", "cuda")
+VARIANTS = {
+    "glen": ("no-cnn", "no-text-rnn", "no-label-rnn"),
+    "lguided": ("one-vector", "no-label-layer", "transformer-1", "transformer-3"),
+}
+MOST_EPOCHS = {"deep": 3, "paper": 30}
+FEWEST_EXAMPLES = {"quick": 0, "deep": 10, "paper": 10}
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    head: str | None = None  # None: GLEN for a multi-label project, LguidedLearn for a single-label one
+    recipe: str = "quick"
+    device: str = "auto"
+    seed: int = 0
+    names_only: bool = False  # leaves the examples out, for a first model that need not wait for them to be encoded
+    encoder: str | None = None  # switches the project to this one
+    variant: str | None = None
+    glove: str | None = None  # a text file of word vectors
+    epochs: int | None = None  # at most
+
+    def head_for(self, single_label: bool) -> str:
+        of_variant = next((head for head, variants in VARIANTS.items() if self.variant in variants), None)
+        return self.head or of_variant or ("lguided" if single_label else "glen")
+
+    @property
+    def transformer_layers(self) -> int:
+        """How many of a pretrained encoder's last layers stand in for the paper's BiLSTM."""
+        return {"transformer-1": 1, "transformer-3": 3}.get(self.variant or "", 0)
+
+    def check(self, single_label: bool, examples: int) -> None:
+        head = self.head_for(single_label)
+        if head not in HEADS or self.recipe not in RECIPES or self.device not in DEVICES:
+            raise RubricatorError(
+                f"There is no model {head} with the recipe {self.recipe} on the device {self.device}."
+            )
+        if (self.variant or self.glove) and self.recipe != "paper":
+            raise RubricatorError("Variants and word vectors belong to the paper recipe. Add --recipe paper.")
+        if self.variant and self.variant not in VARIANTS[head]:
+            raise RubricatorError(f"{HEADS[head]} has no variant {self.variant}; it has {', '.join(VARIANTS[head])}.")
+        if self.glove and self.transformer_layers:
+            raise RubricatorError(f"The variant {self.variant} has no word vectors. Leave out --glove.")
+        if self.epochs and self.recipe == "quick":
+            raise RubricatorError("The quick recipe has no epochs. Leave out --epochs, or choose another recipe.")
+        if examples < FEWEST_EXAMPLES[self.recipe]:
+            raise RubricatorError(
+                f"The {self.recipe} recipe needs at least {FEWEST_EXAMPLES[self.recipe]} reviewed documents, and the "
+                f"project has {examples}. Review more, or use the quick recipe."
+            )

@@ -1,0 +1,96 @@
+"""Documents a second for each recipe's training step, beside a plain fp32 loop on the same device.
+
+The plain loop takes random batches, pads each on the CPU, copies it to the device and uses torch's default Adam.
+"""
+
+import tempfile
+import time
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+import torch
+from data_sets import load, open_cache, parser, print_table
+
+from rubricator.core.inference.fetching import fetch_weights
+from rubricator.core.progress import silent
+from rubricator.core.training.options import DEVICES, HEADS, RECIPES, TrainOptions
+from rubricator.trainer import deep, paper
+from rubricator.trainer.features import batches, inputs
+from rubricator.trainer.jobs import assign
+from rubricator.trainer.material import Material
+from rubricator.trainer.stepping import Stepper
+from rubricator.trainer.token_store import TokenStore
+from rubricator.trainer.transformer import Transformer
+
+EXAMPLES = 400
+
+
+def speed(step, groups, device, seconds):
+    groups, done = cycle(groups), 0
+    step(next(groups))
+    torch.get_device_module(device).synchronize()
+    started = time.monotonic()
+    while time.monotonic() - started < seconds:
+        step(rows := next(groups))
+        done += len(rows)
+    torch.get_device_module(device).synchronize()
+    return done / (time.monotonic() - started)
+
+
+def plain_step(model, texts, assignment):
+    optimiser, device = torch.optim.Adam(model.parameters(), 1e-5), assignment.device
+
+    def step(rows):
+        optimiser.zero_grad()
+        assignment.targets[rows].to(device).loss(model.train()(*inputs(texts, rows, device))[0]).backward()
+        optimiser.step()
+
+    return step
+
+
+def measure(assignment, cache, seconds):
+    recipe, device, rows = assignment.job.options.recipe, assignment.device, torch.arange(EXAMPLES)
+    if recipe == "paper":
+        model, encoder = paper.build(assignment)
+        texts, size = encoder.encode(assignment.texts), paper.BATCH_SIZE
+    else:
+        material = Material(assignment, cache)
+        model, texts, size = material.head(material.start(rows, lambda _: None)), material.examples, deep.BATCH_SIZE
+    if recipe == "deep":
+        model = deep.EncoderAndHead(Transformer(fetch_weights(assignment.job.encoder)), model)
+        texts = [deep.windowed(cache.encoder.splitter, text) for text in assignment.texts]
+    plain = plain_step(model.to(device), texts, assignment)
+    if recipe == "quick":  # its steps are the plain ones, on batches of similar length
+        step, groups = plain, batches(texts, rows)
+        groups = [groups[place] for place in torch.randperm(len(groups))]
+    else:
+        store = TokenStore(texts, device)
+        step = Stepper(
+            model, torch.optim.AdamW(model.parameters(), 1e-5, fused=True), store, assignment.targets, device
+        ).step
+        groups = store.buckets(rows, size, torch.Generator())
+    return speed(step, groups, device, seconds), speed(plain, torch.randperm(EXAMPLES).split(size), device, seconds)
+
+
+def main():
+    flags = parser(__doc__)
+    flags.add_argument("--set", default="arxiv")
+    flags.add_argument("--device", choices=DEVICES, default="auto")
+    flags.add_argument("--seconds", type=float, default=15, help="for each loop")
+    arguments = flags.parse_args()
+    cache, data_set, table = open_cache(arguments), load(arguments.data, arguments.set), []
+    job = data_set.job(data_set.draw(EXAMPLES, 0), TrainOptions(), arguments.work, arguments.encoder)
+    for recipe in RECIPES:
+        for head in HEADS:
+            with tempfile.TemporaryDirectory() as scratch:
+                assignment = assign(
+                    replace(job, options=TrainOptions(head, recipe, arguments.device)), Path(scratch), silent
+                )
+                ours, plain = measure(assignment, cache, arguments.seconds)
+            table.append([recipe, HEADS[head], assignment.device, f"{ours:.1f}", f"{plain:.1f}", f"{ours / plain:.2f}"])
+    print_table(["Recipe", "Model", "Device", "Documents a second", "Plain loop", "Ratio"], table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+import torch
+from worked import LONGER, TEXT, text
+
+from rubricator.core.errors import Cancelled, RubricatorError
+from rubricator.core.inference.tokens import TokenBatch
+from rubricator.core.progress import silent
+from rubricator.trainer import epochs, stepping
+from rubricator.trainer.checkpoint import Checkpoint
+from rubricator.trainer.epochs import Run, Schedule
+from rubricator.trainer.paper.glen import PaperGlen
+from rubricator.trainer.stepping import Stepper
+from rubricator.trainer.targets import Targets
+from rubricator.trainer.token_store import TokenStore
+
+CPU = torch.device("cpu")
+TEXTS = [text([1 + number % 2] * (1 + number % 5), range(1 + number % 5)) for number in range(24)]
+YES = torch.eye(2)[torch.arange(24) % 2]
+ROWS, HELD_OUT = torch.arange(20), torch.arange(20, 24)
+
+
+def make_stepper():
+    torch.manual_seed(0)
+    model = PaperGlen(torch.randn(3, 4), [0, 1], None)
+    targets = Targets(YES, torch.ones_like(YES).bool(), single_label=False)
+    return Stepper(model, torch.optim.Adam(model.parameters(), 0.01), TokenStore(TEXTS, CPU), targets, CPU)
+
+
+def error_of(logits):
+    return float((logits.sigmoid() - YES[HELD_OUT]).abs().mean())
+
+
+def weights(stepper):
+    return torch.cat([each.detach().flatten() for each in stepper.model.parameters()])
+
+
+def test_the_store_gives_the_same_batch_as_padding_does():
+    found = TokenStore([LONGER, TEXT, LONGER], CPU).batch(torch.tensor([1, 2]))
+    for ours, expected in zip(found, TokenBatch.pad([TEXT, LONGER]), strict=True):
+        np.testing.assert_array_equal(ours, expected)
+
+
+def test_batches_hold_every_row_once_and_are_of_similar_length():
+    store = TokenStore(TEXTS, CPU)
+    batches = store.buckets(ROWS, 4, torch.Generator())
+    assert sorted(torch.cat(batches).tolist()) == ROWS.tolist()
+    assert all(len(set(store.lengths[batch].tolist())) == 1 for batch in batches)
+
+
+def test_a_stopped_run_resumes_to_the_same_model(tmp_path, monkeypatch):
+    monkeypatch.setattr(epochs, "_REPORT_SECONDS", -1)
+    schedule, checkpoint = Schedule(3, 4, patience=3, seed=1, decay=True), Checkpoint(tmp_path, "job")
+    unbroken, resumed, steps = make_stepper(), make_stepper(), []
+    Run(unbroken, schedule, checkpoint, silent).train(ROWS, HELD_OUT, error_of)
+
+    def stop(step):
+        if step.loss is not None and step.done == 7:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        Run(make_stepper(), schedule, checkpoint, stop).train(ROWS, HELD_OUT, error_of)
+    Run(resumed, schedule, checkpoint, steps.append).train(ROWS, HELD_OUT, error_of)
+    assert [step.done for step in steps if step.loss is not None] == list(range(8, 16))
+    assert torch.equal(weights(resumed), weights(unbroken))
+    assert not (tmp_path / "checkpoint").exists()
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
+    stepper, errors, seen = make_stepper(), iter([5, 1, 2, 3, 0]), []
+
+    def scripted(_logits):
+        seen.append(weights(stepper))
+        return next(errors)
+
+    Run(stepper, Schedule(9, 4, patience=2, seed=0), Checkpoint(tmp_path, "job"), silent).train(
+        ROWS, HELD_OUT, scripted
+    )
+    assert len(seen) == 4
+    assert torch.equal(weights(stepper), seen[1])
+
+
+def test_running_out_of_memory_halves_the_pieces_and_keeps_the_gradient():
+    def with_room_for(count):
+        def check(_model, inputs):
+            if len(inputs[0]) > count:
+                raise torch.OutOfMemoryError
+
+        stepper = make_stepper()
+        stepper.model.dropout.p = 0
+        stepper.model.register_forward_pre_hook(check)
+        stepper.step(ROWS)
+        return stepper
+
+    roomy, tight = with_room_for(20), with_room_for(6)
+    assert tight.piece_size == 5
+    torch.testing.assert_close(tight.model.words.weight.grad, roomy.model.words.weight.grad)
+    with pytest.raises(RubricatorError, match="too little free memory"):
+        with_room_for(0)
+
+
+def test_a_step_in_mixed_precision_is_close_to_a_plain_one(monkeypatch):
+    plain = make_stepper().logits(ROWS)
+    monkeypatch.setattr(stepping, "precision_for", lambda _: torch.bfloat16)
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # its LSTM takes bfloat16 only on some processors
+    mixed = make_stepper()
+    assert 0 < (mixed.logits(ROWS) - plain).abs().max() < 0.05
+    assert mixed.step(ROWS).isfinite()

@@ -1,0 +1,99 @@
+"""The deep recipe: the quick recipe's start, and then the encoder and the head trained together."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
+from rubricator.core.inference.splitter import Splitter
+from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.inference.tokens import PADDING, EncodedText
+from rubricator.core.progress import Step
+from rubricator.trainer.calibration import CalibratedHead, calibrate
+from rubricator.trainer.epochs import Run, Schedule, held_out_logits, hold_out
+from rubricator.trainer.layers import BagOfTokens
+from rubricator.trainer.material import Material
+from rubricator.trainer.recipe import Assignment, Trained
+from rubricator.trainer.stepping import Stepper
+from rubricator.trainer.token_store import TokenStore
+from rubricator.trainer.transformer import Transformer
+
+BATCH_SIZE = 16
+_TRAINED_WINDOWS = 2  # of each text; the finished model reads them all
+_ENCODER_RATE = 3e-2  # divided by the encoder's width, since a wider one needs smaller steps
+_HEAD_RATE = 1e-3
+_BAG_SHARES = (0.0, 0.5, 1.0)
+
+
+class EncoderAndHead(nn.Module):
+    def __init__(self, encoder: Transformer, head: nn.Module) -> None:
+        super().__init__()
+        self.encoder, self.head = encoder, head
+
+    def forward(self, window_of: Tensor, ids: Tensor, kinds: Tensor, *rest: Tensor) -> tuple[Tensor, Tensor]:
+        """In the place of each token's state comes the number of its window."""
+        real = kinds != PADDING
+        rows = torch.arange(len(ids), device=ids.device)[:, None]
+        _, lengths = (rows * _TRAINED_WINDOWS + window_of[..., 0].round().long())[real].unique_consecutive(
+            return_counts=True
+        )
+        mask = torch.arange(int(lengths.max()), device=ids.device) < lengths[:, None]
+        (encoded,) = self.encoder(torch.zeros_like(mask, dtype=ids.dtype).masked_scatter(mask, ids[real]), mask.long())
+        states = encoded.new_zeros(*ids.shape, encoded.shape[-1]).masked_scatter(real[..., None], encoded[mask])
+        with torch.autocast(ids.device.type, enabled=False):  # the head takes small differences of large means
+            outputs: tuple[Tensor, Tensor] = self.head(states.float(), ids, kinds, *rest)
+        return outputs
+
+
+def windowed(splitter: Splitter, text: str) -> EncodedText:
+    split = splitter.split(text)
+    windows = split.windows[:_TRAINED_WINDOWS]
+    numbers = np.concatenate([np.full((len(window), 1), number, np.float32) for number, window in enumerate(windows)])
+    return EncodedText.pack(np.concatenate(windows), split.word_spans[: len(numbers)], numbers)
+
+
+def optimiser_for(model: EncoderAndHead) -> torch.optim.Optimizer:
+    rate = _ENCODER_RATE / model.encoder.model.config.hidden_size
+    groups = [{"params": model.encoder.parameters(), "lr": rate}, {"params": model.head.parameters(), "lr": _HEAD_RATE}]
+    return torch.optim.AdamW(groups, fused=True)
+
+
+def train_deep(assignment: Assignment, cache: StateCache) -> Trained:
+    targets, device, progress = assignment.targets, assignment.device, assignment.progress
+    material = Material(assignment, cache)
+    rows, held_out = hold_out(len(targets))
+
+    def on_loss(_loss: float) -> None:
+        progress(Step("Starting from the quick model"))
+
+    # The bag of tokens knows the training texts by heart and would leave nothing to learn, so it joins last.
+    head = material.head(material.start(rows, on_loss, with_tokens=False))
+    bag_start = material.start(rows, on_loss)
+    model = EncoderAndHead(Transformer(assignment.encoder_weights()), head).to(device)
+    splitter = cache.encoder.splitter
+    store = TokenStore([windowed(splitter, text) for text in assignment.texts], device)
+    stepper = Stepper(model, optimiser_for(model), store, targets, device)
+
+    def error_of(logits: Tensor) -> float:
+        """After calibration, since fine-tuning grows overconfident long before it grows worse."""
+        return float(targets[held_out].loss(calibrate(logits, targets[held_out]).adjust(logits)))
+
+    schedule = Schedule(assignment.epochs, BATCH_SIZE, patience=2, seed=assignment.job.options.seed, decay=True)
+    Run(stepper, schedule, assignment.checkpoint(), progress).train(rows, held_out, error_of)
+
+    def bag(share: float) -> BagOfTokens:
+        scaled = replace(bag_start, token_weights=share * bag_start.token_weights)
+        return BagOfTokens(scaled, splitter.vocabulary_size).to(device)
+
+    without = held_out_logits(stepper, held_out, BATCH_SIZE, progress)
+    head.bag = bag(1.0)
+    from_bag = held_out_logits(stepper, held_out, BATCH_SIZE, progress) - without
+    share = min(_BAG_SHARES, key=lambda each: error_of(without + each * from_bag))
+    head.bag = bag(share)
+    progress(Step("Saving the encoder"))
+    model.encoder.save(assignment.model_folder / OWN_ENCODER)
+    encoder = Encoder(own_encoder_files(assignment.model_folder), allow_cuda=False)
+    return Trained(CalibratedHead(head, calibrate(without + share * from_bag, targets[held_out])), encoder)

@@ -1,0 +1,102 @@
+"""The training loop of the deep and paper recipes: epochs, early stopping and checkpoints."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from rubricator.core.errors import Cancelled
+from rubricator.core.progress import Progress, Step
+from rubricator.trainer.checkpoint import Checkpoint, RunState
+from rubricator.trainer.stepping import Stepper
+
+_HELD_OUT_SHARE = 0.1
+_MOST_HELD_OUT = 1000
+_CHECKPOINT_SECONDS = 60
+_REPORT_SECONDS = 0.25  # reading a loss makes the CPU wait for the GPU
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    batch_size: int
+    patience: int  # epochs without a better held-out error
+    seed: int
+    decay: bool = False  # warm up over a tenth of the run, and then fall to zero
+
+
+def hold_out(examples: int) -> tuple[Tensor, Tensor]:
+    """The rows to train on, and those that say when to stop."""
+    shuffled = torch.randperm(examples)
+    count = min(max(2, int(examples * _HELD_OUT_SHARE)), _MOST_HELD_OUT)
+    return shuffled[count:], shuffled[:count]
+
+
+def held_out_logits(stepper: Stepper, rows: Tensor, batch_size: int, progress: Progress) -> Tensor:
+    order = stepper.store.lengths[rows].argsort(stable=True)
+    logits: list[Tensor] = []
+    for batch in rows[order].split(batch_size):
+        progress(Step("Checking on held-out examples", len(logits) * batch_size, len(rows)))
+        logits.append(stepper.logits(batch))
+    return torch.cat(logits)[order.argsort()]
+
+
+class Run:
+    """Leaves the model with the weights of its best epoch. Resuming gives the same model as never stopping."""
+
+    def __init__(self, stepper: Stepper, schedule: Schedule, checkpoint: Checkpoint, progress: Progress) -> None:
+        self._stepper, self._schedule, self._checkpoint, self._progress = stepper, schedule, checkpoint, progress
+        self._rates = [group["lr"] for group in stepper.optimiser.param_groups]
+        self._saved_at = self._reported_at = time.monotonic()
+        self._losses: list[Tensor] = []
+
+    def train(self, rows: Tensor, held_out: Tensor, error_of: Callable[[Tensor], float]) -> None:
+        """`error_of` takes the logits of the held-out rows."""
+        model, schedule = self._stepper.model, self._schedule
+        state = self._checkpoint.restore(model, self._stepper.optimiser)
+        steps_an_epoch = math.ceil(len(rows) / schedule.batch_size)
+        total = steps_an_epoch * schedule.epochs
+        try:
+            while True:
+                epoch, place = divmod(state.step, steps_an_epoch)
+                if len(state.held_out_errors) <= epoch:
+                    logits = held_out_logits(self._stepper, held_out, schedule.batch_size, self._progress)
+                    self._judge(state, error_of(logits))
+                errors = state.held_out_errors
+                if epoch == schedule.epochs or errors[::-1].index(min(errors)) >= schedule.patience:
+                    break
+                order = torch.Generator().manual_seed(schedule.seed + epoch)
+                for batch in self._stepper.store.buckets(rows, schedule.batch_size, order)[place:]:
+                    self._step(state, batch, total)
+        except Cancelled:
+            self._save(state)
+            raise
+        model.load_state_dict(state.best_weights)
+        self._checkpoint.discard()
+
+    def _judge(self, state: RunState, error: float) -> None:
+        state.held_out_errors.append(error if math.isfinite(error) else math.inf)
+        if state.held_out_errors[-1] <= min(state.held_out_errors):
+            state.best_weights = {
+                name: value.to("cpu", copy=True) for name, value in self._stepper.model.state_dict().items()
+            }
+
+    def _step(self, state: RunState, batch: Tensor, total: int) -> None:
+        done = (state.step + 0.5) / total
+        for group, rate in zip(self._stepper.optimiser.param_groups, self._rates, strict=True):
+            group["lr"] = rate * min(done / 0.1, (1 - done) / 0.9) if self._schedule.decay else rate
+        torch.manual_seed(self._schedule.seed + state.step)  # dropout then depends on nothing that a checkpoint lacks
+        self._losses.append(self._stepper.step(batch))
+        state.step += 1
+        if time.monotonic() - self._saved_at > _CHECKPOINT_SECONDS:
+            self._save(state)
+        if time.monotonic() - self._reported_at > _REPORT_SECONDS:
+            loss, self._losses, self._reported_at = float(torch.stack(self._losses).mean()), [], time.monotonic()
+            self._progress(Step("Training", state.step, total, loss))
+
+    def _save(self, state: RunState) -> None:
+        self._checkpoint.save(self._stepper.model, self._stepper.optimiser, state)
+        self._saved_at = time.monotonic()

@@ -1,0 +1,48 @@
+"""A job encoded by a pretrained encoder, and the head that starts from it. The quick and deep recipes share this."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+
+from torch import Tensor
+
+from rubricator.core.inference.state_cache import StateCache
+from rubricator.trainer.features import corpus_statistics, pool
+from rubricator.trainer.glen import Glen
+from rubricator.trainer.layers import Start
+from rubricator.trainer.lguided import LguidedLearn
+from rubricator.trainer.recipe import Assignment
+from rubricator.trainer.start import fit_start
+from rubricator.trainer.statements import encode_statements
+
+_SAMPLE_TOKENS = 24_000  # about four seconds of encoding on two cores, paid once
+
+
+class Material:
+    def __init__(self, assignment: Assignment, cache: StateCache) -> None:
+        self._assignment = assignment
+        job, progress, encoder = assignment.job, assignment.progress, cache.encoder
+        token_ids = encoder.splitter.token_ids(job.corpus)
+        size = _sample_size([len(ids) for ids in token_ids])
+        encoded = cache.encode(job.corpus[:size] + assignment.texts, progress)
+        self.examples = encoded[size:]
+        self._statements = encode_statements(
+            assignment.tree, assignment.outputs, lambda texts: cache.encode(texts, progress)
+        )
+        self._corpus = corpus_statistics(encoded[:size], token_ids, encoder.splitter.vocabulary_size, encoder.width)
+        self._sample = pool(encoded[:size], self._corpus).summaries
+        self._features = pool(self.examples, self._corpus)
+
+    def start(self, rows: Tensor, on_loss: Callable[[float], None], *, with_tokens: bool = True) -> Start:
+        features = self._features[rows] if with_tokens else self._features[rows].without_tokens()
+        names, targets = self._statements.pooled(), self._assignment.targets[rows]
+        return fit_start(names, self._sample, features, targets, self._assignment.device, on_loss)
+
+    def head(self, start: Start) -> Glen | LguidedLearn:
+        if self._assignment.job.head == "glen":
+            return Glen(self._corpus, self._statements, start)
+        return LguidedLearn(self._corpus, start)
+
+
+def _sample_size(lengths: Sequence[int]) -> int:
+    """How many of the corpus's texts are worth encoding."""
+    return sum(total <= _SAMPLE_TOKENS for total in accumulate(length + 2 for length in lengths))

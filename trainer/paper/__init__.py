@@ -1,0 +1,78 @@
+"""The paper recipe: each model as published, trained from nothing."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.encoder_files import TOKENIZER
+from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
+from rubricator.core.progress import Step
+from rubricator.trainer.calibration import CalibratedHead, Calibration
+from rubricator.trainer.epochs import Run, Schedule, hold_out
+from rubricator.trainer.paper import glen, lguided
+from rubricator.trainer.paper.vocabulary import make_tokenizer, word_vectors
+from rubricator.trainer.recipe import Assignment, Trained
+from rubricator.trainer.statements import categories_of
+from rubricator.trainer.stepping import Stepper
+from rubricator.trainer.token_store import TokenStore
+from rubricator.trainer.transformer import Transformer
+
+MAX_TOKENS = 500
+BATCH_SIZE = 25
+RATE = 0.001
+_PATIENCE = 3
+_STEPS_BEFORE_GIVING_UP = 200  # a small project's epoch is a handful of steps, and learning starts slowly
+_TEXTS_A_STEP = 32
+
+
+def train_paper(assignment: Assignment) -> Trained:
+    targets, device, progress = assignment.targets, assignment.device, assignment.progress
+    rows, held_out = hold_out(len(targets))
+    model, encoder = build(assignment)
+    texts, encoded = assignment.texts, []
+    for start in range(0, len(texts), _TEXTS_A_STEP):
+        progress(Step("Reading documents", start, len(texts)))
+        encoded += encoder.encode(texts[start : start + _TEXTS_A_STEP])
+    optimiser = torch.optim.Adam(model.to(device).parameters(), RATE, fused=True)
+    stepper = Stepper(model, optimiser, TokenStore(encoded, device), targets, device)
+    as_published = Calibration(targets.single_label, at_least_one=targets.single_label, threshold=0.5)
+
+    def error_of(logits: Tensor) -> float:
+        """One minus the papers' own measure; the loss only breaks ties, as when nothing is suggested yet."""
+        answers = targets[held_out]
+        chosen = (logits == logits.max(1, keepdim=True).values if targets.single_label else logits > 0) & answers.known
+        f1 = 2 * (chosen * answers.yes).sum() / (chosen.sum() + answers.yes.sum()).clamp(min=1)
+        return 1 - float(f1) + 1e-4 * float(answers.loss(logits)) / len(answers)
+
+    patience = max(_PATIENCE, _STEPS_BEFORE_GIVING_UP * BATCH_SIZE // len(rows))
+    schedule = Schedule(assignment.epochs, BATCH_SIZE, patience, assignment.job.options.seed)
+    Run(stepper, schedule, assignment.checkpoint(), progress).train(rows, held_out, error_of)
+    return Trained(CalibratedHead(model, as_published), encoder)
+
+
+def build(assignment: Assignment) -> tuple[nn.Module, Encoder]:
+    """The untrained model, and its encoder, which this writes into the model's folder."""
+    options, labels, folder = assignment.job.options, len(assignment.outputs), assignment.model_folder / OWN_ENCODER
+
+    def written_encoder() -> Encoder:
+        return Encoder(
+            own_encoder_files(assignment.model_folder), allow_cuda=options.device != "cpu", max_tokens=MAX_TOKENS
+        )
+
+    if layers := options.transformer_layers:
+        Transformer(assignment.encoder_weights(), layers).save(folder)
+        encoder = written_encoder()
+        return lguided.PaperLguided(None, labels, options.variant, encoder.width // layers, layers), encoder
+    vocabulary = make_tokenizer(assignment.texts, folder / TOKENIZER)
+    width = glen.WIDTH if assignment.job.head == "glen" else lguided.WIDTH
+    vectors = word_vectors(vocabulary, width, Path(options.glove) if options.glove else None, assignment.progress)
+    if assignment.job.head == "lguided":
+        return lguided.PaperLguided(lguided.Contextual(vectors), labels, options.variant), written_encoder()
+    if vectors.shape[1] % 2:
+        raise RubricatorError(f"GLEN needs word vectors of an even width, and these have {vectors.shape[1]} numbers.")
+    return glen.PaperGlen(
+        vectors, categories_of(assignment.tree, assignment.outputs), options.variant
+    ), written_encoder()

@@ -1,0 +1,69 @@
+"""LguidedLearn as published. Equation numbers are the paper's.
+
+Shapes: B texts, T tokens, L labels, M vectors a label, D width.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.inference.tokens import PADDING
+from rubricator.trainer.lguided import UNITS_A_LABEL, VECTORS_A_LABEL, largest_cosine
+from rubricator.trainer.paper.layers import BiLstm, attend
+
+WIDTH = 300
+_MOST_WEIGHTS = 150_000_000  # in the compressing layer, which grows with the square of L
+
+
+class Contextual(nn.Module):
+    """(1, 2): word vectors and a BiLSTM."""
+
+    def __init__(self, word_vectors: Tensor) -> None:
+        super().__init__()
+        self.words = nn.Embedding.from_pretrained(word_vectors, freeze=False)
+        self.lstm = BiLstm(word_vectors.shape[1], WIDTH // 2)
+
+    def forward(self, ids: Tensor, real: Tensor) -> Tensor:
+        encoded: Tensor = self.lstm(self.words(ids), real)
+        return encoded
+
+
+class PaperLguided(nn.Module):
+    def __init__(
+        self, contextual: Contextual | None, labels: int, variant: str | None, width: int = WIDTH, layers: int = 1
+    ) -> None:
+        """With no contextual layer, it reads a transformer's last layers, each with label matrices of its own."""
+        super().__init__()
+        self.contextual, self.labels, self.layers = contextual, labels, layers
+        vectors = 1 if variant == "one-vector" else VECTORS_A_LABEL
+        guided = variant != "no-label-layer"
+        self.label_matrices = nn.Parameter(torch.randn(layers, labels, vectors, width) / width**0.5) if guided else None
+        joined, compressed = layers * width * (labels if guided else 1), UNITS_A_LABEL * labels
+        if joined * compressed > _MOST_WEIGHTS:
+            raise RubricatorError(
+                f"LguidedLearn as published is too large with {labels} labels. Use another recipe, or GLEN."
+            )
+        self.compress = nn.Linear(joined, compressed)
+        self.classify = nn.Linear(compressed, labels)
+
+    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, *_rest: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits [B, L] and attention [B, L, T]."""
+        real = kinds != PADDING
+        encoded = self.contextual(ids, real) if self.contextual else states
+        if self.label_matrices is None:
+            attention, joined = attend(torch.zeros_like(encoded[..., 0])[:, None], real, encoded)  # the plain mean
+            attention = attention.expand(-1, self.labels, -1)
+        else:
+            width = self.label_matrices.shape[-1]
+            read = [
+                self._guide(encoded[..., n * width : (n + 1) * width], real, self.label_matrices[n])
+                for n in range(self.layers)
+            ]
+            attention = torch.stack([each for each, _ in read]).mean(0)
+            joined = torch.cat([label_wise for _, label_wise in read], dim=1)
+        return self.classify(torch.relu(self.compress(joined.flatten(1)))), attention  # (7, 8, 9), before the softmax
+
+    def _guide(self, encoded: Tensor, real: Tensor, matrix: Tensor) -> tuple[Tensor, Tensor]:
+        cosines = normalize(matrix, dim=-1).flatten(0, 1) @ normalize(encoded, dim=-1).transpose(1, 2)
+        return attend(largest_cosine(cosines, self.labels), real, encoded)  # (5, 6, 4)

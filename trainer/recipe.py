@@ -1,0 +1,50 @@
+"""What every recipe is given, and what it returns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from rubricator.core.errors import EncoderUnavailable
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.encoder_files import find_weights
+from rubricator.core.labels import LabelTree
+from rubricator.core.progress import Progress
+from rubricator.core.training.job import Job
+from rubricator.core.training.options import MOST_EPOCHS
+from rubricator.trainer.calibration import CalibratedHead
+from rubricator.trainer.checkpoint import Checkpoint
+from rubricator.trainer.targets import Targets
+
+
+@dataclass(frozen=True)
+class Assignment:
+    job: Job
+    tree: LabelTree
+    outputs: list[int | None]
+    targets: Targets
+    device: torch.device
+    model_folder: Path
+    progress: Progress
+
+    @property
+    def texts(self) -> list[str]:
+        return [example.text for example in self.job.examples]
+
+    @property
+    def epochs(self) -> int:
+        return self.job.options.epochs or MOST_EPOCHS[self.job.options.recipe]
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(Path(self.job.cache_folder), self.job.digest())
+
+    def encoder_weights(self) -> Path:
+        if folder := find_weights(self.job.encoder):
+            return folder
+        raise EncoderUnavailable(f"The weights of the encoder {self.job.encoder} have not been downloaded.")
+
+
+@dataclass(frozen=True)
+class Trained:
+    head: CalibratedHead
+    encoder: Encoder  # the shared one, or one that the recipe wrote into the model's folder

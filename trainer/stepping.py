@@ -1,0 +1,74 @@
+"""One step of the optimiser: in mixed precision on a GPU, and in smaller pieces after running out of memory."""
+
+import torch
+from torch import Tensor, nn
+
+from rubricator.core.errors import RubricatorError
+from rubricator.trainer.targets import Targets
+from rubricator.trainer.token_store import TokenStore
+
+_LARGEST_GRADIENT = 5.0
+
+
+def precision_for(device: torch.device) -> torch.dtype:
+    if device.type != "cuda":
+        return torch.float32
+    return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+
+
+class Stepper:
+    def __init__(
+        self,
+        model: nn.Module,
+        optimiser: torch.optim.Optimizer,
+        store: TokenStore,
+        targets: Targets,
+        device: torch.device,
+    ) -> None:
+        self.model, self.optimiser, self.store = model, optimiser, store
+        self.piece_size = 1024  # texts that go through the model at once; it halves whenever memory runs out
+        self._targets, self._device = targets.to(device), device
+        self._precision = precision_for(device)
+        self._scaler = torch.GradScaler(device.type, enabled=self._precision == torch.float16)
+
+    def step(self, rows: Tensor) -> Tensor:
+        """The mean loss, still on the device. The pieces' gradients add up, so their size changes no result."""
+        self.model.train()
+        while True:
+            self.optimiser.zero_grad()
+            try:
+                loss = torch.stack([self._backward(piece, len(rows)) for piece in rows.split(self.piece_size)]).sum()
+                break
+            except torch.OutOfMemoryError:
+                self._shrink(len(rows))
+        self._scaler.unscale_(self.optimiser)
+        nn.utils.clip_grad_norm_(self.model.parameters(), _LARGEST_GRADIENT)
+        self._scaler.step(self.optimiser)
+        self._scaler.update()
+        return loss
+
+    @torch.no_grad()
+    def logits(self, rows: Tensor) -> Tensor:
+        self.model.eval()
+        while True:
+            try:
+                return torch.cat([self._forward(piece).cpu() for piece in rows.split(self.piece_size)])
+            except torch.OutOfMemoryError:
+                self._shrink(len(rows))
+
+    def _forward(self, rows: Tensor) -> Tensor:
+        with torch.autocast(self._device.type, self._precision, enabled=self._precision != torch.float32):
+            logits: Tensor = self.model(*self.store.batch(rows))[0]
+        return logits.float()
+
+    def _backward(self, rows: Tensor, batch_size: int) -> Tensor:
+        loss = self._targets[rows].loss(self._forward(rows)) / batch_size
+        self._scaler.scale(loss).backward()
+        return loss.detach()
+
+    def _shrink(self, batch_size: int) -> None:
+        self.piece_size = min(self.piece_size, batch_size) // 2
+        if not self.piece_size:
+            raise RubricatorError(
+                "The GPU has too little free memory for even one document. Use --device cpu."
+            ) from None
