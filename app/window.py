@@ -43,6 +43,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         app_settings().setValue("geometry", self.saveGeometry())
+        self.hide()  # a long run may take a few seconds to write its checkpoint
         self.desk.close()
         super().closeEvent(event)
 

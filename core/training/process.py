@@ -76,7 +76,7 @@ class TrainerProcess:
             try:
                 progress(step)
             except BaseException:
-                self._cancel()
+                self._cancel(0.0 if step == _STARTING else _CANCEL_SECONDS)
                 raise
         if "error" in message:
             raise RubricatorError(message["error"])
@@ -111,9 +111,9 @@ class TrainerProcess:
             return if_silent
         return {"error": self._cause_of_death()} if line is None else json.loads(line)
 
-    def _cancel(self) -> None:
+    def _cancel(self, patience: float) -> None:
         self._send({"cancel": True})
-        deadline = time.monotonic() + _CANCEL_SECONDS
+        deadline = time.monotonic() + patience
         while "step" in self._receive({"step": None}):
             if time.monotonic() > deadline:
                 self.close()

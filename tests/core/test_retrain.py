@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from corpus import add, ids_of, messages, read_jsonl, write_jsonl
+from corpus import LABELS, add, ids_of, messages, read_jsonl, write_jsonl
 from tiny_encoder import TOPICS, build_encoder
 
 from rubricator.core.errors import Cancelled, RubricatorError
@@ -81,6 +81,14 @@ def test_one_label_and_no_documents(new_project, train, predict, single_label):
     project = new_project(labels={("Refund",): ""}, single_label=single_label)
     relevant, other = predict(train(project), "repay my money", "lovely, thanks")
     assert relevant["scores"]["Refund"] > other["scores"]["Refund"]
+
+
+@pytest.mark.parametrize("single_label", [False, True])
+def test_500_labels_most_of_them_without_an_example(new_project, train, predict, single_label):
+    project = new_project(labels=LABELS | {(f"x{n % 9}", f"y{n}"): "" for n in range(495)}, single_label=single_label)
+    add(project, [row for row in messages(10) if row["labels"] != ["Praise"]])
+    (line,) = predict(train(project), "thanks, it is lovely")
+    assert (len(line["scores"]), line["labels"][0]) == (500, "Praise")
 
 
 def test_a_label_added_later_is_not_taught_as_a_no(new_project, train, predict):

@@ -21,7 +21,7 @@ class Header(QFrame):
         self._bar.setFixedWidth(120)
         self._bar.setAccessibleName("Documents reviewed")
         self.retrain = ActionButton(actions["retrain"], "")
-        self.options = button("")
+        self.options = button("▼")
         self.options.setAccessibleName("Training options")
         self.options.setToolTip("Model, recipe and device")
         self.options.setProperty("look", "opener")
