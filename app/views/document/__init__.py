@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QPixmap
 from PySide6.QtWidgets import QFrame, QLabel, QStackedLayout
 
+from rubricator.app.display_text import MAX_SHOWN
 from rubricator.app.session import Session
 from rubricator.app.theme import label_colour
 from rubricator.app.views.document.reading_pane import ReadingPane
@@ -102,7 +103,5 @@ class DocumentView(QFrame):
         if prediction and prediction.reached_limit:
             notes.append(f"The model read the first {prediction.read_up_to:,} characters of this document.")
         if not self.pane.display.is_whole:
-            notes.append(
-                f"Only the first {len(self.pane.display.shown):,} characters are shown; exports hold all of it."
-            )
+            notes.append(f"Only the first {MAX_SHOWN:,} characters are shown; exports hold all of it.")
         return " ".join(notes)
