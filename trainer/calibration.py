@@ -58,6 +58,11 @@ def calibrate(logits: Tensor, targets: Targets) -> Calibration:
     return fitted if targets.single_label else _with_threshold(fitted, logits, targets)
 
 
+def calibrated_loss(logits: Tensor, targets: Targets) -> float:
+    """For comparing models, since one grows overconfident long before it grows worse."""
+    return float(targets.loss(calibrate(logits, targets).adjust(logits)))
+
+
 def _fit(prior: Calibration, logits: Tensor, targets: Targets) -> Calibration:
     unknowns = torch.zeros(3, requires_grad=True)
     optimiser = torch.optim.LBFGS([unknowns], max_iter=40, line_search_fn="strong_wolfe")

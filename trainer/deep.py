@@ -12,7 +12,7 @@ from rubricator.core.inference.splitter import Splitter
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import PADDING, EncodedText
 from rubricator.core.progress import Step
-from rubricator.trainer.calibration import CalibratedHead, calibrate
+from rubricator.trainer.calibration import CalibratedHead, calibrate, calibrated_loss
 from rubricator.trainer.epochs import Run, Schedule, held_out_logits, hold_out
 from rubricator.trainer.layers import BagOfTokens
 from rubricator.trainer.material import Material
@@ -78,8 +78,7 @@ def train_deep(assignment: Assignment, cache: StateCache) -> Trained:
     stepper = Stepper(model, optimiser_for(model), store, targets, device)
 
     def error_of(logits: Tensor) -> float:
-        """After calibration, since fine-tuning grows overconfident long before it grows worse."""
-        return float(targets[held_out].loss(calibrate(logits, targets[held_out]).adjust(logits)))
+        return calibrated_loss(logits, targets[held_out])
 
     schedule = Schedule(assignment.epochs, BATCH_SIZE, patience=2, seed=assignment.job.options.seed, decay=True)
     Run(stepper, schedule, assignment.checkpoint(), progress).train(rows, held_out, error_of)

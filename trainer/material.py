@@ -6,20 +6,23 @@ from itertools import accumulate
 from torch import Tensor
 
 from rubricator.core.inference.state_cache import StateCache
+from rubricator.trainer.calibration import calibrated_loss
 from rubricator.trainer.features import corpus_statistics, pool
 from rubricator.trainer.glen import Glen
 from rubricator.trainer.layers import Start
 from rubricator.trainer.lguided import LguidedLearn
 from rubricator.trainer.recipe import Assignment
-from rubricator.trainer.start import fit_start
+from rubricator.trainer.start import fit_start, start_logits
 from rubricator.trainer.statements import encode_statements
 
 _SAMPLE_TOKENS = 24_000  # about four seconds of encoding on two cores, paid once
+_TOKEN_FREEDOMS = (1.0, 3.0)
 
 
 class Material:
     def __init__(self, assignment: Assignment, cache: StateCache) -> None:
         self._assignment = assignment
+        self._token_freedom = 1.0
         job, progress, encoder = assignment.job, assignment.progress, cache.encoder
         token_ids = encoder.splitter.token_ids(job.corpus)
         size = _sample_size([len(ids) for ids in token_ids])
@@ -35,7 +38,17 @@ class Material:
     def start(self, rows: Tensor, on_loss: Callable[[float], None], *, with_tokens: bool = True) -> Start:
         features = self._features[rows] if with_tokens else self._features[rows].without_tokens()
         names, targets = self._statements.pooled(), self._assignment.targets[rows]
-        return fit_start(names, self._sample, features, targets, self._assignment.device, on_loss)
+        return fit_start(names, self._sample, features, targets, self._assignment.device, on_loss, self._token_freedom)
+
+    def weigh_tokens(self, rows: Tensor, held_out: Tensor, on_loss: Callable[[float], None]) -> None:
+        """Some corpora turn on rare words, and others are misled by them. Held-out examples say which this is."""
+        answers, errors = self._assignment.targets[held_out], {}
+        for freedom in _TOKEN_FREEDOMS:
+            self._token_freedom = freedom
+            errors[freedom] = calibrated_loss(
+                start_logits(self.start(rows, on_loss), self._features[held_out]), answers
+            )
+        self._token_freedom = min(errors, key=errors.__getitem__)
 
     def head(self, start: Start) -> Glen | LguidedLearn:
         if self._assignment.job.head == "glen":

@@ -15,6 +15,7 @@ from rubricator.trainer.start import ITERATIONS
 
 _FOLDS = 4
 _ENOUGH_HELD_OUT = 400
+_TOO_FEW_TO_WEIGH_TOKENS = 1000
 
 
 def train_quick(assignment: Assignment, cache: StateCache) -> Trained:
@@ -34,6 +35,9 @@ def train_quick(assignment: Assignment, cache: StateCache) -> Trained:
         fit_head(head, material.examples, targets, rows, device, on_loss)
         return head
 
+    if len(targets) > _TOO_FEW_TO_WEIGH_TOKENS:
+        rest = everything[~torch.isin(everything, folds[0])]
+        material.weigh_tokens(rest, folds[0], lambda _: assignment.progress(Step("Weighing rare words")))
     logits = [torch.zeros(0, len(assignment.outputs))]
     for number, fold in enumerate(folds):
         head = fit(

@@ -48,6 +48,7 @@ def fit_start(
     targets: Targets,
     device: torch.device,
     on_loss: Callable[[float], None],
+    token_freedom: float = 1.0,
 ) -> Start:
     named = (_NAME_SCALE * prototypes(names, corpus, features.summaries, targets.yes)).to(device)
     labels, width = named.shape
@@ -60,7 +61,7 @@ def fit_start(
     shapes = [(), (), (labels, width), (len(token_ids), labels), (labels,)]
     unknowns = [torch.zeros(shape, device=device, requires_grad=True) for shape in shapes]
 
-    token_spread = float(np.interp(len(targets), (0, 1000), _TOKEN_SPREAD))
+    token_spread = token_freedom * float(np.interp(len(targets), (0, 1000), _TOKEN_SPREAD))
     lowest = math.inf
 
     def model() -> tuple[Tensor, Tensor, Tensor]:
@@ -88,6 +89,11 @@ def fit_start(
         optimiser.step(objective)
     vectors, bias, tokens = (part.detach().cpu() for part in model())
     return Start(vectors, bias, token_ids, tokens)
+
+
+def start_logits(start: Start, features: Features) -> Tensor:
+    from_tokens: Tensor = torch.sparse.mm(features.tf_idf.index_select(1, start.token_ids), start.token_weights)
+    return features.summaries @ start.vectors.T + start.bias + from_tokens
 
 
 class _SparseRows:

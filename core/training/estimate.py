@@ -8,10 +8,10 @@ CHARACTERS_READ = 2300  # of each text, in training by deep and paper
 _CHARACTERS_A_TOKEN = 4.6
 # Tokens a second on two CPU cores, with the default encoder.
 _TRAINING_SPEED = {
-    ("deep", "glen"): 1600,
-    ("deep", "lguided"): 1600,
+    ("deep", "glen"): 900,
+    ("deep", "lguided"): 900,
     ("paper", "glen"): 3500,
-    ("paper", "lguided"): 9000,
+    ("paper", "lguided"): 19_000,
 }
 _QUICK_SPEED = 60_000
 _USUAL_PAPER_EPOCHS = 12

@@ -54,17 +54,13 @@ def draw_curves(results, sets, sizes, path):
         PEERS[1]: ("#2f9bdb", "s--"),
         PEERS[2]: ("#009e73", "^--"),
     }
-    for place, name in enumerate(sets, 1):
-        axes = figure.add_subplot(-(-len(sets) // 3), 3, place, title=name, xlabel="examples", ylabel="%")
+    for number, name in enumerate(sets, 1):
+        axes = figure.add_subplot(-(-len(sets) // 3), 3, number, title=name, xlabel="examples", ylabel="%")
         for who, (colour, line) in styles.items():
-            axes.plot(
-                sizes,
-                [average(results, name, who, size) for size in sizes],
-                line,
-                color=colour,
-                label=who,
-                markersize=4,
-            )
+            points = [(place, average(results, name, who, size)) for place, size in enumerate(sizes)]
+            measured = [point for point in points if point[1] is not None]
+            axes.plot(*zip(*measured, strict=True), line, color=colour, label=who, markersize=4)
+        axes.set_xticks(range(len(sizes)), sizes)
         axes.spines[["top", "right"]].set_visible(False)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     figure.savefig(path, dpi=90)
@@ -80,10 +76,11 @@ def main():
     flags.add_argument(
         "--results", default="curves.jsonl", help="its name in the work folder; delete it to start afresh"
     )
+    flags.add_argument("--report-only", action="store_true", help="measure nothing, and show what is already there")
     flags.add_argument("--plot", type=Path)
     arguments = flags.parse_args()
     cache, results = open_cache(arguments), Results(arguments.work / arguments.results)
-    for name in arguments.sets:
+    for name in () if arguments.report_only else arguments.sets:
         measure_set(arguments, name, cache, results)
 
     def table(who_of, figure, digits):

@@ -91,6 +91,15 @@ def test_500_labels_most_of_them_without_an_example(new_project, train, predict,
     assert (len(line["scores"]), line["labels"][0]) == (500, "Praise")
 
 
+def test_over_a_thousand_examples_teach_words_that_the_encoder_hardly_sees(new_project, train, predict):
+    project = new_project(labels={}, single_label=True)
+    add(project, [{"text": f"{row['text']} {n % 2}", "label": "AB"[n % 2]} for n, row in enumerate(messages(1010))])
+    assert [line["labels"] for line in predict(train(project), "my order is late 0", "my order is late 1")] == [
+        ["A"],
+        ["B"],
+    ]
+
+
 def test_a_label_added_later_is_not_taught_as_a_no(new_project, train, predict):
     project = new_project(labels={("Other",): ""})
     add(project, [row | {"labels": ["Other"]} for row in messages(60)])
