@@ -42,7 +42,7 @@ def _toggle_selected(session: Session) -> None:
 
 
 def _toggle_listed(place: int, session: Session) -> None:
-    for label_id in session.answer.shortlist()[place : place + 1]:
+    for label_id in session.answer.shortlist[place : place + 1]:
         session.toggle(label_id)
 
 

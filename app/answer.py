@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 
 from rubricator.core.documents import Document, State
 from rubricator.core.inference.suggestion import Suggestion
@@ -33,11 +34,14 @@ class Answer:
     def suggested(self) -> list[int]:
         return [label_id for label_id in self.suggestion.labels if label_id in self.tree] if self.suggestion else []
 
-    @property
+    @cached_property
     def ticks(self) -> frozenset[int]:
-        if self.edited is None and not (self.document and self.is_reviewed):
-            return frozenset(self.suggested)
-        ticks = self.document.labels if self.edited is None and self.document else self.edited or ()
+        if self.edited is not None:
+            ticks = self.edited
+        elif self.document and self.is_reviewed:
+            ticks = self.document.labels
+        else:
+            ticks = frozenset(self.suggested)
         return frozenset(label_id for label_id in ticks if label_id in self.tree)
 
     def score(self, label_id: int) -> float | None:
@@ -50,6 +54,7 @@ class Answer:
             return Mark.CONFIRMED if label_id in self.document.labels else Mark.TICKED
         return Mark.SUGGESTED if label_id in self.suggested else Mark.TICKED
 
+    @cached_property
     def shortlist(self) -> list[int]:
         """The stored and suggested labels, then the next likeliest, then other ticks. Ticking never reorders it."""
         scores = self.suggestion.scores if self.suggestion else {}

@@ -76,9 +76,7 @@ class Session(QObject):
     @property
     def selected_label(self) -> int | None:
         """Whose words are shaded: the person's choice, or else the top of the shortlist."""
-        return (
-            self._chosen_label if self._chosen_label in self.answer.tree else next(iter(self.answer.shortlist()), None)
-        )
+        return self._chosen_label if self._chosen_label in self.answer.tree else next(iter(self.answer.shortlist), None)
 
     @property
     def can_confirm(self) -> bool:

@@ -23,3 +23,8 @@ def explain_os_errors(attempt: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise RubricatorError(f"Cannot {attempt}: {error.strerror or error}.") from error
+
+
+def first_line(error: BaseException) -> str:
+    """Of a library's error, for quoting in a message of ours."""
+    return str(error).strip().partition("\n")[0]

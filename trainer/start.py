@@ -97,7 +97,7 @@ def start_logits(start: Start, features: Features) -> Tensor:
 
 
 class _SparseRows:
-    """A sparse matrix and its transpose, each ready for `embedding_bag`, which beats torch's sparse products."""
+    """A sparse matrix and its transpose, each laid out once for `embedding_bag`."""
 
     def __init__(
         self, rows: Tensor, columns: Tensor, values: Tensor, height: int, width: int, device: torch.device

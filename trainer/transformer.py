@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import RubricatorError, first_line
 from rubricator.core.inference.encoder_files import CONFIG, GRAPH, TOKENIZER
 from rubricator.trainer.export import Inputs, check, export
 
@@ -27,7 +27,7 @@ class Transformer(nn.Module):
                 weights, trust_remote_code=False, use_safetensors=True, local_files_only=True, dtype=torch.float32
             )
         except Exception as error:  # transformers raises many unrelated types
-            reason = str(error).strip().partition("\n")[0]
+            reason = first_line(error)
             if "trust_remote_code" in str(error):
                 reason = "it needs code of its own, which Rubricator never runs"
             raise RubricatorError(f"Cannot load the weights in {weights}: {reason.rstrip('.')}.") from error

@@ -20,24 +20,18 @@ def show_error(parent: QWidget, error: BaseException) -> None:
     # A failure while painting would otherwise open a box for every repaint.
     if any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
         return
-    box = QMessageBox(QMessageBox.Icon.Warning, "Rubricator", "", QMessageBox.StandardButton.Ok, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(text)
+    box = _plain_box(parent, QMessageBox.Icon.Warning, text, QMessageBox.StandardButton.Ok)
     if not expected:
         traceback.print_exception(error)
         box.setDetailedText("".join(traceback.format_exception(error)))
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
 
 
 def ask(parent: QWidget, question: str, verb: str, agreed: Callable[[], object]) -> None:
     """Enter answers no."""
-    box = QMessageBox(QMessageBox.Icon.Question, "Rubricator", "", QMessageBox.StandardButton.Cancel, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(question)
+    box = _plain_box(parent, QMessageBox.Icon.Question, question, QMessageBox.StandardButton.Cancel)
     box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: agreed())
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
 
 
@@ -58,3 +52,11 @@ def show_import_report(parent: QWidget, report: ImportReport) -> None:
     )
     details.setVisible(bool(lines))
     dialog.open()
+
+
+def _plain_box(parent: QWidget, icon: QMessageBox.Icon, text: str, button: QMessageBox.StandardButton) -> QMessageBox:
+    box = QMessageBox(icon, "Rubricator", "", button, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box

@@ -22,8 +22,8 @@ class Notice(QFrame):
         self.cancel, self.retry, self.dismiss = button("Cancel"), button("Try again"), button("Dismiss")
         self.use_folder = ActionButton(actions["encoder_folder"], "Use a local folder…")
         self.choose = ActionButton(actions["encoder"], "Choose the encoder…")
-        buttons = (self.cancel, self.retry, self.use_folder, self.choose, self.dismiss)
-        layout = row(self.message, self._bar, *buttons, margins=(16, 8, 12, 8))
+        self._controls = (self._bar, self.cancel, self.retry, self.use_folder, self.choose, self.dismiss)
+        layout = row(self.message, *self._controls, margins=(16, 8, 12, 8))
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.cancel.clicked.connect(self._encoder.cancel)
@@ -47,7 +47,7 @@ class Notice(QFrame):
         else:
             message, shown = encoder.warning, (self.choose, self.dismiss)
         self.message.setText(message)
-        for widget in (self._bar, self.cancel, self.retry, self.use_folder, self.choose, self.dismiss):
+        for widget in self._controls:
             widget.setVisible(widget in shown)
         self.setHidden(not message)
 

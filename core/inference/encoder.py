@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rubricator.core.errors import EncoderUnavailable
+from rubricator.core.errors import EncoderUnavailable, first_line
 from rubricator.core.inference.encoder_files import EncoderFiles
 from rubricator.core.inference.runtime import device_of, open_session, run
 from rubricator.core.inference.splitter import MAX_TOKENS, Ids, Splitter
@@ -24,7 +24,7 @@ class Encoder:
             self._session = open_session(files.graph, allow_cuda=allow_cuda) if files.graph else None
             self.width = self.encode(["a"])[0].width
         except Exception as error:  # both libraries raise bare exceptions
-            reason = str(error).strip().partition("\n")[0]
+            reason = first_line(error)
             raise EncoderUnavailable(f"Cannot load the encoder {files.name} ({reason}). Choose another.") from error
         self.device = device_of(self._session) if self._session else None
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors
+from rubricator.core.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors, first_line
 from rubricator.core.inference import encoder_files as names
 from rubricator.core.inference.encoder_files import EncoderFiles, converted_folder, find_encoder, find_weights
 from rubricator.core.progress import Progress, Step, silent
@@ -16,7 +16,9 @@ DOWNLOADING = "Downloading the encoder"
 
 def fetch_encoder(name_or_folder: str, progress: Progress = silent) -> EncoderFiles:
     """Takes the publisher's ONNX if there is one, and otherwise converts the weights."""
-    if not find_encoder(name_or_folder) and not find_weights(name_or_folder):
+    if files := find_encoder(name_or_folder):
+        return files
+    if not find_weights(name_or_folder):
         repository = names.onnx_repository(name_or_folder)
         try:
             _download(repository, (names.HUB_GRAPH, names.TOKENIZER), progress)
@@ -60,7 +62,7 @@ def _download(repository: str, files: tuple[str, ...], progress: Progress) -> No
     except Cancelled:
         raise
     except Exception as error:  # the hub client raises many unrelated types
-        reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        reason = first_line(error.__cause__ or error).rstrip(".")
         raise EncoderUnavailable(
             f"Cannot download the encoder {repository} from huggingface.co ({reason}). "
             f"Check the name and the connection, or use a local folder that holds its {' and '.join(files)}."

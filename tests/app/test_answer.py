@@ -13,15 +13,15 @@ ANSWER = Answer(TREE, Document(1, "1", "text"), Suggestion("model", SCORES, (REF
 
 def test_suggestions_are_ticked_and_on_top_unless_their_label_is_gone():
     assert [ANSWER.mark(each) for each in (BILLING, REFUND, INVOICE)] == [Mark.IMPLIED, Mark.SUGGESTED, Mark.NONE]
-    assert ANSWER.shortlist() == [REFUND, PRAISE, INVOICE]
+    assert ANSWER.shortlist == [REFUND, PRAISE, INVOICE]
 
 
 def test_ticking_adds_or_replaces_and_keeps_the_shortlist_still():
     ticked = ANSWER.toggled(INVOICE, single_label=False)
-    assert (ticked.ticks, ticked.mark(INVOICE), ticked.shortlist()) == (
+    assert (ticked.ticks, ticked.mark(INVOICE), ticked.shortlist) == (
         {REFUND, INVOICE},
         Mark.TICKED,
-        ANSWER.shortlist(),
+        ANSWER.shortlist,
     )
     assert ANSWER.toggled(INVOICE, single_label=True).ticks == {INVOICE}
     assert ticked.toggled(BILLING, single_label=False).ticks == {BILLING}

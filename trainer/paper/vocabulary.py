@@ -33,14 +33,12 @@ def make_tokenizer(texts: Iterable[str], path: Path) -> dict[str, int]:
 def word_vectors(vocabulary: dict[str, int], width: int, glove: Path | None, progress: Progress) -> Tensor:
     """Random ones of that width, or GloVe's of its own width, with random ones for the words that it lacks."""
     found = _read_glove(glove, vocabulary, progress) if glove else {}
-    known = torch.from_numpy(np.array(list(found.values()), np.float32))
-    vectors = (
-        torch.randn(len(vocabulary), known.shape[1]) * known.std()
-        if found
-        else torch.randn(len(vocabulary), width) * 0.1
-    )
     if found:
+        known = torch.from_numpy(np.array(list(found.values()), np.float32))
+        vectors = torch.randn(len(vocabulary), known.shape[1]) * known.std()
         vectors[[vocabulary[word] for word in found]] = known
+    else:
+        vectors = torch.randn(len(vocabulary), width) * 0.1
     vectors[vocabulary[_UNKNOWN]] = 0  # training may never meet it
     return vectors
 

@@ -72,13 +72,13 @@ class LabelPanel(QWidget):
             super().keyPressEvent(event)
 
     def _show_tree(self) -> None:
-        self.tree.set_labels([label.id for label in self._session.answer.tree], nested=True)
-        self.shortlist.set_labels([], nested=False)
+        self.tree.set_labels([label.id for label in self._session.answer.tree])
+        self.shortlist.set_labels([])
 
     def _show_answer(self) -> None:
-        label_ids = self._session.answer.shortlist()
+        label_ids = self._session.answer.shortlist
         if label_ids != list(self.shortlist.items_by_id):
-            self.shortlist.set_labels(label_ids, nested=False)
+            self.shortlist.set_labels(label_ids)
         self.shortlist.setFixedHeight(min(len(label_ids), _MOST_SHORTLIST_ROWS) * self.shortlist.sizeHintForRow(0) + 2)
         self.hint.setText(self._hint())
         self.hint.setVisible(bool(self.hint.text()))

@@ -23,6 +23,7 @@ class LabelRows(QTreeWidget):
     def __init__(self, session: Session, *, shortlist: bool) -> None:
         super().__init__()
         self._session = session
+        self._nested = not shortlist
         self.items_by_id: dict[int, QTreeWidgetItem] = {}
         self.setProperty("look", "plain")
         self.setAccessibleName("Likeliest labels" if shortlist else "All labels")
@@ -35,14 +36,14 @@ class LabelRows(QTreeWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_RowPainter(session, self, shortlist=shortlist))
 
-    def set_labels(self, label_ids: list[int], *, nested: bool) -> None:
+    def set_labels(self, label_ids: list[int]) -> None:
         tree = self._session.answer.tree
         self.clear()
         self.items_by_id = {}
         for label_id in label_ids:
             label = tree[label_id]
             item = QTreeWidgetItem(
-                self.items_by_id[label.parent_id] if nested and label.parent_id else self, [label.name]
+                self.items_by_id[label.parent_id] if self._nested and label.parent_id else self, [label.name]
             )
             item.setData(0, LABEL_ID, label_id)
             item.setToolTip(0, plain_tooltip(f"{tree.path(label_id)}\n{label.description}".strip()))
