@@ -8,7 +8,7 @@ from rubricator.core.documents import Document, State
 from rubricator.core.inference.suggestion import Suggestion
 from rubricator.core.labels import LabelTree
 
-SHORTLIST_LENGTH = 5
+SHORTLIST_LENGTH = 9
 
 
 class Mark(Enum):
@@ -25,6 +25,8 @@ class Answer:
     document: Document | None = None
     suggestion: Suggestion | None = None
     edited: frozenset[int] | None = None  # the ticks, once the person has touched them
+    pinned: tuple[int, ...] = ()  # the shortlist as it was then, so that a new model cannot change what a digit means
+    asked: int | None = None  # the label that the queue is about
 
     @property
     def is_reviewed(self) -> bool:
@@ -44,6 +46,15 @@ class Answer:
             ticks = frozenset(self.suggested)
         return frozenset(label_id for label_id in ticks if label_id in self.tree)
 
+    @property
+    def is_correction(self) -> bool:
+        """Whether confirming it would correct the model, or change an earlier answer."""
+        return self.ticks != (self.document.labels if self.document and self.is_reviewed else set(self.suggested))
+
+    def under(self, tree: LabelTree, suggestion: Suggestion | None) -> "Answer":
+        edited = None if self.edited is None else tree.most_specific(tree.successors(self.edited))
+        return replace(self, tree=tree, suggestion=suggestion, edited=edited)
+
     def score(self, label_id: int) -> float | None:
         return self.suggestion.scores.get(label_id) if self.suggestion else None
 
@@ -56,17 +67,24 @@ class Answer:
 
     @cached_property
     def shortlist(self) -> list[int]:
-        """The stored and suggested labels, then the next likeliest, then other ticks. Ticking never reorders it."""
-        scores = self.suggestion.scores if self.suggestion else {}
+        """The asked, stored and suggested labels, the next likeliest, then other ticks. Ticking never reorders it."""
+        if self.pinned:
+            return [each for each in dict.fromkeys([*self.pinned, *sorted(self.ticks)]) if each in self.tree]
+        scores = self.suggestion.scores if self.suggestion else {label.id: 0.0 for label in self.tree}
         stored = sorted(self.document.labels if self.document else (), key=lambda each: (-scores.get(each, 0), each))
-        first = [label_id for label_id in dict.fromkeys(stored + self.suggested) if label_id in self.tree]
+        first = [
+            label_id for label_id in dict.fromkeys([self.asked or 0, *stored, *self.suggested]) if label_id in self.tree
+        ]
         leaves = [each for each in scores if each in self.tree and self.tree.is_leaf(each) and each not in first]
-        likely = sorted(leaves, key=lambda each: -scores[each])[: max(2, SHORTLIST_LENGTH - len(first))]
+        likely = sorted(leaves, key=lambda each: -scores[each])[: max(0, SHORTLIST_LENGTH - len(first))]
         return list(dict.fromkeys(first + likely + sorted(self.ticks)))
 
     def toggled(self, label_id: int, *, single_label: bool) -> "Answer":
         """Ticking a label unticks the others on its branch: ticking a parent means stopping there."""
+        pinned = self.pinned or tuple(self.shortlist)
         if label_id in self.ticks:
-            return replace(self, edited=self.ticks - {label_id})
-        branch = {*self.tree.ancestors(label_id), *(label.id for label in self.tree.descendants(label_id))}
-        return replace(self, edited=(frozenset() if single_label else self.ticks - branch) | {label_id})
+            return replace(self, edited=self.ticks - {label_id}, pinned=pinned)
+        others = (
+            frozenset() if single_label else self.ticks - {*self.tree.ancestors(label_id), *self.tree.branch(label_id)}
+        )
+        return replace(self, edited=others | {label_id}, pinned=pinned)

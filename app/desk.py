@@ -12,7 +12,8 @@ from rubricator.app.dialogs.files import choose_file, choose_folder
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.messages import ask, show_error, show_import_report
 from rubricator.app.dialogs.new_project import NewProjectDialog
-from rubricator.app.dialogs.progress import ProgressDialog
+from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.preferences import Preferences
 from rubricator.app.recent import remember_project
 from rubricator.app.session import Session
 from rubricator.app.wording import count_of, import_summary
@@ -31,12 +32,12 @@ _DOCUMENT_FILES = f"Documents ({' '.join(f'*{suffix} *{suffix}.gz' for suffix in
 
 class Desk(QObject):
     session_changed = Signal()
-    label_wanted = Signal()
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.window = window
         self.session: Session | None = None
+        self.preferences = Preferences(self)
         self._worker = Worker("desk", self)
 
     def new_project(self, files: Sequence[Path] = ()) -> None:
@@ -79,10 +80,12 @@ class Desk(QObject):
             dialog.chosen.connect(lambda source: self._import(session, source, paths[1:]))
             dialog.open()
 
-    def choose_export(self) -> None:
+    def choose_export(self, *, selected: bool = False) -> None:
         if session := self.session:
-            dialog = ExportDialog(self.window, session.project.name, has_model=session.learner.model is not None)
-            dialog.chosen.connect(lambda path, predictions: self._export(session, path, predictions))
+            ids = session.browser.selected_ids() if selected else None
+            has_model = session.learner.model is not None
+            dialog = ExportDialog(self.window, session.project.name, len(ids) if ids else None, has_model=has_model)
+            dialog.chosen.connect(lambda path, predictions: self._export(session, path, predictions, ids))
             dialog.open()
 
     def choose_encoder(self) -> None:
@@ -124,7 +127,7 @@ class Desk(QObject):
     def _ask_before_undoing(self, description: str) -> None:
         if session := self.session:
             question = f"Undo “{description}”? Its documents will leave the project."
-            ask(self.window, question, "Undo the import", lambda: session.undo(even_an_import=True))
+            ask(self.window, question, {"&Undo the import": lambda: session.undo(even_an_import=True)})
 
     def _replace_session(self, session: Session | None) -> None:
         old, self.session = self.session, session
@@ -140,17 +143,22 @@ class Desk(QObject):
             if report.rejected or report.conflicts or not report.added:
                 show_import_report(self.window, report)
 
-        ProgressDialog(self.window, "Import").run(
+        run_edit(
+            self.window,
             session.editor,
+            "Import",
             lambda progress: import_files(session.project, [source], progress=progress),
             done,
-            touches=None,
         )
 
-    def _export(self, session: Session, path: Path, predictions: bool) -> None:
-        ProgressDialog(self.window, "Export").run(
+    def _export(self, session: Session, path: Path, predictions: bool, ids: list[int] | None) -> None:
+        run_edit(
+            self.window,
             session.editor,
-            lambda progress: export_file(session.project, path, predictions=predictions, progress=progress),
+            "Export",
+            lambda progress: export_file(
+                session.project, path, predictions=predictions, progress=progress, document_ids=ids
+            ),
             lambda count: session.told.emit(f"Wrote {count_of(count, 'document')} to {path}."),
             touches=[],
         )

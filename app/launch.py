@@ -8,14 +8,14 @@ from types import TracebackType
 from PySide6.QtWidgets import QApplication
 
 from rubricator.app.dialogs.messages import show_error
-from rubricator.app.theme import apply_theme
 from rubricator.app.window import MainWindow
 
 
 def run(folder: Path | None) -> None:
+    # Painting calls Python hundreds of times, and each call would wait 5 ms for a busy background thread.
+    sys.setswitchinterval(0.0002)
     application = QApplication(["rubricator"])
     application.setApplicationName("Rubricator")
-    apply_theme(application)
     window = MainWindow()
 
     def report(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:

@@ -17,6 +17,15 @@ from rubricator.core.training.process import TrainerProcess
 from rubricator.core.training.retrain import retrain
 
 _CLOSING_PATIENCE = 6.0  # for the trainer to write its checkpoint; a stalled download is not waited out
+RETRAIN_EVERY = (0, 5, 10, 25, 50)  # corrections; 0 is never
+_USUALLY_EVERY = 10
+
+_Meaning = list[tuple[int, int | None, str, str]]
+
+
+def _meaning(tree: LabelTree) -> _Meaning:
+    """All that a model reads of a tree."""
+    return [(label.id, label.parent_id, label.name, label.description) for label in tree]
 
 
 class Learner(QObject):
@@ -34,15 +43,20 @@ class Learner(QObject):
         self.device: str | None = None  # that the app infers on, once that is known
         self.model_problem = ""
         self.training_outcome = ""
+        self.model_came_unasked = False
+        self.is_training_unasked = False
+        self.retrain_every: int = _USUALLY_EVERY if (every := project.setting("retrain_every")) is None else every
         self.encoder = EncoderLoader(project, self)
         self.scoring = ScoringThread(project, self)
         self._project = project
         self._trainer = TrainerProcess()
         self._worker = Worker("learner", self)
         self._training: Task | None = None
-        self._label_ids: frozenset[int] = frozenset()
+        self._tree = LabelTree()
+        self._corrections = 0
         self._counts = Counts()
-        self._tried: frozenset[int] | None = None
+        self._tried: _Meaning | None = None  # the tree of the last training, or the one that the project opened with
+        self._has_trained = False
         self._handed_over = False
         self.encoder.changed.connect(self.changed)
         self.encoder.loaded.connect(self._encoder_loaded)
@@ -61,7 +75,7 @@ class Learner(QObject):
     def will_suggest(self) -> bool:
         """Whether a document with no suggestion yet is about to get one."""
         working = self._model_can_run and not self.model_problem
-        return bool(self._label_ids and (working or self.encoder.is_loading or self._training))
+        return bool(self._tree and (working or self.encoder.is_loading or self._training))
 
     @property
     def _has_own_encoder(self) -> bool:
@@ -82,8 +96,19 @@ class Learner(QObject):
     def follow(self, tree: LabelTree, counts: Counts) -> None:
         if counts.documents != self._counts.documents:
             self.encoder.check_script()
-        self._label_ids, self._counts = frozenset(label.id for label in tree), counts
-        self._train_if_labels_are_new()
+        self._tree, self._counts = tree, counts
+        self._tried = _meaning(tree) if self._tried is None else self._tried
+        self._train_if_due()
+
+    def corrected(self, count: int = 1) -> None:
+        self._corrections += count
+        self._train_if_due()
+
+    def retrain_after(self, corrections: int) -> None:
+        self.retrain_every = corrections
+        self._project.set_setting("retrain_every", corrections)
+        self.changed.emit()
+        self._train_if_due()
 
     def train(self) -> None:
         self._train(self.options)
@@ -100,12 +125,13 @@ class Learner(QObject):
 
     def _can_train(self, options: TrainOptions) -> bool:
         has_encoder = self.encoder.current and not self.encoder.is_loading
-        return bool(self._label_ids and not self.is_training and (has_encoder or options.recipe == "paper"))
+        return bool(self._tree and not self.is_training and (has_encoder or options.recipe == "paper"))
 
-    def _train(self, options: TrainOptions) -> None:
+    def _train(self, options: TrainOptions, *, unasked: bool = False) -> None:
         if not self._can_train(options):
             return
-        self._tried = None if options.names_only else self._label_ids
+        self._tried, self._has_trained, self._corrections = _meaning(self._tree), True, 0
+        self.is_training_unasked = unasked
         self._training = self._worker.submit(
             lambda progress: retrain(self._project, self._trainer, options, progress),
             lambda model: self._trained(model, then_examples=options.names_only),
@@ -116,14 +142,21 @@ class Learner(QObject):
         self.training_started.emit()
         self.changed.emit()
 
-    def _train_quickly(self, *, names_only: bool = False) -> None:
-        self._train(replace(self.options, recipe="quick", names_only=names_only))
+    def _train_quickly(self, *, names_only: bool = False, unasked: bool = False) -> None:
+        self._train(replace(self.options, recipe="quick", names_only=names_only), unasked=unasked)
 
-    def _train_if_labels_are_new(self) -> None:
+    def _train_if_due(self) -> None:
         """Unasked, but never in place of a model that took minutes to train."""
-        known = frozenset(self.model.label_ids) if self.model else None
-        if self._counts.documents and not self._has_own_encoder and self._label_ids not in (known, self._tried):
-            self._train_quickly(names_only=self.model is None)
+        if not self._counts.documents or self._has_own_encoder or self.is_training:
+            return
+        reshaped = _meaning(self._tree) != self._tried
+        if self.model is None:
+            if reshaped or not self._has_trained:
+                self._train_quickly(names_only=True)
+        elif self.retrain_every:
+            outdated = not self._has_trained and set(self.model.label_ids) != {label.id for label in self._tree}
+            if reshaped or outdated or self._corrections >= self.retrain_every:
+                self._train_quickly(unasked=True)
 
     def _encoder_loaded(self, switched: bool) -> None:
         assert self.encoder.current
@@ -133,18 +166,18 @@ class Learner(QObject):
             self._train_quickly()
         elif not self._has_own_encoder:
             self._hand_over()
-        self._train_if_labels_are_new()
+        self._train_if_due()
 
     def _trained(self, model: ModelInfo, *, then_examples: bool) -> None:
-        self.model = model
+        self.model, self.model_came_unasked = model, self.is_training_unasked
         self._hand_over()
         self._end_training("The new model is in use.")
         if then_examples and self._counts.reviewed:
             self._train_quickly()
-        self._train_if_labels_are_new()
+        self._train_if_due()
 
     def _training_failed(self, error: Exception) -> None:
-        self._tried = self._label_ids
+        self._tried = _meaning(self._tree)
         self._end_training("Cancelled." if isinstance(error, Cancelled) else "Training failed.")
         if self.model and not self._handed_over:
             self._hand_over()  # which says so, if the model does not fit a new encoder

@@ -3,6 +3,8 @@
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 
+from rubricator.app.theme import theme
+
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -17,7 +19,17 @@ def paint_line(painter: QPainter, area: QRect, text: str, font: QFont, colour: s
     painter.setFont(font)
     painter.setPen(QColor(colour))
     elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-    painter.drawText(area, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter, elided)
+    painter.drawText(
+        area, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter, elided
+    )
+
+
+def paint_with_detail(painter: QPainter, area: QRect, text: str, detail: str, font: QFont, colour: str) -> None:
+    """The detail follows in smaller grey letters, in whatever room the text leaves."""
+    paint_line(painter, area, text, font, colour)
+    rest = area.adjusted(painter.fontMetrics().horizontalAdvance(text) + 8, 1, 0, 0)
+    if rest.width() > 24:
+        paint_line(painter, rest, detail, smaller(font), theme().muted)
 
 
 def smaller(font: QFont) -> QFont:

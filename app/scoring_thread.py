@@ -8,17 +8,20 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.worker import Courier
 from rubricator.core.inference.encoder import Encoder
+from rubricator.core.labels import LabelTree
 from rubricator.core.project import Project
 from rubricator.core.scoring import Scorer
 from rubricator.core.store.models import ModelInfo
 
 _STEP_SECONDS = 0.1  # the longest that the backlog should keep the visible document waiting
 _LARGEST_STEP = 64
+_MOST_IN_VIEW = 100
 
 
 class ScoringThread(QObject):
     predicted = Signal(int, object)  # a document that was asked for, and its Prediction
     scored = Signal(object, int)  # document ids, and how many now have a score from the active model
+    named = Signal(str, object)  # a model's id, and a NameMatcher from its encoder if that has one
     loaded = Signal(str)  # the device
     failed = Signal(object)
 
@@ -29,6 +32,8 @@ class ScoringThread(QObject):
         self._changed = threading.Condition()
         self._to_load: tuple[ModelInfo, Callable[[], Encoder]] | None = None
         self._wanted: list[int] = []
+        self._tree_to_name: LabelTree | None = None
+        self._in_view: list[int] = []
         self._cursor: int | None = None  # the backlog goes on after this id; None once it is done
         self._recount = False
         self._paused = False
@@ -50,10 +55,19 @@ class ScoringThread(QObject):
             self._wanted = list(document_ids)
             self._changed.notify()
 
-    def restart_backlog(self, from_id: int) -> None:
-        """It starts where the person is, and then wraps round."""
+    def want_names(self, tree: LabelTree) -> None:
         with self._changed:
-            self._cursor, self._recount = max(0, from_id - 1), True
+            self._tree_to_name = tree
+            self._changed.notify()
+
+    def prefer(self, document_ids: Sequence[int]) -> None:
+        """Rows that are in view go to the head of the backlog."""
+        with self._changed:
+            self._in_view = [*document_ids, *self._in_view][:_MOST_IN_VIEW]
+
+    def restart_backlog(self) -> None:
+        with self._changed:
+            self._cursor, self._recount = 0, True
             self._changed.notify()
 
     def pause_backlog(self, paused: bool) -> None:
@@ -70,7 +84,9 @@ class ScoringThread(QObject):
 
     def _has_work(self) -> bool:
         backlog = self._cursor is not None and not self._paused
-        return self._closing or bool(self._to_load or (self._scorer and (self._wanted or backlog)))
+        return self._closing or bool(
+            self._to_load or (self._scorer and (self._wanted or self._tree_to_name is not None or backlog))
+        )
 
     def _loop(self) -> None:
         while True:
@@ -80,6 +96,9 @@ class ScoringThread(QObject):
                     return
                 to_load, self._to_load = self._to_load, None
                 wanted = self._wanted.pop(0) if self._wanted and not to_load else None
+                tree = None if to_load or wanted else self._tree_to_name
+                if tree is not None:
+                    self._tree_to_name = None
             try:
                 if to_load:
                     self._scorer = Scorer(self._project, *to_load)
@@ -87,6 +106,8 @@ class ScoringThread(QObject):
                 elif self._scorer and wanted:
                     for document_id, prediction in self._scorer.score([wanted]).items():
                         self._courier.post(self.predicted.emit, document_id, prediction)
+                elif self._scorer and tree is not None:
+                    self._courier.post(self.named.emit, self._scorer.model.id, self._scorer.name_matcher(tree))
                 elif self._scorer:
                     self._work_off_backlog(self._scorer)
             except Exception as error:
@@ -96,15 +117,18 @@ class ScoringThread(QObject):
     def _work_off_backlog(self, scorer: Scorer) -> None:
         with self._changed:
             cursor, recount, self._recount = self._cursor or 0, self._recount, False
+            in_view = self._in_view
         started = time.monotonic()
-        ids = self._project.models.unscored(scorer.model.id, after=cursor, limit=self._step)
+        models = self._project.models
+        first = models.unscored_among(scorer.model.id, in_view)[: self._step] if in_view else []
+        ids = first or models.unscored(scorer.model.id, after=cursor, limit=self._step)
         scorer.score(ids)
         quick = time.monotonic() - started < _STEP_SECONDS
         self._step = min(self._step + 1, _LARGEST_STEP) if quick else max(self._step // 2, 1)
-        self._count = (
-            self._project.models.count_scored(scorer.model.id) if recount or not ids else self._count + len(ids)
-        )
+        self._count = models.count_scored(scorer.model.id) if recount or not ids else self._count + len(ids)
         with self._changed:
-            if not self._recount:
+            if not first and in_view is self._in_view:
+                self._in_view = []
+            if not self._recount and not first:
                 self._cursor = ids[-1] if ids else 0 if cursor else None
         self._courier.post(self.scored.emit, ids, self._count)

@@ -1,26 +1,31 @@
-"""An open project: the current document and the queue. It takes edits and says what changed."""
+"""An open project: its parts, and the wires between them. Views talk to this and never to one another."""
 
 import contextlib
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
+from dataclasses import asdict
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from rubricator.app.answer import Answer
+from rubricator.app.browser import Browser
+from rubricator.app.document_queue import DocumentQueue
 from rubricator.app.editor import Editor, Overview
 from rubricator.app.learner import Learner
-from rubricator.core.documents import Document, Origin, Review, State
+from rubricator.app.navigation import Navigation, Page
+from rubricator.app.offer import Offer
+from rubricator.app.reviewing import Reviewing
+from rubricator.app.suggester import Suggester
+from rubricator.app.worker import Worker
 from rubricator.core.errors import RubricatorError
-from rubricator.core.inference.evidence import WordWeight
-from rubricator.core.inference.predictor import Prediction
-from rubricator.core.labels import Label
+from rubricator.core.filters import Filter
+from rubricator.core.labels import Label, LabelTree
 from rubricator.core.project import Project
-from rubricator.core.store.journal import Entry
+from rubricator.core.queues import Queue
+from rubricator.core.store.journal import Entry, Subject
 
-_PREFETCH = 2
-_PREDICTIONS_KEPT = 16
+T = TypeVar("T")
+
+_PLACE = "place"
 
 
 class _NeedsConsent(Exception):
@@ -28,11 +33,9 @@ class _NeedsConsent(Exception):
 
 
 class Session(QObject):
-    document_changed = Signal()  # another document is current
-    answer_changed = Signal()  # its state, ticks, scores, evidence or selected label
     tree_changed = Signal()
     overview_changed = Signal()
-    rows_changed = Signal(object)  # the ids of documents to repaint, or None if the list itself may have changed
+    rows_changed = Signal(object)  # the ids of documents to repaint, or None if any may have changed
     undo_would_remove_documents = Signal(str)
     told = Signal(str)
     failed = Signal(object)
@@ -41,91 +44,64 @@ class Session(QObject):
         super().__init__(parent)
         self.project = project
         self.single_label = project.single_label
-        self.editor = Editor(project, self)
-        self.learner = Learner(project, self)
-        self.answer = Answer(self.overview.tree)
         self.scored = 0
-        self._chosen_label: int | None = None
-        self._stepping = 0  # undos and redos under way: a key pressed now is meant for the document they will show
-        self._visited: list[int] = []
-        self._predictions: dict[int, Prediction] = {}
-        # What is on its way to the store, so that the window need not wait for the disk.
-        self._unsaved: dict[int, Review] = {}
-        self._writes: Counter[int] = Counter()
+        place: dict[str, Any] = project.setting(_PLACE) or {}
+        self.editor = Editor(project, self)
+        self.tree: LabelTree = self.overview.tree
+        self.learner = Learner(project, self)
+        self.navigation = Navigation(place.get("page"), place.get("history", False), self)
+        self.browser = Browser(project, place.get("filter", {}), self)
+        counts = self.overview.counts
+        self.queue = DocumentQueue(project, place.get("queue", {}), counts.reviewed + counts.skipped, self)
+        self.suggester = Suggester(self.learner, self.tree, self.single_label, self)
+        self.offer = Offer(project, self.editor, self.suggester, self)
+        self.reviewing = Reviewing(project, self.editor, self.queue, self.learner, self.suggester, self)
+        self._reader = Worker("reader", self)
+        self._documents = 0
+        for part in (self.learner, self.browser, self.queue, self.offer, self.reviewing):
+            part.failed.connect(self.failed)
+        self.reviewing.told.connect(self.told)
         self.editor.changed.connect(self._edited)
-        self.learner.failed.connect(self.failed)
+        self.navigation.changed.connect(self._refresh_browser)
         self.learner.model_changed.connect(self._model_changed)
-        self.learner.scoring.predicted.connect(self._predicted)
         self.learner.scoring.scored.connect(self._scored)
-        self._show(project.setting("current_document"))
-        self._tell_learner()
+        self.suggester.predicted.connect(lambda document_id: self.rows_changed.emit([document_id]))
+        self.offer.found_none.connect(self._none_need)
+        self.reviewing.resume(project.setting("current_document"))
+        self._follow_counts()
+        self._refresh_browser()
         self.learner.start()
 
     @property
     def overview(self) -> Overview:
         return self.editor.overview
 
-    @property
-    def document(self) -> Document | None:
-        return self.answer.document
-
-    @property
-    def prediction(self) -> Prediction | None:
-        return self._predictions.get(self.document.id) if self.document else None
-
-    @property
-    def selected_label(self) -> int | None:
-        """Whose words are shaded: the person's choice, or else the top of the shortlist."""
-        return self._chosen_label if self._chosen_label in self.answer.tree else next(iter(self.answer.shortlist), None)
-
-    @property
-    def can_confirm(self) -> bool:
-        """Not while suggestions are on their way: a hasty Enter would record that no label fits."""
-        answer = self.answer
-        considered = (
-            answer.suggestion or answer.edited is not None or answer.is_reviewed or not self.learner.will_suggest
-        )
-        return bool(self.document and answer.tree and considered)
-
-    @property
-    def can_go_back(self) -> bool:
-        return bool(self._visited)
-
-    def evidence(self) -> list[WordWeight]:
-        return self.prediction.evidence(self.selected_label) if self.prediction and self.selected_label else []
-
     def open_document(self, document_id: int) -> None:
-        if self.document and self.document.id != document_id:
-            self._visited.append(self.document.id)
-            self._show(document_id)
+        self.reviewing.open(document_id)
+        self.navigation.show(Page.REVIEW)
 
-    def back(self) -> None:
-        if self._visited:
-            self._show(self._visited.pop())
+    def browse(self, wanted: Filter) -> None:
+        self.browser.use(wanted)
+        self.navigation.show(Page.BROWSE)
 
-    def select_label(self, label_id: int) -> None:
-        self._chosen_label = label_id
-        self.answer_changed.emit()
+    def read(self, query: Callable[[], T], done: Callable[[T], object]) -> None:
+        """For a read that may be too slow for the GUI thread."""
+        self._reader.submit(lambda _: query(), done, self.failed.emit)
 
-    def toggle(self, label_id: int) -> None:
-        if self.document:
-            self.answer = self.answer.toggled(label_id, single_label=self.single_label)
-            self.select_label(label_id)
+    def work_through(self, queue: Queue) -> None:
+        self.queue.choose(queue)
+        self.navigation.show(Page.REVIEW)
 
-    def confirm(self) -> None:
-        if self.document and self.can_confirm and not self._stepping:
-            document_id, ticks, shown = self.document.id, self.answer.ticks, self._shown()
-            horizon = self.answer.tree.newest_id
-            self._save(State.REVIEWED, ticks, lambda: self.project.review(document_id, ticks, shown, horizon))
+    def add_label(
+        self, path: str, description: str, added: Callable[[Label], object], refused: Callable[[Exception], object]
+    ) -> None:
+        def done(label: Label) -> None:
+            self.told.emit(f"Added {self.tree.path(label.id)}.")
+            self.reviewing.select_label(label.id)
+            self.offer.look_for(label.id)
+            added(label)
 
-    def skip(self) -> None:
-        if self._stepping:
-            return
-        if self.document and self.document.state is State.UNSEEN:
-            document_id, shown = self.document.id, self._shown()
-            self._save(State.SKIPPED, frozenset(), lambda: self.project.skip(document_id, shown))
-        elif self.document:
-            self._advance()
+        self.editor.submit(lambda _: self.project.add_label(path, description), done, refused, touches=[])
 
     def undo(self, *, even_an_import: bool = False) -> None:
         def step() -> Entry | None:
@@ -134,142 +110,95 @@ class Session(QObject):
                 raise _NeedsConsent(entry.description)
             return self.project.journal.undo()
 
-        self._step("Undid", step)
+        self._step(step, undo=True)
 
     def redo(self) -> None:
-        self._step("Redid", self.project.journal.redo)
+        self._step(self.project.journal.redo, undo=False)
 
-    def add_label(self, path: str, refused: Callable[[Exception], object]) -> None:
-        def done(label: Label) -> None:
-            self.told.emit(f"Added {self.answer.tree.path(label.id)}.")
-            self.select_label(label.id)
-
-        self.editor.submit(lambda _: self.project.add_label(path), done, refused, touches=[])
+    def show_subject(self, subject: Subject) -> None:
+        """Of a journal entry. Browse stays in front, and shows the document's row."""
+        if subject.label_id in self.tree:
+            self.reviewing.select_label(subject.label_id)
+        elif subject.document_id and not subject.label_id and self.project.documents.get(subject.document_id):
+            self.reviewing.open(subject.document_id)
+            if self.navigation.page is Page.BROWSE:
+                self.browser.reveal(subject.document_id)
+            else:
+                self.navigation.show(Page.REVIEW)
 
     def close(self) -> None:
-        self.editor.close()
-        self.learner.close()
-        if self.document:
-            with contextlib.suppress(RubricatorError):  # only a convenience
-                self.project.set_setting("current_document", self.document.id)
+        for part in (self.editor, self._reader, self.queue, self.browser, self.learner):
+            part.close()
+        place = {
+            "page": self.navigation.page,
+            "history": self.navigation.history_is_open,
+            "filter": asdict(self.browser.filter),
+            "queue": self.queue.as_json(),
+        }
+        with contextlib.suppress(RubricatorError):  # only a convenience
+            self.project.set_setting(_PLACE, place)
+            self.project.set_setting("current_document", self.queue.current)
         self.project.close()
 
-    def _shown(self) -> dict[str, Any] | None:
-        suggestion = self.answer.suggestion
-        if suggestion is None:
-            return None
-        scores = [round(suggestion.scores[label_id], 4) for label_id in self.answer.suggested]
-        return {"model": suggestion.model_id, "labels": self.answer.suggested, "scores": scores}
+    def _refresh_browser(self) -> None:
+        if self.navigation.page is Page.BROWSE:
+            self.browser.refresh()
 
-    def _save(self, state: State, ticks: frozenset[int], write: Callable[[], None]) -> None:
-        assert self.document
-        document, edited = self.document, self.answer.edited
-
-        def settle(_result: object = None) -> None:
-            self._writes[document.id] -= 1
-            if not self._writes[document.id]:
-                del self._writes[document.id], self._unsaved[document.id]
-
-        def not_saved(error: Exception) -> None:
-            settle()
-            self._show(document.id, edited)
-            self.failed.emit(RubricatorError(f"Document {document.external_id} was not saved. {error}"))
-
-        self._unsaved[document.id] = Review(self.project.annotator, state, Origin.APP, 0, yes=ticks)
-        self._writes[document.id] += 1
-        self.editor.submit(lambda _: write(), settle, not_saved, touches=[document.id])
-        self._advance()
-
-    def _advance(self) -> None:
-        assert self.document
-        if upcoming := self._upcoming(self.document.id, 1):
-            self.open_document(upcoming[0])
-        else:
-            self._show(self.document.id)
-            self.told.emit("No unseen document is left.")
-
-    def _upcoming(self, current_id: int, count: int) -> list[int]:
-        """The queue: unseen documents in import order from here, and then from the top."""
-        limit = count + len(self._unsaved) + 1
-        ids = (
-            each
-            for after in (current_id, 0)
-            for each in self.project.documents.ids(State.UNSEEN, after=after, limit=limit)
-        )
-        return [each for each in dict.fromkeys(ids) if each != current_id and each not in self._unsaved][:count]
-
-    def _load(self, document_id: int | None) -> Document | None:
-        document = self.project.documents.get(document_id) if document_id else None
-        return (
-            replace(document, review=self._unsaved[document.id])
-            if document and document.id in self._unsaved
-            else document
-        )
-
-    def _show(self, document_id: int | None, edited: frozenset[int] | None = None) -> None:
-        """If there is no such document, shows the head of the queue."""
-        document = self._load(document_id) or self._load(
-            next(iter(self._upcoming(0, 1) or self.project.documents.ids(limit=1)), None)
-        )
-        suggestion = self.project.models.suggestions([document.id]).get(document.id) if document else None
-        edited = edited if document and document.id == document_id else None
-        self.answer, self._chosen_label = Answer(self.overview.tree, document, suggestion, edited), None
-        self.document_changed.emit()
-        self.answer_changed.emit()
-        self._request_predictions()
-
-    def _request_predictions(self) -> None:
-        if self.document:
-            wanted = [self.document.id, *self._upcoming(self.document.id, _PREFETCH)]
-            self.learner.scoring.want([each for each in wanted if each not in self._predictions])
-
-    def _predicted(self, document_id: int, prediction: Prediction) -> None:
-        if not self.learner.model or prediction.suggestion.model_id != self.learner.model.id:
-            return
-        self._predictions[document_id] = prediction
-        if len(self._predictions) > _PREDICTIONS_KEPT:
-            del self._predictions[
-                next(each for each in self._predictions if not self.document or each != self.document.id)
-            ]
-        if self.document and self.document.id == document_id:
-            self.answer = replace(self.answer, suggestion=prediction.suggestion)
-            self.answer_changed.emit()
-        self.rows_changed.emit([document_id])
+    def _none_need(self, label_id: int) -> None:
+        if label_id in self.tree:
+            self.told.emit(f"No finished document seems to need {self.tree.path(label_id)}.")
 
     def _scored(self, document_ids: list[int], count: int) -> None:
+        finished = self.scored < count == self.overview.counts.documents
         self.scored = count
+        self.queue.scored(count, self.overview.counts.documents)
         self.rows_changed.emit(document_ids)
+        if finished and self.browser.selected_count < 2:
+            self._refresh_browser()
 
     def _model_changed(self) -> None:
-        self._predictions, self.scored = {}, 0
-        self._request_predictions()
-        self.learner.scoring.restart_backlog(self.document.id if self.document else 0)
+        self.scored = 0
+        self.queue.model_changed()
+        self.learner.scoring.restart_backlog()
         self.editor.submit(lambda _: None, lambda _: None, self.failed.emit, touches=[])  # recounts the new reviews
 
     def _edited(self, document_ids: list[int] | None) -> None:
-        if list(self.overview.tree) != list(self.answer.tree):
-            self.answer = replace(self.answer, tree=self.overview.tree)
+        reshaped = list(self.overview.tree) != list(self.tree)
+        if reshaped:
+            self.tree = self.overview.tree
+            self.suggester.follow(self.tree)
+            self.reviewing.follow(self.tree)
+            if self.offer.label_id not in self.tree:
+                self.offer.dismiss()
             self.tree_changed.emit()
-            self.answer_changed.emit()
-        self.rows_changed.emit(document_ids)
+            self.reviewing.answer_changed.emit()
         if document_ids is None:
-            self._show(self.document.id if self.document else None, self.answer.edited)
-            self.learner.scoring.restart_backlog(self.document.id if self.document else 0)
-        self._tell_learner()
+            self.reviewing.reload()
+            self._refresh_browser()
+        self.rows_changed.emit(None if reshaped else document_ids)
+        self._follow_counts()
         self.overview_changed.emit()
 
-    def _tell_learner(self) -> None:
-        self.learner.follow(self.overview.tree, self.overview.counts)
+    def _follow_counts(self) -> None:
+        if self.overview.counts.documents != self._documents:
+            self._documents = self.overview.counts.documents
+            self.browser.documents_added()
+            self.learner.scoring.restart_backlog()
+        self.learner.follow(self.tree, self.overview.counts)
 
-    def _step(self, verb: str, step: Callable[[], Entry | None]) -> None:
-        def done(entry: Entry | None) -> None:
-            self._stepping -= 1
-            if entry and entry.document_id:
-                if self._visited[-1:] == [entry.document_id]:
-                    self._visited.pop()
-                self._show(entry.document_id)
-            if entry:
-                self.told.emit(f"{verb}: {entry.description}.")
+    def _step(self, step: Callable[[], Entry | None], *, undo: bool) -> None:
+        def work(_progress: object) -> tuple[Entry, Subject] | None:
+            entry = step()
+            return (entry, self.project.journal.subject_of(entry)) if entry else None
+
+        def done(stepped: tuple[Entry, Subject] | None) -> None:
+            self.reviewing.release(replay=False)
+            if stepped:
+                entry, subject = stepped
+                if subject.answered and subject.document_id and entry.document_id:
+                    (self.queue.reopen if undo else self.queue.finish)(subject.document_id)
+                self.show_subject(subject)
+                self.told.emit(f"{'Undid' if undo else 'Redid'}: {entry.description}.")
             self.overview_changed.emit()
 
         def not_done(error: Exception) -> None:
@@ -279,5 +208,5 @@ class Session(QObject):
             else:
                 self.failed.emit(error)
 
-        self._stepping += 1
-        self.editor.submit(lambda _: step(), done, not_done)
+        self.reviewing.hold()  # a key pressed now is meant for the document that this will show
+        self.editor.submit(work, done, not_done)

@@ -25,6 +25,7 @@ class Theme:
     good: str
     warning: str
     warning_back: str
+    shade: float  # the strongest highlight, as an opacity that keeps text readable on every label colour
 
 
 LIGHT = Theme(
@@ -40,6 +41,7 @@ LIGHT = Theme(
     good="#1c7347",
     warning="#6b4a00",
     warning_back="#fdf1d2",
+    shade=0.62,
 )
 DARK = Theme(
     page="#1b1b1d",
@@ -54,8 +56,9 @@ DARK = Theme(
     good="#6fcf9a",
     warning="#f3d58a",
     warning_back="#40351a",
+    shade=0.53,
 )
-# Okabe and Ito's colour-blind-safe hues, and a few more. Text stays readable on each at a highlight's strength.
+# Okabe and Ito's colour-blind-safe hues, and a few more, in the order of core's COLOURS.
 _LABEL_COLOURS = ("#e69f00", "#2f9bdb", "#009e73", "#cc79a7", "#e0662b", "#8577dd", "#8fa626", "#20a8b0", "#b8834f")
 
 
@@ -64,12 +67,18 @@ def theme() -> Theme:
 
 
 def label_colour(label: Label) -> QColor:
-    return QColor(_LABEL_COLOURS[label.colour % len(_LABEL_COLOURS)])
+    return palette_colour(label.colour)
+
+
+def palette_colour(place: int) -> QColor:
+    return QColor(_LABEL_COLOURS[place % len(_LABEL_COLOURS)])
 
 
 def apply_theme(application: QApplication, chosen: Theme | None = None) -> None:
     """By default, the one that matches the system."""
     chosen = chosen or (DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
+    if application.styleSheet() and chosen is theme():
+        return
     role = QPalette.ColorRole
     palette = QPalette(QColor(chosen.panel), QColor(chosen.panel))
     for colour, roles in (

@@ -1,9 +1,10 @@
 """Small widgets that views and dialogs share. Each treats users' text as text, never as HTML."""
 
 import html
+from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from rubricator.core.progress import Step
+from rubricator.resources import RESOURCES
 
 STRETCH = None
 Part = QWidget | QLayout | int | None  # a number is a gap
@@ -40,6 +42,17 @@ def plain_label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel
 
 def plain_tooltip(text: str) -> str:
     return f"<p style='white-space: pre-wrap'>{html.escape(text[:1000])}</p>" if text else ""
+
+
+def icon(name: str) -> QIcon:
+    """In a grey that shows in both themes."""
+    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+def swatch(colour: QColor) -> QPixmap:
+    made = QPixmap(12, 12)
+    made.fill(colour)
+    return made
 
 
 def one_line(text: str, length: int = 300) -> str:
@@ -78,12 +91,19 @@ class ActionButton(QPushButton):
         self._action = action
         self.setProperty("look", look)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName(text or action.text())
+        self.setCheckable(action.isCheckable())
+        if look != "primary":
+            self.setIcon(action.icon())
+            self.setIconSize(QSize(20 if text else 16, 16))  # which leaves a gap before the text
         self.clicked.connect(action.trigger)
+        self.clicked.connect(self._follow)
         action.changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
         self.setEnabled(self._action.isEnabled())
+        self.setChecked(self._action.isChecked())
         self.setToolTip(self._action.toolTip())
 
 
@@ -106,6 +126,19 @@ def frame(layout: QLayout, look: str = "") -> QFrame:
     made.setProperty("look", look)
     made.setLayout(layout)
     return made
+
+
+def empty_state(title: str, advice: str | QLabel, *buttons: QWidget) -> QFrame:
+    """What a view shows when it has nothing: why, and what to do next."""
+    lines = (plain_label(title, "title"), plain_label(advice, "muted") if isinstance(advice, str) else advice)
+    return frame(
+        column(STRETCH, *(row(STRETCH, line, STRETCH) for line in lines), 8, row(STRETCH, *buttons, STRETCH), STRETCH)
+    )
+
+
+def no_documents(actions: Mapping[str, QAction]) -> QFrame:
+    importing = ActionButton(actions["import"], "Import documents…", "primary")
+    return empty_state("No documents yet", "Import a file, or drop one on this window.", importing)
 
 
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing: int) -> QBoxLayout:

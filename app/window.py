@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QMimeData
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from rubricator.app.actions import install_actions, refresh_actions
+from rubricator.app.commands.actions import install_actions, refresh_actions
 from rubricator.app.desk import Desk
 from rubricator.app.recent import app_settings, recent_projects
 from rubricator.app.views.welcome import Welcome
@@ -30,6 +30,7 @@ class MainWindow(QMainWindow):
         if isinstance(geometry := app_settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self.welcome.recent_chosen.connect(self.desk.open_project)
+        self.desk.preferences.changed.connect(self._refresh_actions)
         self.desk.session_changed.connect(self._show_session)
         self._show_session()
 
@@ -52,20 +53,21 @@ class MainWindow(QMainWindow):
         if self.workbench:
             self._pages.removeWidget(self.workbench)
             self.workbench.deleteLater()
-        self.workbench = Workbench(session, self.commands) if session else None
+        self.workbench = Workbench(session, self.commands, self.desk.preferences) if session else None
         self._refresh_actions()
         self.setWindowTitle(f"{session.project.name} — Rubricator" if session else "Rubricator")
         if session and self.workbench:
             self._pages.setCurrentIndex(self._pages.addWidget(self.workbench))
             self.workbench.setFocus()
-            self.desk.label_wanted.connect(self.workbench.labels.start_adding)
-            for changed in (session.answer_changed, session.overview_changed, session.learner.changed):
+            for part in (session.learner, session.navigation, session.browser, session.offer, session.queue):
+                part.changed.connect(self._refresh_actions)
+            for changed in (session.reviewing.answer_changed, session.overview_changed):
                 changed.connect(self._refresh_actions)
         else:
             self.welcome.show_recent(recent_projects())
 
     def _refresh_actions(self) -> None:
-        refresh_actions(self.commands, self.desk.session)
+        refresh_actions(self.commands, self.desk)
 
 
 def _local_paths(data: QMimeData) -> list[Path]:

@@ -1,8 +1,25 @@
 """Phrases that the window and the commands share."""
 
+from collections.abc import Iterable
+
+from rubricator.core.documents import State
+from rubricator.core.labels import LabelTree
+from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.import_edits import ImportReport
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import HEADS
+
+STATE_NAMES = {State.UNSEEN: "Not reviewed", State.SKIPPED: "Skipped", State.REVIEWED: "✓ Reviewed"}
+QUEUE_NAMES = {
+    Kind.MIXED: "Most useful first",
+    Kind.FILE: "File order",
+    Kind.CONFIDENT: "Most confident first",
+    Kind.LABEL: "Likely members of a label",
+    Kind.SKIPPED: "Skipped",
+    Kind.FLAGGED: "Flagged",
+    Kind.FILTER: "Filter from Browse",
+    Kind.LIST: "Selected in Browse",
+}
 
 
 def count_of(count: int, noun: str) -> str:
@@ -17,7 +34,17 @@ def about(seconds: float) -> str:
 
 def value_text(value: object) -> str:
     """A cell of the user's, for reading."""
-    return "; ".join(map(value_text, value)) if isinstance(value, list) else str(value)
+    return "; ".join(map(value_text, value)) if isinstance(value, list) else "" if value is None else str(value)
+
+
+def label_names(tree: LabelTree, label_ids: Iterable[int]) -> str:
+    return ", ".join(tree[label_id].name for label_id in label_ids if label_id in tree)
+
+
+def queue_name(queue: Queue, tree: LabelTree) -> str:
+    if label_id := queue.label_id and tree.successor(queue.label_id):
+        return f"{'Likely' if queue.kind == Kind.LABEL else 'May need'} {tree[label_id].name}"
+    return QUEUE_NAMES[Kind(queue.kind)]
 
 
 def model_name(model: ModelInfo) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 
 from rubricator.core.labels import LabelTree
 
+MAX_NOTE_LENGTH = 10_000
+
 
 class State(StrEnum):
     UNSEEN = "unseen"
@@ -15,6 +17,7 @@ class State(StrEnum):
 
 class Origin(StrEnum):
     APP = "app"
+    BULK = "bulk"  # one edit to many documents, which the person may not have read
     IMPORT = "import"
 
 
@@ -34,6 +37,7 @@ class Review:
     yes: frozenset[int] = frozenset()
     no: frozenset[int] = frozenset()
     unknown: frozenset[int] = frozenset()
+    drawn_at_random: bool = False  # by the queue; only such documents measure a model fairly
 
     def unknown_labels(self, tree: LabelTree) -> frozenset[int]:
         later = {label.id for label in tree if label.id > self.horizon} if tree.newest_id > self.horizon else set()
@@ -48,6 +52,8 @@ class Document:
     meta: dict[str, Any] = field(default_factory=dict)
     review: Review | None = None  # the one that stands, if several people reviewed it
     machine_labels: frozenset[int] = frozenset()
+    flagged: bool = False
+    note: str = ""
 
     @property
     def state(self) -> State:

@@ -1,8 +1,7 @@
 """Writing a project's documents to a file."""
 
 import gzip
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rubricator.core.documents import State
@@ -25,8 +24,9 @@ def export_file(
     *,
     predictions: bool = False,
     progress: Progress = silent,
+    document_ids: Sequence[int] | None = None,
 ) -> int:
-    """Every document, in import order; returns how many. The target is replaced only once the export is whole."""
+    """Those documents, or all, in import order; returns how many. The target is replaced only by a whole export."""
     if format_name is not None and format_name.lower() not in FORMATS:
         raise RubricatorError(f"There is no format named '{format_name}'. Choose one of {', '.join(FORMATS)}.")
     chosen = FORMATS[format_name.lower()] if format_name else format_of(target)
@@ -39,27 +39,26 @@ def export_file(
         opener(draft, "wt", encoding="utf-8", newline="") as out,
     ):
         if predictions:
-            score_backlog(project, progress)
-        total = project.documents.counts().documents
+            score_backlog(project, progress, document_ids)
+        ids = project.documents.ids() if document_ids is None else sorted(set(document_ids))
         chosen.write(
             out,
-            _records(project, predictions, total, progress),
-            ExportLayout(project.documents.meta_columns(), predictions),
+            _records(project, predictions, ids, progress),
+            ExportLayout(project.documents.meta_columns(), predictions, project.documents.any_marked()),
         )
-    return total
+    return len(ids)
 
 
-def _records(project: Project, predictions: bool, total: int, progress: Progress) -> Iterator[Record]:
+def _records(project: Project, predictions: bool, ids: list[int], progress: Progress) -> Iterator[Record]:
     tree = project.tree()
     names = {label.id: tree.names(label.id) for label in tree}
 
     def paths(label_ids: Iterable[int]) -> tuple[LabelPath, ...]:
         return tuple(sorted(names[label_id] for label_id in label_ids))
 
-    documents, done = iter(project.documents), 0
-    while page := list(islice(documents, _PAGE)):
-        progress(Step("Exporting", done, total))
-        done += len(page)
+    for done in range(0, len(ids), _PAGE):
+        progress(Step("Exporting", done, len(ids)))
+        page = project.documents.many(ids[done : done + _PAGE])
         suggestions = project.models.suggestions([document.id for document in page]) if predictions else {}
         for document in page:
             review, suggestion = document.review, suggestions.get(document.id)
@@ -75,4 +74,7 @@ def _records(project: Project, predictions: bool, total: int, progress: Progress
                 {names[each]: suggestion.scores[each] for each in suggestion.labels if each in names}
                 if suggestion
                 else {},
+                flagged=document.flagged,
+                note=document.note,
+                drawn_at_random=bool(review and review.drawn_at_random),
             )

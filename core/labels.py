@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from rubricator.core.errors import RubricatorError
@@ -10,6 +10,7 @@ from rubricator.core.errors import RubricatorError
 MAX_DEPTH = 32
 MAX_LABELS = 5000
 MAX_NAME_LENGTH = 300
+COLOURS = ("orange", "blue", "green", "pink", "red", "violet", "olive", "teal", "brown")
 
 LabelPath = tuple[str, ...]
 
@@ -26,9 +27,16 @@ def parse_path(written: str) -> LabelPath:
     path = tuple(name for name in names if name)
     if len(path) > MAX_DEPTH:
         raise RubricatorError(f"A label may be {MAX_DEPTH} levels deep at most, and this one has {len(path)}.")
-    if any(len(name) > MAX_NAME_LENGTH for name in path):
+    return tuple(map(checked_name, path))
+
+
+def checked_name(written: str) -> str:
+    name = " ".join(written.split())
+    if not name:
+        raise RubricatorError("A label needs a name.")
+    if len(name) > MAX_NAME_LENGTH:
         raise RubricatorError(f"A label's name may have {MAX_NAME_LENGTH} characters at most.")
-    return path
+    return name
 
 
 def format_path(path: LabelPath) -> str:
@@ -47,13 +55,14 @@ class Label:
     parent_id: int | None
     name: str
     description: str = ""
-    colour: int = 0  # a place in the window's palette
+    colour: int = 0  # a place in COLOURS, counted round
 
 
 class LabelTree:
     """An unchanging view of the labels. It iterates parents first, and siblings in the order they were added."""
 
-    def __init__(self, labels: Iterable[Label] = ()) -> None:
+    def __init__(self, labels: Iterable[Label] = (), heirs: Mapping[int, int] | None = None) -> None:
+        self.heirs = heirs or {}  # a label that is gone, and the one that took its documents
         self._labels = {label.id: label for label in sorted(labels, key=lambda label: label.id)}
         self._children: dict[int | None, list[Label]] = {}
         for label in self._labels.values():
@@ -75,6 +84,24 @@ class LabelTree:
     @property
     def newest_id(self) -> int:
         return next(reversed(self._labels), 0)
+
+    def require(self, label_id: int) -> Label:
+        if label_id not in self:
+            raise RubricatorError("That label is no longer in the project.")
+        return self[label_id]
+
+    def successor(self, label_id: int) -> int | None:
+        """The label that stands for this one today: itself, its heir, or none."""
+        while label_id in self.heirs:
+            label_id = self.heirs[label_id]
+        return label_id if label_id in self else None
+
+    def successors(self, label_ids: Iterable[int]) -> frozenset[int]:
+        return frozenset(filter(None, map(self.successor, label_ids)))
+
+    def branch(self, label_id: int) -> frozenset[int]:
+        """The label and all that are under it."""
+        return frozenset([label_id, *(label.id for label in self.descendants(label_id))])
 
     def children(self, label_id: int | None) -> list[Label]:
         return self._children.get(label_id, [])

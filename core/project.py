@@ -10,13 +10,16 @@ from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, encoder_reference
 from rubricator.core.labels import Label, LabelPath, LabelTree, format_path, parse_path
 from rubricator.core.store import migrations
+from rubricator.core.store.bulk_edits import BulkEdits
 from rubricator.core.store.database import Database
 from rubricator.core.store.journal import Edit, Journal
 from rubricator.core.store.label_edits import ensure_labels
 from rubricator.core.store.models import ModelStore
 from rubricator.core.store.queries import DocumentQueries
-from rubricator.core.store.review_edits import review_document
+from rubricator.core.store.review_edits import mark_document, review_document
 from rubricator.core.store.rows import read_setting, read_tree, write_setting
+from rubricator.core.store.tree_edits import TreeEdits
+from rubricator.core.store.vectors import VectorStore
 
 DATABASE_NAME = "project.db"
 
@@ -33,6 +36,7 @@ class Project:
         self.database = Database(folder / DATABASE_NAME)
         self.documents = DocumentQueries(self.database)
         self.models = ModelStore(self.database)
+        self.vectors = VectorStore(self.database)
         self.journal = Journal(self.database)
 
     @classmethod
@@ -106,6 +110,14 @@ class Project:
     def encoder(self) -> str:
         return str(self.setting("encoder"))
 
+    @property
+    def labels(self) -> TreeEdits:
+        return TreeEdits(self.database, self.annotator)
+
+    @property
+    def bulk(self) -> BulkEdits:
+        return BulkEdits(self.database, self.annotator)
+
     def tree(self) -> LabelTree:
         with self.database.read() as connection:
             return read_tree(connection)
@@ -128,17 +140,25 @@ class Project:
         label_ids: frozenset[int],
         shown: dict[str, Any] | None = None,
         horizon: int | None = None,
+        *,
+        drawn_at_random: bool = False,
     ) -> None:
         """Finishes a document: these labels are a yes and all others a no.
 
         `shown` is the suggestion on screen, and `horizon` the newest label there: later ones stay unknown.
         """
         with self.database.write() as connection:
-            review_document(connection, self.annotator, document_id, frozenset(label_ids), shown, horizon)
+            review_document(
+                connection, self.annotator, document_id, frozenset(label_ids), shown, horizon, drawn_at_random
+            )
 
-    def skip(self, document_id: int, shown: dict[str, Any] | None = None) -> None:
+    def skip(self, document_id: int, shown: dict[str, Any] | None = None, *, drawn_at_random: bool = False) -> None:
         with self.database.write() as connection:
-            review_document(connection, self.annotator, document_id, None, shown)
+            review_document(connection, self.annotator, document_id, None, shown, None, drawn_at_random)
+
+    def mark(self, document_id: int, *, flagged: bool | None = None, note: str | None = None) -> None:
+        with self.database.write() as connection:
+            mark_document(connection, self.annotator, document_id, flagged, note)
 
     def status(self) -> dict[str, Any]:
         tree, counts, by_label = self.tree(), self.documents.counts(), self.documents.count_by_label()

@@ -17,7 +17,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-OUR_THREADS = ("writer", "inference", "desk", "learner", "encoder")
+OUR_THREADS = ("writer", "inference", "desk", "learner", "encoder", "planner", "browser", "reader")
 
 pytest_plugins = ["windows"]
 
@@ -30,6 +30,7 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.setattr("rubricator.core.demo.user_data_path", lambda *_, **__: home / "data")
     monkeypatch.setattr("rubricator.app.recent.user_config_path", lambda *_, **__: home / "config")
     monkeypatch.setattr("rubricator.app.dialogs.files.user_documents_path", lambda: home / "Documents")
+    monkeypatch.setattr("rubricator.app.error_log.user_log_path", lambda *_, **__: home / "log")
     return home
 
 

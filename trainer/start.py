@@ -13,11 +13,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize
 
+from rubricator.core.inference.names import NAME_CENTRING
 from rubricator.trainer.features import Features
 from rubricator.trainer.layers import Start
 from rubricator.trainer.targets import Targets
 
-_NAME_CENTRING = 0.7
 _ROUNDS = 2
 _ASSIGNMENT_SHARPNESS = 20.0
 _NAME_SCALE = 13.0  # logits for a cosine of 1
@@ -31,7 +31,7 @@ ITERATIONS = 40
 
 def prototypes(names: Tensor, corpus: Tensor, examples: Tensor, yes: Tensor) -> Tensor:
     """Unit name vectors [L, D], drawn towards their examples and the unlabelled texts that lie nearest to them."""
-    names = normalize(names - _NAME_CENTRING * names.mean(0), dim=-1)
+    names = normalize(names - NAME_CENTRING * names.mean(0), dim=-1)
     shares = yes / yes.sum(1, keepdim=True).clamp(min=1)
     total, count = shares.T @ examples, shares.sum(0)[:, None] + 2
     vectors = normalize(names + total / count, dim=-1)

@@ -1,6 +1,5 @@
 """Each label as the encoded statement `category = label`, which is all that a model knows before any example."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,12 +8,10 @@ from torch import Tensor
 from torch.nn.functional import normalize
 from torch.nn.utils.rnn import pad_sequence
 
+from rubricator.core.inference.names import statement_parts
 from rubricator.core.inference.tokens import EncodedText
 from rubricator.core.labels import LabelTree
 
-_CATEGORY_WEIGHT = 0.3  # beside 1 for the label's own words
-_DESCRIPTION_WEIGHT = 3.0
-_DESCRIPTION_CHARACTERS = 400
 _NOTHING_FITS = "none of these"
 
 
@@ -32,7 +29,7 @@ def encode_statements(
     tree: LabelTree, outputs: Sequence[int | None], encode: Callable[[Sequence[str]], list[EncodedText]]
 ) -> Statements:
     """The parts are encoded one by one, so that the category cannot drown the label's own words."""
-    parts = [_weighted_parts(tree, label_id) for label_id in outputs]
+    parts = [statement_parts(tree, label_id) if label_id else [(_NOTHING_FITS, 1.0)] for label_id in outputs]
     texts = sorted({text for statement in parts for text, _ in statement})
     encoded = {text: torch.from_numpy(each.states) for text, each in zip(texts, encode(texts), strict=True)}
     scaled = {text: states / states.mean(0).norm() for text, states in encoded.items()}
@@ -55,25 +52,8 @@ def categories_of(tree: LabelTree, outputs: Sequence[int | None]) -> list[int]:
     return [numbers[root] for root in roots]
 
 
-def as_words(name: str) -> str:
-    """`card_arrival` and `CardArrival` as `card arrival`."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_|(?<=\w)[.\-](?=[^\W\d])", " ", name)
-    return " ".join(spaced.split()) or name
-
-
 def _category(tree: LabelTree, label_id: int | None) -> int | None:
     """Labels that stand alone at the top level share one category."""
     if label_id is None or (tree.is_leaf(label_id) and tree[label_id].parent_id is None):
         return None
     return [*tree.ancestors(label_id), label_id][0]
-
-
-def _weighted_parts(tree: LabelTree, label_id: int | None) -> list[tuple[str, float]]:
-    if label_id is None:
-        return [(_NOTHING_FITS, 1.0)]
-    label, ancestors = tree[label_id], tree.ancestors(label_id)
-    parts = [(as_words(tree[each].name), _CATEGORY_WEIGHT / len(ancestors)) for each in ancestors]
-    parts.append((as_words(label.name), 1.0))
-    if label.description:
-        parts.append((label.description[:_DESCRIPTION_CHARACTERS], _DESCRIPTION_WEIGHT))
-    return parts

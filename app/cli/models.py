@@ -92,4 +92,6 @@ def _predictor(folder: Path, progress: Progress) -> "Predictor":
     if is_model(folder):
         return load_predictor(folder, progress=progress)
     with Project.open(folder) as project:
-        return load_predictor(project.models_folder / require_model(project).id, project.encoder, progress)
+        predictor = load_predictor(project.models_folder / require_model(project).id, project.encoder, progress)
+        predictor.follow(project.tree())
+        return predictor

@@ -7,6 +7,8 @@ from platformdirs import user_documents_path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+LABEL_FILES = "Labels (*.csv *.tsv *.txt);;All files (*)"
+
 Chosen = Callable[[Path], object]
 
 

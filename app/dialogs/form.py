@@ -11,6 +11,7 @@ class FormDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._held = False
         self.problem = plain_label(look="warning", wrap=True)
         self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
@@ -26,6 +27,20 @@ class FormDialog(QDialog):
     def show_problem(self, problem: object) -> None:
         self.problem.setText(str(problem))
         self.problem.setVisible(bool(str(problem)))
+
+    def hold(self) -> None:
+        """While what was submitted is being done, which ends in `accept` or `refuse`."""
+        self._held = True
+        self.go.setEnabled(False)
+
+    def refuse(self, problem: object) -> None:
+        self._held = False
+        self.go.setEnabled(True)
+        self.show_problem(problem)
+
+    def reject(self) -> None:
+        if not self._held:
+            super().reject()
 
     def submit(self) -> None:
         raise NotImplementedError

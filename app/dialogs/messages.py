@@ -1,11 +1,13 @@
 """Telling the person that something went wrong."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QPlainTextEdit, QWidget
 
+from rubricator.app.error_log import log_error, log_path
 from rubricator.app.widgets import column, plain_label
 from rubricator.app.wording import import_summary
 from rubricator.core.errors import RubricatorError
@@ -22,15 +24,18 @@ def show_error(parent: QWidget, error: BaseException) -> None:
         return
     box = _plain_box(parent, QMessageBox.Icon.Warning, text, QMessageBox.StandardButton.Ok)
     if not expected:
-        traceback.print_exception(error)
+        logged = f" The details are in {log_path()}." if log_error(error) else ""
+        box.setInformativeText(f"Your saved work is safe, and you can go on.{logged}")
         box.setDetailedText("".join(traceback.format_exception(error)))
     box.open()
 
 
-def ask(parent: QWidget, question: str, verb: str, agreed: Callable[[], object]) -> None:
+def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
     """Enter answers no."""
     box = _plain_box(parent, QMessageBox.Icon.Question, question, QMessageBox.StandardButton.Cancel)
-    box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: agreed())
+    for verb, agreed in answers.items():
+        answer = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+        answer.clicked.connect(partial(lambda run, _checked=False: run(), agreed))
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.open()
 

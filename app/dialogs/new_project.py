@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QRadioButton, QWidget
 
-from rubricator.app.dialogs.files import choose_file, choose_folder, documents_folder
+from rubricator.app.dialogs.files import LABEL_FILES, choose_file, choose_folder, documents_folder
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.widgets import button, column, row
 from rubricator.app.worker import Worker
@@ -38,9 +38,7 @@ class NewProjectDialog(FormDialog):
             lambda: choose_folder(self, "Keep the project in", lambda path: self.location.setText(str(path)))
         )
         browse_labels.clicked.connect(
-            lambda: choose_file(
-                self, "Labels", "Labels (*.csv *.tsv *.txt);;All files (*)", lambda path: self.labels.setText(str(path))
-            )
+            lambda: choose_file(self, "Labels", LABEL_FILES, lambda path: self.labels.setText(str(path)))
         )
         form = QFormLayout()
         form.setSpacing(12)
@@ -64,17 +62,9 @@ class NewProjectDialog(FormDialog):
             tree = read_label_file(Path(labels).expanduser()) if labels else None
             return Project.create(folder, single_label=single_label, labels=tree, encoder=encoder)
 
-        self.go.setEnabled(False)
-        self._worker.submit(create, self._created, self._refused)
-
-    def reject(self) -> None:
-        if self.go.isEnabled():  # otherwise the project is being made
-            super().reject()
+        self.hold()
+        self._worker.submit(create, self._created, self.refuse)
 
     def _created(self, project: Project) -> None:
         self.accept()
         self.created.emit(project)
-
-    def _refused(self, error: Exception) -> None:
-        self.go.setEnabled(True)
-        self.show_problem(error)

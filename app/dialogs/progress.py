@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from rubricator.app.dialogs.messages import show_error
@@ -14,6 +14,8 @@ from rubricator.core.errors import Cancelled
 from rubricator.core.progress import Progress, Step
 
 T = TypeVar("T")
+
+_SHOWN_AFTER = 250  # milliseconds; quicker work needs no dialog
 
 
 class ProgressDialog(QDialog):
@@ -27,6 +29,8 @@ class ProgressDialog(QDialog):
         self.setLayout(column(self._stage, self._bar, row(STRETCH, self.cancel), margins=(20, 20, 20, 16), spacing=12))
         self.setFixedWidth(440)
         self.cancel.clicked.connect(self.reject)
+        self._delay = QTimer(self, singleShot=True, interval=_SHOWN_AFTER)
+        self._delay.timeout.connect(self.open)
 
     def run(
         self, editor: Editor, work: Callable[[Progress], T], done: Callable[[T], object], *, touches: list[int] | None
@@ -41,7 +45,11 @@ class ProgressDialog(QDialog):
                 show_error(self._window, error)
 
         self._task = editor.submit(work, succeeded, failed, touches=touches, progress=self._show_step)
-        self.open()
+        self._delay.start()
+
+    def accept(self) -> None:
+        self._delay.stop()
+        super().accept()
 
     def reject(self) -> None:
         """The dialog stays until the work has really stopped."""
@@ -52,3 +60,15 @@ class ProgressDialog(QDialog):
     def _show_step(self, step: Step) -> None:
         self._stage.setText(step.stage)
         show_step(self._bar, step)
+
+
+def run_edit(
+    window: QWidget,
+    editor: Editor,
+    title: str,
+    work: Callable[[Progress], T],
+    done: Callable[[T], object],
+    *,
+    touches: list[int] | None = None,
+) -> None:
+    ProgressDialog(window, title).run(editor, work, done, touches=touches)

@@ -9,6 +9,8 @@ from rubricator.app.theme import theme
 from rubricator.app.widgets import STRETCH, ElidedLabel, button, column, plain_label, row, show_step
 from rubricator.core.progress import Step
 
+_GREY = "#87837c"  # shows in both themes
+
 
 class TrainingPanel(QFrame):
     def __init__(self, session: Session) -> None:
@@ -42,12 +44,12 @@ class TrainingPanel(QFrame):
         if self.plot:
             self.plot.clear()
         self._stepped(Step("Starting"))
-        self.show()
+        self.setVisible(not self._learner.is_training_unasked)
 
     def _stepped(self, step: Step) -> None:
         self.stage.setText(step.stage)
         show_step(self.bar, step)
-        if step.loss is None:
+        if step.loss is None or self._learner.is_training_unasked:
             return
         if step.stage != self._curve_stage:
             self._begin_curve(step.stage)
@@ -69,7 +71,7 @@ class TrainingPanel(QFrame):
 
         colours = theme()
         if self.plot is None:
-            self.plot = pyqtgraph.PlotWidget(self, background=colours.panel, enableMenu=False)
+            self.plot = pyqtgraph.PlotWidget(self, background=None, enableMenu=False)
             self.plot.setFixedHeight(130)
             self.plot.setAccessibleName("Training loss")
             self.plot.setMouseEnabled(False, False)
@@ -77,12 +79,12 @@ class TrainingPanel(QFrame):
             for side, title in (("left", "error"), ("bottom", "step")):
                 axis = self.plot.getAxis(side)
                 axis.enableAutoSIPrefix(False)
-                axis.setPen(colours.line)
-                axis.setTextPen(colours.muted)
+                axis.setPen(_GREY)
+                axis.setTextPen(_GREY)
                 axis.setLabel(title)
                 axis.setStyle(maxTickLevel=0)
             self._layout.addWidget(self.plot)
         if self._curve is not None:
-            self._curve.setPen(pyqtgraph.mkPen(colours.line, width=1.5))
+            self._curve.setPen(pyqtgraph.mkPen(f"{_GREY}60", width=1.5))
         self._curve = self.plot.plot(pen=pyqtgraph.mkPen(colours.accent, width=2), antialias=True)
         self._curve_stage, self._losses = stage, []

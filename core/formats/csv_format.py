@@ -12,7 +12,16 @@ from typing import Any, TextIO
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import join_labels
 from rubricator.core.formats.columns import column_key, is_own_export
-from rubricator.core.formats.record import META_PREFIX, OWN_COLUMNS, ExportLayout, Record, Row, RowProblem, Table
+from rubricator.core.formats.record import (
+    MARK_COLUMNS,
+    META_PREFIX,
+    OWN_COLUMNS,
+    ExportLayout,
+    Record,
+    Row,
+    RowProblem,
+    Table,
+)
 from rubricator.core.formats.text_file import MAX_LINE_CHARACTERS, TextFile
 
 _DELIMITERS = ",;\t|"
@@ -31,7 +40,7 @@ def read(file: TextFile, expected: Sequence[str]) -> Table:
     layouts = [_layout(sample, delimiter, wanted) for delimiter in _DELIMITERS]
     _, delimiter, header_row, header = max(layouts, key=lambda layout: layout[0])
     own = is_own_export(header)
-    columns = _distinct([_unguard(name) if own else name for name in header])
+    columns = _distinct([unguard(name) if own else name for name in header])
     unnamed = [column for column, name in zip(columns, header, strict=True) if not name.strip()]
 
     def rows() -> Iterator[Row | RowProblem]:
@@ -45,7 +54,7 @@ def read(file: TextFile, expected: Sequence[str]) -> Table:
                     number, f"{len(cells)} cells under {len(columns)} headings; put quotes around the text"
                 )
             elif own:
-                yield Row(number, dict(zip(columns, map(_unguard, cells), strict=False)))
+                yield Row(number, dict(zip(columns, map(unguard, cells), strict=False)))
             else:
                 named = zip(columns, cells, strict=False)
                 yield Row(number, {column: cell for column, cell in named if cell or column not in unnamed})
@@ -54,16 +63,22 @@ def read(file: TextFile, expected: Sequence[str]) -> Table:
 
 
 def write(out: TextIO, records: Iterable[Record], layout: ExportLayout, delimiter: str = ",") -> None:
-    own = [name for name in OWN_COLUMNS if layout.predictions or name not in ("suggested_labels", "confidence")]
+    write_rows(out, _rows_of(records, layout), delimiter)
+
+
+def _rows_of(records: Iterable[Record], layout: ExportLayout) -> Iterator[list[Any]]:
+    left_out = (
+        *(() if layout.predictions else ("suggested_labels", "confidence")),
+        *(() if layout.marks else MARK_COLUMNS),
+    )
+    own = [name for name in OWN_COLUMNS if name not in left_out]
     clashing = {
         name
         for name in layout.meta_columns
         if column_key(name) in (*OWN_COLUMNS, "meta") or name.startswith(META_PREFIX)
     }
     headings = [META_PREFIX + name if name in clashing else name for name in layout.meta_columns]
-    out.write("\ufeff")  # without it, Excel takes UTF-8 for the local code page
-    writer = csv.writer(out, delimiter=delimiter)
-    writer.writerow(map(_guard, own + headings))
+    yield own + headings
     for record in records:
         cells = {
             "id": record.id,
@@ -75,10 +90,14 @@ def write(out: TextIO, records: Iterable[Record], layout: ExportLayout, delimite
             "annotator": record.annotator,
             "suggested_labels": join_labels(list(record.suggested)),
             "confidence": "; ".join(f"{score:.4f}" for score in record.suggested.values()),
+            **record.marks,
         }
-        writer.writerow(
-            map(_guard, [cells[name] for name in own] + [record.meta.get(name) for name in layout.meta_columns])
-        )
+        yield [*map(cells.get, own), *map(record.meta.get, layout.meta_columns)]
+
+
+def write_rows(out: TextIO, rows: Iterable[Sequence[Any]], delimiter: str = ",") -> None:
+    out.write("\ufeff")  # without it, Excel takes UTF-8 for the local code page
+    csv.writer(out, delimiter=delimiter).writerows(map(_guard, row) for row in rows)
 
 
 def write_tabs(out: TextIO, records: Iterable[Record], layout: ExportLayout) -> None:
@@ -146,5 +165,5 @@ def _guard(value: Any) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _unguard(cell: str) -> str:
+def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

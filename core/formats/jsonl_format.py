@@ -62,7 +62,7 @@ def write(out: TextIO, records: Iterable[Record], layout: ExportLayout) -> None:
         if layout.predictions:
             line["suggested_labels"] = list(map(format_path, record.suggested))
             line["confidence"] = [round(score, 4) for score in record.suggested.values()]
-        out.write(json_line(line) + "\n")
+        out.write(json_line(line | record.marks) + "\n")
 
 
 def json_line(value: Any) -> str:

@@ -4,12 +4,13 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.files import replacing
 from rubricator.core.formats import csv_format
 from rubricator.core.formats.columns import column_key
 from rubricator.core.formats.record import RowProblem
 from rubricator.core.formats.text_file import TextFile
-from rubricator.core.labels import LabelPath, parse_path
+from rubricator.core.labels import LabelPath, LabelTree, parse_path
 
 _NAME_HEADINGS = ("label", "labels", "path", "name")
 _HEADING = re.compile(rf'(^|[,;\t|])\s*"?({"|".join(_NAME_HEADINGS)})"?\s*($|[,;\t|])', re.IGNORECASE)
@@ -36,6 +37,18 @@ def read_label_file(path: Path) -> dict[LabelPath, str]:
     return descriptions
 
 
+def write_label_file(tree: LabelTree, target: Path) -> None:
+    rows = [("label", "description"), *((tree.path(label.id), label.description) for label in tree)]
+    if target.suffix.lower() not in (".csv", ".tsv"):
+        raise RubricatorError(f"A label tree is written as a table. Give {target.name} the ending .csv or .tsv.")
+    with (
+        explain_os_errors(f"write {target}"),
+        replacing(target) as draft,
+        draft.open("w", encoding="utf-8", newline="") as out,
+    ):
+        csv_format.write_rows(out, rows, "\t" if target.suffix.lower() == ".tsv" else ",")
+
+
 def _from_table(file: TextFile) -> list[tuple[str, str]]:
     written = []
     for row in csv_format.read(file, (*_NAME_HEADINGS, "description")).rows():
@@ -43,5 +56,5 @@ def _from_table(file: TextFile) -> list[tuple[str, str]]:
             raise RubricatorError(f"Row {row.row} of {file.path.name} has {row.reason}.")
         cells = {column_key(name): cell for name, cell in row.cells.items()}
         label = next((cells[name] for name in _NAME_HEADINGS if name in cells), "")
-        written.append((label, cells.get("description", "")))
+        written.append((csv_format.unguard(label), csv_format.unguard(cells.get("description", ""))))
     return written

@@ -8,6 +8,8 @@ from rubricator.core.documents import State
 from rubricator.core.labels import LabelPath
 
 META_PREFIX = "meta."  # in a flat export, before a column of the user's whose name is taken
+# An export has these only where some document needs them.
+MARK_COLUMNS = ("flagged_for_review", "reviewer_note", "drawn_at_random")
 # The columns that an export has beside the user's own.
 OWN_COLUMNS = (
     "id",
@@ -19,6 +21,7 @@ OWN_COLUMNS = (
     "annotator",
     "suggested_labels",
     "confidence",
+    *MARK_COLUMNS,
 )
 
 
@@ -35,6 +38,15 @@ class Record:
     suggested: dict[LabelPath, float] = field(default_factory=dict)  # written, and never read back as decisions
     row: int = 0
     file: str = ""
+    flagged: bool = False
+    note: str = ""
+    drawn_at_random: bool = False
+
+    @property
+    def marks(self) -> dict[str, bool | str]:
+        """Those that are set, by column."""
+        values: tuple[bool | str, ...] = (self.flagged, self.note, self.drawn_at_random)
+        return {name: value for name, value in zip(MARK_COLUMNS, values, strict=True) if value}
 
 
 @dataclass(frozen=True)
@@ -67,3 +79,4 @@ class Table:
 class ExportLayout:
     meta_columns: list[str]
     predictions: bool
+    marks: bool = False

@@ -131,7 +131,14 @@ class Source:
             machine_labels=split_labels(cells.get("machine_labels")),
             unknown_labels=split_labels(cells.get("unknown_labels")),
             annotator=as_text(cells.get("annotator")).strip() or None,
+            flagged=_is_true(cells.get("flagged_for_review")),
+            note=as_text(cells.get("reviewer_note")),
+            drawn_at_random=_is_true(cells.get("drawn_at_random")),
         )
+
+
+def _is_true(cell: Any) -> bool:
+    return as_text(cell).strip().lower() in ("true", "1", "yes")
 
 
 def usable_records(rows: Iterable[Record | RowProblem], rejected: list[RowProblem]) -> Iterator[Record]:

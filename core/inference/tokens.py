@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rubricator.core.analysis.similarity import unit
+
 Floats = NDArray[np.float32]
 
 PADDING, OTHER, WORD = 0, 1, 2
@@ -51,6 +53,11 @@ class EncodedText:
     def states(self) -> Floats:
         states: Floats = self.rows["state"] * self.rows["scale"][:, None]
         return states
+
+    @property
+    def vector(self) -> Floats:
+        """The direction of the mean state."""
+        return unit(self.rows["scale"] @ self.rows["state"])
 
 
 class TokenBatch(NamedTuple):

@@ -3,7 +3,7 @@
 A change is plain JSON: a subject, and its value before and after. Doing, undoing and redoing all go through `write`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any
@@ -13,7 +13,7 @@ from sqlalchemy.dialects.sqlite import insert as upsert
 
 from rubricator.core.documents import Document, Review, State
 from rubricator.core.labels import Label
-from rubricator.core.store.schema import decisions, documents, labels, machine_labels, reviews
+from rubricator.core.store.schema import decisions, documents, heirs, labels, machine_labels, marks, reviews
 
 Assignments = Sequence[tuple[Any, Any]]  # a subject, and the value to give it
 _DECISIONS = ("yes", "no", "unknown")
@@ -25,6 +25,13 @@ class Change:
     subject: Any
     before: Any
     after: Any
+
+    @property
+    def document_id(self) -> int | None:
+        """The document that it concerns, or the first of them."""
+        if self.kind in ("label", "heir"):
+            return None
+        return int(self.subject[0] if isinstance(self.subject, list) else self.subject)
 
     def inverse(self) -> "Change":
         return Change(self.kind, self.subject, self.after, self.before)
@@ -38,22 +45,45 @@ def label_changed(before: Label, after: Label) -> Change:
     return Change("label", before.id, asdict(before), asdict(after))
 
 
+def label_removed(label: Label) -> Change:
+    return label_added(label).inverse()
+
+
+def heir_named(label_id: int, heir_id: int) -> Change:
+    return Change("heir", label_id, None, heir_id)
+
+
+def document_deleted(document_id: int) -> Change:
+    return Change("deleted", document_id, False, True)
+
+
+def marks_changed(document: Document, flagged: bool, note: str) -> Change:
+    return Change("marks", document.id, [document.flagged, document.note], [flagged, note])
+
+
 def documents_added(first_id: int, last_id: int) -> Change:
     return Change("presence", [first_id, last_id], False, True)
 
 
-def review_changed(document_id: int, before: Review | None, after: Review) -> Change:
+def review_changed(document_id: int, before: Review | None, after: Review | None) -> Change:
     """`before` is the same annotator's earlier review."""
-    return Change("review", [document_id, after.annotator], before and _review_as_json(before), _review_as_json(after))
+    either = after or before
+    assert either
+    subject = [document_id, either.annotator]
+    return Change("review", subject, before and _review_as_json(before), after and _review_as_json(after))
 
 
-def review_stands(document: Document, review: Review) -> Change:
+def review_stands(document: Document, review: Review | None) -> Change:
     before = [document.review.annotator if document.review else None, document.state]
-    return Change("standing", document.id, before, [review.annotator, review.state])
+    return Change("standing", document.id, before, [review.annotator, review.state] if review else [None, State.UNSEEN])
 
 
 def machine_labels_changed(document: Document, label_ids: frozenset[int]) -> Change:
-    return Change("machine_labels", document.id, sorted(document.machine_labels), sorted(label_ids))
+    return machine_labels_replaced(document.id, document.machine_labels, label_ids)
+
+
+def machine_labels_replaced(document_id: int, before: Iterable[int], after: Iterable[int]) -> Change:
+    return Change("machine_labels", document_id, sorted(before), sorted(after))
 
 
 def meta_changed(document: Document, meta: dict[str, Any]) -> Change:
@@ -78,6 +108,23 @@ def _write_labels(connection: Connection, assignments: Assignments) -> None:
             connection.execute(upsert(labels).values(label).on_conflict_do_update(index_elements=["id"], set_=label))
 
 
+def _write_heirs(connection: Connection, assignments: Assignments) -> None:
+    for label_id, heir_id in assignments:
+        connection.execute(delete(heirs).where(heirs.c.label_id == label_id))
+        if heir_id is not None:
+            connection.execute(insert(heirs).values(label_id=label_id, heir_id=heir_id))
+
+
+def _write_deleted(connection: Connection, assignments: Assignments) -> None:
+    values = [{"subject": subject, "removed": deleted} for subject, deleted in assignments]
+    connection.execute(update(documents).where(documents.c.id == bindparam("subject")), values)
+
+
+def _write_marks(connection: Connection, assignments: Assignments) -> None:
+    values = [{"document_id": subject, "flagged": flagged, "note": note} for subject, (flagged, note) in assignments]
+    connection.execute(insert(marks).prefix_with("OR REPLACE"), values)
+
+
 def _write_presence(connection: Connection, assignments: Assignments) -> None:
     for (first_id, last_id), present in assignments:
         connection.execute(
@@ -89,8 +136,9 @@ def _write_reviews(connection: Connection, assignments: Assignments) -> None:
     keys = [{"document_id": document_id, "annotator": annotator} for (document_id, annotator), _ in assignments]
     same_key = (reviews.c.document_id == bindparam("document_id"), reviews.c.annotator == bindparam("annotator"))
     connection.execute(delete(reviews).where(*same_key), keys)
-    kept = [(key, review) for key, (_, review) in zip(keys, assignments, strict=True) if review is not None]
-    fields = ("state", "origin", "entry_id", "horizon")
+    defaults = {"drawn_at_random": False}  # for entries journalled in the first format
+    kept = [(key, defaults | review) for key, (_, review) in zip(keys, assignments, strict=True) if review is not None]
+    fields = ("state", "origin", "entry_id", "horizon", "drawn_at_random")
     if kept:
         connection.execute(insert(reviews), [key | {name: review[name] for name in fields} for key, review in kept])
     decided = [
@@ -123,7 +171,10 @@ def _write_machine_labels(connection: Connection, assignments: Assignments) -> N
 
 _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "label": _write_labels,
+    "heir": _write_heirs,
     "presence": _write_presence,
+    "deleted": _write_deleted,
+    "marks": _write_marks,
     "review": _write_reviews,
     "standing": _write_standing,
     "meta": _write_meta,

@@ -18,15 +18,22 @@ _BUSY_SECONDS = 15
 
 
 def open_engine(path: Path, *pragmas: str) -> Engine:
-    engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": _BUSY_SECONDS})
+    url = URL.create("sqlite", database=str(path))
+    # Parameters are users' text, which must stay out of error logs.
+    engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, hide_parameters=True)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.isolation_level = None  # the driver's own BEGIN would leave DDL and reads outside
+        connection.create_function("casefold", 1, _casefold, deterministic=True)  # SQLite's lower() knows only ASCII
         for pragma in pragmas:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
+
+
+def _casefold(text: str | None) -> str | None:
+    return text and text.casefold()
 
 
 @contextmanager

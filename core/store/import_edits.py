@@ -133,8 +133,11 @@ class FileImport:
             made.append(changes.meta_changed(document, meta))
         if record.machine_labels and not document.machine_labels:
             made.append(changes.machine_labels_changed(document, self._ids(record.machine_labels)))
+        marks = (document.flagged or record.flagged, document.note or record.note)
+        if marks != (document.flagged, document.note):
+            made.append(changes.marks_changed(document, *marks))
         if review := self._review(record, document, mine):
-            review = replace(review, entry_id=self._edit.begin(connection))
+            review = replace(review, entry_id=self._edit.begin(connection), drawn_at_random=record.drawn_at_random)
             made.append(changes.review_changed(document.id, mine, review))
             if document.state is not State.REVIEWED or document.review == mine:
                 made.append(changes.review_stands(document, review))
@@ -149,7 +152,7 @@ class FileImport:
             return None
         yes = self._ids(record.labels)
         mine = mine if mine and mine.state is State.REVIEWED else None
-        may_not_change = document.review != mine or (mine is not None and mine.origin is Origin.APP)
+        may_not_change = document.review != mine or (mine is not None and mine.origin is not Origin.IMPORT)
         differs = self._tree.most_specific(yes) != self._tree.most_specific(document.labels)
         left_out = not self._single_label and not document.labels <= self._tree.with_ancestors(yes)
         if document.state is State.REVIEWED and differs and (may_not_change or left_out):
@@ -157,7 +160,7 @@ class FileImport:
             self._report.conflicts.append(RowProblem(record.row, reason, record.file))
         if mine:
             yes = yes if self._single_label else yes | mine.yes
-            if mine.origin is Origin.APP or yes == mine.yes:
+            if mine.origin is not Origin.IMPORT or yes == mine.yes:
                 return None
         unknown = self._ids(record.unknown_labels) - yes
         return Review(annotator, State.REVIEWED, Origin.IMPORT, 0, self._tree.newest_id, yes, unknown=unknown)

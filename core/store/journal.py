@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, exists, insert, select, true, update
+from sqlalchemy import Connection, Select, delete, exists, insert, select, true, update
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.database import Database
 from rubricator.core.store.schema import documents, journal, journal_changes
+from rubricator.core.store.search import drop_from_index
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,18 @@ class Entry:
     document_id: int | None  # set when the edit concerned one document
     shown: dict[str, Any] | None
     added_documents: bool
+    created_at: str = ""
+    annotator: str = ""
+    undone: bool = False
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What to show of an entry: the first document that it changed, and the last label."""
+
+    document_id: int | None
+    label_id: int | None
+    answered: bool  # it changed that document's answer, and not only its marks
 
 
 class Edit:
@@ -48,6 +61,10 @@ class Edit:
             changes.write(connection, made)
             connection.execute(insert(journal_changes), [vars(change) | {"entry_id": entry_id} for change in made])
 
+    def describe(self, connection: Connection, description: str) -> None:
+        """For an edit that knows only at its end what it did."""
+        connection.execute(update(journal).where(journal.c.id == self.entry_id).values(description=description))
+
 
 class Journal:
     def __init__(self, database: Database) -> None:
@@ -60,6 +77,21 @@ class Journal:
     def next_redo(self) -> Entry | None:
         with self._database.read() as connection:
             return _top(connection, undone=True)
+
+    def recent(self, limit: int) -> list[Entry]:
+        """Newest first, undone ones too."""
+        with self._database.read() as connection:
+            rows = connection.execute(_entries().order_by(journal.c.id.desc()).limit(limit))
+            return [Entry(*row) for row in rows]
+
+    def subject_of(self, entry: Entry) -> Subject:
+        recorded = _changes_of(entry.id)
+        with self._database.read() as connection:
+            first = connection.execute(recorded.where(journal_changes.c.kind != "label").limit(1)).first()
+            label = connection.execute(recorded.where(journal_changes.c.kind == "label")).all()[-1:]
+        change = Change(*first) if first else None
+        answered = change is not None and change.kind in ("review", "standing", "machine_labels")
+        return Subject(change.document_id if change else None, label[0].subject if label else None, answered)
 
     def undo(self) -> Entry | None:
         return self._step(undo=True)
@@ -99,20 +131,25 @@ class Journal:
             return entry
 
 
-def _top(connection: Connection, *, undone: bool) -> Entry | None:
+def _entries() -> Select[*tuple[Any, ...]]:
     added = exists().where(journal_changes.c.entry_id == journal.c.id, journal_changes.c.kind == "presence")
-    query = select(*journal.c["id", "description", "document_id", "shown"], added.label("added_documents")).where(
-        journal.c.undone == undone
-    )
+    what, who = journal.c["id", "description", "document_id", "shown"], journal.c["created_at", "annotator", "undone"]
+    return select(*what, added, *who)
+
+
+def _changes_of(entry_id: int) -> Select[*tuple[Any, ...]]:
+    query = select(*journal_changes.c["kind", "subject", "before", "after"])
+    return query.where(journal_changes.c.entry_id == entry_id).order_by(journal_changes.c.id)
+
+
+def _top(connection: Connection, *, undone: bool) -> Entry | None:
+    query = _entries().where(journal.c.undone == undone)
     row = connection.execute(query.order_by(journal.c.id if undone else journal.c.id.desc()).limit(1)).first()
-    return Entry(**row._asdict()) if row else None
+    return Entry(*row) if row else None
 
 
 def _replay(connection: Connection, entry_id: int, *, undo: bool) -> None:
-    query = select(*journal_changes.c["kind", "subject", "before", "after"]).where(
-        journal_changes.c.entry_id == entry_id
-    )
-    recorded = [Change(*row) for row in connection.execute(query.order_by(journal_changes.c.id))]
+    recorded = [Change(*row) for row in connection.execute(_changes_of(entry_id))]
     changes.write(connection, [change.inverse() for change in reversed(recorded)] if undo else recorded)
     connection.execute(update(journal).where(journal.c.id == entry_id).values(undone=undo))
 
@@ -122,5 +159,6 @@ def _forget_undone(connection: Connection) -> None:
     undone = journal.c.undone == true()
     imports = select(journal_changes.c.subject).join(journal).where(undone, journal_changes.c.kind == "presence")
     for first_id, last_id in connection.scalars(imports).all():
+        drop_from_index(connection, first_id, last_id)
         connection.execute(delete(documents).where(documents.c.id.between(first_id, last_id)))
     connection.execute(delete(journal).where(undone))

@@ -1,4 +1,4 @@
-"""Edits to the label tree."""
+"""Adding labels to the tree."""
 
 import uuid
 from collections.abc import Mapping
@@ -14,7 +14,9 @@ from rubricator.core.store.rows import next_id, read_tree
 from rubricator.core.store.schema import labels
 
 
-def ensure_labels(connection: Connection, edit: Edit, descriptions: Mapping[LabelPath, str]) -> LabelTree:
+def ensure_labels(
+    connection: Connection, edit: Edit, descriptions: Mapping[LabelPath, str], *, overwrite: bool = False
+) -> LabelTree:
     """Adds the missing labels with their missing ancestors, and gives a description to those that have none."""
     tree = read_tree(connection)
     by_key = {path_key(tree.names(label.id)): label for label in tree}
@@ -26,7 +28,7 @@ def ensure_labels(connection: Connection, edit: Edit, descriptions: Mapping[Labe
                 parent_id = by_key[key[: depth - 1]].id if depth > 1 else None
                 by_key[key[:depth]] = Label(new_id, uuid.uuid4().hex, parent_id, name, colour=len(by_key))
                 new_id += 1
-        if not by_key[key].description:
+        if not by_key[key].description or (overwrite and description):
             by_key[key] = replace(by_key[key], description=description)
     if len(by_key) > MAX_LABELS:
         raise RubricatorError(f"A project may have {MAX_LABELS:,} labels at most, and this would make {len(by_key):,}.")
@@ -38,4 +40,4 @@ def ensure_labels(connection: Connection, edit: Edit, descriptions: Mapping[Labe
             if label.id not in tree or tree[label.id] != label
         ],
     )
-    return LabelTree(by_key.values())
+    return LabelTree(by_key.values(), tree.heirs)

@@ -2,18 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
+from itertools import zip_longest
 
 import numpy as np
-from sqlalchemy import delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, tuple_
 
+from rubricator.core.documents import State
+from rubricator.core.inference.following import Follower
 from rubricator.core.inference.suggestion import Suggestion
+from rubricator.core.labels import LabelTree
 from rubricator.core.store.database import Database, chunks
-from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_setting, write_setting
+from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_setting, read_tree, write_setting
 from rubricator.core.store.schema import documents, models, predictions, suggestions
 
 _SCORE_TYPE = "<f4"
+_SHUFFLED = (documents.c.text_hash, documents.c.id)
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,10 @@ class ModelInfo:
     examples: int
     entry_id: int  # the last journal entry that it learned from
     label_ids: list[int]
+    parent_ids: list[int | None] = field(default_factory=list)
+
+    def follower(self, tree: LabelTree, single_label: bool) -> Follower:
+        return Follower(dict(zip_longest(self.label_ids, self.parent_ids)), tree, single_label)
 
     def summary(self) -> dict[str, str | int]:
         return {
@@ -48,12 +58,23 @@ class ModelStore:
         return ModelInfo(*row) if row else None
 
     def add_and_activate(
-        self, model_id: str, head: str, recipe: str, examples: int, entry_id: int, label_ids: list[int]
+        self,
+        model_id: str,
+        head: str,
+        recipe: str,
+        examples: int,
+        entry_id: int,
+        label_ids: list[int],
+        parent_ids: list[int | None] | None = None,
     ) -> ModelInfo:
+        """By default its labels have the parents that they have now."""
         with self._database.write() as connection:
+            if parent_ids is None:
+                tree = read_tree(connection)
+                parent_ids = [tree[each].parent_id if each in tree else None for each in label_ids]
             number = (connection.scalar(select(func.max(models.c.number))) or 0) + 1
             created_at = datetime.now(UTC).isoformat(timespec="seconds")
-            model = ModelInfo(model_id, number, created_at, head, recipe, examples, entry_id, label_ids)
+            model = ModelInfo(model_id, number, created_at, head, recipe, examples, entry_id, label_ids, parent_ids)
             connection.execute(insert(models).values(vars(model)))
             write_setting(connection, "active_model", model_id)
         return model
@@ -65,7 +86,14 @@ class ModelStore:
             if not ids:
                 return
             connection.execute(delete(predictions).where(predictions.c.document_id.in_(ids)))
-            scored = [{"document_id": each, "scores": _pack(by_document[each], model.label_ids)} for each in ids]
+            scored = [
+                {
+                    "document_id": each,
+                    "scores": _pack(by_document[each], model.label_ids),
+                    "confidence": by_document[each].confidence,
+                }
+                for each in ids
+            ]
             connection.execute(insert(predictions).values(model_id=model.id), scored)
             suggested = [
                 {"document_id": each, "label_id": label_id, "score": by_document[each].scores[label_id]}
@@ -77,32 +105,61 @@ class ModelStore:
 
     def suggestions(self, document_ids: Sequence[int]) -> dict[int, Suggestion]:
         """The latest for each document that has one, from whichever model made it."""
-        found = {}
         with self._database.read() as connection:
-            for some in chunks(document_ids):
-                suggested = defaultdict(list)
-                ranked = (
-                    select(suggestions).where(suggestions.c.document_id.in_(some)).order_by(suggestions.c.score.desc())
-                )
-                for row in connection.execute(ranked):
-                    suggested[row.document_id].append(row.label_id)
-                query = select(predictions, models.c.label_ids).join(models).where(predictions.c.document_id.in_(some))
-                for row in connection.execute(query):
-                    scores = dict(zip(row.label_ids, np.frombuffer(row.scores, _SCORE_TYPE).tolist(), strict=True))
-                    found[row.document_id] = Suggestion(row.model_id, scores, tuple(suggested[row.document_id]))
-        return found
+            return read_suggestions(connection, document_ids)
 
     def unscored(self, model_id: str, *, after: int = 0, limit: int) -> list[int]:
-        """The backlog: documents with no score from this model. It needs no job table, so it survives a crash."""
-        scored = exists().where(predictions.c.document_id == documents.c.id, predictions.c.model_id == model_id)
-        query = select(documents.c.id).where(PRESENT_BY_ID, documents.c.id > after, ~scored)
+        """The backlog: documents with no score from this model. It needs no job table, so it survives a crash.
+
+        They come shuffled, the same way each time, so that those scored so far are a fair sample of the corpus.
+        """
+        query = select(documents.c.id).where(PRESENT_BY_ID, ~_scored_by(model_id)).order_by(*_SHUFFLED).limit(limit)
         with self._database.read() as connection:
-            return list(connection.scalars(query.order_by(documents.c.id).limit(limit)))
+            last = connection.execute(select(*_SHUFFLED).where(documents.c.id == after)).first()
+            return list(connection.scalars(query.where(tuple_(*_SHUFFLED) > tuple(last)) if last else query))
+
+    def unscored_among(self, model_id: str, document_ids: Sequence[int]) -> list[int]:
+        query = select(documents.c.id).where(PRESENT_BY_ID, documents.c.id.in_(document_ids), ~_scored_by(model_id))
+        with self._database.read() as connection:
+            return list(connection.scalars(query))
+
+    def sample(self, limit: int, state: State | None = None) -> list[int]:
+        """The head of that shuffled order, as far as any model has scored it."""
+        query = select(documents.c.id).join(predictions).where(PRESENT_BY_ID).order_by(*_SHUFFLED).limit(limit)
+        with self._database.read() as connection:
+            return list(connection.scalars(query.where(documents.c.state == state) if state else query))
 
     def count_scored(self, model_id: str) -> int:
         query = select(func.count()).select_from(predictions).join(documents).where(predictions.c.model_id == model_id)
         with self._database.read() as connection:
             return connection.scalar(query.where(PRESENT)) or 0
+
+
+def read_suggestions(connection: Connection, document_ids: Sequence[int]) -> dict[int, Suggestion]:
+    """In the terms of today's tree."""
+    tree, single_label = read_tree(connection), read_setting(connection, "single_label")
+
+    @cache
+    def reader_for(model_id: str) -> tuple[list[int], Follower]:
+        model = ModelInfo(*connection.execute(select(models).where(models.c.id == model_id)).one())
+        return model.label_ids, model.follower(tree, single_label)
+
+    found = {}
+    for some in chunks(document_ids):
+        suggested = defaultdict(list)
+        for row in connection.execute(select(suggestions).where(suggestions.c.document_id.in_(some))):
+            suggested[row.document_id].append(row.label_id)
+        for row in connection.execute(select(predictions).where(predictions.c.document_id.in_(some))).all():
+            label_ids, follower = reader_for(row.model_id)
+            scores = dict(zip(label_ids, np.frombuffer(row.scores, _SCORE_TYPE).tolist(), strict=True))
+            found[row.document_id] = follower.suggestion(
+                Suggestion.ranked(row.model_id, scores, suggested[row.document_id])
+            )
+    return found
+
+
+def _scored_by(model_id: str) -> ColumnElement[bool]:
+    return exists().where(predictions.c.document_id == documents.c.id, predictions.c.model_id == model_id)
 
 
 def _pack(suggestion: Suggestion, label_ids: list[int]) -> bytes:

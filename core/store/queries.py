@@ -1,17 +1,23 @@
 """Reading documents and counts."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import and_, func, select
+from sqlalchemy import ColumnElement, Select, exists, func, select
 
 from rubricator.core.documents import Document, State
+from rubricator.core.filters import Filter
+from rubricator.core.labels import LabelTree
 from rubricator.core.store.database import Database, chunks
-from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_documents
-from rubricator.core.store.schema import decisions, documents, journal, reviews
+from rubricator.core.store.filtering import matching_ids
+from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_documents, stands
+from rubricator.core.store.schema import decisions, documents, journal, marks, reviews
 
 _PAGE = 500
+_OTHER = documents.alias()
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,13 @@ class DocumentQueries:
         with self._database.read() as connection:
             return list(connection.scalars(query if state is None else query.where(documents.c.state == state)))
 
+    def states(self, document_ids: Sequence[int]) -> dict[int, State]:
+        """Of those that exist."""
+        query = select(*documents.c["id", "state"]).where(PRESENT_BY_ID)
+        with self._database.read() as connection:
+            pages = (connection.execute(query.where(documents.c.id.in_(some))) for some in chunks(document_ids))
+            return {row.id: State(row.state) for page in pages for row in page}
+
     def counts(self) -> Counts:
         query = select(documents.c.state, func.count()).where(PRESENT).group_by(documents.c.state)
         with self._database.read() as connection:
@@ -58,10 +71,49 @@ class DocumentQueries:
 
     def count_by_label(self) -> dict[int, int]:
         """How many documents carry each label directly. A label on none is left out."""
-        stands = and_(documents.c.id == decisions.c.document_id, documents.c.annotator == decisions.c.annotator)
-        query = select(decisions.c.label_id, func.count()).join(documents, stands).where(decisions.c.value == "yes")
+        query = select(decisions.c.label_id, func.count()).join(documents, stands(decisions))
         with self._database.read() as connection:
-            return dict(connection.execute(query.where(PRESENT).group_by(decisions.c.label_id)).all())
+            given = query.where(PRESENT, decisions.c.value == "yes")
+            return dict(connection.execute(given.group_by(decisions.c.label_id)).all())
+
+    def count_by_branch(self, tree: LabelTree) -> dict[int, int]:
+        """How many documents carry each label or one under it."""
+        given = select(func.group_concat(decisions.c.label_id).label("ids")).join(documents, stands(decisions))
+        sets = given.where(PRESENT, decisions.c.value == "yes").group_by(documents.c.id).subquery()
+        counts: Counter[int] = Counter()
+        with self._database.read() as connection:
+            for ids, count in connection.execute(select(sets.c.ids, func.count()).group_by(sets.c.ids)):
+                counts.update(dict.fromkeys(tree.with_ancestors(tree.successors(map(int, ids.split(",")))), count))
+        return counts
+
+    def matching(self, wanted: Filter) -> list[int]:
+        """A search sees only what is indexed, and `like` is not applied; `browsing.find_documents` does both."""
+        with self._database.read() as connection:
+            return matching_ids(connection, wanted)
+
+    def copies(self, document_ids: Sequence[int]) -> dict[int, int]:
+        """For those that have any, how many other documents have exactly their text."""
+        query = _with_copies(documents.c.id, func.count()).where(documents.c.id.in_(document_ids))
+        with self._database.read() as connection:
+            return dict(connection.execute(query.group_by(documents.c.id)).all())
+
+    def copies_of(self, document_id: int) -> list[int]:
+        with self._database.read() as connection:
+            return list(connection.scalars(_with_copies(_OTHER.c.id).where(documents.c.id == document_id)))
+
+    def undecided_on(self, label_id: int) -> list[int]:
+        """Finished documents for which that label is unknown."""
+        said = select(decisions.c.value).where(stands(decisions), decisions.c.label_id == label_id).scalar_subquery()
+        unknown = func.coalesce(said, func.iif(reviews.c.horizon < label_id, "unknown", "no")) == "unknown"
+        query = select(documents.c.id).join(reviews, stands(reviews))
+        with self._database.read() as connection:
+            return list(connection.scalars(query.where(PRESENT, documents.c.state == State.REVIEWED, unknown)))
+
+    def any_marked(self) -> bool:
+        """Whether some document is flagged, has a note, or was drawn at random."""
+        marked = exists().where(marks.c.flagged | (marks.c.note != "")) | exists().where(reviews.c.drawn_at_random)
+        with self._database.read() as connection:
+            return bool(connection.scalar(select(marked)))
 
     def meta_columns(self) -> list[str]:
         """The user's own columns, in the order in which they first appear."""
@@ -87,9 +139,19 @@ class DocumentQueries:
 
     def reviewed_since(self, entry_id: int) -> int:
         """How many documents were reviewed, or reviewed again, after that journal entry."""
-        stands = and_(documents.c.id == reviews.c.document_id, documents.c.annotator == reviews.c.annotator)
         newer = (reviews.c.entry_id > entry_id, reviews.c.state == State.REVIEWED)
         with self._database.read() as connection:
             return (
-                connection.scalar(select(func.count()).select_from(reviews).join(documents, stands).where(*newer)) or 0
+                connection.scalar(
+                    select(func.count())
+                    .select_from(reviews)
+                    .join(documents, stands(reviews))
+                    .where(PRESENT_BY_ID, *newer)
+                )
+                or 0
             )
+
+
+def _with_copies(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+    same_text = (_OTHER.c.text_hash == documents.c.text_hash) & (_OTHER.c.id != documents.c.id) & ~_OTHER.c.removed
+    return select(*columns).select_from(documents.join(_OTHER, same_text))

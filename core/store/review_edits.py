@@ -1,13 +1,16 @@
-"""Finishing or skipping a document."""
+"""Finishing, skipping, flagging or annotating a document."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
 
-from rubricator.core.documents import Origin, Review, State
+from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Origin, Review, State
 from rubricator.core.errors import RubricatorError
+from rubricator.core.labels import LabelTree
 from rubricator.core.store import changes
+from rubricator.core.store.changes import Change
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.rows import read_documents, read_reviews, read_setting, read_tree
 from rubricator.core.store.schema import documents
@@ -20,29 +23,66 @@ def review_document(
     yes: frozenset[int] | None,
     shown: dict[str, Any] | None,
     horizon: int | None = None,
+    drawn_at_random: bool = False,
 ) -> None:
     """Every label outside `yes` becomes a no. None skips the document, unless it is already reviewed."""
-    tree = read_tree(connection)
-    found = read_documents(connection, documents.c.id == document_id)
-    if not found:
-        raise RubricatorError("That document is no longer in the project.")
-    document = found[0]
+    tree, document = read_tree(connection), _require(connection, document_id)
+    drawn = drawn_at_random or bool(document.review and document.review.drawn_at_random)
     if yes is None:
         if document.state is not State.UNSEEN:
             return
-        review = Review(annotator, State.SKIPPED, Origin.APP, entry_id=0)
+        review = Review(annotator, State.SKIPPED, Origin.APP, entry_id=0, drawn_at_random=drawn)
     else:
-        if not all(label_id in tree for label_id in yes):
-            raise RubricatorError("One of the ticked labels is no longer in the project.")
-        if read_setting(connection, "single_label") and len(tree.most_specific(yes)) > 1:
-            raise RubricatorError("This project takes one label a document.")
-        review = Review(annotator, State.REVIEWED, Origin.APP, 0, tree.newest_id if horizon is None else horizon, yes)
+        horizon, yes = tree.newest_id if horizon is None else horizon, checked_answer(connection, tree, yes)
+        review = Review(annotator, State.REVIEWED, Origin.APP, 0, horizon, yes, drawn_at_random=drawn)
     if document.review and replace(document.review, entry_id=0) == review:
         return
     edit = Edit(annotator, f"{'Skip' if yes is None else 'Label'} document {document.external_id}", document_id, shown)
-    review = replace(review, entry_id=edit.begin(connection))
-    earlier = read_reviews(connection, [document_id]).get((document_id, annotator))
-    made = [changes.review_changed(document_id, earlier, review), changes.review_stands(document, review)]
-    if document.machine_labels and yes is not None:
-        made.append(changes.machine_labels_changed(document, frozenset()))
-    edit.apply(connection, made)
+    edit.apply(connection, answer_changes(connection, edit, annotator, [(document, review)]))
+
+
+def mark_document(
+    connection: Connection, annotator: str, document_id: int, flagged: bool | None, note: str | None
+) -> None:
+    """None leaves that mark as it is."""
+    document = _require(connection, document_id)
+    flagged, note = document.flagged if flagged is None else flagged, document.note if note is None else note.strip()
+    if note != document.note and len(note) > MAX_NOTE_LENGTH:
+        raise RubricatorError(f"A note may have {MAX_NOTE_LENGTH:,} characters at most.")
+    if (flagged, note) != (document.flagged, document.note):
+        verb = "Note on" if note != document.note else "Flag" if flagged else "Unflag"
+        edit = Edit(annotator, f"{verb} document {document.external_id}", document_id)
+        edit.apply(connection, [changes.marks_changed(document, flagged, note)])
+
+
+def checked_answer(connection: Connection, tree: LabelTree, yes: frozenset[int]) -> frozenset[int]:
+    if not all(label_id in tree for label_id in yes):
+        raise RubricatorError("One of the ticked labels is no longer in the project.")
+    if read_setting(connection, "single_label") and len(tree.most_specific(yes)) > 1:
+        raise RubricatorError("This project takes one label a document.")
+    return yes
+
+
+def answer_changes(
+    connection: Connection, edit: Edit, annotator: str, answers: Sequence[tuple[Document, Review | None]]
+) -> list[Change]:
+    """What makes each review the one that stands. None leaves the document unseen."""
+    earlier, made = read_reviews(connection, [document.id for document, _ in answers]), []
+    for document, answer in answers:
+        review, mine = (
+            answer and replace(answer, entry_id=edit.begin(connection)),
+            earlier.get((document.id, annotator)),
+        )
+        if review or mine:
+            made.append(changes.review_changed(document.id, mine, review))
+        made.append(changes.review_stands(document, review))
+        if document.machine_labels and review and review.state is State.REVIEWED:
+            made.append(changes.machine_labels_changed(document, frozenset()))
+    return sorted(made, key=lambda change: change.kind)
+
+
+def _require(connection: Connection, document_id: int) -> Document:
+    found = read_documents(connection, documents.c.id == document_id)
+    if not found:
+        raise RubricatorError("That document is no longer in the project.")
+    return found[0]

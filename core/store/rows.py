@@ -4,17 +4,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, false, select, text
+from sqlalchemy import ColumnElement, Connection, FromClause, Table, and_, false, select, text
 from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.documents import Document, Origin, Review, State
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.database import chunks
-from rubricator.core.store.schema import decisions, documents, labels, machine_labels, reviews, settings
+from rubricator.core.store.schema import decisions, documents, heirs, labels, machine_labels, marks, reviews, settings
 
 PRESENT = documents.c.removed == false()
 # The same, written so that SQLite walks the ids and does not sort the whole of the queue's index.
 PRESENT_BY_ID = text("NOT removed")
+
+
+def stands(rows: FromClause) -> ColumnElement[bool]:
+    """Joins reviews or decisions to their document, if they are those of the annotator whose review stands."""
+    return and_(documents.c.id == rows.c.document_id, documents.c.annotator == rows.c.annotator)
 
 
 def read_setting(connection: Connection, key: str) -> Any:
@@ -29,7 +34,8 @@ def write_setting(connection: Connection, key: str, value: Any) -> None:
 
 
 def read_tree(connection: Connection) -> LabelTree:
-    return LabelTree(Label(*row) for row in connection.execute(select(labels)))
+    present = [Label(*row) for row in connection.execute(select(labels))]
+    return LabelTree(present, dict(connection.execute(select(heirs)).all()))
 
 
 def read_reviews(connection: Connection, document_ids: Sequence[int]) -> dict[tuple[int, str], Review]:
@@ -43,21 +49,34 @@ def read_reviews(connection: Connection, document_ids: Sequence[int]) -> dict[tu
             key = (row.document_id, row.annotator)
             yes, no, unknown = (frozenset(decided[*key, value]) for value in ("yes", "no", "unknown"))
             found[key] = Review(
-                row.annotator, State(row.state), Origin(row.origin), row.entry_id, row.horizon, yes, no, unknown
+                row.annotator,
+                State(row.state),
+                Origin(row.origin),
+                row.entry_id,
+                row.horizon,
+                yes,
+                no,
+                unknown,
+                row.drawn_at_random,
             )
     return found
+
+
+def read_machine_labels(connection: Connection, document_ids: Sequence[int]) -> dict[int, set[int]]:
+    accepted: dict[int, set[int]] = defaultdict(set)
+    for some in chunks(document_ids):
+        for pair in connection.execute(select(machine_labels).where(machine_labels.c.document_id.in_(some))):
+            accepted[pair.document_id].add(pair.label_id)
+    return accepted
 
 
 def read_documents(
     connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None
 ) -> list[Document]:
-    query = select(documents).where(PRESENT_BY_ID, *conditions).order_by(documents.c.id).limit(limit)
-    rows = connection.execute(query).all()
+    query = select(documents, marks.c.flagged, marks.c.note).outerjoin(marks).where(PRESENT_BY_ID, *conditions)
+    rows = connection.execute(query.order_by(documents.c.id).limit(limit)).all()
     reviewed = read_reviews(connection, [row.id for row in rows if row.annotator is not None])
-    accepted: dict[int, set[int]] = defaultdict(set)
-    for some in chunks([row.id for row in rows]):
-        for pair in connection.execute(select(machine_labels).where(machine_labels.c.document_id.in_(some))):
-            accepted[pair.document_id].add(pair.label_id)
+    accepted = read_machine_labels(connection, [row.id for row in rows])
     return [
         Document(
             row.id,
@@ -66,6 +85,8 @@ def read_documents(
             row.meta,
             reviewed.get((row.id, row.annotator)),
             frozenset(accepted[row.id]),
+            bool(row.flagged),
+            row.note or "",
         )
         for row in rows
     ]

@@ -50,13 +50,21 @@ labels = Table(
     sqlite_autoincrement=True,
 )
 
+# Where the documents of a merged or removed label went, so that older models' suggestions can follow them.
+heirs = Table(
+    "heirs",
+    metadata,
+    Column("label_id", Integer, primary_key=True),
+    Column("heir_id", Integer, nullable=False),
+)
+
 documents = Table(
     "documents",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("external_id", Text, nullable=False),
+    Column("external_id", Text, nullable=False, index=True),
     Column("text_hash", Integer, nullable=False, index=True),
-    # An undone import only hides its documents, so that the journal need not hold their text.
+    # Deleting documents or undoing their import only hides them, so that the journal need not hold their text.
     Column("removed", Boolean, nullable=False),
     # Whose review stands, and its state; the state is repeated here so that queues need no join.
     Column("annotator", Text),
@@ -77,6 +85,7 @@ reviews = Table(
     Column("origin", Text, nullable=False),
     Column("entry_id", Integer, nullable=False, index=True),
     Column("horizon", Integer, nullable=False),
+    Column("drawn_at_random", Boolean, nullable=False, server_default="0"),
     CheckConstraint("state IN ('skipped', 'reviewed')", name="state"),
 )
 
@@ -100,6 +109,22 @@ machine_labels = Table(
     Column("label_id", Integer, ForeignKey("labels.id"), primary_key=True, index=True),
 )
 
+marks = Table(
+    "marks",
+    metadata,
+    _owning_document(),
+    Column("flagged", Boolean, nullable=False),
+    Column("note", Text, nullable=False),
+)
+
+vectors = Table(
+    "vectors",
+    metadata,
+    _owning_document(),
+    Column("encoder", Text, nullable=False),  # its fingerprint
+    Column("vector", LargeBinary, nullable=False),  # the mean of the token states, at one byte a value
+)
+
 models = Table(
     "models",
     metadata,
@@ -111,6 +136,7 @@ models = Table(
     Column("examples", Integer, nullable=False),
     Column("entry_id", Integer, nullable=False),  # the last journal entry that it learned from
     Column("label_ids", JSON, nullable=False),  # in the order of predictions.scores
+    Column("parent_ids", JSON, nullable=False, server_default="[]"),  # of those labels, when it was trained
 )
 
 predictions = Table(
@@ -119,6 +145,7 @@ predictions = Table(
     _owning_document(),
     Column("model_id", Text, ForeignKey("models.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("scores", LargeBinary, nullable=False),  # little-endian float32
+    Column("confidence", Float, index=True),  # null if it suggests no label
 )
 
 suggestions = Table(

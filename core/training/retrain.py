@@ -42,9 +42,9 @@ def retrain(
             (Path(draft) / MODEL_FOLDER).rename(project.models_folder / job.model_id)
     if options.encoder:
         project.set_setting("encoder", job.encoder)
-    label_ids = [label.id for label in job.labels]
+    label_ids, parent_ids = [label.id for label in job.labels], [label.parent_id for label in job.labels]
     return project.models.add_and_activate(
-        job.model_id, job.head, job.options.recipe, len(job.examples), entry_id, label_ids
+        job.model_id, job.head, job.options.recipe, len(job.examples), entry_id, label_ids, parent_ids
     )
 
 

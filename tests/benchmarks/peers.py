@@ -5,7 +5,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from rubricator.trainer.statements import as_words
+from rubricator.core.inference.names import as_words
 
 NAMES, TF_IDF, MEAN = PEERS = ("nearest label name", "TF-IDF + SVM", "mean vector + SVM")
 _THRESHOLD_SAMPLE = 1000

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor, QPixmap
-from PySide6.QtWidgets import QFrame, QLabel, QStackedLayout
+from PySide6.QtGui import QAction, QColor
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedLayout
 
 from rubricator.app.display_text import MAX_SHOWN
+from rubricator.app.preferences import Preferences
 from rubricator.app.session import Session
 from rubricator.app.theme import label_colour
 from rubricator.app.views.document.reading_pane import ReadingPane
@@ -16,22 +17,21 @@ from rubricator.app.widgets import (
     ElidedLabel,
     column,
     frame,
+    no_documents,
     one_line,
     plain_label,
     plain_tooltip,
     row,
     set_look,
+    swatch,
 )
-from rubricator.app.wording import value_text
-from rubricator.core.documents import State
-
-_STATE_NAMES = {State.UNSEEN: "Not reviewed", State.SKIPPED: "Skipped", State.REVIEWED: "✓ Confirmed"}
+from rubricator.app.wording import STATE_NAMES, count_of, value_text
 
 
 class DocumentView(QFrame):
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, session: Session, actions: Mapping[str, QAction], preferences: Preferences) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._reviewing, self._preferences = session, session.reviewing, preferences
         self.setProperty("look", "page")
         self.title, self.meta = ElidedLabel(look="title"), ElidedLabel(look="muted")
         self.state = plain_label(look="chip")
@@ -40,34 +40,46 @@ class DocumentView(QFrame):
         self.limit = plain_label(look="warning", wrap=True)
         self.confirm = ActionButton(actions["confirm"], "", "primary")
         self.confirm.setMinimumWidth(170)
-        back, undo, skip = (ActionButton(actions[name], name.capitalize()) for name in ("back", "undo", "skip"))
+        back, skip = (ActionButton(actions[name], name.capitalize()) for name in ("back", "skip"))
+        tools = [ActionButton(actions[name], "", "tool") for name in ("flag", "note", "like")]
+        self.drawn = plain_label("Drawn at random", "muted")
+        self.drawn.setToolTip("One document in five is drawn at random, since only those measure the model fairly.")
+        self.note = plain_label(look="note", wrap=True)
+        self.copies = ElidedLabel(look="muted")
+        self._with_copies = frame(row(self.copies, STRETCH, ActionButton(actions["confirm_copies"], "Confirm all  ⇧↵")))
+        for chip in (self.drawn, self.state):
+            chip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        heading = row(self.title, STRETCH, self.state, row(*tools, spacing=0), spacing=6)
         reading = column(
-            column(row(self.title, STRETCH, self.state), self.meta, margins=(24, 16, 24, 4), spacing=2),
+            column(heading, row(self.meta, STRETCH, self.drawn, 2), self.note, margins=(24, 10, 16, 4), spacing=2),
             self.pane,
-            column(self.limit, row(self._swatch, self.legend, STRETCH), margins=(24, 4, 24, 10)),
-            frame(row(back, undo, STRETCH, skip, self.confirm, margins=(24, 12, 24, 12)), "footer"),
+            column(self.limit, self._with_copies, row(self._swatch, self.legend, STRETCH), margins=(24, 4, 24, 10)),
+            frame(
+                row(
+                    back,
+                    ActionButton(actions["undo"], "", "tool"),
+                    STRETCH,
+                    skip,
+                    self.confirm,
+                    margins=(24, 12, 24, 12),
+                ),
+                "footer",
+            ),
             spacing=0,
         )
-        empty = column(
-            STRETCH,
-            row(STRETCH, plain_label("No documents yet", "title"), STRETCH),
-            row(STRETCH, plain_label("Import a CSV or JSONL file, or drop one on this window.", "muted"), STRETCH),
-            8,
-            row(STRETCH, ActionButton(actions["import"], "Import documents…", "primary"), STRETCH),
-            STRETCH,
-        )
         self._pages = QStackedLayout(self)
-        self._pages.addWidget(frame(empty))
+        self._pages.addWidget(no_documents(actions))
         self._pages.addWidget(frame(reading))
-        session.document_changed.connect(self._show_document)
-        session.answer_changed.connect(self._show_answer)
+        self._reviewing.document_changed.connect(self._show_document)
+        self._reviewing.answer_changed.connect(self._show_answer)
+        preferences.changed.connect(self._show_answer)
         session.learner.changed.connect(self._show_answer)
         self._show_document()
         self._show_answer()
 
     def _show_document(self) -> None:
-        document = self._session.document
-        self._pages.setCurrentIndex(int(document is not None))
+        document = self._reviewing.document
+        self._pages.setCurrentIndex(int(bool(self._session.overview.counts.documents)))
         if document:
             self.title.setText(one_line(f"Document {document.external_id}"))
             details = [
@@ -77,29 +89,39 @@ class DocumentView(QFrame):
             ]
             self.meta.setText("   ·   ".join(details))
             self.meta.setToolTip(plain_tooltip("\n".join(details)))
-            self.pane.show_text(document.text)
+            self.drawn.setVisible(
+                document.id in self._session.queue.drawn or bool(document.review and document.review.drawn_at_random)
+            )
+            self.copies.setText(f"This exact text is in {count_of(self._reviewing.copies, 'other document')}.")
+            self._with_copies.setVisible(bool(self._reviewing.copies))
+        else:
+            for widget in (self.drawn, self._with_copies, self.note):
+                widget.hide()
+        self.pane.show_text(document.text if document else "")
 
     def _show_answer(self) -> None:
-        session, answer = self._session, self._session.answer
+        reviewing, answer = self._reviewing, self._reviewing.answer
+        self.pane.set_size(self._preferences.text_size)
         if answer.document is None:
             return
+        marks = ["Flagged" if answer.document.flagged else "", one_line(answer.document.note, 400)]
+        self.note.setText(": ".join(filter(None, marks)))
+        self.note.setVisible(any(marks))
         changed = answer.is_reviewed and answer.ticks != answer.document.labels
-        self.state.setText("Changed, not yet confirmed" if changed else _STATE_NAMES[answer.document.state])
+        self.state.setText("Changed, not yet confirmed" if changed else STATE_NAMES[answer.document.state])
         set_look(self.state, "good-chip" if answer.is_reviewed and not changed else "chip")
-        self.confirm.setText("Confirm  ↵" if answer.ticks or not session.can_confirm else "No label fits  ↵")
-        selected = session.selected_label
+        self.confirm.setText("Confirm  ↵" if answer.ticks or not reviewing.can_confirm else "No label fits  ↵")
+        selected = reviewing.selected_label
         colour = label_colour(answer.tree[selected]) if selected else QColor()
-        self.pane.shade(session.evidence(), colour)
-        swatch = QPixmap(12, 12)
+        self.pane.shade(reviewing.evidence(), colour)
         shaded = selected and self.pane.extraSelections()
-        swatch.fill(colour if shaded else Qt.GlobalColor.transparent)
-        self._swatch.setPixmap(swatch)
+        self._swatch.setPixmap(swatch(colour if shaded else QColor(Qt.GlobalColor.transparent)))
         self.legend.setText(f"Where the model looked for {answer.tree.path(selected)}" if selected and shaded else "")
         self.limit.setText(self._limits())
         self.limit.setVisible(bool(self.limit.text()))
 
     def _limits(self) -> str:
-        prediction, notes = self._session.prediction, []
+        prediction, notes = self._reviewing.prediction, []
         if prediction and prediction.reached_limit:
             notes.append(f"The model read the first {prediction.read_up_to:,} characters of this document.")
         if not self.pane.display.is_whole:

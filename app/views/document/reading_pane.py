@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QResizeEvent, QTextBlockFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from rubricator.app.display_text import DisplayText
+from rubricator.app.theme import theme
 from rubricator.core.inference.evidence import WordWeight
 
-_POINT_SIZE = 12
 _LINE_HEIGHT = 122
-_MEASURE = 720  # the widest line, in pixels
+_MEASURE = 60  # the widest line, in pixels for each point of the text's size
 _MOST_WORDS = 60
 _SHARE_OF_WORDS = 0.12  # shading more would hide what stands out
 _FEWEST = 3
@@ -25,11 +25,14 @@ class ReadingPane(QTextEdit):
         self.setAcceptDrops(False)
         self.setAccessibleName("Document text")
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        font = self.font()
-        font.setPointSize(_POINT_SIZE)
-        self.setFont(font)
         self._source: str | None = None
         self.display = DisplayText("")
+
+    def set_size(self, points: int) -> None:
+        if (font := self.font()).pointSize() != points:
+            font.setPointSize(points)
+            self.setFont(font)
+            self._set_margins()
 
     def show_text(self, text: str) -> None:
         if text == self._source:
@@ -57,7 +60,7 @@ class ReadingPane(QTextEdit):
             cursor.setPosition(self.display.position(word.start))
             cursor.setPosition(self.display.position(word.end), QTextCursor.MoveMode.KeepAnchor)
             shade = QColor(colour)
-            shade.setAlphaF(0.6 * math.sqrt(word.weight / words[0].weight))
+            shade.setAlphaF(theme().shade * math.sqrt(word.weight / words[0].weight))
             selection = QTextEdit.ExtraSelection()
             selection.cursor = cursor
             selection.format.setBackground(shade)
@@ -65,6 +68,9 @@ class ReadingPane(QTextEdit):
         self.setExtraSelections(selections)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        side = max(20, (self.width() - _MEASURE) // 2)
-        self.setViewportMargins(side, 8, side, 8)
+        self._set_margins()
         super().resizeEvent(event)
+
+    def _set_margins(self) -> None:
+        side = max(20, (self.width() - _MEASURE * self.font().pointSize()) // 2)
+        self.setViewportMargins(side, 8, side, 8)

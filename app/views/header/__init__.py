@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from rubricator.app.navigation import Page
 from rubricator.app.session import Session
 from rubricator.app.views.header.training_menu import TrainingMenu
-from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, button, plain_label, row, set_look
+from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, button, row, set_look
 from rubricator.app.wording import count_of
 
 
@@ -16,9 +17,9 @@ class Header(QFrame):
         super().__init__()
         self._session = session
         self.setProperty("look", "header")
-        self.done = plain_label(look="muted")
+        self.done = ElidedLabel(look="muted")
         self._bar = QProgressBar(textVisible=False)
-        self._bar.setFixedWidth(120)
+        self._bar.setFixedWidth(80)
         self._bar.setAccessibleName("Documents reviewed")
         self.retrain = ActionButton(actions["retrain"], "")
         self.options = button("▼")
@@ -27,17 +28,20 @@ class Header(QFrame):
         self.options.setProperty("look", "opener")
         self.menu = TrainingMenu(session, actions, self.options)
         self.options.setMenu(self.menu)
-        files = (ActionButton(actions["import"], "Import…"), ActionButton(actions["export"], "Export…"))
+        tools = row(*(ActionButton(actions[name], "", "tool") for name in ("import", "export", "history")), spacing=0)
+        self.tabs = {page: ActionButton(actions[f"page_{page}"], page.capitalize(), "tab") for page in Page}
         name = ElidedLabel(session.project.name, "title")
+        name.setMaximumWidth(220)
         self.setLayout(
             row(
                 name,
-                12,
+                8,
+                row(*self.tabs.values(), spacing=2),
+                STRETCH,
                 self._bar,
                 self.done,
-                STRETCH,
-                *files,
-                12,
+                8,
+                tools,
                 row(self.retrain, self.options, spacing=2),
                 margins=(16, 8, 12, 8),
             )
@@ -51,7 +55,9 @@ class Header(QFrame):
         self._bar.setRange(0, max(1, counts.documents))
         self._bar.setValue(counts.reviewed)
         skipped = f", {counts.skipped:,} skipped" if counts.skipped else ""
-        self.done.setText(f"{counts.reviewed:,} of {counts.documents:,} reviewed{skipped}")
+        pace = self._session.reviewing.pace.per_minute
+        speed = "" if pace is None else f" · {pace:.0f} a minute" if pace >= 2 else f" · {60 * pace:.0f} an hour"
+        self.done.setText(f"{counts.reviewed:,} of {counts.documents:,} reviewed{skipped}{speed}")
         if self._session.learner.is_training:
             self.retrain.setText("Training…")
         else:

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
+from rubricator.app.learner import RETRAIN_EVERY
 from rubricator.app.session import Session
 from rubricator.app.wording import about
 from rubricator.core.training.estimate import CHARACTERS_READ, estimate_seconds
@@ -43,6 +44,7 @@ class TrainingMenu(QMenu):
                 action.setCheckable(True)
                 action.triggered.connect(partial(self._choose, field, value))
             self.addSeparator()
+        self.addMenu("Retrain by itself").addActions([actions[f"retrain_after_{count}"] for count in RETRAIN_EVERY])
         self.addAction(actions["encoder"])
         self.aboutToShow.connect(self._measure)
 
@@ -53,12 +55,7 @@ class TrainingMenu(QMenu):
     def _measure(self) -> None:
         documents = self._session.project.documents
         self._refresh(self._characters)
-        self._session.editor.submit(
-            lambda _: documents.reviewed_characters(CHARACTERS_READ),
-            self._refresh,
-            self._session.failed.emit,
-            touches=[],
-        )
+        self._session.read(lambda: documents.reviewed_characters(CHARACTERS_READ), self._refresh)
 
     def _refresh(self, characters: int | None) -> None:
         self._characters = characters

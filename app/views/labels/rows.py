@@ -1,61 +1,53 @@
 """Labels as rows: a tick, a name and a confidence bar."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+from PySide6.QtGui import QAction, QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from rubricator.app.answer import Mark
-from rubricator.app.painting import Index, paint_line, paint_rounded, smaller
+from rubricator.app.keys import is_typing
+from rubricator.app.label_tree_widget import LABEL_ID, LabelTreeWidget
+from rubricator.app.painting import Index, paint_rounded, paint_with_detail
 from rubricator.app.session import Session
 from rubricator.app.theme import label_colour, theme
-from rubricator.app.widgets import plain_tooltip
 
-LABEL_ID = Qt.ItemDataRole.UserRole
 _MARK_NAMES = {Mark.SUGGESTED: "suggested", Mark.TICKED: "your tick", Mark.CONFIRMED: "confirmed"}
 _BOX = 16
 _TICK_AREA = 32
-_BAR = 52
+_BAR = 40
 
 
-class LabelRows(QTreeWidget):
+class LabelRows(LabelTreeWidget):
     """A click selects a label and shades its words; a click on its box, a double click or Space ticks it."""
 
-    def __init__(self, session: Session, *, shortlist: bool) -> None:
-        super().__init__()
-        self._session = session
-        self._nested = not shortlist
-        self.items_by_id: dict[int, QTreeWidgetItem] = {}
+    def __init__(self, session: Session, actions: Mapping[str, QAction], *, shortlist: bool) -> None:
+        super().__init__(session, actions, nested=not shortlist)
+        self._spoken: frozenset[int] = frozenset()
         self.setProperty("look", "plain")
         self.setAccessibleName("Likeliest labels" if shortlist else "All labels")
         self.setHeaderHidden(True)
-        self.setUniformRowHeights(True)
         self.setMouseTracking(True)
-        self.setExpandsOnDoubleClick(False)
         self.setIndentation(0 if shortlist else 16)
-        self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_RowPainter(session, self, shortlist=shortlist))
 
-    def set_labels(self, label_ids: list[int]) -> None:
-        tree = self._session.answer.tree
-        self.clear()
-        self.items_by_id = {}
-        for label_id in label_ids:
-            label = tree[label_id]
-            item = QTreeWidgetItem(
-                self.items_by_id[label.parent_id] if self._nested and label.parent_id else self, [label.name]
-            )
-            item.setData(0, LABEL_ID, label_id)
-            item.setToolTip(0, plain_tooltip(f"{tree.path(label_id)}\n{label.description}".strip()))
-            self.items_by_id[label_id] = item
-        self.expandAll()
-
     def follow_selection(self, *, scroll: bool) -> None:
-        if item := self.items_by_id.get(self._session.selected_label or 0):
-            self.setAutoScroll(scroll)
-            self.setCurrentItem(item)
-            self.setAutoScroll(True)
-        self.viewport().update()
+        answer = self.session.reviewing.answer
+        # A screen reader sees nothing of what is painted. Only ticked rows and the selected one are kept current.
+        for label_id in self.items_by_id.keys() & {*self._spoken, *answer.ticks, self.session.reviewing.selected_label}:
+            score = answer.score(label_id)
+            spoken = (
+                answer.tree.path(label_id),
+                _MARK_NAMES.get(answer.mark(label_id)),
+                score is not None and f"{score:.0%}",
+            )
+            self.items_by_id[label_id].setData(
+                0, Qt.ItemDataRole.AccessibleTextRole, ", ".join(part for part in spoken if part)
+            )
+        self._spoken = answer.ticks
+        super().follow_selection(scroll=scroll)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._press(event, tick_anywhere=False)
@@ -64,20 +56,23 @@ class LabelRows(QTreeWidget):
         self._press(event, tick_anywhere=True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        before = self.currentItem()
-        super().keyPressEvent(event)
-        if (item := self.currentItem()) and item is not before:
-            self._session.select_label(item.data(0, LABEL_ID))
+        if is_typing(event):
+            event.ignore()  # so that it reaches the finder
+        else:
+            super().keyPressEvent(event)
 
     def _press(self, event: QMouseEvent, *, tick_anywhere: bool) -> None:
         item = self.itemAt(event.position().toPoint())
         inside = event.position().x() - self.visualItemRect(item).left() if item else -1
-        if item is None or inside < 0 or event.button() != Qt.MouseButton.LeftButton:
-            super().mousePressEvent(event)
-        elif tick_anywhere or inside < _TICK_AREA:
-            self._session.toggle(item.data(0, LABEL_ID))
+        if (
+            item
+            and inside >= 0
+            and event.button() == Qt.MouseButton.LeftButton
+            and (tick_anywhere or inside < _TICK_AREA)
+        ):
+            self.session.reviewing.toggle(item.data(0, LABEL_ID))
         else:
-            self._session.select_label(item.data(0, LABEL_ID))
+            super().mousePressEvent(event)
 
 
 class _RowPainter(QStyledItemDelegate):
@@ -87,16 +82,16 @@ class _RowPainter(QStyledItemDelegate):
         self._shortlist = shortlist
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, option.fontMetrics.height() * (2 if self._shortlist else 1) + 7)
+        return QSize(0, option.fontMetrics.height() + (12 if self._shortlist else 7))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        answer, colours, label_id = self._session.answer, theme(), index.data(LABEL_ID)
+        answer, colours, label_id = self._session.reviewing.answer, theme(), index.data(LABEL_ID)
         if label_id not in answer.tree:
             return
         label, mark, area = answer.tree[label_id], answer.mark(label_id), QRect(option.rect)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        selected = label_id == self._session.selected_label
+        selected = label_id == self._session.reviewing.selected_label
         if selected or option.state & QStyle.StateFlag.State_MouseOver:
             paint_rounded(painter, QRectF(area), QColor(colours.selected if selected else colours.hover), 6)
         _paint_box(
@@ -108,23 +103,10 @@ class _RowPainter(QStyledItemDelegate):
             area.adjust(0, 0, -26, 0)
         if (score := answer.score(label_id)) is not None:
             area.setRight(_paint_score(painter, area, score, label_colour(label)) - 8)
-        if self._shortlist:
-            area.adjust(0, 3, 0, -3)
-            below = area.adjusted(0, area.height() // 2, 0, 0)
-            area.setBottom(below.top())
-            parts = [_MARK_NAMES.get(mark), answer.tree.path(label.parent_id) if label.parent_id else None]
-            paint_line(
-                painter,
-                below,
-                " · ".join(filter(None, parts)),
-                smaller(option.font),
-                colours.good if mark is Mark.CONFIRMED else colours.muted,
-            )
-            if not any(parts):
-                area.setBottom(below.bottom())
         font = QFont(option.font)
         font.setWeight(QFont.Weight.DemiBold if mark in _MARK_NAMES else QFont.Weight.Normal)
-        paint_line(painter, area, label.name, font, colours.text)
+        parent = answer.tree.path(label.parent_id) if self._shortlist and label.parent_id else ""
+        paint_with_detail(painter, area, label.name, parent, font, colours.text)
         painter.restore()
 
 

@@ -11,7 +11,7 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.store.database import open_engine, transaction
 
 # Revisions are numbered in order, so that opening a current project need not import Alembic.
-HEAD = "0001"
+HEAD = "0002"
 SCRIPTS = Path(__file__).parent
 
 

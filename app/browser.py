@@ -1,0 +1,136 @@
+"""What Browse shows: a filter, the documents that match it, and those of them that are selected."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.worker import Task, Worker
+from rubricator.core.browsing import find_documents
+from rubricator.core.errors import Cancelled, RubricatorError
+from rubricator.core.filters import Filter
+from rubricator.core.progress import Step
+from rubricator.core.project import Project
+from rubricator.core.store.search import update_index
+
+
+class Browser(QObject):
+    filter_changed = Signal()
+    ids_changed = Signal()
+    columns_changed = Signal()
+    changed = Signal()  # the selection, or how far the search has come
+    reveal_wanted = Signal(int)  # a row
+    select_all_wanted = Signal()
+    failed = Signal(object)
+
+    def __init__(self, project: Project, saved: dict[str, Any], parent: QObject) -> None:
+        super().__init__(parent)
+        self.filter = Filter(**saved)
+        self.ids: list[int] = []
+        self.columns: list[str] = []
+        self.step: Step | None = None
+        self.problem = ""
+        self._project = project
+        self._worker = Worker("browser", self)
+        self._selection: Sequence[range] = ()
+        self._search: Task | None = None
+        self._upkeep: Task | None = None
+        self._afterwards: Callable[[], object] | None = None
+        self._columns_are_stale = True
+
+    @property
+    def is_searching(self) -> bool:
+        return self._search is not None
+
+    @property
+    def selected_count(self) -> int:
+        return sum(map(len, self._selection))
+
+    def selected_ids(self) -> list[int]:
+        return [each for rows in self._selection for each in self.ids[rows.start : rows.stop]]
+
+    def select(self, rows: Sequence[range]) -> None:
+        self._selection = rows
+        self.changed.emit()
+
+    def change(self, **fields: Any) -> None:
+        self.use(replace(self.filter, **fields))
+
+    def use(self, wanted: Filter) -> None:
+        if wanted != self.filter:
+            self.filter = wanted
+            self.filter_changed.emit()
+            self.refresh()
+
+    def reveal(self, document_id: int) -> None:
+        """Selects it, if it is among the matches."""
+        self._after_search(lambda: document_id in self.ids and self.reveal_wanted.emit(self.ids.index(document_id)))
+
+    def select_all(self) -> None:
+        self._after_search(self.select_all_wanted.emit)
+
+    def documents_added(self) -> None:
+        self._columns_are_stale = True
+        self._keep_up()
+
+    def refresh(self) -> None:
+        for running in filter(None, (self._search, self._upkeep)):
+            running.cancel()
+        wanted = self.filter
+
+        def done(ids: list[int], problem: str = "") -> None:
+            if task is self._search:
+                self._search, self.step, self.problem = None, None, problem
+                if ids != self.ids:
+                    self.ids, self._selection = ids, ()
+                    self.ids_changed.emit()
+                if self._afterwards:
+                    self._after_search(self._afterwards)
+                self.changed.emit()
+                self._read_columns()
+                self._keep_up()
+
+        def failed(error: Exception) -> None:
+            done([], str(error))
+            if not isinstance(error, RubricatorError):
+                self._fail(error)
+
+        task = self._search = self._worker.submit(
+            lambda progress: find_documents(self._project, wanted, progress), done, failed, self._stepped
+        )
+        self.changed.emit()
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def _after_search(self, act: Callable[[], object]) -> None:
+        self._afterwards = act if self._search else None
+        if not self._search:
+            act()
+
+    def _keep_up(self) -> None:
+        """Indexes ahead of the first search, and gives way to any."""
+        if self._upkeep:
+            self._upkeep.cancel()
+        self._upkeep = self._worker.submit(
+            lambda progress: update_index(self._project.database, progress), lambda _: None, self._fail
+        )
+
+    def _read_columns(self) -> None:
+        def done(columns: list[str]) -> None:
+            if columns != self.columns:
+                self.columns = columns
+                self.columns_changed.emit()
+
+        if self._columns_are_stale:
+            self._columns_are_stale = False
+            self._worker.submit(lambda _: self._project.documents.meta_columns(), done, self._fail)
+
+    def _stepped(self, step: Step) -> None:
+        self.step = step if self._search else None
+        self.changed.emit()
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, Cancelled):
+            self.failed.emit(error)

@@ -1,0 +1,180 @@
+"""Commands that edit the label tree and step through the journal."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
+from rubricator.app.wording import count_of
+from rubricator.core.errors import RubricatorError
+from rubricator.core.finding import LabelFinder
+from rubricator.core.formats.label_file import read_label_file, write_label_file
+from rubricator.core.labels import COLOURS, format_path, parse_path, path_key
+from rubricator.core.project import Project
+from rubricator.core.store.journal import Entry
+
+
+@click.group()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+@click.pass_context
+def labels(context: click.Context, folder: Path, as_json: bool) -> None:
+    """Edit the label tree. `rubricator undo` takes any edit back."""
+    context.default_map = {name: {"as_json": as_json} for name in labels.commands}
+    context.obj = context.with_resource(Project.open(folder))
+
+
+def _edit(name: str) -> Callable[[Callable[..., None]], click.Command]:
+    return lambda run: labels.command(name)(json_flag(click.pass_obj(run)))
+
+
+@_edit("list")
+def list_(project: Project, as_json: bool) -> None:
+    """Print every label, with the number of documents that carry it directly."""
+    tree, counts = project.tree(), project.documents.count_by_label()
+    listed = [
+        {
+            "path": tree.path(label.id),
+            "description": label.description,
+            "colour": COLOURS[label.colour % len(COLOURS)],
+            "documents": counts.get(label.id, 0),
+        }
+        for label in tree
+    ]
+    lines = [f"{each['documents']:>8,}  {each['path']}  {each['description']}".rstrip() for each in listed]
+    show(as_json, listed, "\n".join(lines) or "The project has no labels yet.")
+
+
+@_edit("add")
+@click.argument("path")
+@click.option("--description", default="", metavar="TEXT", help="What it means. The model reads this too.")
+def add(project: Project, path: str, description: str, as_json: bool) -> None:
+    """Add a label, with its missing ancestors."""
+    _report(project, as_json, "Added {}.", project.add_label(path, description).id)
+
+
+@_edit("rename")
+@click.argument("path")
+@click.argument("name")
+def rename(project: Project, path: str, name: str, as_json: bool) -> None:
+    """Give a label another name."""
+    label_id, new = _find(project, path), parse_path(name)
+    if len(new) > 1 and path_key(new[:-1]) != path_key(parse_path(path)[:-1]):
+        raise RubricatorError(
+            f"'{name}' is a path. Use `move` to give a label another parent, or write \\/ for a slash in its name."
+        )
+    project.labels.change(label_id, name=new[-1] if new else "")
+    _report(project, as_json, "It is now {}.", label_id)
+
+
+@_edit("describe")
+@click.argument("path")
+@click.argument("text")
+def describe(project: Project, path: str, text: str, as_json: bool) -> None:
+    """Say what a label means."""
+    project.labels.change(label_id := _find(project, path), description=text)
+    _report(project, as_json, "Described {}.", label_id)
+
+
+@_edit("recolour")
+@click.argument("path")
+@click.argument("colour", type=click.Choice(COLOURS, case_sensitive=False))
+def recolour(project: Project, path: str, colour: str, as_json: bool) -> None:
+    """Give a label another colour."""
+    project.labels.change(label_id := _find(project, path), colour=COLOURS.index(colour))
+    _report(project, as_json, "Recoloured {}.", label_id)
+
+
+@_edit("move")
+@click.argument("path")
+@click.argument("parent")
+def move(project: Project, path: str, parent: str, as_json: bool) -> None:
+    """Put a label under another, or at the top if PARENT is / or empty."""
+    label_id, parent_id = _find(project, path), _find(project, parent) if parse_path(parent) else None
+    with progress_bars() as progress:
+        touched = project.labels.move(label_id, parent_id, progress)
+    _report(project, as_json, "It is now {}.", label_id, touched)
+
+
+@_edit("merge")
+@click.argument("path")
+@click.argument("into")
+def merge(project: Project, path: str, into: str, as_json: bool) -> None:
+    """Give a label's documents and children to another, and remove it."""
+    label_id, into_id = _find(project, path), _find(project, into)
+    with progress_bars() as progress:
+        touched = project.labels.merge(label_id, into_id, progress)
+    _report(project, as_json, "Merged into {}.", into_id, touched)
+
+
+@_edit("remove")
+@click.argument("path")
+@click.option("--whole-branch", is_flag=True, help="Remove the labels under it too, instead of moving them up.")
+def remove(project: Project, path: str, whole_branch: bool, as_json: bool) -> None:
+    """Remove a label. Its documents keep its parent."""
+    label_id = _find(project, path)
+    removed = project.tree().path(label_id)
+    with progress_bars() as progress:
+        touched = project.labels.remove(label_id, whole_branch=whole_branch, progress=progress)
+    show(as_json, {"path": removed, "documents": touched}, f"Removed {removed}.{_touched(touched)}")
+
+
+@_edit("import")
+@click.argument("file", type=PATH)
+def import_(project: Project, file: Path, as_json: bool) -> None:
+    """Add a file's labels, and take over its descriptions."""
+    added = project.labels.add_all(read_label_file(file), file.name)
+    show(as_json, {"added": added}, f"Added {count_of(added, 'label')}.")
+
+
+@_edit("export")
+@click.argument("file", type=PATH)
+def export(project: Project, file: Path, as_json: bool) -> None:
+    """Write the labels and their descriptions as CSV."""
+    write_label_file(tree := project.tree(), file)
+    show(as_json, {"labels": len(tree), "file": str(file)}, f"Wrote {count_of(len(tree), 'label')} to {file}.")
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@json_flag
+def undo(folder: Path, as_json: bool) -> None:
+    """Take back the last edit."""
+    with Project.open(folder) as project:
+        _report_step(as_json, "undone", "Undid", project.journal.undo())
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@json_flag
+def redo(folder: Path, as_json: bool) -> None:
+    """Make the last undone edit again."""
+    with Project.open(folder) as project:
+        _report_step(as_json, "redone", "Redid", project.journal.redo())
+
+
+def _find(project: Project, written: str) -> int:
+    tree, path = project.tree(), parse_path(written)
+    if label := tree.find(path):
+        return label.id
+    near = LabelFinder(tree).find(path[-1]) if path else []
+    hint = f"Did you mean {tree.path(near[0])}?" if near else "`labels PROJECT list` shows them all."
+    raise RubricatorError(f"There is no label '{format_path(path)}'. {hint}")
+
+
+def _report(project: Project, as_json: bool, sentence: str, label_id: int, touched: int | None = None) -> None:
+    path = project.tree().path(label_id)
+    if touched is None:
+        show(as_json, {"path": path}, sentence.format(path))
+    else:
+        show(as_json, {"path": path, "documents": touched}, sentence.format(path) + _touched(touched))
+
+
+def _touched(count: int) -> str:
+    return f" That touched {count_of(count, 'document')}."
+
+
+def _report_step(as_json: bool, key: str, verb: str, entry: Entry | None) -> None:
+    text = f"{verb}: {entry.description}." if entry else f"There is nothing to be {key}."
+    show(as_json, {key: entry and entry.description}, text)

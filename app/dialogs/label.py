@@ -1,0 +1,65 @@
+"""A label's name, description and colour."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+
+from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.theme import palette_colour
+from rubricator.app.widgets import plain_label, swatch
+from rubricator.core.labels import COLOURS, Label
+
+
+@dataclass(frozen=True)
+class LabelFields:
+    name: str
+    description: str | None  # None: as it was
+    colour: int | None
+
+
+class LabelDialog(FormDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        label: Label | None,
+        save: Callable[["LabelDialog", LabelFields], object],
+        start: str = "",
+    ) -> None:
+        """Without a label, it asks for a new one's path, which begins as `start`."""
+        super().__init__(parent, "Edit the label" if label else "New label", "Save" if label else "Add")
+        self._save = save
+        self.name = QLineEdit(label.name if label else start, placeholderText="" if label else "Such as Billing/Refund")
+        self.description = QLineEdit(label.description if label else "", placeholderText="Optional")
+        self.description.setCursorPosition(0)
+        self._described = self.description.text()
+        self.colour = QComboBox()
+        for place, name in enumerate(COLOURS):
+            self.colour.addItem(QIcon(swatch(palette_colour(place))), name.capitalize())
+        self._coloured = label.colour % len(COLOURS) if label else 0
+        self.colour.setCurrentIndex(self._coloured)
+        form = QFormLayout()
+        form.setSpacing(12)
+        form.addRow("&Name" if label else "&Path", self.name)
+        form.addRow("&Description", self.description)
+        form.addRow("&Colour", self.colour)
+        form.setRowVisible(self.colour, label is not None)
+        self.lay_out(
+            form, plain_label("The model reads the name and the description, so plain words help it.", "muted")
+        )
+        self.setMinimumWidth(560)
+        self.name.setFocus()
+        if label:
+            self.name.selectAll()
+
+    def submit(self) -> None:
+        description, colour = self.description.text(), self.colour.currentIndex()
+        self._save(
+            self,
+            LabelFields(
+                self.name.text(),
+                None if description == self._described else description,
+                None if colour == self._coloured else colour,
+            ),
+        )

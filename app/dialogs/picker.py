@@ -1,0 +1,74 @@
+"""Choosing one thing by typing a little of its name."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from rubricator.app.choices import Choice, ChoiceList, label_choice
+from rubricator.app.keys import KeepsEnter, SteersList
+from rubricator.app.widgets import column, plain_label
+from rubricator.core.finding import LabelFinder
+from rubricator.core.labels import LabelTree
+
+
+class Picker(QDialog):
+    def __init__(
+        self, parent: QWidget, title: str, search: Callable[[str], Sequence[Choice]], chosen: Callable[[Any], object]
+    ) -> None:
+        super().__init__(parent)
+        self._search, self._chosen = search, chosen
+        # A popup takes the keyboard at once. A window waits for the window manager, and loses the first letters.
+        self.setWindowFlags(Qt.WindowType.Popup)
+        self.setProperty("look", "popup")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.field, self.found = QLineEdit(placeholderText="Type to narrow the list"), ChoiceList(title)
+        self.field.setAccessibleName(title)
+        self.found.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._hint = plain_label(look="muted")
+        heading = plain_label(title, "title", wrap=True)
+        self.setLayout(column(heading, self.field, self.found, self._hint, margins=(16, 14, 16, 12)))
+        self.resize(560, 460)
+        KeepsEnter(self.field)
+        SteersList(self.field, self.found)
+        self.field.textChanged.connect(self._narrow)
+        self.field.returnPressed.connect(self._choose)
+        self.found.itemClicked.connect(self._choose)
+        self._narrow("")
+        self.move(parent.mapToGlobal(QPoint((parent.width() - self.width()) // 2, 70)))
+        self.field.setFocus()
+
+    def _narrow(self, typed: str) -> None:
+        self.found.show_choices(self._search(typed))
+        self._hint.setText(
+            "↑ ↓ to move, Enter to choose, Esc to cancel"
+            if self.found.choices
+            else "Nothing matches. Try fewer letters."
+        )
+
+    def _choose(self) -> None:
+        if choice := self.found.chosen:
+            self.accept()
+            self._chosen(choice.value)
+
+
+def pick_label(
+    parent: QWidget,
+    title: str,
+    tree: LabelTree,
+    chosen: Callable[[Any], object],
+    *,
+    without: Collection[int] = (),
+    none: str = "",
+) -> None:
+    """`none` names a first choice that stands for no label."""
+    finder = LabelFinder(tree)
+
+    def search(typed: str) -> list[Choice]:
+        found = [label_choice(tree, each) for each in finder.find(typed) if each not in without]
+        if not none or typed.strip().casefold() not in none.casefold():
+            return found
+        return [*found, Choice(None, none)] if typed.strip() else [Choice(None, none), *found]
+
+    Picker(parent, title, search, chosen).show()

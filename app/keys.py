@@ -1,0 +1,44 @@
+"""Deciding whether a key belongs to a widget or to the window's commands."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+def is_typing(event: QKeyEvent) -> bool:
+    commanding = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier)
+    return bool(event.text().strip()) and event.text().isprintable() and not commanding
+
+
+class KeepsEnter(QObject):
+    """Enter in this widget is its own, and must not confirm the document."""
+
+    def __init__(self, widget: QWidget) -> None:
+        super().__init__(widget)
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() in ENTER:
+            if event.type() == QEvent.Type.ShortcutOverride:
+                event.accept()
+                return True
+            return event.isAutoRepeat()
+        return False
+
+
+class SteersList(QObject):
+    """Up and Down in a field move through the list of what it found."""
+
+    def __init__(self, field: QWidget, found: QWidget) -> None:
+        super().__init__(field)
+        self._found = found
+        field.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _LIST_KEYS:
+            QApplication.sendEvent(self._found, QKeyEvent(event.type(), event.key(), Qt.KeyboardModifier.NoModifier))
+            return True
+        return False

@@ -1,0 +1,33 @@
+"""Which page of the workbench is in front."""
+
+from enum import StrEnum
+
+from PySide6.QtCore import QObject, Signal
+
+
+class Page(StrEnum):
+    REVIEW = "review"
+    BROWSE = "browse"
+    LABELS = "labels"
+
+
+class Navigation(QObject):
+    changed = Signal()
+    field_wanted = Signal()  # the page's search field is to take the keyboard
+
+    def __init__(self, page: str | None, history_is_open: bool, parent: QObject) -> None:
+        super().__init__(parent)
+        self.page = Page(page or Page.REVIEW)
+        self.history_is_open = history_is_open
+
+    def show(self, page: Page) -> None:
+        self.page = page
+        self.changed.emit()
+
+    def search_on(self, page: Page) -> None:
+        self.show(page)
+        self.field_wanted.emit()
+
+    def toggle_history(self) -> None:
+        self.history_is_open = not self.history_is_open
+        self.changed.emit()

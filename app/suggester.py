@@ -1,0 +1,88 @@
+"""Predictions for the document on screen and the next few, in the terms of the tree as it is now."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.learner import Learner
+from rubricator.core.inference.following import Follower
+from rubricator.core.inference.names import NameMatcher
+from rubricator.core.inference.predictor import Prediction
+from rubricator.core.labels import LabelTree
+from rubricator.core.store.models import ModelInfo
+
+_KEPT = 16
+
+
+class Suggester(QObject):
+    predicted = Signal(int)  # a document whose prediction is new
+    names_ready = Signal(object)
+
+    def __init__(self, learner: Learner, tree: LabelTree, single_label: bool, parent: QObject) -> None:
+        super().__init__(parent)
+        self._learner = learner
+        self._tree = tree
+        self._single_label = single_label
+        self._wanted: list[int] = []  # the first is on screen
+        self._made: dict[int, tuple[ModelInfo, Prediction]] = {}
+        self._followers: dict[str, Follower] = {}
+        self._names: NameMatcher | None = None
+        learner.model_changed.connect(self._model_changed)
+        learner.scoring.predicted.connect(self._predicted)
+        learner.scoring.named.connect(self._named)
+
+    def prediction(self, document_id: int) -> Prediction | None:
+        if document_id not in self._made:
+            return None
+        model, prediction = self._made[document_id]
+        if model.id not in self._followers:
+            self._followers[model.id] = model.follower(self._tree, self._single_label)
+        prediction = prediction.followed(self._followers[model.id])
+        if self._names is None:
+            return prediction
+        extended = self._names.extend(prediction.suggestion, prediction.vector, self._tree, self._single_label)
+        return replace(prediction, suggestion=extended)
+
+    def want(self, document_ids: list[int]) -> None:
+        if document_ids[:1] != self._wanted[:1]:
+            self._made = {each: made for each, made in self._made.items() if made[0] == self._learner.model}
+        self._wanted = document_ids
+        self._learner.scoring.want([each for each in document_ids if each not in self._made])
+
+    def follow(self, tree: LabelTree) -> None:
+        self._tree, self._followers = tree, {}
+        self._name_new_labels()
+
+    def read_names(self) -> None:
+        """Emits `names_ready` once the encoder has read the tree's names."""
+        self._learner.scoring.want_names(self._tree)
+
+    def _name_new_labels(self) -> None:
+        known = set(self._learner.model.label_ids) if self._learner.model else None
+        if known is not None and any(label.id not in known for label in self._tree):
+            self.read_names()
+
+    def _model_changed(self) -> None:
+        """An unasked model starts with the next document, so that nothing changes under a person's eyes."""
+        on_screen = self._wanted[:1] if self._learner.model_came_unasked else []
+        self._made, self._followers = {each: self._made[each] for each in on_screen if each in self._made}, {}
+        self._names = self._names if self._made else None  # the encoder may be another
+        self.want(self._wanted)
+        self._name_new_labels()
+
+    def _predicted(self, document_id: int, prediction: Prediction) -> None:
+        model = self._learner.model
+        if model and prediction.suggestion.model_id == model.id and document_id not in self._made:
+            self._made[document_id] = (model, prediction)
+            if len(self._made) > _KEPT:
+                del self._made[next(each for each in self._made if each not in self._wanted)]
+            self.predicted.emit(document_id)
+
+    def _named(self, model_id: str, names: NameMatcher | None) -> None:
+        if not self._learner.model or model_id != self._learner.model.id:
+            self.read_names()
+            return
+        self._names = names
+        self.names_ready.emit(names)
+        for document_id in self._wanted[:1]:
+            self.predicted.emit(document_id)

@@ -1,0 +1,81 @@
+"""Browse: every document in a table, to search, filter, and edit many at once."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame
+
+from rubricator.app.navigation import Page
+from rubricator.app.session import Session
+from rubricator.app.views.browse.filter_bar import FilterBar
+from rubricator.app.views.browse.table import DocumentTable
+from rubricator.app.widgets import (
+    STRETCH,
+    ActionButton,
+    ElidedLabel,
+    column,
+    empty_state,
+    no_documents,
+    plain_label,
+    row,
+)
+from rubricator.app.wording import count_of
+from rubricator.core.filters import Filter
+
+_BUTTONS = {
+    "select_all": "Select all",
+    "bulk_add": "Add label…",
+    "bulk_remove": "Take off…",
+    "bulk_accept": "Accept",
+    "like": "",
+    "bulk_export": "",
+    "bulk_delete": "",
+}
+
+
+class BrowsePage(QFrame):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session, self._browser = session, session.browser
+        self.setProperty("look", "page")
+        self.filters, self.table = FilterBar(session, actions), DocumentTable(session, actions)
+        self.count, self.why_empty = ElidedLabel(), plain_label(look="muted")
+        clear = ActionButton(actions["clear_filter"], "Clear the filters")
+        self._no_match, self._no_documents = empty_state("No document matches", self.why_empty, clear), no_documents(actions)
+        # Over the table and not in its place, so that it keeps the keyboard.
+        self.table.viewport().setLayout(column(self._no_match, self._no_documents))
+        buttons = [ActionButton(actions[name], text) for name, text in _BUTTONS.items()]
+        tools = row(
+            self.count, STRETCH, *buttons, 8, ActionButton(actions["queue_rows"], "Review these", "primary"), spacing=6
+        )
+        self.setLayout(column(self.filters, self.table, tools, margins=(16, 12, 16, 10), spacing=10))
+        self.setFocusProxy(self.table)
+        self.filters.entered.connect(self.table.setFocus)
+        session.navigation.field_wanted.connect(self._focus_search)
+        for changed in (self._browser.changed, session.overview_changed):
+            changed.connect(self._refresh)
+        self._refresh()
+
+    def _focus_search(self) -> None:
+        if self._session.navigation.page is Page.BROWSE:
+            self.filters.search.setFocus()
+            self.filters.search.selectAll()
+
+    def _refresh(self) -> None:
+        browser, total = self._browser, self._session.overview.counts.documents
+        if browser.step:
+            self.count.setText(f"{browser.step.stage}: {browser.step.done:,} of {browser.step.total:,}")
+        elif not browser.is_searching:
+            matched = (
+                f"{len(browser.ids):,} of {total:,} match" if browser.filter.narrows else count_of(total, "document")
+            )
+            self.count.setText(f"{matched} · {browser.selected_count:,} selected{self._caveat()}")
+        self._no_documents.setVisible(not total)
+        self._no_match.setVisible(bool(total and browser.filter.narrows and not browser.ids and not browser.is_searching))
+        self.why_empty.setText(browser.problem or "Try fewer words, or loosen a filter.")
+
+    def _caveat(self) -> str:
+        wanted, plain, session = self._browser.filter, Filter(), self._session
+        fields = ("suggested", "least_confidence", "most_confidence", "like")
+        needs_model = any(getattr(wanted, name) != getattr(plain, name) for name in fields)
+        return " · still scoring" if needs_model and 0 < session.scored < session.overview.counts.documents else ""

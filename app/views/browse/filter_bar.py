@@ -1,0 +1,135 @@
+"""The search field and the filters of Browse."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
+
+from rubricator.app.dialogs.picker import pick_label
+from rubricator.app.session import Session
+from rubricator.app.widgets import STRETCH, ActionButton, button, column, icon, one_line, plain_label, row, set_look
+from rubricator.core.filters import Show
+from rubricator.core.store.search import MAX_SEARCH_LENGTH
+
+_TYPING_PAUSE = 180  # milliseconds
+_SHOWN = {
+    Show.ALL: "All documents",
+    Show.UNSEEN: "Not reviewed",
+    Show.SKIPPED: "Skipped",
+    Show.REVIEWED: "Reviewed",
+    Show.NO_LABEL: "Reviewed, with no label",
+    Show.RANDOM: "Reviewed, drawn at random",
+    Show.FLAGGED: "Flagged",
+    Show.NOTED: "With a note",
+    Show.DUPLICATES: "Exact duplicates",
+}
+_LABEL_FILTERS = {"label": "Label", "suggested": "Suggestion"}
+
+
+class FilterBar(QWidget):
+    entered = Signal()
+
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session, self._browser = session, session.browser
+        self.search = QLineEdit(placeholderText="Search the text, ids and notes", maxLength=MAX_SEARCH_LENGTH)
+        self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.shown, self.column, self.operator = QComboBox(), QComboBox(), QComboBox()
+        for show, text in _SHOWN.items():
+            self.shown.addItem(text, show.value)
+        self.operator.addItems(["contains", "is"])
+        self.column.setMaximumWidth(170)
+        self.column.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.value = QLineEdit(placeholderText="value")
+        self.value.setMaximumWidth(160)
+        self.labels = {field: button("") for field in _LABEL_FILTERS}
+        self.like = button("", "inviting")
+        self.least, self.most = (QSpinBox(maximum=100, singleStep=5, suffix="%") for _ in range(2))
+        self._clear = ActionButton(actions["clear_filter"], "Clear")
+        for widget, name in (
+            (self.search, "Search"),
+            (self.shown, "State"),
+            (self.column, "Column"),
+            (self.operator, "Comparison"),
+            (self.value, "Value of the column"),
+            (self.least, "Lowest confidence"),
+            (self.most, "Highest confidence"),
+        ):
+            widget.setAccessibleName(name)
+        confidence = row(
+            plain_label("Confidence", "muted"), self.least, plain_label("to", "muted"), self.most, spacing=6
+        )
+        self.setLayout(
+            column(
+                row(self.search, self.like, self.shown, self._clear),
+                row(*self.labels.values(), 6, confidence, 6, self.column, self.operator, self.value, STRETCH),
+            )
+        )
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
+        self._pause.timeout.connect(self._apply)
+        self._showing = False
+        for typed in (self.search.textEdited, self.value.textEdited, self.least.valueChanged, self.most.valueChanged):
+            typed.connect(self._apply_soon)
+        for box in (self.shown, self.column, self.operator):
+            box.activated.connect(self._apply)
+        for field in (self.search, self.value):
+            field.returnPressed.connect(self._apply)
+            field.returnPressed.connect(self.entered)
+        for name, chooser in self.labels.items():
+            chooser.clicked.connect(partial(self._pick, name))
+        self.like.clicked.connect(lambda: self._browser.change(like=None))
+        for changed in (self._browser.filter_changed, self._browser.columns_changed, session.tree_changed):
+            changed.connect(self._show)
+        self._show()
+
+    def _pick(self, field: str) -> None:
+        title = f"{_LABEL_FILTERS[field]}, or any under it"
+        pick_label(
+            self.window(), title, self._session.tree, lambda each: self._browser.change(**{field: each}), none="Any"
+        )
+
+    def _apply_soon(self) -> None:
+        if not self._showing:
+            self._pause.start()
+
+    def _apply(self) -> None:
+        self._pause.stop()
+        self._browser.change(
+            search=self.search.text(),
+            show=self.shown.currentData(),
+            least_confidence=self.least.value() / 100,
+            most_confidence=self.most.value() / 100,
+            column=self.column.currentData(),
+            value=self.value.text(),
+            whole_value=bool(self.operator.currentIndex()),
+        )
+
+    def _show(self) -> None:
+        wanted, tree, self._showing = self._browser.filter, self._session.tree, True
+        for field, text in ((self.search, wanted.search), (self.value, wanted.value)):
+            if field.text() != text and not self._pause.isActive():
+                field.setText(text)
+        self.shown.setCurrentIndex(list(_SHOWN).index(Show(wanted.show)))
+        self.least.setValue(round(100 * wanted.least_confidence))
+        self.most.setValue(round(100 * wanted.most_confidence))
+        columns = list(dict.fromkeys([None, *self._browser.columns, wanted.column]))
+        self.column.clear()
+        for name in columns:
+            self.column.addItem("Any column" if name is None else one_line(name, 60), name)
+        self.column.setCurrentIndex(columns.index(wanted.column))
+        self.column.setVisible(len(columns) > 1)
+        self.operator.setCurrentIndex(int(wanted.whole_value))
+        for widget in (self.operator, self.value):
+            widget.setVisible(wanted.column is not None)
+        for name, chooser in self.labels.items():
+            label_id = getattr(wanted, name)
+            current = label_id and tree.successor(label_id)
+            shown = one_line(tree[current].name, 24) if current else "removed" if label_id else "any"
+            chooser.setText(f"{_LABEL_FILTERS[name]}: {shown}".replace("&", "&&"))
+            set_look(chooser, "inviting" if label_id else "")
+        like = self._session.project.documents.get(wanted.like) if wanted.like else None
+        self.like.setText(f"Most like document {one_line(like.external_id, 20) if like else '?'}  ✕".replace("&", "&&"))
+        self.like.setVisible(wanted.like is not None)
+        self._showing = False

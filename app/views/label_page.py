@@ -1,0 +1,90 @@
+"""The whole label tree, with its descriptions and counts, to edit."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QIcon, QShowEvent
+from PySide6.QtWidgets import QFrame, QStackedLayout
+
+from rubricator.app.label_tree_widget import LabelTreeWidget
+from rubricator.app.session import Session
+from rubricator.app.theme import label_colour
+from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, column, empty_state, frame, one_line, row, swatch
+from rubricator.app.wording import count_of
+
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_BUTTONS = {
+    "new_label": "New…",
+    "edit_label": "Edit…",
+    "move_label": "Move…",
+    "merge_label": "Merge…",
+    "remove_label": "Remove…",
+    "browse_label": "Browse",
+}
+
+
+class LabelPage(QFrame):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("look", "page")
+        self.tree = LabelTreeWidget(session, actions)
+        self.tree.setProperty("look", "table")
+        self.tree.setAccessibleName("Label tree")
+        self.tree.setHeaderLabels(["Label", "Documents", "With branch", "Description"])
+        for place, width in enumerate((340, 100, 110)):
+            self.tree.setColumnWidth(place, width)
+        for place in (1, 2):
+            self.tree.headerItem().setTextAlignment(place, _RIGHT)
+        self.tree.itemActivated.connect(actions["edit_label"].trigger)
+        self._summary = ElidedLabel(look="muted")
+        files = (ActionButton(actions["import_labels"], "Import…"), ActionButton(actions["export_labels"], "Export…"))
+        tools = row(*(ActionButton(actions[name], text) for name, text in _BUTTONS.items()), STRETCH, *files)
+        empty = empty_state(
+            "No labels yet",
+            "Add them one by one, or import a file with one path a line, such as Billing/Refund.",
+            ActionButton(actions["new_label"], "New label…", "primary"),
+            ActionButton(actions["import_labels"], "Import labels…"),
+        )
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(empty)
+        self._pages.addWidget(frame(column(tools, self.tree, self._summary, margins=(16, 12, 16, 8))))
+        self.setFocusProxy(self.tree)
+        session.tree_changed.connect(self._show_tree)
+        session.overview_changed.connect(self._show_counts)
+        session.reviewing.answer_changed.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_tree()
+        self._show_counts()
+
+    def _show_tree(self) -> None:
+        if not self.isVisible():
+            return
+        tree = self._session.tree
+        self._pages.setCurrentIndex(int(bool(tree)))
+        self.tree.set_labels([label.id for label in tree])
+        for label in tree:
+            self.tree.items_by_id[label.id].setIcon(0, QIcon(swatch(label_colour(label))))
+            self.tree.items_by_id[label.id].setText(3, one_line(label.description))
+        self._summary.setText(
+            f"{count_of(len(tree), 'label')}. Drag one onto another to move it there. Every change can be undone."
+        )
+        self._follow()
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.tree.follow_selection(scroll=True)
+
+    def _show_counts(self) -> None:
+        if not self.isVisible():
+            return
+        documents, tree = self._session.project.documents, self._session.tree
+
+        def show(counts: tuple[dict[int, int], dict[int, int]]) -> None:
+            for label_id, item in self.tree.items_by_id.items():
+                for place, by_label in enumerate(counts, 1):
+                    item.setText(place, f"{by_label.get(label_id, 0):,}" if place == 1 or item.childCount() else "")
+                    item.setTextAlignment(place, _RIGHT)
+
+        self._session.read(lambda: (documents.count_by_label(), documents.count_by_branch(tree)), show)

@@ -1,0 +1,99 @@
+"""The field that finds a label as one types, and offers to create one that is missing."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit
+
+from rubricator.app.choices import Choice, ChoiceList, label_choice
+from rubricator.app.keys import KeepsEnter, SteersList
+from rubricator.app.session import Session
+from rubricator.app.widgets import icon, plain_label
+from rubricator.core.errors import RubricatorError
+from rubricator.core.finding import LabelFinder
+from rubricator.core.labels import Label, format_path, parse_path
+
+_MOST_FOUND = 30
+
+
+class FinderField(QLineEdit):
+    finished = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(placeholderText="Type to find or create a label")
+        self._session = session
+        self._finder: LabelFinder | None = None
+        self.setAccessibleName("Find or create a label")
+        self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.found = ChoiceList("Labels found")
+        self.found.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.refusal = plain_label(look="warning", wrap=True)
+        self.refusal.hide()
+        KeepsEnter(self)
+        SteersList(self, self.found)
+        self.textChanged.connect(self._search)
+        self.returnPressed.connect(self._choose)
+        self.found.itemClicked.connect(self._choose)
+        session.tree_changed.connect(self._forget_tree)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape or (event.key() == Qt.Key.Key_Backspace and not self.text()):
+            self._finish()
+        else:
+            super().keyPressEvent(event)
+            event.accept()
+
+    def _forget_tree(self) -> None:
+        self._finder = None
+        self._search()
+
+    def _search(self) -> None:
+        tree, answer, typed = self._session.tree, self._session.reviewing.answer, self.text()
+        self.refusal.hide()
+        if not typed.strip():
+            self.found.show_choices([])
+            return
+        self._finder = self._finder or LabelFinder(tree)
+        found = self._finder.find(typed, answer.suggestion.scores if answer.suggestion else None)[:_MOST_FOUND]
+        try:
+            path = parse_path(typed)
+        except RubricatorError as error:
+            self._refuse(error)
+            path = ()
+        if existing := tree.find(path):
+            found = list(dict.fromkeys([existing.id, *found]))
+        choices = [label_choice(tree, each, "ticked" if each in answer.ticks else "") for each in found]
+        if path and not existing:
+            choices.append(Choice(format_path(path), f"Create “{format_path(path)}”", "a new label"))
+        self.found.show_choices(choices)
+
+    def _choose(self) -> None:
+        reviewing, choice, typed = self._session.reviewing, self.found.chosen, self.text()
+        document = reviewing.document
+        self._finish()
+        if choice is None:
+            return
+        if isinstance(choice.value, int):
+            reviewing.tick(choice.value)  # asking for a label by name means wanting it, so this never unticks
+            reviewing.select_label(choice.value)
+            return
+
+        def added(label: Label) -> None:
+            if document and reviewing.document and reviewing.document.id == document.id:
+                reviewing.tick(label.id)
+            reviewing.release()
+
+        def refused(error: Exception) -> None:
+            reviewing.release(replay=False)
+            self.setText(self.text() or typed)
+            self._refuse(error)
+
+        reviewing.hold()
+        self._session.add_label(choice.value, "", added, refused)
+
+    def _refuse(self, error: Exception) -> None:
+        self.refusal.setText(str(error))
+        self.refusal.show()
+
+    def _finish(self) -> None:
+        self.clear()
+        self.finished.emit()

@@ -1,0 +1,169 @@
+"""The queue: which one it is, the documents just seen, and those that come next."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QColor, QPainter
+from PySide6.QtWidgets import QListView, QMenu, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from rubricator.app.painting import Index, paint_line, paint_rounded, smaller
+from rubricator.app.session import Session
+from rubricator.app.theme import theme
+from rubricator.app.widgets import button, column, icon, one_line, plain_label, row
+from rubricator.app.wording import QUEUE_NAMES, label_names, queue_name
+from rubricator.core.documents import State
+from rubricator.core.queues import Kind
+
+_SEEN_SHOWN = 60
+_NEXT_SHOWN = 8
+_GLYPHS = {State.UNSEEN: "", State.SKIPPED: "–", State.REVIEWED: "✓"}
+
+
+@dataclass(frozen=True)
+class _Row:
+    snippet: str = ""
+    state: State = State.UNSEEN
+    caption: str = ""
+    flagged: bool = False
+
+
+class _Rows(QAbstractListModel):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.ids: list[int] = []
+        self._loaded: dict[int, _Row] = {}
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.ids)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        return self.row(index.row()).snippet if role == Qt.ItemDataRole.DisplayRole else None
+
+    def row(self, place: int) -> _Row:
+        if self.ids[place] not in self._loaded:
+            self._load([each for each in self.ids[place : place + 16] if each not in self._loaded])
+        return self._loaded[self.ids[place]]
+
+    def show(self, ids: list[int]) -> None:
+        self.beginResetModel()
+        self.ids, self._loaded = ids, {each: self._loaded[each] for each in ids if each in self._loaded}
+        self.endResetModel()
+
+    def forget(self, document_ids: list[int] | None) -> None:
+        if stale := self._loaded.keys() & (self.ids if document_ids is None else document_ids):
+            self._loaded = {each: row for each, row in self._loaded.items() if each not in stale}
+            self.dataChanged.emit(self.index(0), self.index(len(self.ids) - 1))
+
+    def _load(self, ids: list[int]) -> None:
+        project, tree = self._session.project, self._session.tree
+        suggestions = project.models.suggestions(ids)
+        self._session.learner.scoring.prefer([each for each in ids if each not in suggestions])
+        self._loaded |= dict.fromkeys(ids, _Row())
+        for document in project.documents.many(ids):
+            suggested = label_names(tree, suggestions[document.id].labels if document.id in suggestions else ())
+            captions = {
+                State.REVIEWED: label_names(tree, sorted(document.labels)) or "No label",
+                State.SKIPPED: "Skipped",
+                State.UNSEEN: suggested and f"{suggested}?",
+            }
+            self._loaded[document.id] = _Row(
+                one_line(document.text), document.state, captions[document.state], document.flagged
+            )
+
+
+class QueuePanel(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session = session
+        self.chooser = button("", "chooser")
+        self.chooser.setAccessibleName("Queue")
+        self.chooser.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        menu = QMenu(self.chooser)
+        menu.addActions([actions[f"queue_{kind}"] for kind in QUEUE_NAMES if f"queue_{kind}" in actions])
+        self.chooser.setMenu(menu)
+        self.left = plain_label(look="muted", wrap=True)
+        self.rows, self.list = _Rows(session, self), QListView()
+        self.list.setModel(self.rows)
+        self.list.setItemDelegate(_RowPainter(self.rows, self.list))
+        self.list.setProperty("look", "plain")
+        self.list.setAccessibleName("Documents in the queue")
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setMouseTracking(True)
+        self.list.setUniformItemSizes(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(
+            column(column(self.chooser, row(4, self.left), margins=(10, 4, 10, 2), spacing=4), self.list, spacing=4)
+        )
+        self.list.clicked.connect(lambda index: session.reviewing.open(self.rows.ids[index.row()]))
+        # After the keypress has painted the document, and once for all the changes that it made.
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._refresh)
+        for changed in (session.queue.changed, session.tree_changed):
+            changed.connect(self._soon.start)
+        session.rows_changed.connect(self.rows.forget)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        queue = self._session.queue
+        self.chooser.setText(one_line(queue_name(queue.spec, self._session.tree), 60).replace("&", "&&"))
+        self.left.setText(self._what_is_left())
+        place = queue.trail.index(queue.current) if queue.current in queue.trail else len(queue.trail)
+        upcoming = [pick.document_id for pick in queue.upcoming[:_NEXT_SHOWN]]
+        seen = [
+            each for each in queue.trail[max(0, place - _SEEN_SHOWN) :] if each == queue.current or each not in upcoming
+        ]
+        ids = list(dict.fromkeys(seen + upcoming))
+        if ids != self.rows.ids:
+            self.rows.show(ids)
+        if queue.current in ids:
+            current = self.rows.index(ids.index(queue.current))
+            self.list.setCurrentIndex(current)
+            self.list.scrollTo(current, QListView.ScrollHint.PositionAtCenter)
+
+    def _what_is_left(self) -> str:
+        queue, counts = self._session.queue, self._session.overview.counts
+        if not counts.documents:
+            return "Import documents to fill the queue."
+        if not queue.is_finished:
+            return f"{queue.left:,} to go" if queue.is_settled or queue.upcoming else "Choosing…"
+        if counts.skipped and queue.spec.kind != Kind.SKIPPED:
+            return f"This queue is done. Choose “{QUEUE_NAMES[Kind.SKIPPED]}” above for the {counts.skipped:,} left."
+        if counts.reviewed < counts.documents:
+            return "This queue is done. Choose another above."
+        return "Every document is reviewed. Export them, or import more."
+
+
+class _RowPainter(QStyledItemDelegate):
+    def __init__(self, rows: _Rows, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._rows = rows
+        self._flag = icon("flag")
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, option.fontMetrics.height() * 2 + 14)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row, colours = self._rows.row(index.row()), theme()
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        selected = option.state & QStyle.StateFlag.State_Selected
+        if selected or option.state & QStyle.StateFlag.State_MouseOver:
+            back = QColor(colours.selected if selected else colours.hover)
+            paint_rounded(painter, QRectF(option.rect).adjusted(6, 1, -2, -1), back, 6)
+        line = option.rect.adjusted(30, 7, -8, 0)
+        line.setHeight(option.fontMetrics.height())
+        small = smaller(option.font)
+        small.setItalic(row.state is State.UNSEEN)
+        state_colour = colours.good if row.state is State.REVIEWED else colours.muted
+        for area, text, font, colour in (
+            (line.adjusted(-17, 0, 0, 0), _GLYPHS[row.state], option.font, state_colour),
+            (line, row.snippet, option.font, colours.text),
+            (line.translated(0, line.height()), row.caption, small, state_colour),
+        ):
+            paint_line(painter, area, text, font, colour)
+        if row.flagged:
+            self._flag.paint(painter, line.left() - 19, line.bottom() + 3, 13, 13)
+        painter.restore()

@@ -1,0 +1,55 @@
+"""Finding documents: by a filter, by likeness, and by what a new label may apply to."""
+
+import heapq
+
+from rubricator.core.analysis.similarity import unit
+from rubricator.core.errors import RubricatorError
+from rubricator.core.filters import Filter, Order
+from rubricator.core.inference.names import NameMatcher
+from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.project import Project
+from rubricator.core.store.search import update_index
+
+NEAREST = 100
+_CENTRE_SAMPLE = 500
+_PROBABLY_NEEDED = 0.1  # of the chance that the names give a label
+
+
+def find_documents(project: Project, wanted: Filter, progress: Progress = silent) -> list[int]:
+    if wanted.search.strip():
+        update_index(project.database, progress)
+    ids = project.documents.matching(wanted)
+    if wanted.like is None:
+        return ids
+    nearest = nearest_to(project, wanted.like, ids, progress)
+    return nearest if wanted.order == Order.FILE else list(filter(set(nearest).__contains__, ids))
+
+
+def nearest_to(project: Project, document_id: int, among: list[int], progress: Progress = silent) -> list[int]:
+    """Nearest first, of those that the encoder has read."""
+    encoder = project.vectors.encoder_of(document_id)
+    if encoder is None:
+        raise RubricatorError("The encoder has not read this document yet. Try again once it has a suggestion.")
+    sample = project.vectors.many(project.models.sample(_CENTRE_SAMPLE), encoder).values()
+    centre = sum(sample) / (len(sample) + 1)
+    target = unit(project.vectors.many([document_id], encoder)[document_id] - centre)
+    best: list[tuple[float, int]] = []
+    done = 0
+    for ids, vectors in project.vectors.pages(among, encoder):
+        progress(Step("Comparing documents", done, len(among)))
+        distances = (1 - unit(vectors - centre) @ target).tolist()
+        best, done = heapq.nsmallest(NEAREST, [*best, *zip(distances, ids, strict=True)]), done + len(ids)
+    return [each for _, each in best]
+
+
+def probably_needing(project: Project, names: NameMatcher, label_id: int) -> list[int]:
+    """Documents finished before that label existed whose text fits its name, best first."""
+    tree = project.tree()
+    branch = tree.branch(label_id) if label_id in tree else frozenset()
+    chances: dict[int, float] = {}
+    for place, leaf in enumerate(names.leaves):
+        if leaf in branch:
+            for ids, vectors in project.vectors.pages(project.documents.undecided_on(leaf), names.encoder):
+                for each, chance in zip(ids, names.chances(vectors)[:, place].tolist(), strict=True):
+                    chances[each] = chances.get(each, 0) + chance
+    return sorted((each for each in chances if chances[each] > _PROBABLY_NEEDED), key=lambda each: -chances[each])

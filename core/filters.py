@@ -1,0 +1,49 @@
+"""Which documents a person wants to see, and in what order."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Show(StrEnum):
+    ALL = "all"
+    UNSEEN = "unseen"
+    SKIPPED = "skipped"
+    REVIEWED = "reviewed"
+    NO_LABEL = "no label"  # reviewed, and no label fits
+    RANDOM = "random"  # reviewed after being drawn at random
+    FLAGGED = "flagged"
+    NOTED = "noted"
+    DUPLICATES = "duplicates"
+
+
+class Order(StrEnum):
+    FILE = "file"
+    TEXT = "text"
+    STATE = "state"
+    LABELS = "labels"
+    SUGGESTION = "suggestion"
+    CONFIDENCE = "confidence"
+    COLUMN = "column"
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Plain values, so that it can be kept as JSON. A label stands for its descendants too."""
+
+    search: str = ""
+    show: str = Show.ALL
+    label: int | None = None
+    suggested: int | None = None
+    least_confidence: float = 0.0
+    most_confidence: float = 1.0
+    column: str | None = None
+    value: str = ""
+    whole_value: bool = False  # the column equals the value, and does not merely contain it
+    like: int | None = None  # a document: only the nearest to it, nearest first unless another order is chosen
+    order: str = Order.FILE
+    order_column: str | None = None
+    descending: bool = False
+
+    @property
+    def narrows(self) -> bool:
+        return self != Filter(order=self.order, order_column=self.order_column, descending=self.descending)

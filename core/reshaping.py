@@ -1,0 +1,100 @@
+"""What moving, merging or removing a label does to the tree and to each review."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from rubricator.core.documents import Review, State
+from rubricator.core.errors import RubricatorError
+from rubricator.core.labels import Label, LabelTree, path_key
+
+
+@dataclass(frozen=True)
+class Reshaping:
+    """A change of the tree's shape, worked out and not yet made."""
+
+    description: str
+    before: LabelTree
+    after: LabelTree
+    same_meaning: Mapping[int, int]  # a label that was merged, and the one that it was merged into
+
+    @property
+    def gone(self) -> list[int]:
+        return [label.id for label in self.before if label.id not in self.after]
+
+
+def moving(tree: LabelTree, label_id: int, parent_id: int | None) -> Reshaping:
+    moved = replace(tree.require(label_id), parent_id=parent_id)
+    if parent_id is not None and tree.require(parent_id).id in tree.branch(label_id):
+        raise RubricatorError(f"{tree.path(label_id)} cannot be moved under itself.")
+    refuse_twin(tree, moved)
+    place = f"under {tree.path(parent_id)}" if parent_id else "to the top"
+    return Reshaping(f"Move {tree.path(label_id)} {place}", tree, LabelTree([*tree, moved], tree.heirs), {})
+
+
+def merging(tree: LabelTree, label_id: int, into_id: int) -> Reshaping:
+    """Its children go under the other label."""
+    if tree.require(into_id).id in tree.branch(tree.require(label_id).id):
+        raise RubricatorError(f"{tree.path(label_id)} cannot be merged into itself or a label under it.")
+    after, twins = _dissolved(tree, label_id, into_id)
+    description = f"Merge {tree.path(label_id)} into {tree.path(into_id)}"
+    return Reshaping(description, tree, after, {label_id: into_id} | twins)
+
+
+def removing(tree: LabelTree, label_id: int, whole_branch: bool = False) -> Reshaping:
+    """Its documents keep the parent that it implied, and its children move up, unless they go too."""
+    parent_id = tree.require(label_id).parent_id
+    twins: dict[int, int] = {}
+    if whole_branch:
+        gone = tree.branch(label_id)
+        heirs = dict.fromkeys(gone, parent_id) if parent_id else {}
+        after = LabelTree((label for label in tree if label.id not in gone), {**tree.heirs, **heirs})
+    else:
+        after, twins = _dissolved(tree, label_id, parent_id)
+    return Reshaping(f"Remove {tree.path(label_id)}", tree, after, twins)
+
+
+def _dissolved(tree: LabelTree, label_id: int, heir_id: int | None) -> tuple[LabelTree, dict[int, int]]:
+    """The tree with that label's children under its heir, and those of them that met a namesake there and merged."""
+    kept, twins = {label.id: label for label in tree}, {}
+
+    def dissolve(gone_id: int, into_id: int | None) -> None:
+        del kept[gone_id]
+        for child in [label for label in kept.values() if label.parent_id == gone_id]:
+            moved = replace(child, parent_id=into_id)
+            if twin := _twin(kept.values(), moved):
+                twins[child.id] = twin.id
+                dissolve(child.id, twin.id)
+            else:
+                kept[child.id] = moved
+
+    dissolve(label_id, heir_id)
+    return LabelTree(kept.values(), {**tree.heirs, **twins, **({label_id: heir_id} if heir_id else {})}), twins
+
+
+def carried_over(review: Review, plan: Reshaping, single_label: bool) -> Review:
+    """Merged labels mean the same: a yes to either is a yes, and otherwise a no to either is a no."""
+    if review.state is not State.REVIEWED:
+        return review
+    before, after = plan.before, plan.after
+    # With one label a document, a stated ancestor would become a second label once its descendant has moved away.
+    given = before.most_specific(review.yes) if single_label else review.yes
+    kept = frozenset(each for each in given if each in after)
+    implied = after.with_ancestors(kept)
+    yes = kept | (after.successors(given) - implied)
+    if yes == given:
+        yes = review.yes if before.with_ancestors(given) == implied else yes
+    unknown = review.unknown_labels(before)
+    no = {heir for gone, heir in plan.same_meaning.items() if gone not in unknown and heir in unknown}
+    no = (no - after.with_ancestors(yes)) | {each for each in review.no if each in after}
+    still_unknown = frozenset(each for each in review.unknown if each in after)
+    return replace(review, yes=yes, no=frozenset(no - yes), unknown=still_unknown - yes - no)
+
+
+def _twin(others: Iterable[Label], label: Label) -> Label | None:
+    siblings = (each for each in others if each.parent_id == label.parent_id and each.id != label.id)
+    return next((each for each in siblings if path_key((each.name,)) == path_key((label.name,))), None)
+
+
+def refuse_twin(tree: LabelTree, label: Label) -> None:
+    if twin := _twin(tree.children(label.parent_id), label):
+        raise RubricatorError(f"There is already a label {tree.path(twin.id)}. To make the two one, merge them.")

@@ -1,0 +1,171 @@
+"""Edits to many documents at once. Each is one journal entry and one transaction, so cancelling changes nothing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from rubricator.core.documents import Document, Origin, Review, State
+from rubricator.core.labels import LabelTree
+from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.store import changes
+from rubricator.core.store.changes import Change
+from rubricator.core.store.database import Database, chunks
+from rubricator.core.store.journal import Edit
+from rubricator.core.store.models import read_suggestions
+from rubricator.core.store.review_edits import answer_changes, checked_answer
+from rubricator.core.store.rows import read_documents, read_setting, read_tree
+from rubricator.core.store.schema import documents
+
+
+@dataclass(frozen=True)
+class _Batch:
+    connection: Connection
+    tree: LabelTree
+    single_label: bool
+    documents: list[Document]
+
+
+Answers = Iterator[tuple[Document, Review | None]]  # None takes a document's answer away
+
+
+class BulkEdits:
+    """Each method returns how many documents it changed."""
+
+    def __init__(self, database: Database, annotator: str) -> None:
+        self._database = database
+        self._annotator = annotator
+
+    def add_label(
+        self, document_ids: Sequence[int], label_id: int, *, replace_other: bool = False, progress: Progress = silent
+    ) -> int:
+        """Their other labels stay. For an unfinished document that can take several, those remain unknown.
+
+        In a single-label project, a document with another label is left alone unless `replace_other` is set.
+        """
+
+        def answers(batch: _Batch) -> Answers:
+            tree = batch.tree
+            above = frozenset(tree.ancestors(label_id))
+            for document in batch.documents:
+                if label_id in tree.with_ancestors(document.labels):
+                    continue
+                others = document.labels - above
+                if not batch.single_label:
+                    yield document, self._amended(document, yes=others | {label_id})
+                elif replace_other or not others:
+                    yield document, self._finished(document, frozenset([label_id]), tree.newest_id)
+
+        return self._answer(lambda tree: f"Add {_path(tree, label_id)} to", document_ids, answers, progress)
+
+    def count_with_another_label(self, document_ids: Sequence[int], label_id: int) -> int:
+        """Those that have neither that label nor only its ancestors."""
+        with self._database.read() as connection:
+            tree = read_tree(connection)
+            pages = (read_documents(connection, documents.c.id.in_(some)) for some in chunks(document_ids))
+            given = (document.labels for page in pages for document in page)
+            above = tree.with_ancestors([tree.require(label_id).id])
+            return sum(bool(labels - above) and label_id not in tree.with_ancestors(labels) for labels in given)
+
+    def remove_label(self, document_ids: Sequence[int], label_id: int, progress: Progress = silent) -> int:
+        """With its descendants. A document whose whole answer it was is unfinished again."""
+
+        def answers(batch: _Batch) -> Answers:
+            branch = batch.tree.branch(label_id)
+            for document in batch.documents:
+                if document.review and (taken := document.labels & branch):
+                    left = document.labels - taken
+                    if not left and (batch.single_label or not document.review.horizon):
+                        yield document, None
+                    else:
+                        yield document, self._amended(document, yes=left, no=taken)
+
+        return self._answer(lambda tree: f"Take {_path(tree, label_id)} off", document_ids, answers, progress)
+
+    def accept_suggestions(self, document_ids: Sequence[int], progress: Progress = silent) -> int:
+        """For those that are unfinished and have a suggested label. No answer is overwritten."""
+
+        def answers(batch: _Batch) -> Answers:
+            waiting = [document for document in batch.documents if document.state is not State.REVIEWED]
+            suggestions = read_suggestions(batch.connection, [document.id for document in waiting])
+            for document in waiting:
+                if (suggestion := suggestions.get(document.id)) and suggestion.labels:
+                    # The model had no say on labels that came after it.
+                    yield document, self._finished(document, frozenset(suggestion.labels), max(suggestion.scores))
+
+        return self._answer(lambda _: "Accept the suggestions for", document_ids, answers, progress)
+
+    def answer_alike(
+        self, first_id: int, copies: Sequence[int], yes: frozenset[int], horizon: int, *, drawn_at_random: bool = False
+    ) -> int:
+        """Finishes the document that a person read, and its copies with it."""
+
+        def answers(batch: _Batch) -> Answers:
+            checked_answer(batch.connection, batch.tree, yes)
+            for document in batch.documents:
+                review = self._finished(document, yes, horizon)
+                if document.id == first_id:
+                    drawn = drawn_at_random or review.drawn_at_random
+                    review = replace(review, origin=Origin.APP, drawn_at_random=drawn)
+                yield document, review
+
+        return self._answer(lambda _: "Label the same text in", [first_id, *copies], answers, silent)
+
+    def delete(self, document_ids: Sequence[int], progress: Progress = silent) -> int:
+        """They are hidden, with their decisions, so that undo can bring them back."""
+
+        def hide(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
+            return len(batch.documents), [changes.document_deleted(document.id) for document in batch.documents]
+
+        return self._run(lambda _: "Delete", document_ids, hide, progress)
+
+    def _finished(self, document: Document, yes: frozenset[int], horizon: int) -> Review:
+        drawn = bool(document.review and document.review.drawn_at_random)
+        return Review(self._annotator, State.REVIEWED, Origin.BULK, 0, horizon, yes, drawn_at_random=drawn)
+
+    def _amended(self, document: Document, yes: frozenset[int], no: frozenset[int] = frozenset()) -> Review:
+        if not document.review or document.state is not State.REVIEWED:
+            return self._finished(document, yes, horizon=0)
+        old = document.review
+        origin = Origin.APP if old.origin is Origin.APP else Origin.BULK
+        decided = {"yes": yes, "no": (old.no | no) - yes, "unknown": old.unknown - yes - no}
+        return replace(old, annotator=self._annotator, origin=origin, **decided)  # type: ignore[arg-type]
+
+    def _answer(
+        self,
+        verb: Callable[[LabelTree], str],
+        document_ids: Sequence[int],
+        answers: Callable[[_Batch], Answers],
+        progress: Progress,
+    ) -> int:
+        def work(batch: _Batch, edit: Edit) -> tuple[int, list[Change]]:
+            given = list(answers(batch))
+            return len(given), answer_changes(batch.connection, edit, self._annotator, given)
+
+        return self._run(verb, document_ids, work, progress)
+
+    def _run(
+        self,
+        verb: Callable[[LabelTree], str],
+        document_ids: Sequence[int],
+        work: Callable[[_Batch, Edit], tuple[int, list[Change]]],
+        progress: Progress,
+    ) -> int:
+        document_ids, done, changed = list(dict.fromkeys(document_ids)), 0, 0
+        with self._database.write() as connection:
+            tree, single_label = read_tree(connection), read_setting(connection, "single_label")
+            opening = verb(tree)
+            edit = Edit(self._annotator, opening)
+            for some in chunks(document_ids):
+                progress(Step(f"{opening} the documents", done, len(document_ids)))
+                by_id = {each.id: each for each in read_documents(connection, documents.c.id.in_(some))}
+                batch = _Batch(connection, tree, single_label, [by_id[each] for each in some if each in by_id])
+                count, made = work(batch, edit)
+                edit.apply(connection, made)
+                done, changed = done + len(some), changed + count
+            edit.describe(connection, f"{opening} {changed:,} document{'' if changed == 1 else 's'}")
+        return changed
+
+
+def _path(tree: LabelTree, label_id: int) -> str:
+    return tree.path(tree.require(label_id).id)

@@ -1,0 +1,58 @@
+"""One vector for each document that an encoder has read. They can be made again, so they are not journalled."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import LargeBinary, bindparam, literal, select
+from sqlalchemy.dialects.sqlite import insert
+
+from rubricator.core.analysis.similarity import Vectors, unit
+from rubricator.core.store.database import Database, chunks
+from rubricator.core.store.schema import documents, vectors
+
+_PAGE = 4000
+
+
+class VectorStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, encoder: str, by_document: Mapping[int, Vectors]) -> None:
+        """`encoder` is a fingerprint. Documents that were deleted meanwhile are passed over."""
+        with self._database.read() as connection:
+            held = select(vectors.c.document_id).where(vectors.c.encoder == encoder)
+            missing = by_document.keys() - set(connection.scalars(held.where(vectors.c.document_id.in_(by_document))))
+        if missing:
+            row = select(documents.c.id, literal(encoder), bindparam("packed", type_=LargeBinary))
+            statement = insert(vectors).from_select(list(vectors.c), row.where(documents.c.id == bindparam("subject")))
+            with self._database.write() as connection:
+                connection.execute(
+                    statement.prefix_with("OR REPLACE"),
+                    [{"subject": each, "packed": _pack(by_document[each])} for each in missing],
+                )
+
+    def encoder_of(self, document_id: int) -> str | None:
+        with self._database.read() as connection:
+            encoder: str | None = connection.scalar(
+                select(vectors.c.encoder).where(vectors.c.document_id == document_id)
+            )
+        return encoder
+
+    def pages(self, document_ids: Sequence[int], encoder: str | None) -> Iterator[tuple[list[int], Vectors]]:
+        """The ids that have a vector from that encoder, and their unit vectors."""
+        query = select(*vectors.c["document_id", "vector"]).where(vectors.c.encoder == encoder)
+        for some in chunks(document_ids, _PAGE):
+            with self._database.read() as connection:
+                rows = connection.execute(query.where(vectors.c.document_id.in_(some))).all()
+            if rows:
+                packed: NDArray[np.int8] = np.frombuffer(b"".join(row.vector for row in rows), np.int8)
+                yield [row.document_id for row in rows], unit(packed.reshape(len(rows), -1).astype(np.float32))
+
+    def many(self, document_ids: Sequence[int], encoder: str | None) -> dict[int, Vectors]:
+        pages = self.pages(document_ids, encoder)
+        return {each: vector for ids, matrix in pages for each, vector in zip(ids, matrix, strict=True)}
+
+
+def _pack(vector: Vectors) -> bytes:
+    return bytes(np.rint(vector * 127 / max(np.abs(vector).max(), 1e-12)).astype(np.int8).tobytes())
