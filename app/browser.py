@@ -65,7 +65,12 @@ class Browser(QObject):
 
     def reveal(self, document_id: int) -> None:
         """Selects it, if it is among the matches."""
-        self._after_search(lambda: document_id in self.ids and self.reveal_wanted.emit(self.ids.index(document_id)))
+
+        def act() -> None:
+            if document_id in self.ids:
+                self.reveal_wanted.emit(self.ids.index(document_id))
+
+        self._after_search(act)
 
     def select_all(self) -> None:
         self._after_search(self.select_all_wanted.emit)

@@ -18,7 +18,7 @@ from rubricator.core.training.retrain import retrain
 
 _CLOSING_PATIENCE = 6.0  # for the trainer to write its checkpoint; a stalled download is not waited out
 RETRAIN_EVERY = (0, 5, 10, 25, 50)  # corrections; 0 is never
-_USUALLY_EVERY = 10
+USUALLY_EVERY = 10
 
 _Meaning = list[tuple[int, int | None, str, str]]
 
@@ -45,7 +45,7 @@ class Learner(QObject):
         self.training_outcome = ""
         self.model_came_unasked = False
         self.is_training_unasked = False
-        self.retrain_every: int = _USUALLY_EVERY if (every := project.setting("retrain_every")) is None else every
+        self.retrain_every: int = USUALLY_EVERY if (every := project.setting("retrain_every")) is None else every
         self.encoder = EncoderLoader(project, self)
         self.scoring = ScoringThread(project, self)
         self._project = project

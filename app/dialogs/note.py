@@ -19,6 +19,7 @@ class NoteDialog(FormDialog):
             self.note, plain_label("Browse can search notes, and exports carry them. The model ignores them.", "muted")
         )
         self.setMinimumWidth(560)
+        self.note.setFocus()
 
     def submit(self) -> None:
         self.accept()

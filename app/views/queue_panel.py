@@ -101,7 +101,7 @@ class QueuePanel(QWidget):
         # After the keypress has painted the document, and once for all the changes that it made.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh)
-        for changed in (session.queue.changed, session.tree_changed):
+        for changed in (session.queue.changed, session.overview_changed):
             changed.connect(self._soon.start)
         session.rows_changed.connect(self.rows.forget)
         self._refresh()

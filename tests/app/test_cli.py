@@ -146,3 +146,27 @@ def test_an_encoder_that_cannot_be_had_gives_one_message(new_project, tmp_path):
     assert "Cannot download the encoder makers/absent" in result.stderr
     assert "local folder" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_editing_the_tree_and_stepping_through_the_journal(command, as_json, project, tmp_path):
+    folder, file = project.folder, write_jsonl(tmp_path / "a.jsonl", messages(5))
+    as_json("import", folder, file)
+    as_json("train", folder)
+    before = contents(project)
+    assert as_json("labels", folder, "add", "Help>Human", "--description", "a person") == {"path": "Help/Human"}
+    assert as_json("labels", folder, "rename", "billing/refund", "Repay") == {"path": "Billing/Repay"}
+    assert as_json("labels", folder, "move", "Billing/Repay", "/") == {"path": "Repay", "documents": 1}
+    assert as_json("labels", folder, "merge", "Shipping/Damage", "Repay") == {"path": "Repay", "documents": 1}
+    assert as_json("labels", folder, "remove", "Praise") == {"path": "Praise", "documents": 1}
+    as_json("labels", folder, "recolour", "Repay", "teal")
+    assert {"path": "Repay", "description": "", "colour": "teal", "documents": 2} in as_json("labels", folder, "list")
+    lines = [json.loads(line) for line in command("predict", folder, file, "--evidence", 1)[1].splitlines()]
+    assert [line["labels"] for line in lines[:4]] == [["Repay"], ["Billing/Invoice"], ["Shipping/Delay"], ["Repay"]]
+    assert lines[3]["evidence"]["Repay"] and "Praise" not in lines[4]["scores"]
+
+    code, _, err = command("labels", folder, "remove", "Invoce")
+    assert (code, err) == (1, "Error: There is no label 'Invoce'. Did you mean Billing/Invoice?\n")
+    assert as_json("redo", folder) == {"redone": None}
+    assert [as_json("undo", folder)["undone"] for _ in range(6)][-1] == "Add label Help/Human"
+    assert contents(project) == before
+    assert json.loads(command("--json", "labels", folder, "list")[1])[0]["path"] == "Billing"

@@ -47,15 +47,17 @@ def one_run(folder, scratch, seed):
     window.show()
     window.desk.open_project(project.folder)
     figures = {
-        "open to first suggestion, s": seconds_until(lambda: window.desk.session and window.desk.session.prediction)
+        "open to first suggestion, s": seconds_until(
+            lambda: window.desk.session and window.desk.session.reviewing.prediction
+        )
     }
     session = window.desk.session
-    project, learner, tree = session.project, session.learner, session.answer.tree
+    project, learner, tree = session.project, session.learner, session.reviewing.answer.tree
 
     def retrain():
         number = learner.model.number
         window.workbench.header.retrain.click()
-        return seconds_until(lambda: learner.model.number > number and session.prediction)
+        return seconds_until(lambda: learner.model.number > number and session.reviewing.prediction)
 
     from_names = project.models_folder / learner.model.id
     answers = read_labels(train)

@@ -1,4 +1,5 @@
 import random
+from contextlib import suppress
 
 import pytest
 from corpus import add, contents, ids_of, messages
@@ -10,24 +11,49 @@ from rubricator.core.project import Project
 
 def random_edit(project, chance):
     documents, labels = project.documents.ids(), [label.id for label in project.tree()]
+    if len(labels) < 4:
+        project.add_label(f"{chance.random()}/{chance.randint(0, 2)}")
+        return
+    if chance.random() < 0.5:
+        with suppress(RubricatorError):  # such as moving a label under itself, which must then change nothing
+            workbench_edit(project, chance, documents, labels)
+        return
     kind = chance.choice(["import", "label"] + ["review", "review", "skip"] * bool(documents))
     if kind == "import":
         rows = messages(chance.randint(1, 6), seed=chance.randint(0, 2), labelled=chance.random() < 0.5)
         extra = chance.choice([{}, {"channel": chance.random()}, {"labels": [f"New/{chance.randint(0, 3)}"]}])
         add(project, [row | extra for row in rows], annotator=chance.choice([None, "colleague"]))
     elif kind == "label":
-        project.add_label(f"{project.tree().path(chance.choice(labels))}/{chance.random()}")
+        project.add_label(f"{project.tree().path(chance.choice(labels))}/{chance.random()}", "more")
     elif kind == "skip":
         project.skip(chance.choice(documents))
     else:
-        project.review(chance.choice(documents), frozenset(chance.sample(labels, chance.randint(0, 3))))
+        ticks = chance.sample(labels, chance.randint(0, 1 if project.single_label else 3))
+        project.review(chance.choice(documents), frozenset(ticks), drawn_at_random=chance.random() < 0.2)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_random_edits_undo_and_redo_exactly_across_a_restart(project, seed):
-    chance = random.Random(seed)
+def workbench_edit(project, chance, documents, labels):
+    (one, other), some = chance.sample(labels, 2), chance.sample(documents, chance.randint(0, len(documents)))
+    edits = [
+        lambda: project.labels.change(one, name=chance.choice(["Refund", "Delay", "1"]), colour=chance.randint(0, 8)),
+        lambda: project.labels.add_all({("Billing", "Refund"): str(chance.random()), ("More", "1"): ""}, "tree.csv"),
+        lambda: project.labels.move(one, chance.choice([other, None])),
+        lambda: project.labels.merge(one, other),
+        lambda: project.labels.remove(one, whole_branch=chance.random() < 0.5),
+        lambda: project.bulk.add_label(some, one, replace_other=chance.random() < 0.5),
+        lambda: project.bulk.remove_label(some, one),
+        lambda: project.bulk.delete(some[:2]),
+        lambda: some and project.bulk.answer_alike(some[0], some[1:3], frozenset([one]), max(labels)),
+        lambda: some and project.mark(some[0], flagged=chance.random() < 0.5, note=chance.choice([None, "", "why?"])),
+    ]
+    chance.choice(edits)()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_edits_undo_and_redo_exactly_across_a_restart(new_project, seed):
+    chance, project = random.Random(seed), new_project(single_label=seed % 3 == 0)
     history = [contents(project)]
-    for _ in range(30):
+    for _ in range(50):
         if chance.random() < 0.2 and project.journal.undo():
             history.pop()
         else:
@@ -36,6 +62,8 @@ def test_random_edits_undo_and_redo_exactly_across_a_restart(project, seed):
             if project.journal.next_undo() != before:
                 history.append(contents(project))
         assert contents(project) == history[-1]
+        tree = project.tree()
+        assert not project.single_label or all(len(tree.most_specific(each.labels)) < 2 for each in project.documents)
     project.close()
     with Project.open(project.folder) as reopened:
         for expected in reversed(history[:-1]):

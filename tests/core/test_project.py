@@ -29,8 +29,9 @@ def upgrade():
 
 def test_the_migrations_build_todays_schema(project):
     assert ScriptDirectory(str(migrations.SCRIPTS)).get_current_head() == migrations.HEAD
+    options = {"include_name": lambda name, *_: not (name or "").startswith("search_index")}  # FTS5 lays out its own
     with project.database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
 
 
 @pytest.fixture

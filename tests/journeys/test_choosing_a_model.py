@@ -2,15 +2,10 @@ from corpus import add, messages
 from tiny_encoder import build_encoder
 
 from rubricator.app.dialogs.encoder import EncoderDialog
-from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.training.retrain import retrain
 
 
-def test_the_paper_recipe_is_chosen_from_the_menu_and_needs_no_download(person, new_project, monkeypatch):
-    def refuse(*_):
-        raise EncoderUnavailable("No network.")
-
-    monkeypatch.setattr("rubricator.core.inference.fetching._download", refuse)
+def test_the_paper_recipe_is_chosen_from_the_menu_and_needs_no_download(person, new_project, offline):
     project = new_project(encoder="makers/absent")
     add(project, messages(1, seed=1, labelled=False) + messages(12))
     person.start(project.folder)

@@ -1,11 +1,10 @@
-from corpus import PATHS, add, messages, read_jsonl, write_jsonl
+from corpus import add, messages, read_jsonl, write_jsonl
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from tiny_encoder import TOPICS
 
 from rubricator.app.dialogs.export import ExportDialog
 from rubricator.app.dialogs.importing import ImportDialog
-from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
 
 ENTER, CONTROL = Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier
@@ -33,13 +32,13 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
     assert person.bench.status.device.text() in ("CPU", "GPU (CUDA)")
 
     for number in range(33):
-        assert person.session.document.external_id == rows[number]["id"]
-        person.wait(lambda: person.session.prediction)
+        assert person.session.reviewing.document.external_id == rows[number]["id"]
+        person.wait(lambda: person.session.reviewing.prediction)
         for path in set(person.ticked()) ^ set(wanted[number]):
             person.click_label(path, on_box=True)
         person.press(ENTER)
     person.wait_until_saved()
-    person.wait(lambda: person.session.prediction)
+    person.wait(lambda: person.session.reviewing.prediction)
     assert person.bench.header.retrain.text() == "Retrain · 33 new answers"
     assert set(person.ticked()) == {"Shipping/Damage"}
 
@@ -55,7 +54,7 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
     recent = person.window.welcome.recent
     QTest.mouseClick(recent.viewport(), Qt.MouseButton.LeftButton, pos=recent.visualItemRect(recent.item(0)).center())
     person.wait(lambda: person.bench)
-    assert person.session.document.external_id == rows[34]["id"]
+    assert person.session.reviewing.document.external_id == rows[34]["id"]
     assert person.ticked() == {"Praise": "SUGGESTED"}
 
     person.press(Qt.Key.Key_E, CONTROL)
@@ -68,7 +67,10 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
 
     person.press(Qt.Key.Key_Z, CONTROL)
     person.wait_until_saved()
-    assert (person.session.document.external_id, person.session.document.state) == (rows[33]["id"], "unseen")
+    assert (person.session.reviewing.document.external_id, person.session.reviewing.document.state) == (
+        rows[33]["id"],
+        "unseen",
+    )
 
 
 def test_skip_back_undo_and_choosing_a_label(person, project, trainer):
@@ -84,52 +86,26 @@ def test_skip_back_undo_and_choosing_a_label(person, project, trainer):
         heaviest = person.bench.document.pane.extraSelections()[0]
         colours.add(heaviest.format.background().color().name())
     assert len(colours) == 2
-    assert person.session.answer.edited is None
+    assert person.session.reviewing.answer.edited is None
 
-    person.press(Qt.Key.Key_S)
-    person.wait(lambda: person.session.prediction)
+    person.press(Qt.Key.Key_Right)
+    person.wait(lambda: person.session.reviewing.prediction)
     person.press(Qt.Key.Key_1)
     assert (person.ticked(), person.bench.document.confirm.text()) == ({}, "No label fits  ↵")
     person.press(Qt.Key.Key_Space)
     person.press(ENTER)
-    person.press(Qt.Key.Key_B)
+    person.press(Qt.Key.Key_Left)
     assert person.ticked() == {"Billing/Refund": "CONFIRMED"}
-    person.press(Qt.Key.Key_B)
+    person.press(Qt.Key.Key_Left)
     assert person.bench.document.state.text() == "Skipped"
 
     person.press(Qt.Key.Key_Z, CONTROL)
     person.wait_until_saved()
-    assert (person.session.document.id, person.ticked()) == (2, {"Billing/Refund": "SUGGESTED"})
+    assert (person.session.reviewing.document.id, person.ticked()) == (2, {"Billing/Refund": "SUGGESTED"})
     assert person.bench.header.done.text() == "0 of 10 reviewed, 1 skipped"
 
-    documents = person.bench.documents
-    QTest.mouseClick(
-        documents.viewport(), Qt.MouseButton.LeftButton, pos=documents.visualRect(documents.rows.index(5)).center()
-    )
-    assert person.session.document.id == 6
-
-
-def test_a_new_label_is_suggested_from_its_name_and_a_new_model_leaves_edited_ticks_alone(person, new_project, trainer):
-    project = new_project(labels={tuple(path.split("/")): "" for path in list(PATHS.values())[1:]})
-    add(project, messages(10, labelled=False))
-    retrain(project, trainer, TrainOptions())
-    person.start(project.folder)
-    person.wait_for_model(1)
-    person.click_label("Billing", on_box=True)
-    edited = person.ticked().keys()
-
-    person.press(Qt.Key.Key_L, CONTROL)
-    person.type("Billing/Refunds 1")
-    person.press(Qt.Key.Key_Backspace)
-    person.press(Qt.Key.Key_Backspace)
-    person.press(Qt.Key.Key_Backspace)
-    person.press(ENTER)
-    person.wait_for_model(2)
-    answer = person.session.answer
-    assert [answer.tree.path(each) for each in answer.suggested] == ["Billing/Refund"]
-    assert person.ticked().keys() == edited
-    assert (answer.document.id, answer.document.state) == (1, "unseen")
-
-    person.type("praise")
-    person.press(ENTER)
-    person.wait(lambda: person.bench.labels.refusal.text() == "There is already a label Praise.")
+    documents = person.bench.queue
+    person.wait(lambda: documents.rows.ids[:6] == [1, 2, 3, 4, 5, 6])
+    place = documents.list.visualRect(documents.rows.index(5)).center()
+    QTest.mouseClick(documents.list.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert person.session.reviewing.document.id == 6

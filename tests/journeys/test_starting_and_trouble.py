@@ -9,19 +9,9 @@ from PySide6.QtWidgets import QMessageBox
 
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.new_project import NewProjectDialog
-from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.training.retrain import retrain
 
 ENTER = Qt.Key.Key_Return
-
-
-@pytest.fixture
-def offline(monkeypatch):
-    def refuse(*_):
-        raise EncoderUnavailable("Cannot download the encoder (no network).")
-
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr("rubricator.core.inference.fetching._download", refuse)
 
 
 def test_a_dropped_file_starts_a_project_that_works_without_the_encoder(
@@ -33,16 +23,18 @@ def test_a_dropped_file_starts_a_project_that_works_without_the_encoder(
     importing = person.dialog(ImportDialog)
     person.wait(importing.go.isEnabled)
     person.click(importing.go)
-    person.wait(lambda: person.session.document and person.bench.notice.use_folder.isVisible())
+    person.wait(lambda: person.session.reviewing.document and person.bench.notice.use_folder.isVisible())
     project = person.session.project
     assert project.folder == own_home / "Documents" / "tickets"
     assert "(no network). Labelling by hand still works." in person.bench.notice.message.text()
 
+    person.session.open_document(1)
     person.click_label("Billing/Refund", on_box=True)
     person.press(ENTER)
     person.wait_until_saved()
     assert project.documents.get(1).labels == ids_of(project, "Billing/Refund")
 
+    person.session.open_document(2)
     person.click(person.bench.notice.use_folder)
     person.choose_path(encoder_folder)
     person.wait_for_model(2)  # one from the names at once, and then one from the examples
@@ -85,7 +77,7 @@ def test_a_failed_write_returns_to_the_document_with_its_ticks(person, new_proje
     person.click_label("Praise", on_box=True)
     person.press(ENTER)
     assert "Document m0-0 was not saved" in person.dialog(QMessageBox).text()
-    assert (person.session.document.id, person.ticked()) == (1, {"Praise": "TICKED"})
+    assert (person.session.reviewing.document.id, person.ticked()) == (1, {"Praise": "TICKED"})
     assert project.documents.counts().reviewed == 0
 
 
@@ -125,7 +117,7 @@ def by_hand(person, new_project, offline):
     project = new_project(encoder="makers/absent")
     add(project, messages(3, labelled=False))
     person.start(project.folder)
-    person.wait(lambda: person.session.can_confirm)
+    person.wait(lambda: person.session.reviewing.can_confirm)
     return project
 
 
@@ -135,7 +127,7 @@ def test_enter_hard_on_the_heels_of_undo_confirms_nothing(person, by_hand):
         person.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
         person.press(ENTER)
     person.wait_until_saved()
-    assert (person.session.document.id, by_hand.documents.counts().reviewed) == (1, 0)
+    assert (person.session.reviewing.document.id, by_hand.documents.counts().reviewed) == (1, 0)
 
 
 def test_undoing_an_import_asks_first_and_its_ticks_go_with_it(person, by_hand):
@@ -145,9 +137,9 @@ def test_undoing_an_import_asks_first_and_its_ticks_go_with_it(person, by_hand):
     person.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     question = person.dialog(QMessageBox)
     assert by_hand.documents.counts().documents == 4
-    person.click(next(each for each in question.buttons() if each.text() == "Undo the import"))
+    person.click(next(each for each in question.buttons() if each.text() == "&Undo the import"))
     person.wait_until_saved()
-    assert (person.session.document.id, person.ticked(), by_hand.documents.counts().documents) == (1, {}, 3)
+    assert (person.session.reviewing.document.id, person.ticked(), by_hand.documents.counts().documents) == (1, {}, 3)
 
 
 def test_a_label_that_another_program_added_is_not_answered_unseen(person, by_hand):
@@ -155,4 +147,4 @@ def test_a_label_that_another_program_added_is_not_answered_unseen(person, by_ha
     person.press(ENTER)
     person.wait_until_saved()
     assert by_hand.documents.get(1).review.unknown_labels(by_hand.tree()) == ids_of(by_hand, "New")
-    assert person.bench.documents.rows.ids == [1, 2, 3, 4]
+    assert person.bench.header.done.text() == "2 of 4 reviewed"

@@ -1,16 +1,21 @@
 """Driving the real window as a person does: with keys and clicks."""
 
+import os
+
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from rubricator.app.theme import apply_theme
 from rubricator.app.window import MainWindow
+from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.labels import parse_path
+from rubricator.core.project import Project
+from rubricator.core.queues import Kind, Queue
 
-PATIENCE = 90_000
+PATIENCE = int(os.environ.get("RUBRICATOR_TEST_PATIENCE", "90")) * 1000
 
 
 class Person:
@@ -26,12 +31,21 @@ class Person:
     def bench(self):
         return self.window.workbench
 
-    def start(self, folder=None):
+    @property
+    def document(self):
+        return self.session.reviewing.document
+
+    def start(self, folder=None, queue=Kind.FILE):
+        """A project that was never open starts with that queue."""
+        if folder and queue:
+            with Project.open(folder) as project:
+                if not project.setting("place"):
+                    project.set_setting("place", {"queue": {"queue": Queue(queue).as_json()}})
         self.window = MainWindow()
         self.window.show()
         if folder:
             self.window.desk.open_project(folder)
-            self.wait(lambda: self.bench)
+            self.wait(lambda: self.bench and self.session.queue.is_settled)
 
     def quit(self):
         if self.window:
@@ -44,16 +58,53 @@ class Person:
 
     def wait_for_model(self, number):
         learner = self.session.learner
-        self.wait(lambda: learner.model and learner.model.number == number and self.session.prediction)
+        self.wait(lambda: learner.model and learner.model.number == number and self.session.reviewing.prediction)
 
     def wait_until_saved(self):
-        self.wait(lambda: not self.session.editor.unfinished)
+        session = self.session
+        self.wait(lambda: not (session.editor.unfinished or session.browser.is_searching) and session.queue.is_settled)
+
+    def keys(self, *written):
+        """Such as "Ctrl+Z". Each waits for what the last one started."""
+        for each in written:
+            combination = QKeySequence(each)[0]
+            self.press(combination.key(), combination.keyboardModifiers())
+            self.wait_until_saved()
+
+    def hold(self, key, repeats):
+        self.press(key)
+        for _ in range(repeats):
+            self.wait_until_saved()
+            repeated = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier.NoModifier, "", True)
+            QApplication.sendEvent(self._focused(), repeated)
+
+    def pick(self, typed):
+        """In the list that is open, or from the label finder."""
+        self.type(typed)
+        self.keys("Return")
+
+    def command(self, typed):
+        self.keys("Ctrl+K")
+        self.pick(typed)
+
+    def answer_question(self, key):
+        box = self.dialog(QMessageBox)
+        text = box.text()
+        QTest.keyClick(box, key)
+        self.wait(lambda: not self.open_dialogs(QMessageBox))
+        self.wait_until_saved()
+        return text
+
+    def table(self, heading):
+        rows = self.bench.browse.table.rows
+        return [rows.data(rows.index(place, rows.headings.index(heading))) for place in range(rows.rowCount())]
 
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         QTest.keyClick(self._focused(), key, modifier)
 
     def type(self, text):
-        QTest.keyClicks(self._focused(), text)
+        for letter in text:
+            QTest.keyClicks(self._focused(), letter)
 
     def click(self, widget):
         assert widget.isVisible() and widget.isEnabled()
@@ -61,7 +112,7 @@ class Person:
 
     def click_label(self, path, *, on_box):
         rows = self.bench.labels.tree
-        item = rows.items_by_id[self.session.answer.tree.find(parse_path(path)).id]
+        item = rows.items_by_id[self.session.reviewing.answer.tree.find(parse_path(path)).id]
         rows.scrollToItem(item)
         area = rows.visualItemRect(item)
         place = QPoint(area.left() + (14 if on_box else 70), area.center().y())
@@ -87,7 +138,7 @@ class Person:
         dialog.accept()
 
     def ticked(self):
-        answer = self.session.answer
+        answer = self.session.reviewing.answer
         return {answer.tree.path(label_id): answer.mark(label_id).name for label_id in answer.ticks}
 
     def shaded(self):
@@ -95,6 +146,8 @@ class Person:
         return [each.cursor.selectedText() for each in self.bench.document.pane.extraSelections()]
 
     def _focused(self):
+        if front := QApplication.activePopupWidget() or QApplication.activeModalWidget():
+            return front.focusWidget() or front
         if not self.window.isActiveWindow():
             with self._qtbot.waitActive(self.window):
                 self.window.activateWindow()
@@ -105,6 +158,15 @@ class Person:
 def themed(qapp):
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme(qapp)
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    def refuse(*_):
+        raise EncoderUnavailable("Cannot download the encoder (no network).")
+
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("rubricator.core.inference.fetching._download", refuse)
 
 
 @pytest.fixture

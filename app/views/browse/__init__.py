@@ -41,7 +41,10 @@ class BrowsePage(QFrame):
         self.filters, self.table = FilterBar(session, actions), DocumentTable(session, actions)
         self.count, self.why_empty = ElidedLabel(), plain_label(look="muted")
         clear = ActionButton(actions["clear_filter"], "Clear the filters")
-        self._no_match, self._no_documents = empty_state("No document matches", self.why_empty, clear), no_documents(actions)
+        self._no_match, self._no_documents = (
+            empty_state("No document matches", self.why_empty, clear),
+            no_documents(actions),
+        )
         # Over the table and not in its place, so that it keeps the keyboard.
         self.table.viewport().setLayout(column(self._no_match, self._no_documents))
         buttons = [ActionButton(actions[name], text) for name, text in _BUTTONS.items()]
@@ -71,7 +74,9 @@ class BrowsePage(QFrame):
             )
             self.count.setText(f"{matched} · {browser.selected_count:,} selected{self._caveat()}")
         self._no_documents.setVisible(not total)
-        self._no_match.setVisible(bool(total and browser.filter.narrows and not browser.ids and not browser.is_searching))
+        self._no_match.setVisible(
+            bool(total and browser.filter.narrows and not browser.ids and not browser.is_searching)
+        )
         self.why_empty.setText(browser.problem or "Try fewer words, or loosen a filter.")
 
     def _caveat(self) -> str:

@@ -1,0 +1,43 @@
+"""Projects as each released format saved them. These files are never made again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from corpus import ids_of, read_jsonl
+
+from rubricator.core.browsing import find_documents
+from rubricator.core.exporting import export_file
+from rubricator.core.filters import Filter
+from rubricator.core.predicting import load_predictor
+from rubricator.core.project import Project
+
+
+@pytest.fixture(params=sorted((Path(__file__).parent / "releases").glob("*.zip")), ids=lambda path: path.stem)
+def released(request, tmp_path):
+    shutil.unpack_archive(request.param, tmp_path / "old")
+    with Project.open(tmp_path / "old" / "project") as project:
+        project.set_setting("encoder", str(tmp_path / "old" / "encoder"))
+        yield project
+
+
+def test_it_exports_what_it_did_and_its_model_still_says_the_same(released, tmp_path):
+    expected = read_jsonl(tmp_path / "old" / "export.jsonl")
+    export_file(released, tmp_path / "now.jsonl", predictions=True)
+    assert read_jsonl(tmp_path / "now.jsonl") == expected
+    predictor = load_predictor(released.models_folder / released.models.active().id, released.encoder)
+    for line, prediction in zip(expected, predictor.predict([line["text"] for line in expected]), strict=True):
+        assert list(map(predictor.tree.path, prediction.suggestion.labels)) == line["suggested_labels"]
+
+
+def test_its_journal_still_steps_and_newer_features_work_on_it(released):
+    assert released.journal.redo().description == "Label document m1-2"
+    assert released.documents.get(13).labels == ids_of(released, "Shipping/Delay")
+    assert find_documents(released, Filter(search="m1-2", least_confidence=0.01)) == [13]
+    (refund,), (praise,) = ids_of(released, "Billing/Refund"), ids_of(released, "Praise")
+    before = released.models.suggestions([1])[1].scores
+    released.labels.move(refund, praise)
+    assert released.models.suggestions([1])[1].scores[praise] >= before[refund] > before[praise]
+    while released.journal.undo():
+        pass
+    assert released.documents.counts().documents == 0
