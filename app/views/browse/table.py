@@ -77,7 +77,9 @@ class DocumentTable(QTableView):
 
     def _reveal(self, place: int) -> None:
         if place >= 0:
-            self.selectRow(place)
+            # Not selectRow, which toggles while Ctrl is down, as it is for Ctrl+Z.
+            flags = QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(self.rows.index(place, 0), flags.ClearAndSelect | flags.Rows)
             self.scrollTo(self.rows.index(place, 0))
 
     def _select_all(self) -> None:
