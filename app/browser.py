@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from rubricator.app.worker import Task, Worker
 from rubricator.core.browsing import find_documents
@@ -13,6 +13,8 @@ from rubricator.core.filters import Filter
 from rubricator.core.progress import Step
 from rubricator.core.project import Project
 from rubricator.core.store.search import update_index
+
+_TYPING_PAUSE = 180  # milliseconds
 
 
 class Browser(QObject):
@@ -38,10 +40,12 @@ class Browser(QObject):
         self._upkeep: Task | None = None
         self._afterwards: Callable[[], object] | None = None
         self._columns_are_stale = True
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
+        self._pause.timeout.connect(self.refresh)
 
     @property
     def is_searching(self) -> bool:
-        return self._search is not None
+        return self._search is not None or self._pause.isActive()
 
     @property
     def selected_count(self) -> int:
@@ -57,11 +61,15 @@ class Browser(QObject):
     def change(self, **fields: Any) -> None:
         self.use(replace(self.filter, **fields))
 
-    def use(self, wanted: Filter) -> None:
+    def use(self, wanted: Filter, *, still_typing: bool = False) -> None:
         if wanted != self.filter:
             self.filter = wanted
             self.filter_changed.emit()
-            self.refresh()
+            if still_typing:
+                self._pause.start()
+                self.changed.emit()
+            else:
+                self.refresh()
 
     def reveal(self, document_id: int) -> None:
         """Selects it, if it is among the matches."""
@@ -82,6 +90,7 @@ class Browser(QObject):
     def refresh(self) -> None:
         for running in filter(None, (self._search, self._upkeep)):
             running.cancel()
+        self._pause.stop()
         wanted = self.filter
 
         def done(ids: list[int], problem: str = "") -> None:
@@ -107,11 +116,12 @@ class Browser(QObject):
         self.changed.emit()
 
     def close(self) -> None:
+        self._pause.stop()
         self._worker.close()
 
     def _after_search(self, act: Callable[[], object]) -> None:
-        self._afterwards = act if self._search else None
-        if not self._search:
+        self._afterwards = act if self.is_searching else None
+        if not self.is_searching:
             act()
 
     def _keep_up(self) -> None:
@@ -133,7 +143,7 @@ class Browser(QObject):
             self._worker.submit(lambda _: self._project.documents.meta_columns(), done, self._fail)
 
     def _stepped(self, step: Step) -> None:
-        self.step = step if self._search else None
+        self.step = step if self._search and step.total else None
         self.changed.emit()
 
     def _fail(self, error: Exception) -> None:

@@ -1,4 +1,4 @@
-"""Opening and closing projects, and bringing files in and out: everything that starts with a dialog."""
+"""Opening and closing projects."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,27 +7,17 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from rubricator.app.dialogs.encoder import EncoderDialog
-from rubricator.app.dialogs.export import ExportDialog
-from rubricator.app.dialogs.files import choose_file, choose_folder
-from rubricator.app.dialogs.importing import ImportDialog
-from rubricator.app.dialogs.messages import ask, show_error, show_import_report
+from rubricator.app.dialogs.files import choose_folder
+from rubricator.app.dialogs.messages import ask, show_error
 from rubricator.app.dialogs.new_project import NewProjectDialog
-from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.preferences import Preferences
 from rubricator.app.recent import remember_project
 from rubricator.app.session import Session
-from rubricator.app.wording import count_of, import_summary
+from rubricator.app.transfer import Transfer
 from rubricator.app.worker import Worker
 from rubricator.core.demo import ensure_demo
 from rubricator.core.errors import RubricatorError
-from rubricator.core.exporting import export_file
-from rubricator.core.formats import SUFFIXES, format_of
-from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
-from rubricator.core.project import DATABASE_NAME, Project
-from rubricator.core.store.import_edits import ImportReport
-
-_DOCUMENT_FILES = f"Documents ({' '.join(f'*{suffix} *{suffix}.gz' for suffix in SUFFIXES)});;All files (*)"
+from rubricator.core.project import DATABASE_NAME, Project, is_project
 
 
 class Desk(QObject):
@@ -39,6 +29,7 @@ class Desk(QObject):
         self.session: Session | None = None
         self.preferences = Preferences(self)
         self._worker = Worker("desk", self)
+        self.transfer = Transfer(window, self._worker)
 
     def new_project(self, files: Sequence[Path] = ()) -> None:
         dialog = NewProjectDialog(self.window, self._worker, files[0] if files else None)
@@ -58,35 +49,12 @@ class Desk(QObject):
         self._replace_session(None)
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
-        if paths[0].is_dir() or paths[0].name == DATABASE_NAME:
+        if is_project(paths[0]) or paths[0].name == DATABASE_NAME:
             self.open_project(paths[0])
-            return
-        try:
-            for path in paths:
-                format_of(path)
-        except RubricatorError as error:
-            self.fail(error)
+        elif self.session:
+            self.transfer.import_files(self.session, paths)
         else:
-            (self.import_files if self.session else self.new_project)(paths)
-
-    def choose_import(self) -> None:
-        choose_file(self.window, "Import documents", _DOCUMENT_FILES, lambda path: self.import_files([path]))
-
-    def import_files(self, paths: Sequence[Path]) -> None:
-        """One preview after another."""
-        if self.session and paths:
-            session = self.session
-            dialog = ImportDialog(self.window, self._worker, paths[0], single_label=session.single_label)
-            dialog.chosen.connect(lambda source: self._import(session, source, paths[1:]))
-            dialog.open()
-
-    def choose_export(self, *, selected: bool = False) -> None:
-        if session := self.session:
-            ids = session.browser.selected_ids() if selected else None
-            has_model = session.learner.model is not None
-            dialog = ExportDialog(self.window, session.project.name, len(ids) if ids else None, has_model=has_model)
-            dialog.chosen.connect(lambda path, predictions: self._export(session, path, predictions, ids))
-            dialog.open()
+            self.new_project(paths)
 
     def choose_encoder(self) -> None:
         if session := self.session:
@@ -122,7 +90,7 @@ class Desk(QObject):
         session.undo_would_remove_documents.connect(self._ask_before_undoing)
         remember_project(project.folder)
         self._replace_session(session)
-        self.import_files(files)
+        self.transfer.import_files(session, files)
 
     def _ask_before_undoing(self, description: str) -> None:
         if session := self.session:
@@ -135,30 +103,3 @@ class Desk(QObject):
         if old:
             old.close()
             old.deleteLater()
-
-    def _import(self, session: Session, source: Source, waiting: Sequence[Path]) -> None:
-        def done(report: ImportReport) -> None:
-            session.told.emit(import_summary(report))
-            self.import_files(waiting)
-            if report.rejected or report.conflicts or not report.added:
-                show_import_report(self.window, report)
-
-        run_edit(
-            self.window,
-            session.editor,
-            "Import",
-            lambda progress: import_files(session.project, [source], progress=progress),
-            done,
-        )
-
-    def _export(self, session: Session, path: Path, predictions: bool, ids: list[int] | None) -> None:
-        run_edit(
-            self.window,
-            session.editor,
-            "Export",
-            lambda progress: export_file(
-                session.project, path, predictions=predictions, progress=progress, document_ids=ids
-            ),
-            lambda count: session.told.emit(f"Wrote {count_of(count, 'document')} to {path}."),
-            touches=[],
-        )

@@ -1,6 +1,6 @@
 """The documents that a person has seen, the one on screen, and those that come next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from rubricator.app.worker import Task, Worker
 from rubricator.core.documents import State
 from rubricator.core.errors import Cancelled
+from rubricator.core.inference.names import NameMatcher
 from rubricator.core.project import Project
 from rubricator.core.queues import POOL, SMALLEST_POOL, Kind, Pick, Plan, Queue, plan_queue
 
@@ -35,7 +36,8 @@ class DocumentQueue(QObject):
         self._project = project
         self._worker = Worker("planner", self)
         self._planning: Task | None = None
-        self._returns_to: Queue | None = None
+        self._returns_to: tuple[Queue, set[int]] | None = (Queue(), set()) if self.spec.kind == Kind.LIST else None
+        self._names: NameMatcher | None = None
         self._position = position
         self._unplanned = 0
         self._passed: set[int] = set(saved.get("passed", ()))
@@ -64,11 +66,11 @@ class DocumentQueue(QObject):
             "drawn": sorted(self.drawn & here),
         }
 
-    def choose(self, spec: Queue) -> None:
+    def choose(self, spec: Queue, passed: Iterable[int] = ()) -> None:
         """A list is a detour: at its end, the queue before it goes on."""
-        self._returns_to = (self._returns_to or self.spec) if spec.kind == Kind.LIST else None
+        self._returns_to = (self._returns_to or (self.spec, self._passed)) if spec.kind == Kind.LIST else None
         self.trail = [each for each in self.trail if each not in self._waiting or each == self.current]
-        self.spec, self._passed, self._waiting, self.upcoming, self._unplanned = spec, set(), set(), [], 0
+        self.spec, self._passed, self._waiting, self.upcoming, self._unplanned = spec, set(passed), set(), [], 0
         self.is_advancing = True
         self.replan()
 
@@ -103,6 +105,7 @@ class DocumentQueue(QObject):
         elif self.upcoming:
             pick, self._position = self.upcoming[0], self._position + 1
             self.drawn = self.drawn | {pick.document_id} if pick.drawn_at_random else self.drawn - {pick.document_id}
+            self.trail = [each for each in self.trail if each != pick.document_id]  # it may have been seen before
             self.visit(pick.document_id)
             if self._unplanned and len(self.upcoming) < _RUNNING_LOW and not self._planning:
                 self.replan()
@@ -110,7 +113,7 @@ class DocumentQueue(QObject):
             self.is_advancing = True
             return
         elif self._returns_to:
-            self.choose(self._returns_to)
+            self.choose(*self._returns_to)
             return
         self.changed.emit()
         self.moved.emit()
@@ -131,6 +134,12 @@ class DocumentQueue(QObject):
         self.upcoming = []
         self.replan()
 
+    def use_names(self, names: NameMatcher | None) -> None:
+        """For the likely members of a label that no model has learned."""
+        self._names = names
+        if self.spec.kind == Kind.LABEL:
+            self.replan()
+
     def model_changed(self) -> None:
         self._replan_at = max(SMALLEST_POOL, min(self._scored, POOL))
 
@@ -146,7 +155,7 @@ class DocumentQueue(QObject):
             self._planning.cancel()
         spec, kept, passed = self.spec, self.upcoming[:PREFETCH], frozenset(self._passed)
         ahead = [*(each for each in self.trail if each in self._waiting), *(pick.document_id for pick in kept)]
-        position = self._position + len(kept)
+        position, names = self._position + len(kept), self._names
 
         def done(plan: Plan) -> None:
             if task is self._planning:
@@ -164,7 +173,14 @@ class DocumentQueue(QObject):
 
         task = self._planning = self._worker.submit(
             lambda progress: plan_queue(
-                self._project, spec, _PLANNED, passed=passed, ahead=ahead, position=position, progress=progress
+                self._project,
+                spec,
+                _PLANNED,
+                passed=passed,
+                ahead=ahead,
+                position=position,
+                names=names,
+                progress=progress,
             ),
             done,
             failed,

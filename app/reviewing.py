@@ -134,17 +134,20 @@ class Reviewing(QObject):
             return
         project, document_id, answer = self._project, self.document.id, self.answer
 
+        copies = project.documents.copies_of(document_id)
+
         def write(_progress: object) -> int:
-            copies = project.documents.copies_of(document_id)
             return project.bulk.answer_alike(
                 document_id, copies, answer.ticks, answer.tree.newest_id, drawn_at_random=drawn
             )
 
         def done(count: int) -> None:
             self.release(replay=False)
-            self.told.emit(f"Labelled {count_of(count, 'document')} with this text.")
+            spared = f" {len(copies) + 1 - count:,} kept an earlier answer." if count <= len(copies) else ""
+            self.told.emit(f"Labelled {count_of(count, 'document')} with this text.{spared}")
             self._count_answer(answer)
-            self._queue.finish(document_id)
+            for each in (document_id, *copies):
+                self._queue.finish(each)
             self._queue.advance()
 
         def not_done(error: Exception) -> None:
@@ -189,8 +192,8 @@ class Reviewing(QObject):
         self.answer = self.answer.under(tree, self._stored_suggestion())
         self._take_prediction(announce=False)
 
-    def reload(self) -> None:
-        """After an edit that may have touched any document. Ticks that the person has set are kept."""
+    def reload(self, *, keep_ticks: bool = False) -> None:
+        """After an edit that may have touched any document. The person's ticks stay, unless it changed this answer."""
         unsaved = {each: review.state for each, review in self._unsaved.items()}
         self._queue.documents_changed(lambda ids: self._project.documents.states(ids) | unsaved)
         before, chosen = self.answer, self._chosen_label
@@ -198,7 +201,7 @@ class Reviewing(QObject):
         if self.document is None:
             self._queue.advance()
         elif before.document and before.document.id == self.document.id:
-            if before.document.review == self.document.review:
+            if keep_ticks or before.document.review == self.document.review:
                 self.answer = replace(self.answer, edited=before.edited, pinned=before.pinned)
             self.select_label(chosen)
 

@@ -66,6 +66,7 @@ class Session(QObject):
         self.learner.model_changed.connect(self._model_changed)
         self.learner.scoring.scored.connect(self._scored)
         self.suggester.predicted.connect(lambda document_id: self.rows_changed.emit([document_id]))
+        self.suggester.names_ready.connect(self.queue.use_names)
         self.offer.found_none.connect(self._none_need)
         self.reviewing.resume(project.setting("current_document"))
         self._follow_counts()
@@ -173,7 +174,7 @@ class Session(QObject):
             self.tree_changed.emit()
             self.reviewing.answer_changed.emit()
         if document_ids is None:
-            self.reviewing.reload()
+            self.reviewing.reload(keep_ticks=reshaped)
             self._refresh_browser()
         self.rows_changed.emit(None if reshaped else document_ids)
         self._follow_counts()

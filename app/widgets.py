@@ -3,8 +3,8 @@
 import html
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QKeyEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from rubricator.app.keys import ENTER
 from rubricator.core.progress import Step
 from rubricator.resources import RESOURCES
 
@@ -76,16 +77,31 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
 
+class _Button(QPushButton):
+    """With the focus, Space and Enter press it, and are no commands of the window."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() in (*ENTER, Qt.Key.Key_Space):
+            if event.type() == QEvent.Type.ShortcutOverride:
+                event.accept()
+                return True
+            if event.type() == QEvent.Type.KeyPress and event.key() in ENTER:
+                if not event.isAutoRepeat():
+                    self.click()
+                return True
+        return super().event(event)
+
+
 def button(text: str, look: str = "") -> QPushButton:
     """A click leaves the keyboard's focus where it was."""
-    made = QPushButton(text)
+    made = _Button(text)
     made.setAutoDefault(False)
     made.setProperty("look", look)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
 
 
-class ActionButton(QPushButton):
+class ActionButton(_Button):
     def __init__(self, action: QAction, text: str, look: str = "") -> None:
         super().__init__(text)
         self._action = action
@@ -138,7 +154,9 @@ def empty_state(title: str, advice: str | QLabel, *buttons: QWidget) -> QFrame:
 
 def no_documents(actions: Mapping[str, QAction]) -> QFrame:
     importing = ActionButton(actions["import"], "Import documents…", "primary")
-    return empty_state("No documents yet", "Import a file, or drop one on this window.", importing)
+    return empty_state(
+        "No documents yet", "Import a file, drop files or a folder on this window, or paste text.", importing
+    )
 
 
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing: int) -> QBoxLayout:

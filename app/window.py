@@ -1,13 +1,12 @@
 """The main window: the welcome screen, or the workbench of the open project."""
 
-from pathlib import Path
-
-from PySide6.QtCore import QByteArray, QMimeData
+from PySide6.QtCore import QByteArray
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from rubricator.app.commands.actions import install_actions, refresh_actions
 from rubricator.app.desk import Desk
+from rubricator.app.dialogs.files import local_paths
 from rubricator.app.recent import app_settings, recent_projects
 from rubricator.app.views.welcome import Welcome
 from rubricator.app.workbench import Workbench
@@ -35,11 +34,11 @@ class MainWindow(QMainWindow):
         self._show_session()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _local_paths(event.mimeData()):
+        if local_paths(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if paths := _local_paths(event.mimeData()):
+        if paths := local_paths(event.mimeData()):
             self.desk.take_dropped(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -68,7 +67,3 @@ class MainWindow(QMainWindow):
 
     def _refresh_actions(self) -> None:
         refresh_actions(self.commands, self.desk)
-
-
-def _local_paths(data: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

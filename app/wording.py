@@ -1,6 +1,8 @@
 """Phrases that the window and the commands share."""
 
+import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from rubricator.core.documents import State
 from rubricator.core.labels import LabelTree
@@ -19,6 +21,16 @@ QUEUE_NAMES = {
     Kind.FLAGGED: "Flagged",
     Kind.FILTER: "Filter from Browse",
     Kind.LIST: "Selected in Browse",
+}
+_FLAG = re.compile(r"\(--([a-z-]+)[^)]*\)")
+_CONTROLS = {
+    "format": "Read as",
+    "sheet": "Sheet",
+    "encoding": "Encoding",
+    "header-row": "Header row",
+    "label": "Use as",
+    "label-layout": "Label columns hold",
+    "label-separator": "Labels split at",
 }
 
 
@@ -53,8 +65,19 @@ def model_name(model: ModelInfo) -> str:
     return f"Model {model.number}: {HEADS[model.head]}{recipe} from {source}"
 
 
+def without_flags(message: str) -> str:
+    """Core's messages name the flag that settles a matter. The import dialog names its control instead."""
+    return _FLAG.sub(lambda flag: f"(“{_CONTROLS[flag[1]]}”)" if flag[1] in _CONTROLS else flag[0], message)
+
+
+def export_summary(count: int, file: Path, companion: Path | None) -> str:
+    return f"Wrote {count_of(count, 'document')} to {file}{f', with {companion.name} beside it' if companion else ''}."
+
+
 def import_summary(report: ImportReport) -> str:
     parts = [f"Added {count_of(report.added, 'document')}"]
+    if report.new_labels:
+        parts[0] += f" and {count_of(report.new_labels, 'label')}"
     if report.updated:
         parts.append(f"{report.updated:,} updated")
     if report.unchanged:

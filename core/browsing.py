@@ -16,6 +16,7 @@ _PROBABLY_NEEDED = 0.1  # of the chance that the names give a label
 
 
 def find_documents(project: Project, wanted: Filter, progress: Progress = silent) -> list[int]:
+    progress(Step("Searching"))
     if wanted.search.strip():
         update_index(project.database, progress)
     ids = project.documents.matching(wanted)
@@ -47,9 +48,17 @@ def probably_needing(project: Project, names: NameMatcher, label_id: int) -> lis
     tree = project.tree()
     branch = tree.branch(label_id) if label_id in tree else frozenset()
     chances: dict[int, float] = {}
-    for place, leaf in enumerate(names.leaves):
-        if leaf in branch:
-            for ids, vectors in project.vectors.pages(project.documents.undecided_on(leaf), names.encoder):
-                for each, chance in zip(ids, names.chances(vectors)[:, place].tolist(), strict=True):
-                    chances[each] = chances.get(each, 0) + chance
+    for leaf in branch.intersection(names.leaves):
+        for each, chance in fit_to_name(project, names, leaf, project.documents.undecided_on(leaf)).items():
+            chances[each] = chances.get(each, 0) + chance
     return sorted((each for each in chances if chances[each] > _PROBABLY_NEEDED), key=lambda each: -chances[each])
+
+
+def fit_to_name(project: Project, names: NameMatcher, leaf_id: int, document_ids: list[int]) -> dict[int, float]:
+    """For those that the encoder has read."""
+    place, pages = names.leaves.index(leaf_id), project.vectors.pages(document_ids, names.encoder)
+    return {
+        each: chance
+        for ids, vectors in pages
+        for each, chance in zip(ids, names.chances(vectors)[:, place].tolist(), strict=True)
+    }

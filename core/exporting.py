@@ -2,12 +2,14 @@
 
 import gzip
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import IO, cast
 
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
-from rubricator.core.formats import FORMATS, format_of
+from rubricator.core.formats import writer_for
 from rubricator.core.formats.record import ExportLayout, Record
 from rubricator.core.labels import LabelPath
 from rubricator.core.progress import Progress, Step, silent
@@ -27,25 +29,32 @@ def export_file(
     document_ids: Sequence[int] | None = None,
 ) -> int:
     """Those documents, or all, in import order; returns how many. The target is replaced only by a whole export."""
-    if format_name is not None and format_name.lower() not in FORMATS:
-        raise RubricatorError(f"There is no format named '{format_name}'. Choose one of {', '.join(FORMATS)}.")
-    chosen = FORMATS[format_name.lower()] if format_name else format_of(target)
+    writer = writer_for(target, format_name)
     if target.resolve().parent == project.folder and target.name.startswith(DATABASE_NAME):
         raise RubricatorError(f"{target} is the project's own database. Export to another file.")
-    opener = gzip.open if target.suffix.lower() == ".gz" else open
-    with (
-        explain_os_errors(f"write {target}"),
-        replacing(target) as draft,
-        opener(draft, "wt", encoding="utf-8", newline="") as out,
-    ):
+    files = {target: writer.write}
+    if writer.companion and (companion := writer.companion_of(target)):
+        if companion == target:
+            raise RubricatorError(
+                f"{target.name} is the name of this format's second file. End it in {writer.suffixes[0]}."
+            )
+        files[companion] = writer.companion[1]
+    with explain_os_errors(f"write {target}"), ExitStack() as replacements:
+        drafts = {path: replacements.enter_context(replacing(path)) for path in files}
+        drafts[target].touch()  # a folder that cannot be written is found before the long work
         if predictions:
             score_backlog(project, progress, document_ids)
-        ids = project.documents.ids() if document_ids is None else sorted(set(document_ids))
-        chosen.write(
-            out,
-            _records(project, predictions, ids, progress),
-            ExportLayout(project.documents.meta_columns(), predictions, project.documents.any_marked()),
+        documents = project.documents
+        ids = documents.ids() if document_ids is None else sorted(documents.states(document_ids))
+        in_use = frozenset(documents.count_by_label())
+        layout = ExportLayout(
+            documents.meta_types(), predictions, documents.any_marked(), project.tree(), project.single_label, in_use
         )
+        for path, write in files.items():
+            with drafts[path].open("wb") as stored, ExitStack() as packing:
+                gzipped = path.suffix.lower() == ".gz"
+                out = packing.enter_context(gzip.GzipFile("", "wb", fileobj=stored)) if gzipped else stored
+                write(cast(IO[bytes], out), _records(project, predictions, ids, progress), layout)
     return len(ids)
 
 

@@ -1,5 +1,6 @@
 """The label tree, and labels written as paths."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,11 +21,15 @@ _ESCAPED = re.compile(r"\\([\\/>])")
 _NEEDS_ESCAPE = re.compile(r"[/>]|\\(?=[\\/>]|$)")
 
 
+@functools.lru_cache(4096)  # a file names the same few labels in every row
 def parse_path(written: str) -> LabelPath:
     """`/` or `>` separates the levels; after a backslash, either is part of a name, as is the sign in `>50`."""
     written = _LEADING_SIGN.sub(r"\1\\>", written)
-    names = (" ".join(_ESCAPED.sub(r"\1", name).split()) for name in _NAME.findall(written))
-    path = tuple(name for name in names if name)
+    return checked_path(_ESCAPED.sub(r"\1", name) for name in _NAME.findall(written))
+
+
+def checked_path(names: Iterable[str]) -> LabelPath:
+    path = tuple(name for name in names if name.strip())
     if len(path) > MAX_DEPTH:
         raise RubricatorError(f"A label may be {MAX_DEPTH} levels deep at most, and this one has {len(path)}.")
     return tuple(map(checked_name, path))

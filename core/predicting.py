@@ -71,7 +71,7 @@ def evaluate_file(predictor: Predictor, source: Source, progress: Progress = sil
         tally.add(set(map(path_key, record.labels)), suggested - set(map(path_key, record.unknown_labels)))
         unknown_to_model |= {path_key(path): format_path(path) for path in record.labels if not tree.find(path)}
     if not tally.documents:
-        raise RubricatorError(f"{source.path.name} has no labels to compare with. Name their column with --label.")
+        raise RubricatorError(f"{source.name} has no labels to compare with. Name their column with --label.")
     leaves = {path_key(tree.names(label.id)) for label in tree if tree.is_leaf(label.id)}
     return tally.metrics(leaves) | {
         "unlabelled": unlabelled,

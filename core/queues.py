@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from rubricator.core.analysis.queue_order import doubt, most_telling
-from rubricator.core.browsing import find_documents
+from rubricator.core.browsing import find_documents, fit_to_name
 from rubricator.core.documents import State
 from rubricator.core.filters import Filter, Order, Show
+from rubricator.core.inference.names import NameMatcher
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
@@ -88,6 +89,7 @@ def plan_queue(
     ahead: Sequence[int] = (),
     position: int = 0,
     chance: random.Random | None = None,
+    names: NameMatcher | None = None,
     progress: Progress = silent,
 ) -> Plan:
     """The next documents, without those `passed` and those `ahead`, which are on screen or next in line.
@@ -101,7 +103,7 @@ def plan_queue(
     if queue.kind == Kind.MIXED:
         return Plan(_mixed(project, ids, count, ahead, position, chance or random.Random()), len(ids))
     if queue.kind == Kind.LABEL:
-        return Plan(list(map(Pick, _likeliest(project, ids, queue.label_id or 0, count, progress))), len(ids))
+        return Plan(list(map(Pick, _likeliest(project, ids, queue.label_id or 0, count, names, progress))), len(ids))
     return Plan(list(map(Pick, ids[:count])), len(ids))
 
 
@@ -152,10 +154,16 @@ def _telling(project: Project, unseen: set[int], ahead: Sequence[int], count: in
     return [sample[place] for place in most_telling(candidates, weights, known.reshape(-1, candidates.shape[1]), count)]
 
 
-def _likeliest(project: Project, ids: list[int], label_id: int, count: int, progress: Progress) -> list[int]:
-    """Documents that are not scored yet come last."""
+def _likeliest(
+    project: Project, ids: list[int], label_id: int, count: int, names: NameMatcher | None, progress: Progress
+) -> list[int]:
+    """By its name, if the model has not learned it. Documents that are not scored yet come last."""
     successor, done = project.tree().successor(label_id), 0
-    scores = dict.fromkeys(ids, -1.0)
+    scores, model = dict.fromkeys(ids, -1.0), project.models.active()
+    if names and successor in names.leaves and model and successor not in model.label_ids:
+        return heapq.nlargest(
+            count, scores := scores | fit_to_name(project, names, successor, ids), key=scores.__getitem__
+        )
     for some in chunks(ids, 2000):
         progress(Step("Ranking documents", done, len(ids)))
         scores |= {each: made.scores.get(successor or 0, -1) for each, made in project.models.suggestions(some).items()}

@@ -5,9 +5,10 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, json_flag, open_source, progress_bars, reading_flags, show, warn_of
-from rubricator.app.wording import count_of, import_summary, model_name
+from rubricator.app.wording import count_of, export_summary, import_summary, model_name
+from rubricator.core.formats import WRITERS, writer_for
 from rubricator.core.formats.columns import ReadOptions
-from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
 from rubricator.core.importing import import_files
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
 from rubricator.core.project import Project
@@ -16,7 +17,7 @@ from rubricator.core.project import Project
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.option("--single-label", is_flag=True, help="Each document takes one label at most.")
-@click.option("--labels", type=PATH, metavar="FILE", help="Columns `label` and `description`, or one path a line.")
+@click.option("--labels", type=PATH, metavar="FILE", help="A table, a list, SKOS or a Label Studio config.")
 @click.option("--encoder", default=DEFAULT_ENCODER, metavar="NAME_OR_FOLDER", help="A Hugging Face name, or a folder.")
 @json_flag
 def new(folder: Path, single_label: bool, labels: Path | None, encoder: str, as_json: bool) -> None:
@@ -34,9 +35,12 @@ def new(folder: Path, single_label: bool, labels: Path | None, encoder: str, as_
 @json_flag
 @reading_flags
 def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotator: str | None, as_json: bool) -> None:
-    """Add documents, and their labels as decisions."""
+    """Add documents from files, folders or archives, and their labels as decisions."""
+    trees = [file for file in files if file.suffix.lower() in TREE_SUFFIXES and not reading.format]
     with Project.open(folder) as project, progress_bars() as progress:
-        report = import_files(project, [open_source(file, reading) for file in files], annotator, progress)
+        labels = {path: description for file in trees for path, description in read_label_file(file).items()}
+        sources = [open_source(file, reading) for file in files if file not in trees]
+        report = import_files(project, sources, annotator, progress, labels)
     show(as_json, report.summary(), import_summary(report))
     if not as_json:
         warn_of("Rejected", report.rejected)
@@ -46,7 +50,7 @@ def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotat
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.argument("file", type=PATH)
-@click.option("--format", "format_name", metavar="NAME", help="jsonl, csv or tsv, if not what the extension says.")
+@click.option("--format", "format_name", metavar="NAME", help=f"If not what its ending says: {', '.join(WRITERS)}.")
 @click.option("--predictions", is_flag=True, help="Add the active model's suggestions and their confidence.")
 @json_flag
 def export(folder: Path, file: Path, format_name: str | None, predictions: bool, as_json: bool) -> None:
@@ -55,7 +59,9 @@ def export(folder: Path, file: Path, format_name: str | None, predictions: bool,
 
     with Project.open(folder) as project, progress_bars() as progress:
         count = export_file(project, file, format_name, predictions=predictions, progress=progress)
-    show(as_json, {"documents": count, "file": str(file)}, f"Wrote {count_of(count, 'document')} to {file}.")
+    companion = writer_for(file, format_name).companion_of(file)
+    summary = {"documents": count, "file": str(file)} | ({"companion": str(companion)} if companion else {})
+    show(as_json, summary, export_summary(count, file, companion))
 
 
 @click.command()

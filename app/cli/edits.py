@@ -12,6 +12,7 @@ from rubricator.core.finding import LabelFinder
 from rubricator.core.formats.label_file import read_label_file, write_label_file
 from rubricator.core.labels import COLOURS, format_path, parse_path, path_key
 from rubricator.core.project import Project
+from rubricator.core.reshaping import Reshaping, merging, removing
 from rubricator.core.store.journal import Entry
 
 
@@ -23,6 +24,9 @@ def labels(context: click.Context, folder: Path, as_json: bool) -> None:
     """Edit the label tree. `rubricator undo` takes any edit back."""
     context.default_map = {name: {"as_json": as_json} for name in labels.commands}
     context.obj = context.with_resource(Project.open(folder))
+
+
+_dry_run_flag = click.option("--dry-run", is_flag=True, help="Only say how many documents it would touch.")
 
 
 def _edit(name: str) -> Callable[[Callable[..., None]], click.Command]:
@@ -100,9 +104,13 @@ def move(project: Project, path: str, parent: str, as_json: bool) -> None:
 @_edit("merge")
 @click.argument("path")
 @click.argument("into")
-def merge(project: Project, path: str, into: str, as_json: bool) -> None:
+@_dry_run_flag
+def merge(project: Project, path: str, into: str, dry_run: bool, as_json: bool) -> None:
     """Give a label's documents and children to another, and remove it."""
     label_id, into_id = _find(project, path), _find(project, into)
+    if dry_run:
+        _report_plan(project, as_json, merging(project.tree(), label_id, into_id), label_id)
+        return
     with progress_bars() as progress:
         touched = project.labels.merge(label_id, into_id, progress)
     _report(project, as_json, "Merged into {}.", into_id, touched)
@@ -111,9 +119,13 @@ def merge(project: Project, path: str, into: str, as_json: bool) -> None:
 @_edit("remove")
 @click.argument("path")
 @click.option("--whole-branch", is_flag=True, help="Remove the labels under it too, instead of moving them up.")
-def remove(project: Project, path: str, whole_branch: bool, as_json: bool) -> None:
+@_dry_run_flag
+def remove(project: Project, path: str, whole_branch: bool, dry_run: bool, as_json: bool) -> None:
     """Remove a label. Its documents keep its parent."""
     label_id = _find(project, path)
+    if dry_run:
+        _report_plan(project, as_json, removing(project.tree(), label_id, whole_branch), label_id)
+        return
     removed = project.tree().path(label_id)
     with progress_bars() as progress:
         touched = project.labels.remove(label_id, whole_branch=whole_branch, progress=progress)
@@ -122,9 +134,11 @@ def remove(project: Project, path: str, whole_branch: bool, as_json: bool) -> No
 
 @_edit("import")
 @click.argument("file", type=PATH)
-def import_(project: Project, file: Path, as_json: bool) -> None:
+@click.option("--language", metavar="CODE", help="Of a SKOS vocabulary's names, if not en.")
+@click.option("--encoding", metavar="E", help="The file's encoding, if it is guessed wrongly.")
+def import_(project: Project, file: Path, language: str | None, encoding: str | None, as_json: bool) -> None:
     """Add a file's labels, and take over its descriptions."""
-    added = project.labels.add_all(read_label_file(file), file.name)
+    added = project.labels.add_all(read_label_file(file, language, encoding), file.name)
     show(as_json, {"added": added}, f"Added {count_of(added, 'label')}.")
 
 
@@ -169,6 +183,12 @@ def _report(project: Project, as_json: bool, sentence: str, label_id: int, touch
         show(as_json, {"path": path}, sentence.format(path))
     else:
         show(as_json, {"path": path, "documents": touched}, sentence.format(path) + _touched(touched))
+
+
+def _report_plan(project: Project, as_json: bool, plan: Reshaping, label_id: int) -> None:
+    touched = project.labels.carriers(plan.before.branch(label_id))
+    text = f"{plan.description}: that would touch {count_of(touched, 'document')}. Nothing was changed."
+    show(as_json, {"path": plan.before.path(label_id), "documents": touched}, text)
 
 
 def _touched(count: int) -> str:

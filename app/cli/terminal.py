@@ -11,7 +11,8 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats import READERS
+from rubricator.core.formats.columns import Layout, ReadOptions
 from rubricator.core.formats.record import RowProblem
 from rubricator.core.formats.source import Source
 from rubricator.core.progress import Progress, Step
@@ -26,9 +27,20 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command `reading`, the ReadOptions that the flags describe."""
 
     @click.option("--text", multiple=True, metavar="COL", help="A column that holds text. Several are joined.")
-    @click.option("--label", multiple=True, metavar="COL", help="A column that holds labels. Several are all read.")
+    @click.option("--label", multiple=True, metavar="COL", help="A column that holds labels. Repeat it for several.")
     @click.option("--id", "id_column", metavar="COL", help="The column that holds your own ids.")
     @click.option("--label-separator", metavar="S", help="What separates labels in one cell, if not ; or |.")
+    @click.option(
+        "--label-layout",
+        type=click.Choice([each.value for each in Layout]),
+        help="Several label columns hold labels each, the levels of one, or a 0 or 1 each.",
+    )
+    @click.option("--format", "format_name", metavar="NAME", help=f"If not what its ending says: {', '.join(READERS)}.")
+    @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
+    @click.option("--delimiter", metavar="C", help="What separates a CSV file's cells, if it is guessed wrongly.")
+    @click.option(
+        "--header-row", type=click.IntRange(0, 10_000), metavar="N", help="Which row has the headings; 0 for none."
+    )
     @click.option("--encoding", metavar="E", help="The file's encoding, if it is guessed wrongly.")
     @functools.wraps(command)
     def with_reading(
@@ -37,16 +49,21 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
         id_column: str | None,
         label_separator: str | None,
         encoding: str | None,
+        format_name: str | None,
         **others: Any,
     ) -> None:
         labels = tuple(filter(None, label)) if label else None  # --label "" reads none
-        command(reading=ReadOptions(text or None, labels, id_column, label_separator, encoding), **others)
+        more = {name: others.pop(name) for name in ("label_layout", "sheet", "delimiter", "header_row")}
+        reading = ReadOptions(text or None, labels, id_column, label_separator, encoding, format=format_name, **more)
+        command(reading=reading, **others)
 
     return with_reading
 
 
 def open_source(file: Path, reading: ReadOptions) -> Source:
     source = Source(file, reading)
+    if source.table.tool:
+        click.echo(f"Note: {source.name} is read as the work of {source.table.tool}.", err=True)
     for note in source.guesses:
         click.echo(f"Note: {note}", err=True)
     return source

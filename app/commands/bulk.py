@@ -1,15 +1,32 @@
-"""What can be done to the documents selected in Browse."""
+"""What can be done to the documents in Browse."""
 
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from rubricator.app.choices import Choice
 from rubricator.app.dialogs.messages import ask
-from rubricator.app.dialogs.picker import pick_label
+from rubricator.app.dialogs.picker import pick_among, pick_label
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session import Session
 from rubricator.app.wording import count_of
+from rubricator.core.filters import Order
 from rubricator.core.progress import Progress
+
+
+def choose_order(window: QWidget, session: Session) -> None:
+    columns: list[tuple[Order, str | None, str]] = [(order, None, order.capitalize()) for order in Order if order is not Order.COLUMN]
+    columns += [(Order.COLUMN, name, name) for name in session.browser.columns]
+    choices = [
+        Choice(
+            {"order": order, "order_column": name, "descending": descending},
+            title,
+            "descending" if descending else "ascending",
+        )
+        for order, name, title in columns
+        for descending in (False, True)
+    ]
+    pick_among(window, "Sort by", choices, lambda chosen: session.browser.change(**chosen))
 
 
 def add_label(window: QWidget, session: Session) -> None:

@@ -9,10 +9,8 @@ from PySide6.QtWidgets import QDialog, QGridLayout
 from rubricator.app.choices import Choice
 from rubricator.app.commands.command import Command
 from rubricator.app.desk import Desk
-from rubricator.app.dialogs.picker import Picker
+from rubricator.app.dialogs.picker import pick_among
 from rubricator.app.widgets import STRETCH, column, one_line, plain_label, row
-from rubricator.core.finding import LabelFinder
-from rubricator.core.labels import Label, LabelTree
 
 Menus = Mapping[str, Sequence[Command]]
 _ARROWS = {"Left": "←", "Right": "→", "Return": "Enter"}
@@ -36,16 +34,12 @@ def show_palette(desk: Desk, menus: Menus) -> None:
                 choices.append(
                     Choice(command, command.full_text, one_line(detail) or title.replace("&", ""), key_names(command))
                 )
-    # Commands are found just as labels are.
-    finder = LabelFinder(
-        LabelTree(Label(place, "", None, each.name, each.detail) for place, each in enumerate(choices))
-    )
 
     def run(command: Command) -> None:
         if command.is_enabled(desk.session):
             command.run(desk)
 
-    Picker(desk.window, "Find a command", lambda typed: [choices[place] for place in finder.find(typed)], run).show()
+    pick_among(desk.window, "Find a command", choices, run)
 
 
 def show_shortcuts(desk: Desk, menus: Menus) -> None:

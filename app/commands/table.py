@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.commands import bulk, tree
 from rubricator.app.commands.command import Command
 from rubricator.app.desk import Desk
+from rubricator.app.dialogs.files import LABEL_FILES, choose_file
 from rubricator.app.dialogs.note import NoteDialog
 from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.learner import RETRAIN_EVERY
 from rubricator.app.navigation import Page
 from rubricator.app.preferences import THEMES
 from rubricator.app.session import Session
+from rubricator.app.transfer import Transfer
 from rubricator.app.wording import QUEUE_NAMES
 from rubricator.core.filters import Filter
 from rubricator.core.queues import Kind, Queue
@@ -31,6 +33,15 @@ def _asking(run: Callable[[QWidget, Session], object]) -> Callable[[Desk], objec
 
 def _on_label(run: Callable[[QWidget, Session, int], object]) -> Callable[[Desk], object]:
     return _asking(lambda window, s: s.reviewing.selected_label and run(window, s, s.reviewing.selected_label))
+
+
+def _moving(run: Callable[[Transfer, Session], object]) -> Callable[[Desk], object]:
+    return lambda desk: desk.session and run(desk.transfer, desk.session)
+
+
+def _import_labels(desk: Desk) -> None:
+    if session := desk.session:
+        choose_file(desk.window, "Import labels", LABEL_FILES, partial(desk.transfer.import_labels, session))
 
 
 def _always(session: Session) -> bool:
@@ -86,7 +97,7 @@ def _take_offer(session: Session) -> None:
 
 def _queue_the_rows(session: Session) -> None:
     browser = session.browser
-    some = 1 < browser.selected_count < len(browser.ids)
+    some = not browser.is_searching and 1 < browser.selected_count < len(browser.ids)
     session.work_through(
         Queue(Kind.LIST, ids=tuple(browser.selected_ids())) if some else Queue(Kind.FILTER, filter=browser.filter)
     )
@@ -152,9 +163,13 @@ MENUS: dict[str, tuple[Command, ...]] = {
         Command("new", "New project…", ("Ctrl+N",), Desk.new_project),
         Command("open", "Open project…", ("Ctrl+O",), Desk.choose_project),
         Command("demo", "Open the demo", (), Desk.open_demo),
-        Command("import", "Import documents…", ("Ctrl+I",), Desk.choose_import, _always, "import", starts_group=True),
-        Command("export", "Export…", ("Ctrl+E",), Desk.choose_export, lambda s: s.overview.counts.documents, "export"),
-        Command("import_labels", "Import labels…", (), _asking(tree.import_labels), _always, "import"),
+        Command("import", "Import documents…", ("Ctrl+I",), _moving(Transfer.choose_files), _always,
+                "import", starts_group=True),
+        Command("import_folder", "Import a folder…", ("Ctrl+Shift+I",), _moving(Transfer.choose_folder), _always),
+        Command("paste", "Import pasted text…", ("Ctrl+V",), _moving(Transfer.paste), _always),
+        Command("export", "Export…", ("Ctrl+E",), _moving(Transfer.choose_export),
+                lambda s: s.overview.counts.documents, "export"),
+        Command("import_labels", "Import labels…", (), _import_labels, _always, "import"),
         Command("export_labels", "Export labels…", (), _asking(tree.export_labels), lambda s: s.tree, "export"),
         Command("close", "Close project", ("Ctrl+W",), Desk.close_project, _always, starts_group=True),
         Command("quit", "Quit", ("Ctrl+Q",), lambda desk: desk.window.close()),
@@ -217,16 +232,20 @@ MENUS: dict[str, tuple[Command, ...]] = {
                 _on_label(lambda _, s, id_: s.offer.look_for(id_, say_if_none=True)),
                 lambda s: _has_label(s) and s.learner.model, pages=_WITH_TREE),
         Command("take_offer", "Check the documents on offer", ("F6",), _on(_take_offer), lambda s: s.offer.label_id),
+        Command("dismiss_offer", "Dismiss the offer", ("Shift+F6",), _on(lambda s: s.offer.dismiss()),
+                lambda s: s.offer.label_id),
     ),
     "&Browse": (
         Command("search", "Search", ("Ctrl+F",), _on(lambda s: s.navigation.search_on(Page.BROWSE)), _always, "search"),
         Command("clear_filter", "Clear the filters", ("Esc",), _on(lambda s: s.browser.use(Filter())),
                 lambda s: s.browser.filter.narrows, pages=_BROWSE),
+        Command("sort", "Sort by…", ("Ctrl+T",), _asking(bulk.choose_order), _always, pages=_BROWSE),
         Command("select_all", "Select all that match", ("Ctrl+A",), _on(lambda s: s.browser.select_all()),
                 lambda s: s.browser.ids or s.browser.is_searching, pages=_BROWSE),
         Command("open_row", "Open the document", ("Return", "Enter"),
                 _on(lambda s: s.open_document(s.browser.selected_ids()[0])), _has_rows, "review", _BROWSE, local=True),
-        Command("queue_rows", "Review these", ("Ctrl+U",), _on(_queue_the_rows), lambda s: s.browser.ids,
+        Command("queue_rows", "Review these", ("Ctrl+U",), _on(_queue_the_rows),
+                lambda s: s.browser.ids or s.browser.is_searching,
                 "queue", _BROWSE),
         Command("bulk_add", "Add a label…", ("Ctrl+L",), _asking(bulk.add_label),
                 lambda s: _has_rows(s) and s.tree, "add", _BROWSE, starts_group=True),
@@ -234,8 +253,8 @@ MENUS: dict[str, tuple[Command, ...]] = {
                 lambda s: _has_rows(s) and s.tree, "minus", _BROWSE),
         Command("bulk_accept", "Accept the suggestions", ("Ctrl+Return", "Ctrl+Enter"),
                 _asking(bulk.accept_suggestions), _has_rows, "accept", _BROWSE),
-        Command("bulk_export", "Export the selected…", ("Ctrl+Shift+E",), lambda d: d.choose_export(selected=True),
-                _has_rows, "export", _BROWSE),
+        Command("bulk_export", "Export the selected…", ("Ctrl+Shift+E",),
+                _moving(partial(Transfer.choose_export, selected=True)), _has_rows, "export", _BROWSE),
         Command("bulk_delete", "Delete the documents…", ("Del",), _asking(bulk.delete_documents), _has_rows,
                 "delete", _BROWSE, local=True),
     ),

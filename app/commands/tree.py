@@ -5,14 +5,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from rubricator.app.dialogs.files import LABEL_FILES, choose_file, choose_new_file
+from rubricator.app.dialogs.files import choose_new_file
 from rubricator.app.dialogs.label import LabelDialog, LabelFields
 from rubricator.app.dialogs.messages import ask
 from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session import Session
 from rubricator.app.wording import count_of
-from rubricator.core.formats.label_file import read_label_file, write_label_file
+from rubricator.core.formats.label_file import write_label_file
 from rubricator.core.progress import Progress
 
 
@@ -116,18 +116,6 @@ def remove_label(window: QWidget, session: Session, label_id: int) -> None:
         ask(window, f"{question} You can undo it.", answers)
 
     _count_carriers(session, label_id, confirm)
-
-
-def import_labels(window: QWidget, session: Session) -> None:
-    def read(path: Path) -> None:
-        session.editor.submit(
-            lambda _: session.project.labels.add_all(read_label_file(path), path.name),
-            lambda added: session.told.emit(f"Added {count_of(added, 'label')} from {path.name}."),
-            session.failed.emit,
-            touches=[],
-        )
-
-    choose_file(window, "Import labels", LABEL_FILES, read)
 
 
 def export_labels(window: QWidget, session: Session) -> None:

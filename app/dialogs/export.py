@@ -1,36 +1,63 @@
-"""Choosing what to export, and where."""
+"""Choosing what to export, in which format, and where."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
 
 from rubricator.app.dialogs.files import choose_new_file
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.widgets import plain_label
-from rubricator.app.wording import count_of
+from rubricator.core.filters import Filter
+from rubricator.core.formats import WRITERS
+
+Scope = Filter | list[int] | None  # None: every document
+_WHOLE = "It holds ids, labels, states and your own columns, and imports again."
+_ABOUT = {
+    "label-studio": "Tasks with their annotations. The labelling config is written beside them, as an .xml file.",
+    "doccano": "doccano cannot tell a skipped or unseen document from one with no label.",
+    "spacy": "Each document has a 1 or a 0 for every label that was decided.",
+    "fasttext": "Lines of labels and text. Ids and all else are written beside them, as a .rows.csv file.",
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    path: Path
+    format_name: str
+    predictions: bool
+    scope: Scope
 
 
 class ExportDialog(FormDialog):
-    chosen = Signal(object, bool)  # the file, and whether to add suggestions
+    chosen = Signal(object)  # an Export
 
-    def __init__(self, parent: QWidget, project_name: str, selected: int | None, *, has_model: bool) -> None:
+    def __init__(self, parent: QWidget, project_name: str, scopes: Mapping[str, Scope], *, has_model: bool) -> None:
+        """The first of the scopes is chosen."""
         super().__init__(parent, "Export", "Choose a file…")
-        self._project_name = project_name
-        self.csv = QRadioButton("CSV, for spreadsheets")
-        self.csv.setChecked(True)
-        self.jsonl = QRadioButton("JSONL, for programs")
-        self.predictions = QCheckBox("Add the model's suggestions, in columns of their own")
+        self._project_name, self._scopes = project_name, scopes
+        self.scope, self.format = QComboBox(), QComboBox()
+        self.scope.addItems(list(scopes))
+        for name, writer in WRITERS.items():
+            self.format.addItem(writer.title, name)
+        self.predictions = QCheckBox("Add the model's &suggestions and their confidence, apart from the labels")
         self.predictions.setEnabled(has_model)
-        which = f"The {count_of(selected, 'selected document')}" if selected else "Every document"
-        about = plain_label(f"{which}, with id, labels, state and your other columns.", "muted")
-        self.lay_out(about, self.csv, self.jsonl, 6, self.predictions, 6)
+        about = plain_label(_WHOLE, "muted", wrap=True)
+        about.setMinimumHeight(2 * about.fontMetrics().height())
+        self.format.currentIndexChanged.connect(lambda: about.setText(_ABOUT.get(self.format.currentData(), _WHOLE)))
+        form = QFormLayout()
+        form.setSpacing(12)
+        form.addRow("&Documents", self.scope)
+        form.addRow("&Format", self.format)
+        self.lay_out(form, about, self.predictions, 6)
 
     def submit(self) -> None:
-        choose_new_file(
-            self, "Export", f"{self._project_name} labelled", "csv" if self.csv.isChecked() else "jsonl", self._finish
-        )
+        suffix = WRITERS[self.format.currentData()].suffixes[0][1:]
+        choose_new_file(self, "Export", f"{self._project_name} labelled", suffix, self._finish)
 
     def _finish(self, path: Path) -> None:
         self.accept()
-        self.chosen.emit(path, self.predictions.isChecked())
+        scope = self._scopes[self.scope.currentText()]
+        self.chosen.emit(Export(path, self.format.currentData(), self.predictions.isChecked(), scope))

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from platformdirs import user_documents_path
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-LABEL_FILES = "Labels (*.csv *.tsv *.txt);;All files (*)"
+LABEL_FILES = "Labels (*.csv *.tsv *.txt *.md *.xlsx *.xml *.ttl *.rdf);;All files (*)"
 
 Chosen = Callable[[Path], object]
 
@@ -17,29 +17,39 @@ def documents_folder() -> Path:
 
 
 def choose_folder(parent: QWidget, title: str, chosen: Chosen) -> None:
-    dialog = _dialog(parent, title, "", chosen)
+    dialog = _dialog(parent, title, "", lambda paths: chosen(paths[0]))
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     dialog.open()
 
 
 def choose_file(parent: QWidget, title: str, kinds: str, chosen: Chosen) -> None:
-    dialog = _dialog(parent, title, kinds, chosen)
+    dialog = _dialog(parent, title, kinds, lambda paths: chosen(paths[0]))
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.open()
 
 
+def choose_files(parent: QWidget, title: str, kinds: str, chosen: Callable[[list[Path]], object]) -> None:
+    dialog = _dialog(parent, title, kinds, chosen)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.open()
+
+
+def local_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
 def choose_new_file(parent: QWidget, title: str, name: str, suffix: str, chosen: Chosen) -> None:
-    dialog = _dialog(parent, title, f"{suffix.upper()} (*.{suffix})", chosen)
+    dialog = _dialog(parent, title, f"{suffix.upper()} (*.{suffix})", lambda paths: chosen(paths[0]))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(f"{name}.{suffix}")
     dialog.open()
 
 
-def _dialog(parent: QWidget, title: str, kinds: str, chosen: Chosen) -> QFileDialog:
+def _dialog(parent: QWidget, title: str, kinds: str, chosen: Callable[[list[Path]], object]) -> QFileDialog:
     dialog = QFileDialog(parent, title, "", kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     # Queued, so that whatever opens next does so after this dialog has closed.
-    dialog.fileSelected.connect(lambda path: QTimer.singleShot(0, parent, lambda: chosen(Path(path))))
+    dialog.filesSelected.connect(lambda paths: QTimer.singleShot(0, parent, lambda: chosen(list(map(Path, paths)))))
     return dialog

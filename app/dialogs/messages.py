@@ -44,8 +44,8 @@ def show_import_report(parent: QWidget, report: ImportReport) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle("Import")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    problems = sorted(report.rejected + report.conflicts, key=lambda problem: problem.row)
-    lines = [f"Row {problem.row}: {problem.reason}" for problem in problems[:_PROBLEMS_SHOWN]]
+    problems = sorted(report.rejected + report.conflicts, key=lambda problem: (problem.file, problem.row))
+    lines = list(map(str, problems[:_PROBLEMS_SHOWN]))
     if len(problems) > len(lines):
         lines.append(f"…and {len(problems) - len(lines):,} more. `rubricator import --json` lists them all.")
     details = QPlainTextEdit("\n".join(lines), readOnly=True)

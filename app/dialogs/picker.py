@@ -10,7 +10,7 @@ from rubricator.app.choices import Choice, ChoiceList, label_choice
 from rubricator.app.keys import KeepsEnter, SteersList
 from rubricator.app.widgets import column, plain_label
 from rubricator.core.finding import LabelFinder
-from rubricator.core.labels import LabelTree
+from rubricator.core.labels import Label, LabelTree
 
 
 class Picker(QDialog):
@@ -51,6 +51,14 @@ class Picker(QDialog):
         if choice := self.found.chosen:
             self.accept()
             self._chosen(choice.value)
+
+
+def pick_among(parent: QWidget, title: str, choices: Sequence[Choice], chosen: Callable[[Any], object]) -> None:
+    """They are found just as labels are."""
+    finder = LabelFinder(
+        LabelTree(Label(place, "", None, each.name, each.detail) for place, each in enumerate(choices))
+    )
+    Picker(parent, title, lambda typed: [choices[place] for place in finder.find(typed)], chosen).show()
 
 
 def pick_label(

@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
 from rubricator.app.session import Session
-from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, button, row
+from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, row
 from rubricator.app.wording import count_of
 
 
@@ -15,11 +15,10 @@ class OfferStrip(QFrame):
         super().__init__()
         self._session = session
         self.setProperty("look", "notice")
-        self.message, dismiss = ElidedLabel(), button("Not now")
+        self.message, dismiss = ElidedLabel(), ActionButton(actions["dismiss_offer"], "Not now")
         check = ActionButton(actions["take_offer"], f"Check them ({actions['take_offer'].shortcut().toString()})")
         self.setLayout(row(self.message, STRETCH, check, dismiss, margins=(16, 6, 12, 6)))
         self.hide()
-        dismiss.clicked.connect(session.offer.dismiss)
         session.offer.changed.connect(self._refresh)
         session.tree_changed.connect(self._refresh)
 

@@ -24,7 +24,7 @@ class Welcome(QFrame):
         self.recent.itemClicked.connect(self._choose)
         self.recent.itemActivated.connect(self._choose)
         self._recent_section = frame(column(plain_label("Recent", "heading"), self.recent))
-        drop = plain_label("Or drop a CSV or JSONL file here to start a project with it", "drop")
+        drop = plain_label("Or drop a file or a folder of documents here to start a project with it", "drop")
         drop.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.buttons = {
             "new": ActionButton(actions["new"], "New project…", "primary"),

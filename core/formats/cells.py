@@ -4,11 +4,11 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.labels import LabelPath, format_path, parse_path, path_key
+from rubricator.core.labels import LabelPath, checked_path, format_path, parse_path, path_key
 
 _SEPARATORS = re.compile(r"[;|]")
 
@@ -24,8 +24,17 @@ class WrittenNumber(float):
         return number
 
 
+class OneLabel(str):
+    """A text that names one label, whatever separators it holds."""
+
+
+def path_of(names: Iterable[Any]) -> LabelPath:
+    """From names that are already apart, so that a slash in one is only a slash."""
+    return checked_path(map(as_text, names))
+
+
 def as_text(cell: Any) -> str:
-    if isinstance(cell, list | dict):
+    if isinstance(cell, list | dict | tuple):
         raise RubricatorError("a list or an object where text belongs")
     if isinstance(cell, WrittenNumber):
         return cell.written
@@ -33,14 +42,20 @@ def as_text(cell: Any) -> str:
 
 
 def split_labels(cell: Any, separator: str | None = None) -> tuple[LabelPath, ...]:
+    paths = map(parse_path, split_names(cell, separator))
+    return tuple({path_key(path): path for path in paths if path}.values())
+
+
+def split_names(cell: Any, separator: str | None = None) -> list[str]:
     """A list is taken item by item. Text is split at the separator, or at `;` and `|` if none is given."""
+    if isinstance(cell, OneLabel) and not separator:
+        return [cell]
     if not isinstance(cell, list):
         text = as_text(cell).strip()
         cell = _bracketed(text)
         if cell is None:
             cell = text.split(separator) if separator else _SEPARATORS.split(text)
-    paths = (parse_path(as_text(item)) for item in cell)
-    return tuple({path_key(path): path for path in paths if path}.values())
+    return [name for name in map(as_text, cell) if name.strip()]
 
 
 def join_labels(paths: Sequence[LabelPath]) -> str:

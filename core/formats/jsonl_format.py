@@ -3,18 +3,21 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from itertools import islice
-from typing import Any, TextIO
+from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import WrittenNumber
-from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Table
-from rubricator.core.formats.text_file import TextFile
-from rubricator.core.labels import format_path
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.native import own_cells
+from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table, columns_of, sample_of
+from rubricator.core.formats.text_file import TextFile, write_text
 
+MAX_NESTING = 100
+TOO_DEEP = f"JSON nested over {MAX_NESTING} levels deep"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
-_SAMPLE_ROWS = 1000
 
 
 def _number(written: str) -> WrittenNumber | str:
@@ -22,47 +25,45 @@ def _number(written: str) -> WrittenNumber | str:
     return number if math.isfinite(number := WrittenNumber(written)) else written
 
 
-_DECODER = json.JSONDecoder(parse_float=_number, parse_constant=lambda _: None, strict=False)
+DECODER = json.JSONDecoder(parse_float=_number, parse_constant=lambda _: None, strict=False)
 
 
-def read(file: TextFile, expected: Sequence[str]) -> Table:
-    def rows() -> Iterator[Row | RowProblem]:
-        return (_parse(number, line) for number, line in enumerate(file.lines(), 1) if line.strip())
+def read(file: InputFile, options: ReadOptions) -> Table:
+    return read_text(TextFile(file, options.encoding), options)
 
-    sample = list(islice(rows(), _SAMPLE_ROWS))
-    columns = list(dict.fromkeys(key for row in sample if isinstance(row, Row) for key in row.cells))
+
+def read_text(text: TextFile, options: ReadOptions) -> Table:
+    def rows() -> Rows:
+        return (_parse(text, number, line) for number, line in enumerate(text.lines(), 1) if line.strip())
+
+    columns = columns_of(sample := sample_of(rows()))
     if not columns:
-        raise RubricatorError(f"{file.path.name} is not JSON Lines: each line must hold one whole object, {{...}}.")
-    if len(sample) == _SAMPLE_ROWS:
+        first = next(rows(), None)
+        fault = f" Row {first.row}: {first.reason}." if isinstance(first, RowProblem) else ""
+        raise RubricatorError(f"{text.name} is not JSON Lines: each line must hold one whole object, {{...}}.{fault}")
+    if any(islice(text.lines(), len(sample), None)):
         # Labels may begin far down a file. Looking for the key is many times quicker than parsing every line.
-        missing = re.compile('"(' + "|".join(map(re.escape, expected)) + r')"\s*:', re.IGNORECASE)
+        missing = re.compile('"(' + "|".join(map(re.escape, options.expected_keys)) + r')"\s*:', re.IGNORECASE)
         seen = set(columns)
-        for number, line in enumerate(file.lines(), 1):
+        for number, line in enumerate(text.lines(), 1):
             if new := set(missing.findall(line)) - seen:
                 seen |= new
-                if isinstance(row := _parse(number, line), Row):
+                if isinstance(row := _parse(text, number, line), Row):
                     columns += sorted(new & set(row.cells))
-    return Table(columns, rows)
+    return Table(columns, rows, encoding=text.encoding)
 
 
-def write(out: TextIO, records: Iterable[Record], layout: ExportLayout) -> None:
-    for record in records:
-        line: dict[str, Any] = {
-            "id": record.id,
-            "text": record.text,
-            "labels": list(map(format_path, record.labels)),
-            "machine_labels": list(map(format_path, record.machine_labels)),
-            "state": record.state,
-            "meta": record.meta,
-        }
-        if record.unknown_labels:
-            line["unknown_labels"] = list(map(format_path, record.unknown_labels))
-        if record.annotator:
-            line["annotator"] = record.annotator
-        if layout.predictions:
-            line["suggested_labels"] = list(map(format_path, record.suggested))
-            line["confidence"] = [round(score, 4) for score in record.suggested.values()]
-        out.write(json_line(line | record.marks) + "\n")
+def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
+    write_lines(out, (native_object(record, layout) for record in records))
+
+
+def native_object(record: Record, layout: ExportLayout) -> dict[str, Any]:
+    cells = own_cells(record, layout)
+    return dict(islice(cells.items(), 5)) | {"meta": record.meta} | cells
+
+
+def write_lines(out: IO[bytes], values: Iterable[Any]) -> None:
+    write_text(out, (json_line(value) + "\n" for value in values))
 
 
 def json_line(value: Any) -> str:
@@ -70,15 +71,36 @@ def json_line(value: Any) -> str:
     return re.sub("[\x85\u2028\u2029]", lambda end: f"\\u{ord(end[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
-def _parse(number: int, line: str) -> Row | RowProblem:
+def decode(written: str) -> Any:
+    """Raises ValueError with a reason that can be shown."""
     try:
-        value = _DECODER.decode(line)
-        if _SURROGATE_ESCAPE.search(line):
-            value = _without_half_characters(value)
-    except RecursionError:
-        return RowProblem(number, "JSON nested too deeply")
+        return storable(DECODER.decode(written), written)
+    except RecursionError as error:
+        raise ValueError(TOO_DEEP) from error
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not valid JSON ({error.msg})") from error
+
+
+def storable(value: Any, written: str) -> Any:
+    if written.count("[") + written.count("{") > MAX_NESTING:
+        level = [value]
+        for _ in range(MAX_NESTING):
+            inner = (
+                each.values() if isinstance(each, dict) else each for each in level if isinstance(each, list | dict)
+            )
+            level = [item for items in inner for item in items if isinstance(item, list | dict)]
+        if level:
+            raise ValueError(TOO_DEEP)
+    return _without_half_characters(value) if _SURROGATE_ESCAPE.search(written) else value
+
+
+def _parse(text: TextFile, number: int, line: str) -> Row | RowProblem:
+    if fault := text.fault_in(line):
+        return RowProblem(number, fault)
+    try:
+        value = decode(line)
     except ValueError as error:
-        return RowProblem(number, f"not valid JSON ({getattr(error, 'msg', error)})")
+        return RowProblem(number, str(error))
     return Row(number, value) if isinstance(value, dict) else RowProblem(number, "not a JSON object")
 
 

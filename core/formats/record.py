@@ -2,27 +2,41 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from rubricator.core.documents import State
-from rubricator.core.labels import LabelPath
+from rubricator.core.labels import LabelPath, LabelTree
 
+MAX_DOCUMENT_CHARACTERS = 5_000_000
 META_PREFIX = "meta."  # in a flat export, before a column of the user's whose name is taken
 # An export has these only where some document needs them.
 MARK_COLUMNS = ("flagged_for_review", "reviewer_note", "drawn_at_random")
+SUGGESTION_COLUMNS = ("suggested_labels", "confidence")
 # The columns that an export has beside the user's own.
 OWN_COLUMNS = (
-    "id",
-    "text",
-    "labels",
-    "machine_labels",
-    "state",
-    "unknown_labels",
-    "annotator",
-    "suggested_labels",
-    "confidence",
+    *("id", "text", "labels", "machine_labels", "state", "unknown_labels", "annotator"),
+    *SUGGESTION_COLUMNS,
     *MARK_COLUMNS,
 )
+_SAMPLE_ROWS = 1000
+_SAMPLE_CHARACTERS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What one person decided about one document."""
+
+    labels: tuple[LabelPath, ...] = ()
+    state: State = State.REVIEWED
+    annotator: str | None = None
+    unknown: tuple[LabelPath, ...] = ()
+    no: tuple[LabelPath, ...] | None = None  # None: every label that is neither given nor unknown
+
+
+class Verdicts(tuple[Verdict, ...]):
+    """A cell that holds other tools' decisions, where a plain file has labels' names."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,20 @@ class Record:
     flagged: bool = False
     note: str = ""
     drawn_at_random: bool = False
+    no_labels: tuple[LabelPath, ...] | None = None  # None: every label that is neither given nor unknown
+    colleagues: tuple[Verdict, ...] = ()  # what further people decided
+
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        if self.state is State.UNSEEN:
+            return ()
+        return Verdict(self.labels, self.state, self.annotator, self.unknown_labels, self.no_labels), *self.colleagues
+
+    @property
+    def every_label(self) -> Iterator[LabelPath]:
+        yield from self.machine_labels
+        for verdict in self.verdicts:
+            yield from (*verdict.labels, *verdict.unknown, *(verdict.no or ()))
 
     @property
     def marks(self) -> dict[str, bool | str]:
@@ -51,11 +79,13 @@ class Record:
 
 @dataclass(frozen=True)
 class RowProblem:
-    row: int
+    row: int  # 0 for a whole file in a folder or an archive
     reason: str
     file: str = ""
 
     def __str__(self) -> str:
+        if not self.row:
+            return self.reason if self.file in self.reason else f"{self.file}: {self.reason}"
         return f"{self.file}, row {self.row}: {self.reason}"
 
     def summary(self) -> dict[str, str | int]:
@@ -66,17 +96,54 @@ class RowProblem:
 class Row:
     number: int  # as an editor shows it: the line of a JSONL file, the spreadsheet row of a CSV file
     cells: dict[str, Any]
+    file: str = ""  # if the table is made of several
+
+
+Rows = Iterator[Row | RowProblem]
 
 
 @dataclass(frozen=True)
 class Table:
     columns: list[str]
-    rows: Callable[[], Iterator[Row | RowProblem]]  # each call reads the file from its start
-    header_row: int = 0
+    rows: Callable[[], Rows]  # each call reads the file from its start
+    header_row: int | None = None  # in formats that have one
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheets: tuple[str, ...] = ()  # the one that is read comes first
+    length: int = 0  # in rows, if that is known
+    tool: str = ""  # whose export it is
+    # Where the format itself says which columns play a part.
+    text_columns: tuple[str, ...] | None = None
+    label_columns: tuple[str, ...] | None = None
+    notes: tuple[str, ...] = ()
+    blank_is_absent: bool = False  # it cannot tell an empty value from none
+
+    @cached_property
+    def sample(self) -> list[dict[str, Any]]:
+        return sample_of(self.rows())
+
+
+def sample_of(rows: Rows) -> list[dict[str, Any]]:
+    """The cells of the first rows."""
+    sample, characters = [], 0
+    for row in islice(rows, _SAMPLE_ROWS):
+        if isinstance(row, Row):
+            sample.append(row.cells)
+            characters += sum(len(cell) for cell in row.cells.values() if isinstance(cell, str))
+            if characters > _SAMPLE_CHARACTERS:
+                break
+    return sample
+
+
+def columns_of(sample: list[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(name for cells in sample for name in cells))
 
 
 @dataclass(frozen=True)
 class ExportLayout:
-    meta_columns: list[str]
+    meta_columns: dict[str, set[str]]  # each with the JSON types of its values
     predictions: bool
     marks: bool = False
+    tree: LabelTree = field(default_factory=LabelTree)
+    single_label: bool = False
+    in_use: frozenset[int] = frozenset()  # the labels that some document carries directly

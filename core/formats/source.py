@@ -1,144 +1,153 @@
-"""The one importer: any supported file as records."""
+"""The one importer: any supported file, folder or archive as records."""
 
-import copy
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path, PurePosixPath
 
-from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats import format_of
-from rubricator.core.formats.cells import as_text, split_labels
-from rubricator.core.formats.columns import (
-    PLAIN_NAMES,
-    ReadOptions,
-    choose_columns,
-    column_key,
-    describe_columns,
-    is_own_export,
+from rubricator.core.formats import READERS, fasttext_format, reader_name
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.folder import (
+    Member,
+    documents_table,
+    files_in_archive,
+    files_in_folder,
+    guarded,
+    holds_documents,
 )
-from rubricator.core.formats.record import META_PREFIX, OWN_COLUMNS, Record, Row, RowProblem
+from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.record import Record, RowProblem
+from rubricator.core.formats.table_reader import TableReader
 from rubricator.core.formats.text_file import TextFile
+from rubricator.core.formats.tools import adapted, doccano
 from rubricator.core.progress import Progress, Step, silent
 
-MAX_DOCUMENT_CHARACTERS = 5_000_000
 _ROWS_A_STEP = 200
+Records = Iterator[Record | RowProblem]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Several document files, read as one table."""
+
+    paths: tuple[Path, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{self.paths[0].name} and {len(self.paths) - 1:,} more"
+
+    @classmethod
+    def grouped(cls, paths: Sequence[Path]) -> list["Path | Selection"]:
+        """Tables, folders and archives stay alone."""
+        endings = {suffix for reader in READERS.values() if reader.holds_documents for suffix in reader.suffixes}
+        documents = tuple(path for path in paths if path.suffix.lower() in endings and not path.is_dir())
+        return (
+            [*(path for path in paths if path not in documents), cls(documents)] if len(documents) > 1 else list(paths)
+        )
+
+
+Origin = Path | Selection | InputFile
 
 
 class Source:
-    def __init__(self, path: Path, options: ReadOptions | None = None) -> None:
-        self.path = path
+    """Its `table` and `columns` are those of the first table in it, if it holds several."""
+
+    def __init__(self, path: Origin, options: ReadOptions | None = None) -> None:
+        self.name = path.name.encode(errors="replace").decode() or str(path)
         self.options = options = options or ReadOptions()
-        self._file = TextFile(path, options.encoding)
-        self.encoding = self._file.encoding
-        self.table = format_of(path).read(self._file, [*options.named_columns, *PLAIN_NAMES])
-        self.columns = choose_columns(self.table.columns, options, path.name)
-        if {"_input_hash", "answer"} <= set(self.table.columns):
-            # Its `label` is a question, so reading it as a decision would turn every no into a yes.
-            raise RubricatorError(f"{path.name} is a Prodigy export, which this version cannot read.")
-        self._own = is_own_export(self.table.columns)
+        self.format = ""  # of a single file
+        members = _members(path)
+        alone = len(members) == 1 and not (isinstance(path, Path) and path.is_dir() and holds_documents(members[0]))
+        tables = [each for each in members if isinstance(each, InputFile) and (alone or not holds_documents(each))]
+        self._parts: list[tuple[InputFile | None, Callable[[], TableReader]]] = [
+            (file, partial(self._open, file)) for file in tables
+        ]
+        if documents := [each for each in members if not alone and holds_documents(each)]:
+            self._parts.append((None, lambda: TableReader(self.name, documents_table(documents, options), options)))
+        self._first = self._first_readable()
+        self.table, self.columns = self._first.table, self._first.columns
+        self.layout, self.guesses = self._first.labels.layout, self._first.guesses
+        self.header_labels = self._first.labels.all_labels()
 
-    @property
-    def guesses(self) -> list[str]:
-        """What was not plain from the file, and so should be told to the person."""
-        notes = []
-        if not self.options.encoding and not self.encoding.lower().startswith("utf"):
-            notes.append(f"{self.path.name} is read as {self.encoding}. If letters look wrong, name its encoding.")
-        if not self.options.text_columns and any(column_key(name) not in PLAIN_NAMES for name in self.columns.text):
-            notes.append(f"The text is taken from '{self.columns.text[0]}', the only other column of {self.path.name}.")
-        if self.table.header_row > 1:
-            notes.append(f"Row {self.table.header_row} of {self.path.name} is its header; those above are left out.")
-        return notes
+    def records(self, progress: Progress = silent, stage: str = "Reading") -> Records:
+        """Reads from the start. A bad row comes as a problem; a file that cannot be read raises."""
+        return chain.from_iterable(self.parts(progress, stage))
 
-    def with_columns(self, options: ReadOptions) -> "Source":
-        """The same table under another choice of columns, without reading the file again."""
-        other = copy.copy(self)
-        other.options, other.columns = options, choose_columns(self.table.columns, options, self.path.name)
-        return other
-
-    def records(self, progress: Progress = silent, stage: str = "Reading") -> Iterator[Record | RowProblem]:
-        """Reads the file from its start. A bad row comes as a problem; a file that cannot be read raises."""
-        if not self.columns.text:
-            raise RubricatorError(
-                f"Cannot tell which column of {self.path.name} holds the text. "
-                f"{describe_columns(self.table.columns)} Name it with --text."
+    def parts(self, progress: Progress = silent, stage: str = "Reading") -> Iterator[Records]:
+        """The records of each table in it."""
+        if len(self._parts) == 1:
+            yield _records(self._parts[0][0], self._first, progress, stage)
+            return
+        for file, open_part in self._parts:
+            yield guarded(
+                file.name if file else self.name, partial(self._one_of_several, file, open_part, progress, stage)
             )
-        count = 0
-        for count, row in enumerate(self.table.rows(), 1):
-            if count % _ROWS_A_STEP == 1:
-                progress(Step(f"{stage} {self.path.name}", self._file.position, self._file.size, unit="B"))
-            yield replace(row, file=self.path.name) if isinstance(row, RowProblem) else self.record(row)
-        if not count:
-            raise RubricatorError(f"{self.path.name} has headings but no rows.")
 
-    def record(self, row: Row) -> Record | RowProblem:
-        try:
-            return self._record(row)
-        except RubricatorError as error:
-            return RowProblem(row.number, str(error), self.path.name)
+    def _one_of_several(
+        self, file: InputFile | None, open_part: Callable[[], TableReader], progress: Progress, stage: str
+    ) -> Records:
+        reader = open_part()
+        member = (
+            PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
+        )  # it has a file for each
+        for record in _records(file, reader, progress, stage):
+            yield replace(record, annotator=member) if member and isinstance(record, Record) else record
 
-    def _record(self, row: Row) -> Record:
-        cells, columns = self._with_plain_keys(row.cells), self.columns
-        text = "\n".join(part for name in columns.text if (part := as_text(cells.get(name))).strip())
-        if not text:
-            raise RubricatorError("no text")
-        if len(text) > MAX_DOCUMENT_CHARACTERS:
-            raise RubricatorError(f"a text of over {MAX_DOCUMENT_CHARACTERS:,} characters")
-        separator = self.options.label_separator
-        labels = tuple(
-            dict.fromkeys(path for name in columns.labels for path in split_labels(cells.get(name), separator))
-        )
-        record = Record(
-            text,
-            (as_text(cells.get(columns.id)).strip() or None) if columns.id else None,
-            labels,
-            State.REVIEWED if labels else State.UNSEEN,
-            self._meta(cells),
-            row=row.number,
-            file=self.path.name,
-        )
-        return self._with_own_columns(record, cells) if self._own and columns.labels == ("labels",) else record
+    def _first_readable(self) -> TableReader:
+        failures = []
+        for _, open_part in self._parts:
+            try:
+                return open_part()
+            except RubricatorError as error:
+                failures.append(error)
+        raise failures[0] if failures else RubricatorError(f"{self.name} holds no files.")
 
-    def _with_plain_keys(self, cells: dict[str, Any]) -> dict[str, Any]:
-        """A JSONL file may spell a key differently from line to line: `Text` for `text`, `label` for `labels`."""
-        guessed = {*self.columns.text, *self.columns.labels} - set(self.options.named_columns)
-        missing = guessed - cells.keys()
-        if not missing:
-            return cells
-        spellings = {column_key(name).removesuffix("s"): name for name in missing}
-        return {spellings.get(column_key(key).removesuffix("s"), key): cell for key, cell in cells.items()}
-
-    def _meta(self, cells: dict[str, Any]) -> dict[str, Any]:
-        used = {*self.columns.text, *self.columns.labels, self.columns.id, *self.options.left_out}
-        used.update(OWN_COLUMNS if self._own else ())
-        meta = {name: cell for name, cell in cells.items() if name not in used}
-        nested = cells.get("meta")
-        if isinstance(nested, dict) and not nested.keys() & (meta.keys() - {"meta"}):
-            meta.pop("meta", None)
-            return meta | nested
-        if self._own:
-            return {name.removeprefix(META_PREFIX): cell for name, cell in meta.items() if cell != ""}
-        return meta
-
-    def _with_own_columns(self, record: Record, cells: dict[str, Any]) -> Record:
-        state = as_text(cells.get("state")).strip().lower() or State.UNSEEN
-        if state not in list(State):
-            raise RubricatorError(f"the state '{state[:40]}' is none of {', '.join(State)}")
-        return replace(
-            record,
-            state=State.REVIEWED if record.labels else State(state),
-            machine_labels=split_labels(cells.get("machine_labels")),
-            unknown_labels=split_labels(cells.get("unknown_labels")),
-            annotator=as_text(cells.get("annotator")).strip() or None,
-            flagged=_is_true(cells.get("flagged_for_review")),
-            note=as_text(cells.get("reviewer_note")),
-            drawn_at_random=_is_true(cells.get("drawn_at_random")),
-        )
+    def _open(self, file: InputFile) -> TableReader:
+        name = reader_name(file, self.options.format)
+        if file.suffix == ".txt" and not self.options.format:
+            name = _kind_of_text(file, self.options)
+        self.format = name if len(self._parts) == 1 else ""
+        return TableReader(file.name, adapted(READERS[name].read(file, self.options)), self.options)
 
 
-def _is_true(cell: Any) -> bool:
-    return as_text(cell).strip().lower() in ("true", "1", "yes")
+def _members(path: Origin) -> list[Member]:
+    if isinstance(path, InputFile):
+        return [path]
+    if isinstance(path, Selection):
+        return list(map(InputFile.at, path.paths))
+    if path.is_dir():
+        return files_in_folder(path)
+    return files_in_archive(path) if path.suffix.lower() == ".zip" else [InputFile.at(path)]
+
+
+def _kind_of_text(file: InputFile, options: ReadOptions) -> str:
+    """fastText's files end in .txt, and so do the tables that spreadsheets save with tabs."""
+    top = list(islice(TextFile(file, options.encoding).lines(), 200))
+    if any(fasttext_format.LABEL.match(line) for line in top) or (
+        top and all(fasttext_format.LABEL.search(line) for line in top if line.strip())
+    ):
+        return "fasttext"
+    has_header = any(
+        len(cells := line.split("\t")) > 1
+        and options.expected_keys & {cell.strip().strip('"').casefold() for cell in cells}
+        for line in top[:5]
+    )
+    return "csv" if has_header or options.delimiter or (options.text_columns or ("text",)) != ("text",) else "text"
+
+
+def _records(file: InputFile | None, reader: TableReader, progress: Progress, stage: str) -> Records:
+    reader.require_text()
+    count, length = 0, reader.table.length
+    for count, row in enumerate(reader.table.rows(), 1):
+        if file is None or count % _ROWS_A_STEP == 1:
+            by_bytes = file and not length and not reader.table.sheets
+            done, total = (file.position, file.size) if file and by_bytes else (min(count, length or count), length)
+            progress(Step(f"{stage} {reader.name}", done, total, unit="B" if by_bytes else ""))
+        yield reader.record(row)
+    if not count:
+        raise RubricatorError(f"{reader.name} has headings but no rows.")
 
 
 def usable_records(rows: Iterable[Record | RowProblem], rejected: list[RowProblem]) -> Iterator[Record]:
@@ -153,4 +162,6 @@ def usable_records(rows: Iterable[Record | RowProblem], rejected: list[RowProble
             yield row
     if not usable:
         first = rejected[earlier]
+        if not first.row:
+            raise RubricatorError(f"No file there can be used. {str(first).rstrip('.')}.")
         raise RubricatorError(f"No row of {first.file} can be used. Row {first.row}: {first.reason.rstrip('.')}.")

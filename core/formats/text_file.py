@@ -1,18 +1,18 @@
-"""A text file, gzipped or not, read a line at a time."""
+"""A file as text."""
 
 import codecs
-import gzip
 import io
 import locale
-import zlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import IO, TextIO
 
 import chardet
 
-from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.input_file import InputFile
 
 MAX_LINE_CHARACTERS = 20_000_000
 _SAMPLE_BYTES = 1_000_000
@@ -22,22 +22,22 @@ _COMMON_ENCODINGS = (
     *("cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5hkscs"),
     *(page for page in ("cp1250", "cp1254", "cp1257", "cp1258") if page == locale.getencoding()),
 )
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class TextFile:
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
-        self.path = path
-        self.position = 0  # bytes of the stored file that the current pass has read
-        with self._open() as (stored, content):
+    def __init__(self, file: InputFile | Path, encoding: str | None = None) -> None:
+        self._file = file = InputFile.at(file) if isinstance(file, Path) else file
+        self.name = file.name
+        with file.open() as content:
             sample = content.read(_SAMPLE_BYTES)
-            self.size = stored.seek(0, io.SEEK_END)
         if not sample.removeprefix(codecs.BOM_UTF8).strip():
-            raise RubricatorError(f"{path.name} is empty.")
+            raise RubricatorError(f"{file.name} is empty.")
         encoding = (
             encoding or chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_COMMON_ENCODINGS)["encoding"]
         )
         if encoding is None:
-            raise RubricatorError(f"{path.name} is not a text file. Save it as CSV or JSONL, in UTF-8.")
+            raise RubricatorError(f"{file.name} is not a text file. Check its ending, or name its format (--format).")
         try:
             "".join(io.TextIOWrapper(io.BytesIO(), encoding))
         except LookupError as error:
@@ -45,29 +45,40 @@ class TextFile:
         self.encoding = "utf-8" if encoding == "ascii" else encoding  # accents may follow the sample
 
     def lines(self) -> Iterator[str]:
-        """With their line ends as they stand in the file."""
-        with self._open() as (stored, content), io.TextIOWrapper(content, self.encoding, newline="") as text:
+        """With their line ends as they stand in the file. `fault_in` tells of bytes that could not be decoded."""
+        with self.open() as text:
             line = text.readline(MAX_LINE_CHARACTERS).removeprefix("\ufeff")
             while line:
                 if len(line) >= MAX_LINE_CHARACTERS - 1:
-                    raise RubricatorError(f"{self.path.name} has a line of over {MAX_LINE_CHARACTERS:,} characters.")
-                self.position = stored.tell()
+                    raise RubricatorError(f"{self.name} has a line of over {MAX_LINE_CHARACTERS:,} characters.")
                 yield line
                 line = text.readline(MAX_LINE_CHARACTERS)
 
+    def read(self, limit: int) -> str:
+        with self.open() as text:
+            whole = text.read(limit + 1).removeprefix("\ufeff")
+        if len(whole) > limit:
+            raise RubricatorError(f"{self.name} has over {limit:,} characters, the most for a file of its kind.")
+        if fault := self.fault_in(whole):
+            raise RubricatorError(f"{self.name} has {fault}.")
+        return whole.replace("\r\n", "\n").replace("\r", "\n")
+
+    def fault_in(self, text: str) -> str | None:
+        if text.isascii() or not _UNDECODED.search(text):
+            return None
+        return f"bytes that are not {self.encoding}; name the encoding (--encoding), or save the file as UTF-8"
+
     @contextmanager
-    def _open(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-        """The file as it is stored, and its content."""
-        with explain_os_errors(f"read {self.path}"), self.path.open("rb") as stored:
+    def open(self) -> Iterator[TextIO]:
+        with self._file.open() as content, io.TextIOWrapper(content, self.encoding, "surrogateescape", "") as text:
             try:
-                yield (
-                    stored,
-                    cast(BinaryIO, gzip.GzipFile(fileobj=stored)) if self.path.suffix.lower() == ".gz" else stored,
-                )
-            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise RubricatorError(f"{self.path.name} is not a whole gzip file. Get a fresh copy of it.") from error
+                yield text
             except UnicodeError as error:
                 raise RubricatorError(
-                    f"{self.path.name} is not {self.encoding} text throughout. "
+                    f"{self.name} is not {self.encoding} text throughout. "
                     "Name its encoding (--encoding), or save it as UTF-8."
                 ) from error
+
+
+def write_text(out: IO[bytes], pieces: Iterator[str]) -> None:
+    out.writelines(piece.encode() for piece in pieces)

@@ -33,7 +33,7 @@ class Follower:
             for label_id, sources in self._sources.items()
         }
         labels = self._tree.most_specific(self._tree.successors(made.labels))
-        if self._single_label and made.labels and own:
+        if self._single_label and labels:
             gathered: dict[int, float] = defaultdict(float)
             for each, score in own.items():
                 gathered[self._heirs[each]] += score

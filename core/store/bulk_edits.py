@@ -50,11 +50,10 @@ class BulkEdits:
             for document in batch.documents:
                 if label_id in tree.with_ancestors(document.labels):
                     continue
-                others = document.labels - above
                 if not batch.single_label:
-                    yield document, self._amended(document, yes=others | {label_id})
-                elif replace_other or not others:
-                    yield document, self._finished(document, frozenset([label_id]), tree.newest_id)
+                    yield document, self._amended(document, yes=document.labels | {label_id})
+                elif replace_other or document.labels <= above:
+                    yield document, self._finished(document, document.labels & above | {label_id}, tree.newest_id)
 
         return self._answer(lambda tree: f"Add {_path(tree, label_id)} to", document_ids, answers, progress)
 
@@ -98,7 +97,13 @@ class BulkEdits:
     def answer_alike(
         self, first_id: int, copies: Sequence[int], yes: frozenset[int], horizon: int, *, drawn_at_random: bool = False
     ) -> int:
-        """Finishes the document that a person read, and its copies with it."""
+        """Finishes the document that a person read, and its copies with it, but for those answered otherwise."""
+
+        with self._database.read() as connection:
+            read = read_documents(connection, documents.c.id == first_id)
+        before = [
+            document.labels for document in read if document.state is State.REVIEWED
+        ]  # copies follow a correction
 
         def answers(batch: _Batch) -> Answers:
             checked_answer(batch.connection, batch.tree, yes)
@@ -107,7 +112,8 @@ class BulkEdits:
                 if document.id == first_id:
                     drawn = drawn_at_random or review.drawn_at_random
                     review = replace(review, origin=Origin.APP, drawn_at_random=drawn)
-                yield document, review
+                if document.id == first_id or document.state is not State.REVIEWED or document.labels in (yes, *before):
+                    yield document, review
 
         return self._answer(lambda _: "Label the same text in", [first_id, *copies], answers, silent)
 

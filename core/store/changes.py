@@ -91,9 +91,10 @@ def meta_changed(document: Document, meta: dict[str, Any]) -> Change:
 
 
 def write(connection: Connection, changes: Sequence[Change]) -> None:
-    """Neighbouring changes of one kind are written together, so they must differ in subject."""
+    """Neighbouring changes of one kind are written together, and of those to one subject only the last."""
     for kind, alike in groupby(changes, key=lambda change: change.kind):
-        _WRITERS[kind](connection, [(change.subject, change.after) for change in alike])
+        last = {str(change.subject): (change.subject, change.after) for change in alike}
+        _WRITERS[kind](connection, list(last.values()))
 
 
 def _review_as_json(review: Review) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, insert, select
 
 from rubricator.core.documents import Document, Origin, Review, State
-from rubricator.core.formats.record import Record, RowProblem
+from rubricator.core.formats.record import Record, RowProblem, Verdict
 from rubricator.core.labels import LabelPath, LabelTree
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
@@ -26,6 +26,7 @@ class ImportReport:
     unchanged: int = 0
     rejected: list[RowProblem] = field(default_factory=list)
     conflicts: list[RowProblem] = field(default_factory=list)
+    new_labels: int = 0
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -34,6 +35,7 @@ class ImportReport:
             "unchanged": self.unchanged,
             "rejected": [problem.summary() for problem in self.rejected],
             "conflicts": [problem.summary() for problem in self.conflicts],
+            "new_labels": self.new_labels,
         }
 
 
@@ -79,6 +81,7 @@ class FileImport:
     ) -> None:
         self._edit = edit
         self._tree = tree
+        self._leaves = frozenset(label.id for label in tree if tree.is_leaf(label.id))
         self._report = report
         self._annotator = annotator
         self._single_label = single_label
@@ -91,14 +94,13 @@ class FileImport:
         earlier = read_reviews(connection, [document.id for _, document in known])
         made = []
         for record, document in known:
-            mine = earlier.get((document.id, record.annotator or self._annotator))
-            update = self._changes(connection, record, document, mine)
+            update = self._changes(connection, record, document, earlier)
             self._report.updated += bool(update)
             self._report.unchanged += not update
             made += update
         new = [record for record, document in pairs if not document]
         for record, document in zip(new, self._insert(connection, new), strict=True):
-            made += self._changes(connection, record, document, None)
+            made += self._changes(connection, record, document, {})
         self._report.added += len(new)
         self._edit.apply(connection, sorted(made, key=lambda change: change.kind))
 
@@ -122,7 +124,9 @@ class FileImport:
         self._edit.apply(connection, [changes.documents_added(added[0].id, added[-1].id)])
         return added
 
-    def _changes(self, connection: Connection, record: Record, document: Document, mine: Review | None) -> list[Change]:
+    def _changes(
+        self, connection: Connection, record: Record, document: Document, earlier: dict[tuple[int, str], Review]
+    ) -> list[Change]:
         made = []
         # A CSV export spells the number 5 as "5", which is no news.
         kept = {name: json.dumps(value, ensure_ascii=False) for name, value in document.meta.items()}
@@ -136,34 +140,58 @@ class FileImport:
         marks = (document.flagged or record.flagged, document.note or record.note)
         if marks != (document.flagged, document.note):
             made.append(changes.marks_changed(document, *marks))
-        if review := self._review(record, document, mine):
-            review = replace(review, entry_id=self._edit.begin(connection), drawn_at_random=record.drawn_at_random)
-            made.append(changes.review_changed(document.id, mine, review))
-            if document.state is not State.REVIEWED or document.review == mine:
-                made.append(changes.review_stands(document, review))
+        verdicts: dict[str, Verdict] = {}
+        for verdict in record.verdicts:
+            verdicts.setdefault(verdict.annotator or self._annotator, verdict)
+        for annotator, verdict in verdicts.items():
+            mine = earlier.get((document.id, annotator))
+            if review := self._review(record, verdict, annotator, document, mine):
+                review = replace(review, entry_id=self._edit.begin(connection), drawn_at_random=record.drawn_at_random)
+                made.append(changes.review_changed(document.id, mine, review))
+                if document.state is not State.REVIEWED or document.review == mine:
+                    made.append(changes.review_stands(document, review))
+                    document = replace(document, review=review)
         return made
 
-    def _review(self, record: Record, document: Document, mine: Review | None) -> Review | None:
-        """The review to store, if the record brings anything. `mine` is the same annotator's earlier one."""
-        annotator = record.annotator or self._annotator
-        if record.state is State.SKIPPED and document.state is State.UNSEEN:
-            return Review(annotator, State.SKIPPED, Origin.IMPORT, entry_id=0)
-        if record.state is not State.REVIEWED:
-            return None
-        yes = self._ids(record.labels)
+    def _review(
+        self, record: Record, verdict: Verdict, annotator: str, document: Document, mine: Review | None
+    ) -> Review | None:
+        """The review to store, if the verdict brings anything. `mine` is the same annotator's earlier one."""
+        if verdict.state is State.SKIPPED:
+            return Review(annotator, State.SKIPPED, Origin.IMPORT, 0) if document.state is State.UNSEEN else None
+        tree, yes = self._tree, self._ids(verdict.labels)
         mine = mine if mine and mine.state is State.REVIEWED else None
         may_not_change = document.review != mine or (mine is not None and mine.origin is not Origin.IMPORT)
-        differs = self._tree.most_specific(yes) != self._tree.most_specific(document.labels)
-        left_out = not self._single_label and not document.labels <= self._tree.with_ancestors(yes)
+        standing = tree.with_ancestors(document.labels)
+        if verdict.no is None:
+            unknown = self._ids(verdict.unknown)
+            differs = tree.most_specific(yes) != tree.most_specific(document.labels - unknown)
+            left_out = not self._single_label and not document.labels - unknown <= tree.with_ancestors(yes)
+        else:
+            no = self._ids(verdict.no)
+            unknown = self._undecided(yes, no)
+            left_out = bool(no & standing)
+            differs = left_out or not yes <= standing
         if document.state is State.REVIEWED and differs and (may_not_change or left_out):
             reason = f"document {document.external_id} keeps the other labels that it was given before"
             self._report.conflicts.append(RowProblem(record.row, reason, record.file))
         if mine:
-            yes = yes if self._single_label else yes | mine.yes
-            if mine.origin is not Origin.IMPORT or yes == mine.yes:
+            still_unknown = mine.unknown_labels(tree)
+            yes = yes or mine.yes if self._single_label else yes | mine.yes
+            # Labels added since then are no news: the file said nothing of them the first time either.
+            answers_more = verdict.no is not None and bool(self._ids(verdict.no) & still_unknown)
+            if mine.origin is not Origin.IMPORT or (yes == mine.yes and not answers_more):
                 return None
-        unknown = self._ids(record.unknown_labels) - yes
-        return Review(annotator, State.REVIEWED, Origin.IMPORT, 0, self._tree.newest_id, yes, unknown=unknown)
+            unknown &= still_unknown
+        return Review(annotator, State.REVIEWED, Origin.IMPORT, 0, tree.newest_id, yes, unknown=unknown - yes)
+
+    def _undecided(self, yes: frozenset[int], no: frozenset[int]) -> frozenset[int]:
+        """What a verdict on some labels leaves unknown. One yes in a single-label project leaves nothing."""
+        if yes and self._single_label:
+            return frozenset()
+        tree = self._tree
+        decided = yes.union(*map(tree.branch, no))
+        return tree.with_ancestors(self._leaves - decided) - tree.with_ancestors(yes)
 
     def _ids(self, paths: Iterable[LabelPath]) -> frozenset[int]:
         return frozenset(label.id for path in paths if (label := self._tree.find(path)))

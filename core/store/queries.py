@@ -1,7 +1,7 @@
 """Reading documents and counts."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -117,9 +117,18 @@ class DocumentQueries:
 
     def meta_columns(self) -> list[str]:
         """The user's own columns, in the order in which they first appear."""
+        return list(self.meta_types())
+
+    def meta_types(self) -> dict[str, set[str]]:
+        """The same, each with the names of its values' types. A whole number too large for 64 bits is "big"."""
+        types: dict[str, set[str]] = defaultdict(set)
         with self._database.read() as connection:
-            metas = connection.scalars(select(documents.c.meta).where(PRESENT_BY_ID).order_by(documents.c.id))
-            return list(dict.fromkeys(name for meta in metas for name in meta))
+            for meta in connection.scalars(select(documents.c.meta).where(PRESENT_BY_ID).order_by(documents.c.id)):
+                for name, value in meta.items():
+                    types[name].add(
+                        "big" if isinstance(value, int) and value.bit_length() > 63 else type(value).__name__
+                    )
+        return dict(types)
 
     def reviewed_characters(self, at_most_each: int) -> int:
         total = func.sum(func.min(func.length(documents.c.text), at_most_each))

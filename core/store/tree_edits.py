@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, func, select, union
 
+from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
 from rubricator.core.labels import MAX_DEPTH, LabelPath, checked_name
 from rubricator.core.progress import Progress, Step, silent
@@ -13,7 +14,15 @@ from rubricator.core.store import changes
 from rubricator.core.store.database import Database, chunks
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_edits import ensure_labels
-from rubricator.core.store.rows import PRESENT, read_machine_labels, read_reviews, read_setting, read_tree
+from rubricator.core.store.review_edits import answer_changes
+from rubricator.core.store.rows import (
+    PRESENT,
+    read_documents,
+    read_machine_labels,
+    read_reviews,
+    read_setting,
+    read_tree,
+)
 from rubricator.core.store.schema import decisions, documents, machine_labels, reviews
 
 
@@ -100,6 +109,15 @@ class TreeEdits:
                 for document_id, accepted in read_machine_labels(connection, some).items()
             ]
             edit.apply(connection, made)
+            # A label that was added in bulk may have been a document's whole answer.
+            emptied = [
+                (document, None)
+                for document in read_documents(
+                    connection, documents.c.id.in_(some) & (documents.c.state == State.REVIEWED)
+                )
+                if document.review and not (document.review.horizon or document.review.yes or document.review.no)
+            ]
+            edit.apply(connection, answer_changes(connection, edit, self._annotator, emptied))
         moved = [changes.label_changed(before[label.id], label) for label in after if label != before[label.id]]
         removed = [changes.label_removed(before[label_id]) for label_id in reversed(plan.gone)]
         heirs = [changes.heir_named(gone, after.heirs[gone]) for gone in plan.gone if gone in after.heirs]

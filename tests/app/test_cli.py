@@ -157,6 +157,7 @@ def test_editing_the_tree_and_stepping_through_the_journal(command, as_json, pro
     assert as_json("labels", folder, "rename", "billing/refund", "Repay") == {"path": "Billing/Repay"}
     assert as_json("labels", folder, "move", "Billing/Repay", "/") == {"path": "Repay", "documents": 1}
     assert as_json("labels", folder, "merge", "Shipping/Damage", "Repay") == {"path": "Repay", "documents": 1}
+    assert as_json("labels", folder, "remove", "Repay", "--dry-run") == {"path": "Repay", "documents": 2}
     assert as_json("labels", folder, "remove", "Praise") == {"path": "Praise", "documents": 1}
     as_json("labels", folder, "recolour", "Repay", "teal")
     assert {"path": "Repay", "description": "", "colour": "teal", "documents": 2} in as_json("labels", folder, "list")

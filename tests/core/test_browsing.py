@@ -198,3 +198,19 @@ def test_the_other_queues(scored):
     assert ids_in(plan_queue(scored, Queue(Kind.SKIPPED), 9)) == [3]
     assert ids_in(plan_queue(scored, Queue(Kind.FLAGGED), 9)) == [4]
     assert ids_in(plan_queue(scored, Queue(Kind.FLAGGED), 9, passed={4})) == []
+
+
+@pytest.mark.parametrize("single_label", [False, True])
+def test_no_bulk_edit_loses_an_earlier_answer(new_project, single_label):
+    project = new_project(single_label=single_label)
+    add(project, [{"text": "same", "label": "Billing"}, {"text": "same"}, {"text": "same"}, {"text": "other"}])
+    (refund,), (praise,) = ids_of(project, "Billing/Refund"), ids_of(project, "Praise")
+    project.bulk.add_label([1], refund)
+    project.bulk.remove_label([1], refund)
+    assert project.bulk.answer_alike(2, [1, 3], frozenset([refund]), praise) == 2
+    assert [each.labels for each in project.documents.many([1, 3])] == [ids_of(project, "Billing"), {refund}]
+    project.bulk.add_label([4], praise)
+    project.labels.remove(praise)
+    assert project.documents.get(4).state == ("reviewed" if single_label else "unseen")
+    project.journal.undo()
+    assert project.documents.get(4).labels == {praise}

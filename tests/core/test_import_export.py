@@ -2,6 +2,7 @@ import csv
 import itertools
 import sys
 
+import openpyxl
 import pytest
 from corpus import add, contents, ids_of, messages, read_jsonl, write_jsonl
 from hypothesis import given, settings
@@ -12,6 +13,7 @@ from rubricator.core.exporting import export_file
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
+from rubricator.core.labels import format_path
 
 
 def counts(report):
@@ -72,7 +74,7 @@ def test_a_cancelled_import_leaves_the_project_as_it_was(project):
 
 
 def test_one_broken_file_among_several_imports_nothing(project, tmp_path):
-    (tmp_path / "broken.csv").write_text('text,label\nfine,a\n"open,b\nlost,c\n')
+    (tmp_path / "broken.csv").write_text("text,label\n" + "fine,a\n" * 2000 + "x" * 20_000_000)
     sources = [Source(write_jsonl(tmp_path / "good.jsonl", messages(2))), Source(tmp_path / "broken.csv")]
     before = contents(project)
     with pytest.raises(RubricatorError, match=r"broken\.csv"):
@@ -80,18 +82,20 @@ def test_one_broken_file_among_several_imports_nothing(project, tmp_path):
     assert contents(project) == before
 
 
-TEXTS = st.text("ab =+-@'\",;\r\n\t\u2028é中😀1", min_size=1).filter(str.strip)
+AWKWARD = st.sampled_from([*"ab =+-@'\",;|/>\\[]\r\n\t\0\x0b\u2028\ufeff\uffffé中😀1", "_x000D_", "#N/A", "<r>"])
+TEXTS = st.lists(AWKWARD | st.characters(codec="utf-8"), min_size=1, max_size=8).map("".join).filter(str.strip)
+PATHS = st.lists(TEXTS, min_size=1, max_size=2).map(lambda names: format_path(tuple(names)))
 ROWS = st.fixed_dictionaries(
     {
         "id": st.sampled_from(["007", "=1", "x y"]),
         "text": TEXTS,
-        "labels": st.lists(st.sampled_from(["A/B", "A", "=C", "x;y", "[z]", "I\\/O"]), max_size=3),
+        "labels": st.lists(st.sampled_from(["A/B", "A", "=C", "x;y", "[z]", "I\\/O"]) | PATHS, max_size=3),
         "meta": st.dictionaries(st.sampled_from(["state", "Text", "meta", "meta.x", "@channel"]), TEXTS, max_size=3),
     }
 )
 
 
-@settings(max_examples=15)
+@settings(max_examples=20)
 @given(st.lists(ROWS, min_size=3, max_size=6))
 def test_export_then_import_loses_nothing(new_project, tmp_path, rows):
     project = new_project(labels={})
@@ -100,7 +104,7 @@ def test_export_then_import_loses_nothing(new_project, tmp_path, rows):
     project.review(2, frozenset())
     project.add_label("Later")
     export_file(project, tmp_path / "original.jsonl")
-    for name in ("out.jsonl", "out.csv", "out.tsv.gz"):
+    for name in ("out.jsonl", "out.csv", "out.tsv.gz", "out.xlsx", "out.parquet", "out.json"):
         export_file(project, tmp_path / name)
         copy = new_project(labels={})
         import_files(copy, [Source(tmp_path / name)])
@@ -115,6 +119,26 @@ def test_no_exported_cell_is_a_formula(project, tmp_path):
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         cells = list(itertools.chain(*csv.reader(file)))
     assert {"'@a", "'=1+1", "'+b", "'-c", "'-2+3"} <= set(cells)
+    export_file(project, tmp_path / "out.xlsx")
+    written = {
+        cell.value: cell.data_type for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active for cell in row
+    }
+    assert [written[text] for text in ("@a", "=1+1", "+b", "-c", "-2+3")] == ["s"] * 5
+
+
+def test_parquet_keeps_the_types_of_a_users_columns_and_excel_refuses_what_it_cannot_hold(
+    project, new_project, tmp_path
+):
+    metas = [{"n": 1, "x": 2.0, "mixed": None, "big": 2**70, "list": [{}]}, {"n": 2, "mixed": "1", "empty": ""}]
+    add(project, [{"text": "a" * 40_000, "meta": meta} for meta in metas])
+    export_file(project, tmp_path / "out.parquet")
+    import_files(copy := new_project(), [Source(tmp_path / "out.parquet")])
+    assert repr([sorted(each.meta.items()) for each in copy.documents]) == repr(
+        [sorted(meta.items()) for meta in metas]
+    )
+    with pytest.raises(RubricatorError, match="Document 1 has over 32,767"):
+        export_file(project, tmp_path / "out.xlsx")
+    assert not list(tmp_path.glob("*.xlsx")) + list(tmp_path.glob(".*"))
 
 
 def test_a_failed_export_keeps_the_earlier_file(project, tmp_path):

@@ -119,7 +119,7 @@ def test_suggestions_follow_the_tree_with_no_retrain(new_project, trainer, singl
     assert after[1].scores[shipping] == pytest.approx(after[1].scores[damage], abs=1e-4)
     assert after[1].scores[damage] >= before[1].scores[refund]
     assert after[3].scores[shipping] < 0.5 < before[3].scores[shipping]
-    assert praise not in after[5].scores and len(after[5].labels) == single_label
+    assert praise not in after[5].scores and not after[5].labels
     for _ in range(3):
         project.journal.undo()
     assert project.models.suggestions([1, 3, 5]) == before

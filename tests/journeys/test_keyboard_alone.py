@@ -184,3 +184,26 @@ def test_the_sheet_and_the_menus_hold_every_command_and_no_key_is_taken_twice(pe
     assert {each.text.rstrip("…") for each in COMMANDS if each.keys and not each.name.startswith("tick_")} <= shown
     keys = [(page, key) for each in COMMANDS for page in each.pages for key in each.keys]
     assert len(keys) == len(set(keys))
+
+
+def test_a_queue_that_comes_back_to_documents_keeps_its_own_order(person, by_hand):
+    add(by_hand, messages(6, labelled=False))
+    person.start(by_hand.folder)
+    person.keys("Ctrl+D", "Return", "Return", "Ctrl+D", "Return", "Return")
+    person.command("queue flagged")
+    person.keys("Right")
+    assert person.document.id == 3
+    person.keys("Left")
+    assert (person.document.id, by_hand.documents.counts().skipped) == (1, 0)
+
+    person.keys("2")
+    ticks = person.ticked().keys()
+    by_hand.bulk.add_label([1], min(ids_of(by_hand, "Praise")))
+    person.keys("End", "F4")
+    person.pick("damage")
+    person.answer_question(Qt.Key.Key_M)
+    assert person.ticked().keys() == ticks
+
+    person.bench.document.confirm.setFocus()
+    person.keys("Shift+Tab", "Return")  # which presses Skip, and confirms nothing
+    assert (person.document.id, by_hand.documents.get(1).labels & ids_of(by_hand, *ticks)) == (3, set())

@@ -20,9 +20,10 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
     person.press(Qt.Key.Key_I, CONTROL)
     person.choose_path(file)
     dialog = person.dialog(ImportDialog)
-    person.wait(lambda: dialog.roles)
+    person.wait(lambda: dialog.roles.boxes)
     assert not dialog.go.isEnabled()
-    dialog.roles["note"].setCurrentText("Text")
+    dialog.roles.boxes["note"].setCurrentText("Text")
+    person.wait(dialog.go.isEnabled)
     assert dialog.preview.item(0, 2).text() == rows[0]["text"]
     person.click(dialog.go)
 
@@ -59,7 +60,7 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
 
     person.press(Qt.Key.Key_E, CONTROL)
     export = person.dialog(ExportDialog)
-    export.jsonl.setChecked(True)
+    export.format.setCurrentText("JSON Lines")
     person.click(export.go)
     person.choose_path(tmp_path / "out.jsonl")
     person.wait(lambda: "Wrote 40 documents" in person.bench.status.message.text())

@@ -52,7 +52,7 @@ def test_the_demo_opens_from_the_welcome_screen(person, offline):
 
 def test_bad_input_gets_one_message(person, project, tmp_path):
     person.start()
-    person.drop(tmp_path / "home")
+    person.window.desk.open_project(tmp_path / "home")
     box = person.dialog(QMessageBox)
     assert "is not a project" in box.text()
     box.accept()

@@ -1,9 +1,10 @@
 """The search field and the filters of Browse."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
@@ -13,7 +14,6 @@ from rubricator.app.widgets import STRETCH, ActionButton, button, column, icon, 
 from rubricator.core.filters import Show
 from rubricator.core.store.search import MAX_SEARCH_LENGTH
 
-_TYPING_PAUSE = 180  # milliseconds
 _SHOWN = {
     Show.ALL: "All documents",
     Show.UNSEEN: "Not reviewed",
@@ -67,15 +67,12 @@ class FilterBar(QWidget):
                 row(*self.labels.values(), 6, confidence, 6, self.column, self.operator, self.value, STRETCH),
             )
         )
-        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
-        self._pause.timeout.connect(self._apply)
         self._showing = False
         for typed in (self.search.textEdited, self.value.textEdited, self.least.valueChanged, self.most.valueChanged):
-            typed.connect(self._apply_soon)
+            typed.connect(lambda: self._apply(still_typing=True))
         for box in (self.shown, self.column, self.operator):
-            box.activated.connect(self._apply)
+            box.activated.connect(lambda: self._apply())
         for field in (self.search, self.value):
-            field.returnPressed.connect(self._apply)
             field.returnPressed.connect(self.entered)
         for name, chooser in self.labels.items():
             chooser.clicked.connect(partial(self._pick, name))
@@ -90,13 +87,9 @@ class FilterBar(QWidget):
             self.window(), title, self._session.tree, lambda each: self._browser.change(**{field: each}), none="Any"
         )
 
-    def _apply_soon(self) -> None:
-        if not self._showing:
-            self._pause.start()
-
-    def _apply(self) -> None:
-        self._pause.stop()
-        self._browser.change(
+    def _apply(self, *, still_typing: bool = False) -> None:
+        wanted = replace(
+            self._browser.filter,
             search=self.search.text(),
             show=self.shown.currentData(),
             least_confidence=self.least.value() / 100,
@@ -105,15 +98,18 @@ class FilterBar(QWidget):
             value=self.value.text(),
             whole_value=bool(self.operator.currentIndex()),
         )
+        if not self._showing:
+            self._browser.use(wanted, still_typing=still_typing)
 
     def _show(self) -> None:
         wanted, tree, self._showing = self._browser.filter, self._session.tree, True
         for field, text in ((self.search, wanted.search), (self.value, wanted.value)):
-            if field.text() != text and not self._pause.isActive():
+            if field.text() != text:
                 field.setText(text)
         self.shown.setCurrentIndex(list(_SHOWN).index(Show(wanted.show)))
-        self.least.setValue(round(100 * wanted.least_confidence))
-        self.most.setValue(round(100 * wanted.most_confidence))
+        for box, share in ((self.least, wanted.least_confidence), (self.most, wanted.most_confidence)):
+            if box.value() != round(100 * share):
+                box.setValue(round(100 * share))
         columns = list(dict.fromkeys([None, *self._browser.columns, wanted.column]))
         self.column.clear()
         for name in columns:

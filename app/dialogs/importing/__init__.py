@@ -1,0 +1,158 @@
+"""Importing a file: every guess can be changed, and the result is shown before anything is stored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.dialogs.importing.settings import ReadingSettings
+from rubricator.app.dialogs.importing.tables import ColumnRoles, Preview
+from rubricator.app.widgets import ElidedLabel, one_line, plain_label, plain_tooltip
+from rubricator.app.wording import count_of, without_flags
+from rubricator.app.worker import Task, Worker
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.record import Record, Row, RowProblem
+from rubricator.core.formats.source import Origin, Source
+from rubricator.core.importing import Survey, fit_to_project, survey
+from rubricator.core.labels import LabelTree, format_path, path_key
+from rubricator.core.progress import Progress, Step
+
+T = TypeVar("T")
+
+_PREVIEW_ROWS = 30
+
+
+@dataclass(frozen=True)
+class _Look:
+    source: Source
+    first_cells: list[dict[str, Any]]
+    first_records: list[Record | RowProblem]
+
+
+class ImportDialog(FormDialog):
+    chosen = Signal(object)  # a Source
+
+    def __init__(
+        self,
+        parent: QWidget,
+        worker: Worker,
+        path: Origin,
+        tree: LabelTree,
+        *,
+        single_label: bool,
+        format_name: str | None = None,
+    ) -> None:
+        super().__init__(parent, "Import documents", "Import")
+        self._worker, self._path, self._tree, self._single_label = worker, path, tree, single_label
+        self._source: Source | None = None
+        self._task: Task | None = None
+        self.settings, self.roles, self.preview = ReadingSettings(format_name), ColumnRoles(), Preview()
+        self.summary, self.new_labels = plain_label(wrap=True), ElidedLabel(look="muted")
+        heading = plain_label("The first rows, as they will be stored", "heading")
+        self.lay_out(
+            ElidedLabel(one_line(path.name), "title"),
+            self.settings,
+            self.roles,
+            2,
+            heading,
+            self.preview,
+            self.summary,
+            self.new_labels,
+        )
+        self.resize(1040, 640)
+        self.settings.file_changed.connect(self.roles.forget)
+        for changed in (self.settings.file_changed, self.settings.labels_changed, self.roles.changed):
+            changed.connect(self._read)
+        self._read()
+
+    def submit(self) -> None:
+        if source := self._source:
+            self.accept()
+            self.chosen.emit(source)
+
+    def done(self, result: int) -> None:
+        self._stop()
+        super().done(result)
+
+    def _stop(self) -> None:
+        if self._task:
+            self._task.cancel()
+        self._task = None
+
+    def _run(self, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+        """In place of whatever was running."""
+
+        def if_current(show: Callable[[Any], object]) -> Callable[[Any], None]:
+            def deliver(result: Any) -> None:
+                if task is self._task:
+                    show(result)
+
+            return deliver
+
+        self._stop()
+        task = self._task = self._worker.submit(
+            work, if_current(done), if_current(self._show_failure), if_current(self._show_step)
+        )
+
+    def _read(self) -> None:
+        options = ReadOptions(**self.settings.chosen(), **self.roles.chosen())
+
+        def look(progress: Progress) -> _Look:
+            progress(Step("Reading"))
+            source = Source(self._path, options)
+            cells = [row.cells for row in islice(source.table.rows(), 10) if isinstance(row, Row)]
+            records = islice(source.records(progress), _PREVIEW_ROWS) if source.columns.text else ()
+            return _Look(source, cells, [fit_to_project(each, self._single_label) for each in records])
+
+        self._source = None
+        self.go.setEnabled(False)
+        self.new_labels.clear()
+        self._run(look, self._show_look)
+
+    def _show_look(self, look: _Look) -> None:
+        source, rejected = look.source, list[RowProblem]()
+        self.settings.show_guesses(source)
+        if not self.roles.boxes:
+            self.roles.show_columns(source.table.columns, source.columns, look.first_cells)
+        self.preview.show_rows(look.first_records)
+        self.summary.clear()
+        if not source.columns.text:
+            self.show_problem("Choose the column that holds the text.")
+            return
+        self.show_problem(without_flags(" ".join(source.guesses)))
+        self._source = source
+        self.go.setEnabled(True)
+        self._run(
+            lambda progress: survey(source, rejected, self._single_label, progress),
+            lambda found: self._show_survey(found, rejected),
+        )
+
+    def _show_step(self, step: Step) -> None:
+        self.summary.setText(f"{step.stage}… {f'{step.done / step.total:.0%}' if step.total else ''}")
+
+    def _show_survey(self, found: Survey, rejected: list[RowProblem]) -> None:
+        every = {
+            path_key(path[:depth]): path[:depth] for path in reversed(found.labels) for depth in range(len(path), 0, -1)
+        }
+        new = sorted(format_path(path) for path in every.values() if not self._tree.find(path))
+        problems = f", and {len(rejected):,} that will be rejected" if rejected else ""
+        labelled = f"{found.reviewed:,} of them will count as reviewed." if found.reviewed else "None has labels."
+        self.summary.setText(f"{count_of(found.documents, 'document')}{problems}. {labelled}")
+        self.new_labels.setText(
+            one_line(f"{count_of(len(new), 'label')} will be created: {', '.join(new[:100])}", 600)
+            if new
+            else "No label will be created."
+        )
+        self.new_labels.setToolTip(plain_tooltip(", ".join(new[:100])))
+
+    def _show_failure(self, error: Exception) -> None:
+        if not self._source:
+            self.preview.setRowCount(0)
+        self._source = None
+        self.go.setEnabled(False)
+        self.summary.clear()
+        self.show_problem(without_flags(str(error)))

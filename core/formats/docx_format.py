@@ -1,0 +1,25 @@
+"""The text of a Word document: its paragraphs, tables and text boxes, with tracked changes as if accepted."""
+
+import io
+
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.input_file import MAX_WHOLE_BYTES, InputFile, open_zip, unreadable_as
+from rubricator.core.formats.record import Table
+from rubricator.core.formats.text_format import one_document
+
+# A text box is stored twice, the second time as a fallback for older programs. Moved text is too.
+_SHOWN = "[not(ancestor::*[local-name() = 'Fallback' or local-name() = 'moveFrom'])]"
+_PIECES = f"(.//w:p | .//w:r/w:t | .//w:r/w:tab | .//w:r/w:br | .//w:r/w:noBreakHyphen){_SHOWN}"
+_SIGNS = {"p": "\n", "br": "\n", "tab": "\t", "noBreakHyphen": "-"}
+
+
+def read(file: InputFile, options: ReadOptions) -> Table:
+    from docx import Document
+
+    content = io.BytesIO(file.read_whole())
+    open_zip(file.name, content, MAX_WHOLE_BYTES)
+    with unreadable_as("a Word document", file):
+        pieces = Document(content).element.body.xpath(_PIECES)
+        return one_document(
+            file, "".join(_SIGNS.get(each.tag.rpartition("}")[2]) or each.text or "" for each in pieces)
+        )

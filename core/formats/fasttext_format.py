@@ -1,0 +1,38 @@
+"""fastText's lines: `__label__a __label__b text`."""
+
+import re
+from collections.abc import Iterable
+from typing import IO
+
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table
+from rubricator.core.formats.text_file import TextFile, write_text
+from rubricator.core.labels import format_path
+
+PREFIX = "__label__"
+LABEL = re.compile(rf"(?<!\S){PREFIX}(\S+)[ \t]*")
+
+
+def read(file: InputFile, options: ReadOptions) -> Table:
+    text = TextFile(file, options.encoding)
+
+    def rows() -> Rows:
+        for number, line in enumerate(text.lines(), 1):
+            if fault := text.fault_in(line):
+                yield RowProblem(number, fault)
+            elif line.strip():
+                yield Row(number, {"text": LABEL.sub("", line).strip(), "labels": LABEL.findall(line)})
+
+    return Table(["text", "labels"], rows, encoding=text.encoding, tool="fastText")
+
+
+def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
+    """Only people's labels. A line has no room for anything else, so the export's companion holds the rest."""
+
+    def line(record: Record) -> str:
+        labels = (PREFIX + "_".join(format_path(path).split()) for path in record.labels)
+        words = record.text.replace("\0", " ").replace(PREFIX, "__label_ _").split()
+        return " ".join([*labels, *words]) + "\n"
+
+    write_text(out, map(line, records))

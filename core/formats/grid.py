@@ -1,0 +1,73 @@
+"""Rows of cells as a table: finding the header, and naming the cells. CSV and Excel share it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.columns import ReadOptions, column_key
+from rubricator.core.formats.record import Row, RowProblem, Rows
+
+HEADER_WITHIN = 20
+Line = tuple[int, Sequence[Any] | str]  # a row's number, with its cells or the reason that it has none
+
+
+def is_filled(cell: Any) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+
+
+def filled_rows(lines: Iterable[Line]) -> list[tuple[int, list[str]]]:
+    usable = ((number, cells) for number, cells in lines if not isinstance(cells, str) and any(map(is_filled, cells)))
+    return [(number, ["" if cell is None else str(cell) for cell in cells]) for number, cells in usable]
+
+
+def find_header(rows: list[tuple[int, list[str]]], options: ReadOptions) -> tuple[int, list[str]]:
+    """Its row and its cells. Row 0 stands for none."""
+    if options.header_row == 0:
+        return 0, [""] * max(len(cells) for _, cells in rows)
+    if options.header_row is None:
+        return rows[_header_place([cells for _, cells in rows[:HEADER_WITHIN]], options.expected_keys)]
+    for number, cells in rows:
+        if number == options.header_row:
+            return number, cells
+    raise RubricatorError(f"Row {options.header_row} has no headings. Name another (--header-row), or 0 for none.")
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    columns: dict[str, None] = {}
+    for place, name in enumerate(names, 1):
+        name = name.strip() or f"column {place}"
+        columns[f"{name} ({place})" if name in columns else name] = None
+    return list(columns)
+
+
+def named_rows(lines: Iterable[Line], header_row: int, header: Sequence[str]) -> Rows:
+    columns = distinct(header)
+    unnamed = [column for column, name in zip(columns, header, strict=True) if not name.strip()]
+    for number, cells in lines:
+        if number <= header_row:
+            continue
+        if isinstance(cells, str):
+            yield RowProblem(number, cells)
+        elif any(map(is_filled, cells[len(columns) :])):
+            yield RowProblem(number, f"{len(cells)} cells under {len(columns)} headings; put quotes around the text")
+        elif any(map(is_filled, cells)):
+            named = dict(zip(columns, cells, strict=False))
+            for column in unnamed:
+                if not is_filled(named.get(column)):
+                    named.pop(column, None)
+            yield Row(number, named)
+
+
+def _header_place(rows: list[list[str]], wanted: set[str]) -> int:
+    """Titles may stand above the header. A row is passed over only if it plainly is one."""
+    filled = [[column_key(cell) for cell in cells if cell.strip()] for cells in rows]
+    for place, keys in enumerate(filled):
+        known = sum(key in wanted for key in keys)
+        if known and all(
+            len(above) < len(keys) and (len(above) == 1 or known > 1 or len(cells) < len(rows[place]))
+            for above, cells in zip(filled[:place], rows, strict=False)
+        ):
+            return place
+    usual = Counter(map(len, filled)).most_common(1)[0][0]
+    return next(place for place, keys in enumerate(filled) if len(keys) >= min(usual, 2))

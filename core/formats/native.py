@@ -1,0 +1,73 @@
+"""Rubricator's own columns, as every table format writes them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rubricator.core.formats.cells import join_labels
+from rubricator.core.formats.columns import column_key
+from rubricator.core.formats.record import (
+    MARK_COLUMNS,
+    META_PREFIX,
+    OWN_COLUMNS,
+    SUGGESTION_COLUMNS,
+    ExportLayout,
+    Record,
+)
+from rubricator.core.labels import format_path
+
+
+def own_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
+    """Those after `state` only if they hold something."""
+    cells: dict[str, Any] = {
+        "id": record.id,
+        "text": record.text,
+        "labels": list(map(format_path, record.labels)),
+        "machine_labels": list(map(format_path, record.machine_labels)),
+        "state": record.state.value,
+    }
+    if record.unknown_labels:
+        cells["unknown_labels"] = list(map(format_path, record.unknown_labels))
+    if record.annotator:
+        cells["annotator"] = record.annotator
+    return cells | suggestion_cells(record, layout) | record.marks
+
+
+def suggestion_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
+    if not layout.predictions:
+        return {}
+    scores = [round(score, 4) for score in record.suggested.values()]
+    return {"suggested_labels": list(map(format_path, record.suggested)), "confidence": scores}
+
+
+def side_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
+    """For other tools' formats, which have no place of their own for what a machine said."""
+    machine = {"machine_labels": list(map(format_path, record.machine_labels))} if record.machine_labels else {}
+    return machine | suggestion_cells(record, layout)
+
+
+def own_columns(layout: ExportLayout) -> list[str]:
+    left_out = (*(() if layout.predictions else SUGGESTION_COLUMNS), *(() if layout.marks else MARK_COLUMNS))
+    return [name for name in OWN_COLUMNS if name not in left_out]
+
+
+def heading(name: str, also_taken: tuple[str, ...] = ()) -> str:
+    """For a column of the user's. It gets a prefix if a reader would otherwise mistake or change it."""
+    taken = column_key(name) in (*OWN_COLUMNS, *also_taken, "meta", "") or name.startswith(META_PREFIX)
+    return META_PREFIX + name if taken else name
+
+
+def spreadsheet_rows(records: Iterable[Record], layout: ExportLayout) -> Iterator[list[Any]]:
+    """The header, and then a row for each record, with no list or object in any cell."""
+    own = own_columns(layout)
+    yield [*own, *map(heading, layout.meta_columns)]
+    for record in records:
+        cells = own_cells(record, layout) | {
+            "labels": join_labels(record.labels),
+            "machine_labels": join_labels(record.machine_labels),
+            "unknown_labels": join_labels(record.unknown_labels),
+            "suggested_labels": join_labels(list(record.suggested)),
+            "confidence": "; ".join(f"{score:.4f}" for score in record.suggested.values()),
+        }
+        values = (*map(cells.get, own), *map(record.meta.get, layout.meta_columns))
+        yield [json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value for value in values]

@@ -1,0 +1,60 @@
+"""RIS references, with the screening decisions that ASReview leaves in their notes."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.record import Row, RowProblem, Rows, Table, columns_of, sample_of
+from rubricator.core.formats.text_file import TextFile
+
+_DECISION = "screening"
+_SCREENED = re.compile(r"ASReview_(relevant|irrelevant)\b")
+_START = re.compile(r"\ufeff?TY\s+-")
+_ALSO_CALLED = {"title": "primary_title", "abstract": "notes_abstract"}
+
+
+def read(file: InputFile, options: ReadOptions) -> Table:
+    text = TextFile(file, options.encoding)
+
+    def rows() -> Rows:
+        for number, reference in _references(text):
+            fault = text.fault_in(reference)
+            yield RowProblem(number, fault) if fault else _parse(number, reference)
+
+    if not (columns := columns_of(sample_of(rows()))):
+        raise RubricatorError(f"{file.name} holds no RIS reference. Each starts with a line such as 'TY  - JOUR'.")
+    columns = list(dict.fromkeys([*_ALSO_CALLED, _DECISION, *columns]))
+    return Table(columns, rows, encoding=text.encoding, text_columns=tuple(_ALSO_CALLED), label_columns=(_DECISION,))
+
+
+def _references(text: TextFile) -> Iterator[tuple[int, str]]:
+    """Each with its first line's number. They are parsed one at a time, so that a broken one costs no other."""
+    first, lines = 0, list[str]()
+    for number, line in enumerate(text.lines(), 1):
+        if _START.match(line):
+            if first:
+                yield first, "\n".join(lines)
+            first, lines = number, []
+        if first:
+            lines.append(line.lstrip("\ufeff").rstrip("\r\n"))
+    if first:
+        yield first, "\n".join(lines)
+
+
+def _parse(number: int, reference: str) -> Row | RowProblem:
+    import rispy
+
+    entries = rispy.loads(f"{reference}\nER  - \n")
+    if not entries:
+        return RowProblem(number, "not a RIS reference")
+    cells: dict[str, Any] = entries[0]
+    cells |= cells.pop("unknown_tag", {})
+    for name, other in _ALSO_CALLED.items():
+        if name not in cells and other in cells:
+            cells[name] = cells.pop(other)
+    if screened := _SCREENED.search(" ".join(cells.get("notes", ()))):
+        cells[_DECISION] = screened[1]
+    return Row(number, cells)

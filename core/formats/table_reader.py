@@ -1,0 +1,152 @@
+"""A table's rows as records."""
+
+from dataclasses import replace
+from typing import Any
+
+from rubricator.core.documents import State
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.cells import as_text, split_labels
+from rubricator.core.formats.columns import (
+    PLAIN_NAMES,
+    ReadOptions,
+    choose_columns,
+    column_key,
+    describe_columns,
+    is_own_export,
+)
+from rubricator.core.formats.label_columns import LabelColumns, flag_columns
+from rubricator.core.formats.record import (
+    MAX_DOCUMENT_CHARACTERS,
+    META_PREFIX,
+    OWN_COLUMNS,
+    Record,
+    Row,
+    RowProblem,
+    Table,
+    Verdict,
+    Verdicts,
+)
+
+_UNSEEN = Verdict(state=State.UNSEEN)
+
+
+class TableReader:
+    def __init__(self, name: str, table: Table, options: ReadOptions) -> None:
+        self.name, self.table, self._options = name, table, options
+        self._own = is_own_export(table.columns)
+        suggested = replace(
+            options,
+            text_columns=table.text_columns if options.text_columns is None else options.text_columns,
+            label_columns=table.label_columns if options.label_columns is None else options.label_columns,
+        )
+        self.columns = choose_columns(table.columns, suggested, name)
+        self._maybe_flags: list[str] = []
+        if suggested.label_columns is None and self.columns.text and not self.columns.labels:
+            others = [each for each in table.columns if each not in (*self.columns.text, self.columns.id)]
+            self._maybe_flags = flag_columns(table, others) if len(others) > 1 else []
+            if others and self._maybe_flags == others:
+                self.columns = replace(self.columns, labels=tuple(others))
+        self.labels = LabelColumns(table, self.columns.labels, options)
+        self._guessed = {*self.columns.text, *self.columns.labels} - set(suggested.named_columns)
+        self._not_kept = {*self.columns.text, *self.columns.labels, self.columns.id, *options.left_out}
+        self._not_kept.update(OWN_COLUMNS if self._own else ())
+
+    @property
+    def guesses(self) -> list[str]:
+        """What was not plain from the file, and so should be told to the person."""
+        table, options, notes = self.table, self._options, list(self.table.notes)
+        if table.encoding and not options.encoding and not table.encoding.lower().startswith("utf"):
+            notes.append(f"{self.name} is read as {table.encoding}. If letters look wrong, name its encoding.")
+        plain = (
+            options.text_columns
+            or table.text_columns
+            or all(column_key(name) in PLAIN_NAMES for name in self.columns.text)
+        )
+        if not plain:
+            notes.append(f"The text is taken from '{self.columns.text[0]}', the only other column of {self.name}.")
+        if table.header_row and table.header_row > 1 and options.header_row is None:
+            notes.append(f"Row {table.header_row} of {self.name} is its header; those above are left out.")
+        if len(self._maybe_flags) > 1 and not self.columns.labels:
+            listed = ", ".join(map(repr, self._maybe_flags[:4]))
+            notes.append(f"Columns such as {listed} hold only yes and no. If they are labels, name each (--label).")
+        return notes + self.labels.notes
+
+    def require_text(self) -> None:
+        if not self.columns.text:
+            headless = " If its first row is no header, say so (--header-row 0)." if self.table.header_row else ""
+            raise RubricatorError(
+                f"Cannot tell which column of {self.name} holds the text. "
+                f"{describe_columns(self.table.columns)} Name it with --text.{headless}"
+            )
+
+    def record(self, row: Row | RowProblem) -> Record | RowProblem:
+        if isinstance(row, RowProblem):
+            return replace(row, file=row.file or self.name)
+        try:
+            return self._record(row)
+        except RubricatorError as error:
+            return RowProblem(row.number, str(error), row.file or self.name)
+
+    def _record(self, row: Row) -> Record:
+        cells, columns = self._with_plain_keys(row.cells), self.columns
+        text = "\n".join(part for name in columns.text if (part := as_text(cells.get(name))).strip())
+        if not text:
+            raise RubricatorError("no text")
+        if len(text) > MAX_DOCUMENT_CHARACTERS:
+            raise RubricatorError(f"a text of over {MAX_DOCUMENT_CHARACTERS:,} characters")
+        first, *others = self.labels.verdicts(cells) or [_UNSEEN]
+        record = Record(
+            text,
+            (as_text(cells.get(columns.id)).strip() or None) if columns.id else None,
+            first.labels,
+            first.state,
+            self._meta(cells),
+            unknown_labels=first.unknown,
+            annotator=first.annotator,
+            row=row.number,
+            file=row.file or self.name,
+            no_labels=first.no,
+            colleagues=tuple(others),
+        )
+        return _with_own_columns(record, cells) if self._own and columns.labels == ("labels",) else record
+
+    def _with_plain_keys(self, cells: dict[str, Any]) -> dict[str, Any]:
+        """A JSONL file may spell a key differently from line to line: `Text` for `text`, `label` for `labels`."""
+        missing = self._guessed - cells.keys()
+        if not missing:
+            return cells
+        spellings = {column_key(name).removesuffix("s"): name for name in missing}
+        return {spellings.get(column_key(key).removesuffix("s"), key): cell for key, cell in cells.items()}
+
+    def _meta(self, cells: dict[str, Any]) -> dict[str, Any]:
+        meta = {
+            name: cell for name, cell in cells.items() if name not in self._not_kept and not isinstance(cell, Verdicts)
+        }
+        nested = cells.get("meta")
+        if isinstance(nested, dict) and not nested.keys() & (meta.keys() - {"meta"}):
+            meta.pop("meta", None)
+            return meta | nested
+        if self._own or self.table.tool:
+            dropped = self._own and self.table.blank_is_absent
+            return {name.removeprefix(META_PREFIX): cell for name, cell in meta.items() if cell != "" or not dropped}
+        return meta
+
+
+def _with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
+    state = as_text(cells.get("state")).strip().lower() or State.UNSEEN
+    if state not in list(State):
+        raise RubricatorError(f"the state '{state[:40]}' is none of {', '.join(State)}")
+    return replace(
+        record,
+        state=State.REVIEWED if record.labels else State(state),
+        machine_labels=split_labels(cells.get("machine_labels")),
+        unknown_labels=split_labels(cells.get("unknown_labels")),
+        annotator=as_text(cells.get("annotator")).strip() or None,
+        flagged=_is_true(cells.get("flagged_for_review")),
+        note=as_text(cells.get("reviewer_note")),
+        drawn_at_random=_is_true(cells.get("drawn_at_random")),
+    )
+
+
+def _is_true(cell: Any) -> bool:
+    return as_text(cell).strip().lower() in ("true", "1", "yes")

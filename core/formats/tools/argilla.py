@@ -1,0 +1,73 @@
+"""Argilla's datasets. Only submitted responses count, and suggestions are never read."""
+
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+
+from rubricator.core.documents import State
+from rubricator.core.formats.cells import as_text, split_labels
+from rubricator.core.formats.record import Rows, Table, Verdict, Verdicts, columns_of, sample_of
+from rubricator.core.formats.tools.adapting import Cells, converted, structured
+
+TOOL = "Argilla"
+_RESPONSES = ".responses"
+_BOOKKEEPING = ("status", "_server_id", "inserted_at", "updated_at")
+_NESTED = {"fields", "responses", "suggestions"}
+_LONGEST_LABEL = 60  # a longer answer is to a question of free text
+
+
+def adapt(table: Table) -> Table | None:
+    if not set(table.columns) >= _NESTED and not any(
+        name.endswith((_RESPONSES, ".suggestion")) for name in table.columns
+    ):
+        return None
+
+    def rows() -> Rows:
+        return converted(table.rows(), TOOL, lambda cells: _convert(_flat(cells) if cells.keys() >= _NESTED else cells))
+
+    sample = sample_of(rows())
+    columns = columns_of(sample)
+    questions = [name for name in columns if any(isinstance(cells.get(name), Verdicts) for cells in sample)]
+
+    def longest_answer(question: str) -> int:
+        paths = (path for cells in sample for verdict in cells.get(question, ()) for path in verdict.labels)
+        return max((len(" ".join(path)) for path in paths), default=_LONGEST_LABEL)
+
+    first = sorted(questions, key=lambda question: longest_answer(question) >= _LONGEST_LABEL)[:1]
+    note = f"Of the questions {', '.join(map(repr, questions))}, only {''.join(map(repr, first))} is read (--label)."
+    notes = (*table.notes, note) if len(questions) > 1 else table.notes
+    return replace(table, columns=columns, rows=rows, tool=TOOL, label_columns=tuple(first), notes=notes)
+
+
+def _flat(record: Cells) -> Cells:
+    """A record as its JSON export nests it, in the columns of a dataset."""
+    cells = {"id": record.get("id"), **record["fields"], **(record.get("metadata") or {})}
+    for question, responses in (record["responses"] or {}).items():
+        for suffix, key in (("", "value"), (".users", "user_id"), (".status", "status")):
+            cells[f"{question}{_RESPONSES}{suffix}"] = [response.get(key) for response in responses]
+    return cells
+
+
+def _convert(cells: Cells) -> Cells:
+    kept = {
+        name: cell
+        for name, cell in cells.items()
+        if name not in _BOOKKEEPING and _RESPONSES not in name and ".suggestion" not in name
+    }
+    for name in cells:
+        if name.endswith(_RESPONSES):
+            parts = (structured(cells.get(name + suffix)) or () for suffix in ("", ".users", ".status"))
+            kept[name.removesuffix(_RESPONSES)] = Verdicts(
+                filter(None, (_verdict(*each) for each in zip_longest(*parts)))
+            )
+    return kept
+
+
+def _verdict(value: Any, user: Any, status: Any) -> Verdict | None:
+    who = as_text(user) or None
+    if status == "discarded":
+        return Verdict(state=State.SKIPPED, annotator=who)
+    items = value if isinstance(value, list) else [value]
+    if status not in ("submitted", None) or value is None or any(isinstance(item, dict) for item in items):
+        return None
+    return Verdict(split_labels([as_text(item)[: _LONGEST_LABEL * 4] for item in items]), annotator=who)

@@ -1,0 +1,44 @@
+"""doccano's exports. An empty list of labels is taken as not reviewed, since doccano does not say which it is."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import IO, Any
+
+from rubricator.core.formats.jsonl_format import write_lines
+from rubricator.core.formats.native import heading, side_cells
+from rubricator.core.formats.record import ExportLayout, Record, Table
+from rubricator.core.formats.tools.adapting import Cells, converted
+from rubricator.core.labels import format_path
+
+TOOL = "doccano"
+
+
+def adapt(table: Table) -> Table | None:
+    columns = set(table.columns)
+    is_current, is_older = {"id", "text", "label", "Comments"} <= columns, {"id", "data", "label"} <= columns
+    if not is_current and not (is_older and "text" not in columns):
+        return None
+
+    def convert(cells: Cells) -> Cells:
+        label = cells.get("label")
+        # Only the current format is surely doccano's, whose CSV joins labels with #.
+        split = {"label": label.split("#")} if is_current and isinstance(label, str) else {}
+        return {name: cell for name, cell in cells.items() if name != "Comments" or cell not in ("", [], "[]")} | split
+
+    text = "text" if is_current else "data"
+    return replace(
+        table,
+        rows=lambda: converted(table.rows(), TOOL, convert),
+        tool=TOOL,
+        text_columns=(text,),
+        label_columns=("label",),
+    )
+
+
+def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
+    def line(record: Record) -> dict[str, Any]:
+        own = {"id": record.id, "text": record.text, "label": list(map(format_path, record.labels))}
+        meta = {heading(name, ("label",)): value for name, value in record.meta.items()}
+        return own | meta | side_cells(record, layout)
+
+    write_lines(out, map(line, records))

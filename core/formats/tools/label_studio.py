@@ -1,0 +1,175 @@
+"""Label Studio's JSON and JSON-MIN. Drafts and predictions are never read."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import IO, Any
+
+from rubricator.core.documents import State
+from rubricator.core.formats.cells import as_text, path_of
+from rubricator.core.formats.columns import ReadOptions, choose_columns
+from rubricator.core.formats.json_format import write_list
+from rubricator.core.formats.native import heading
+from rubricator.core.formats.record import (
+    ExportLayout,
+    Record,
+    Row,
+    Rows,
+    Table,
+    Verdict,
+    Verdicts,
+    columns_of,
+    sample_of,
+)
+from rubricator.core.formats.tools.adapting import Cells, converted, structured, without
+from rubricator.core.labels import LabelPath, parse_path
+
+TOOL = "Label Studio"
+CONTROL = "taxonomy"  # the names that an export and its config share
+TEXT = "text"
+_ANSWERS = "annotations"
+_BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+
+
+def adapt(table: Table) -> Table | None:
+    beside = set(table.columns) - {"id", "data", "meta"}
+    is_tasks = not beside or beside & {"annotations", "completions", "predictions", "drafts"}
+    if (
+        "data" not in table.columns
+        or not is_tasks
+        or not any(isinstance(task.get("data"), dict) for task in table.sample)
+    ):
+        return None
+    results = [
+        cells["result"]
+        for row in converted(table.rows(), TOOL, _first_results)
+        if isinstance(row, Row) and (cells := row.cells)["result"]
+    ]
+    given = {(control, path) for result in results for control, _, path in result}
+    # Two questions that share an answer, such as Yes, are kept apart under their names.
+    under_names = max(Counter(path for _, path in given).values(), default=0) > 1
+
+    def verdict(annotation: Cells) -> Verdict | None:
+        who, chosen = _annotator(annotation.get("completed_by")), list(_chosen(annotation))
+        if annotation.get("was_cancelled") or annotation.get("skipped"):
+            return Verdict(state=State.SKIPPED, annotator=who)
+        if annotation.get("result") and not chosen:  # it answers some other kind of task
+            return None
+        return Verdict(
+            tuple(path_of([control, *path]) if under_names else path for control, _, path in chosen), annotator=who
+        )
+
+    def convert(task: Cells) -> Cells:
+        return {**task["data"], _ANSWERS: Verdicts(filter(None, map(verdict, _annotations(task))))}
+
+    def rows() -> Rows:
+        return converted(table.rows(), TOOL, convert)
+
+    columns = columns_of(sample_of(rows()))
+    shown = tuple(dict.fromkeys(name for result in results for _, name, _ in result if name in columns))
+    return replace(table, columns=columns, rows=rows, tool=TOOL, text_columns=shown or None, label_columns=(_ANSWERS,))
+
+
+def adapt_minimal(table: Table) -> Table | None:
+    """It has one row an annotation, and does not say which columns are the answers."""
+    if not {"annotator", "annotation_id"} <= set(table.columns):
+        return None
+    own = [name for name in table.columns if name not in _BOOKKEEPING]
+    guess = choose_columns(own, ReadOptions(), "")
+    others = [name for name in own if name not in (*guess.text, guess.id)]
+    controls = [name for name in others if any(_is_answer(structured(cells.get(name))) for cells in table.sample)]
+    last_before_annotator = [name for name in table.columns[: table.columns.index("annotator")] if name in others][-1:]
+    controls = controls or list(guess.labels) or (others if len(others) == 1 else last_before_annotator)
+
+    def convert(cells: Cells) -> Cells:
+        who = _annotator(structured(cells.get("annotator")) or None)
+        answers = {name: tuple(_paths(structured(cells.get(name)))) for name in controls}
+        verdicts = {name: Verdicts([Verdict(paths, annotator=who)] if paths else []) for name, paths in answers.items()}
+        return without(cells, _BOOKKEEPING) | verdicts
+
+    def rows() -> Rows:
+        every = converted(table.rows(), TOOL, convert)
+        for _, group in groupby(every, key=lambda row: (isinstance(row, Row) and row.cells.get("id")) or object()):
+            first, *more = group
+            for row in more:
+                assert isinstance(first, Row) and isinstance(row, Row)
+                first.cells.update({name: Verdicts(first.cells[name] + row.cells[name]) for name in controls})
+            yield first
+
+    note = f"The answers are taken from {', '.join(map(repr, controls))} (--label)."
+    return replace(
+        table,
+        columns=own,
+        rows=rows,
+        tool=TOOL,
+        label_columns=tuple(controls),
+        notes=(*table.notes, note) if controls else table.notes,
+    )
+
+
+def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
+    def result(paths: Iterable[LabelPath]) -> list[Cells]:
+        value = {"taxonomy": list(map(list, paths))}
+        return (
+            [{"from_name": CONTROL, "to_name": TEXT, "type": "taxonomy", "value": value}] if value["taxonomy"] else []
+        )
+
+    def task(record: Record) -> Cells:
+        annotation = {"result": result(record.labels), "was_cancelled": record.state is State.SKIPPED}
+        predictions: list[Cells] = []
+        if record.machine_labels:
+            predictions.append({"model_version": "Rubricator machine labels", "result": result(record.machine_labels)})
+        if record.suggested:
+            score = round(min(record.suggested.values()), 4)
+            predictions.append(
+                {"model_version": "Rubricator suggestions", "result": result(record.suggested), "score": score}
+            )
+        meta = {heading(name, (_ANSWERS,)): value for name, value in record.meta.items()}
+        return {
+            "data": {"id": record.id, TEXT: record.text} | meta,
+            "annotations": [] if record.state is State.UNSEEN else [annotation],
+            "predictions": predictions,
+        }
+
+    write_list(out, map(task, records))
+
+
+def _annotations(task: Cells) -> list[Cells]:
+    return list(task.get("annotations") or task.get("completions") or ())
+
+
+def _first_results(task: Cells) -> Cells:
+    return {"result": [each for annotation in _annotations(task) for each in _chosen(annotation)]}
+
+
+def _chosen(annotation: Cells) -> Iterator[tuple[str, str, LabelPath]]:
+    """Each choice with its control and what that was shown for. A choice about a span is none about the document."""
+    for result in annotation.get("result") or ():
+        if _is_answer(value := result.get("value")) and "start" not in value:
+            for path in _paths(value):
+                yield as_text(result.get("from_name")), as_text(result.get("to_name")), path
+
+
+def _is_answer(value: Any) -> bool:
+    first = value[0] if isinstance(value, list) and value else value
+    return isinstance(first, dict) and bool(first.keys() & {"choices", "taxonomy"})
+
+
+def _paths(value: Any) -> Iterator[LabelPath]:
+    if isinstance(value, dict):
+        for choice in value.get("choices") or value.get("taxonomy") or ():
+            if path := path_of(choice) if isinstance(choice, list) else parse_path(as_text(choice)):
+                yield path
+    elif isinstance(value, list):
+        for item in value:
+            yield from _paths(item)
+    elif path := parse_path(as_text(value)):
+        yield path
+
+
+def _annotator(user: Any) -> str | None:
+    if isinstance(user, dict):
+        user = user.get("email") or user.get("id")
+    name = as_text(user).strip()
+    return f"{TOOL} user {name}" if name.isdigit() else name or None

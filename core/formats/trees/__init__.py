@@ -1,0 +1,1 @@
+"""Label trees as other programs keep them. `label_file.py` chooses among these."""

@@ -1,0 +1,58 @@
+"""Labels in a table: as paths, with a column of parents, or with one column a level."""
+
+from collections.abc import Iterator
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.cells import as_text, path_of
+from rubricator.core.formats.columns import column_key, level_columns
+from rubricator.core.formats.csv_format import unguard
+from rubricator.core.formats.record import RowProblem, Table
+from rubricator.core.labels import MAX_DEPTH, LabelPath, parse_path
+
+NAME_HEADINGS = ("label", "labels", "path", "name")
+HEADINGS = (*NAME_HEADINGS, "description", "parent", "id")
+
+
+def read(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str]]:
+    rows = []
+    for row in table.rows():
+        if isinstance(row, RowProblem):
+            raise RubricatorError(f"Row {row.row} of {file_name} has {row.reason}.")
+        rows.append({column_key(name): unguard(as_text(cell)).strip() for name, cell in row.cells.items()})
+    keys = list(map(column_key, table.columns))
+    name = next((each for each in NAME_HEADINGS if each in keys), None)
+    if name is None:
+        levels = level_columns(keys)
+        if not levels:
+            raise RubricatorError(f"{file_name} has no column of labels. Head it 'label', or 'level 1', 'level 2'.")
+        yield from _by_level(rows, levels)
+        return
+    parent = next((key for key in keys if key.replace("_", " ") in ("parent", "parent id")), "")
+    by_name = {column_key(row[key]): row for key in (name, "id") for row in reversed(rows) if row.get(key)}
+
+    def path(row: dict[str, str], depth: int = 0) -> LabelPath:
+        if depth > MAX_DEPTH:
+            raise RubricatorError(
+                f"In {file_name}, '{row[name]}' is its own ancestor, or over {MAX_DEPTH} levels deep."
+            )
+        written = row.get(parent, "")
+        above = by_name.get(column_key(written))
+        return path_of(
+            [
+                *(path(above, depth + 1) if above and above is not row else parse_path(written)),
+                *parse_path(row.get(name, "")),
+            ]
+        )
+
+    yield from ((path(row), row.get("description", "")) for row in rows if row.get(name))
+
+
+def _by_level(rows: list[dict[str, str]], levels: tuple[str, ...]) -> Iterator[tuple[LabelPath, str]]:
+    """An empty cell before a name means the one above it, as in a sheet with merged cells."""
+    path: LabelPath = ()
+    for row in rows:
+        names = [row.get(level, "") for level in levels]
+        first = next((place for place, name in enumerate(names) if name), None)
+        if first is not None:
+            path = path_of([*path[:first], *names[first:]])
+            yield path, row.get("description", "")

@@ -1,0 +1,45 @@
+from corpus import read_jsonl
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QPlainTextEdit
+
+from rubricator.app.dialogs.export import ExportDialog
+from rubricator.app.dialogs.importing import ImportDialog
+
+
+def test_a_guess_is_changed_and_the_report_names_the_rows(person, new_project, offline, tmp_path):
+    project = new_project(encoder="makers/absent")
+    (tmp_path / "a.csv").write_text('text,label\none,"Praise, New"\n,Praise\ntwo,New\n')
+    person.start(project.folder)
+    person.drop(tmp_path / "a.csv")
+    dialog = person.dialog(ImportDialog)
+    person.wait(lambda: dialog.new_labels.text() == "2 labels will be created: New, Praise, New")
+    assert "look joined by ','" in dialog.problem.text() and "“Labels split at”" in dialog.problem.text()
+    dialog.settings.separator.setText(",")
+    person.wait(lambda: dialog.new_labels.text() == "1 label will be created: New")
+    assert dialog.summary.text() == "2 documents, and 1 that will be rejected. 2 of them will count as reviewed."
+    assert dialog.preview.item(0, 3).text() == "Praise; New"
+    person.click(dialog.go)
+    assert person.dialog(QPlainTextEdit).toPlainText() == "a.csv, row 3: no text"
+
+
+def test_pasted_lines_come_in_and_a_filter_goes_out(person, new_project, offline, tmp_path):
+    person.start(new_project(encoder="makers/absent").folder)
+    QGuiApplication.clipboard().setText("late parcel\nthanks\nlost parcel\n")
+    person.keys("Ctrl+V")
+    dialog = person.dialog(ImportDialog)
+    person.wait(dialog.go.isEnabled)
+    person.click(dialog.go)
+    person.wait(lambda: person.document)
+    person.keys("Ctrl+F")
+    person.pick("parcel")
+    person.keys("Ctrl+E")
+    export = person.dialog(ExportDialog)
+    export.scope.setCurrentIndex(1)
+    export.format.setCurrentText("doccano")
+    person.click(export.go)
+    person.choose_path(tmp_path / "out.jsonl")
+    person.wait(lambda: "Wrote 2 documents" in person.bench.status.message.text())
+    assert [(line["text"], line["label"]) for line in read_jsonl(tmp_path / "out.jsonl")] == [
+        ("late parcel", []),
+        ("lost parcel", []),
+    ]
