@@ -15,7 +15,9 @@ from rubricator.core.progress import Progress
 
 
 def choose_order(window: QWidget, session: Session) -> None:
-    columns: list[tuple[Order, str | None, str]] = [(order, None, order.capitalize()) for order in Order if order is not Order.COLUMN]
+    columns: list[tuple[Order, str | None, str]] = [
+        (order, None, order.capitalize()) for order in Order if order is not Order.COLUMN
+    ]
     columns += [(Order.COLUMN, name, name) for name in session.browser.columns]
     choices = [
         Choice(

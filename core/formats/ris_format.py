@@ -13,6 +13,7 @@ from rubricator.core.formats.text_file import TextFile
 _DECISION = "screening"
 _SCREENED = re.compile(r"ASReview_(relevant|irrelevant)\b")
 _START = re.compile(r"\ufeff?TY\s+-")
+_END = re.compile(r"ER\s+-")
 _ALSO_CALLED = {"title": "primary_title", "abstract": "notes_abstract"}
 
 
@@ -38,7 +39,7 @@ def _references(text: TextFile) -> Iterator[tuple[int, str]]:
             if first:
                 yield first, "\n".join(lines)
             first, lines = number, []
-        if first:
+        if first and line.strip() and not _END.match(line):
             lines.append(line.lstrip("\ufeff").rstrip("\r\n"))
     if first:
         yield first, "\n".join(lines)
@@ -47,10 +48,10 @@ def _references(text: TextFile) -> Iterator[tuple[int, str]]:
 def _parse(number: int, reference: str) -> Row | RowProblem:
     import rispy
 
-    entries = rispy.loads(f"{reference}\nER  - \n")
-    if not entries:
+    try:
+        cells: dict[str, Any] = rispy.loads(f"{reference}\nER  - \n")[0]
+    except (AttributeError, IndexError, KeyError):  # how the library fails on lines that have no tag
         return RowProblem(number, "not a RIS reference")
-    cells: dict[str, Any] = entries[0]
     cells |= cells.pop("unknown_tag", {})
     for name, other in _ALSO_CALLED.items():
         if name not in cells and other in cells:

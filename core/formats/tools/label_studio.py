@@ -1,9 +1,9 @@
 """Label Studio's JSON and JSON-MIN. Drafts and predictions are never read."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import combinations, groupby
 from typing import IO, Any
 
 from rubricator.core.documents import State
@@ -41,14 +41,7 @@ def adapt(table: Table) -> Table | None:
         or not any(isinstance(task.get("data"), dict) for task in table.sample)
     ):
         return None
-    results = [
-        cells["result"]
-        for row in converted(table.rows(), TOOL, _first_results)
-        if isinstance(row, Row) and (cells := row.cells)["result"]
-    ]
-    given = {(control, path) for result in results for control, _, path in result}
-    # Two questions that share an answer, such as Yes, are kept apart under their names.
-    under_names = max(Counter(path for _, path in given).values(), default=0) > 1
+    shown_for, under_names = _survey(table)
 
     def verdict(annotation: Cells) -> Verdict | None:
         who, chosen = _annotator(annotation.get("completed_by")), list(_chosen(annotation))
@@ -67,7 +60,7 @@ def adapt(table: Table) -> Table | None:
         return converted(table.rows(), TOOL, convert)
 
     columns = columns_of(sample_of(rows()))
-    shown = tuple(dict.fromkeys(name for result in results for _, name, _ in result if name in columns))
+    shown = tuple(name for name in columns if name in shown_for)
     return replace(table, columns=columns, rows=rows, tool=TOOL, text_columns=shown or None, label_columns=(_ANSWERS,))
 
 
@@ -139,8 +132,20 @@ def _annotations(task: Cells) -> list[Cells]:
     return list(task.get("annotations") or task.get("completions") or ())
 
 
-def _first_results(task: Cells) -> Cells:
-    return {"result": [each for annotation in _annotations(task) for each in _chosen(annotation)]}
+def _survey(table: Table) -> tuple[set[str], bool]:
+    """What the controls were shown for, and whether two share an answer, such as Yes, that must be kept apart."""
+
+    def choices(task: Cells) -> Cells:
+        return {_ANSWERS: [each for annotation in _annotations(task) for each in _chosen(annotation)]}
+
+    shown_for, answers, side_by_side = set(), defaultdict(set), set[tuple[str, str]]()
+    for row in converted(table.rows(), TOOL, choices):
+        chosen = row.cells[_ANSWERS] if isinstance(row, Row) else []
+        for control, name, path in chosen:
+            shown_for.add(name)
+            answers[control].add(path)
+        side_by_side.update(combinations({control for control, _, _ in chosen}, 2))
+    return shown_for, any(answers[one] & answers[other] for one, other in side_by_side)
 
 
 def _chosen(annotation: Cells) -> Iterator[tuple[str, str, LabelPath]]:

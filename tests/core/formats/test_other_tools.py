@@ -162,7 +162,7 @@ def test_fasttext_and_ris(read):
         (3, "no text"),
     ]
     references = "TY  - JOUR\nT1  - Title\nN2  - Abstract\nLB  - shelf\nN1  - x. ASReview_irrelevant.\nER  -\n"
-    references += "\nTY  - JOUR\nTI  - Other\nN1  - ASReview_not_seen\n"
+    references += "\nTY  - JOUR\nTI  - Other\nN1  - ASReview_not_seen\nER  - \n \nER  -\n"
     assert read("a.ris", references) == [(None, "Title\nAbstract", ["irrelevant"]), (None, "Other", [])]
 
 
