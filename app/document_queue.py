@@ -36,7 +36,7 @@ class DocumentQueue(QObject):
         self._project = project
         self._worker = Worker("planner", self)
         self._planning: Task | None = None
-        self._returns_to: tuple[Queue, set[int]] | None = (Queue(), set()) if self.spec.kind == Kind.LIST else None
+        self._returns_to: tuple[Queue, set[int]] | None = (Queue(), set()) if self.spec.is_detour else None
         self._names: NameMatcher | None = None
         self._position = position
         self._unplanned = 0
@@ -67,8 +67,7 @@ class DocumentQueue(QObject):
         }
 
     def choose(self, spec: Queue, passed: Iterable[int] = ()) -> None:
-        """A list is a detour: at its end, the queue before it goes on."""
-        self._returns_to = (self._returns_to or (self.spec, self._passed)) if spec.kind == Kind.LIST else None
+        self._returns_to = (self._returns_to or (self.spec, self._passed)) if spec.is_detour else None
         self.trail = [each for each in self.trail if each not in self._waiting or each == self.current]
         self.spec, self._passed, self._waiting, self.upcoming, self._unplanned = spec, set(passed), set(), [], 0
         self.is_advancing = True

@@ -21,6 +21,7 @@ class EncoderLoader(QObject):
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self.current: Encoder | None = None
+        self.reference = ""  # the project's name for it
         self.step: Step | None = None  # of a download or a conversion
         self.problem = ""
         self.warning = ""
@@ -81,7 +82,7 @@ class EncoderLoader(QObject):
 
     def _loaded(self, result: tuple[Encoder, bool]) -> None:
         self._task = self.step = None
-        self.current, switched = result
+        (self.current, switched), self.reference = result, self._project.encoder
         self.check_script()
         self.loaded.emit(switched)
         self.changed.emit()

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.encoder_loader import EncoderLoader
 from rubricator.app.scoring_thread import ScoringThread
+from rubricator.app.wording import worse_model
 from rubricator.app.worker import Task, Worker
 from rubricator.core.errors import Cancelled, RubricatorError
 from rubricator.core.labels import LabelTree
@@ -33,6 +34,7 @@ class Learner(QObject):
     model_changed = Signal()
     training_started = Signal()
     training_stepped = Signal(object)
+    told = Signal(str)
     failed = Signal(object)
 
     def __init__(self, project: Project, parent: QObject) -> None:
@@ -54,6 +56,7 @@ class Learner(QObject):
         self._training: Task | None = None
         self._tree = LabelTree()
         self._corrections = 0
+        self._holds = 0
         self._counts = Counts()
         self._tried: _Meaning | None = None  # the tree of the last training, or the one that the project opened with
         self._has_trained = False
@@ -113,6 +116,20 @@ class Learner(QObject):
     def train(self) -> None:
         self._train(self.options)
 
+    def reload(self) -> None:
+        """After something else has changed which model is active."""
+        if (active := self._project.models.active()) != self.model:
+            self.model, self.model_came_unasked = active, False
+            if self._has_own_encoder or self._project.encoder == self.encoder.reference:
+                self._hand_over()
+            else:
+                self.encoder.load()
+            self.changed.emit()
+
+    def hold_backlog(self, held: bool) -> None:
+        self._holds += 1 if held else -1
+        self.scoring.pause_backlog(self.is_training or bool(self._holds))
+
     def cancel_training(self) -> None:
         if self._training:
             self._training.cancel()
@@ -169,6 +186,10 @@ class Learner(QObject):
         self._train_if_due()
 
     def _trained(self, model: ModelInfo, *, then_examples: bool) -> None:
+        if self._project.models.active() != model:
+            self.told.emit(worse_model(model))
+            self._end_training("The new model is worse, and is not in use.")
+            return
         self.model, self.model_came_unasked = model, self.is_training_unasked
         self._hand_over()
         self._end_training("The new model is in use.")
@@ -186,7 +207,7 @@ class Learner(QObject):
 
     def _end_training(self, outcome: str) -> None:
         self._training, self.training_outcome = None, outcome
-        self.scoring.pause_backlog(False)
+        self.scoring.pause_backlog(bool(self._holds))
         self.changed.emit()
 
     def _hand_over(self) -> None:

@@ -9,6 +9,7 @@ class Page(StrEnum):
     REVIEW = "review"
     BROWSE = "browse"
     LABELS = "labels"
+    INSIGHT = "insight"
 
 
 class Navigation(QObject):
@@ -19,10 +20,15 @@ class Navigation(QObject):
         super().__init__(parent)
         self.page = Page(page or Page.REVIEW)
         self.history_is_open = history_is_open
+        self.insight = "attention"  # the view on that page
 
     def show(self, page: Page) -> None:
         self.page = page
         self.changed.emit()
+
+    def show_insight(self, view: str) -> None:
+        self.insight = view
+        self.show(Page.INSIGHT)
 
     def search_on(self, page: Page) -> None:
         self.show(page)

@@ -21,6 +21,7 @@ from rubricator.core.inference.predictor import Prediction
 from rubricator.core.inference.suggestion import Suggestion
 from rubricator.core.labels import LabelTree
 from rubricator.core.project import Project
+from rubricator.core.queues import Kind
 
 
 class Reviewing(QObject):
@@ -123,10 +124,13 @@ class Reviewing(QObject):
         if self.document and self.can_confirm and self._takes_keys:
             document_id, ticks, shown = self.document.id, self.answer.ticks, self._shown()
             horizon, drawn = self.answer.tree.newest_id, document_id in self._queue.drawn
+            checked = self._queue.spec.kind == Kind.SUSPECTS and document_id in self._queue.spec.ids
             self._save(
                 State.REVIEWED,
                 ticks,
-                lambda: self._project.review(document_id, ticks, shown, horizon, drawn_at_random=drawn),
+                lambda: self._project.review(
+                    document_id, ticks, shown, horizon, drawn_at_random=drawn, checked=checked
+                ),
             )
 
     def confirm_with_copies(self) -> None:
@@ -262,7 +266,9 @@ class Reviewing(QObject):
         if document and document.id in self._unsaved:
             document = replace(document, review=self._unsaved[document.id])
         self.copies = documents.copies([document.id]).get(document.id, 0) if document else 0
-        self.answer = Answer(self.answer.tree, document, edited=edited, asked=spec.label_id)
+        self.answer = Answer(
+            self.answer.tree, document, edited=edited, asked=spec.asks_about(document.id) if document else None
+        )
         self._chosen_label = None
         self._prefetch()
         self._take_prediction(announce=False)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from rubricator.app.analyst import Analyst
 from rubricator.app.browser import Browser
 from rubricator.app.document_queue import DocumentQueue
 from rubricator.app.editor import Editor, Overview
@@ -49,6 +50,7 @@ class Session(QObject):
         self.editor = Editor(project, self)
         self.tree: LabelTree = self.overview.tree
         self.learner = Learner(project, self)
+        self.analyst = Analyst(project, self.learner, self)
         self.navigation = Navigation(place.get("page"), place.get("history", False), self)
         self.browser = Browser(project, place.get("filter", {}), self)
         counts = self.overview.counts
@@ -60,6 +62,7 @@ class Session(QObject):
         self._documents = 0
         for part in (self.learner, self.browser, self.queue, self.offer, self.reviewing):
             part.failed.connect(self.failed)
+        self.learner.told.connect(self.told)
         self.reviewing.told.connect(self.told)
         self.editor.changed.connect(self._edited)
         self.navigation.changed.connect(self._refresh_browser)
@@ -128,7 +131,7 @@ class Session(QObject):
                 self.navigation.show(Page.REVIEW)
 
     def close(self) -> None:
-        for part in (self.editor, self._reader, self.queue, self.browser, self.learner):
+        for part in (self.editor, self._reader, self.queue, self.browser, self.analyst, self.learner):
             part.close()
         place = {
             "page": self.navigation.page,

@@ -74,6 +74,10 @@ def palette_colour(place: int) -> QColor:
     return QColor(_LABEL_COLOURS[place % len(_LABEL_COLOURS)])
 
 
+def rgba(colour: QColor) -> tuple[int, int, int, int]:
+    return colour.red(), colour.green(), colour.blue(), colour.alpha()
+
+
 def apply_theme(application: QApplication, chosen: Theme | None = None) -> None:
     """By default, the one that matches the system."""
     chosen = chosen or (DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)

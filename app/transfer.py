@@ -1,13 +1,14 @@
 """Bringing files into the open project, and writing its work out."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from rubricator.app.dialogs.export import Export, ExportDialog, Scope
-from rubricator.app.dialogs.files import choose_files, choose_folder, local_paths
+from rubricator.app.dialogs.files import choose_files, choose_folder, choose_new_file, local_paths
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.messages import show_import_report
 from rubricator.app.dialogs.progress import run_edit
@@ -22,6 +23,7 @@ from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
 from rubricator.core.formats.source import Origin, Selection, Source
 from rubricator.core.importing import import_files
+from rubricator.core.insight.report import write_report
 from rubricator.core.progress import Progress
 from rubricator.core.store.import_edits import ImportReport
 
@@ -83,6 +85,23 @@ class Transfer:
         dialog = ExportDialog(self._window, session.project.name, scopes, has_model=session.learner.model is not None)
         dialog.chosen.connect(lambda chosen: self._export(session, chosen))
         dialog.open()
+
+    def choose_report(self, session: Session) -> None:
+        def write(path: Path, progress: Progress) -> None:
+            model = session.project.models.active()
+            write_report(session.project, path, session.analyst.predictor(model) if model else None, progress)
+
+        def chosen(path: Path) -> None:
+            run_edit(
+                self._window,
+                session.editor,
+                "Report",
+                partial(write, path),
+                lambda _: session.told.emit(f"Wrote {path}."),
+                touches=[],
+            )
+
+        choose_new_file(self._window, "Save a report", f"{session.project.name} report", "html", chosen)
 
     def _preview_next(self, session: Session, waiting: Sequence[Path | Selection]) -> None:
         if waiting:

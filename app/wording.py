@@ -4,14 +4,20 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from rubricator.core.documents import State
+from rubricator.core.documents import Document, State
 from rubricator.core.labels import LabelTree
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.import_edits import ImportReport
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import HEADS
 
-STATE_NAMES = {State.UNSEEN: "Not reviewed", State.SKIPPED: "Skipped", State.REVIEWED: "✓ Reviewed"}
+INSIGHT_VIEWS = {
+    "Why did it say that?": {"attention": "This document", "words": "A label's words"},
+    "How good is it?": {"quality": "Quality", "versions": "Model history", "map": "Map"},
+    "Which labels are wrong?": {"mistakes": "Possible mistakes"},
+    "Can it do the rest?": {"finish": "Label the rest"},
+}
+_STATE_NAMES = {State.UNSEEN: "Not reviewed", State.SKIPPED: "Skipped", State.REVIEWED: "✓ Reviewed"}
 QUEUE_NAMES = {
     Kind.MIXED: "Most useful first",
     Kind.FILE: "File order",
@@ -19,6 +25,8 @@ QUEUE_NAMES = {
     Kind.LABEL: "Likely members of a label",
     Kind.SKIPPED: "Skipped",
     Kind.FLAGGED: "Flagged",
+    Kind.RANDOM: "Random draws",
+    Kind.SUSPECTS: "Possible mistakes",
     Kind.FILTER: "Filter from Browse",
     Kind.LIST: "Selected in Browse",
 }
@@ -49,6 +57,10 @@ def value_text(value: object) -> str:
     return "; ".join(map(value_text, value)) if isinstance(value, list) else "" if value is None else str(value)
 
 
+def state_name(document: Document) -> str:
+    return "Machine-labelled" if document.machine_labels else _STATE_NAMES[document.state]
+
+
 def label_names(tree: LabelTree, label_ids: Iterable[int]) -> str:
     return ", ".join(tree[label_id].name for label_id in label_ids if label_id in tree)
 
@@ -63,6 +75,10 @@ def model_name(model: ModelInfo) -> str:
     source = count_of(model.examples, "example") if model.examples else "label names"
     recipe = "" if model.recipe == "quick" else f" ({model.recipe})"
     return f"Model {model.number}: {HEADS[model.head]}{recipe} from {source}"
+
+
+def worse_model(model: ModelInfo) -> str:
+    return f"Model {model.number} is clearly worse than the active one on the same documents, so that one stays in use."
 
 
 def without_flags(message: str) -> str:

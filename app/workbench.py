@@ -15,6 +15,7 @@ from rubricator.app.views.browse import BrowsePage
 from rubricator.app.views.document import DocumentView
 from rubricator.app.views.header import Header
 from rubricator.app.views.history import HistoryPanel
+from rubricator.app.views.insight import InsightPage
 from rubricator.app.views.label_page import LabelPage
 from rubricator.app.views.labels import LabelPanel
 from rubricator.app.views.notice import Notice
@@ -38,9 +39,15 @@ class Workbench(QWidget):
         self.labels = LabelPanel(session, actions)
         self.browse = BrowsePage(session, actions)
         self.label_page = LabelPage(session, actions)
+        self.insight = InsightPage(session, actions, preferences)
         self.history = HistoryPanel(session, actions)
         self.status = StatusLine(session)
-        self._pages = {Page.REVIEW: self._review_page(), Page.BROWSE: self.browse, Page.LABELS: self.label_page}
+        self._pages = {
+            Page.REVIEW: self._review_page(),
+            Page.BROWSE: self.browse,
+            Page.LABELS: self.label_page,
+            Page.INSIGHT: self.insight,
+        }
         self._stack = QStackedWidget()
         for page in self._pages.values():
             self._stack.addWidget(page)

@@ -18,6 +18,7 @@ class State(StrEnum):
 class Origin(StrEnum):
     APP = "app"
     BULK = "bulk"  # one edit to many documents, which the person may not have read
+    CHECKED = "checked"  # a person looked again, because the answer was suspect
     IMPORT = "import"
 
 
@@ -38,6 +39,7 @@ class Review:
     no: frozenset[int] = frozenset()
     unknown: frozenset[int] = frozenset()
     drawn_at_random: bool = False  # by the queue; only such documents measure a model fairly
+    came_labelled: bool = False  # its first answer was imported, and so it was chosen by no queue
 
     def unknown_labels(self, tree: LabelTree) -> frozenset[int]:
         later = {label.id for label in tree if label.id > self.horizon} if tree.newest_id > self.horizon else set()

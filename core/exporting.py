@@ -30,8 +30,7 @@ def export_file(
 ) -> int:
     """Those documents, or all, in import order; returns how many. The target is replaced only by a whole export."""
     writer = writer_for(target, format_name)
-    if target.resolve().parent == project.folder and target.name.startswith(DATABASE_NAME):
-        raise RubricatorError(f"{target} is the project's own database. Export to another file.")
+    refuse_own_database(project, target)
     files = {target: writer.write}
     if writer.companion and (companion := writer.companion_of(target)):
         if companion == target:
@@ -56,6 +55,11 @@ def export_file(
                 out = packing.enter_context(gzip.GzipFile("", "wb", fileobj=stored)) if gzipped else stored
                 write(cast(IO[bytes], out), _records(project, predictions, ids, progress), layout)
     return len(ids)
+
+
+def refuse_own_database(project: Project, target: Path) -> None:
+    if target.resolve().parent == project.folder and target.resolve().name.startswith(DATABASE_NAME):
+        raise RubricatorError(f"{target} is the project's own database. Write to another file.")
 
 
 def _records(project: Project, predictions: bool, ids: list[int], progress: Progress) -> Iterator[Record]:

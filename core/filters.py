@@ -7,6 +7,8 @@ from enum import StrEnum
 class Show(StrEnum):
     ALL = "all"
     UNSEEN = "unseen"
+    OPEN = "open"  # unseen, and with no machine label
+    MACHINE = "machine"
     SKIPPED = "skipped"
     REVIEWED = "reviewed"
     NO_LABEL = "no label"  # reviewed, and no label fits
@@ -40,6 +42,8 @@ class Filter:
     value: str = ""
     whole_value: bool = False  # the column equals the value, and does not merely contain it
     like: int | None = None  # a document: only the nearest to it, nearest first unless another order is chosen
+    only: tuple[int, ...] | None = None  # documents picked from a plot...
+    caption: str = ""  # ...and what they were there
     order: str = Order.FILE
     order_column: str | None = None
     descending: bool = False

@@ -142,14 +142,16 @@ class Project:
         horizon: int | None = None,
         *,
         drawn_at_random: bool = False,
+        checked: bool = False,
     ) -> None:
         """Finishes a document: these labels are a yes and all others a no.
 
         `shown` is the suggestion on screen, and `horizon` the newest label there: later ones stay unknown.
+        An answer that is `checked` is never a suspect again.
         """
         with self.database.write() as connection:
             review_document(
-                connection, self.annotator, document_id, frozenset(label_ids), shown, horizon, drawn_at_random
+                connection, self.annotator, document_id, frozenset(label_ids), shown, horizon, drawn_at_random, checked
             )
 
     def skip(self, document_id: int, shown: dict[str, Any] | None = None, *, drawn_at_random: bool = False) -> None:
@@ -168,6 +170,7 @@ class Project:
             "reviewed": counts.reviewed,
             "labels": {tree.path(label.id): by_label.get(label.id, 0) for label in tree},
             "skipped": counts.skipped,
+            "machine_labelled": counts.machine_labelled,
             "single_label": self.single_label,
             "model": model and model.summary(),
         }

@@ -32,13 +32,15 @@ class Kind(StrEnum):
     LABEL = "label"
     SKIPPED = "skipped"
     FLAGGED = "flagged"
+    RANDOM = "random"
+    SUSPECTS = "suspects"
     FILTER = "filter"
     LIST = "list"
 
 
 _FILTERS = {
-    Kind.FILE: Filter(show=Show.UNSEEN),
-    Kind.CONFIDENT: Filter(show=Show.UNSEEN, order=Order.CONFIDENCE, descending=True),
+    Kind.FILE: Filter(show=Show.OPEN),
+    Kind.CONFIDENT: Filter(show=Show.OPEN, order=Order.CONFIDENCE, descending=True),
     Kind.SKIPPED: Filter(show=Show.SKIPPED),
     Kind.FLAGGED: Filter(show=Show.FLAGGED),
 }
@@ -50,6 +52,15 @@ class Queue:
     label_id: int | None = None  # whose likely members it serves, or that a list is to be checked for
     filter: Filter | None = None
     ids: tuple[int, ...] = ()
+    rivals: tuple[int | None, ...] = ()  # for each suspect, the label that it may deserve
+
+    @property
+    def is_detour(self) -> bool:
+        """At its end, the queue before it goes on."""
+        return self.kind in (Kind.LIST, Kind.RANDOM, Kind.SUSPECTS)
+
+    def asks_about(self, document_id: int) -> int | None:
+        return self.rivals[self.ids.index(document_id)] if self.rivals and document_id in self.ids else self.label_id
 
     @property
     def follows_model(self) -> bool:
@@ -65,7 +76,13 @@ class Queue:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Queue":
-        return cls(saved["kind"], saved["label_id"], saved["filter"] and Filter(**saved["filter"]), tuple(saved["ids"]))
+        return cls(
+            saved["kind"],
+            saved["label_id"],
+            saved["filter"] and Filter(**saved["filter"]),
+            tuple(saved["ids"]),
+            tuple(saved["rivals"]),
+        )
 
 
 @dataclass(frozen=True)
@@ -78,6 +95,11 @@ class Pick:
 class Plan:
     picks: list[Pick]
     left: int  # in the whole queue, these included
+
+
+def random_draws(project: Project, count: int) -> Queue:
+    unseen = project.documents.ids(State.UNSEEN)
+    return Queue(Kind.RANDOM, ids=tuple(random.sample(unseen, min(count, len(unseen)))))
 
 
 def plan_queue(
@@ -101,26 +123,34 @@ def plan_queue(
         ids.sort(key=lambda each: each < ahead[-1])  # on from here, and then from the top
     ids = [each for each in ids if each not in passed and each not in ahead]
     if queue.kind == Kind.MIXED:
-        return Plan(_mixed(project, ids, count, ahead, position, chance or random.Random()), len(ids))
+        return Plan(_mixed(project, ids, count, passed, ahead, position, chance or random.Random()), len(ids))
     if queue.kind == Kind.LABEL:
         return Plan(list(map(Pick, _likeliest(project, ids, queue.label_id or 0, count, names, progress))), len(ids))
-    return Plan(list(map(Pick, ids[:count])), len(ids))
+    return Plan([Pick(each, queue.kind == Kind.RANDOM) for each in ids[:count]], len(ids))
 
 
 def _members(project: Project, queue: Queue, progress: Progress) -> list[int]:
-    if queue.kind == Kind.LIST:
+    if queue.is_detour:
         return list(filter(set(project.documents.ids()).__contains__, queue.ids))
     if wanted := queue.filter or _FILTERS.get(Kind(queue.kind)):
         return find_documents(project, wanted, progress)
-    return project.documents.ids(State.UNSEEN)
+    return project.documents.matching(Filter(show=Show.OPEN))
 
 
 def _mixed(
-    project: Project, unseen: list[int], count: int, ahead: Sequence[int], position: int, chance: random.Random
+    project: Project,
+    unseen: list[int],
+    count: int,
+    passed: Collection[int],
+    ahead: Sequence[int],
+    position: int,
+    chance: random.Random,
 ) -> list[Pick]:
     """While too little of the corpus has been read to choose from, every document is drawn at random."""
     count = min(count, len(unseen))
-    drawn, chosen = chance.sample(unseen, min(2 * count, len(unseen))), _telling(project, set(unseen), ahead, count)
+    # Draws take in what the machine has labelled, or they would be of the hard documents alone.
+    drawable = [each for each in project.documents.ids(State.UNSEEN) if each not in passed and each not in ahead]
+    drawn, chosen = chance.sample(drawable, min(2 * count, len(drawable))), _telling(project, set(unseen), ahead, count)
     picks: dict[int, Pick] = {}
 
     def first_free(ids: Iterable[int]) -> int | None:

@@ -7,7 +7,7 @@ from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.names import NameMatcher
 from rubricator.core.inference.predictor import Prediction, Predictor
-from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.inference.state_cache import encoding_for
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
@@ -33,10 +33,7 @@ class Scorer:
         self._predictor = Predictor(project.models_folder / model.id, shared_encoder)
         self.device = self._predictor.device
         encoder = self._predictor.encoder
-        # The states of a model's own encoder would be of no use to the next model.
-        self._encode = (
-            encoder.encode if self._predictor.manifest.own_encoder else StateCache(project.cache_folder, encoder).encode
-        )
+        self._encode = encoding_for(project.cache_folder, encoder, own=self._predictor.manifest.own_encoder)
         self._vector_source = encoder.fingerprint if encoder.files.graph else None  # a bare tokenizer gives none
 
     def score(self, document_ids: Sequence[int]) -> dict[int, Prediction]:

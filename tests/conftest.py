@@ -17,7 +17,18 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-OUR_THREADS = ("writer", "inference", "desk", "learner", "encoder", "planner", "browser", "reader")
+OUR_THREADS = (
+    "writer",
+    "inference",
+    "desk",
+    "learner",
+    "encoder",
+    "planner",
+    "browser",
+    "reader",
+    "inspector",
+    "analyst",
+)
 
 pytest_plugins = ["windows"]
 

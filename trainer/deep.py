@@ -95,4 +95,5 @@ def train_deep(assignment: Assignment, cache: StateCache) -> Trained:
     progress(Step("Saving the encoder"))
     model.encoder.save(assignment.model_folder / OWN_ENCODER)
     encoder = Encoder(own_encoder_files(assignment.model_folder), allow_cuda=False)
-    return Trained(CalibratedHead(head, calibrate(without + share * from_bag, targets[held_out])), encoder)
+    logits = without + share * from_bag
+    return Trained(CalibratedHead(head, calibrate(logits, targets[held_out])), encoder, held_out, logits)

@@ -8,24 +8,42 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.runtime import open_session, run
 from rubricator.core.inference.tokens import EncodedText, TokenBatch
+from rubricator.trainer.calibration import CalibratedHead
 
 TOLERANCE = 1e-3
 Inputs = Mapping[str, NDArray[Any]]  # each [texts, tokens, ...]
 
 
-def export_head(head: nn.Module, traced: Sequence[EncodedText], path: Path) -> None:
-    export(
-        head, TokenBatch.pad(traced)._asdict(), {"scores": {0: "texts"}, "attention": {0: "texts", 2: "tokens"}}, path
-    )
+class _LaidOpen(nn.Module):
+    """A head with its inner workings as further outputs: for a batch's first text only, so that they cost little."""
+
+    def __init__(self, head: CalibratedHead) -> None:
+        super().__init__()
+        self.head = head.eval()
+
+    def details(self, *inputs: Tensor) -> dict[str, Tensor]:
+        found: dict[str, Tensor] = self.head.head.details(*(each[:1] for each in inputs))  # type: ignore[operator]
+        return {name: detail[0] for name, detail in found.items()}
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return *self.head(*inputs), *self.details(*inputs).values()
 
 
-def check_export(head: nn.Module, texts: Sequence[EncodedText], path: Path) -> None:
-    check(head, TokenBatch.pad(texts)._asdict(), path)
+def export_head(head: CalibratedHead, traced: Sequence[EncodedText], path: Path) -> None:
+    laid_open, inputs = _LaidOpen(head), TokenBatch.pad(traced)._asdict()
+    with torch.no_grad():
+        details = laid_open.details(*map(torch.from_numpy, inputs.values()))
+    axes = {name: {} if name == "terms" else {detail.dim() - 1: "tokens"} for name, detail in details.items()}
+    export(laid_open, inputs, {"scores": {0: "texts"}, "attention": {0: "texts", 2: "tokens"}} | axes, path)
+
+
+def check_export(head: CalibratedHead, texts: Sequence[EncodedText], path: Path) -> None:
+    check(_LaidOpen(head), TokenBatch.pad(texts)._asdict(), path)
 
 
 def export(module: nn.Module, inputs: Inputs, output_axes: dict[str, dict[int, str]], path: Path) -> None:

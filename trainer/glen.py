@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Start
+from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Reading, Start
 from rubricator.trainer.statements import Statements
 
 U = 0.5
@@ -58,16 +58,32 @@ class Glen(nn.Module):
         self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Logits [B, L] and attention [B, L, T]."""
-        text = self.reader(states, ids, kinds, repeats, pieces)
-        labels = self.label_vectors()
+        terms, attention = self._terms(self.reader(states, ids, kinds, repeats, pieces), ids)
+        return terms[0] + terms[1] + terms[2], attention  # (15), before the sigmoid
+
+    def details(self, states: Tensor, ids: Tensor, *rest: Tensor) -> dict[str, Tensor]:
+        """Where each extractor would attend alone, [B, L, T], and the terms of the score, [B, L, 3]."""
+        text, labels = self.reader(states, ids, *rest), self.label_vectors()
+        alone = {
+            name: self._attend(text, labels, share)[0]
+            for name, share in (("global_attention", 0.0), ("local_attention", 1.0))
+        }
+        return alone | {"terms": torch.stack(self._terms(text, ids)[0], dim=-1)}
+
+    def _attend(self, text: Reading, labels: Tensor, local_share: Tensor | float) -> tuple[Tensor, Tensor]:
         # The mix is linear, so it is applied to the query and to the attended vector instead of to every token
         # once for each category. The result is the same.
         query = normalize(labels, dim=-1)[:, None, :]
         down, up = self.local_down[self.category], self.local_up[self.category]
-        query = query[:, 0] + self.local_share() * (query @ up.transpose(1, 2) @ down)[:, 0]
-        attention, attended = text.attend(text.match(query))  # (10, 11)
+        return text.attend(
+            text.match(query[:, 0] + local_share * (query @ up.transpose(1, 2) @ down)[:, 0])
+        )  # (10, 11)
+
+    def _terms(self, text: Reading, ids: Tensor) -> tuple[list[Tensor], Tensor]:
+        labels = self.label_vectors()
+        attention, attended = self._attend(text, labels, self.local_share())
         attended = normalize(self.mix(attended.transpose(0, 1)), dim=-1).transpose(0, 1)  # (12), [B, L, D]
         weight_t, weight_c = self.log_term_weights.exp().unbind()
         y_t = (attended * (self.readout + weight_t * labels)).sum(-1) + self.bias  # (13)
         y_c = weight_c * text.summary @ labels.T  # (14)
-        return y_t + U * y_c + self.bag(ids, text.tf_idf), attention  # (15), before the sigmoid
+        return [y_t, U * y_c, self.bag(ids, text.tf_idf)], attention

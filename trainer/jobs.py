@@ -1,8 +1,10 @@
 """Running one job: train by its recipe, export, and describe the result."""
 
 import functools
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from rubricator.core.errors import EncoderUnavailable, RubricatorError
@@ -13,6 +15,7 @@ from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step
 from rubricator.core.training.job import Job
+from rubricator.core.training.trial import Trial
 from rubricator.trainer.deep import train_deep
 from rubricator.trainer.export import check_export, export_head
 from rubricator.trainer.paper import train_paper
@@ -65,6 +68,14 @@ def _save(assignment: Assignment, trained: Trained) -> None:
     job, folder, head, encoder = assignment.job, assignment.model_folder, trained.head.cpu(), trained.encoder
     export_head(head, encoder.encode(_TRACED), folder / GRAPH_NAME)
     check_export(head, encoder.encode(_CHECKED + [text[:1000] for text in job.corpus[:2]]), folder / GRAPH_NAME)
+    rows, repeats = trained.held_out.numpy(), Counter(assignment.texts)
+    Trial(
+        np.array([example.document_id for example in job.examples], np.int64),
+        rows,
+        head.calibration.probabilities(trained.held_out_logits).numpy(),
+        np.array([repeats[job.examples[row].text] == 1 for row in rows], bool),
+        **trained.extras,
+    ).save(folder)
     Manifest(
         id=job.model_id,
         head=job.head,

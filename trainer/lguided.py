@@ -14,9 +14,13 @@ UNITS_A_LABEL = 10
 _SPREAD = 0.1  # equal vectors would get equal gradients and never part
 
 
+def by_label(cosines: Tensor, labels: int) -> Tensor:
+    return cosines.reshape(cosines.shape[0], labels, -1, cosines.shape[2])
+
+
 def largest_cosine(cosines: Tensor, labels: int) -> Tensor:
     """From each label vector's cosine with each token [B, L * M, T] to the largest of each label's, [B, L, T]."""
-    return cosines.reshape(cosines.shape[0], labels, -1, cosines.shape[2]).max(dim=2).values
+    return by_label(cosines, labels).max(dim=2).values
 
 
 class LguidedLearn(nn.Module):
@@ -52,3 +56,8 @@ class LguidedLearn(nn.Module):
         weight_attended, weight_summary = self.log_term_weights.exp().unbind()
         direct = weight_attended * (label_wise * centroids).sum(-1) + weight_summary * text.summary @ centroids.T
         return learned + direct + self.bag(ids, text.tf_idf), attention
+
+    def details(self, *inputs: Tensor) -> dict[str, Tensor]:
+        """Each label vector's cosine with each token, [B, L, M, T]."""
+        cosines = self.reader(*inputs).match(normalize(self.label_matrix, dim=-1).flatten(0, 1))
+        return {"cosines": by_label(cosines, self.label_matrix.shape[0])}

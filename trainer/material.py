@@ -33,10 +33,10 @@ class Material:
         )
         self._corpus = corpus_statistics(encoded[:size], token_ids, encoder.splitter.vocabulary_size, encoder.width)
         self._sample = pool(encoded[:size], self._corpus).summaries
-        self._features = pool(self.examples, self._corpus)
+        self.features = pool(self.examples, self._corpus)
 
     def start(self, rows: Tensor, on_loss: Callable[[float], None], *, with_tokens: bool = True) -> Start:
-        features = self._features[rows] if with_tokens else self._features[rows].without_tokens()
+        features = self.features[rows] if with_tokens else self.features[rows].without_tokens()
         names, targets = self._statements.pooled(), self._assignment.targets[rows]
         return fit_start(names, self._sample, features, targets, self._assignment.device, on_loss, self._token_freedom)
 
@@ -45,9 +45,7 @@ class Material:
         answers, errors = self._assignment.targets[held_out], {}
         for freedom in _TOKEN_FREEDOMS:
             self._token_freedom = freedom
-            errors[freedom] = calibrated_loss(
-                start_logits(self.start(rows, on_loss), self._features[held_out]), answers
-            )
+            errors[freedom] = calibrated_loss(start_logits(self.start(rows, on_loss), self.features[held_out]), answers)
         self._token_freedom = min(errors, key=errors.__getitem__)
 
     def head(self, start: Start) -> Glen | LguidedLearn:

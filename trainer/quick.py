@@ -1,7 +1,9 @@
 """The quick recipe: a head over a frozen encoder's cached states, from no examples up."""
 
+from collections.abc import Sequence
 from itertools import count
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -14,6 +16,10 @@ from rubricator.trainer.recipe import Assignment, Trained
 from rubricator.trainer.start import ITERATIONS
 
 _FOLDS = 4
+THOROUGH_FOLDS = 8
+_CURVE_PARTS = (8, 4, 2)
+_FEWEST_FOR_A_CURVE = 60
+_MOST_FOR_A_CURVE = 1000
 _ENOUGH_HELD_OUT = 400
 _TOO_FEW_TO_WEIGH_TOKENS = 1000
 
@@ -21,7 +27,9 @@ _TOO_FEW_TO_WEIGH_TOKENS = 1000
 def train_quick(assignment: Assignment, cache: StateCache) -> Trained:
     material, targets, device = Material(assignment, cache), assignment.targets, assignment.device
     everything = torch.arange(len(targets))
-    folds = _held_out_folds(len(targets))
+    thorough = assignment.job.options.thorough
+    folds = _every_fold(assignment.texts) if thorough else _held_out_folds(len(targets))
+    sizes = [len(targets) // part for part in _CURVE_PARTS if thorough and len(targets) >= _FEWEST_FOR_A_CURVE]
     steps_a_fit = ITERATIONS + STEPS
 
     def fit(rows: Tensor, stage: str, number: int) -> nn.Module:
@@ -29,7 +37,7 @@ def train_quick(assignment: Assignment, cache: StateCache) -> Trained:
 
         def on_loss(loss: float) -> None:
             done = number * steps_a_fit + min(next(steps), steps_a_fit)
-            assignment.progress(Step(stage, done, (len(folds) + 1) * steps_a_fit, loss))
+            assignment.progress(Step(stage, done, (len(folds) + len(sizes) + 1) * steps_a_fit, loss))
 
         head = material.head(material.start(rows, on_loss)).to(device)
         fit_head(head, material.examples, targets, rows, device, on_loss)
@@ -44,8 +52,27 @@ def train_quick(assignment: Assignment, cache: StateCache) -> Trained:
             everything[~torch.isin(everything, fold)], f"Calibrating, round {number + 1} of {len(folds)}", number
         )
         logits.append(logits_of(head, material.examples, fold, device))
-    calibration = calibrate(torch.cat(logits), targets[torch.cat([everything[:0], *folds])])
-    return Trained(CalibratedHead(fit(everything, "Training on every example", len(folds)), calibration), cache.encoder)
+    held_out = torch.cat([everything[:0], *folds])
+    calibration = calibrate(torch.cat(logits), targets[held_out])
+    extras = {"vectors": material.features.summaries.numpy()} if thorough else {}
+    if sizes:
+        shuffled = torch.randperm(len(targets))
+        judged = shuffled[max(sizes) :][:_MOST_FOR_A_CURVE]
+        heads = (
+            fit(shuffled[:size], "Trying fewer examples", len(folds) + number) for number, size in enumerate(sizes)
+        )
+        smaller = [logits_of(head, material.examples, judged, device) for head in heads]
+        scores = torch.stack([calibrate(each, targets[judged]).probabilities(each) for each in smaller])
+        extras |= {"curve_sizes": np.array(sizes), "curve_rows": judged.numpy(), "curve_scores": scores.numpy()}
+    head = fit(everything, "Training on every example", len(folds) + len(sizes))
+    return Trained(CalibratedHead(head, calibration), cache.encoder, held_out, torch.cat(logits), extras)
+
+
+def _every_fold(texts: Sequence[str]) -> list[Tensor]:
+    """Equal texts stay together, so that no fit has seen what it is asked about."""
+    numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+    fold_of = torch.randperm(len(numbers))[[numbers[text] for text in texts]] % THOROUGH_FOLDS
+    return [fold for number in range(THOROUGH_FOLDS) if len(fold := (fold_of == number).nonzero()[:, 0])]
 
 
 def _held_out_folds(examples: int) -> list[Tensor]:

@@ -1,9 +1,11 @@
 """What every recipe is given, and what it returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
+from torch import Tensor
 
 from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.inference.encoder import Encoder
@@ -48,3 +50,6 @@ class Assignment:
 class Trained:
     head: CalibratedHead
     encoder: Encoder  # the shared one, or one that the recipe wrote into the model's folder
+    held_out: Tensor  # rows of the examples
+    held_out_logits: Tensor  # for those, from fits that had not seen them
+    extras: dict[str, Any] = field(default_factory=dict)  # a thorough run's further parts of the Trial

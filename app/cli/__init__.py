@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import click
 
-from rubricator.app.cli import documents, edits, models, window
+from rubricator.app.cli import documents, edits, insight, models, window
 from rubricator.core.errors import RubricatorError
 
 
@@ -38,7 +38,15 @@ def commands(context: click.Context, as_json: bool) -> None:
 
 for _command in (documents.new, documents.import_, documents.export, documents.status):
     commands.add_command(_command)
-for _command in (edits.labels, edits.undo, edits.redo):
+for _command in (
+    edits.labels,
+    edits.undo,
+    edits.redo,
+    insight.suspects,
+    insight.autolabel,
+    insight.versions,
+    insight.report,
+):
     commands.add_command(_command)
 for _command in (models.train, models.predict, models.evaluate, window.demo, window.open_):
     commands.add_command(_command)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rubricator.app.cli.terminal import PATH, json_flag, open_source, progress_bars, reading_flags, show, warn_of
-from rubricator.app.wording import model_name
+from rubricator.app.wording import model_name, worse_model
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.record import RowProblem
@@ -32,18 +32,24 @@ if TYPE_CHECKING:
 @click.option("--epochs", type=click.IntRange(1), metavar="N", help="At most, for deep and paper.")
 @click.option("--variant", type=click.Choice(sum(VARIANTS.values(), ())), help="One of the papers' ablations.")
 @click.option("--glove", type=PATH, metavar="FILE", help="Word vectors for the paper recipe, as text.")
+@click.option("--force", is_flag=True, help="Activate it even if it is clearly worse than the active one.")
 @json_flag
 def train(folder: Path, model: str | None, glove: Path | None, as_json: bool, **choices: Any) -> None:
     """Train on the decisions, even none, and activate the model."""
     with Project.open(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
         options = TrainOptions(model, glove=str(glove.resolve()) if glove else None, **choices)
         trained = retrain(project, trainer, options, progress)
+        activated = project.models.active() == trained
         if options.recipe != "paper" and (warning := encoder_warning(project, fetch_encoder(project.encoder))):
             click.echo(f"Warning: {warning.removesuffix('.')} (--encoder).", err=True)
     model_folder = project.models_folder / trained.id
     used = Manifest.load(model_folder).trained_on
-    summary = trained.summary() | {"device": used, "folder": str(model_folder)}
-    show(as_json, summary, f"{model_name(trained)}. It was trained on the {used.upper()} and is now active.")
+    summary = trained.summary() | {"device": used, "folder": str(model_folder), "activated": activated}
+    outcome = "is now active" if activated else "is kept, but not active"
+    if not activated:
+        remedy = f"`rubricator models PROJECT --use {trained.number}` activates it."
+        click.echo(f"Warning: {worse_model(trained)} {remedy}", err=True)
+    show(as_json, summary, f"{model_name(trained)}. It was trained on the {used.upper()} and {outcome}.")
 
 
 @click.command()

@@ -16,7 +16,7 @@ from rubricator.app.navigation import Page
 from rubricator.app.preferences import THEMES
 from rubricator.app.session import Session
 from rubricator.app.transfer import Transfer
-from rubricator.app.wording import QUEUE_NAMES
+from rubricator.app.wording import INSIGHT_VIEWS, QUEUE_NAMES
 from rubricator.core.filters import Filter
 from rubricator.core.queues import Kind, Queue
 
@@ -121,6 +121,20 @@ def _page(page: Page, text: str, key: str) -> Command:
     )
 
 
+def _insight(name: str, title: str) -> Command:
+    keys, icon = (("F7",), "insight") if name == "attention" else ((), "")
+    text = "Why did it say that?" if name == "attention" else title
+    return Command(
+        f"insight_{name}",
+        text,
+        keys,
+        _on(lambda s: s.navigation.show_insight(name)),
+        _always,
+        icon,
+        submenu="Insight into",
+    )
+
+
 def _queue(kind: Kind) -> Command:
     return Command(
         f"queue_{kind}",
@@ -169,6 +183,7 @@ MENUS: dict[str, tuple[Command, ...]] = {
         Command("paste", "Import pasted text…", ("Ctrl+V",), _moving(Transfer.paste), _always),
         Command("export", "Export…", ("Ctrl+E",), _moving(Transfer.choose_export),
                 lambda s: s.overview.counts.documents, "export"),
+        Command("report", "Save a report…", (), _moving(Transfer.choose_report), _always, "export"),
         Command("import_labels", "Import labels…", (), _import_labels, _always, "import"),
         Command("export_labels", "Export labels…", (), _asking(tree.export_labels), lambda s: s.tree, "export"),
         Command("close", "Close project", ("Ctrl+W",), Desk.close_project, _always, starts_group=True),
@@ -186,6 +201,8 @@ MENUS: dict[str, tuple[Command, ...]] = {
         _page(Page.REVIEW, "Review", "Ctrl+1"),
         _page(Page.BROWSE, "Browse", "Ctrl+2"),
         _page(Page.LABELS, "Labels", "Ctrl+3"),
+        _page(Page.INSIGHT, "Insight", "Ctrl+4"),
+        *(_insight(name, title) for views in INSIGHT_VIEWS.values() for name, title in views.items()),
         Command("zoom_in", "Larger text", ("Ctrl++", "Ctrl+="), lambda d: d.preferences.zoom(1), starts_group=True),
         Command("zoom_out", "Smaller text", ("Ctrl+-",), lambda d: d.preferences.zoom(-1)),
         Command("zoom_reset", "Usual text size", ("Ctrl+0",), lambda d: d.preferences.zoom(0)),
@@ -213,7 +230,7 @@ MENUS: dict[str, tuple[Command, ...]] = {
         Command("like", "More like this", ("Ctrl+Shift+F",), _on(_more_like_this),
                 lambda s: _has_rows(s) if s.navigation.page is Page.BROWSE else _has_document(s),
                 "like", (Page.REVIEW, Page.BROWSE)),
-        *(_queue(kind) for kind in Kind if kind not in (Kind.FILTER, Kind.LIST)),
+        *(_queue(kind) for kind in Kind if kind is not Kind.FILTER and not Queue(kind).is_detour),
     ),
     "&Labels": (
         Command("new_label", "New label…", ("Ctrl+Shift+N",), _asking(tree.new_label), _always, "add"),

@@ -16,7 +16,7 @@ from rubricator.core.formats import WRITERS
 Scope = Filter | list[int] | None  # None: every document
 _WHOLE = "It holds ids, labels, states and your own columns, and imports again."
 _ABOUT = {
-    "label-studio": "Tasks with their annotations. The labelling config is written beside them, as an .xml file.",
+    "label-studio": "Tasks with their annotations. The labelling config is written beside them, as a .config.xml file.",
     "doccano": "doccano cannot tell a skipped or unseen document from one with no label.",
     "spacy": "Each document has a 1 or a 0 for every label that was decided.",
     "fasttext": "Lines of labels and text. Ids and all else are written beside them, as a .rows.csv file.",

@@ -131,9 +131,9 @@ class QueuePanel(QWidget):
             return f"{queue.left:,} to go" if queue.is_settled or queue.upcoming else "Choosing…"
         if counts.skipped and queue.spec.kind != Kind.SKIPPED:
             return f"This queue is done. Choose “{QUEUE_NAMES[Kind.SKIPPED]}” above for the {counts.skipped:,} left."
-        if counts.reviewed < counts.documents:
+        if counts.reviewed + counts.machine_labelled < counts.documents:
             return "This queue is done. Choose another above."
-        return "Every document is reviewed. Export them, or import more."
+        return "Every document is done. Export them, or import more."
 
 
 class _RowPainter(QStyledItemDelegate):

@@ -74,7 +74,7 @@ WRITERS = {
     "json": Writer("JSON", (".json",), json_format.write),
     "tsv": Writer("TSV", (".tsv",), csv_format.write_tabs),
     "parquet": Writer("Parquet", (".parquet",), parquet_format.write),
-    "label-studio": Writer("Label Studio", (".json",), label_studio.write, (".xml", label_studio_config.write)),
+    "label-studio": Writer("Label Studio", (".json",), label_studio.write, (".config.xml", label_studio_config.write)),
     "doccano": Writer("doccano", (".jsonl",), doccano.write),
     "spacy": Writer("spaCy", (".jsonl",), spacy.write),
     "fasttext": Writer("fastText", (".txt",), fasttext_format.write, (".rows.csv", csv_format.write)),

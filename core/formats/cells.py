@@ -28,6 +28,10 @@ class OneLabel(str):
     """A text that names one label, whatever separators it holds."""
 
 
+class ErrorValue(str):
+    """A spreadsheet's #N/A or the like, which is no text, label or id."""
+
+
 def path_of(names: Iterable[Any]) -> LabelPath:
     """From names that are already apart, so that a slash in one is only a slash."""
     return checked_path(map(as_text, names))
@@ -36,6 +40,8 @@ def path_of(names: Iterable[Any]) -> LabelPath:
 def as_text(cell: Any) -> str:
     if isinstance(cell, list | dict | tuple):
         raise RubricatorError("a list or an object where text belongs")
+    if isinstance(cell, ErrorValue):
+        raise RubricatorError(f"the spreadsheet error {cell}")
     if isinstance(cell, WrittenNumber):
         return cell.written
     return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)

@@ -27,6 +27,7 @@ _LABEL_NAMES = (
 )
 _ID_NAMES = ("id", "doc_id", "document_id", "_id", "uuid")
 PLAIN_NAMES = _TEXT_NAMES + _TITLE_NAMES + _LABEL_NAMES + _ID_NAMES
+TOOL_KEYS = ("answer", "cats", "annotations")  # they change how the rest of a row is read
 _NUMBERED_LEVEL = re.compile(r"(?:(?:label|category|class|topic)[ _-]?)?(?:level|lvl|tier|l)[ _-]?(\d)")
 
 

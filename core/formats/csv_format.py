@@ -49,7 +49,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
         )
 
     def rows() -> Rows:
-        lines = ((number, checked(cells)) for number, cells in _parse(text.lines(), delimiter))
+        lines = ((number, checked(cells)) for number, cells in _parse(text.lines(), delimiter, trust_quotes=own))
         return named_rows(lines, header_row, header)
 
     return Table(distinct(header), rows, header_row, text.encoding, delimiter, blank_is_absent=True)
@@ -100,7 +100,7 @@ def _fit(sample: list[str], delimiter: str, options: ReadOptions) -> tuple[Any, 
     return named, len(header) > 1 and share > 0.5, len(widths) - len(rows), share
 
 
-def _parse(lines: Iterable[str], delimiter: str) -> Iterator[Line]:
+def _parse(lines: Iterable[str], delimiter: str, *, trust_quotes: bool = True) -> Iterator[Line]:
     """A row with a stray quote costs only its own first line: the lines that it swallowed are read again."""
     source, again, taken = iter(lines), deque[str](), list[str]()
 
@@ -114,7 +114,10 @@ def _parse(lines: Iterable[str], delimiter: str) -> Iterator[Line]:
         number += 1
         taken.clear()
         try:
-            yield number, next(reader)
+            cells = next(reader)
+            if delimiter == "\t" and not trust_quotes and _are_whole_rows(taken, len(cells)):
+                raise csv.Error  # two stray quotes, with whole rows between them
+            yield number, cells
         except StopIteration:
             return
         except csv.Error:
@@ -124,3 +127,8 @@ def _parse(lines: Iterable[str], delimiter: str) -> Iterator[Line]:
                 yield number, "a stray quote; inside a quoted cell, a quote must be doubled, and the cell closed"
             again.extendleft(reversed(taken[1:]))
             reader = csv.reader(feed(), delimiter=delimiter, strict=True)
+
+
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    split = [line.split("\t") for line in lines]
+    return len(lines) > 2 and width > 1 and all(len(cells) == width and cells[0].strip('" ') for cells in split)

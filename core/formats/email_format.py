@@ -6,7 +6,10 @@ import mailbox
 import shutil
 import tempfile
 from contextlib import closing
+from email.message import Message
 from pathlib import Path
+
+import chardet
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.columns import ReadOptions
@@ -41,12 +44,19 @@ def read_mailbox(file: InputFile, options: ReadOptions) -> Table:
 def _cells(file: InputFile, content: bytes) -> dict[str, str]:
     with unreadable_as("an e-mail", file):
         message = email.message_from_bytes(content, policy=email.policy.default)
-        body, text = message.get_body(("plain", "html")), ""
-        if body is not None:
-            payload = body.get_payload(decode=True)
-            assert isinstance(payload, bytes)
-            text = payload.decode(body.get_content_charset("utf-8"), "replace")
-            text = visible_text(text) if body.get_content_subtype() == "html" else text.replace("\r\n", "\n")
+        inline = [
+            part for part in message.walk() if part.get_content_type() == "text/plain" and not part.is_attachment()
+        ]
+        text = "\n".join(map(_decoded, inline)).replace("\r\n", "\n")
+        if not text.strip() and (page := message.get_body(("html",))):
+            text = visible_text(_decoded(page))
         cells = {"text": f"{message.get('subject', '')}\n{text.strip()}".strip()}
         cells |= {name: str(message[name]) for name in _HEADERS if name in message}
     return {name: cell.encode(errors="replace").decode() for name, cell in cells.items()}
+
+
+def _decoded(part: Message) -> str:
+    payload = part.get_payload(decode=True)
+    assert isinstance(payload, bytes)
+    charset = part.get_content_charset("").replace("windows-", "cp") or chardet.detect(payload)["encoding"]
+    return payload.decode(charset or "utf-8", "replace")

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats.cells import WrittenNumber
+from rubricator.core.formats.cells import ErrorValue, WrittenNumber
 from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key
 from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, named_rows
 from rubricator.core.formats.input_file import InputFile, open_zip, unreadable_as
@@ -93,16 +93,17 @@ def _workbook(file: InputFile) -> Iterator[Any]:
 def _choose_sheet(file: InputFile, tops: dict[str, list[tuple[int, list[str]]]], options: ReadOptions) -> str:
     """Unless told, the first with a column of text, since a cover sheet may come before it."""
 
-    def has_text(title: str) -> bool:
+    def promise(title: str) -> int:
         try:
-            return bool(choose_columns(distinct(find_header(tops[title], options)[1]), options, file.name).text)
+            text = choose_columns(distinct(find_header(tops[title], options)[1]), options, file.name).text
         except RubricatorError:
-            return False
+            return 0
+        return bool(text) + any(column_key(name) != "description" for name in text)  # a list of labels has that too
 
     if not tops:
         raise RubricatorError(f"{file.name} is empty.")
     if not options.sheet:
-        return next(filter(has_text, tops), next(iter(tops)))
+        return max(tops, key=promise)
     for title in tops:
         if column_key(title) == column_key(options.sheet):
             return title
@@ -124,6 +125,8 @@ def _lines(sheet: Any, width: int = 0) -> Iterator[Line]:
 def _value(cell: Any) -> Any:
     """A number that is shown as 007 or 1.10 keeps that spelling."""
     value = cell.value
+    if cell.data_type == "e":
+        return ErrorValue(value)
     if isinstance(value, str):
         text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
         return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

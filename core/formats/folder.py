@@ -3,14 +3,14 @@
 import os
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeVar
 
 from rubricator.core.errors import RubricatorError, explain_os_errors
-from rubricator.core.formats import READERS, reader_name
+from rubricator.core.formats import READERS, SUFFIXES, reader_name
 from rubricator.core.formats.cells import OneLabel
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile, open_zip
@@ -63,7 +63,7 @@ def files_in_archive(path: Path) -> list[Member]:
         with content:
             yield content
 
-    named = ((PurePosixPath(each.filename.replace("\\", "/").lstrip("/")).parts, each) for each in archive.infolist())
+    named = ((PurePosixPath(_name_of(each).replace("\\", "/").lstrip("/")).parts, each) for each in archive.infolist())
     members = sorted(
         ((parts, each) for parts, each in named if not each.is_dir() and parts and all(map(_is_the_users, parts))),
         key=lambda pair: pair[0],
@@ -83,7 +83,7 @@ def documents_table(members: list[Member], options: ReadOptions) -> Table:
     def rows_of(file: InputFile) -> Rows:
         # Corpora often keep plain text in files with no ending, or with numbers for names.
         plain = not file.suffix[1:].strip("0123456789")
-        name = reader_name(file, "text" if plain else None)
+        name = "text" if plain or (options.format and file.suffix not in SUFFIXES) else reader_name(file)
         name = reader_name(file, options.format) if options.format and name == "text" else name
         parents = PurePosixPath(file.name).parent.parts
         place = {FOLDER: OneLabel(format_path(parents))} if parents else {}
@@ -115,6 +115,13 @@ def guarded(name: str, read: Callable[[], Iterator[T]]) -> Iterator[T | RowProbl
         yield from read()
     except RubricatorError as error:
         yield RowProblem(0, str(error), name)
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 names without saying so."""
+    with suppress(UnicodeError):
+        return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def _is_the_users(name: str) -> bool:

@@ -62,12 +62,15 @@ def named_rows(lines: Iterable[Line], header_row: int, header: Sequence[str]) ->
 def _header_place(rows: list[list[str]], wanted: set[str]) -> int:
     """Titles may stand above the header. A row is passed over only if it plainly is one."""
     filled = [[column_key(cell) for cell in cells if cell.strip()] for cells in rows]
+    candidates = []
     for place, keys in enumerate(filled):
         known = sum(key in wanted for key in keys)
         if known and all(
             len(above) < len(keys) and (len(above) == 1 or known > 1 or len(cells) < len(rows[place]))
             for above, cells in zip(filled[:place], rows, strict=False)
         ):
-            return place
+            candidates.append((known, -place))
+    if candidates:
+        return -max(candidates)[1]
     usual = Counter(map(len, filled)).most_common(1)[0][0]
     return next(place for place, keys in enumerate(filled) if len(keys) >= min(usual, 2))

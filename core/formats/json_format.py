@@ -7,13 +7,14 @@ from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import jsonl_format
-from rubricator.core.formats.columns import ReadOptions, column_key
+from rubricator.core.formats.columns import TOOL_KEYS, ReadOptions, column_key
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.jsonl_format import DECODER, TOO_DEEP, decode, json_line, native_object, storable
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table, columns_of, sample_of
 from rubricator.core.formats.text_file import MAX_LINE_CHARACTERS, TextFile, write_text
 
 MAX_OBJECT_CHARACTERS = 100_000_000  # of a file that is one object, and so must be read whole
+_BODIES = ("text", "body", "content", "abstract", "message")  # an object with one is itself the document
 _PIECE = 2**20
 _BETWEEN = re.compile(r"[\s,]*")
 
@@ -34,9 +35,10 @@ def read(file: InputFile, options: ReadOptions) -> Table:
                 yield RowProblem(number, str(value) if isinstance(value, ValueError) else "not a JSON object")
 
     columns = dict.fromkeys(columns_of(sample_of(rows())))
+    sought = {*options.expected_keys, *TOOL_KEYS}
     for row in rows():  # labels may begin far down
         if isinstance(row, Row) and not row.cells.keys() <= columns.keys():
-            columns |= {name: None for name in row.cells if column_key(name) in options.expected_keys}
+            columns |= {name: None for name in row.cells if column_key(name) in sought}
     if not columns:
         raise RubricatorError(f'{file.name} holds no documents. It should be a list of objects: [{{"text": "..."}}].')
     return Table(list(columns), rows, encoding=text.encoding)
@@ -123,7 +125,7 @@ def _unwrapped(value: Any, options: ReadOptions) -> Iterable[Any]:
     lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
     if (
         lists
-        and not any(isinstance(part, str) for name, part in expected.items() if column_key(name) == "text")
+        and not any(isinstance(part, str) for name, part in expected.items() if column_key(name) in _BODIES)
         and "annotations" not in value
     ):
         return (item for items in lists for item in items)

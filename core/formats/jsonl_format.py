@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import WrittenNumber
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.columns import TOOL_KEYS, ReadOptions
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import own_cells
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table, columns_of, sample_of
@@ -43,7 +43,9 @@ def read_text(text: TextFile, options: ReadOptions) -> Table:
         raise RubricatorError(f"{text.name} is not JSON Lines: each line must hold one whole object, {{...}}.{fault}")
     if any(islice(text.lines(), len(sample), None)):
         # Labels may begin far down a file. Looking for the key is many times quicker than parsing every line.
-        missing = re.compile('"(' + "|".join(map(re.escape, options.expected_keys)) + r')"\s*:', re.IGNORECASE)
+        missing = re.compile(
+            '"(' + "|".join(map(re.escape, (*options.expected_keys, *TOOL_KEYS))) + r')"\s*:', re.IGNORECASE
+        )
         seen = set(columns)
         for number, line in enumerate(text.lines(), 1):
             if new := set(missing.findall(line)) - seen:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats.cells import as_text, path_of, split_labels, split_names
+from rubricator.core.formats.cells import ErrorValue, as_text, path_of, split_labels, split_names
 from rubricator.core.formats.columns import Layout, ReadOptions, level_columns
 from rubricator.core.formats.record import Table, Verdict, Verdicts
 from rubricator.core.labels import LabelPath, parse_path
@@ -85,17 +85,15 @@ class LabelColumns:
         )
 
     def _from_flags(self, cells: _Cells, names: Sequence[str]) -> Verdict | None:
-        yes: list[LabelPath] = []
-        blank: list[LabelPath] = []
-        for name in names:
-            mark = _mark(cells.get(name))
-            if mark in _YES or not mark:
-                (yes if mark else blank).append(parse_path(name))
-            elif mark not in _NO:
+        """The file says nothing of labels that have no column in it."""
+        marks = {name: _mark(cells.get(name)) for name in names}
+        for name, mark in marks.items():
+            if mark and mark not in _YES and mark not in _NO:
                 raise RubricatorError(f"'{mark[:40]}' in '{name}', which takes 1 or 0")
-        if len(blank) == len(names):
-            return None
-        return Verdict(tuple(filter(None, yes)), unknown=() if self._blank_is_no else tuple(filter(None, blank)))
+        yes = [name for name, mark in marks.items() if mark in _YES]
+        no = [name for name, mark in marks.items() if mark in _NO or (self._blank_is_no and not mark)]
+        labels, refused = (tuple(filter(None, map(parse_path, each))) for each in (yes, no))
+        return Verdict(labels, no=refused) if any(marks.values()) else None
 
     def all_labels(self) -> list[LabelPath]:
         """Those that the header names, whether or not any row has them."""
@@ -146,7 +144,7 @@ def flag_columns(table: Table, names: Sequence[str], tolerance: float = 0) -> li
 
 
 def _mark(cell: Any) -> str:
-    return str(cell) if isinstance(cell, list | dict | tuple) else as_text(cell).strip().casefold()
+    return str(cell) if isinstance(cell, list | dict | tuple | ErrorValue) else as_text(cell).strip().casefold()
 
 
 def _was_reviewed(verdict: Verdict) -> bool:

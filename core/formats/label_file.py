@@ -62,7 +62,7 @@ def _entries(file: InputFile, language: str | None, encoding: str | None) -> Ite
 def _is_table(lines: list[str]) -> bool:
     """In a plain list, a later line that says only "label" is a label."""
     top = list(islice(filter(str.strip, lines), 20))
-    if top and _HEADING.search(top[0]) and top[0].strip().lower() not in ("name", "path"):
+    if top and _HEADING.search(top[0]) and top[0].strip().lower() not in table.NAME_HEADINGS[2:]:
         return True
     return any(
         (_HEADING.search(line) and "description" in line.lower())

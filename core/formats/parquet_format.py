@@ -14,7 +14,7 @@ from rubricator.core.formats.jsonl_format import decode
 from rubricator.core.formats.native import heading, own_cells, own_columns
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table
 
-_READ_ROWS = 64
+_READ_ROWS = 16
 _GROUP_ROWS = 2000
 _AS_JSON = {b"rubricator": b"json"}  # marks a column whose values are of several types
 
@@ -43,7 +43,9 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     def rows() -> Rows:
         with _opened(file) as stored:
             batches = stored.iter_batches(_READ_ROWS, columns=columns, use_threads=False)
-            for number, values in enumerate((each for batch in batches for each in batch.to_pylist()), 1):
+            for number, values in enumerate(
+                (each for batch in batches for each in _with_times_as_text(batch).to_pylist()), 1
+            ):
                 yield row(number, values)
 
     return Table(columns, rows, length=length)
@@ -92,6 +94,16 @@ def _opened(file: InputFile) -> Iterator[Any]:
 
     with file.open_to_seek() as stored, unreadable_as("Parquet", file):
         yield ParquetFile(stored, buffer_size=2**20, pre_buffer=False)
+
+
+def _with_times_as_text(batch: Any) -> Any:
+    """Python's own times cannot hold nanoseconds."""
+    import pyarrow as arrow
+
+    times = (
+        field.with_type(arrow.string()) if arrow.types.is_timestamp(field.type) else field for field in batch.schema
+    )
+    return batch.cast(arrow.schema(times))
 
 
 def _class_names(feature: Any) -> list[str] | None:

@@ -57,6 +57,7 @@ class Record:
     drawn_at_random: bool = False
     no_labels: tuple[LabelPath, ...] | None = None  # None: every label that is neither given nor unknown
     colleagues: tuple[Verdict, ...] = ()  # what further people decided
+    foreign_id: bool = False  # so it may be a known document under another id
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
@@ -116,6 +117,7 @@ class Table:
     text_columns: tuple[str, ...] | None = None
     label_columns: tuple[str, ...] | None = None
     notes: tuple[str, ...] = ()
+    foreign_ids: bool = False  # its ids are a tool's own numbers, and not the user's
     blank_is_absent: bool = False  # it cannot tell an empty value from none
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from rubricator.core.errors import RubricatorError
@@ -12,8 +13,7 @@ from rubricator.core.formats.text_file import TextFile
 
 _DECISION = "screening"
 _SCREENED = re.compile(r"ASReview_(relevant|irrelevant)\b")
-_START = re.compile(r"\ufeff?TY\s+-")
-_END = re.compile(r"ER\s+-")
+_TAGGED = re.compile(r"([A-Z][A-Z0-9])\s{1,2}-(?:\s+|$)(.*)")
 _ALSO_CALLED = {"title": "primary_title", "abstract": "notes_abstract"}
 
 
@@ -34,15 +34,18 @@ def read(file: InputFile, options: ReadOptions) -> Table:
 def _references(text: TextFile) -> Iterator[tuple[int, str]]:
     """Each with its first line's number. They are parsed one at a time, so that a broken one costs no other."""
     first, lines = 0, list[str]()
-    for number, line in enumerate(text.lines(), 1):
-        if _START.match(line):
-            if first:
-                yield first, "\n".join(lines)
-            first, lines = number, []
-        if first and line.strip() and not _END.match(line):
-            lines.append(line.lstrip("\ufeff").rstrip("\r\n"))
-    if first:
-        yield first, "\n".join(lines)
+    for number, written in enumerate(chain(text.lines(), ["ER  -"]), 1):
+        line = written.lstrip("\ufeff").rstrip("\r\n")
+        tag, content = found.groups() if (found := _TAGGED.fullmatch(line)) else ("", line.strip())
+        if lines and (tag == "ER" or (tag == "TY" and any(each.startswith("TY  - ") for each in lines))):
+            lines.sort(key=lambda each: not each.startswith("TY  - "))
+            yield first, "\n".join(lines if lines[0].startswith("TY  - ") else ["TY  - GEN", *lines])
+            lines = []
+        if lines and (not tag or (tag in ("AB", "N2") and lines[-1].startswith(tag))):
+            lines[-1] = f"{lines[-1]} {content}".rstrip()
+        elif tag and tag != "ER":
+            first = first if lines else number
+            lines.append(f"{tag}  - {content}")
 
 
 def _parse(number: int, reference: str) -> Row | RowProblem:

@@ -1,8 +1,9 @@
 """The one importer: any supported file, folder or archive as records."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
@@ -25,6 +26,7 @@ from rubricator.core.formats.tools import adapted, doccano
 from rubricator.core.progress import Progress, Step, silent
 
 _ROWS_A_STEP = 200
+_FEW_FILES = 20
 Records = Iterator[Record | RowProblem]
 
 
@@ -60,16 +62,35 @@ class Source:
         self.format = ""  # of a single file
         members = _members(path)
         alone = len(members) == 1 and not (isinstance(path, Path) and path.is_dir() and holds_documents(members[0]))
-        tables = [each for each in members if isinstance(each, InputFile) and (alone or not holds_documents(each))]
+        few = len(members) <= _FEW_FILES
+        tables = [
+            each
+            for each in members
+            if isinstance(each, InputFile)
+            and (alone or not holds_documents(each) or (few and _is_table_in_text(each, options)))
+        ]
         self._parts: list[tuple[InputFile | None, Callable[[], TableReader]]] = [
             (file, partial(self._open, file)) for file in tables
         ]
-        if documents := [each for each in members if not alone and holds_documents(each)]:
+        if documents := [
+            each for each in members if not alone and holds_documents(each) and (not few or each not in tables)
+        ]:
             self._parts.append((None, lambda: TableReader(self.name, documents_table(documents, options), options)))
         self._first = self._first_readable()
         self.table, self.columns = self._first.table, self._first.columns
-        self.layout, self.guesses = self._first.labels.layout, self._first.guesses
+        self.layout = self._first.labels.layout
         self.header_labels = self._first.labels.all_labels()
+
+    @cached_property
+    def guesses(self) -> list[str]:
+        """What was not plain from its first tables, and so should be told to the person."""
+        if len(self._parts) == 1:
+            return self._first.guesses
+        notes = [f"{self.name} holds tables and other files, and all are read."] if self._parts[-1][0] is None else []
+        for _, open_part in self._parts[:_FEW_FILES]:
+            with suppress(RubricatorError):  # it is reported with the rows
+                notes += open_part().guesses
+        return list(dict.fromkeys(notes))
 
     def records(self, progress: Progress = silent, stage: str = "Reading") -> Records:
         """Reads from the start. A bad row comes as a problem; a file that cannot be read raises."""
@@ -122,6 +143,12 @@ def _members(path: Origin) -> list[Member]:
     return files_in_archive(path) if path.suffix.lower() == ".zip" else [InputFile.at(path)]
 
 
+def _is_table_in_text(file: InputFile, options: ReadOptions) -> bool:
+    with suppress(RubricatorError):
+        return file.suffix == ".txt" and not options.format and _kind_of_text(file, options) != "text"
+    return False
+
+
 def _kind_of_text(file: InputFile, options: ReadOptions) -> str:
     """fastText's files end in .txt, and so do the tables that spreadsheets save with tabs."""
     top = list(islice(TextFile(file, options.encoding).lines(), 200))
@@ -134,6 +161,7 @@ def _kind_of_text(file: InputFile, options: ReadOptions) -> str:
         and options.expected_keys & {cell.strip().strip('"').casefold() for cell in cells}
         for line in top[:5]
     )
+    has_header = has_header and sum("\t" in line for line in top) > len(top) / 2
     return "csv" if has_header or options.delimiter or (options.text_columns or ("text",)) != ("text",) else "text"
 
 

@@ -19,6 +19,7 @@ from rubricator.core.formats.record import (
     MAX_DOCUMENT_CHARACTERS,
     META_PREFIX,
     OWN_COLUMNS,
+    SUGGESTION_COLUMNS,
     Record,
     Row,
     RowProblem,
@@ -49,7 +50,8 @@ class TableReader:
         self.labels = LabelColumns(table, self.columns.labels, options)
         self._guessed = {*self.columns.text, *self.columns.labels} - set(suggested.named_columns)
         self._not_kept = {*self.columns.text, *self.columns.labels, self.columns.id, *options.left_out}
-        self._not_kept.update(OWN_COLUMNS if self._own else ())
+        self._not_kept.update(OWN_COLUMNS if self._own else ("machine_labels",) if table.tool else ())
+        self._not_kept.update(SUGGESTION_COLUMNS if table.tool and SUGGESTION_COLUMNS[0] in table.columns else ())
 
     @property
     def guesses(self) -> list[str]:
@@ -107,6 +109,7 @@ class TableReader:
             file=row.file or self.name,
             no_labels=first.no,
             colleagues=tuple(others),
+            foreign_id=self.table.foreign_ids,
         )
         return _with_own_columns(record, cells) if self._own and columns.labels == ("labels",) else record
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rubricator.core.analysis.decide import suggest_outputs
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.evidence import WordWeight, weigh_words
 from rubricator.core.inference.following import Follower
+from rubricator.core.inference.interpreter import Interpreter
 from rubricator.core.inference.manifest import GRAPH_NAME, Manifest, damaged, own_encoder_files
 from rubricator.core.inference.runtime import device_of, open_session, run
-from rubricator.core.inference.suggestion import Suggestion, any_of
+from rubricator.core.inference.suggestion import Suggestion
 from rubricator.core.inference.tokens import EncodedText, Floats, TokenBatch, group_by_length
 from rubricator.core.labels import LabelTree
 
@@ -64,22 +64,17 @@ class Predictor:
                 f"The model was trained with other encoder files than {encoder.files.name} now holds. Train again."
             )
         self.encoder = encoder
-        self.tree = self._own_tree = LabelTree(self.manifest.labels)
-        self.follow(self.tree)
+        self._interpreter = Interpreter(self.manifest)
+        self.follow(self._interpreter.tree)
         try:
             self._session = open_session(folder / GRAPH_NAME, allow_cuda=encoder.device != "cpu")
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise damaged(folder, GRAPH_NAME) from error
         self.device = device_of(self._session)
-        self._outputs_under: dict[int, list[int]] = {label.id: [] for label in self.tree}
-        for output, label_id in enumerate(self.manifest.outputs):
-            for each in self.tree.with_ancestors([label_id] if label_id else []):
-                self._outputs_under[each].append(output)
 
     def follow(self, tree: LabelTree) -> None:
         """From now on it answers in the terms of that tree, which is its own after renames, moves and merges."""
-        parents = {label.id: label.parent_id for label in self._own_tree}
-        self.tree, self._follower = tree, Follower(parents, tree, self.manifest.single_label)
+        self.tree, self._follower = tree, self._interpreter.follower(tree)
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         return self.predict_encoded(self.encoder.encode(texts))
@@ -88,27 +83,25 @@ class Predictor:
         found = {}
         for group in group_by_length([len(text) for text in texts], _BATCH_TOKENS):
             batch = TokenBatch.pad([texts[position] for position in group])
-            scores, attention = run(self._session, batch._asdict())
+            scores, attention, *_ = run(self._session, batch._asdict())
             for row, position in enumerate(group):
-                text = texts[position]
-                found[position] = Prediction(
-                    self._suggestion(scores[row]),
-                    scores[row],
-                    attention[row, :, : len(text)],
-                    text.word_spans.copy(),  # a view would keep the token states alive
-                    self._outputs_under,
-                    len(text) >= self.manifest.max_tokens,
-                    text.vector,
-                )
-        return [found[position].followed(self._follower) for position in range(len(texts))]
+                found[position] = self._prediction(texts[position], scores[row], attention[row])
+        return [found[position] for position in range(len(texts))]
 
-    def _suggestion(self, output_scores: Floats) -> Suggestion:
-        manifest, listed = self.manifest, output_scores.tolist()
-        scores = {
-            label_id: any_of([listed[each] for each in under], manifest.single_label)
-            for label_id, under in self._outputs_under.items()
-        }
-        threshold = np.inf if manifest.single_label else manifest.threshold
-        chosen = np.flatnonzero(suggest_outputs(output_scores, threshold, manifest.at_least_one))
-        labels = self._own_tree.most_specific(label_id for output in chosen if (label_id := manifest.outputs[output]))
-        return Suggestion.ranked(manifest.id, scores, labels)
+    def inspect(self, text: str) -> tuple[Prediction, dict[str, Floats]]:
+        """With whatever else the head lays open about it."""
+        (encoded,) = self.encoder.encode([text])
+        scores, attention, *details = run(self._session, TokenBatch.pad([encoded])._asdict())
+        names = [output.name for output in self._session.get_outputs()[2:]]
+        return self._prediction(encoded, scores[0], attention[0]), dict(zip(names, details, strict=True))
+
+    def _prediction(self, text: EncodedText, scores: Floats, attention: Floats) -> Prediction:
+        return Prediction(
+            self._interpreter.suggestion(scores),
+            scores,
+            attention[:, : len(text)],
+            text.word_spans.copy(),  # a view would keep the token states alive
+            self._interpreter.outputs_under,
+            len(text) >= self.manifest.max_tokens,
+            text.vector,
+        ).followed(self._follower)

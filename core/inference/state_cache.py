@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -64,3 +64,8 @@ class StateCache:
             self._size = sum(path.stat().st_size for path in self._folder.glob("*/*.npy"))
         self._size += size
         return self._size <= self._size_limit
+
+
+def encoding_for(cache_folder: Path, encoder: Encoder, *, own: bool) -> Callable[[Sequence[str]], list[EncodedText]]:
+    """Through the cache, unless the encoder is a model's own, whose states would be of no use to the next model."""
+    return encoder.encode if own else StateCache(cache_folder, encoder).encode

@@ -1,9 +1,9 @@
 """Edits to many documents at once. Each is one journal entry and one transaction, so cancelling changes nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from rubricator.core.documents import Document, Origin, Review, State
 from rubricator.core.labels import LabelTree
@@ -15,7 +15,7 @@ from rubricator.core.store.journal import Edit
 from rubricator.core.store.models import read_suggestions
 from rubricator.core.store.review_edits import answer_changes, checked_answer
 from rubricator.core.store.rows import read_documents, read_setting, read_tree
-from rubricator.core.store.schema import documents
+from rubricator.core.store.schema import documents, machine_labels
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,25 @@ class BulkEdits:
 
         return self._answer(lambda _: "Label the same text in", [first_id, *copies], answers, silent)
 
+    def replace_machine_labels(
+        self, accepted: Mapping[int, Collection[int]], promise: str, progress: Progress = silent
+    ) -> int:
+        """Unreviewed documents that are not among them lose theirs."""
+
+        def label(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
+            open_ones = (document for document in batch.documents if document.state is not State.REVIEWED)
+            wanted = [(document, batch.tree.successors(accepted.get(document.id, ()))) for document in open_ones]
+            made = [
+                changes.machine_labels_changed(document, ids)
+                for document, ids in wanted
+                if ids != document.machine_labels
+            ]
+            return sum(bool(ids) for _, ids in wanted), made
+
+        with self._database.read() as connection:
+            earlier = connection.scalars(select(machine_labels.c.document_id).distinct()).all()
+        return self._run(lambda _: f"At {promise}, let the model label", [*accepted, *earlier], label, progress)
+
     def delete(self, document_ids: Sequence[int], progress: Progress = silent) -> int:
         """They are hidden, with their decisions, so that undo can bring them back."""
 
@@ -126,14 +145,18 @@ class BulkEdits:
         return self._run(lambda _: "Delete", document_ids, hide, progress)
 
     def _finished(self, document: Document, yes: frozenset[int], horizon: int) -> Review:
-        drawn = bool(document.review and document.review.drawn_at_random)
-        return Review(self._annotator, State.REVIEWED, Origin.BULK, 0, horizon, yes, drawn_at_random=drawn)
+        drawn, came = (
+            (document.review.drawn_at_random, document.review.came_labelled) if document.review else (False, False)
+        )
+        return Review(
+            self._annotator, State.REVIEWED, Origin.BULK, 0, horizon, yes, drawn_at_random=drawn, came_labelled=came
+        )
 
     def _amended(self, document: Document, yes: frozenset[int], no: frozenset[int] = frozenset()) -> Review:
         if not document.review or document.state is not State.REVIEWED:
             return self._finished(document, yes, horizon=0)
         old = document.review
-        origin = Origin.APP if old.origin is Origin.APP else Origin.BULK
+        origin = Origin.APP if old.origin in (Origin.APP, Origin.CHECKED) else Origin.BULK
         decided = {"yes": yes, "no": (old.no | no) - yes, "unknown": old.unknown - yes - no}
         return replace(old, annotator=self._annotator, origin=origin, **decided)  # type: ignore[arg-type]
 

@@ -137,9 +137,9 @@ def _write_reviews(connection: Connection, assignments: Assignments) -> None:
     keys = [{"document_id": document_id, "annotator": annotator} for (document_id, annotator), _ in assignments]
     same_key = (reviews.c.document_id == bindparam("document_id"), reviews.c.annotator == bindparam("annotator"))
     connection.execute(delete(reviews).where(*same_key), keys)
-    defaults = {"drawn_at_random": False}  # for entries journalled in the first format
+    defaults = {"drawn_at_random": False, "came_labelled": False}  # for entries journalled in the first format
     kept = [(key, defaults | review) for key, (_, review) in zip(keys, assignments, strict=True) if review is not None]
-    fields = ("state", "origin", "entry_id", "horizon", "drawn_at_random")
+    fields = ("state", "origin", "entry_id", "horizon", "drawn_at_random", "came_labelled")
     if kept:
         connection.execute(insert(reviews), [key | {name: review[name] for name in fields} for key, review in kept])
     decided = [

@@ -1,5 +1,6 @@
 """A filter as SQL."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,16 @@ from rubricator.core.documents import State
 from rubricator.core.filters import Filter, Order, Show
 from rubricator.core.labels import LabelTree
 from rubricator.core.store.rows import PRESENT_BY_ID, read_tree, stands
-from rubricator.core.store.schema import decisions, documents, labels, marks, predictions, reviews, suggestions
+from rubricator.core.store.schema import (
+    decisions,
+    documents,
+    labels,
+    machine_labels,
+    marks,
+    predictions,
+    reviews,
+    suggestions,
+)
 from rubricator.core.store.search import contains, found_by
 
 _ID = documents.c.id
@@ -27,6 +37,8 @@ def matching_ids(connection: Connection, wanted: Filter) -> list[int]:
 def _conditions(wanted: Filter, tree: LabelTree) -> Iterator[ColumnElement[bool]]:
     if wanted.search.strip():
         yield _ID.in_(found_by(wanted.search))
+    if wanted.only is not None:
+        yield _ID.in_(select(func.json_each(json.dumps(wanted.only)).table_valued("value").c.value))
     if wanted.show != Show.ALL:
         yield _shown(Show(wanted.show))
     if wanted.label is not None:
@@ -54,6 +66,10 @@ def _branch(tree: LabelTree, label_id: int) -> frozenset[int]:
 def _shown(show: Show) -> ColumnElement[bool]:
     reviewed = documents.c.state == State.REVIEWED
     match show:
+        case Show.OPEN:
+            return and_(documents.c.state == State.UNSEEN, _ID.not_in(select(machine_labels.c.document_id)))
+        case Show.MACHINE:
+            return _ID.in_(select(machine_labels.c.document_id))
         case Show.NO_LABEL:
             return and_(reviewed, ~exists().where(_OWN_YES))
         case Show.RANDOM:

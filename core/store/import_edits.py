@@ -60,7 +60,10 @@ class _Matcher:
                 self._loaded.add(row.text_hash)
                 self._waiting[row.text_hash, None].append(row.id)
                 self._waiting[row.text_hash, row.external_id].append(row.id)
-        ids = [self._claim(text_hash, record.id) for text_hash, record in zip(hashes, records, strict=True)]
+        ids = [
+            self._claim(text_hash, record.id) or (self._claim(text_hash, None) if record.foreign_id else 0)
+            for text_hash, record in zip(hashes, records, strict=True)
+        ]
         found = {document.id: document for document in read_documents(connection, documents.c.id.in_(set(ids) - {0}))}
         return [found.get(document_id) for document_id in ids]
 
@@ -128,10 +131,12 @@ class FileImport:
         self, connection: Connection, record: Record, document: Document, earlier: dict[tuple[int, str], Review]
     ) -> list[Change]:
         made = []
-        # A CSV export spells the number 5 as "5", which is no news.
+        # A CSV export spells the number 5 as "5", which is no news. Nor is a blank.
         kept = {name: json.dumps(value, ensure_ascii=False) for name, value in document.meta.items()}
         meta = document.meta | {
-            name: value for name, value in record.meta.items() if value is None or value != kept.get(name)
+            name: value
+            for name, value in record.meta.items()
+            if name not in kept or value not in ("", None, kept[name])
         }
         if meta != document.meta:
             made.append(changes.meta_changed(document, meta))
@@ -183,7 +188,17 @@ class FileImport:
             if mine.origin is not Origin.IMPORT or (yes == mine.yes and not answers_more):
                 return None
             unknown &= still_unknown
-        return Review(annotator, State.REVIEWED, Origin.IMPORT, 0, tree.newest_id, yes, unknown=unknown - yes)
+        came_labelled = not mine or mine.came_labelled
+        return Review(
+            annotator,
+            State.REVIEWED,
+            Origin.IMPORT,
+            0,
+            tree.newest_id,
+            yes,
+            unknown=unknown - yes,
+            came_labelled=came_labelled,
+        )
 
     def _undecided(self, yes: frozenset[int], no: frozenset[int]) -> frozenset[int]:
         """What a verdict on some labels leaves unknown. One yes in a single-label project leaves nothing."""

@@ -114,6 +114,8 @@ class Journal:
             if edit.entry_id is not None:
                 with self._database.write() as connection:
                     top = _top(connection, undone=False)
+                    if not connection.scalar(select(exists().where(journal.c.id == edit.entry_id))):
+                        raise  # its first transaction failed, and took the entry with it
                     if top is None or top.id != edit.entry_id:
                         raise RubricatorError(
                             "The work stopped half done, and is kept because another program has since edited the "

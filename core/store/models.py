@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, tuple_
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, tuple_, update
 
 from rubricator.core.documents import State
 from rubricator.core.inference.following import Follower
 from rubricator.core.inference.suggestion import Suggestion
 from rubricator.core.labels import LabelTree
 from rubricator.core.store.database import Database, chunks
-from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_setting, read_tree, write_setting
+from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_setting, read_tree
 from rubricator.core.store.schema import documents, models, predictions, suggestions
+from rubricator.core.training.job import Job
 
 _SCORE_TYPE = "<f4"
 _SHUFFLED = (documents.c.text_hash, documents.c.id)
@@ -33,6 +35,9 @@ class ModelInfo:
     entry_id: int  # the last journal entry that it learned from
     label_ids: list[int]
     parent_ids: list[int | None] = field(default_factory=list)
+    pinned: bool = field(default=False, compare=False)
+    basis: str | None = None
+    quality: list[float] | None = field(default=None, compare=False)
 
     def follower(self, tree: LabelTree, single_label: bool) -> Follower:
         return Follower(dict(zip_longest(self.label_ids, self.parent_ids)), tree, single_label)
@@ -57,27 +62,37 @@ class ModelStore:
             row = connection.execute(select(models).where(models.c.id == active_id)).first()
         return ModelInfo(*row) if row else None
 
-    def add_and_activate(
-        self,
-        model_id: str,
-        head: str,
-        recipe: str,
-        examples: int,
-        entry_id: int,
-        label_ids: list[int],
-        parent_ids: list[int | None] | None = None,
-    ) -> ModelInfo:
-        """By default its labels have the parents that they have now."""
+    def all(self) -> list[ModelInfo]:
+        """Newest first, pruned ones too."""
+        with self._database.read() as connection:
+            return [ModelInfo(*row) for row in connection.execute(select(models).order_by(models.c.number.desc()))]
+
+    def add(self, job: Job, entry_id: int) -> ModelInfo:
+        """A model that took long to train starts pinned."""
+        label_ids, parent_ids = [label.id for label in job.labels], [label.parent_id for label in job.labels]
+        recipe, basis = job.options.recipe, job.digest() if job.options.thorough else None
         with self._database.write() as connection:
-            if parent_ids is None:
-                tree = read_tree(connection)
-                parent_ids = [tree[each].parent_id if each in tree else None for each in label_ids]
             number = (connection.scalar(select(func.max(models.c.number))) or 0) + 1
             created_at = datetime.now(UTC).isoformat(timespec="seconds")
-            model = ModelInfo(model_id, number, created_at, head, recipe, examples, entry_id, label_ids, parent_ids)
+            described = (job.model_id, number, created_at, job.head, recipe, len(job.examples), entry_id)
+            model = ModelInfo(*described, label_ids, parent_ids, recipe != "quick", basis)
             connection.execute(insert(models).values(vars(model)))
-            write_setting(connection, "active_model", model_id)
         return model
+
+    def update(self, model: ModelInfo, **fields: Any) -> ModelInfo:
+        """Takes `pinned` or `quality`."""
+        with self._database.write() as connection:
+            connection.execute(update(models).where(models.c.id == model.id).values(fields))
+        return replace(model, **fields)
+
+    def surest(self) -> dict[int, tuple[int, float]]:
+        """For each document with a suggestion, its surest label as the model knew it, and its confidence."""
+        query = select(*suggestions.c["document_id", "label_id"], predictions.c.confidence).join(predictions)
+        with self._database.read() as connection:
+            return {
+                row.document_id: (row.label_id, row.confidence)
+                for row in connection.execute(query.order_by(suggestions.c.score))
+            }
 
     def save_suggestions(self, model: ModelInfo, by_document: Mapping[int, Suggestion]) -> None:
         """Replaces what any model suggested for these documents. Those deleted meanwhile are passed over."""

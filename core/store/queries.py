@@ -8,13 +8,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, exists, func, select
 
-from rubricator.core.documents import Document, State
+from rubricator.core.documents import Document, Review, State
 from rubricator.core.filters import Filter
 from rubricator.core.labels import LabelTree
 from rubricator.core.store.database import Database, chunks
 from rubricator.core.store.filtering import matching_ids
-from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_documents, stands
-from rubricator.core.store.schema import decisions, documents, journal, marks, reviews
+from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_documents, read_reviews, stands
+from rubricator.core.store.schema import decisions, documents, journal, machine_labels, marks, reviews
 
 _PAGE = 500
 _OTHER = documents.alias()
@@ -25,6 +25,7 @@ class Counts:
     documents: int = 0
     reviewed: int = 0
     skipped: int = 0
+    machine_labelled: int = 0
 
 
 class DocumentQueries:
@@ -63,11 +64,33 @@ class DocumentQueries:
             pages = (connection.execute(query.where(documents.c.id.in_(some))) for some in chunks(document_ids))
             return {row.id: State(row.state) for page in pages for row in page}
 
+    def reviews(self, document_ids: Sequence[int]) -> dict[int, Review]:
+        """The one that stands, for those that have one. It reads no text."""
+        query = select(*documents.c["id", "annotator"]).where(PRESENT_BY_ID, documents.c.annotator.is_not(None))
+        with self._database.read() as connection:
+            every = read_reviews(connection, document_ids)
+            pages = (connection.execute(query.where(documents.c.id.in_(some))) for some in chunks(document_ids))
+            return {row.id: every[row.id, row.annotator] for page in pages for row in page}
+
+    def any_imported_draws(self) -> bool:
+        """Whether imports say which of their documents were drawn at random, and so that the others were not."""
+        with self._database.read() as connection:
+            return bool(connection.scalar(select(exists().where(reviews.c.came_labelled, reviews.c.drawn_at_random))))
+
+    def one_label_each(self) -> dict[int, int]:
+        query = select(documents.c.id, func.max(decisions.c.label_id)).join(decisions, stands(decisions))
+        with self._database.read() as connection:
+            return dict(connection.execute(query.where(decisions.c.value == "yes").group_by(documents.c.id)).all())
+
     def counts(self) -> Counts:
         query = select(documents.c.state, func.count()).where(PRESENT).group_by(documents.c.state)
         with self._database.read() as connection:
             by_state = dict(connection.execute(query).all())
-        return Counts(sum(by_state.values()), by_state.get(State.REVIEWED, 0), by_state.get(State.SKIPPED, 0))
+            accepted = select(func.count()).where(
+                PRESENT_BY_ID, documents.c.id.in_(select(machine_labels.c.document_id))
+            )
+            machine = connection.scalar(accepted) or 0
+        return Counts(sum(by_state.values()), by_state.get(State.REVIEWED, 0), by_state.get(State.SKIPPED, 0), machine)
 
     def count_by_label(self) -> dict[int, int]:
         """How many documents carry each label directly. A label on none is left out."""

@@ -24,6 +24,7 @@ def review_document(
     shown: dict[str, Any] | None,
     horizon: int | None = None,
     drawn_at_random: bool = False,
+    checked: bool = False,
 ) -> None:
     """Every label outside `yes` becomes a no. None skips the document, unless it is already reviewed."""
     tree, document = read_tree(connection), _require(connection, document_id)
@@ -34,7 +35,15 @@ def review_document(
         review = Review(annotator, State.SKIPPED, Origin.APP, entry_id=0, drawn_at_random=drawn)
     else:
         horizon, yes = tree.newest_id if horizon is None else horizon, checked_answer(connection, tree, yes)
-        review = Review(annotator, State.REVIEWED, Origin.APP, 0, horizon, yes, drawn_at_random=drawn)
+        earlier = document.review
+        still_checked = earlier and earlier.origin is Origin.CHECKED and earlier.yes == yes
+        origin, came_labelled = (
+            Origin.CHECKED if checked or still_checked else Origin.APP,
+            bool(earlier and earlier.came_labelled),
+        )
+        review = Review(
+            annotator, State.REVIEWED, origin, 0, horizon, yes, drawn_at_random=drawn, came_labelled=came_labelled
+        )
     if document.review and replace(document.review, entry_id=0) == review:
         return
     edit = Edit(annotator, f"{'Skip' if yes is None else 'Label'} document {document.external_id}", document_id, shown)

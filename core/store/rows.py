@@ -58,6 +58,7 @@ def read_reviews(connection: Connection, document_ids: Sequence[int]) -> dict[tu
                 no,
                 unknown,
                 row.drawn_at_random,
+                row.came_labelled,
             )
     return found
 

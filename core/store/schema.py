@@ -86,6 +86,7 @@ reviews = Table(
     Column("entry_id", Integer, nullable=False, index=True),
     Column("horizon", Integer, nullable=False),
     Column("drawn_at_random", Boolean, nullable=False, server_default="0"),
+    Column("came_labelled", Boolean, nullable=False, server_default="0"),
     CheckConstraint("state IN ('skipped', 'reviewed')", name="state"),
 )
 
@@ -137,6 +138,9 @@ models = Table(
     Column("entry_id", Integer, nullable=False),  # the last journal entry that it learned from
     Column("label_ids", JSON, nullable=False),  # in the order of predictions.scores
     Column("parent_ids", JSON, nullable=False, server_default="[]"),  # of those labels, when it was trained
+    Column("pinned", Boolean, nullable=False, server_default="0"),
+    Column("basis", Text),  # for a thorough run, a digest of all that it learned from
+    Column("quality", JSON(none_as_null=True)),  # its headline figure then, with both ends of the interval
 )
 
 predictions = Table(

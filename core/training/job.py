@@ -17,6 +17,7 @@ class Example:
     text: str
     yes: list[int]
     unknown: list[int] = field(default_factory=list)  # every other label is a no
+    document_id: int = 0
 
 
 @dataclass(frozen=True)

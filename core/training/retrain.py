@@ -2,21 +2,27 @@
 
 import tempfile
 import uuid
+from dataclasses import astuple
 from datetime import UTC, datetime
 from pathlib import Path
 
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case, headline
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.inference.coverage import script_warning
 from rubricator.core.inference.encoder_files import EncoderFiles, encoder_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
+from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.splitter import Splitter
+from rubricator.core.insight.cases import held_out_cases
+from rubricator.core.insight.versions import Comparison, prune
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.job import MODEL_FOLDER, Example, Job
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.process import TrainerProcess
+from rubricator.core.training.trial import Trial
 
 CORPUS_SAMPLE = 2000
 _CORPUS_TEXT_CHARACTERS = 20_000
@@ -25,10 +31,54 @@ _CORPUS_TEXT_CHARACTERS = 20_000
 def retrain(
     project: Project, trainer: TrainerProcess, options: TrainOptions | None = None, progress: Progress = silent
 ) -> ModelInfo:
-    """The project changes only in the last step, so a failure or a cancellation leaves it as it was."""
-    options = options or TrainOptions()
+    """The new model becomes the active one, unless it is clearly worse than that on the same documents.
+
+    A failure or a cancellation leaves the project as it was.
+    """
+    options, before = options or TrainOptions(), project.models.active()
     entry_id = 0 if options.names_only else project.documents.last_entry_id()
     job = snapshot(project, options)
+    model, cases = _train(project, trainer, job, entry_id, progress)
+    if options.encoder:
+        project.set_setting("encoder", job.encoder)
+    if options.force or not before or not _stays(project, before, job, cases):
+        project.set_setting("active_model", model.id)
+    prune(project)
+    return model
+
+
+def thorough_model(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> ModelInfo:
+    """A quick model on today's answers, whose run held out each of them in turn. It is not activated."""
+    active, entry_id = project.models.active(), project.documents.last_entry_id()
+    head = active.head if active else TrainOptions().head_for(project.single_label)
+    job = snapshot(project, TrainOptions(head, thorough=True))
+    basis = job.digest()
+    for model in project.models.all():
+        if model.basis == basis and Trial.load(project.models_folder / model.id):
+            return model
+    model, _ = _train(project, trainer, job, entry_id, progress)
+    prune(project)
+    return model
+
+
+def _stays(project: Project, before: ModelInfo, job: Job, cases: list[Case]) -> bool:
+    """Whether the model before is clearly better, and can still run."""
+    try:
+        manifest = Manifest.load(project.models_folder / before.id)
+        runs = manifest.own_encoder or manifest.encoder == job.encoder
+        return (
+            runs
+            and len(cases) >= FEWEST_DOCUMENTS
+            and Comparison.of(held_out_cases(project, before), cases).clear_winner == 1
+        )
+    except RubricatorError:  # it is damaged
+        return False
+
+
+def _train(
+    project: Project, trainer: TrainerProcess, job: Job, entry_id: int, progress: Progress
+) -> tuple[ModelInfo, list[Case]]:
+    options = job.options
     trainer.start()
     if options.recipe != "paper":
         fetch_encoder(job.encoder, progress)
@@ -40,12 +90,10 @@ def retrain(
             job.save(Path(draft))
             trainer.run(Path(draft), progress)
             (Path(draft) / MODEL_FOLDER).rename(project.models_folder / job.model_id)
-    if options.encoder:
-        project.set_setting("encoder", job.encoder)
-    label_ids, parent_ids = [label.id for label in job.labels], [label.parent_id for label in job.labels]
-    return project.models.add_and_activate(
-        job.model_id, job.head, job.options.recipe, len(job.examples), entry_id, label_ids, parent_ids
-    )
+    model = project.models.add(job, entry_id)
+    cases = held_out_cases(project, model)
+    figure = headline(cases, job.single_label)
+    return project.models.update(model, quality=list(astuple(figure)) if figure else None), cases
 
 
 def encoder_warning(project: Project, files: EncoderFiles) -> str:
@@ -60,7 +108,7 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
         raise RubricatorError("The project has no labels to learn. Add some, or import a file that has them.")
     options.check(project.single_label, len(reviewed))
     examples = [
-        Example(document.text, sorted(document.review.yes), sorted(document.review.unknown_labels(tree)))
+        Example(document.text, sorted(document.review.yes), sorted(document.review.unknown_labels(tree)), document.id)
         for document in reviewed
         if document.review
     ]

@@ -171,3 +171,17 @@ def test_editing_the_tree_and_stepping_through_the_journal(command, as_json, pro
     assert [as_json("undo", folder)["undone"] for _ in range(6)][-1] == "Add label Help/Human"
     assert contents(project) == before
     assert json.loads(command("--json", "labels", folder, "list")[1])[0]["path"] == "Billing"
+
+
+def test_suspects_autolabel_and_models(command, as_json, project, tmp_path):
+    rows = messages(100)
+    rows[0]["labels"] = ["Praise"]
+    as_json("import", project.folder, write_jsonl(tmp_path / "a.jsonl", rows + messages(10, seed=1, labelled=False)))
+    (suspect,) = as_json("suspects", project.folder, "--top", 1)
+    assert suspect | {"score": 0} == {"id": "m0-0", "given": ["Praise"], "suggested": ["Billing/Refund"], "score": 0}
+    finished = as_json("autolabel", project.folder, "--precision", "90%")
+    assert (finished["accepted"], finished["remaining"]) == (10, 0)
+    assert [(each["active"], each["pinned"]) for each in as_json("models", project.folder, "--pin", 1)] == [
+        (True, True)
+    ]
+    assert "is no precision" in command("autolabel", project.folder, "--precision", "1")[2]

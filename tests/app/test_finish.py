@@ -46,7 +46,7 @@ def test_text_is_readable_on_the_strongest_highlight_of_every_colour(colours):
 
 def test_every_page_fits_a_small_screen_and_every_control_has_a_name(opened):
     opened.keys("Ctrl+Shift+H")
-    for key in ("Ctrl+1", "Ctrl+2", "Ctrl+3"):
+    for key in ("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4"):
         opened.keys(key)
         least = opened.window.minimumSizeHint()
         assert least.width() <= 1280 and least.height() <= 660

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtGui import QColor
 
-from rubricator.app.views.document.reading_pane import ReadingPane
+from rubricator.app.reading_pane import ReadingPane
 from rubricator.core.inference.evidence import WordWeight
 
 PIECES = [

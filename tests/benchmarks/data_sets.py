@@ -37,6 +37,15 @@ class DataSet:
         """A larger draw holds the smaller one with the same seed, as a person's labels would. None takes all."""
         return self.everything if size is None else random.Random(seed).sample(self.pool, len(self.pool))[:size]
 
+    def new_project(self, folder, arguments):
+        """With the same label ids, and the benchmark's cache."""
+        labels = {
+            self.tree.names(label.id): label.description for label in sorted(self.tree, key=lambda label: label.id)
+        }
+        project = Project.create(folder, single_label=self.single_label, labels=labels, encoder=arguments.encoder)
+        project.cache_folder = arguments.work
+        return project
+
     def job(self, examples, options, cache_folder, encoder=DEFAULT_ENCODER):
         corpus = [each.text for each in random.Random(99).sample(self.pool, min(len(self.pool), CORPUS_SAMPLE))]
         return Job(

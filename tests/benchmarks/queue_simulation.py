@@ -17,7 +17,6 @@ from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
 from rubricator.core.inference.names import as_words
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.project import Project
 from rubricator.core.queues import POOL, Queue, plan_queue
 from rubricator.core.scoring import Scorer
 from rubricator.core.store.database import chunks
@@ -74,17 +73,13 @@ class Simulation:
 
 
 def measure(arguments, data_set, order, seed, cache, trainer):
-    examples, tree, figures = data_set.draw(DOCUMENTS, seed), data_set.tree, {}
+    examples, figures = data_set.draw(DOCUMENTS, seed), {}
     test = cache.encode([each.text for each in data_set.test])
     with tempfile.TemporaryDirectory() as scratch:
         (file := Path(scratch) / "texts.jsonl").write_text(
             "".join(json.dumps({"text": each.text}) + "\n" for each in examples)
         )
-        labels = {tree.names(label.id): label.description for label in sorted(tree, key=lambda label: label.id)}
-        with Project.create(
-            Path(scratch) / "project", single_label=True, labels=labels, encoder=arguments.encoder
-        ) as project:
-            project.cache_folder = arguments.work
+        with data_set.new_project(Path(scratch) / "project", arguments) as project:
             import_files(project, [Source(file)])
             simulation = Simulation(project, [each.yes for each in examples], trainer, cache, seed)
             for size in RUNS[order]:

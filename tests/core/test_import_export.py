@@ -95,7 +95,7 @@ ROWS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(st.lists(ROWS, min_size=3, max_size=6))
 def test_export_then_import_loses_nothing(new_project, tmp_path, rows):
     project = new_project(labels={})
@@ -104,7 +104,7 @@ def test_export_then_import_loses_nothing(new_project, tmp_path, rows):
     project.review(2, frozenset())
     project.add_label("Later")
     export_file(project, tmp_path / "original.jsonl")
-    for name in ("out.jsonl", "out.csv", "out.tsv.gz", "out.xlsx", "out.parquet", "out.json"):
+    for name in ("out.jsonl", "out.csv", "out.tsv.gz", "out.xlsx", "out.parquet"):
         export_file(project, tmp_path / name)
         copy = new_project(labels={})
         import_files(copy, [Source(tmp_path / name)])

@@ -174,7 +174,7 @@ def test_flags_and_notes_and_coming_back_to_them(person, by_hand):
     person.start(by_hand.folder)
     assert (person.document.id, person.bench.queue.chooser.text()) == (1, "Skipped")
     person.keys("1", "Return")
-    person.wait(lambda: person.bench.queue.left.text().startswith("Every document is reviewed"))
+    person.wait(lambda: person.bench.queue.left.text().startswith("Every document is done"))
 
 
 def test_the_sheet_and_the_menus_hold_every_command_and_no_key_is_taken_twice(person, by_hand):

@@ -8,6 +8,7 @@ import torch
 from worked import LONGER, TEXT, WIDTH, run, softmax, text, unit, weights_of
 
 from rubricator.core.errors import RubricatorError
+from rubricator.trainer.calibration import CalibratedHead, Calibration
 from rubricator.trainer.export import check_export, export_head
 from rubricator.trainer.glen import Glen
 from rubricator.trainer.layers import SHORT_TEXT, TEMPERATURE, CorpusStatistics, Start
@@ -104,11 +105,11 @@ def test_padding_changes_no_result(name, short):
 
 @pytest.mark.parametrize("name", ["glen", "lguided"])
 def test_the_export_check_passes_a_true_copy_and_fails_a_false_one(name, tmp_path):
-    head = make_head(name)
+    head = CalibratedHead(make_head(name), Calibration(single_label=False, at_least_one=False))
     export_head(head, [TEXT, TEXT], tmp_path / "head.onnx")
     check_export(head, [LONGER, TEXT, TEXT], tmp_path / "head.onnx")
     with torch.no_grad():
-        head.bias += 0.01
+        head.head.bias += 0.05
     with pytest.raises(RubricatorError, match="differs"):
         check_export(head, [TEXT], tmp_path / "head.onnx")
 

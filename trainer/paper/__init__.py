@@ -11,7 +11,7 @@ from rubricator.core.inference.encoder_files import TOKENIZER
 from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
 from rubricator.core.progress import Step
 from rubricator.trainer.calibration import CalibratedHead, Calibration
-from rubricator.trainer.epochs import Run, Schedule, hold_out
+from rubricator.trainer.epochs import Run, Schedule, held_out_logits, hold_out
 from rubricator.trainer.paper import glen, lguided
 from rubricator.trainer.paper.vocabulary import make_tokenizer, word_vectors
 from rubricator.trainer.recipe import Assignment, Trained
@@ -50,7 +50,8 @@ def train_paper(assignment: Assignment) -> Trained:
     patience = max(_PATIENCE, _STEPS_BEFORE_GIVING_UP * BATCH_SIZE // len(rows))
     schedule = Schedule(assignment.epochs, BATCH_SIZE, patience, assignment.job.options.seed)
     Run(stepper, schedule, assignment.checkpoint(), progress).train(rows, held_out, error_of)
-    return Trained(CalibratedHead(model, as_published), encoder)
+    logits = held_out_logits(stepper, held_out, BATCH_SIZE, progress)
+    return Trained(CalibratedHead(model, as_published), encoder, held_out, logits)
 
 
 def build(assignment: Assignment) -> tuple[nn.Module, Encoder]:

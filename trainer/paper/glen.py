@@ -3,6 +3,8 @@
 Shapes: B texts, T tokens, L labels, K categories, D width.
 """
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
@@ -91,15 +93,29 @@ class PaperGlen(nn.Module):
 
     def forward(self, _states: Tensor, ids: Tensor, kinds: Tensor, *_rest: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [B, L] and attention [B, L, T]."""
+        y_t, y_c, attention = self._read(ids, kinds, self._mixed)
+        return y_t + y_c, attention  # (15), before the sigmoid
+
+    def details(self, _states: Tensor, ids: Tensor, kinds: Tensor, *_rest: Tensor) -> dict[str, Tensor]:
+        """Where each extractor would attend alone, [B, L, T], and the terms of the score, [B, L, 2]."""
+        found = {"terms": torch.stack(self._read(ids, kinds, self._mixed)[:2], dim=-1)}
+        if (rnn := self.text_rnn) is not None:
+            found["global_attention"] = self._read(ids, kinds, lambda _category, shared, *_: shared)[2]
+            found["local_attention"] = self._read(ids, kinds, lambda category, _, *text: rnn.local[category](*text))[2]
+        return found
+
+    def _mixed(self, category: int, shared: Tensor, words: Tensor, real: Tensor) -> Tensor:
+        return self.text_rnn.mix(category, shared, words, real) if self.text_rnn else words
+
+    def _read(self, ids: Tensor, kinds: Tensor, extract: Callable[..., Tensor]) -> list[Tensor]:
+        """y_t and u y_c, each [B, L], and the attention."""
         real, words = kinds != PADDING, self.dropout(self.words(ids))
         shared = self.text_rnn.shared(words, real) if self.text_rnn else words
         summary = self.dropout(self.cnn(words, real)) if self.cnn else None
-        logits, attentions = [], []
+        parts = []
         for category in range(len(self.members)):
-            labels = self.label_vectors(category)
-            text = self.text_rnn.mix(category, shared, words, real) if self.text_rnn else words
+            labels, text = self.label_vectors(category), extract(category, shared, words, real)
             attention, attended = attend(labels @ text.transpose(1, 2), real, text)  # (10, 11, 12)
             y_t = self.readout(self.dropout(attended))[..., 0]  # (13)
-            logits.append(y_t if summary is None else y_t + U * summary @ labels.T)  # (14, 15), before the sigmoid
-            attentions.append(attention)
-        return torch.cat(logits, 1)[:, self.back_in_order], torch.cat(attentions, 1)[:, self.back_in_order]
+            parts.append((y_t, 0 * y_t if summary is None else U * summary @ labels.T, attention))  # (14)
+        return [torch.cat(each, 1)[:, self.back_in_order] for each in zip(*parts, strict=True)]

@@ -9,7 +9,7 @@ from torch.nn.functional import normalize
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import PADDING
-from rubricator.trainer.lguided import UNITS_A_LABEL, VECTORS_A_LABEL, largest_cosine
+from rubricator.trainer.lguided import UNITS_A_LABEL, VECTORS_A_LABEL, by_label, largest_cosine
 from rubricator.trainer.paper.layers import BiLstm, attend
 
 WIDTH = 300
@@ -64,6 +64,16 @@ class PaperLguided(nn.Module):
             joined = torch.cat([label_wise for _, label_wise in read], dim=1)
         return self.classify(torch.relu(self.compress(joined.flatten(1)))), attention  # (7, 8, 9), before the softmax
 
+    def details(self, states: Tensor, ids: Tensor, kinds: Tensor, *_rest: Tensor) -> dict[str, Tensor]:
+        """Each label vector's cosine with each token, [B, L, M, T], in the last layer read."""
+        if self.label_matrices is None:
+            return {}
+        encoded, matrix = self.contextual(ids, kinds != PADDING) if self.contextual else states, self.label_matrices[-1]
+        return {"cosines": by_label(_cosines(encoded[..., -matrix.shape[-1] :], matrix), self.labels)}
+
     def _guide(self, encoded: Tensor, real: Tensor, matrix: Tensor) -> tuple[Tensor, Tensor]:
-        cosines = normalize(matrix, dim=-1).flatten(0, 1) @ normalize(encoded, dim=-1).transpose(1, 2)
-        return attend(largest_cosine(cosines, self.labels), real, encoded)  # (5, 6, 4)
+        return attend(largest_cosine(_cosines(encoded, matrix), self.labels), real, encoded)  # (5, 6, 4)
+
+
+def _cosines(encoded: Tensor, matrix: Tensor) -> Tensor:
+    return normalize(matrix, dim=-1).flatten(0, 1) @ normalize(encoded, dim=-1).transpose(1, 2)

@@ -29,6 +29,7 @@ _PREVIEW_ROWS = 30
 @dataclass(frozen=True)
 class _Look:
     source: Source
+    notes: list[str]
     first_cells: list[dict[str, Any]]
     first_records: list[Record | RowProblem]
 
@@ -106,7 +107,7 @@ class ImportDialog(FormDialog):
             source = Source(self._path, options)
             cells = [row.cells for row in islice(source.table.rows(), 10) if isinstance(row, Row)]
             records = islice(source.records(progress), _PREVIEW_ROWS) if source.columns.text else ()
-            return _Look(source, cells, [fit_to_project(each, self._single_label) for each in records])
+            return _Look(source, source.guesses, cells, [fit_to_project(each, self._single_label) for each in records])
 
         self._source = None
         self.go.setEnabled(False)
@@ -123,7 +124,7 @@ class ImportDialog(FormDialog):
         if not source.columns.text:
             self.show_problem("Choose the column that holds the text.")
             return
-        self.show_problem(without_flags(" ".join(source.guesses)))
+        self.show_problem(without_flags(" ".join(look.notes[:4])))
         self._source = source
         self.go.setEnabled(True)
         self._run(

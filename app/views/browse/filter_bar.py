@@ -17,6 +17,8 @@ from rubricator.core.store.search import MAX_SEARCH_LENGTH
 _SHOWN = {
     Show.ALL: "All documents",
     Show.UNSEEN: "Not reviewed",
+    Show.OPEN: "Still to do",
+    Show.MACHINE: "Machine-labelled",
     Show.SKIPPED: "Skipped",
     Show.REVIEWED: "Reviewed",
     Show.NO_LABEL: "Reviewed, with no label",
@@ -76,7 +78,7 @@ class FilterBar(QWidget):
             field.returnPressed.connect(self.entered)
         for name, chooser in self.labels.items():
             chooser.clicked.connect(partial(self._pick, name))
-        self.like.clicked.connect(lambda: self._browser.change(like=None))
+        self.like.clicked.connect(lambda: self._browser.change(like=None, only=None, caption=""))
         for changed in (self._browser.filter_changed, self._browser.columns_changed, session.tree_changed):
             changed.connect(self._show)
         self._show()
@@ -126,6 +128,7 @@ class FilterBar(QWidget):
             chooser.setText(f"{_LABEL_FILTERS[name]}: {shown}".replace("&", "&&"))
             set_look(chooser, "inviting" if label_id else "")
         like = self._session.project.documents.get(wanted.like) if wanted.like else None
-        self.like.setText(f"Most like document {one_line(like.external_id, 20) if like else '?'}  ✕".replace("&", "&&"))
-        self.like.setVisible(wanted.like is not None)
+        caption = f"Most like document {like.external_id}" if like else wanted.caption
+        self.like.setText(f"{one_line(caption, 60)}  ✕".replace("&", "&&"))
+        self.like.setVisible(wanted.like is not None or wanted.only is not None)
         self._showing = False

@@ -9,7 +9,7 @@ from rubricator.app.painting import Index
 from rubricator.app.session import Session
 from rubricator.app.theme import theme
 from rubricator.app.widgets import icon, one_line, plain_tooltip
-from rubricator.app.wording import STATE_NAMES, label_names, value_text
+from rubricator.app.wording import label_names, state_name, value_text
 from rubricator.core.documents import Document, State
 from rubricator.core.filters import Order
 from rubricator.core.inference.suggestion import Suggestion
@@ -92,7 +92,7 @@ class DocumentRows(QAbstractTableModel):
         texts = [
             one_line(document.external_id),
             self._snippet(document.text),
-            STATE_NAMES[document.state] + (f" · ×{copies + 1:,}" if copies else ""),
+            state_name(document) + (f" · ×{copies + 1:,}" if copies else ""),
             (label_names(tree, sorted(document.labels)) or "No label")
             if reviewed
             else machine and f"{machine} (machine)",

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedLayout
 
 from rubricator.app.display_text import MAX_SHOWN
 from rubricator.app.preferences import Preferences
+from rubricator.app.reading_pane import ReadingPane
 from rubricator.app.session import Session
 from rubricator.app.theme import label_colour
-from rubricator.app.views.document.reading_pane import ReadingPane
 from rubricator.app.widgets import (
     STRETCH,
     ActionButton,
@@ -25,7 +25,7 @@ from rubricator.app.widgets import (
     set_look,
     swatch,
 )
-from rubricator.app.wording import STATE_NAMES, count_of, value_text
+from rubricator.app.wording import count_of, state_name, value_text
 
 
 class DocumentView(QFrame):
@@ -41,7 +41,7 @@ class DocumentView(QFrame):
         self.confirm = ActionButton(actions["confirm"], "", "primary")
         self.confirm.setMinimumWidth(170)
         back, skip = (ActionButton(actions[name], name.capitalize()) for name in ("back", "skip"))
-        tools = [ActionButton(actions[name], "", "tool") for name in ("flag", "note", "like")]
+        tools = [ActionButton(actions[name], "", "tool") for name in ("flag", "note", "like", "insight_attention")]
         self.drawn = plain_label("Drawn at random", "muted")
         self.drawn.setToolTip("One document in five is drawn at random, since only those measure the model fairly.")
         self.note = plain_label(look="note", wrap=True)
@@ -108,7 +108,7 @@ class DocumentView(QFrame):
         self.note.setText(": ".join(filter(None, marks)))
         self.note.setVisible(any(marks))
         changed = answer.is_reviewed and answer.ticks != answer.document.labels
-        self.state.setText("Changed, not yet confirmed" if changed else STATE_NAMES[answer.document.state])
+        self.state.setText("Changed, not yet confirmed" if changed else state_name(answer.document))
         set_look(self.state, "good-chip" if answer.is_reviewed and not changed else "chip")
         self.confirm.setText("Confirm  ↵" if answer.ticks or not reviewing.can_confirm else "No label fits  ↵")
         selected = reviewing.selected_label

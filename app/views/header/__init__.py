@@ -54,7 +54,8 @@ class Header(QFrame):
         counts, new = self._session.overview.counts, self._session.overview.new_reviews
         self._bar.setRange(0, max(1, counts.documents))
         self._bar.setValue(counts.reviewed)
-        skipped = f", {counts.skipped:,} skipped" if counts.skipped else ""
+        others = {"skipped": counts.skipped, "by machine": counts.machine_labelled}
+        skipped = "".join(f", {count:,} {how}" for how, count in others.items() if count)
         pace = self._session.reviewing.pace.per_minute
         speed = "" if pace is None else f" · {pace:.0f} a minute" if pace >= 2 else f" · {60 * pace:.0f} an hour"
         self.done.setText(f"{counts.reviewed:,} of {counts.documents:,} reviewed{skipped}{speed}")

@@ -1,12 +1,12 @@
 """What the tools' readers share."""
 
-import json
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.jsonl_format import decode
 from rubricator.core.formats.record import Row, RowProblem, Rows
 
 Cells = dict[str, Any]
@@ -30,8 +30,8 @@ def without(cells: Cells, names: Collection[str]) -> Cells:
 def structured(cell: Any) -> Any:
     """A CSV export holds lists and objects as JSON."""
     if isinstance(cell, str) and cell.startswith(("[", "{")):
-        with suppress(ValueError, RecursionError):
-            return json.loads(cell)
+        with suppress(ValueError):
+            return decode(cell)
     return cell
 
 

@@ -5,8 +5,8 @@ from itertools import zip_longest
 from typing import Any
 
 from rubricator.core.documents import State
-from rubricator.core.formats.cells import as_text, split_labels
-from rubricator.core.formats.record import Rows, Table, Verdict, Verdicts, columns_of, sample_of
+from rubricator.core.formats.cells import as_text, split_labels, split_names
+from rubricator.core.formats.record import Row, Rows, Table, Verdict, Verdicts, columns_of, sample_of
 from rubricator.core.formats.tools.adapting import Cells, converted, structured
 
 TOOL = "Argilla"
@@ -25,12 +25,23 @@ def adapt(table: Table) -> Table | None:
     def rows() -> Rows:
         return converted(table.rows(), TOOL, lambda cells: _convert(_flat(cells) if cells.keys() >= _NESTED else cells))
 
-    sample = sample_of(rows())
+    answered = (
+        row
+        for row in rows()
+        if isinstance(row, Row) and any(isinstance(cell, Verdicts) and cell for cell in row.cells.values())
+    )
+    sample = sample_of(rows()) + sample_of(answered)  # answers may begin far down
     columns = columns_of(sample)
     questions = [name for name in columns if any(isinstance(cells.get(name), Verdicts) for cells in sample)]
 
     def longest_answer(question: str) -> int:
-        paths = (path for cells in sample for verdict in cells.get(question, ()) for path in verdict.labels)
+        paths = (
+            path
+            for cells in sample
+            if isinstance(cells.get(question), Verdicts)
+            for verdict in cells[question]
+            for path in verdict.labels
+        )
         return max((len(" ".join(path)) for path in paths), default=_LONGEST_LABEL)
 
     first = sorted(questions, key=lambda question: longest_answer(question) >= _LONGEST_LABEL)[:1]
@@ -56,11 +67,17 @@ def _convert(cells: Cells) -> Cells:
     }
     for name in cells:
         if name.endswith(_RESPONSES):
-            parts = (structured(cells.get(name + suffix)) or () for suffix in ("", ".users", ".status"))
+            parts = (_items(cells.get(name + suffix)) for suffix in ("", ".users", ".status"))
             kept[name.removesuffix(_RESPONSES)] = Verdicts(
                 filter(None, (_verdict(*each) for each in zip_longest(*parts)))
             )
     return kept
+
+
+def _items(cell: Any) -> list[Any]:
+    """A CSV file holds a list as JSON, or as Python prints it."""
+    items = structured(cell)
+    return split_names(items) if isinstance(items, str) else list(items or ())
 
 
 def _verdict(value: Any, user: Any, status: Any) -> Verdict | None:

@@ -30,6 +30,7 @@ def adapt(table: Table) -> Table | None:
         table,
         rows=lambda: converted(table.rows(), TOOL, convert),
         tool=TOOL,
+        foreign_ids=True,
         text_columns=(text,),
         label_columns=("label",),
     )
@@ -37,8 +38,8 @@ def adapt(table: Table) -> Table | None:
 
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
     def line(record: Record) -> dict[str, Any]:
-        own = {"id": record.id, "text": record.text, "label": list(map(format_path, record.labels))}
-        meta = {heading(name, ("label",)): value for name, value in record.meta.items()}
+        own = {"id": record.id, "text": record.text, "label": list(map(format_path, record.labels)), "Comments": []}
+        meta = {heading(name, ("label", "comments")): value for name, value in record.meta.items()}
         return own | meta | side_cells(record, layout)
 
     write_lines(out, map(line, records))

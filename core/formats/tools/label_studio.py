@@ -7,7 +7,7 @@ from itertools import combinations, groupby
 from typing import IO, Any
 
 from rubricator.core.documents import State
-from rubricator.core.formats.cells import as_text, path_of
+from rubricator.core.formats.cells import as_text, path_of, split_labels
 from rubricator.core.formats.columns import ReadOptions, choose_columns
 from rubricator.core.formats.json_format import write_list
 from rubricator.core.formats.native import heading
@@ -23,12 +23,13 @@ from rubricator.core.formats.record import (
     sample_of,
 )
 from rubricator.core.formats.tools.adapting import Cells, converted, structured, without
-from rubricator.core.labels import LabelPath, parse_path
+from rubricator.core.labels import LabelPath, format_path, parse_path
 
 TOOL = "Label Studio"
 CONTROL = "taxonomy"  # the names that an export and its config share
 TEXT = "text"
 _ANSWERS = "annotations"
+_UNKNOWN = "unknown_labels"  # in our own exports, since an annotation cannot say so
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 
 
@@ -54,7 +55,11 @@ def adapt(table: Table) -> Table | None:
         )
 
     def convert(task: Cells) -> Cells:
-        return {**task["data"], _ANSWERS: Verdicts(filter(None, map(verdict, _annotations(task))))}
+        unknown, given = split_labels(task["data"].get(_UNKNOWN)), filter(None, map(verdict, _annotations(task)))
+        return {
+            **without(task["data"], [_UNKNOWN]),
+            _ANSWERS: Verdicts(replace(each, unknown=unknown) for each in given),
+        }
 
     def rows() -> Rows:
         return converted(table.rows(), TOOL, convert)
@@ -72,8 +77,7 @@ def adapt_minimal(table: Table) -> Table | None:
     guess = choose_columns(own, ReadOptions(), "")
     others = [name for name in own if name not in (*guess.text, guess.id)]
     controls = [name for name in others if any(_is_answer(structured(cells.get(name))) for cells in table.sample)]
-    last_before_annotator = [name for name in table.columns[: table.columns.index("annotator")] if name in others][-1:]
-    controls = controls or list(guess.labels) or (others if len(others) == 1 else last_before_annotator)
+    controls = controls or _plain_control(table, others)
 
     def convert(cells: Cells) -> Cells:
         who = _annotator(structured(cells.get("annotator")) or None)
@@ -91,13 +95,15 @@ def adapt_minimal(table: Table) -> Table | None:
             yield first
 
     note = f"The answers are taken from {', '.join(map(repr, controls))} (--label)."
+    note = note if controls else "It does not show which column holds the answers, so none is read. Name it (--label)."
     return replace(
         table,
         columns=own,
         rows=rows,
         tool=TOOL,
         label_columns=tuple(controls),
-        notes=(*table.notes, note) if controls else table.notes,
+        notes=(*table.notes, note),
+        foreign_ids=True,
     )
 
 
@@ -119,6 +125,7 @@ def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> No
                 {"model_version": "Rubricator suggestions", "result": result(record.suggested), "score": score}
             )
         meta = {heading(name, (_ANSWERS,)): value for name, value in record.meta.items()}
+        meta |= {_UNKNOWN: list(map(format_path, record.unknown_labels))} if record.unknown_labels else {}
         return {
             "data": {"id": record.id, TEXT: record.text} | meta,
             "annotations": [] if record.state is State.UNSEEN else [annotation],
@@ -126,6 +133,17 @@ def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> No
         }
 
     write_list(out, map(task, records))
+
+
+def _plain_control(table: Table, names: list[str]) -> list[str]:
+    """The one column that can be the answer, if there is just one. JSON has answers between `id` and `annotator`."""
+    unanswered = [cells for cells in table.sample if not cells.get("annotation_id")]
+    names = [name for name in names if not any(cells.get(name) for cells in unanswered)]
+    if len(names) > 1 and table.header_row is None:
+        keys = [list(cells) for cells in table.sample if "annotator" in cells]
+        last = {each[each.index("annotator") - 1] for each in keys}
+        names = [name for name in names if name in last]
+    return names if len(names) == 1 else []
 
 
 def _annotations(task: Cells) -> list[Cells]:

@@ -1,5 +1,6 @@
 """Prodigy's answers. A binary task's label is a question: one text recurs, and a reject is a no to that label."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache
@@ -13,6 +14,7 @@ from rubricator.core.labels import LabelPath, parse_path
 
 TOOL = "Prodigy"
 _ANSWERS = "answer"
+_SESSION_TIME = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")  # an unnamed session, and no person
 _TASK = (
     *("label", "options", "accept", "answer", "config", "score", "priority", "tokens", "flagged"),
     *("_input_hash", "_task_hash", "_view_id", "_timestamp", "_annotator_id", "_session_id"),
@@ -55,9 +57,10 @@ def _is_binary(table: Table) -> bool:
 
 
 def _read_task(task: Cells) -> Cells:
-    # The text counts too, since two can share a hash of 32 bits.
-    key = hash((as_text(task.get("_input_hash")), as_text(task.get("text"))))
+    # All of the document counts, since two can share a hash of 32 bits. A binary task's `meta` changes with its label.
+    key = hash(repr((task.get("_input_hash"), without(task, (*_TASK, "meta", "spans") if "label" in task else _TASK))))
     who, answer = as_text(task.get("_annotator_id") or task.get("_session_id")) or None, task.get("answer")
+    who = None if who and _SESSION_TIME.search(who) else who
     answers: dict[LabelPath, bool] | None = None
     if answer == "accept" and ("options" in task or "accept" in task):
         chosen = list(map(as_text, task.get("accept") or ()))

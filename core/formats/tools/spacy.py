@@ -15,9 +15,10 @@ TOOL = "spaCy"
 
 
 def adapt(table: Table) -> Table | None:
-    if "cats" not in table.columns or not any(
-        isinstance(structured(cells.get("cats")), dict) for cells in table.sample
-    ):
+    given = (
+        [structured(cells["cats"]) for cells in table.sample if cells.get("cats")] if "cats" in table.columns else []
+    )
+    if "cats" not in table.columns or (given and not any(isinstance(each, dict) for each in given)):
         return None
     return replace(table, rows=lambda: converted(table.rows(), TOOL, _convert), tool=TOOL, label_columns=("cats",))
 
@@ -29,8 +30,13 @@ def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> No
 
     def line(record: Record) -> dict[str, Any]:
         implied = {path[:depth] for path in record.labels for depth in range(1, len(path) + 1)}
+        deepest = sorted(record.labels, key=len)[-1:]  # exclusive categories allow only one 1
         unknown = set(record.unknown_labels if record.state is State.REVIEWED else categories)
-        cats = {format_path(path): float(path in implied) for path in categories if path not in unknown}
+        cats = {
+            format_path(path): float(path in (deepest if layout.single_label else implied))
+            for path in categories
+            if path not in unknown
+        }
         return {"id": record.id, "text": record.text, "cats": cats, "meta": record.meta} | side_cells(record, layout)
 
     write_lines(out, map(line, records))

@@ -9,7 +9,9 @@ from rubricator.core.formats.csv_format import unguard
 from rubricator.core.formats.record import RowProblem, Table
 from rubricator.core.labels import MAX_DEPTH, LabelPath, parse_path
 
-NAME_HEADINGS = ("label", "labels", "path", "name")
+NAME_HEADINGS = ("label", "labels", "path", "name", "child", "category", "class", "topic", "intent", "tag")
+_PARENT_HEADINGS = ("parent", "parent id", "parent code", "category")
+_NO_PARENT = ("0", "null", "none", "-")
 HEADINGS = (*NAME_HEADINGS, "description", "parent", "id")
 
 
@@ -21,14 +23,15 @@ def read(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str]]:
         rows.append({column_key(name): unguard(as_text(cell)).strip() for name, cell in row.cells.items()})
     keys = list(map(column_key, table.columns))
     name = next((each for each in NAME_HEADINGS if each in keys), None)
-    if name is None:
-        levels = level_columns(keys)
-        if not levels:
-            raise RubricatorError(f"{file_name} has no column of labels. Head it 'label', or 'level 1', 'level 2'.")
+    if name in (None, "category", "class", "topic") and (levels := level_columns(keys)):
         yield from _by_level(rows, levels)
         return
-    parent = next((key for key in keys if key.replace("_", " ") in ("parent", "parent id")), "")
-    by_name = {column_key(row[key]): row for key in (name, "id") for row in reversed(rows) if row.get(key)}
+    if name is None:
+        raise RubricatorError(f"{file_name} has no column of labels. Head it 'label', or 'level 1', 'level 2'.")
+    parent = next(
+        (key for each in _PARENT_HEADINGS for key in keys if key.replace("_", " ") == each and key != name), ""
+    )
+    by_name = {column_key(row[key]): row for key in (name, "code", "id") for row in reversed(rows) if row.get(key)}
 
     def path(row: dict[str, str], depth: int = 0) -> LabelPath:
         if depth > MAX_DEPTH:
@@ -37,6 +40,7 @@ def read(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str]]:
             )
         written = row.get(parent, "")
         above = by_name.get(column_key(written))
+        written = "" if column_key(written) in _NO_PARENT else written
         return path_of(
             [
                 *(path(above, depth + 1) if above and above is not row else parse_path(written)),

@@ -36,6 +36,10 @@ def tree(tmp_path):
         ("A\n  B\n    C\n  D\nE\n", dict.fromkeys(["A", "A/B", "A/B/C", "A/D", "E"], "")),
         ("- A\n\t* B\n- -5\n", dict.fromkeys(["A", "A/B", "-5"], "")),
         ("id,name,parent_id\n2,B,1\n1,A,\n", {"A/B": "", "A": ""}),
+        ("Category,Description\nA,x\n", {"A": "x"}),
+        ("code,name,parent\n1,A,0\n2,B,1\n", {"A": "", "A/B": ""}),
+        ("parent,child\nA,B\nB,C\n", {"A/B": "", "A/B/C": ""}),
+        ("Category,Label\nA,Other\nB,Other\n", {"A/Other": "", "B/Other": ""}),
         ("Level 1;Level 2;Description\nA;B;x\n;C;\nD;;\n", {"A/B": "x", "A/C": "", "D": ""}),
     ],
 )

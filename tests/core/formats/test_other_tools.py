@@ -208,8 +208,54 @@ def test_an_export_for_another_tool_holds_no_machines_label_as_a_decision(
 def test_companions_hold_the_tree_and_the_rest(worked, imported, tmp_path):
     export_file(worked, tmp_path / "a.json", "label-studio")
     tree = worked.tree()
-    assert read_label_file(tmp_path / "a.xml") == {tree.names(label.id): label.description for label in tree}
+    assert read_label_file(tmp_path / "a.config.xml") == {tree.names(label.id): label.description for label in tree}
     export_file(worked, tmp_path / "a.txt")
     assert [line["labels"] for line in imported("a.txt")] == [["Billing/Money_back"], [], [], []]
     export_file(worked, tmp_path / "a.jsonl")
     assert imported("a.rows.csv") == read_jsonl(tmp_path / "a.jsonl")
+
+
+def test_a_tools_own_numbers_do_not_keep_its_labels_from_known_documents(project, tmp_path):
+    add(project, [{"id": "T-2", "text": "second", "note": "keep"}])
+    (tmp_path / "a.csv").write_text("id,text,label,Comments,note\n101,second,Praise,,\n")
+    import_files(project, [Source(tmp_path / "a.csv")])
+    (document,) = project.documents
+    assert (document.external_id, document.labels, document.meta) == (
+        "T-2",
+        ids_of(project, "Praise"),
+        {"note": "keep"},
+    )
+
+
+def test_unknown_stays_unknown_through_label_studio_and_between_files_of_flags(project, imported, tmp_path):
+    (tmp_path / "a.csv").write_text("text,Praise,New\nx,1,0\n")
+    import_files(project, [Source(tmp_path / "a.csv")])
+    export_file(project, tmp_path / "a.json", "label-studio")
+    (line,) = imported("a.json")
+    assert "Billing/Refund" in line["unknown_labels"] and "New" not in line["unknown_labels"]
+
+
+def test_what_only_looks_like_a_decision_is_none(imported):
+    base = {"id": 1, "text": "a", "guess": "G"}
+    minimal = [
+        base | {"annotator": 1, "annotation_id": 1},
+        base | {"id": 2, "mood": "M", "annotator": 1, "annotation_id": 2},
+    ]
+    assert [line["labels"] for line in imported("a.json", json.dumps(minimal))] == [[], []]
+    argilla = (
+        "text,q.responses,q.responses.users,q.responses.status\na,['so "
+        "so'],['u'],['submitted']\nb,['x'],['u'],['draft']\n"
+    )
+    assert [line["labels"] for line in imported("a.csv", argilla)] == [["so so"], []]
+    late = [
+        {"sentence": str(number), "label": "A"} | ({"answer": "reject"} if number > 1000 else {})
+        for number in range(1003)
+    ]
+    assert [line["labels"] for line in imported("a.jsonl", jsonl(*late))] == [[]] * 1003
+
+
+def test_ris_as_databases_write_it(read):
+    references = (
+        "1.\nTI\xa0 - One\nTY  - JOUR\nAB  - first\nAB  - second\nER  -\nLink to the full text\n2.\nTI  - Two\nER  -\n"
+    )
+    assert [row[1] for row in read("a.ris", references)] == ["One\nfirst second", "Two"]

@@ -31,6 +31,7 @@ GERMAN = "id,text,label\n1,Paket beschädigt – bitte ersetzen,Versand\n2,Die R
         GERMAN.replace(",", "\t"),
         "Tickets, March;;\n;;\n" + GERMAN.replace(",", ";").replace("Versand\n", "Versand\n;;\n"),
         "Export of March\n\n" + GERMAN,
+        "Summary,,\n" + GERMAN,
         "sep=;\n" + GERMAN.replace(",", ";"),
         GERMAN.replace("id,text,label", " ID , Text ,LABEL"),
         GERMAN.replace("\n", ",,\n"),
@@ -180,6 +181,7 @@ def test_a_stray_quote_or_byte_costs_one_row(read):
         '"open',
         "last",
     ]
+    assert len(read("a.tsv", 'text\tlabel\n"Best film\ta\nmiddle\tb\nit ends."\tc\n')) == 3
     good, (row, reason) = read("a.csv", b"text\ngood\nb\xe4d\n", encoding="utf-8")
     assert (good[1], row, "--encoding" in reason) == ("good", 3, True)
 

@@ -1,4 +1,4 @@
-"""Flags and notes, random draws, merged labels, document vectors, confidence and the search index."""
+"""Flags and notes, random draws, merged labels, document vectors, confidence, model history and the search index."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,6 +9,8 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.add_column("reviews", sa.Column("drawn_at_random", sa.Boolean(), nullable=False, server_default="0"))
+    op.add_column("reviews", sa.Column("came_labelled", sa.Boolean(), nullable=False, server_default="0"))
+    op.execute("UPDATE reviews SET came_labelled = 1 WHERE origin = 'import' AND state = 'reviewed'")
     op.create_index("ix_documents_external_id", "documents", ["external_id"])
     _create_for_each_document(
         "marks", sa.Column("flagged", sa.Boolean(), nullable=False), sa.Column("note", sa.Text(), nullable=False)
@@ -36,6 +38,10 @@ def upgrade() -> None:
         "UPDATE models SET parent_ids = (SELECT json_group_array((SELECT parent_id FROM labels WHERE id = each.value)) "
         "FROM json_each(models.label_ids) AS each)"
     )
+    op.add_column("models", sa.Column("pinned", sa.Boolean(), nullable=False, server_default="0"))
+    op.execute("UPDATE models SET pinned = 1")  # they were made when no model was ever pruned
+    op.add_column("models", sa.Column("basis", sa.Text()))
+    op.add_column("models", sa.Column("quality", sa.JSON()))
     op.execute(
         "CREATE VIRTUAL TABLE search_index USING fts5"
         "(words, content='', tokenize=\"unicode61 remove_diacritics 2 categories 'L* N* M* Co'\")"

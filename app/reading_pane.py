@@ -19,6 +19,13 @@ _FEWEST = 3
 _FAINTEST = 0.04  # of the heaviest word's weight
 
 
+def standing_out(words: Sequence[WordWeight]) -> list[WordWeight]:
+    """Of words that come heaviest first, those worth shading: never one below an even share of the attention."""
+    floor = max(sum(word.weight for word in words) / len(words) * 0.999, _FAINTEST * words[0].weight) if words else 0
+    heaviest = words[: min(_MOST_WORDS, _FEWEST + int(_SHARE_OF_WORDS * len(words)))]
+    return [word for word in heaviest if word.weight >= floor and word.weight]
+
+
 class ReadingPane(QTextEdit):
     def __init__(self) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False)
@@ -48,24 +55,21 @@ class ReadingPane(QTextEdit):
         everything.mergeBlockFormat(spacing)
 
     def shade(self, words: Sequence[WordWeight], colour: QColor) -> None:
-        """`words` come heaviest first. Those below an even share of the attention stay unshaded."""
-        selections = []
-        floor = (
-            max(sum(word.weight for word in words) / len(words) * 0.999, _FAINTEST * words[0].weight) if words else 0
+        """`words` come heaviest first."""
+        self.setExtraSelections(
+            [self.shaded(each.start, each.end, colour, each.weight / words[0].weight) for each in standing_out(words)]
         )
-        for word in words[: min(_MOST_WORDS, _FEWEST + int(_SHARE_OF_WORDS * len(words)))]:
-            if word.weight < floor or not word.weight:
-                break
-            cursor = QTextCursor(self.document())
-            cursor.setPosition(self.display.position(word.start))
-            cursor.setPosition(self.display.position(word.end), QTextCursor.MoveMode.KeepAnchor)
-            shade = QColor(colour)
-            shade.setAlphaF(theme().shade * math.sqrt(word.weight / words[0].weight))
-            selection = QTextEdit.ExtraSelection()
-            selection.cursor = cursor
-            selection.format.setBackground(shade)
-            selections.append(selection)
-        self.setExtraSelections(selections)
+
+    def shaded(self, start: int, end: int, colour: QColor, strength: float) -> QTextEdit.ExtraSelection:
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(self.display.position(start))
+        cursor.setPosition(self.display.position(end), QTextCursor.MoveMode.KeepAnchor)
+        shade = QColor(colour)
+        shade.setAlphaF(theme().shade * math.sqrt(min(1.0, strength)))
+        selection = QTextEdit.ExtraSelection()
+        selection.cursor = cursor
+        selection.format.setBackground(shade)
+        return selection
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._set_margins()

@@ -1,0 +1,75 @@
+"""Insight: four questions about the model, each with its views."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStackedWidget
+
+from rubricator.app.preferences import Preferences
+from rubricator.app.session import Session
+from rubricator.app.views.insight.view import InsightView
+from rubricator.app.widgets import ActionButton, column, frame, row
+from rubricator.app.wording import INSIGHT_VIEWS
+
+
+class InsightPage(QFrame):
+    def __init__(self, session: Session, actions: Mapping[str, QAction], preferences: Preferences) -> None:
+        super().__init__()
+        self._session, self._preferences = session, preferences
+        self.views: dict[str, InsightView] = {}
+        self._items: dict[str, QListWidgetItem] = {}
+        self.contents, self._stack = QListWidget(), QStackedWidget()
+        self.contents.setProperty("look", "plain")
+        self.contents.setAccessibleName("Views")
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        line = self.fontMetrics().height()
+        for question, views in INSIGHT_VIEWS.items():
+            heading = QListWidgetItem(question, self.contents)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            font = heading.font()
+            font.setBold(True)
+            heading.setFont(font)
+            heading.setSizeHint(QSize(0, 3 * line))
+            heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
+            for name, title in views.items():
+                self._items[name] = QListWidgetItem(title, self.contents)
+                self._items[name].setData(Qt.ItemDataRole.UserRole, name)
+                self._items[name].setSizeHint(QSize(0, line + 15))
+        side = frame(column(self.contents, ActionButton(actions["report"], "Save a report…"), margins=(8, 10, 8, 10)))
+        side.setFixedWidth(200)
+        self.setLayout(row(side, frame(column(self._stack), "page"), spacing=0))
+        self.setFocusProxy(self.contents)
+        self.contents.currentItemChanged.connect(self._choose)
+        session.navigation.changed.connect(self._show_view)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_view()
+
+    def _choose(self, item: QListWidgetItem | None) -> None:
+        if item and (name := item.data(Qt.ItemDataRole.UserRole)) != self._session.navigation.insight:
+            self._session.navigation.show_insight(name)
+
+    def _show_view(self) -> None:
+        name = self._session.navigation.insight
+        if self.isVisible():
+            if name not in self.views:
+                self._stack.addWidget(self.views.setdefault(name, self._build(name)))
+            self.contents.setCurrentItem(self._items[name])
+            self._stack.setCurrentWidget(self.views[name])
+
+    def _build(self, name: str) -> InsightView:
+        # pyqtgraph takes half a second to import, so that waits until a view is wanted.
+        from rubricator.app.views.insight import attention, corpus_map, finish, mistakes, quality, versions, words
+
+        kinds: dict[str, Callable[[Session], InsightView]] = {
+            "attention": partial(attention.AttentionView, preferences=self._preferences),
+            "words": words.WordsView,
+            "quality": quality.QualityView,
+            "versions": versions.VersionsView,
+            "map": corpus_map.MapView,
+            "mistakes": mistakes.MistakesView,
+            "finish": finish.FinishView,
+        }
+        return kinds[name](self._session)

@@ -1,0 +1,175 @@
+"""Plots that name what is under the pointer, open it on a click, and save as an image."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent
+from PySide6.QtWidgets import QMenu, QToolTip
+
+from rubricator.app.dialogs.files import choose_new_file
+from rubricator.app.dialogs.messages import show_error
+from rubricator.app.theme import palette_colour, rgba, theme
+from rubricator.app.widgets import one_line, plain_tooltip
+from rubricator.core.errors import RubricatorError
+
+_REACH = 14  # pixels around a point
+BLUE = palette_colour(1)
+Opener = Callable[[int], object]
+
+
+class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
+    def __init__(self, name: str, opened: Opener | None, across: str = "", up: str = "", **options: Any) -> None:
+        super().__init__(enableMenu=False, **options)
+        self.setAccessibleName(name)
+        self.setMinimumSize(180, 110)
+        self.tips: Sequence[str] = ()
+        self._opened = opened
+        item = self.getPlotItem()
+        item.hideButtons()
+        item.setMouseEnabled(False, False)
+        for side, title in (("bottom", across), ("left", up)):
+            item.getAxis(side).enableAutoSIPrefix(False)
+            item.getAxis(side).setStyle(maxTickLevel=0)
+            if title:
+                item.getAxis(side).setLabel(title)
+        self._colour_in()
+        self.scene().sigMouseClicked.connect(self._clicked)
+
+    def index_at(self, place: QPointF) -> int | None:
+        """Of the bar, cell or point there, in the plot's own coordinates."""
+        raise NotImplementedError
+
+    def tip_of(self, index: int) -> str:
+        return self.tips[index]
+
+    def save_image(self, path: Path) -> None:
+        if not self.grab().save(str(path), "PNG"):
+            show_error(self.window(), RubricatorError(f"Cannot write {path}. Choose another folder."))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(
+            "Save as an image…",
+            lambda: choose_new_file(self.window(), "Save the plot", self.accessibleName(), "png", self.save_image),
+        )
+        menu.popup(event.globalPos())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            index = self._index_under(self.mapToScene(event.pos()))
+            QToolTip.showText(event.globalPos(), "" if index is None else plain_tooltip(self.tip_of(index)), self)
+            return True
+        return bool(super().viewportEvent(event))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and "_opened" in vars(self):
+            self._colour_in()
+
+    def _colour_in(self) -> None:
+        self.setBackground(theme().page)
+        for side in ("bottom", "left"):
+            self.getPlotItem().getAxis(side).setPen(theme().line)
+            self.getPlotItem().getAxis(side).setTextPen(theme().muted)
+
+    def _index_under(self, place: QPointF) -> int | None:
+        return self.index_at(self.getPlotItem().getViewBox().mapSceneToView(place))
+
+    def _clicked(self, event: Any) -> None:
+        index = self._index_under(event.scenePos())
+        if event.button() == Qt.MouseButton.LeftButton and index is not None and self._opened:
+            self._opened(index)
+
+    def _nearest(self, points: Any, place: QPointF) -> int | None:
+        pixel = self.getPlotItem().getViewBox().viewPixelSize()
+        distances = np.hypot(*((points - (place.x(), place.y())) / pixel).T) if len(points) else np.array([np.inf])
+        return int(distances.argmin()) if distances.min() < _REACH else None
+
+    def _name_rows(self, names: Sequence[str], length: int) -> None:
+        axis = self.getPlotItem().getAxis("left")
+        ticks = [one_line(name, length - 1) + "…" if len(name) > length else name for name in names]
+        axis.setTicks([list(enumerate(ticks))])
+        axis.setStyle(tickLength=0, hideOverlappingLabels=False)
+        axis.setWidth(12 + max(map(self.fontMetrics().horizontalAdvance, ticks), default=0))
+        self.getPlotItem().invertY(True)
+
+
+class Bars(Plot):
+    def show_bars(
+        self, names: Sequence[str], values: Sequence[float], tips: Sequence[str], colour: QColor = BLUE, rows: int = 0
+    ) -> None:
+        self.tips = tips
+        self.getPlotItem().clear()
+        if values:
+            self.addItem(
+                pyqtgraph.BarGraphItem(
+                    x0=0, y=np.arange(len(values)), width=values, height=0.62, brush=colour, pen=None
+                )
+            )
+        self._name_rows(names, 40)
+        self.setRange(xRange=(0, max(values, default=1)), yRange=(-0.5, max(len(values), rows, 1) - 0.5), padding=0.02)
+
+    def index_at(self, place: QPointF) -> int | None:
+        return round(place.y()) if 0 <= round(place.y()) < len(self.tips) else None
+
+
+class Points(Plot):
+    """A line through points, each perhaps with an interval."""
+
+    points = np.zeros((0, 2))
+
+    def show_points(
+        self, points: Sequence[tuple[float, float]], tips: Sequence[str], intervals: Sequence[tuple[float, float]] = ()
+    ) -> None:
+        self.points, self.tips = np.array(points).reshape(-1, 2), tips
+        self.getPlotItem().clear()
+        x, y = self.points.T
+        if intervals:
+            low, high = np.array(intervals).T
+            self.addItem(pyqtgraph.ErrorBarItem(x=x, y=y, top=high - y, bottom=y - low, pen=pyqtgraph.mkPen(BLUE)))
+        self.getPlotItem().plot(
+            x,
+            y,
+            pen=pyqtgraph.mkPen(BLUE, width=2),
+            symbol="o",
+            symbolSize=8,
+            symbolBrush=BLUE,
+            symbolPen=None,
+            antialias=True,
+        )
+
+    def index_at(self, place: QPointF) -> int | None:
+        return self._nearest(self.points, place)
+
+
+class HeatMap(Plot):
+    """A row for each word, and a column for each label."""
+
+    _shape = (0, 0)
+
+    def show_cells(self, words: Sequence[str], labels: Sequence[str], colours: Sequence[QColor], weights: Any) -> None:
+        self._shape = (len(words), len(labels))
+        self.tips = [
+            f"“{word}” has {weight:.4f} of the attention for {label}"
+            for word, row in zip(words, weights, strict=True)
+            for label, weight in zip(labels, row, strict=True)
+        ]
+        self.getPlotItem().clear()
+        if weights.size:
+            image = np.zeros((*self._shape, 4))
+            image[..., :3] = [rgba(colour)[:3] for colour in colours]
+            image[..., 3] = 255 * np.sqrt(weights / (weights.max() or 1))
+            item = pyqtgraph.ImageItem(image.astype(np.uint8), axisOrder="row-major")
+            item.setPos(-0.5, -0.5)
+            self.addItem(item)
+        self._name_rows(words, 16)
+        self.getPlotItem().getAxis("bottom").setTicks([[(place, str(place + 1)) for place in range(len(labels))]])
+        self.setRange(xRange=(-0.5, len(labels) - 0.5), yRange=(-0.5, max(len(words), 8) - 0.5), padding=0)
+
+    def index_at(self, place: QPointF) -> int | None:
+        row, across = round(place.y()), round(place.x())
+        return row * self._shape[1] + across if 0 <= row < self._shape[0] and 0 <= across < self._shape[1] else None

@@ -1,0 +1,142 @@
+"""What every view of Insight has: a title, a line that explains it, and work in the background that can be stopped."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QProgressBar, QTreeWidget, QWidget
+
+from rubricator.app.session import Session
+from rubricator.app.widgets import STRETCH, ElidedLabel, Part, button, column, frame, plain_label, row, show_step
+from rubricator.app.worker import Task, Worker
+from rubricator.core.errors import Cancelled, RubricatorError
+from rubricator.core.filters import Filter
+from rubricator.core.progress import Progress, Step
+
+T = TypeVar("T")
+
+_BUSY_AFTER = 300  # milliseconds
+NO_MODEL = "There is no model yet. Import documents and add labels, and one is made from their names."
+
+
+class InsightView(QWidget):
+    def __init__(self, session: Session, title: str, about: str) -> None:
+        super().__init__()
+        self.session = session
+        self.message = plain_label(look="warning", wrap=True)
+        self.message.hide()
+        self._title, self._about = plain_label(title, "title"), plain_label(about, "muted", wrap=True)
+        self._stage, self._bar, self.cancel = (
+            ElidedLabel(look="muted"),
+            QProgressBar(textVisible=False),
+            button("Cancel", "tool"),
+        )
+        self._bar.setFixedWidth(140)
+        self._busy = frame(row(self._stage, self._bar, self.cancel))
+        policy = self._busy.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._busy.setSizePolicy(policy)
+        self._busy.hide()
+        self._busy_soon = QTimer(self, singleShot=True, interval=_BUSY_AFTER)
+        self._busy_soon.timeout.connect(self._busy.show)
+        self._task: Task | None = None
+        self._shown_for: object = None
+        self.cancel.clicked.connect(lambda: self._task and self._task.cancel())
+        session.overview_changed.connect(self.refresh_if_stale)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._task is not None
+
+    def lay_out(self, body: QLayout, *tools: Part) -> None:
+        self.body = frame(body)
+        top = row(self._title, STRETCH, self._busy, *tools)
+        layout = column(top, self._about, self.message, self.body, margins=(20, 10, 16, 10), spacing=6)
+        layout.setStretchFactor(self.body, 1)
+        layout.addStretch(0)
+        self.setLayout(layout)
+
+    def depends_on(self) -> object:
+        """The view is worked out again when this changes."""
+        overview = self.session.overview
+        return self.session.learner.model, overview.undo, overview.counts
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def refresh_if_stale(self) -> None:
+        if self.isVisible() and (now := self.depends_on()) != self._shown_for:
+            self._shown_for = now
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh_if_stale()
+
+    def say(self, message: str) -> None:
+        self.message.setText(message)
+        self.message.setVisible(bool(message))
+
+    def open_documents(self, document_ids: Iterable[int], caption: str) -> None:
+        if ids := tuple(dict.fromkeys(document_ids)):
+            self.session.browse(Filter(only=ids, caption=caption))
+
+    def run(
+        self,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        worker: Worker | None = None,
+        ended: Callable[[], object] = lambda: None,
+    ) -> None:
+        """In place of whatever this view was working on. `ended` is called however it ends."""
+
+        def end(then: Callable[[Any], object], result: Any) -> None:
+            current = task is self._task
+            if current:
+                self._task = None
+                self._busy_soon.stop()
+                self._busy.hide()
+            ended()
+            if current:
+                then(result)
+
+        def begin(progress: Progress) -> T:
+            progress(Step("Working"))  # which drops a task that was replaced while it waited
+            return work(progress)
+
+        if self._task:
+            self._task.cancel()
+        self.say("")
+        self._stepped(Step("Waiting for other work"))
+        self._busy_soon.start()
+        task = self._task = (worker or self.session.analyst.slow).submit(
+            begin, lambda result: end(done, result), lambda error: end(self._failed, error), self._stepped
+        )
+
+    def _stepped(self, step: Step) -> None:
+        self._stage.setText(step.stage)
+        show_step(self._bar, step)
+
+    def _failed(self, error: Exception) -> None:
+        self._shown_for = None if isinstance(error, RubricatorError) else self._shown_for
+        if isinstance(error, Cancelled | RubricatorError):
+            self.say(str(error) or "Cancelled.")
+        else:
+            self.session.failed.emit(error)
+
+
+def table(name: str, widths: dict[str, int], *, nested: bool = False) -> QTreeWidget:
+    made = QTreeWidget()
+    made.setProperty("look", "table")
+    made.setAccessibleName(name)
+    made.setHeaderLabels(list(widths))
+    made.setUniformRowHeights(True)
+    made.setRootIsDecorated(nested)
+    made.setIndentation(14)
+    for place, width in enumerate(widths.values()):
+        made.setColumnWidth(place, width)
+    return made
+
+
+def heading(text: str, *parts: Part) -> QLayout:
+    return column(plain_label(text, "heading"), *parts, spacing=2)

@@ -1,0 +1,87 @@
+"""For one label: the words that it attends to most across the corpus, and its examples nearest to this document."""
+
+from contextlib import suppress
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTreeWidgetItem
+
+from rubricator.app.dialogs.picker import pick_label
+from rubricator.app.session import Session
+from rubricator.app.theme import label_colour
+from rubricator.app.views.insight.plots import Bars
+from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
+from rubricator.app.widgets import button, one_line, plain_label, plain_tooltip, row
+from rubricator.app.wording import count_of
+from rubricator.core.documents import Document
+from rubricator.core.errors import RubricatorError
+from rubricator.core.insight.explaining import TellingWord, nearest_examples, telling_words
+from rubricator.core.progress import Progress
+
+_WORDS = 20
+_EXAMPLES = 15
+
+
+class WordsView(InsightView):
+    def __init__(self, session: Session) -> None:
+        about = "From up to 200 documents that carry the label or are suggested it. Click a bar to open its documents."
+        super().__init__(session, "A label's words", about)
+        self.words: list[TellingWord] = []
+        self.chooser = button("")
+        self.bars = Bars("Words of a label", self._open_word, across="share of the label's attention, %")
+        self.examples = table("Nearest examples", {"Id": 100, "Text": 200})
+        self._no_examples = plain_label("No other document has been given this label yet.", "muted")
+        nearest = heading("Its examples that are most like the current document", self._no_examples, self.examples)
+        body = row(heading("What it attends to most", self.bars), nearest, spacing=16)
+        body.setStretch(0, 1)
+        body.setStretch(1, 1)
+        self.lay_out(body, self.chooser)
+        self.chooser.clicked.connect(
+            lambda: pick_label(self.window(), "Label", session.tree, session.reviewing.select_label)
+        )
+        self.examples.itemActivated.connect(lambda item: session.open_document(item.data(0, Qt.ItemDataRole.UserRole)))
+        session.reviewing.answer_changed.connect(self.refresh_if_stale)
+
+    def depends_on(self) -> object:
+        reviewing = self.session.reviewing
+        return super().depends_on(), reviewing.selected_label, reviewing.document and reviewing.document.id
+
+    def refresh(self) -> None:
+        session, project = self.session, self.session.project
+        model, label_id, document = session.learner.model, session.reviewing.selected_label, session.reviewing.document
+        for widget in (self.body, self.chooser):
+            widget.setVisible(bool(model and label_id))
+        if not (model and label_id):
+            self.say(NO_MODEL)
+            return
+        label = session.tree[label_id]
+        self.chooser.setText(f"{one_line(label.name, 40)}  ▾".replace("&", "&&"))
+
+        def work(progress: Progress) -> tuple[list[TellingWord], list[Document]]:
+            ids: list[int] = []
+            with suppress(RubricatorError):  # a model with its own word vectors has no measure of likeness
+                ids = nearest_examples(project, document.id, label_id, _EXAMPLES, progress) if document else []
+            nearest = sorted(project.documents.many(ids), key=lambda each: ids.index(each.id))
+            return telling_words(project, session.analyst.predictor(model), label_id, _WORDS, progress), nearest
+
+        def done(found: tuple[list[TellingWord], list[Document]]) -> None:
+            self.words, nearest = found
+            tips = [f"“{each.word}”, in {count_of(len(each.document_ids), 'document')}" for each in self.words]
+            self.bars.show_bars(
+                [each.word for each in self.words],
+                [100 * each.weight for each in self.words],
+                tips,
+                label_colour(label),
+                _WORDS,
+            )
+            self.say("" if self.words else f"No document carries {label.name} or is suggested it yet.")
+            self.examples.clear()
+            for each in nearest:
+                item = QTreeWidgetItem(self.examples, [one_line(each.external_id), one_line(each.text)])
+                item.setData(0, Qt.ItemDataRole.UserRole, each.id)
+                item.setToolTip(1, plain_tooltip(each.text))
+            self._no_examples.setVisible(not nearest)
+
+        self.run(work, done)
+
+    def _open_word(self, place: int) -> None:
+        self.open_documents(self.words[place].document_ids, f"Attended to “{self.words[place].word}”")

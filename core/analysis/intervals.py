@@ -1,0 +1,45 @@
+"""Shares with the uncertainty that a small sample leaves."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_Z = 1.96
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.0%} ({100 * self.low:.0f}–{100 * self.high:.0f})"
+
+
+def share(part: int, whole: int) -> Estimate:
+    """With Wilson's 95% interval."""
+    middle = (part + _Z**2 / 2) / (whole + _Z**2)
+    half = _Z / (whole + _Z**2) * math.sqrt(part * (whole - part) / whole + _Z**2 / 4)
+    return Estimate(part / whole, max(0.0, middle - half), min(1.0, middle + half))
+
+
+def f1(hits: int, errors: int) -> Estimate:
+    """F1 rises with the share of hits among hits and errors, so that share's interval gives its own."""
+    return Estimate(*(2 * each / (1 + each) for each in vars(share(hits, hits + errors)).values()))
+
+
+def lower_bound(right: ArrayLike, count: ArrayLike, risk: float) -> NDArray[np.float64]:
+    """Clopper and Pearson's: the true share is below it with at most that chance."""
+    from scipy.special import betaincinv
+
+    return np.nan_to_num(np.asarray(betaincinv(right, np.subtract(count, right) + 1, risk), np.float64))
+
+
+def chance_of_so_few(wins: int, losses: int) -> float:
+    """The sign test: how likely so few wins would be if both sides were equally good."""
+    from scipy.special import bdtr
+
+    return float(bdtr(wins, wins + losses, 0.5))

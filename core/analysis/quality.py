@@ -1,0 +1,123 @@
+"""How suggestions compare with people's decisions. Each figure keeps the documents behind it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rubricator.core.analysis.intervals import Estimate, f1, share
+from rubricator.core.inference.suggestion import Suggestion
+from rubricator.core.labels import LabelTree
+
+FEWEST_DOCUMENTS = 30  # for an overall figure
+FEWEST_CASES = 5  # for one label's figure, or one point of a plot
+_BINS = 10
+
+
+@dataclass(frozen=True)
+class Case:
+    """A reviewed document, and what a model that had not seen it suggested."""
+
+    document_id: int
+    given: frozenset[int]  # the most specific labels
+    unknown: frozenset[int]
+    suggestion: Suggestion
+    fair: bool = True  # it was not chosen for being hard, or for being anything else
+
+    @property
+    def suggested(self) -> frozenset[int]:
+        return frozenset(self.suggestion.labels) - self.unknown
+
+    @property
+    def is_right(self) -> bool:
+        return self.suggested == self.given
+
+
+@dataclass
+class Outcomes:
+    """Document ids, once for each label concerned."""
+
+    hits: list[int] = field(default_factory=list)
+    extra: list[int] = field(default_factory=list)
+    missed: list[int] = field(default_factory=list)
+
+    @property
+    def support(self) -> int:
+        return len(self.hits) + len(self.missed)
+
+    @property
+    def precision(self) -> Estimate | None:
+        suggested = len(self.hits) + len(self.extra)
+        return share(len(self.hits), suggested) if suggested >= FEWEST_CASES else None
+
+    @property
+    def recall(self) -> Estimate | None:
+        return share(len(self.hits), self.support) if self.support >= FEWEST_CASES else None
+
+    @property
+    def f1(self) -> Estimate | None:
+        return f1(len(self.hits), len(self.extra) + len(self.missed)) if self.support >= FEWEST_CASES else None
+
+
+@dataclass(frozen=True)
+class Bin:
+    confidence: float
+    right: Estimate
+    document_ids: list[int]
+
+
+def overall(cases: Sequence[Case]) -> Outcomes:
+    total = Outcomes()
+    for case in cases:
+        total.hits += [case.document_id] * len(case.given & case.suggested)
+        total.extra += [case.document_id] * len(case.suggested - case.given)
+        total.missed += [case.document_id] * len(case.given - case.suggested)
+    return total
+
+
+def headline(cases: Sequence[Case], single_label: bool) -> Estimate | None:
+    """Accuracy, or micro-F1 for a multi-label project, on the fair cases alone."""
+    fair = [case for case in cases if case.fair]
+    if len(fair) < FEWEST_DOCUMENTS:
+        return None
+    return share(sum(case.is_right for case in fair), len(fair)) if single_label else overall(fair).f1
+
+
+def by_label(cases: Sequence[Case], tree: LabelTree) -> dict[int, Outcomes]:
+    """A parent stands for its branch: any label under it counts as a hit."""
+    outcomes = {label.id: Outcomes() for label in tree}
+    for case in cases:
+        given, suggested = tree.with_ancestors(case.given), tree.with_ancestors(case.suggested)
+        for label_id in given | suggested:
+            own = outcomes[label_id]
+            (own.missed if label_id not in suggested else own.hits if label_id in given else own.extra).append(
+                case.document_id
+            )
+    return outcomes
+
+
+def hamming_loss(cases: Sequence[Case], tree: LabelTree) -> float:
+    """The share of decisions on leaves that the model has wrong."""
+    leaves = {label.id for label in tree if tree.is_leaf(label.id)}
+    wrong = sum(len((case.given ^ case.suggested) & leaves) for case in cases)
+    return wrong / max(1, sum(len(leaves - case.unknown) for case in cases))
+
+
+def confusions(cases: Sequence[Case]) -> list[tuple[int, int, list[int]]]:
+    """A label that was given, the one suggested in its place, and the documents; the commonest first."""
+    pairs: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for case in cases:
+        for missed in case.given - case.suggested:
+            for extra in case.suggested - case.given:
+                pairs[missed, extra].append(case.document_id)
+    return sorted(((*pair, ids) for pair, ids in pairs.items()), key=lambda each: (-len(each[2]), each[:2]))
+
+
+def calibration(cases: Sequence[Case]) -> list[Bin]:
+    """How often suggested labels are right, by how sure the model was."""
+    bins: dict[int, list[tuple[float, bool, int]]] = defaultdict(list)
+    for case in cases:
+        for label_id in case.suggested:
+            score = case.suggestion.scores[label_id]
+            bins[min(int(score * _BINS), _BINS - 1)].append((score, label_id in case.given, case.document_id))
+    filled = (tuple(zip(*rows, strict=True)) for _, rows in sorted(bins.items()) if len(rows) >= FEWEST_CASES)
+    return [Bin(sum(scores) / len(scores), share(sum(right), len(right)), list(ids)) for scores, right, ids in filled]

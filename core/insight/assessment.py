@@ -1,0 +1,110 @@
+"""Everything that is shown of a model's quality."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rubricator.core.analysis import quality
+from rubricator.core.analysis.intervals import Estimate
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Bin, Case, Outcomes
+from rubricator.core.inference.predictor import Predictor
+from rubricator.core.insight.cases import held_out_cases, trial_suggestions
+from rubricator.core.labels import LabelTree
+from rubricator.core.progress import Progress, silent
+from rubricator.core.project import Project
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.trial import Trial
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    examples: int
+    score: Estimate
+    wrong_ids: list[int]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    model: ModelInfo
+    tree: LabelTree
+    measure: str
+    headline: Estimate | None
+    fair: int  # documents behind the headline
+    documents: int  # behind the rest
+    overall: Outcomes
+    by_label: dict[int, Outcomes]
+    hamming_loss: float | None
+    confusions: list[tuple[int, int, list[int]]]
+    calibration: list[Bin]
+    curve: list[CurvePoint]
+
+    @property
+    def verdict(self) -> str:
+        if self.headline is None:
+            return (
+                f"Too little to say yet. A fair figure needs {FEWEST_DOCUMENTS} documents that were drawn at random or "
+                f"came labelled, and that this model was not fitted on. There are {self.fair}."
+            )
+        low, high = self.headline.low, self.headline.high
+        return (
+            f"{self.measure} is {self.headline.value:.0%}, and probably between {low:.0%} and {high:.0%}. "
+            "That comes from "
+            f"{self.fair:,} documents that were drawn at random or came labelled, each scored by a fit that "
+            "had not seen it."
+        )
+
+
+def measure_name(single_label: bool) -> str:
+    return "Accuracy" if single_label else "F1"
+
+
+def assess(
+    project: Project, model: ModelInfo, predictor: Predictor | None = None, progress: Progress = silent
+) -> Assessment:
+    cases, tree, single_label = (
+        held_out_cases(project, model, predictor, progress),
+        project.tree(),
+        project.single_label,
+    )
+    shown = cases if len(cases) >= FEWEST_DOCUMENTS else []
+    return Assessment(
+        model,
+        tree,
+        measure_name(single_label),
+        quality.headline(cases, single_label),
+        sum(case.fair for case in cases),
+        len(shown),
+        quality.overall(shown),
+        quality.by_label(shown, tree),
+        quality.hamming_loss(shown, tree) if shown else None,
+        quality.confusions(shown),
+        quality.calibration(shown),
+        _curve(project, model, cases),
+    )
+
+
+def _curve(project: Project, model: ModelInfo, cases: list[Case]) -> list[CurvePoint]:
+    """From a thorough run's smaller fits, all on the same documents. Otherwise from the versions so far."""
+    trial, single_label = Trial.load(project.models_folder / model.id), project.single_label
+
+    def point(examples: int, scored: list[Case]) -> list[CurvePoint]:
+        score = quality.headline(scored, single_label)
+        return (
+            [CurvePoint(examples, score, [case.document_id for case in scored if not case.is_right])] if score else []
+        )
+
+    if trial is None or not len(trial.curve_sizes):
+        latest = {each.examples: each.quality for each in reversed(project.models.all()) if each.recipe == model.recipe}
+        earlier = [
+            CurvePoint(size, Estimate(*figures), [])
+            for size, figures in latest.items()
+            if figures and size < model.examples
+        ]
+        return sorted(earlier, key=lambda each: each.examples) + point(model.examples, cases)
+    ids = trial.examples[trial.curve_rows]
+    full = [case for case, kept in zip(cases, np.isin([case.document_id for case in cases], ids), strict=True) if kept]
+    points = []
+    for size, scores in zip(trial.curve_sizes.tolist(), trial.curve_scores, strict=True):
+        smaller = trial_suggestions(project, model, ids, scores)
+        points += point(size, [replace(case, suggestion=smaller[case.document_id]) for case in full])
+    return points + point(model.examples, full)

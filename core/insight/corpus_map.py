@@ -1,0 +1,50 @@
+"""The corpus as a map, on which like documents lie together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubricator.core.analysis.layout import LANDMARKS, placer
+from rubricator.core.analysis.similarity import Vectors
+from rubricator.core.errors import RubricatorError
+from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.project import Project
+
+MOST_POINTS = 200_000
+
+
+@dataclass(frozen=True)
+class CorpusMap:
+    document_ids: NDArray[np.int64]
+    points: Vectors  # [documents, 2]
+    labels: NDArray[np.int64]  # one of each document's, or 0
+    suggested: NDArray[np.int64]  # the surest, or 0
+    confidence: Vectors  # NaN where nothing is suggested
+
+
+def map_corpus(project: Project, progress: Progress = silent) -> CorpusMap:
+    """Of the documents that the encoder has read, or of a random sample of them."""
+    ids = project.models.sample(MOST_POINTS)
+    encoder = project.vectors.encoder_of(ids[0]) if ids else None
+    if encoder is None:
+        raise RubricatorError(
+            "A map needs documents that a pretrained encoder has read. Wait for the first suggestions."
+        )
+    progress(Step("Laying out the map"))
+    place = placer(np.array(list(project.vectors.many(ids[:LANDMARKS], encoder).values())))
+    placed: list[int] = []
+    points = []
+    for some, vectors in project.vectors.pages(ids, encoder):
+        progress(Step("Placing documents", len(placed), len(ids)))
+        placed += some
+        points.append(place(vectors))
+    tree, given, suggested = project.tree(), project.documents.one_label_each(), project.models.surest()
+    surest = [suggested.get(each, (0, np.nan)) for each in placed]
+    return CorpusMap(
+        np.array(placed),
+        np.concatenate(points),
+        np.array([given.get(each, 0) for each in placed]),
+        np.array([tree.successor(label_id) or 0 for label_id, _ in surest]),
+        np.array([confidence for _, confidence in surest], np.float32),
+    )

@@ -1,0 +1,99 @@
+"""Decisions that are probably wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rubricator.core.analysis.quality import Case
+from rubricator.core.analysis.similarity import Vectors
+from rubricator.core.documents import Origin, State
+from rubricator.core.errors import RubricatorError
+from rubricator.core.insight.cases import trial_suggestions
+from rubricator.core.labels import LabelTree
+from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.project import Project
+from rubricator.core.training.process import TrainerProcess
+from rubricator.core.training.retrain import thorough_model
+from rubricator.core.training.trial import Trial
+
+FEWEST_REVIEWED = 10
+_NEAR_COPY = 0.97  # a cosine
+_LEAST_SCORE = 0.5
+_ROWS_A_STEP = 500
+
+
+@dataclass(frozen=True)
+class Suspect:
+    document_id: int
+    given: tuple[int, ...]
+    suggested: tuple[int, ...]
+    score: float  # how unlikely the least likely of its decisions is
+    twin_id: int | None = None  # a near-copy with other labels, which are then the suggested ones
+
+
+def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> list[Suspect]:
+    """Worst first. An answer that a person has checked is never among them."""
+    reviewed = project.documents.counts().reviewed
+    if reviewed < FEWEST_REVIEWED:
+        raise RubricatorError(f"Finding mistakes needs {FEWEST_REVIEWED} reviewed documents, and there are {reviewed}.")
+    model = thorough_model(project, trainer, progress)
+    trial, tree, single_label = Trial.load(project.models_folder / model.id), project.tree(), project.single_label
+    assert trial
+    ids = trial.examples[trial.rows]
+    suggestions, reviews = trial_suggestions(project, model, ids, trial.scores), project.documents.reviews(ids.tolist())
+    kept = [each in reviews and reviews[each].state is State.REVIEWED for each in ids.tolist()]
+    cases = [
+        Case(each, tree.most_specific(reviews[each].yes), reviews[each].unknown_labels(tree), suggestions[each])
+        for each in ids[kept].tolist()
+    ]
+    doubts = [_doubt(case, tree, single_label) for case in cases]
+    found = {
+        case.document_id: Suspect(
+            case.document_id,
+            tuple(sorted(case.given)),
+            tuple(each for each in case.suggestion.labels if each in case.suggested),
+            doubt,
+        )
+        for case, doubt in zip(cases, doubts, strict=True)
+        if not case.is_right and doubt > _LEAST_SCORE
+    }
+    for one, other in _near_copies(trial.vectors[trial.rows][kept], cases, progress):
+        checked = [reviews[cases[each].document_id].origin is Origin.CHECKED for each in (one, other)]
+        if checked[1] or (doubts[one], one) > (doubts[other], other):  # of the two, the less likely answer
+            case, twin = cases[one], cases[other]
+            score = 1 - (1 - doubts[one]) / 2
+            found[case.document_id] = Suspect(
+                case.document_id, tuple(sorted(case.given)), tuple(sorted(twin.given)), score, twin.document_id
+            )
+    open_ones = (each for each in found.values() if reviews[each.document_id].origin is not Origin.CHECKED)
+    return sorted(open_ones, key=lambda each: (-each.score, each.document_id))
+
+
+def _doubt(case: Case, tree: LabelTree, single_label: bool) -> float:
+    scores = case.suggestion.scores
+    missing = [1 - scores.get(label_id, 1) for label_id in case.given]
+    if single_label:
+        return (
+            missing[0]
+            if missing
+            else min(1.0, sum(scores.get(label.id, 0) for label in tree.children(None) if label.id not in case.unknown))
+        )
+    return max(
+        [*missing, *(scores[label_id] for label_id in case.suggested - tree.with_ancestors(case.given))], default=0
+    )
+
+
+def _near_copies(vectors: Vectors, cases: list[Case], progress: Progress) -> list[tuple[int, int]]:
+    """Each case with its nearest near-copy that was answered otherwise, if it has one."""
+    numbers: dict[frozenset[int], int] = {}
+    answers = np.array([numbers.setdefault(case.given, len(numbers)) for case in cases])
+    pairs = []
+    for start in range(0, len(cases), _ROWS_A_STEP):
+        progress(Step("Comparing near-copies", start, len(cases)))
+        some = slice(start, start + _ROWS_A_STEP)
+        similarity = (vectors[some] @ vectors.T) * (answers[some, None] != answers)
+        for row in np.flatnonzero(similarity.max(1) > _NEAR_COPY).tolist():
+            one, other = cases[start + row], cases[nearest := int(similarity[row].argmax())]
+            if (one.given ^ other.given) - one.unknown - other.unknown:
+                pairs.append((start + row, nearest))
+    return pairs

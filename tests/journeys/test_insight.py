@@ -1,0 +1,89 @@
+import numpy as np
+from corpus import add, ids_of, messages
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from rubricator.core.training.options import TrainOptions
+from rubricator.core.training.retrain import retrain, thorough_model
+
+
+def test_the_four_questions(person, project, trainer, tmp_path):
+    rows = messages(100)
+    rows[0]["labels"] = ["Praise"]
+    add(project, [{"text": "please repay my order"}, *rows, *messages(20, seed=1, labelled=False)])
+    retrain(project, trainer, TrainOptions("lguided"))
+    retrain(project, trainer)
+    thorough_model(project, trainer)
+    person.start(project.folder)
+    person.wait(lambda: person.session.scored == 121)
+
+    def view(typed, name):
+        person.command(f"insight {typed}")
+        shown = person.bench.insight.views[name]
+        person.wait(lambda: not shown.is_busy)
+        return shown
+
+    def click(plot, x, y):
+        place = plot.mapFromScene(plot.getPlotItem().getViewBox().mapViewToScene(QPointF(x, y)))
+        QTest.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        person.wait_until_saved()
+
+    why = view("why", "attention")
+    assert why.text.pane.tip_of((7, 12)).startswith("Refund: 0.")
+    click(why.heat, 0, 1)  # the second word's cell
+    person.wait(lambda: why.scores.topLevelItem(0).text(2).endswith("↓"))
+    assert why.struck == {(7, 12)} and project.documents.get(1).text == "please repay my order"
+
+    words = view("words", "words")
+    assert (
+        words.words[0].word in {"refund", "money", "repay", "reimburse", "credit"}
+        and words.examples.topLevelItemCount()
+    )
+    click(words.bars, 0.1, 0)
+    assert person.session.browser.ids == sorted(words.words[0].document_ids)
+
+    quality = view("quality", "quality")
+    assert "F1 is 9" in quality.verdict.text()
+    quality.confused.save_image(tmp_path / "plot.png")
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    click(quality.confused, 0.5, 0)
+    assert person.session.browser.ids == [2]
+
+    corpus = view("map", "map")
+    refunds = corpus.map.points[corpus.map.suggested == min(ids_of(project, "Billing/Refund"))]
+    (left, low), (right, high) = refunds.min(0) - 0.01, refunds.max(0) + 0.01
+    corpus.scatter.box.close_lasso(np.array([[left, low], [right, low], [right, high], [left, high]]))
+    person.wait_until_saved()
+    assert (
+        all("Refund" in each for each in person.table("Suggestion"))
+        and len(person.session.browser.ids) >= len(refunds) > 20
+    )
+
+    finish = view("rest", "finish")
+    finish.precision.setValue(90)
+    person.click(finish.work_out)
+    person.wait(finish.accept.isVisible)
+    person.click(finish.accept)
+    person.wait(lambda: "by machine" in person.bench.header.done.text())
+    assert person.session.learner.model.number == 3
+
+    versions = view("history", "versions")
+    versions.table.topLevelItem(2).setSelected(True)
+    person.click(versions.compare)
+    person.wait(lambda: "model 1 has" in versions.outcome.text())
+
+    mistakes = view("mistakes", "mistakes")
+    person.click(mistakes.look)
+    person.wait(mistakes.review.isEnabled)
+    person.click(mistakes.review)
+    person.wait_until_saved()
+    assert (person.document.id, person.session.reviewing.answer.shortlist[0]) == (
+        2,
+        min(ids_of(project, "Billing/Refund")),
+    )
+    person.keys("Return")
+    assert 2 not in [each.document_id for each in view("mistakes", "mistakes").suspects]
+
+    view("history", "versions")
+    person.click(versions.use)
+    person.wait_for_model(1)
