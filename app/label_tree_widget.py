@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QContextMenuEvent, QDropEvent
-from PySide6.QtWidgets import QMenu, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from rubricator.app.commands.tree import move_label
 from rubricator.app.session import Session
-from rubricator.app.widgets import plain_tooltip
+from rubricator.app.widgets import plain_tooltip, pop_up
 
 LABEL_ID = Qt.ItemDataRole.UserRole
 _MENU = ("new_label", "edit_label", "move_label", "merge_label", "remove_label", "browse_label", "seek_label")
@@ -58,10 +58,7 @@ class LabelTreeWidget(QTreeWidget):
         self.viewport().update()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self._menu)
-        menu.popup(event.globalPos())
+        pop_up(self, self._menu, event.globalPos())
 
     def dropEvent(self, event: QDropEvent) -> None:
         """The items stay where they are: the tree is drawn again once the store has the move."""

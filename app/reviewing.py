@@ -21,7 +21,6 @@ from rubricator.core.inference.predictor import Prediction
 from rubricator.core.inference.suggestion import Suggestion
 from rubricator.core.labels import LabelTree
 from rubricator.core.project import Project
-from rubricator.core.queues import Kind
 
 
 class Reviewing(QObject):
@@ -124,7 +123,7 @@ class Reviewing(QObject):
         if self.document and self.can_confirm and self._takes_keys:
             document_id, ticks, shown = self.document.id, self.answer.ticks, self._shown()
             horizon, drawn = self.answer.tree.newest_id, document_id in self._queue.drawn
-            checked = self._queue.spec.kind == Kind.SUSPECTS and document_id in self._queue.spec.ids
+            checked = self._queue.spec.checks(document_id)
             self._save(
                 State.REVIEWED,
                 ticks,
@@ -142,7 +141,7 @@ class Reviewing(QObject):
 
         def write(_progress: object) -> int:
             return project.bulk.answer_alike(
-                document_id, copies, answer.ticks, answer.tree.newest_id, drawn_at_random=drawn
+                document_id, copies, answer.ticks, answer.tree.newest_id, drawn_at_random=drawn, checked=checked
             )
 
         def done(count: int) -> None:
@@ -158,7 +157,7 @@ class Reviewing(QObject):
             self.release(replay=False)
             self.failed.emit(error)
 
-        drawn = document_id in self._queue.drawn
+        drawn, checked = document_id in self._queue.drawn, self._queue.spec.checks(document_id)
         self.hold()
         self._editor.submit(write, done, not_done)
 

@@ -59,6 +59,9 @@ class Queue:
         """At its end, the queue before it goes on."""
         return self.kind in (Kind.LIST, Kind.RANDOM, Kind.SUSPECTS)
 
+    def checks(self, document_id: int) -> bool:
+        return self.kind == Kind.SUSPECTS and document_id in self.ids
+
     def asks_about(self, document_id: int) -> int | None:
         return self.rivals[self.ids.index(document_id)] if self.rivals and document_id in self.ids else self.label_id
 

@@ -12,6 +12,7 @@ from rubricator.core.project import Project
 from rubricator.core.training.process import TrainerProcess
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["OMP_NUM_THREADS"] = "1"  # tests run in two processes, and torch crawls when its threads must wait
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from rubricator.core.errors import EncoderUnavailable, RubricatorError
 from rubricator.core.inference.encoder import Encoder
@@ -68,12 +69,12 @@ def _save(assignment: Assignment, trained: Trained) -> None:
     job, folder, head, encoder = assignment.job, assignment.model_folder, trained.head.cpu(), trained.encoder
     export_head(head, encoder.encode(_TRACED), folder / GRAPH_NAME)
     check_export(head, encoder.encode(_CHECKED + [text[:1000] for text in job.corpus[:2]]), folder / GRAPH_NAME)
-    rows, repeats = trained.held_out.numpy(), Counter(assignment.texts)
+    rows = trained.held_out.numpy()
     Trial(
         np.array([example.document_id for example in job.examples], np.int64),
         rows,
         head.calibration.probabilities(trained.held_out_logits).numpy(),
-        np.array([repeats[job.examples[row].text] == 1 for row in rows], bool),
+        _countable(assignment)[rows],
         **trained.extras,
     ).save(folder)
     Manifest(
@@ -94,6 +95,16 @@ def _save(assignment: Assignment, trained: Trained) -> None:
         max_tokens=encoder.splitter.max_tokens,
         variant=job.options.variant,
     ).save(folder)
+
+
+def _countable(assignment: Assignment) -> NDArray[np.bool_]:
+    """Examples with no copy. A thorough run holds copies out together, so there one of each counts too."""
+    texts = assignment.texts
+    repeats, one_of_each = Counter(texts), {texts[row]: row for row in torch.randperm(len(texts)).tolist()}
+    thorough = assignment.job.options.thorough
+    return np.array(
+        [one_of_each[text] == row if thorough else repeats[text] == 1 for row, text in enumerate(texts)], bool
+    )
 
 
 def _cache_for(job: Job) -> StateCache:

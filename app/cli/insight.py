@@ -51,9 +51,12 @@ def autolabel(folder: Path, written: str, dry_run: bool, as_json: bool) -> None:
 
     precision = _precision(written)
     with Project.open(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
+        before = project.setting("active_model")
         bargain = look_ahead(project, trainer, progress).at(precision)
         if not dry_run:
             accept(project, bargain, progress)
+        elif before:
+            project.set_setting("active_model", before)
     summary = {
         "accepted": len(bargain.accepted),
         "remaining": bargain.remaining,

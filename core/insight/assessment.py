@@ -13,7 +13,7 @@ from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.training.trial import Trial
+from rubricator.core.training.trial import TRIAL_NAME, Trial
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,12 @@ class Assessment:
     confusions: list[tuple[int, int, list[int]]]
     calibration: list[Bin]
     curve: list[CurvePoint]
+    has_trial: bool
 
     @property
     def verdict(self) -> str:
+        if not self.has_trial:
+            return "It has no held-out scores, so nothing can be said. Retrain it."
         if self.headline is None:
             return (
                 f"Too little to say yet. A fair figure needs {FEWEST_DOCUMENTS} documents that were drawn at random or "
@@ -80,6 +83,7 @@ def assess(
         quality.confusions(shown),
         quality.calibration(shown),
         _curve(project, model, cases),
+        (project.models_folder / model.id / TRIAL_NAME).is_file(),
     )
 
 

@@ -20,7 +20,12 @@ _MOST_SCORED_AFRESH = 3000
 
 
 def held_out_cases(
-    project: Project, model: ModelInfo, predictor: Predictor | None = None, progress: Progress = silent
+    project: Project,
+    model: ModelInfo,
+    predictor: Predictor | None = None,
+    progress: Progress = silent,
+    *,
+    since: bool = True,
 ) -> list[Case]:
     """Those that its training held out, and those reviewed since. Without its predictor, only what is scored already.
 
@@ -30,8 +35,10 @@ def held_out_cases(
     if trial is None:
         return []
     suggestions = trial_suggestions(
-        project, model, trial.examples[trial.rows[trial.unique]], trial.scores[trial.unique]
+        project, model, trial.examples[trial.rows[trial.countable]], trial.scores[trial.countable]
     )
+    if not since:
+        return cases_of(project, suggestions, progress)
     learned = set(trial.examples.tolist())
     later = [each for each in project.documents.ids(State.REVIEWED) if each not in learned]
     copied = [each for some in chunks(later) for each in project.documents.copies(some)]

@@ -1,16 +1,19 @@
 """Letting the model label the rest, at a precision that the evidence can promise."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rubricator.core.analysis.quality import Case
-from rubricator.core.analysis.threshold import Sample
+from rubricator.core.analysis.threshold import Sample, like_the_rest
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
 from rubricator.core.insight.cases import held_out_cases
-from rubricator.core.insight.versions import activate
+from rubricator.core.insight.versions import activate, is_clearly_worse
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
@@ -19,6 +22,7 @@ from rubricator.core.store.database import chunks
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.process import TrainerProcess
 from rubricator.core.training.retrain import thorough_model
+from rubricator.core.training.trial import Trial
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,11 @@ class Bargain:
     def advice(self) -> str:
         if self.threshold is not None:
             return ""
+        opening = f"The evidence does not bear out {100 * self.precision:g}%."
         if self.more_needed:
-            return (
-                f"The evidence is too thin to promise {100 * self.precision:g}%. Review about {self.more_needed:,} "
-                "more documents drawn at random."
-            )
+            return f"{opening} It is too thin: review about {self.more_needed:,} more documents drawn at random."
         return (
-            f"Even its surest suggestions are not right {100 * self.precision:g}% of the time. Label more, "
-            "or ask for less."
+            f"{opening} Teach the model more, or ask for less." if self.remaining else "No document is left to label."
         )
 
 
@@ -53,21 +54,34 @@ class Outlook:
     waiting: dict[int, tuple[float, tuple[int, ...]]]  # unseen documents with a suggestion: its confidence and labels
     unreviewed: int
 
+    def count_at(self, precision: float) -> int:
+        threshold = self.sample.threshold(precision)
+        return 0 if threshold is None else int((self._confidences >= threshold).sum())
+
+    @cached_property
+    def _confidences(self) -> NDArray[np.float64]:
+        return np.array([confidence for confidence, _ in self.waiting.values()])
+
     def at(self, precision: float) -> Bargain:
         if not 0 < precision < 1:
             raise RubricatorError("A precision lies between 0 and 1, such as 0.95. No evidence can promise 100%.")
         threshold = self.sample.threshold(precision)
         if threshold is None:
-            return Bargain(precision, None, {}, self.unreviewed, self.sample.more_needed(precision))
+            more = self.sample.more_needed(precision)
+            return Bargain(precision, None, {}, self.unreviewed, min(more or 0, self.unreviewed) or None)
         accepted = {each: labels for each, (confidence, labels) in self.waiting.items() if confidence >= threshold}
         return Bargain(precision, threshold, accepted, self.unreviewed - len(accepted), None)
 
 
 def look_ahead(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> Outlook:
-    """A quick model is first replaced by a thorough one on today's answers. One that took long to train is kept."""
+    """A quick model is first replaced by a thorough one on today's answers, unless that is clearly worse."""
     model = project.models.active()
     if model is None or model.recipe == "quick":
-        activate(project, model := thorough_model(project, trainer, progress))
+        thorough = thorough_model(project, trainer, progress)
+        if model is None or not is_clearly_worse(project, thorough, than=model):
+            activate(project, model := thorough)
+    elif Trial.load(project.models_folder / model.id) is None:
+        raise RubricatorError(f"Model {model.number} has no held-out scores to promise anything from. Train it again.")
     score_backlog(project, progress)
     unseen, waiting = project.documents.ids(State.UNSEEN), {}
     for number, some in enumerate(chunks(unseen)):
@@ -76,19 +90,27 @@ def look_ahead(project: Project, trainer: TrainerProcess, progress: Progress = s
             if made.confidence is not None and made.model_id == model.id:
                 waiting[each] = (made.confidence, made.labels)
     counts = project.documents.counts()
-    sample = sample_of(held_out_cases(project, model, progress=progress), project.tree())
+    fair = [case for case in held_out_cases(project, model, progress=progress) if case.fair]
+    # Nothing can be promised of a label that most of those answers did not decide.
+    undecided = {
+        each
+        for each, count in Counter(label for case in fair for label in case.unknown).items()
+        if 2 * count > len(fair)
+    }
+    waiting = {each: said for each, said in waiting.items() if undecided.isdisjoint(said[1])}
+    sample = sample_of(fair, project.tree(), np.array([confidence for confidence, _ in waiting.values()]))
     return Outlook(model, sample, waiting, counts.documents - counts.reviewed)
 
 
-def sample_of(cases: Sequence[Case], tree: LabelTree) -> Sample:
+def sample_of(cases: Sequence[Case], tree: LabelTree, rest: NDArray[np.float64]) -> Sample:
     """A suggestion counts as right if every label in it is. Labels that it misses are not part of the promise."""
     judged = [
-        case
-        for case in cases
-        if case.fair and case.suggestion.labels and not case.unknown.intersection(case.suggestion.labels)
+        case for case in cases if case.suggestion.labels and not case.unknown.intersection(case.suggestion.labels)
     ]
     confidences = np.array([case.suggestion.confidence for case in judged], float)
-    return Sample(confidences, np.array([case.suggested <= tree.with_ancestors(case.given) for case in judged], bool))
+    right = np.array([case.suggested <= tree.with_ancestors(case.given) for case in judged], bool)
+    kept = like_the_rest(confidences, rest)
+    return Sample(confidences[kept], right[kept])
 
 
 def accept(project: Project, bargain: Bargain, progress: Progress = silent) -> None:

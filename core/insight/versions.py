@@ -8,6 +8,7 @@ from rubricator.core.analysis.intervals import chance_of_so_few
 from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.manifest import Manifest, is_model
+from rubricator.core.insight.cases import held_out_cases
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
 
@@ -56,6 +57,17 @@ class Comparison:
             f"and model {second.number} has {other:,}. "
             f"{better.get(self.clear_winner or 0, 'The gap is small, or may be chance.')}"
         )
+
+
+def is_clearly_worse(project: Project, model: ModelInfo, *, than: ModelInfo) -> bool:
+    """Only if the other could stand in for it. Answers given since the other do not count, as it suggested them."""
+    try:
+        own, other = (Manifest.load(project.models_folder / each.id) for each in (model, than))
+    except RubricatorError:  # it is damaged
+        return False
+    if not set(model.label_ids) <= set(than.label_ids) or not (other.own_encoder or other.encoder == own.encoder):
+        return False
+    return Comparison.of(*(held_out_cases(project, each, since=False) for each in (than, model))).clear_winner == 1
 
 
 def is_kept(project: Project, model: ModelInfo) -> bool:

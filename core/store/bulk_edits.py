@@ -95,7 +95,14 @@ class BulkEdits:
         return self._answer(lambda _: "Accept the suggestions for", document_ids, answers, progress)
 
     def answer_alike(
-        self, first_id: int, copies: Sequence[int], yes: frozenset[int], horizon: int, *, drawn_at_random: bool = False
+        self,
+        first_id: int,
+        copies: Sequence[int],
+        yes: frozenset[int],
+        horizon: int,
+        *,
+        drawn_at_random: bool = False,
+        checked: bool = False,
     ) -> int:
         """Finishes the document that a person read, and its copies with it, but for those answered otherwise."""
 
@@ -111,7 +118,7 @@ class BulkEdits:
                 review = self._finished(document, yes, horizon)
                 if document.id == first_id:
                     drawn = drawn_at_random or review.drawn_at_random
-                    review = replace(review, origin=Origin.APP, drawn_at_random=drawn)
+                    review = replace(review, origin=Origin.CHECKED if checked else Origin.APP, drawn_at_random=drawn)
                 if document.id == first_id or document.state is not State.REVIEWED or document.labels in (yes, *before):
                     yield document, review
 
@@ -145,20 +152,24 @@ class BulkEdits:
         return self._run(lambda _: "Delete", document_ids, hide, progress)
 
     def _finished(self, document: Document, yes: frozenset[int], horizon: int) -> Review:
-        drawn, came = (
-            (document.review.drawn_at_random, document.review.came_labelled) if document.review else (False, False)
-        )
-        return Review(
-            self._annotator, State.REVIEWED, Origin.BULK, 0, horizon, yes, drawn_at_random=drawn, came_labelled=came
+        old = document.review or Review(self._annotator, State.UNSEEN, Origin.BULK, 0)
+        return replace(
+            old,
+            annotator=self._annotator,
+            state=State.REVIEWED,
+            origin=_origin_after(old),
+            horizon=horizon,
+            yes=yes,
+            no=frozenset(),
+            unknown=frozenset(),
         )
 
     def _amended(self, document: Document, yes: frozenset[int], no: frozenset[int] = frozenset()) -> Review:
         if not document.review or document.state is not State.REVIEWED:
             return self._finished(document, yes, horizon=0)
         old = document.review
-        origin = Origin.APP if old.origin in (Origin.APP, Origin.CHECKED) else Origin.BULK
         decided = {"yes": yes, "no": (old.no | no) - yes, "unknown": old.unknown - yes - no}
-        return replace(old, annotator=self._annotator, origin=origin, **decided)  # type: ignore[arg-type]
+        return replace(old, annotator=self._annotator, origin=_origin_after(old), **decided)  # type: ignore[arg-type]
 
     def _answer(
         self,
@@ -198,3 +209,8 @@ class BulkEdits:
 
 def _path(tree: LabelTree, label_id: int) -> str:
     return tree.path(tree.require(label_id).id)
+
+
+def _origin_after(old: Review) -> Origin:
+    """A document that a person has read stays one. Otherwise correcting a model's mistakes in bulk would hide them."""
+    return old.origin if old.state is State.REVIEWED and old.origin is not Origin.IMPORT else Origin.BULK

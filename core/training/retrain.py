@@ -6,16 +6,15 @@ from dataclasses import astuple
 from datetime import UTC, datetime
 from pathlib import Path
 
-from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case, headline
+from rubricator.core.analysis.quality import headline
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.inference.coverage import script_warning
 from rubricator.core.inference.encoder_files import EncoderFiles, encoder_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
-from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.splitter import Splitter
 from rubricator.core.insight.cases import held_out_cases
-from rubricator.core.insight.versions import Comparison, prune
+from rubricator.core.insight.versions import is_clearly_worse, prune
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
@@ -38,10 +37,10 @@ def retrain(
     options, before = options or TrainOptions(), project.models.active()
     entry_id = 0 if options.names_only else project.documents.last_entry_id()
     job = snapshot(project, options)
-    model, cases = _train(project, trainer, job, entry_id, progress)
+    model = _train(project, trainer, job, entry_id, progress)
     if options.encoder:
         project.set_setting("encoder", job.encoder)
-    if options.force or not before or not _stays(project, before, job, cases):
+    if options.force or not before or not is_clearly_worse(project, model, than=before):
         project.set_setting("active_model", model.id)
     prune(project)
     return model
@@ -56,28 +55,12 @@ def thorough_model(project: Project, trainer: TrainerProcess, progress: Progress
     for model in project.models.all():
         if model.basis == basis and Trial.load(project.models_folder / model.id):
             return model
-    model, _ = _train(project, trainer, job, entry_id, progress)
+    model = _train(project, trainer, job, entry_id, progress)
     prune(project)
     return model
 
 
-def _stays(project: Project, before: ModelInfo, job: Job, cases: list[Case]) -> bool:
-    """Whether the model before is clearly better, and can still run."""
-    try:
-        manifest = Manifest.load(project.models_folder / before.id)
-        runs = manifest.own_encoder or manifest.encoder == job.encoder
-        return (
-            runs
-            and len(cases) >= FEWEST_DOCUMENTS
-            and Comparison.of(held_out_cases(project, before), cases).clear_winner == 1
-        )
-    except RubricatorError:  # it is damaged
-        return False
-
-
-def _train(
-    project: Project, trainer: TrainerProcess, job: Job, entry_id: int, progress: Progress
-) -> tuple[ModelInfo, list[Case]]:
+def _train(project: Project, trainer: TrainerProcess, job: Job, entry_id: int, progress: Progress) -> ModelInfo:
     options = job.options
     trainer.start()
     if options.recipe != "paper":
@@ -91,9 +74,8 @@ def _train(
             trainer.run(Path(draft), progress)
             (Path(draft) / MODEL_FOLDER).rename(project.models_folder / job.model_id)
     model = project.models.add(job, entry_id)
-    cases = held_out_cases(project, model)
-    figure = headline(cases, job.single_label)
-    return project.models.update(model, quality=list(astuple(figure)) if figure else None), cases
+    figure = headline(held_out_cases(project, model), job.single_label)
+    return project.models.update(model, quality=list(astuple(figure)) if figure else None)
 
 
 def encoder_warning(project: Project, files: EncoderFiles) -> str:

@@ -22,7 +22,7 @@ class Trial:
     examples: Ids  # the documents that the model learned from
     rows: Ids  # the places of those that were held out
     scores: Floats  # [rows, outputs], each from a fit that had not seen that example
-    unique: NDArray[np.bool_]  # [rows]: no other example has its text
+    countable: NDArray[np.bool_]  # [rows]: that fit had seen no copy of it either, and no copy is counted too
     # The rest is only in a thorough run, which holds out every example in turn.
     vectors: Floats = field(default_factory=_nothing)  # [examples, width]
     curve_sizes: Ids = field(default_factory=lambda: np.zeros(0, np.int64))

@@ -8,7 +8,7 @@ from rubricator.core.analysis import quality
 from rubricator.core.analysis.intervals import f1, lower_bound, share
 from rubricator.core.analysis.layout import inside
 from rubricator.core.analysis.quality import Case
-from rubricator.core.analysis.threshold import Sample
+from rubricator.core.analysis.threshold import Sample, like_the_rest
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.suggestion import Suggestion
 from rubricator.core.insight.assessment import assess
@@ -157,3 +157,25 @@ def test_the_report_escapes_everything_of_the_users(project, trainer, tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not any(tag in page for tag in ("<script", "<u>", "<i ", "http:", "https:"))
     assert all(part in page for part in ("&lt;i &amp;", "<mark", "F1 is "))
+
+
+def test_the_promise_allows_for_the_sure_documents_being_gone():
+    chance = np.random.default_rng(0)
+    confidences, rest = (chance.uniform(0.4, 1, 2000) for _ in range(2))
+    assert like_the_rest(confidences, rest).all() and like_the_rest(confidences, rest[rest > 0.6]).all()
+    assert confidences[like_the_rest(confidences, rest[rest < 0.85])].max() < 0.9
+
+
+def test_no_evidence_is_lost_to_bulk_corrections_or_copies_and_none_is_assumed(new_project, trainer):
+    project = new_project(single_label=True)
+    copies = [
+        {"text": f"refund money {number}", "label": label} for number in range(20) for label in ("Praise", "Billing")
+    ]
+    add(project, [{"text": "zebra quartz"}, {"text": "late"}, *messages(150), *copies])
+    project.review(2, ids_of(project, "Praise"), drawn_at_random=True)
+    project.bulk.add_label([2], min(ids_of(project, "Shipping/Delay")), replace_other=True)
+    zebra = project.add_label("Zebra").id
+    outlook = look_ahead(project, trainer)
+    cases = held_out_cases(project, outlook.model)
+    assert (len(cases), cases[0].document_id, cases[0].fair) == (171, 2, True)
+    assert project.models.suggestions([1])[1].labels == (zebra,) and not outlook.at(0.6).accepted

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QAction, QContextMenuEvent
-from PySide6.QtWidgets import QMenu, QTableView
+from PySide6.QtWidgets import QTableView
 
 from rubricator.app.session import Session
 from rubricator.app.views.browse.rows import OWN_COLUMNS, DocumentRows
+from rubricator.app.widgets import pop_up
 from rubricator.core.filters import Order
 
 _MENU = ("open_row", "like", "queue_rows", "bulk_add", "bulk_remove", "bulk_accept", "bulk_export", "bulk_delete")
@@ -61,10 +62,7 @@ class DocumentTable(QTableView):
         return self.rows.index(ends[action], 0) if action in ends else super().moveCursor(action, modifiers)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self._menu)
-        menu.popup(event.globalPos())
+        pop_up(self, self._menu, event.globalPos())
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

@@ -73,14 +73,11 @@ class FinishView(InsightView):
         for widget in (self.accept, self.see):
             widget.setVisible(bool(bargain and bargain.accepted))
         self.draw.setVisible(bool(bargain and bargain.more_needed and outlook and outlook.unreviewed))
-        bargains = [outlook.at(each) for each in _PLOTTED] if outlook else []
-        self.plot.show_points(
-            [(100 * each.precision, len(each.accepted)) for each in bargains],
-            [f"{len(each.accepted):,} at {100 * each.precision:g}%" for each in bargains],
-        )
+        counts = [(100 * each, outlook.count_at(each)) for each in _PLOTTED] if outlook else []
+        self.plot.show_points(counts, [f"{count:,} at {percent:g}%" for percent, count in counts])
         if not (outlook and bargain):
             so_far = f"The model has labelled {count_of(machine, 'document')}. " if machine else ""
-            how = "“Work it out” trains on your answers and scores every document. It labels nothing yet."
+            how = "“Work it out” retrains on your answers and scores every document. It labels nothing yet."
             self.verdict.setText(so_far + how)
             return
         self.accept.setText(f"Label {count_of(len(bargain.accepted), 'document')}")

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent
-from PySide6.QtWidgets import QMenu, QToolTip
+from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QHelpEvent
+from PySide6.QtWidgets import QToolTip
 
 from rubricator.app.dialogs.files import choose_new_file
 from rubricator.app.dialogs.messages import show_error
 from rubricator.app.theme import palette_colour, rgba, theme
-from rubricator.app.widgets import one_line, plain_tooltip
+from rubricator.app.widgets import one_line, plain_tooltip, pop_up
 from rubricator.core.errors import RubricatorError
 
 _REACH = 14  # pixels around a point
@@ -36,6 +36,10 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             item.getAxis(side).setStyle(maxTickLevel=0)
             if title:
                 item.getAxis(side).setLabel(title)
+        self._save = QAction("Save as an image…", self)
+        self._save.triggered.connect(
+            lambda: choose_new_file(self.window(), "Save the plot", name, "png", self.save_image)
+        )
         self._colour_in()
         self.scene().sigMouseClicked.connect(self._clicked)
 
@@ -51,13 +55,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             show_error(self.window(), RubricatorError(f"Cannot write {path}. Choose another folder."))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction(
-            "Save as an image…",
-            lambda: choose_new_file(self.window(), "Save the plot", self.accessibleName(), "png", self.save_image),
-        )
-        menu.popup(event.globalPos())
+        pop_up(self, [self._save], event.globalPos())
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):

@@ -24,6 +24,7 @@ class QualityView(InsightView):
             session, "Quality", "Click any figure, bar or point to open its documents. Right-click a plot to save it."
         )
         self.found: Assessment | None = None
+        self._is_training = False
         self._outcomes: list[tuple[str, Outcomes]] = []
         self.verdict, self.basis = plain_label(look="verdict", wrap=True), plain_label(look="muted", wrap=True)
         self.thorough = button("Measure on every answer")
@@ -56,7 +57,7 @@ class QualityView(InsightView):
         self.thorough.setEnabled(bool(model and session.overview.counts.reviewed))
         if model is None:
             self.say(NO_MODEL)
-        elif not self.is_busy:
+        elif not self._is_training:
             self.run(
                 lambda progress: assess(session.project, model, session.analyst.predictor(model), progress), self._show
             )
@@ -67,7 +68,8 @@ class QualityView(InsightView):
         def work(progress: Progress) -> Assessment:
             return assess(self.session.project, train(progress), progress=progress)
 
-        self.run(work, self._show)
+        self._is_training = True
+        self.run(work, self._show, ended=lambda: setattr(self, "_is_training", False))
 
     def _show(self, found: Assessment) -> None:
         self.found, tree = found, found.tree

@@ -156,7 +156,7 @@ def test_labels_that_begin_far_down_a_jsonl_file_are_found(read):
         ("a.csv", GERMAN, {"text_columns": ("body",)}, "no column 'body'. Its columns are 'id', 'text', 'label'"),
         ("a.csv", GERMAN, {"encoding": "klingon"}, "no encoding named"),
         ("a.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a text file"),
-        ("a.csv.gz", gzip.compress(GERMAN.encode())[:-12], {}, "not a whole gzip"),
+        ("a.csv.gz", gzip.compress(GERMAN.encode(), mtime=0)[:-12], {}, "not a whole gzip"),
         ("a.jsonl", "text", {}, "not JSON Lines"),
         ("a.json", '[{"text": "x"}, {"text": ', {}, "not valid JSON in item 2"),
         ("a.json", "[" * 100_000, {}, "levels deep"),
