@@ -5,7 +5,7 @@ import gzip
 import json
 import random
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rubricator.core.formats.label_file import read_label_file
@@ -58,7 +58,8 @@ def load(data, name, *, tuning=False):
     with tempfile.TemporaryDirectory() as scratch:
         labels = read_label_file(data / name / "labels.csv")
         with Project.create(Path(scratch) / "labels", labels=labels) as project:
-            tree = project.tree()
+            # Random uids would make every run a new job, which no checkpoint resumes.
+            tree = LabelTree(replace(label, uid=str(label.id)) for label in project.tree())
 
     def read(split):
         with gzip.open(data / name / f"{split}.jsonl.gz", "rt", encoding="utf-8") as file:
