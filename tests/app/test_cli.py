@@ -80,7 +80,7 @@ def test_the_whole_loop(command, as_json, tmp_path, encoder_folder):
     ("arguments", "message"),
     [
         ("import P missing.csv", "Cannot read missing.csv: No such file"),
-        ("import P home", "Cannot read home"),
+        ("import P home", "home holds no files"),
         ("import P empty.csv", "empty.csv is empty"),
         ("import P a.jsonl --text body", "no column 'body'"),
         ("import P a.jsonl empty.csv", "empty.csv is empty"),
