@@ -8,9 +8,9 @@ from types import TracebackType
 
 from PySide6.QtWidgets import QApplication
 
-from rubricator.app.courtesy import switch_threads_often
+from rubricator.app.threads.gui_priority import switch_threads_often
 from rubricator.app.window import MainWindow
-from rubricator.core.team.work import is_share
+from rubricator.core.share_file import is_share
 
 
 def run(folder: Path | None) -> None:
@@ -20,14 +20,14 @@ def run(folder: Path | None) -> None:
     window = MainWindow()
 
     def report(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
-        window.desk.fail(error)
+        window.manager.fail(error)
 
     sys.excepthook = report  # Qt would only print an exception from a slot
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)  # Python's own handlers never get a turn in Qt's loop
     window.show()
     if folder:
-        (window.desk.open_share if is_share(folder) else window.desk.open_project)(folder)
+        (window.manager.open_share if is_share(folder) else window.manager.open_project)(folder)
     gc.freeze()  # or each full collection would stall the window to look through every imported module
     gc.enable()
     application.exec()

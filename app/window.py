@@ -4,22 +4,22 @@ from PySide6.QtCore import QByteArray, QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from rubricator.app.commands.actions import install_actions, refresh_actions
-from rubricator.app.courtesy import window_first
-from rubricator.app.desk import Desk
+from rubricator.app.actions.menus import install_actions, refresh_actions
+from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.dialogs.files import local_paths
-from rubricator.app.recent import app_settings, recent_projects
+from rubricator.app.settings.recent import app_settings, recent_projects
+from rubricator.app.threads.gui_priority import gui_priority
 from rubricator.app.views.welcome import Welcome
-from rubricator.app.workbench import Workbench
+from rubricator.app.views.workbench import Workbench
 from rubricator.resources import RESOURCES
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.desk = Desk(self)
-        self.commands = install_actions(self, self.desk)
-        self.welcome = Welcome(self.commands)
+        self.manager = ProjectManager(self)
+        self.named_actions = install_actions(self, self.manager)
+        self.welcome = Welcome(self.named_actions)
         self.workbench: Workbench | None = None
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -29,15 +29,15 @@ class MainWindow(QMainWindow):
         self.resize(1280, 720)
         if isinstance(geometry := app_settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
-        self.welcome.recent_chosen.connect(self.desk.open_project)
-        self.desk.preferences.changed.connect(self._refresh_actions)
-        self.desk.session_changed.connect(self._show_session)
+        self.welcome.recent_chosen.connect(self.manager.open_project)
+        self.manager.preferences.changed.connect(self._refresh_actions)
+        self.manager.session_changed.connect(self._show_session)
         self._show_session()
 
     def event(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.UpdateRequest:
             return super().event(event)
-        with window_first():
+        with gui_priority():
             return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -46,31 +46,31 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         if paths := local_paths(event.mimeData()):
-            self.desk.take_dropped(paths)
+            self.manager.take_dropped(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         app_settings().setValue("geometry", self.saveGeometry())
         self.hide()  # a long run may take a few seconds to write its checkpoint
-        self.desk.close()
+        self.manager.close()
         super().closeEvent(event)
 
     def _show_session(self) -> None:
-        session = self.desk.session
+        session = self.manager.session
         if self.workbench:
             self._pages.removeWidget(self.workbench)
             self.workbench.deleteLater()
-        self.workbench = Workbench(session, self.commands, self.desk.preferences) if session else None
+        self.workbench = Workbench(session, self.named_actions, self.manager.preferences) if session else None
         self._refresh_actions()
         self.setWindowTitle(f"{session.project.name} — Rubricator" if session else "Rubricator")
         if session and self.workbench:
             self._pages.setCurrentIndex(self._pages.addWidget(self.workbench))
             self.workbench.setFocus()
-            for part in (session.learner, session.navigation, session.browser, session.offer, session.queue):
+            for part in (session.training, session.navigation, session.browser, session.candidates, session.queue):
                 part.changed.connect(self._refresh_actions)
-            for changed in (session.reviewing.answer_changed, session.overview_changed):
+            for changed in (session.review.answer_changed, session.state_changed):
                 changed.connect(self._refresh_actions)
         else:
             self.welcome.show_recent(recent_projects())
 
     def _refresh_actions(self) -> None:
-        refresh_actions(self.commands, self.desk)
+        refresh_actions(self.named_actions, self.manager)

@@ -98,7 +98,7 @@ def evaluate_file(predictor: Predictor, source: Source, progress: Progress = sil
 
     for record, prediction in _predictions(predictor, labelled(), progress):
         suggested = {path_key(tree.names(label_id)) for label_id in prediction.suggestion.labels}
-        tally.add(set(map(path_key, record.labels)), suggested - set(map(path_key, record.unknown_labels)))
+        tally.add(set(map(path_key, record.labels)), suggested, set(map(path_key, record.unknown_labels)))
         unknown_to_model |= {path_key(path): format_path(path) for path in record.labels if not tree.find(path)}
     if not tally.documents:
         raise RubricatorError(f"{source.name} has no labels to compare with. Name their column with --label.")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rubricator.core.analysis.queue_order import doubt, most_telling
+from rubricator.core.analysis.queue_order import most_informative, uncertainty
 from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.browsing import find_many, fit_to_name
 from rubricator.core.documents import State
@@ -165,20 +165,20 @@ def _mixed(
     count = min(count, left)
     # Draws take in what the machine has labelled, or they would be of the hard documents alone.
     drawn = [each for each in documents.draw(2 * count + len(taken), State.UNSEEN, chance) if each not in taken]
-    chosen = [] if project.is_blind else _telling(project, taken, left, ahead, count, progress)
+    chosen = [] if project.is_blind else _informative(project, taken, left, ahead, count, progress)
     picks: dict[int, Pick] = {}
 
     def first_free(ids: Iterable[int]) -> int | None:
         return next((each for each in ids if each not in picks), None)
 
     for place in range(position + 1, position + count + 1):
-        telling = first_free(chosen) if place % RANDOM_EVERY else None
-        if document_id := telling or first_free(drawn):
-            picks[document_id] = Pick(document_id, drawn_at_random=telling is None)
+        informative = first_free(chosen) if place % RANDOM_EVERY else None
+        if document_id := informative or first_free(drawn):
+            picks[document_id] = Pick(document_id, drawn_at_random=informative is None)
     return Plan(list(picks.values()), left if picks else 0)
 
 
-def _telling(
+def _informative(
     project: Project, taken: set[int], left: int, ahead: Sequence[int], count: int, progress: Progress
 ) -> list[int]:
     scored = project.models.sample(2 * POOL, State.UNSEEN)
@@ -193,12 +193,14 @@ def _telling(
     sample = list(vectors or sample)
     weights = np.ones(len(sample), np.float32)
     if leaves and (len(answered) >= _SPREAD_UNTIL or not vectors):
-        weights = doubt(_scores(project, sample, leaves, progress), project.single_label)
+        weights = uncertainty(_scores(project, sample, leaves, progress), project.single_label)
     if not vectors:  # a model with its own word vectors leaves none
         return [sample[place] for place in np.argsort(-weights)[:count]]
     candidates = np.array(list(vectors.values()))
     known = np.array(list(project.vectors.many([*answered, *ahead], encoder).values()), np.float32)
-    return [sample[place] for place in most_telling(candidates, weights, known.reshape(-1, candidates.shape[1]), count)]
+    return [
+        sample[place] for place in most_informative(candidates, weights, known.reshape(-1, candidates.shape[1]), count)
+    ]
 
 
 def _likeliest(

@@ -9,7 +9,7 @@ from tiny_encoder import build_encoder, build_transformer
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
 from rubricator.core.project import Project
-from rubricator.core.training.process import TrainerProcess
+from rubricator.core.trainer_process import TrainerProcess
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run in two processes, and torch crawls when its threads must wait
@@ -21,16 +21,16 @@ settings.load_profile("seeded")
 OUR_THREADS = (
     "writer",
     "inference",
-    "desk",
-    "learner",
+    "projects",
+    "training",
     "encoder",
     "planner",
     "browser",
     "reader",
     "inspector",
-    "analyst",
+    "insight",
     "importer",
-    "safekeeper",
+    "backup",
 )
 
 pytest_plugins = ["windows", "colleagues"]
@@ -42,7 +42,7 @@ def own_home(tmp_path, monkeypatch):
     home = tmp_path / "home"
     (home / "Documents").mkdir(parents=True)
     monkeypatch.setattr("rubricator.core.demo.user_data_path", lambda *_, **__: home / "data")
-    monkeypatch.setattr("rubricator.app.recent.user_config_path", lambda *_, **__: home / "config")
+    monkeypatch.setattr("rubricator.app.settings.recent.user_config_path", lambda *_, **__: home / "config")
     monkeypatch.setattr("rubricator.app.dialogs.files.user_documents_path", lambda: home / "Documents")
     monkeypatch.setattr("rubricator.app.error_log.user_log_path", lambda *_, **__: home / "log")
     return home

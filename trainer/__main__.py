@@ -1,4 +1,4 @@
-"""The trainer's loop. `rubricator.core.training.process` describes what it reads and writes."""
+"""The trainer's loop. `rubricator.core.trainer_process` describes what it reads and writes."""
 
 import json
 import os

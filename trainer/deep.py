@@ -13,10 +13,10 @@ from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import PADDING, EncodedText
 from rubricator.core.progress import Step
 from rubricator.trainer.calibration import CalibratedHead, calibrate, calibrated_loss
+from rubricator.trainer.encoded_dataset import EncodedDataset
 from rubricator.trainer.epochs import Run, Schedule, held_out_logits, hold_out
 from rubricator.trainer.layers import BagOfTokens
-from rubricator.trainer.material import Material
-from rubricator.trainer.recipe import Assignment, Trained
+from rubricator.trainer.recipe import TrainContext, Trained
 from rubricator.trainer.stepping import Stepper
 from rubricator.trainer.token_store import TokenStore
 from rubricator.trainer.transformer import Transformer
@@ -61,30 +61,30 @@ def optimiser_for(model: EncoderAndHead) -> torch.optim.Optimizer:
     return torch.optim.AdamW(groups, fused=True)
 
 
-def train_deep(assignment: Assignment, cache: StateCache) -> Trained:
-    targets, device, progress = assignment.targets, assignment.device, assignment.progress
-    material = Material(assignment, cache)
+def train_deep(context: TrainContext, cache: StateCache) -> Trained:
+    targets, device, progress = context.targets, context.device, context.progress
+    dataset = EncodedDataset(context, cache)
     rows, held_out = hold_out(len(targets))
 
     def on_loss(_loss: float) -> None:
         progress(Step("Starting from the quick model"))
 
     # The bag of tokens knows the training texts by heart and would leave nothing to learn, so it joins last.
-    head = material.head(material.start(rows, on_loss, with_tokens=False))
-    bag_start = material.start(rows, on_loss)
-    model = EncoderAndHead(Transformer(assignment.encoder_weights()), head).to(device)
+    head = dataset.head(dataset.fit_init(rows, on_loss, with_tokens=False))
+    bag_init = dataset.fit_init(rows, on_loss)
+    model = EncoderAndHead(Transformer(context.encoder_weights()), head).to(device)
     splitter = cache.encoder.splitter
-    store = TokenStore([windowed(splitter, text) for text in assignment.texts], device)
+    store = TokenStore([windowed(splitter, text) for text in context.texts], device)
     stepper = Stepper(model, optimiser_for(model), store, targets, device)
 
     def error_of(logits: Tensor) -> float:
         return calibrated_loss(logits, targets[held_out])
 
-    schedule = Schedule(assignment.epochs, BATCH_SIZE, patience=2, seed=assignment.job.options.seed, decay=True)
-    Run(stepper, schedule, assignment.checkpoint(), progress).train(rows, held_out, error_of)
+    schedule = Schedule(context.epochs, BATCH_SIZE, patience=2, seed=context.job.options.seed, decay=True)
+    Run(stepper, schedule, context.checkpoint(), progress).train(rows, held_out, error_of)
 
     def bag(share: float) -> BagOfTokens:
-        scaled = replace(bag_start, token_weights=share * bag_start.token_weights)
+        scaled = replace(bag_init, token_weights=share * bag_init.token_weights)
         return BagOfTokens(scaled, splitter.vocabulary_size).to(device)
 
     without = held_out_logits(stepper, held_out, BATCH_SIZE, progress)
@@ -93,7 +93,7 @@ def train_deep(assignment: Assignment, cache: StateCache) -> Trained:
     share = min(_BAG_SHARES, key=lambda each: error_of(without + each * from_bag))
     head.bag = bag(share)
     progress(Step("Saving the encoder"))
-    model.encoder.save(assignment.model_folder / OWN_ENCODER)
-    encoder = Encoder(own_encoder_files(assignment.model_folder), allow_cuda=False, int8=False)
+    model.encoder.save(context.model_folder / OWN_ENCODER)
+    encoder = Encoder(own_encoder_files(context.model_folder), allow_cuda=False, int8=False)
     logits = without + share * from_bag
     return Trained(CalibratedHead(head, calibrate(logits, targets[held_out])), encoder, held_out, logits)

@@ -13,7 +13,7 @@ from rubricator.core.errors import RubricatorError
 
 
 @contextmanager
-def joined(init_method: str | None, *, on_gpu: bool) -> Iterator[None]:
+def process_group(init_method: str | None, *, on_gpu: bool) -> Iterator[None]:
     if not distributed.is_available() or not distributed.is_torchelastic_launched():
         yield
         return
@@ -34,15 +34,15 @@ def joined(init_method: str | None, *, on_gpu: bool) -> Iterator[None]:
 
 
 def rank() -> int:
-    return distributed.get_rank() if _is_joined() else 0
+    return distributed.get_rank() if _in_process_group() else 0
 
 
 def processes() -> int:
-    return distributed.get_world_size() if _is_joined() else 1
+    return distributed.get_world_size() if _in_process_group() else 1
 
 
 def replicated(model: nn.Module) -> nn.Module:
-    if not _is_joined():
+    if not _in_process_group():
         return model
     # A transformer's pooler gets no gradient. Sending buffers would make a forward pass unsafe to try again.
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # older versions lack that flag's new name
@@ -54,7 +54,7 @@ def share_of(rows: Tensor) -> Tensor:
     return rows[rank() :: processes()]
 
 
-def apart(replica: nn.Module) -> AbstractContextManager[None]:
+def no_sync(replica: nn.Module) -> AbstractContextManager[None]:
     """Gradients made here stay in this process until the next exchange."""
     return replica.no_sync() if isinstance(replica, DistributedDataParallel) else nullcontext()
 
@@ -65,22 +65,22 @@ def exchanging() -> Iterator[None]:
     try:
         yield
     except torch.OutOfMemoryError:
-        if not _is_joined():
+        if not _in_process_group():
             raise
         raise RubricatorError("A GPU ran out of memory. Use more processes, or one alone without torchrun.") from None
 
 
-def agreed(value: float) -> float:
+def all_reduce_mean(value: float) -> float:
     """So that every process takes the same decision, though their arithmetic may differ in the last digit."""
-    return float(mean_of_all(torch.tensor(value, dtype=torch.float64)))
+    return float(all_reduce_mean_tensor(torch.tensor(value, dtype=torch.float64)))
 
 
-def mean_of_all(value: Tensor) -> Tensor:
-    if _is_joined():
+def all_reduce_mean_tensor(value: Tensor) -> Tensor:
+    if _in_process_group():
         value = value.to("cuda" if distributed.get_backend() == "nccl" else "cpu") / processes()
         distributed.all_reduce(value)
     return value
 
 
-def _is_joined() -> bool:
+def _in_process_group() -> bool:
     return distributed.is_available() and distributed.is_initialized()

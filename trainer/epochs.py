@@ -58,7 +58,7 @@ class Run:
         """`error_of` takes the logits of the held-out rows."""
         model, schedule = self._stepper.model, self._schedule
         state = self._checkpoint.restore(model, self._stepper.optimiser)
-        if round(distributed.agreed(state.step), 3) != state.step:
+        if round(distributed.all_reduce_mean(state.step), 3) != state.step:
             raise RubricatorError("Only some machines have the checkpoint. Copy the job's cache folder to the others.")
         steps_an_epoch = math.ceil(len(rows) / schedule.batch_size)
         total = steps_an_epoch * schedule.epochs
@@ -67,7 +67,7 @@ class Run:
                 epoch, place = divmod(state.step, steps_an_epoch)
                 if len(state.held_out_errors) <= epoch:
                     logits = held_out_logits(self._stepper, held_out, schedule.batch_size, self._progress)
-                    self._judge(state, distributed.agreed(error_of(logits)))
+                    self._judge(state, distributed.all_reduce_mean(error_of(logits)))
                 errors = state.held_out_errors
                 if epoch == schedule.epochs or errors[::-1].index(min(errors)) >= schedule.patience:
                     break

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Reading, Start
+from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, HeadInit, Reader, Reading
 from rubricator.trainer.statements import Statements
 
 U = 0.5
@@ -19,11 +19,11 @@ class Glen(nn.Module):
     statement_focus: Tensor
     category: Tensor
 
-    def __init__(self, corpus: CorpusStatistics, statements: Statements, start: Start) -> None:
+    def __init__(self, corpus: CorpusStatistics, statements: Statements, init: HeadInit) -> None:
         super().__init__()
         width, categories = len(corpus.centre), int(statements.category.max()) + 1
         self.reader = Reader(corpus)
-        self.bag = BagOfTokens(start, len(corpus.rarity))
+        self.bag = BagOfTokens(init, len(corpus.rarity))
         self.register_buffer("statement_states", statements.states)
         self.register_buffer("statement_focus", statements.focus)
         self.register_buffer("category", statements.category)
@@ -33,11 +33,11 @@ class Glen(nn.Module):
         self.gate = nn.Parameter(torch.zeros(categories))
         self.self_attention = nn.Parameter(torch.zeros(width))  # W_sa
         self.readout = nn.Parameter(torch.zeros(width))  # W_t
-        self.bias = nn.Parameter(start.bias.clone())
+        self.bias = nn.Parameter(init.bias.clone())
         self.log_term_weights = nn.Parameter(torch.tensor([ATTENTION_SHARE, (1 - ATTENTION_SHARE) / U]).log())
-        self.label_offset = nn.Parameter(torch.zeros_like(start.vectors))
+        self.label_offset = nn.Parameter(torch.zeros_like(init.vectors))
         with torch.no_grad():
-            self.label_offset.copy_(start.vectors - self.label_vectors())
+            self.label_offset.copy_(init.vectors - self.label_vectors())
 
     def local_share(self) -> Tensor:
         """1 - alpha for each label's category, [L, 1]."""

@@ -12,18 +12,18 @@ from numpy.typing import NDArray
 from rubricator.core.errors import EncoderUnavailable, RubricatorError
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder
+from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step
 from rubricator.core.training.job import Job
-from rubricator.core.training.trial import Trial
 from rubricator.trainer import distributed
 from rubricator.trainer.deep import train_deep
 from rubricator.trainer.export import check_export, export_head
 from rubricator.trainer.paper import train_paper
 from rubricator.trainer.quick import train_quick
-from rubricator.trainer.recipe import Assignment, Trained
+from rubricator.trainer.recipe import TrainContext, Trained
 from rubricator.trainer.targets import choose_outputs, make_targets
 from rubricator.trainer.transformer import Transformer
 
@@ -37,25 +37,25 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def assign(job: Job, model_folder: Path, progress: Progress) -> Assignment:
+def train_context(job: Job, model_folder: Path, progress: Progress) -> TrainContext:
     tree = LabelTree(job.labels)
     outputs = choose_outputs(tree, job.examples, job.single_label)
     targets = make_targets(tree, outputs, job.examples, job.single_label)
-    return Assignment(job, tree, outputs, targets, choose_device(job.options.device), model_folder, progress)
+    return TrainContext(job, tree, outputs, targets, choose_device(job.options.device), model_folder, progress)
 
 
 def run_job(job: Job, model_folder: Path, progress: Progress) -> None:
-    assignment = assign(job, model_folder, progress)
+    context = train_context(job, model_folder, progress)
     progress(Step("Reading documents"))
     model_folder.mkdir()
     torch.manual_seed(job.options.seed)
     if job.options.recipe == "paper":
-        trained = train_paper(assignment)
+        trained = train_paper(context)
     else:
-        trained = (train_deep if job.options.recipe == "deep" else train_quick)(assignment, _cache_for(job))
+        trained = (train_deep if job.options.recipe == "deep" else train_quick)(context, _cache_for(job))
     progress(Step("Saving the model"))
     if not distributed.rank():
-        _save(assignment, trained)
+        _save(context, trained)
 
 
 def convert_encoder(weights: Path, target: Path, progress: Progress) -> None:
@@ -71,16 +71,16 @@ def warm_up() -> None:
     gc.freeze()  # or each full collection in a run would look through all of torch
 
 
-def _save(assignment: Assignment, trained: Trained) -> None:
-    job, folder, head, encoder = assignment.job, assignment.model_folder, trained.head.cpu(), trained.encoder
+def _save(context: TrainContext, trained: Trained) -> None:
+    job, folder, head, encoder = context.job, context.model_folder, trained.head.cpu(), trained.encoder
     export_head(head, encoder.encode(_TRACED), folder / GRAPH_NAME)
     check_export(head, encoder.encode(_CHECKED + [text[:1000] for text in job.corpus[:2]]), folder / GRAPH_NAME)
     rows = trained.held_out.numpy()
-    Trial(
+    HeldOutScores(
         np.array([example.document_id for example in job.examples], np.int64),
         rows,
         head.calibration.probabilities(trained.held_out_logits).numpy(),
-        _countable(assignment)[rows],
+        _countable(context)[rows],
         **trained.extras,
     ).save(folder)
     Manifest(
@@ -88,13 +88,13 @@ def _save(assignment: Assignment, trained: Trained) -> None:
         head=job.head,
         recipe=job.options.recipe,
         seed=job.options.seed,
-        trained_on=assignment.device.type,
+        trained_on=context.device.type,
         examples=len(job.examples),
         encoder=job.encoder,
         encoder_fingerprint=encoder.fingerprint,
         single_label=job.single_label,
         labels=job.labels,
-        outputs=assignment.outputs,
+        outputs=context.outputs,
         threshold=head.calibration.threshold,
         at_least_one=head.calibration.at_least_one,
         own_encoder=(folder / OWN_ENCODER).is_dir(),
@@ -104,11 +104,11 @@ def _save(assignment: Assignment, trained: Trained) -> None:
     ).sealed(folder).save(folder)
 
 
-def _countable(assignment: Assignment) -> NDArray[np.bool_]:
+def _countable(context: TrainContext) -> NDArray[np.bool_]:
     """Examples with no copy. A thorough run holds copies out together, so there one of each counts too."""
-    texts = assignment.texts
+    texts = context.texts
     repeats, one_of_each = Counter(texts), {texts[row]: row for row in torch.randperm(len(texts)).tolist()}
-    thorough = assignment.job.options.thorough
+    thorough = context.job.options.thorough
     return np.array(
         [one_of_each[text] == row if thorough else repeats[text] == 1 for row, text in enumerate(texts)], bool
     )

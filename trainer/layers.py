@@ -27,7 +27,7 @@ class CorpusStatistics:
 
 
 @dataclass(frozen=True)
-class Start:
+class HeadInit:
     """A linear model of the labels, from which a head begins."""
 
     vectors: Tensor  # [L, D]
@@ -96,12 +96,12 @@ class BagOfTokens(nn.Module):
     row_of: Tensor
     weights: Tensor
 
-    def __init__(self, start: Start, vocabulary_size: int) -> None:
+    def __init__(self, init: HeadInit, vocabulary_size: int) -> None:
         super().__init__()
         row_of = torch.zeros(vocabulary_size, dtype=torch.int32)  # row 0 is for tokens that no example has
-        row_of[start.token_ids] = torch.arange(1, len(start.token_ids) + 1, dtype=torch.int32)
+        row_of[init.token_ids] = torch.arange(1, len(init.token_ids) + 1, dtype=torch.int32)
         self.register_buffer("row_of", row_of)
-        self.register_buffer("weights", torch.cat([torch.zeros(1, len(start.bias)), start.token_weights]))
+        self.register_buffer("weights", torch.cat([torch.zeros(1, len(init.bias)), init.token_weights]))
 
     def forward(self, ids: Tensor, tf_idf: Tensor) -> Tensor:
         return (tf_idf[:, None, :] @ embedding(self.row_of[ids], self.weights))[:, 0]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, Reader, Start
+from rubricator.trainer.layers import ATTENTION_SHARE, BagOfTokens, CorpusStatistics, HeadInit, Reader
 
 VECTORS_A_LABEL = 5
 UNITS_A_LABEL = 10
@@ -24,18 +24,18 @@ def largest_cosine(cosines: Tensor, labels: int) -> Tensor:
 
 
 class LguidedLearn(nn.Module):
-    def __init__(self, corpus: CorpusStatistics, start: Start) -> None:
+    def __init__(self, corpus: CorpusStatistics, init: HeadInit) -> None:
         super().__init__()
-        labels, width = start.vectors.shape
+        labels, width = init.vectors.shape
         self.reader = Reader(corpus)
-        self.bag = BagOfTokens(start, len(corpus.rarity))
+        self.bag = BagOfTokens(init, len(corpus.rarity))
         noise = normalize(torch.randn(labels, VECTORS_A_LABEL, width), dim=-1)
-        noise = _SPREAD * start.vectors.norm(dim=-1)[:, None, None] * (noise - noise.mean(1, keepdim=True))
-        self.label_matrix = nn.Parameter(start.vectors[:, None, :] + noise)  # C, [L, M, D]
+        noise = _SPREAD * init.vectors.norm(dim=-1)[:, None, None] * (noise - noise.mean(1, keepdim=True))
+        self.label_matrix = nn.Parameter(init.vectors[:, None, :] + noise)  # C, [L, M, D]
         # Each label's vector is compressed to its own ten units; a full matrix would grow with the square of L.
         self.compress = nn.Parameter(torch.randn(labels, width, UNITS_A_LABEL) / width**0.5)
         self.classify = nn.Parameter(torch.zeros(labels * UNITS_A_LABEL, labels))
-        self.bias = nn.Parameter(start.bias.clone())
+        self.bias = nn.Parameter(init.bias.clone())
         self.log_term_weights = nn.Parameter(torch.tensor([ATTENTION_SHARE, 1 - ATTENTION_SHARE]).log())
 
     def forward(

@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.progress import Step
 from rubricator.trainer.calibration import CalibratedHead, calibrate
+from rubricator.trainer.encoded_dataset import EncodedDataset
 from rubricator.trainer.fit import STEPS, fit_head, logits_of
-from rubricator.trainer.material import Material
-from rubricator.trainer.recipe import Assignment, Trained
-from rubricator.trainer.start import ITERATIONS
+from rubricator.trainer.head_init import ITERATIONS
+from rubricator.trainer.recipe import TrainContext, Trained
 
 _FOLDS = 4
 THOROUGH_FOLDS = 8
@@ -24,11 +24,11 @@ _ENOUGH_HELD_OUT = 400
 _TOO_FEW_TO_WEIGH_TOKENS = 1000
 
 
-def train_quick(assignment: Assignment, cache: StateCache) -> Trained:
-    material, targets, device = Material(assignment, cache), assignment.targets, assignment.device
+def train_quick(context: TrainContext, cache: StateCache) -> Trained:
+    dataset, targets, device = EncodedDataset(context, cache), context.targets, context.device
     everything = torch.arange(len(targets))
-    thorough = assignment.job.options.thorough
-    folds = _every_fold(assignment.texts) if thorough else _held_out_folds(len(targets))
+    thorough = context.job.options.thorough
+    folds = _every_fold(context.texts) if thorough else _held_out_folds(len(targets))
     sizes = [len(targets) // part for part in _CURVE_PARTS if thorough and len(targets) >= _FEWEST_FOR_A_CURVE]
     steps_a_fit = ITERATIONS + STEPS
 
@@ -37,31 +37,31 @@ def train_quick(assignment: Assignment, cache: StateCache) -> Trained:
 
         def on_loss(loss: float) -> None:
             done = number * steps_a_fit + min(next(steps), steps_a_fit)
-            assignment.progress(Step(stage, done, (len(folds) + len(sizes) + 1) * steps_a_fit, loss))
+            context.progress(Step(stage, done, (len(folds) + len(sizes) + 1) * steps_a_fit, loss))
 
-        head = material.head(material.start(rows, on_loss)).to(device)
-        fit_head(head, material.examples, targets, rows, device, on_loss)
+        head = dataset.head(dataset.fit_init(rows, on_loss)).to(device)
+        fit_head(head, dataset.examples, targets, rows, device, on_loss)
         return head
 
     if len(targets) > _TOO_FEW_TO_WEIGH_TOKENS:
         rest = everything[~torch.isin(everything, folds[0])]
-        material.weigh_tokens(rest, folds[0], lambda _: assignment.progress(Step("Weighing rare words")))
-    logits = [torch.zeros(0, len(assignment.outputs))]
+        dataset.weigh_tokens(rest, folds[0], lambda _: context.progress(Step("Weighing rare words")))
+    logits = [torch.zeros(0, len(context.outputs))]
     for number, fold in enumerate(folds):
         head = fit(
             everything[~torch.isin(everything, fold)], f"Calibrating, round {number + 1} of {len(folds)}", number
         )
-        logits.append(logits_of(head, material.examples, fold, device))
+        logits.append(logits_of(head, dataset.examples, fold, device))
     held_out = torch.cat([everything[:0], *folds])
     calibration = calibrate(torch.cat(logits), targets[held_out])
-    extras = {"vectors": material.features.summaries.numpy()} if thorough else {}
+    extras = {"vectors": dataset.features.summaries.numpy()} if thorough else {}
     if sizes:
         shuffled = torch.randperm(len(targets))
         judged = shuffled[max(sizes) :][:_MOST_FOR_A_CURVE]
         heads = (
             fit(shuffled[:size], "Trying fewer examples", len(folds) + number) for number, size in enumerate(sizes)
         )
-        smaller = [logits_of(head, material.examples, judged, device) for head in heads]
+        smaller = [logits_of(head, dataset.examples, judged, device) for head in heads]
         scores = torch.stack([calibrate(each, targets[judged]).probabilities(each) for each in smaller])
         extras |= {"curve_sizes": np.array(sizes), "curve_rows": judged.numpy(), "curve_scores": scores.numpy()}
     head = fit(everything, "Training on every example", len(folds) + len(sizes))

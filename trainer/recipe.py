@@ -20,7 +20,7 @@ from rubricator.trainer.targets import Targets
 
 
 @dataclass(frozen=True)
-class Assignment:
+class TrainContext:
     job: Job
     tree: LabelTree
     outputs: list[int | None]

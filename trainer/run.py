@@ -19,7 +19,7 @@ from rubricator.core.training.options import DEVICES
 from rubricator.trainer import distributed
 from rubricator.trainer.jobs import choose_device, run_job
 
-_TELL_EVERY = 5  # seconds
+_PRINT_EVERY = 5  # seconds
 
 
 def run_folder(folder: Path, device: str | None = None, init_method: str | None = None) -> None:
@@ -38,12 +38,12 @@ def run_folder(folder: Path, device: str | None = None, init_method: str | None 
         job, model_id=new_model_id(), options=options, encoder=str(folder / OWN_ENCODER), cache_folder=str(cache)
     )
     on_gpu = choose_device(options.device).type == "cuda"
-    with explain_os_errors(f"write to {folder}"), distributed.joined(init_method, on_gpu=on_gpu):
+    with explain_os_errors(f"write to {folder}"), distributed.process_group(init_method, on_gpu=on_gpu):
         if distributed.processes() > 1 and options.recipe == "quick":
             raise RubricatorError("The quick recipe runs in one process. Start it with python, and not torchrun.")
         remove_links(cache)
         with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
-            run_job(job, Path(draft) / MODEL_FOLDER, silent if distributed.rank() else _teller())
+            run_job(job, Path(draft) / MODEL_FOLDER, silent if distributed.rank() else _progress_printer())
             if not distributed.rank():
                 shutil.rmtree(folder / MODEL_FOLDER, ignore_errors=True)
                 (Path(draft) / MODEL_FOLDER).rename(folder / MODEL_FOLDER)
@@ -51,17 +51,17 @@ def run_folder(folder: Path, device: str | None = None, init_method: str | None 
                 sys.stderr.write(f"Done. Take {folder.name} back, and run `rubricator add-model PROJECT` on it.\n")
 
 
-def _teller() -> Progress:
-    told_at = 0.0
+def _progress_printer() -> Progress:
+    printed_at = 0.0
 
-    def tell(step: Step) -> None:
-        nonlocal told_at
-        if time.monotonic() - told_at > _TELL_EVERY:
-            told_at = time.monotonic()
+    def report(step: Step) -> None:
+        nonlocal printed_at
+        if time.monotonic() - printed_at > _PRINT_EVERY:
+            printed_at = time.monotonic()
             done = f": {step.done:,} of {step.total:,}" if step.total else ""
             sys.stderr.write(f"{step.stage}{done}{'' if step.loss is None else f', loss {step.loss:.3f}'}\n")
 
-    return tell
+    return report
 
 
 def main() -> None:

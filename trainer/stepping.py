@@ -52,7 +52,7 @@ class Stepper:
         nn.utils.clip_grad_norm_(self.model.parameters(), _LARGEST_GRADIENT)
         self._scaler.step(self.optimiser)
         self._scaler.update()
-        return distributed.mean_of_all(loss)
+        return distributed.all_reduce_mean_tensor(loss)
 
     @torch.no_grad()
     def logits(self, rows: Tensor) -> Tensor:
@@ -73,7 +73,7 @@ class Stepper:
             return self._targets[piece].loss(self._forward(self._replica, piece)) / divisor
 
         *earlier, last = rows.split(self.piece_size)
-        with distributed.apart(self._replica):
+        with distributed.no_sync(self._replica):
             losses = [self._backward(loss_of(piece)) for piece in earlier]
         loss = loss_of(last)
         with distributed.exchanging():

@@ -18,7 +18,7 @@ _MODULES = {
     "edits": ("labels", "undo", "redo"),
     "insight": ("suspects", "autolabel", "models", "report"),
     "models": ("train", "predict", "evaluate"),
-    "care": ("check", "backups", "cache"),
+    "maintenance": ("check", "backups", "cache"),
     "team": ("share", "join", "hand-back", "merge", "agreement", "team"),
     "window": ("demo", "open"),
 }

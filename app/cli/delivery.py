@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording import count_of, model_name, worse_model
+from rubricator.app.wording.phrases import count_of, model_name, worse_model
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.project import Project

@@ -14,7 +14,7 @@ from rubricator.app.cli.terminal import (
     show,
     warn_of,
 )
-from rubricator.app.wording import count_of, export_summary, import_summary, model_name
+from rubricator.app.wording.phrases import count_of, export_summary, import_summary, model_name
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import WRITERS, writer_for
 from rubricator.core.formats.columns import ReadOptions

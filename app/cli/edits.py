@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording import count_of
+from rubricator.app.wording.phrases import count_of
 from rubricator.core.errors import RubricatorError
 from rubricator.core.finding import LabelFinder
 from rubricator.core.formats.label_file import read_label_file, write_label_file

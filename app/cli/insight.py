@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording import count_of, model_name
+from rubricator.app.wording.phrases import count_of, model_name
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.errors import RubricatorError
-from rubricator.core.insight.versions import activate, is_kept
 from rubricator.core.project import Project
-from rubricator.core.training.process import TrainerProcess
+from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.versions import activate, is_kept
 
 
 @click.command()
@@ -47,27 +47,27 @@ def suspects(folder: Path, top: int, as_json: bool) -> None:
 @json_flag
 def autolabel(folder: Path, written: str, dry_run: bool, as_json: bool) -> None:
     """Accept the suggestions that are sure enough, as machine labels."""
-    from rubricator.core.insight.finishing import accept, look_ahead
+    from rubricator.core.insight.finishing import apply_plan, precision_curve
 
     precision = _precision(written)
     with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
         before = project.setting("active_model")
-        bargain = look_ahead(project, trainer, progress).at(precision)
+        plan = precision_curve(project, trainer, progress).at(precision)
         if not dry_run:
-            accept(project, bargain, progress)
+            apply_plan(project, plan, progress)
         elif before:
             project.set_setting("active_model", before)
     summary = {
-        "accepted": len(bargain.accepted),
-        "remaining": bargain.remaining,
-        "threshold": bargain.threshold,
-        "more_needed": bargain.more_needed,
+        "accepted": len(plan.accepted),
+        "remaining": plan.remaining,
+        "threshold": plan.threshold,
+        "more_needed": plan.more_needed,
     }
     done = (
-        f"{'Would accept' if dry_run else 'Accepted'} {count_of(len(bargain.accepted), 'document')}; "
-        f"{bargain.remaining:,} remain."
+        f"{'Would accept' if dry_run else 'Accepted'} {count_of(len(plan.accepted), 'document')}; "
+        f"{plan.remaining:,} remain."
     )
-    show(as_json, summary, f"{done} {bargain.advice}".strip())
+    show(as_json, summary, f"{done} {plan.advice}".strip())
 
 
 @click.command("models")

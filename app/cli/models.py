@@ -27,8 +27,8 @@ from rubricator.core.inference.manifest import is_model
 from rubricator.core.inference.state_cache import trim_cache
 from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
+from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.options import DEVICES, HEADS, RECIPES, VARIANTS, TrainOptions
-from rubricator.core.training.process import TrainerProcess
 from rubricator.core.training.retrain import encoder_warning, retrain
 
 if TYPE_CHECKING:

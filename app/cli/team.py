@@ -5,7 +5,14 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording import agreement_summary, count_of, export_summary, figure, merge_summary, share_summary
+from rubricator.app.wording.phrases import (
+    agreement_summary,
+    count_of,
+    export_summary,
+    figure,
+    merge_summary,
+    share_summary,
+)
 from rubricator.core.project import Project
 from rubricator.core.team import merging, sharing
 from rubricator.core.team.agreement import measure_agreement

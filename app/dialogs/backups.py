@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.widgets import plain_label
-from rubricator.app.wording import backup_cells
+from rubricator.app.widgets.common import plain_label
+from rubricator.app.wording.phrases import backup_cells
 from rubricator.core.store.backups import Backup
 
 Listed = Sequence[tuple[Backup, tuple[int, int] | None]]  # each with its counts

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.widgets import STRETCH, plain_label, row
-from rubricator.app.wording import GIGABYTE, size_text
+from rubricator.app.widgets.common import STRETCH, plain_label, row
+from rubricator.app.wording.phrases import GIGABYTE, size_text
 
 _BYTES_AN_ABSTRACT = 80_000
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
 
 from rubricator.app.dialogs.files import choose_folder
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.widgets import button, plain_label, row
+from rubricator.app.widgets.common import button, plain_label, row
 from rubricator.core.inference.encoder_files import ENCODERS_ON_OFFER
 
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from rubricator.app.dialogs.progress import ProgressDialog
-from rubricator.app.widgets import Part, column, plain_label
-from rubricator.app.worker import Task
+from rubricator.app.threads.worker import Task
+from rubricator.app.widgets.common import Part, column, plain_label
 from rubricator.core.progress import Progress
 
 T = TypeVar("T")

@@ -7,8 +7,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.theme import palette_colour
-from rubricator.app.widgets import plain_label, swatch
+from rubricator.app.settings.theme import palette_colour
+from rubricator.app.widgets.common import plain_label, swatch
 from rubricator.core.labels import COLOURS, Label
 
 

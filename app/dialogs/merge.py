@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from rubricator.app.dialogs.progress import run_edit
-from rubricator.app.session import Session
-from rubricator.app.widgets import STRETCH, button, column, frame, plain_label, row
-from rubricator.app.wording import merge_summary
+from rubricator.app.session.session import Session
+from rubricator.app.widgets.common import STRETCH, button, column, frame, plain_label, row
+from rubricator.app.wording.phrases import merge_summary
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.merge_edits import MergeReport
 from rubricator.core.team.merging import merge
@@ -18,10 +18,10 @@ from rubricator.core.team.merging import merge
 
 def run_merge(window: QWidget, session: Session, others: Sequence[Path]) -> None:
     def done(report: MergeReport) -> None:
-        session.learner.corrected(sum(report.answers.values()))
+        session.training.corrected(sum(report.answers.values()))
         MergeReportDialog(window, session, report).open()
 
-    run_edit(window, session.editor, "Merge", partial(merge, session.project, others), done)
+    run_edit(window, session.writes, "Merge", partial(merge, session.project, others), done)
 
 
 class MergeReportDialog(QDialog):

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QPlainTextEdit, QWidget
 
 from rubricator.app.error_log import log_error, log_path
-from rubricator.app.widgets import column, plain_label
-from rubricator.app.wording import import_summary
+from rubricator.app.widgets.common import column, plain_label
+from rubricator.app.wording.phrases import import_summary
 from rubricator.core.errors import RubricatorError
 from rubricator.core.store.import_edits import ImportReport
 

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.session import Session
-from rubricator.app.widgets import plain_label
+from rubricator.app.session.session import Session
+from rubricator.app.widgets.common import plain_label
 
 
 class NameDialog(FormDialog):
@@ -23,7 +23,7 @@ class NameDialog(FormDialog):
 
         def done(_result: None) -> None:
             self.accept()
-            session.told.emit(f"Your answers are now signed {session.project.annotator}.")
+            session.status_message.emit(f"Your answers are now signed {session.project.annotator}.")
 
         self.hold()
-        session.editor.submit(lambda _: session.project.sign_as(name), done, self.refuse, touches=[])
+        session.writes.submit(lambda _: session.project.sign_as(name), done, self.refuse, touches=[])

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QRadioButton, Q
 
 from rubricator.app.dialogs.files import LABEL_FILES, choose_file, choose_folder, documents_folder
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.widgets import button, column, row
-from rubricator.app.worker import Worker
+from rubricator.app.threads.worker import Worker
+from rubricator.app.widgets.common import button, column, row
 from rubricator.core.delivery.exported import start_from
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.inference.encoder_files import ENCODERS_ON_OFFER

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.widgets import plain_label
+from rubricator.app.widgets.common import plain_label
 from rubricator.core.documents import MAX_NOTE_LENGTH
 
 

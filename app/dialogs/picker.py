@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from rubricator.app.choices import Choice, ChoiceList, label_choice
-from rubricator.app.keys import KeepsEnter, SteersList
-from rubricator.app.widgets import column, plain_label
+from rubricator.app.widgets.choices import Choice, ChoiceList, label_choice
+from rubricator.app.widgets.common import column, plain_label
+from rubricator.app.widgets.keys import KeepsEnter, SteersList
 from rubricator.core.finding import LabelFinder
 from rubricator.core.labels import Label, LabelTree
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from rubricator.app.dialogs.messages import show_error
-from rubricator.app.editor import Editor
-from rubricator.app.widgets import STRETCH, ElidedLabel, button, column, row, show_step
-from rubricator.app.worker import Task
+from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.threads.worker import Task
+from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, row, show_step
 from rubricator.core.errors import Cancelled
 from rubricator.core.progress import Progress, Step
 
@@ -72,7 +72,7 @@ class ProgressDialog(QDialog):
 
 def run_edit(
     window: QWidget,
-    editor: Editor,
+    writes: WriteQueue,
     title: str,
     work: Callable[[Progress], T],
     done: Callable[[T], object],
@@ -80,4 +80,4 @@ def run_edit(
     touches: list[int] | None = None,
     failed: Failed = None,
 ) -> None:
-    ProgressDialog(window, title).run(partial(editor.submit, touches=touches), work, done, failed)
+    ProgressDialog(window, title).run(partial(writes.submit, touches=touches), work, done, failed)

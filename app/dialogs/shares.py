@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QLineEdit, QSpinB
 
 from rubricator.app.dialogs.files import choose_folder, documents_folder
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.session import Session
-from rubricator.app.widgets import button, one_line, plain_label, row
-from rubricator.app.wording import count_of
-from rubricator.app.worker import Worker
+from rubricator.app.session.session import Session
+from rubricator.app.threads.worker import Worker
+from rubricator.app.widgets.common import button, one_line, plain_label, row
+from rubricator.app.wording.phrases import count_of
 from rubricator.core.progress import Progress
+from rubricator.core.share_file import SHARE_SUFFIX, ShareHeader
 from rubricator.core.team.sharing import USUAL_OVERLAP, Share, hand_out, open_share
-from rubricator.core.team.work import SHARE_SUFFIX, Head
 
 SHARE_FILES = f"Shares (*{SHARE_SUFFIX});;All files (*)"
 
@@ -55,13 +55,13 @@ class HandOutDialog(FormDialog):
         def write(progress: Progress) -> list[Share]:
             return hand_out(project, people, folder, size=size, overlap=overlap, blind=blind, progress=progress)
 
-        self.work(partial(self._session.editor.submit, touches=[]), write, self.written.emit)
+        self.work(partial(self._session.writes.submit, touches=[]), write, self.written.emit)
 
 
 class JoinDialog(FormDialog):
     created = Signal(object)  # the project
 
-    def __init__(self, parent: QWidget, worker: Worker, file: Path, head: Head) -> None:
+    def __init__(self, parent: QWidget, worker: Worker, file: Path, head: ShareHeader) -> None:
         super().__init__(parent, "Open a share", "Open")
         self._worker, self._file = worker, file
         self.folder = QLineEdit(str(documents_folder() / file.stem))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
 
 from rubricator.app.dialogs.files import choose_new_folder
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.widgets import plain_label
+from rubricator.app.widgets.common import plain_label
 from rubricator.core.training.options import HEADS, MOST_EPOCHS, TrainOptions
 
 _RECIPES = {"deep": "Deep: tunes the encoder too", "paper": "Paper: as published"}

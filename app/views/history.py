@@ -6,10 +6,10 @@ from datetime import datetime
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from rubricator.app.choices import Choice, ChoiceList
-from rubricator.app.keys import KeepsEnter
-from rubricator.app.session import Session
-from rubricator.app.widgets import STRETCH, ActionButton, column, one_line, plain_label, plain_tooltip, row
+from rubricator.app.session.session import Session
+from rubricator.app.widgets.choices import Choice, ChoiceList
+from rubricator.app.widgets.common import STRETCH, ActionButton, column, one_line, plain_label, plain_tooltip, row
+from rubricator.app.widgets.keys import KeepsEnter
 from rubricator.core.store.journal import Entry
 
 _PAGE = 100
@@ -32,7 +32,7 @@ class HistoryPanel(QFrame):
         self.entries.itemClicked.connect(self._show_subject)
         self.entries.itemActivated.connect(self._show_subject)
         self.entries.verticalScrollBar().valueChanged.connect(self._read_more)
-        session.overview_changed.connect(self._refresh)
+        session.state_changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

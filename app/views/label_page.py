@@ -6,11 +6,21 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedLayout
 
-from rubricator.app.label_tree_widget import LabelTreeWidget
-from rubricator.app.session import Session
-from rubricator.app.theme import label_colour
-from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, column, empty_state, frame, one_line, row, swatch
-from rubricator.app.wording import count_of
+from rubricator.app.session.session import Session
+from rubricator.app.settings.theme import label_colour
+from rubricator.app.views.label_tree_widget import LabelTreeWidget
+from rubricator.app.widgets.common import (
+    STRETCH,
+    ActionButton,
+    ElidedLabel,
+    column,
+    empty_state,
+    frame,
+    one_line,
+    row,
+    swatch,
+)
+from rubricator.app.wording.phrases import count_of
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _BUTTONS = {
@@ -51,8 +61,8 @@ class LabelPage(QFrame):
         self._pages.addWidget(frame(column(tools, self.tree, self._summary, margins=(16, 12, 16, 8))))
         self.setFocusProxy(self.tree)
         session.tree_changed.connect(self._show_tree)
-        session.overview_changed.connect(self._show_counts)
-        session.reviewing.answer_changed.connect(self._follow)
+        session.state_changed.connect(self._show_counts)
+        session.review.answer_changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_tree()

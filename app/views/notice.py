@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from rubricator.app.session import Session
-from rubricator.app.widgets import ActionButton, button, plain_label, row, show_step
+from rubricator.app.session.session import Session
+from rubricator.app.widgets.common import ActionButton, button, plain_label, row, show_step
 from rubricator.core.inference.fetching import DOWNLOADING
 from rubricator.core.progress import Step
 
@@ -14,8 +14,8 @@ from rubricator.core.progress import Step
 class Notice(QFrame):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._learner, self._encoder = session.learner, session.learner.encoder
-        self._safekeeping = session.safekeeping
+        self._training, self._encoder = session.training, session.training.encoder
+        self._auto_backup = session.auto_backup
         self.setProperty("look", "notice")
         self.message = plain_label(wrap=True)
         self._bar = QProgressBar(textVisible=False)
@@ -31,15 +31,15 @@ class Notice(QFrame):
         self.cancel.clicked.connect(self._encoder.cancel)
         self.retry.clicked.connect(self._retry)
         self.dismiss.clicked.connect(self._dismiss)
-        self._safekeeping.changed.connect(self._refresh)
-        self._learner.changed.connect(self._refresh)
+        self._auto_backup.changed.connect(self._refresh)
+        self._training.changed.connect(self._refresh)
         self._refresh()
 
     def _retry(self) -> None:
-        (self._encoder.retry if self._encoder.problem else self._learner.try_model_again)()
+        (self._encoder.retry if self._encoder.problem else self._training.try_model_again)()
 
     def _dismiss(self) -> None:
-        (self._safekeeping if self._safekeeping.warning and not self._encoder.problem else self._encoder).dismiss()
+        (self._auto_backup if self._auto_backup.warning and not self._encoder.problem else self._encoder).dismiss()
 
     def _refresh(self) -> None:
         encoder = self._encoder
@@ -51,10 +51,10 @@ class Notice(QFrame):
             message, shown = f"{encoder.problem} The project keeps its encoder.", (self.retry, self.dismiss)
         elif encoder.problem:
             message, shown = f"{encoder.problem} Labelling by hand still works.", (self.retry, self.use_folder)
-        elif self._learner.model_problem:
-            message, shown = self._learner.model_problem, (self.retry, self.retrain)
-        elif self._safekeeping.warning:
-            message, shown = self._safekeeping.warning, (self.dismiss,)
+        elif self._training.model_problem:
+            message, shown = self._training.model_problem, (self.retry, self.retrain)
+        elif self._auto_backup.warning:
+            message, shown = self._auto_backup.warning, (self.dismiss,)
         else:
             message, shown = encoder.warning, (self.choose, self.dismiss)
         self.message.setText(message)

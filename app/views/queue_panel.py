@@ -8,11 +8,11 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, Q
 from PySide6.QtGui import QAction, QColor, QPainter
 from PySide6.QtWidgets import QListView, QMenu, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from rubricator.app.painting import Index, paint_line, paint_rounded, smaller
-from rubricator.app.session import Session
-from rubricator.app.theme import theme
-from rubricator.app.widgets import button, column, icon, one_line, plain_label, row
-from rubricator.app.wording import QUEUE_NAMES, label_names, queue_name, state_name
+from rubricator.app.session.session import Session
+from rubricator.app.settings.theme import theme
+from rubricator.app.widgets.common import button, column, icon, one_line, plain_label, row
+from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
+from rubricator.app.wording.phrases import QUEUE_NAMES, label_names, queue_name, state_name
 from rubricator.core.documents import State
 from rubricator.core.queues import Kind
 
@@ -61,7 +61,7 @@ class _Rows(QAbstractListModel):
         project, tree = self._session.project, self._session.tree
         suggestions = self._session.suggester.stored(ids)
         if not self._session.is_blind:
-            self._session.learner.scoring.prefer([each for each in ids if each not in suggestions])
+            self._session.training.scoring.prefer([each for each in ids if each not in suggestions])
         self._loaded |= dict.fromkeys(ids, _Row())
         for document in project.documents.many(ids):
             suggested = label_names(tree, suggestions[document.id].labels if document.id in suggestions else ())
@@ -101,11 +101,11 @@ class QueuePanel(QWidget):
         self.setLayout(
             column(column(self.chooser, row(4, self.left), margins=(10, 4, 10, 2), spacing=4), self.list, spacing=4)
         )
-        self.list.clicked.connect(lambda index: session.reviewing.open(self.rows.ids[index.row()]))
+        self.list.clicked.connect(lambda index: session.review.open(self.rows.ids[index.row()]))
         # After the keypress has painted the document, and once for all the changes that it made.
         self._soon = QTimer(self, singleShot=True, interval=40)
         self._soon.timeout.connect(self._refresh)
-        for changed in (session.queue.changed, session.overview_changed):
+        for changed in (session.queue.changed, session.state_changed):
             changed.connect(lambda: self._soon.isActive() or self._soon.start())
         session.rows_changed.connect(self.rows.forget)
         self._refresh()
@@ -129,7 +129,7 @@ class QueuePanel(QWidget):
             self.list.scrollTo(current, QListView.ScrollHint.PositionAtCenter)
 
     def _what_is_left(self) -> str:
-        queue, counts = self._session.queue, self._session.overview.counts
+        queue, counts = self._session.queue, self._session.state.counts
         if not counts.documents:
             return "Import documents to fill the queue."
         if not queue.is_finished:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
-from rubricator.app.session import Session
-from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, one_line, plain_label, row
-from rubricator.app.wording import model_name
+from rubricator.app.session.session import Session
+from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, one_line, plain_label, row
+from rubricator.app.wording.phrases import model_name
 
 _MESSAGE_MILLISECONDS = 8000
 _DEVICE_NAMES = {"cpu": "CPU", "cuda": "GPU (CUDA)"}
@@ -38,9 +38,9 @@ class StatusLine(QFrame):
         )
         self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
         self._expiry.timeout.connect(self.message.clear)
-        session.told.connect(self._tell)
+        session.status_message.connect(self._tell)
         session.rows_changed.connect(self._refresh)
-        session.learner.changed.connect(self._refresh)
+        session.training.changed.connect(self._refresh)
         self._refresh()
 
     def _tell(self, message: str) -> None:
@@ -48,14 +48,14 @@ class StatusLine(QFrame):
         self._expiry.start()
 
     def _refresh(self) -> None:
-        learner, scored, total = self._session.learner, self._session.scored, self._session.overview.counts.documents
-        behind = learner.model and learner.device and not learner.model_problem and 0 < scored < total
-        paused = learner.backlog_is_paused and scored < total
+        training, scored, total = self._session.training, self._session.scored, self._session.state.counts.documents
+        behind = training.model and training.device and not training.model_problem and 0 < scored < total
+        paused = training.backlog_is_paused and scored < total
         counted = f"Scored {scored:,} of {total:,}" if behind else ""
         self.backlog.setText(f"{counted or 'Scoring'}: paused" if paused else counted)
         self.pause.setText("Go on" if paused else "Pause")
         self.pause.setVisible(bool(behind or paused))
-        self.model.setText(model_name(learner.model) if learner.model else "No model yet")
-        self.device.setText(_DEVICE_NAMES.get(learner.device or "", ""))
-        self.device.setHidden(not learner.device)
+        self.model.setText(model_name(training.model) if training.model else "No model yet")
+        self.device.setText(_DEVICE_NAMES.get(training.device or "", ""))
+        self.device.setHidden(not training.device)
         self.blind.setHidden(not self._session.is_blind)

@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from rubricator.app.session import Session
-from rubricator.app.theme import theme
-from rubricator.app.widgets import STRETCH, ElidedLabel, button, column, plain_label, row, show_step
+from rubricator.app.session.session import Session
+from rubricator.app.settings.theme import theme
+from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, plain_label, row, show_step
 from rubricator.core.progress import Step
 
 _GREY = "#87837c"  # shows in both themes
@@ -17,7 +17,7 @@ _REDRAW_AFTER = 100  # milliseconds; painting every step would take a core from 
 class TrainingPanel(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._learner = session.learner
+        self._training = session.training
         self.setProperty("look", "section")
         self.stage = ElidedLabel(look="muted")
         self.bar = QProgressBar(textVisible=False)
@@ -33,13 +33,13 @@ class TrainingPanel(QFrame):
         self.setLayout(self._layout)
         self.hide()
         self.cancel.clicked.connect(self._cancel_or_hide)
-        self._learner.training_started.connect(self._started)
-        self._learner.training_stepped.connect(self._stepped)
-        self._learner.changed.connect(self._show_outcome)
+        self._training.training_started.connect(self._started)
+        self._training.training_stepped.connect(self._stepped)
+        self._training.changed.connect(self._show_outcome)
 
     def _cancel_or_hide(self) -> None:
-        if self._learner.is_training:
-            self._learner.cancel_training()
+        if self._training.is_training:
+            self._training.cancel_training()
         else:
             self.hide()
 
@@ -48,12 +48,12 @@ class TrainingPanel(QFrame):
         if self.plot:
             self.plot.clear()
         self._stepped(Step("Starting"))
-        self.setVisible(not self._learner.is_training_unasked)
+        self.setVisible(not self._training.is_training_unasked)
 
     def _stepped(self, step: Step) -> None:
         self.stage.setText(step.stage)
         show_step(self.bar, step)
-        if step.loss is None or self._learner.is_training_unasked:
+        if step.loss is None or self._training.is_training_unasked:
             return
         if step.stage != self._curve_stage:
             self._begin_curve(step.stage)
@@ -66,11 +66,11 @@ class TrainingPanel(QFrame):
             self._curve.setData(self._losses)
 
     def _show_outcome(self) -> None:
-        training = self._learner.is_training
+        training = self._training.is_training
         self.bar.setVisible(training)
         self.cancel.setText("Cancel" if training else "Hide")
         if not training:
-            self.stage.setText(self._learner.training_outcome)
+            self.stage.setText(self._training.training_outcome)
             if self._curve is None:
                 self.hide()
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
-from rubricator.app.widgets import STRETCH, ActionButton, column, frame, plain_label, row
+from rubricator.app.widgets.common import STRETCH, ActionButton, column, frame, plain_label, row
 
 
 class Welcome(QFrame):

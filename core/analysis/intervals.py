@@ -38,8 +38,11 @@ def lower_bound(right: ArrayLike, count: ArrayLike, risk: float) -> NDArray[np.f
     return np.nan_to_num(np.asarray(betaincinv(right, np.subtract(count, right) + 1, risk), np.float64))
 
 
-def chance_of_so_few(wins: int, losses: int) -> float:
+def sign_test_p(wins: int, losses: int) -> float:
     """The sign test: how likely so few wins would be if both sides were equally good."""
     from scipy.special import bdtr
 
     return float(bdtr(wins, wins + losses, 0.5))
+
+
+chance_of_so_few = sign_test_p  # released name

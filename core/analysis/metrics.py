@@ -14,8 +14,12 @@ class Tally:
     hits: Counter[Hashable] = field(default_factory=Counter)
     given: Counter[Hashable] = field(default_factory=Counter)
     suggested: Counter[Hashable] = field(default_factory=Counter)
+    undecided: Counter[Hashable] = field(default_factory=Counter)
 
-    def add(self, given: Set[Hashable], suggested: Set[Hashable]) -> None:
+    def add(self, given: Set[Hashable], suggested: Set[Hashable], unknown: Set[Hashable] = frozenset()) -> None:
+        """Nobody decided on the `unknown` labels, so they are neither right nor wrong."""
+        suggested = suggested - unknown
+        self.undecided.update(unknown - given)
         self.documents += 1
         self.exact += given == suggested
         self.hits.update(given & suggested)
@@ -27,6 +31,7 @@ class Tally:
         hits, given, suggested = self.hits.total(), self.given.total(), self.suggested.total()
         seen = self.given | self.suggested
         f1 = [_share(2 * self.hits[label], self.given[label] + self.suggested[label]) for label in seen]
+        decisions = sum(self.documents - self.undecided[label] for label in seen.keys() | possible)
         return {
             "documents": self.documents,
             "accuracy": _share(self.exact, self.documents),
@@ -34,7 +39,7 @@ class Tally:
             "macro_f1": _share(sum(sorted(f1)), len(f1)),
             "precision": _share(hits, suggested),
             "recall": _share(hits, given),
-            "hamming_loss": _share(given + suggested - 2 * hits, self.documents * len(seen.keys() | possible)),
+            "hamming_loss": _share(given + suggested - 2 * hits, decisions),
         }
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rubricator.core.analysis.intervals import Estimate, f1, share
-from rubricator.core.inference.suggestion import Suggestion
+from rubricator.core.analysis.metrics import Tally
 from rubricator.core.labels import LabelTree
+from rubricator.core.suggestion import Suggestion
 
 FEWEST_DOCUMENTS = 30  # for an overall figure
 FEWEST_CASES = 5  # for one label's figure, or one point of a plot
@@ -96,10 +97,11 @@ def by_label(cases: Sequence[Case], tree: LabelTree) -> dict[int, Outcomes]:
 
 
 def hamming_loss(cases: Sequence[Case], tree: LabelTree) -> float:
-    """The share of decisions on leaves that the model has wrong."""
-    leaves = {label.id for label in tree if tree.is_leaf(label.id)}
-    wrong = sum(len((case.given ^ case.suggested) & leaves) for case in cases)
-    return wrong / max(1, sum(len(leaves - case.unknown) for case in cases))
+    """The share of decisions on single labels that the model has wrong, as `evaluate` reports it."""
+    tally = Tally()
+    for case in cases:
+        tally.add(case.given, case.suggested, case.unknown)
+    return tally.metrics({label.id for label in tree if tree.is_leaf(label.id)})["hamming_loss"]
 
 
 def confusions(cases: Sequence[Case]) -> list[tuple[int, int, list[int]]]:

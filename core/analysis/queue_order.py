@@ -1,11 +1,11 @@
-"""Which documents would teach a model most."""
+"""Active learning: which documents would teach a model most."""
 
 import numpy as np
 
 from rubricator.core.analysis.similarity import Vectors, centred
 
 
-def doubt(scores: Vectors, single_label: bool) -> Vectors:
+def uncertainty(scores: Vectors, single_label: bool) -> Vectors:
     """From [documents, leaves] to how unsure the model is of each document, from 0 to 1."""
     ranked = np.sort(np.pad(scores, ((0, 0), (1, 0))), axis=1)
     if single_label and scores.shape[1] > 1:
@@ -15,7 +15,7 @@ def doubt(scores: Vectors, single_label: bool) -> Vectors:
     return unsure
 
 
-def most_telling(candidates: Vectors, weights: Vectors, answered: Vectors, count: int) -> list[int]:
+def most_informative(candidates: Vectors, weights: Vectors, answered: Vectors, count: int) -> list[int]:
     """Positions among the candidates, best first.
 
     Each is the one that speaks for the most weight which nothing answered or chosen speaks for yet. Equal weights
@@ -33,3 +33,6 @@ def most_telling(candidates: Vectors, weights: Vectors, answered: Vectors, count
         chosen.append(int(gains.argmax()))
         np.maximum(unmet - unmet[chosen[-1]], 0, out=unmet)
     return chosen
+
+
+doubt, most_telling = uncertainty, most_informative  # released names

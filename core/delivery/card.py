@@ -7,10 +7,10 @@ from string import Template
 from rubricator.core.analysis.quality import headline
 from rubricator.core.inference.encoder_files import GRAPH
 from rubricator.core.inference.manifest import OWN_ENCODER, Manifest
-from rubricator.core.insight.cases import held_out_cases
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.options import HEADS
 from rubricator.resources import RESOURCES
 

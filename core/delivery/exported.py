@@ -11,6 +11,7 @@ from rubricator.core.errors import explain_os_errors
 from rubricator.core.files import new_folder
 from rubricator.core.inference.bundle import TREE_NAME, bundled_tree, exported_manifest, write_bundle
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, ENCODERS_ON_OFFER
+from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import OWN_ENCODER, Manifest
 from rubricator.core.labels import LabelTree
 from rubricator.core.predicting import load_predictor
@@ -20,7 +21,6 @@ from rubricator.core.scoring import require_model
 from rubricator.core.store.label_edits import adopt_tree
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.job import new_model_id
-from rubricator.core.training.trial import Trial
 
 
 def export_model(project: Project, target: Path, progress: Progress = silent) -> ModelInfo:
@@ -50,7 +50,7 @@ def start_from(exported: Path, folder: str | Path, progress: Progress = silent) 
             project.use_encoder(str((target / OWN_ENCODER).rename(project.folder / OWN_ENCODER)))
             own = replace(own, encoder=project.encoder, own_encoder=False)
         none = np.zeros(0, np.int64)  # it has learned from no document here, so every answer measures it
-        Trial(none, none, np.zeros((0, len(own.outputs)), np.float32), np.zeros(0, bool)).save(target)
+        HeldOutScores(none, none, np.zeros((0, len(own.outputs)), np.float32), np.zeros(0, bool)).save(target)
         own.sealed(target).save(target)
         try_out(target, exported, project.encoder, progress)
         with project.database.write() as connection:

@@ -11,6 +11,7 @@ from rubricator.core.files import new_folder
 from rubricator.core.inference.bundle import copy_encoder, copy_file, public_name
 from rubricator.core.inference.encoder_files import TOKENIZER, WEIGHT_FILES
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
+from rubricator.core.inference.held_out_scores import HELD_OUT_NAME, HeldOutScores
 from rubricator.core.inference.manifest import MANIFEST_NAME, OWN_ENCODER, Manifest, damaged, is_model
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
@@ -19,8 +20,7 @@ from rubricator.core.store.rows import text_hash
 from rubricator.core.training.drafts import draft_folder
 from rubricator.core.training.job import MODEL_FOLDER
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import measured, put_to_use, snapshot
-from rubricator.core.training.trial import TRIAL_NAME, Trial
+from rubricator.core.training.retrain import activate_unless_worse, measured, snapshot
 
 RUN_COMMAND = "python -m rubricator.trainer.run"
 _ORIGIN = "origin.json"
@@ -98,7 +98,9 @@ def bring_back(project: Project, job_folder: Path, progress: Progress = silent, 
         copy_model(made, manifest, copy := draft / MODEL_FOLDER, progress)
         own.sealed(copy).save(copy)
         try_out(copy, made, project.encoder, progress)
-        if Trial.load(copy) is None:
-            raise damaged(made, TRIAL_NAME)
+        if HeldOutScores.load(copy) is None:
+            raise damaged(made, HELD_OUT_NAME)
         copy.rename(project.models_folder / own.id)
-    return put_to_use(project, measured(project, project.models.adopt(own, origin.entry_id)), before, force=force)
+    return activate_unless_worse(
+        project, measured(project, project.models.adopt(own, origin.entry_id)), before, force=force
+    )

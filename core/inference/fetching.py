@@ -10,7 +10,7 @@ from rubricator.core.inference import encoder_files as names
 from rubricator.core.inference.encoder_files import EncoderFiles, converted_folder, find_encoder, find_weights
 from rubricator.core.inference.quantising import ensure_int8
 from rubricator.core.progress import Progress, Step, silent
-from rubricator.core.training.process import TrainerProcess
+from rubricator.core.trainer_process import TrainerProcess
 
 DOWNLOADING = "Downloading the encoder"
 

@@ -4,11 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 
-from rubricator.core.inference.suggestion import Suggestion, any_of
 from rubricator.core.labels import LabelTree
+from rubricator.core.suggestion import Suggestion, any_of
 
 
-class Follower:
+class LabelRemapper:
     """A merged label's score goes to its heir, and a moved label counts towards its new ancestors."""
 
     def __init__(self, parents: Mapping[int, int | None], tree: LabelTree, single_label: bool) -> None:
@@ -57,3 +57,6 @@ class Follower:
             return max(0.0, scores[label_id] - sum(below))
         none_below = math.prod(1 - score for score in below)
         return max(0.0, 1 - (1 - scores[label_id]) / none_below) if none_below > 1e-4 else 0.0
+
+
+Follower = LabelRemapper  # released name

@@ -3,11 +3,11 @@
 import numpy as np
 
 from rubricator.core.analysis.decide import suggest_outputs
-from rubricator.core.inference.following import Follower
+from rubricator.core.inference.following import LabelRemapper
 from rubricator.core.inference.manifest import Manifest
-from rubricator.core.inference.suggestion import Suggestion, any_of
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.labels import LabelTree
+from rubricator.core.suggestion import Suggestion, any_of
 
 
 class Interpreter:
@@ -19,8 +19,10 @@ class Interpreter:
             for each in self.tree.with_ancestors([label_id] if label_id else []):
                 self.outputs_under[each].append(output)
 
-    def follower(self, tree: LabelTree) -> Follower:
-        return Follower({label.id: label.parent_id for label in self.tree}, tree, self._manifest.single_label)
+    def remapper(self, tree: LabelTree) -> LabelRemapper:
+        return LabelRemapper({label.id: label.parent_id for label in self.tree}, tree, self._manifest.single_label)
+
+    follower = remapper  # released name
 
     def suggestion(self, output_scores: Floats) -> Suggestion:
         manifest, listed = self._manifest, output_scores.tolist()

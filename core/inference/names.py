@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from rubricator.core.analysis.similarity import Vectors, unit
-from rubricator.core.inference.suggestion import Suggestion, any_of
 from rubricator.core.inference.tokens import EncodedText
 from rubricator.core.labels import LabelTree
+from rubricator.core.suggestion import Suggestion, any_of
 
 _CATEGORY_WEIGHT = 0.3  # beside 1 for the label's own words
 _DESCRIPTION_WEIGHT = 3.0

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.evidence import WordWeight, weigh_words
-from rubricator.core.inference.following import Follower
+from rubricator.core.inference.following import LabelRemapper
 from rubricator.core.inference.interpreter import Interpreter
 from rubricator.core.inference.manifest import GRAPH_NAME, Manifest, damaged, own_encoder_files
 from rubricator.core.inference.runtime import device_of, open_session, run
-from rubricator.core.inference.suggestion import Suggestion
 from rubricator.core.inference.tokens import EncodedText, Floats, TokenBatch, group_by_length
 from rubricator.core.labels import LabelTree
+from rubricator.core.suggestion import Suggestion
 
 _BATCH_TOKENS = 4096
 
@@ -37,11 +37,14 @@ class Prediction:
         """The end of the last word that the model read."""
         return int(self.word_spans[:, 1].max())
 
-    def followed(self, follower: Follower) -> "Prediction":
-        if follower.changes_nothing:
+    def remapped(self, remapper: LabelRemapper) -> "Prediction":
+        if remapper.changes_nothing:
             return self
-        outputs_under = follower.outputs_under(self.outputs_under)
-        return replace(self, suggestion=follower.suggestion(self.suggestion), outputs_under=outputs_under)
+        outputs_under = remapper.outputs_under(self.outputs_under)
+        return replace(self, suggestion=remapper.suggestion(self.suggestion), outputs_under=outputs_under)
+
+    def followed(self, follower: LabelRemapper) -> "Prediction":  # released name
+        return self.remapped(follower)
 
     def evidence(self, label_id: int) -> list[WordWeight]:
         """Heaviest first. A parent's is that of the labels under it, each counting by its score."""
@@ -80,7 +83,7 @@ class Predictor:
 
     def follow(self, tree: LabelTree) -> None:
         """From now on it answers in the terms of that tree, which is its own after renames, moves and merges."""
-        self.tree, self._follower = tree, self._interpreter.follower(tree)
+        self.tree, self._remapper = tree, self._interpreter.remapper(tree)
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         return self.predict_encoded(self.encoder.encode(texts))
@@ -110,4 +113,4 @@ class Predictor:
             self._interpreter.outputs_under,
             len(text) >= self.manifest.max_tokens,
             text.vector,
-        ).followed(self._follower)
+        ).remapped(self._remapper)

@@ -7,13 +7,13 @@ import numpy as np
 from rubricator.core.analysis import quality
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Bin, Case, Outcomes
+from rubricator.core.inference.held_out_scores import HELD_OUT_NAME, HeldOutScores
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.insight.cases import held_out_cases, trial_suggestions
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.training.trial import TRIAL_NAME, Trial
+from rubricator.core.training.cases import held_out_cases, held_out_suggestions
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,13 @@ def assess(
         quality.confusions(shown),
         quality.calibration(shown),
         _curve(project, model, cases),
-        (project.models_folder / model.id / TRIAL_NAME).is_file(),
+        (project.models_folder / model.id / HELD_OUT_NAME).is_file(),
     )
 
 
 def _curve(project: Project, model: ModelInfo, cases: list[Case]) -> list[CurvePoint]:
     """From a thorough run's smaller fits, all on the same documents. Otherwise from the versions so far."""
-    trial, single_label = Trial.load(project.models_folder / model.id), project.single_label
+    held_out, single_label = HeldOutScores.load(project.models_folder / model.id), project.single_label
 
     def point(examples: int, scored: list[Case]) -> list[CurvePoint]:
         score = quality.headline(scored, single_label)
@@ -97,7 +97,7 @@ def _curve(project: Project, model: ModelInfo, cases: list[Case]) -> list[CurveP
             [CurvePoint(examples, score, [case.document_id for case in scored if not case.is_right])] if score else []
         )
 
-    if trial is None or not len(trial.curve_sizes):
+    if held_out is None or not len(held_out.curve_sizes):
         latest = {each.examples: each.quality for each in reversed(project.models.all()) if each.recipe == model.recipe}
         earlier = [
             CurvePoint(size, Estimate(*figures), [])
@@ -105,10 +105,10 @@ def _curve(project: Project, model: ModelInfo, cases: list[Case]) -> list[CurveP
             if figures and size < model.examples
         ]
         return sorted(earlier, key=lambda each: each.examples) + point(model.examples, cases)
-    ids = trial.examples[trial.curve_rows]
+    ids = held_out.examples[held_out.curve_rows]
     full = [case for case, kept in zip(cases, np.isin([case.document_id for case in cases], ids), strict=True) if kept]
     points = []
-    for size, scores in zip(trial.curve_sizes.tolist(), trial.curve_scores, strict=True):
-        smaller = trial_suggestions(project, model, ids, scores)
+    for size, scores in zip(held_out.curve_sizes.tolist(), held_out.curve_scores, strict=True):
+        smaller = held_out_suggestions(project, model, ids, scores)
         points += point(size, [replace(case, suggestion=smaller[case.document_id]) for case in full])
     return points + point(model.examples, full)

@@ -12,21 +12,21 @@ from rubricator.core.analysis.quality import Case
 from rubricator.core.analysis.threshold import Sample, like_the_rest
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
-from rubricator.core.insight.cases import held_out_cases
-from rubricator.core.insight.versions import activate, is_clearly_worse
+from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.scoring import score_backlog
 from rubricator.core.store.database import chunks
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.training.process import TrainerProcess
+from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.retrain import thorough_model
-from rubricator.core.training.trial import Trial
+from rubricator.core.training.versions import activate, is_clearly_worse
 
 
 @dataclass(frozen=True)
-class Bargain:
+class AutolabelPlan:
     precision: float
     threshold: float | None  # None: the evidence does not bear that precision out
     accepted: dict[int, tuple[int, ...]]  # each document's labels
@@ -46,7 +46,7 @@ class Bargain:
 
 
 @dataclass(frozen=True)
-class Outlook:
+class PrecisionCurve:
     """What the active model could accept, at any precision."""
 
     model: ModelInfo
@@ -62,25 +62,25 @@ class Outlook:
     def _confidences(self) -> NDArray[np.float64]:
         return np.array([confidence for confidence, _ in self.waiting.values()])
 
-    def at(self, precision: float) -> Bargain:
+    def at(self, precision: float) -> AutolabelPlan:
         if not 0 < precision < 1:
             raise RubricatorError("A precision lies between 0 and 1, such as 0.95. No evidence can promise 100%.")
         threshold = self.sample.threshold(precision)
         if threshold is None:
             more = self.sample.more_needed(precision)
-            return Bargain(precision, None, {}, self.unreviewed, min(more or 0, self.unreviewed) or None)
+            return AutolabelPlan(precision, None, {}, self.unreviewed, min(more or 0, self.unreviewed) or None)
         accepted = {each: labels for each, (confidence, labels) in self.waiting.items() if confidence >= threshold}
-        return Bargain(precision, threshold, accepted, self.unreviewed - len(accepted), None)
+        return AutolabelPlan(precision, threshold, accepted, self.unreviewed - len(accepted), None)
 
 
-def look_ahead(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> Outlook:
+def precision_curve(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> PrecisionCurve:
     """A quick model is first replaced by a thorough one on today's answers, unless that is clearly worse."""
     model = project.models.active()
     if model is None or model.recipe == "quick":
         thorough = thorough_model(project, trainer, progress)
         if model is None or not is_clearly_worse(project, thorough, than=model):
             activate(project, model := thorough)
-    elif Trial.load(project.models_folder / model.id) is None:
+    elif HeldOutScores.load(project.models_folder / model.id) is None:
         raise RubricatorError(f"Model {model.number} has no held-out scores to promise anything from. Train it again.")
     score_backlog(project, progress)
     unseen, waiting = project.documents.ids(State.UNSEEN), {}
@@ -99,7 +99,7 @@ def look_ahead(project: Project, trainer: TrainerProcess, progress: Progress = s
     }
     waiting = {each: said for each, said in waiting.items() if undecided.isdisjoint(said[1])}
     sample = sample_of(fair, project.tree(), np.array([confidence for confidence, _ in waiting.values()]))
-    return Outlook(model, sample, waiting, counts.documents - counts.reviewed)
+    return PrecisionCurve(model, sample, waiting, counts.documents - counts.reviewed)
 
 
 def sample_of(cases: Sequence[Case], tree: LabelTree, rest: NDArray[np.float64]) -> Sample:
@@ -113,7 +113,14 @@ def sample_of(cases: Sequence[Case], tree: LabelTree, rest: NDArray[np.float64])
     return Sample(confidences[kept], right[kept])
 
 
-def accept(project: Project, bargain: Bargain, progress: Progress = silent) -> None:
+def apply_plan(project: Project, plan: AutolabelPlan, progress: Progress = silent) -> None:
     """One journal entry. It replaces earlier machine labels, so that the promise holds for all that there are."""
-    if bargain.threshold is not None:
-        project.bulk.replace_machine_labels(bargain.accepted, f"{100 * bargain.precision:g}%", progress)
+    if plan.threshold is not None:
+        project.bulk.replace_machine_labels(plan.accepted, f"{100 * plan.precision:g}%", progress)
+
+
+def accept(project: Project, bargain: AutolabelPlan, progress: Progress = silent) -> None:  # released name
+    apply_plan(project, bargain, progress)
+
+
+Bargain, Outlook, look_ahead = AutolabelPlan, PrecisionCurve, precision_curve  # released names

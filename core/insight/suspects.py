@@ -8,13 +8,13 @@ from rubricator.core.analysis.quality import Case
 from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.documents import Origin, State
 from rubricator.core.errors import RubricatorError
-from rubricator.core.insight.cases import trial_suggestions
+from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
-from rubricator.core.training.process import TrainerProcess
+from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.cases import held_out_suggestions
 from rubricator.core.training.retrain import thorough_model
-from rubricator.core.training.trial import Trial
 
 FEWEST_REVIEWED = 10
 _NEAR_COPY = 0.97  # a cosine
@@ -37,31 +37,41 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
     if reviewed < FEWEST_REVIEWED:
         raise RubricatorError(f"Finding mistakes needs {FEWEST_REVIEWED} reviewed documents, and there are {reviewed}.")
     model = thorough_model(project, trainer, progress)
-    trial, tree, single_label = Trial.load(project.models_folder / model.id), project.tree(), project.single_label
-    assert trial
-    ids = trial.examples[trial.rows]
-    suggestions, reviews = trial_suggestions(project, model, ids, trial.scores), project.documents.reviews(ids.tolist())
+    held_out, tree, single_label = (
+        HeldOutScores.load(project.models_folder / model.id),
+        project.tree(),
+        project.single_label,
+    )
+    assert held_out
+    ids = held_out.examples[held_out.rows]
+    suggestions, reviews = (
+        held_out_suggestions(project, model, ids, held_out.scores),
+        project.documents.reviews(ids.tolist()),
+    )
     kept = [each in reviews and reviews[each].state is State.REVIEWED for each in ids.tolist()]
     cases = [
         Case(each, tree.most_specific(reviews[each].yes), reviews[each].unknown_labels(tree), suggestions[each])
         for each in ids[kept].tolist()
     ]
-    doubts = [_doubt(case, tree, single_label) for case in cases]
+    uncertainties = [_uncertainty(case, tree, single_label) for case in cases]
     found = {
         case.document_id: Suspect(
             case.document_id,
             tuple(sorted(case.given)),
             tuple(each for each in case.suggestion.labels if each in case.suggested),
-            doubt,
+            uncertainty,
         )
-        for case, doubt in zip(cases, doubts, strict=True)
-        if not case.is_right and doubt > _LEAST_SCORE
+        for case, uncertainty in zip(cases, uncertainties, strict=True)
+        if not case.is_right and uncertainty > _LEAST_SCORE
     }
-    for one, other in _near_copies(trial.vectors[trial.rows][kept], cases, progress):
+    for one, other in _near_copies(held_out.vectors[held_out.rows][kept], cases, progress):
         checked = [reviews[cases[each].document_id].origin is Origin.CHECKED for each in (one, other)]
-        if checked[1] or (doubts[one], one) > (doubts[other], other):  # of the two, the less likely answer
+        if checked[1] or (uncertainties[one], one) > (
+            uncertainties[other],
+            other,
+        ):  # of the two, the less likely answer
             case, twin = cases[one], cases[other]
-            score = 1 - (1 - doubts[one]) / 2
+            score = 1 - (1 - uncertainties[one]) / 2
             found[case.document_id] = Suspect(
                 case.document_id, tuple(sorted(case.given)), tuple(sorted(twin.given)), score, twin.document_id
             )
@@ -69,7 +79,7 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
     return sorted(open_ones, key=lambda each: (-each.score, each.document_id))
 
 
-def _doubt(case: Case, tree: LabelTree, single_label: bool) -> float:
+def _uncertainty(case: Case, tree: LabelTree, single_label: bool) -> float:
     scores = case.suggestion.scores
     missing = [1 - scores.get(label_id, 1) for label_id in case.given]
     if single_label:

@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from rubricator.core.reconciling import FIELDS, History
+from rubricator.core.share_file import Event
 from rubricator.core.store.rows import read_tree
 from rubricator.core.store.schema import journal, journal_changes, label_pasts
-from rubricator.core.team.reconciling import FIELDS, History
-from rubricator.core.team.work import Event
 
 
 def stored_pasts(connection: Connection) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Review, State
 from rubricator.core.formats.record import Record
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step
+from rubricator.core.reconciling import reconcile
+from rubricator.core.share_file import Entry, ShareFile
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.id_arrays import among
@@ -20,8 +22,6 @@ from rubricator.core.store.label_history import read_history, stored_pasts
 from rubricator.core.store.matching import Matcher, add_documents
 from rubricator.core.store.rows import by_document, next_id, read_reviews, read_tree, text_hash
 from rubricator.core.store.schema import documents, journal, journal_changes, labels
-from rubricator.core.team.reconciling import reconcile
-from rubricator.core.team.work import Entry, Work
 
 _BATCH = 500
 _BETWEEN_NOTES = " | "
@@ -41,8 +41,8 @@ class MergeReport:
         return vars(self)
 
 
-class WorkMerge:
-    def __init__(self, connection: Connection, edit: Edit, work: Work, report: MergeReport) -> None:
+class ShareMerge:
+    def __init__(self, connection: Connection, edit: Edit, work: ShareFile, report: MergeReport) -> None:
         self._connection, self._edit, self._work, self._report = connection, edit, work, report
         self._theirs = LabelTree(work.head.labels)
         self._clashes: dict[str, int] = {}
@@ -170,3 +170,6 @@ class WorkMerge:
 
 def _rank(review: Review) -> tuple[bool, str]:
     return review.state is State.REVIEWED, review.made_at
+
+
+WorkMerge = ShareMerge  # released name

@@ -6,23 +6,22 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, tuple_, update
 
 from rubricator.core.documents import State
-from rubricator.core.inference.following import Follower
+from rubricator.core.inference.following import LabelRemapper
 from rubricator.core.inference.manifest import Manifest
-from rubricator.core.inference.suggestion import Suggestion
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.database import Database, chunks
 from rubricator.core.store.id_arrays import Ids, id_array
 from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, read_tree
 from rubricator.core.store.sampling import SHUFFLED, scored_head
 from rubricator.core.store.schema import documents, models, predictions, suggestions
-from rubricator.core.training.job import Job
+from rubricator.core.suggestion import Suggestion
 
 _SCORE_TYPE = "<f4"
 
@@ -42,8 +41,10 @@ class ModelInfo:
     basis: str | None = None
     quality: list[float] | None = field(default=None, compare=False)
 
-    def follower(self, tree: LabelTree, single_label: bool) -> Follower:
-        return _follower(tuple(zip_longest(self.label_ids, self.parent_ids)), tree, single_label)
+    def remapper(self, tree: LabelTree, single_label: bool) -> LabelRemapper:
+        return _remapper(tuple(zip_longest(self.label_ids, self.parent_ids)), tree, single_label)
+
+    follower = remapper  # released name
 
     def summary(self) -> dict[str, str | int]:
         return {
@@ -53,6 +54,16 @@ class ModelInfo:
             "recipe": self.recipe,
             "examples": self.examples,
         }
+
+
+class TrainedJob(Protocol):
+    """What the store records of a `training.job.Job`."""
+
+    @property
+    def model_id(self) -> str: ...
+    @property
+    def labels(self) -> list[Label]: ...
+    def record(self) -> tuple[str, str, int, str | None]: ...
 
 
 class ModelStore:
@@ -70,12 +81,10 @@ class ModelStore:
         with self._database.read() as connection:
             return [ModelInfo(*row) for row in connection.execute(select(models).order_by(models.c.number.desc()))]
 
-    def add(self, job: Job, entry_id: int) -> ModelInfo:
+    def add(self, job: TrainedJob, entry_id: int) -> ModelInfo:
         """A model that took long to train starts pinned."""
-        recipe, basis = job.options.recipe, job.digest() if job.options.thorough else None
-        return self._add(
-            job.model_id, (job.head, recipe, len(job.examples), entry_id), job.labels, recipe != "quick", basis
-        )
+        head, recipe, examples, basis = job.record()
+        return self._add(job.model_id, (head, recipe, examples, entry_id), job.labels, recipe != "quick", basis)
 
     def adopt(self, manifest: Manifest, entry_id: int) -> ModelInfo:
         """One that was trained elsewhere. It starts pinned, since the project cannot make it again."""
@@ -148,8 +157,8 @@ class ModelStore:
             for row in connection.execute(select(predictions).where(predictions.c.document_id.in_(document_ids))):
                 by_model[row.model_id].append(row)
             for model_id, rows in by_model.items():
-                (known, follower), ids = reader_for(model_id), [row.document_id for row in rows]
-                if follower.changes_nothing:
+                (known, remapper), ids = reader_for(model_id), [row.document_id for row in rows]
+                if remapper.changes_nothing:
                     stored = np.frombuffer(b"".join(row.scores for row in rows), _SCORE_TYPE).reshape(len(rows), -1)
                     column = {label_id: number for number, label_id in enumerate(known)}
                     found = np.pad(stored, ((0, 0), (0, 1)))[:, [column.get(each, -1) for each in label_ids]]
@@ -199,27 +208,27 @@ def read_suggestions(connection: Connection, document_ids: Sequence[int]) -> dic
         for row in connection.execute(select(suggestions).where(suggestions.c.document_id.in_(some))):
             suggested[row.document_id].append(row.label_id)
         for row in connection.execute(select(predictions).where(predictions.c.document_id.in_(some))).all():
-            label_ids, follower = reader_for(row.model_id)
+            label_ids, remapper = reader_for(row.model_id)
             scores = dict(zip(label_ids, np.frombuffer(row.scores, _SCORE_TYPE).tolist(), strict=True))
-            found[row.document_id] = follower.suggestion(
+            found[row.document_id] = remapper.suggestion(
                 Suggestion.ranked(row.model_id, scores, suggested[row.document_id])
             )
     return found
 
 
 @lru_cache(maxsize=8)
-def _follower(parents: tuple[tuple[int, int | None], ...], tree: LabelTree, single_label: bool) -> Follower:
-    return Follower(dict(parents), tree, single_label)
+def _remapper(parents: tuple[tuple[int, int | None], ...], tree: LabelTree, single_label: bool) -> LabelRemapper:
+    return LabelRemapper(dict(parents), tree, single_label)
 
 
-def _readers(connection: Connection) -> Callable[[str], tuple[list[int], Follower]]:
+def _readers(connection: Connection) -> Callable[[str], tuple[list[int], LabelRemapper]]:
     """From a model's id to the labels of its scores, and what carries those to today's tree."""
     tree, single_label = read_tree(connection), read_setting(connection, "single_label")
 
     @cache
-    def reader_for(model_id: str) -> tuple[list[int], Follower]:
+    def reader_for(model_id: str) -> tuple[list[int], LabelRemapper]:
         model = ModelInfo(*connection.execute(select(models).where(models.c.id == model_id)).one())
-        return model.label_ids, model.follower(tree, single_label)
+        return model.label_ids, model.remapper(tree, single_label)
 
     return reader_for
 

@@ -1,56 +1,29 @@
-"""The full-text index."""
+"""Searching the full-text index."""
 
 import re
-import unicodedata
 
 import regex
 from sqlalchemy import (
     ColumnElement,
     CompoundSelect,
-    Connection,
     Select,
     and_,
-    column,
     func,
-    insert,
     select,
-    table,
     union_all,
 )
 
-from rubricator.core.progress import Progress, silent
-from rubricator.core.store.database import Database
-from rubricator.core.store.rows import read_setting
 from rubricator.core.store.schema import documents, marks
+from rubricator.core.store.search_index import WORDS_UP_TO as WORDS_UP_TO  # released here
+from rubricator.core.store.search_index import drop_from_index as drop_from_index  # released here
+from rubricator.core.store.search_index import index_words as index_words  # released here
+from rubricator.core.store.search_index import indexed_form, search_index
+from rubricator.core.store.upkeep import update_words
 
 MAX_SEARCH_LENGTH = 500
 
-_index = table("search_index", column("rowid"), column("words"), column("search_index"))
-WORDS_UP_TO = "indexed_up_to"
-_BATCH = 200
-# These scripts put no spaces between words, so each character is indexed alone and a word is sought as a phrase.
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s"“”]+)')
 _SYMBOL_AT_AN_END = regex.compile(r"^[^\p{L}\p{N}]|[^\p{L}\p{N}\p{M}]$")
-
-
-def update_index(database: Database, progress: Progress = silent) -> None:
-    from rubricator.core.store.upkeep import update_words  # which builds on this module
-
-    update_words(database, progress)
-
-
-def index_words(connection: Connection, which: ColumnElement[bool]) -> None:
-    for rows in connection.execute(select(*documents.c["id", "text"]).where(which)).partitions(_BATCH):
-        connection.execute(insert(_index), [{"rowid": row.id, "words": _indexed(row.text)} for row in rows])
-
-
-def drop_from_index(connection: Connection, first_id: int, last_id: int) -> None:
-    """Before those documents go for good. The index keeps no text, so it must be told what it held."""
-    indexed = documents.c.id.between(first_id, min(last_id, _indexed_up_to(connection)))
-    for rows in connection.execute(select(*documents.c["id", "text"]).where(indexed)).partitions(_BATCH):
-        entries = [{"search_index": "delete", "rowid": row.id, "words": _indexed(row.text)} for row in rows]
-        connection.execute(insert(_index), entries)
 
 
 def found_by(typed: str) -> CompoundSelect[int]:
@@ -75,7 +48,7 @@ def holding_longest_word(typed: str) -> Select[int] | None:
 
 def _holding(terms: list[tuple[str, bool]]) -> Select[int]:
     phrases = (f'"{words}"{"" if quoted else "*"}' for words, quoted in terms)
-    return select(_index.c.rowid).where(_index.c.words.match(" ".join(phrases)))
+    return select(search_index.c.rowid).where(search_index.c.words.match(" ".join(phrases)))
 
 
 def seems_found_by(typed: str) -> ColumnElement[bool] | None:
@@ -94,7 +67,7 @@ def _terms(typed: str) -> tuple[str, list[tuple[str, str, bool]]]:
     typed = typed[:MAX_SEARCH_LENGTH].replace("\0", " ").encode(errors="replace").decode().strip()
     written = (((quoted or bare).strip(), bool(quoted)) for quoted, bare in _TERM.findall(typed) or [("", typed)])
     return typed, [
-        (term, _indexed(term).replace('"', " ") if any(map(str.isalnum, term)) else "", quoted)
+        (term, indexed_form(term).replace('"', " ") if any(map(str.isalnum, term)) else "", quoted)
         for term, quoted in written
     ]
 
@@ -108,9 +81,4 @@ def contains(text: ColumnElement[str], part: str) -> ColumnElement[bool]:
     return func.instr(func.casefold(text), part.casefold()) > 0
 
 
-def _indexed_up_to(connection: Connection) -> int:
-    return int(read_setting(connection, WORDS_UP_TO) or 0)
-
-
-def _indexed(text: str) -> str:
-    return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text).casefold())
+update_index = update_words  # released name

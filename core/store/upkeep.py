@@ -10,7 +10,7 @@ from rubricator.core.store.cells import CELLS_UP_TO, index_cells
 from rubricator.core.store.database import Database
 from rubricator.core.store.rows import read_setting, unindexed, write_setting
 from rubricator.core.store.schema import documents
-from rubricator.core.store.search import WORDS_UP_TO, drop_from_index, index_words
+from rubricator.core.store.search_index import WORDS_UP_TO, drop_from_index, index_words
 
 _TO_PURGE = "to_purge"  # ranges of ids
 _PURGED_AT_ONCE = 1000

@@ -9,21 +9,21 @@ from rubricator.core.filters import Filter, Show
 from rubricator.core.formats.record import Record
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import DATABASE_NAME, Project
+from rubricator.core.share_file import Entry, ShareFile, ShareHeader, read_share
 from rubricator.core.store.database import chunks
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_history import read_history
-from rubricator.core.store.merge_edits import MergeReport, WorkMerge
+from rubricator.core.store.merge_edits import MergeReport, ShareMerge
 from rubricator.core.store.rows import read_tree
-from rubricator.core.team.work import Entry, Head, Work, read_work
 
 
 def merge(project: Project, others: Sequence[Path], progress: Progress = silent) -> MergeReport:
     """One journal entry, and one transaction: a failure or a cancellation changes nothing."""
     with ExitStack() as opened:
-        return merge_works(project, [_work_at(path, project, opened) for path in others], progress)
+        return merge_shares(project, [_work_at(path, project, opened) for path in others], progress)
 
 
-def merge_works(project: Project, works: Sequence[Work], progress: Progress = silent) -> MergeReport:
+def merge_shares(project: Project, works: Sequence[ShareFile], progress: Progress = silent) -> MergeReport:
     for work in works:
         if work.head.single_label != project.single_label:
             kinds = ("any number of labels", "one label")
@@ -35,7 +35,7 @@ def merge_works(project: Project, works: Sequence[Work], progress: Progress = si
     with project.database.write_alone("a merge") as connection:
         before = read_tree(connection)
         for work in works:
-            WorkMerge(connection, edit, work, report).write(progress)
+            ShareMerge(connection, edit, work, report).write(progress)
         after = read_tree(connection)
     report.new_labels, report.changed_labels = len(after) - len(before), sum(each != after[each.id] for each in before)
     report.changed = edit.entry_id is not None
@@ -43,13 +43,13 @@ def merge_works(project: Project, works: Sequence[Work], progress: Progress = si
     return report
 
 
-def work_of(
+def share_file_of(
     project: Project, document_ids: Sequence[int], progress: Progress = silent, *, answers: bool = True
-) -> Work:
+) -> ShareFile:
     with project.database.read() as connection:
         pasts = read_history(connection).pasts
     settings = (project.single_label, project.encoder, project.is_blind)
-    head = Head(project.name, project.annotator, *settings, len(document_ids), list(project.tree()), pasts)
+    head = ShareHeader(project.name, project.annotator, *settings, len(document_ids), list(project.tree()), pasts)
 
     def entries() -> Iterator[Entry]:
         for number, some in enumerate(chunks(document_ids)):
@@ -62,16 +62,19 @@ def work_of(
                 )
                 yield record, reviews.get(each.id, [])
 
-    return Work(project.name, head, entries)
+    return ShareFile(project.name, head, entries)
 
 
-def _work_at(path: Path, project: Project, opened: ExitStack) -> Work:
+def _work_at(path: Path, project: Project, opened: ExitStack) -> ShareFile:
     if path.is_file() and path.name != DATABASE_NAME:
-        return read_work(path)
+        return read_share(path)
     try:
         other = opened.enter_context(Project.open(path))
     except DamagedProject as error:
         raise RubricatorError(f"{error.finding} Ask for a fresh copy.") from error
     if other.folder == project.folder:
         raise RubricatorError(f"{project.name} cannot be merged into itself. Name a colleague's share or project.")
-    return work_of(other, other.documents.ids())
+    return share_file_of(other, other.documents.ids())
+
+
+merge_works, work_of = merge_shares, share_file_of  # released names

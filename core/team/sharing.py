@@ -13,8 +13,8 @@ from rubricator.core.filters import Filter, Show
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, is_folder
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project, checked_person
-from rubricator.core.team.merging import merge_works, work_of
-from rubricator.core.team.work import SHARE_SUFFIX, read_work, write_work
+from rubricator.core.share_file import SHARE_SUFFIX, read_share, write_share
+from rubricator.core.team.merging import merge_shares, share_file_of
 
 USUAL_OVERLAP = 0.2
 SHARE_OF = "share_of"  # a setting: the name of the project that this one is a share of
@@ -57,8 +57,8 @@ def hand_out(
         with explain_os_errors(f"write to {folder}"):
             folder.mkdir(parents=True, exist_ok=True)
         for name, file, part in zip(people, files, parts, strict=True):
-            work = work_of(project, sorted([*common, *part]), progress, answers=False)
-            write_work(replace(work, head=replace(work.head, annotator=name, blind=blind)), file)
+            content = share_file_of(project, sorted([*common, *part]), progress, answers=False)
+            write_share(replace(content, head=replace(content.head, annotator=name, blind=blind)), file)
             shares.append(Share(name, file, len(common) + len(part), len(common)))
         project.set_setting(_HANDED_OUT, sorted(earlier.union(common, *parts)))
     except BaseException:
@@ -70,19 +70,19 @@ def hand_out(
 
 def open_share(file: Path, folder: Path, encoder: str | None = None, progress: Progress = silent) -> Project:
     """A new project that holds the share, and signs with the name that it was made for."""
-    work = read_work(file)
-    named = work.head.encoder
+    content = read_share(file)
+    named = content.head.encoder
     encoder = encoder or (
         DEFAULT_ENCODER if is_folder(named) and not (Path(named).is_absolute() and Path(named).is_dir()) else named
     )
 
     def fill(project: Project) -> None:
-        project.sign_as(work.head.annotator)
-        project.set_setting("blind", work.head.blind)
-        project.set_setting(SHARE_OF, work.head.project)
-        merge_works(project, [work], progress)
+        project.sign_as(content.head.annotator)
+        project.set_setting("blind", content.head.blind)
+        project.set_setting(SHARE_OF, content.head.project)
+        merge_shares(project, [content], progress)
 
-    return Project.create(folder, single_label=work.head.single_label, encoder=encoder, fill=fill)
+    return Project.create(folder, single_label=content.head.single_label, encoder=encoder, fill=fill)
 
 
 def hand_back(project: Project, file: Path, progress: Progress = silent) -> int:
@@ -90,7 +90,7 @@ def hand_back(project: Project, file: Path, progress: Progress = silent) -> int:
     refuse_own_database(project, file)
     shown = (Show.REVIEWED, Show.SKIPPED, Show.FLAGGED, Show.NOTED)
     ids = sorted({each for show in shown for each in project.documents.matching(Filter(show=show))})
-    write_work(work_of(project, ids, progress), file)
+    write_share(share_file_of(project, ids, progress), file)
     return len(ids)
 
 

@@ -46,6 +46,10 @@ class Job:
         essence = asdict(self) | {"model_id": "", "cache_folder": ""}
         return hashlib.sha256(json.dumps(essence).encode()).hexdigest()[:24]
 
+    def record(self) -> tuple[str, str, int, str | None]:
+        """The head, the recipe, the number of examples, and for a thorough run its digest."""
+        return self.head, self.options.recipe, len(self.examples), self.digest() if self.options.thorough else None
+
     def save(self, folder: Path) -> None:
         (folder / _JOB_NAME).write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
 

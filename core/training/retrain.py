@@ -9,17 +9,17 @@ from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.inference.coverage import script_warning
 from rubricator.core.inference.encoder_files import EncoderFiles, encoder_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
+from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.splitter import Splitter
-from rubricator.core.insight.cases import held_out_cases
-from rubricator.core.insight.versions import is_clearly_worse, prune
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.drafts import draft_folder
 from rubricator.core.training.job import MODEL_FOLDER, Example, Job, new_model_id
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.process import TrainerProcess
-from rubricator.core.training.trial import Trial
+from rubricator.core.training.versions import is_clearly_worse, prune
 
 CORPUS_SAMPLE = 2000
 MOST_EXAMPLES = 100_000  # the trainer holds them in memory
@@ -39,10 +39,10 @@ def retrain(
     model = _train(project, trainer, job, entry_id, progress)
     if options.encoder:
         project.use_encoder(job.encoder)
-    return put_to_use(project, model, before, force=options.force)
+    return activate_unless_worse(project, model, before, force=options.force)
 
 
-def put_to_use(project: Project, model: ModelInfo, before: ModelInfo | None, *, force: bool) -> ModelInfo:
+def activate_unless_worse(project: Project, model: ModelInfo, before: ModelInfo | None, *, force: bool) -> ModelInfo:
     if force or not before or not is_clearly_worse(project, model, than=before):
         project.set_setting("active_model", model.id)
     prune(project)
@@ -56,7 +56,7 @@ def thorough_model(project: Project, trainer: TrainerProcess, progress: Progress
     job = snapshot(project, TrainOptions(head, thorough=True))
     basis = job.digest()
     for model in project.models.all():
-        if model.basis == basis and Trial.load(project.models_folder / model.id):
+        if model.basis == basis and HeldOutScores.load(project.models_folder / model.id):
             return model
     model = _train(project, trainer, job, entry_id, progress)
     prune(project)
@@ -119,3 +119,6 @@ def _examples(project: Project, options: TrainOptions) -> list[int]:
         return documents.ids(State.REVIEWED)
     drawn = documents.draw(most, State.REVIEWED, random.Random(0))
     return list(dict.fromkeys([*documents.answered_here(most), *drawn]))[:most]
+
+
+put_to_use = activate_unless_worse  # released name

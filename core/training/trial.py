@@ -1,44 +1,6 @@
-"""What a training run scored for examples that it had held out. It is kept in the model's folder, and holds no text."""
+"""Released names, now in `rubricator.core.inference.held_out_scores`."""
+# ruff: noqa: F401
 
-import zipfile
-from dataclasses import dataclass, field
-from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
-
-from rubricator.core.inference.tokens import Floats
-
-TRIAL_NAME = "trial.npz"
-Ids = NDArray[np.int64]
-
-
-def _nothing() -> Floats:
-    return np.zeros(0, np.float32)
-
-
-@dataclass(frozen=True)
-class Trial:
-    examples: Ids  # the documents that the model learned from
-    rows: Ids  # the places of those that were held out
-    scores: Floats  # [rows, outputs], each from a fit that had not seen that example
-    countable: NDArray[np.bool_]  # [rows]: that fit had seen no copy of it either, and no copy is counted too
-    # The rest is only in a thorough run, which holds out every example in turn.
-    vectors: Floats = field(default_factory=_nothing)  # [examples, width]
-    curve_sizes: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
-    curve_rows: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
-    curve_scores: Floats = field(
-        default_factory=_nothing
-    )  # [sizes, curve rows, outputs], from fits on that many others
-
-    def save(self, folder: Path) -> None:
-        np.savez(folder / TRIAL_NAME, allow_pickle=False, **vars(self))
-
-    @classmethod
-    def load(cls, folder: Path) -> "Trial | None":
-        """None for a model of the first format, and for one that was pruned or is damaged."""
-        try:
-            with np.load(folder / TRIAL_NAME, allow_pickle=False) as stored:
-                return cls(**{name: stored[name] for name in stored.files})
-        except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile):
-            return None
+from rubricator.core.inference.held_out_scores import HELD_OUT_NAME as TRIAL_NAME
+from rubricator.core.inference.held_out_scores import HeldOutScores as Trial
+from rubricator.core.inference.held_out_scores import Ids

@@ -12,8 +12,8 @@ from rubricator.core.training.options import TrainOptions
 EXAMPLES = 200
 UNDONE = {
     "nothing": {},
-    "the names": {"start._NAME_SCALE": 1e-3},
-    "the TF-IDF term": {"start._TOKEN_SPREAD": (0.0, 0.0)},
+    "the names": {"head_init._NAME_SCALE": 1e-3},
+    "the TF-IDF term": {"head_init._TOKEN_SPREAD": (0.0, 0.0)},
     "the mean vector's term": {"glen.ATTENTION_SHARE": 0.999, "lguided.ATTENTION_SHARE": 0.999},
     "the shrinking in short texts": {"layers.SHORT_TEXT": 0.0},
     "the temperature": {"layers.TEMPERATURE": 1.0},

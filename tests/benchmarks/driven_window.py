@@ -60,12 +60,12 @@ def drive(folder, steps):
     def label(count, name, going_on=lambda: True):
         waits = []
         while len(waits) < count and going_on():
-            yield lambda: session.reviewing.can_confirm
+            yield lambda: session.review.can_confirm
             yield THINKING_SECONDS
-            before = session.reviewing.document.id
+            before = session.review.document.id
             painted = probe.expect(
                 bench.document.pane.viewport(),
-                lambda: session.reviewing.document.id != before and session.reviewing.prediction,  # noqa: B023
+                lambda: session.review.document.id != before and session.review.prediction,  # noqa: B023
             )
             started = time.perf_counter()
             QTest.keyClick(window.focusWidget() or window, Qt.Key.Key_Return)
@@ -78,27 +78,27 @@ def drive(folder, steps):
         yield from label(60, "while encoding")
 
     def resting():
-        session.learner.pause_backlog(True)
+        session.training.pause_backlog(True)
         yield from label(30, "with the backlog paused")
-        session.learner.pause_backlog(False)
+        session.training.pause_backlog(False)
 
     def training():
         def keep_training():
-            session.learner.train()
+            session.training.train()
             return True
 
         yield from label(60, "while training", keep_training)
-        yield lambda: not session.learner.is_training
+        yield lambda: not session.training.is_training
 
     def importing(path):
         from rubricator.core.formats.source import Source
 
-        before = session.overview.counts.documents
-        session.intake.take(Source(Path(path)), lambda _: None)
-        yield lambda: session.overview.counts.documents > before
+        before = session.state.counts.documents
+        session.imports.take(Source(Path(path)), lambda _: None)
+        yield lambda: session.state.counts.documents > before
         probe.take_stall()
-        yield from label(60, "while importing", lambda: session.intake.is_running)
-        yield lambda: not session.intake.is_running
+        yield from label(60, "while importing", lambda: session.imports.is_running)
+        yield lambda: not session.imports.is_running
 
     def browsing():
         browser, table = session.browser, bench.browse.table
@@ -141,25 +141,25 @@ def drive(folder, steps):
         yield painted
         say("jump (ms)", round(1000 * (probe.painted_at - started)))
         say("browsing: longest stall (ms)", probe.take_stall())
-        window.commands["page_review"].trigger()
+        window.named_actions["page_review"].trigger()
 
     def retraining():
-        learner, seconds = session.learner, []
+        training, seconds = session.training, []
         for _ in range(4):  # the first may encode
-            yield lambda: learner.can_train
-            number, started = learner.model.number, time.perf_counter()
+            yield lambda: training.can_train
+            number, started = training.model.number, time.perf_counter()
             bench.header.retrain.click()
-            yield lambda: learner.model.number > number and session.reviewing.prediction  # noqa: B023
+            yield lambda: training.model.number > number and session.review.prediction  # noqa: B023
             seconds.append(round(time.perf_counter() - started, 1))
-        say(f"retrain on {learner.model.examples} (s)", seconds[1:])
+        say(f"retrain on {training.model.examples} (s)", seconds[1:])
         say("retraining: longest stall (ms)", probe.take_stall())
 
     def rescoring():
-        learner, total = session.learner, session.overview.counts.documents
-        yield lambda: session.scored == total and learner.can_train
-        number = learner.model.number
-        learner.train()
-        yield lambda: learner.model.number > number
+        training, total = session.training, session.state.counts.documents
+        yield lambda: session.scored == total and training.can_train
+        number = training.model.number
+        training.train()
+        yield lambda: training.model.number > number
         started = time.perf_counter()
         yield lambda: session.scored == total
         say("rescoring (documents a second)", round(total / (time.perf_counter() - started)))
@@ -167,9 +167,9 @@ def drive(folder, steps):
     def endurance(count):
         """Every tenth answer is a correction."""
         me = psutil.Process()
-        session.learner.retrain_after(10)
+        session.training.retrain_after(10)
         for number in range(1, int(count) + 1):
-            yield lambda: session.reviewing.can_confirm and not session.queue.is_advancing
+            yield lambda: session.review.can_confirm and not session.queue.is_advancing
             if not number % 10:
                 QTest.keyClick(window.focusWidget() or window, Qt.Key.Key_2)
             QTest.keyClick(window.focusWidget() or window, Qt.Key.Key_Return)
@@ -186,24 +186,24 @@ def drive(folder, steps):
                         "window MB": me.memory_info().rss // 10**6,
                         "trainer MB": trainer,
                         "threads": me.num_threads(),
-                        "models": session.learner.model.number,
+                        "models": session.training.model.number,
                         "disk MB": on_disk,
                     },
                 )
 
     def script():
         nonlocal window, session, bench
-        (window,) = (each for each in QApplication.topLevelWidgets() if hasattr(each, "desk"))
+        (window,) = (each for each in QApplication.topLevelWidgets() if hasattr(each, "manager"))
         yield lambda: window.workbench
-        session, bench = window.desk.session, window.workbench
-        painted = probe.expect(bench.document.pane.viewport(), lambda: session.reviewing.document)
+        session, bench = window.manager.session, window.workbench
+        painted = probe.expect(bench.document.pane.viewport(), lambda: session.review.document)
         bench.document.pane.viewport().update()
         yield painted
         say("usable at", time.time() - (time.perf_counter() - probe.painted_at))
         probe.take_stall()
-        yield lambda: session.reviewing.prediction
+        yield lambda: session.review.prediction
         say("highlights at", time.time())
-        yield lambda: not session.learner.is_training
+        yield lambda: not session.training.is_training
         say("loading the model: longest stall (ms)", probe.take_stall())
         named = {
             each.__name__: each

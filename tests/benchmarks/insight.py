@@ -12,21 +12,21 @@ import numpy as np
 import torch
 from data_sets import Results, load, open_cache, parser, print_table
 
-from rubricator.core.analysis.queue_order import doubt, most_telling
+from rubricator.core.analysis.queue_order import most_informative, uncertainty
 from rubricator.core.analysis.threshold import Sample
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
-from rubricator.core.insight.finishing import look_ahead
+from rubricator.core.insight.finishing import precision_curve
 from rubricator.core.insight.suspects import find_suspects
 from rubricator.core.progress import silent
 from rubricator.core.queues import POOL, RANDOM_EVERY
+from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.process import TrainerProcess
 from rubricator.trainer.calibration import calibrate
-from rubricator.trainer.jobs import assign
-from rubricator.trainer.material import Material
+from rubricator.trainer.encoded_dataset import EncodedDataset
+from rubricator.trainer.head_init import init_logits
+from rubricator.trainer.jobs import train_context
 from rubricator.trainer.quick import THOROUGH_FOLDS
-from rubricator.trainer.start import start_logits
 
 LABELS, PLANTED, PRECISION = 2000, 100, 0.95
 UNLABELLED = 1500
@@ -62,7 +62,7 @@ def whole_path(arguments, data_set, trainer):
     """One draw through `autolabel`'s own code. The rest are further rows of the training file."""
     examples = data_set.draw(LABELS + UNLABELLED, 0)
     with project_with(arguments, data_set, examples[:LABELS], examples[LABELS:]) as project:
-        accepted = look_ahead(project, trainer).at(PRECISION).accepted
+        accepted = precision_curve(project, trainer).at(PRECISION).accepted
     right = [list(labels) == examples[each - 1].yes for each, labels in accepted.items()]
     return {"accepted": len(right) / len(examples[LABELS:]), "precision": mean(right) if right else None}
 
@@ -72,27 +72,27 @@ class LinearDraws:
 
     def __init__(self, arguments, data_set, cache):
         job = data_set.job(data_set.draw(6000, 0), TrainOptions(), arguments.work, arguments.encoder)
-        assignment = assign(job, arguments.work, silent)
-        self._material, self._targets = Material(assignment, cache), assignment.targets
+        context = train_context(job, arguments.work, silent)
+        self._dataset, self._targets = EncodedDataset(context, cache), context.targets
 
     def logits(self, rows):
-        return start_logits(self._material.start(rows, lambda _: None), self._material.features)
+        return init_logits(self._dataset.fit_init(rows, lambda _: None), self._dataset.features)
 
     def by_queue(self, shuffled):
         """As the default queue picks, but retraining only every so many answers. Returns them, and the random ones."""
-        rows, fair, vectors = [], [], self._material.features.summaries.numpy()
+        rows, fair, vectors = [], [], self._dataset.features.summaries.numpy()
         while len(rows) < LABELS:
             taken, draws = set(rows), QUEUE_STEP // RANDOM_EVERY
             left = [each for each in shuffled if each not in taken]
             drawn = random.Random(len(rows) + shuffled[0]).sample(left, draws)
             pool = [each for each in left if each not in drawn][: POOL // 2]
             weights = (
-                doubt(self.logits(torch.tensor(rows))[pool].softmax(1).numpy(), True)
+                uncertainty(self.logits(torch.tensor(rows))[pool].softmax(1).numpy(), True)
                 if rows
                 else np.ones(len(pool), "f")
             )
             rows += drawn + [
-                pool[each] for each in most_telling(vectors[pool], weights, vectors[rows], QUEUE_STEP - draws)
+                pool[each] for each in most_informative(vectors[pool], weights, vectors[rows], QUEUE_STEP - draws)
             ]
             fair += drawn
         return rows, fair

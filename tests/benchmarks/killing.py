@@ -15,7 +15,7 @@ from kills import Victim, kill_import, kill_migration, kill_training, kill_windo
 from tiny_encoder import build_encoder
 
 from rubricator.core.project import Project
-from rubricator.core.training.process import TrainerProcess
+from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain
 
 IMPORTED, MIGRATED = 6000, 40_000

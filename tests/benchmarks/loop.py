@@ -13,7 +13,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from rubricator.app.theme import apply_theme
+from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import read_label_file
@@ -45,27 +45,27 @@ def one_run(folder, scratch, seed):
         import_files(project, [Source(train, ReadOptions(label_columns=()))])
     window = MainWindow()
     window.show()
-    window.desk.open_project(project.folder)
+    window.manager.open_project(project.folder)
     figures = {
         "open to first suggestion, s": seconds_until(
-            lambda: window.desk.session and window.desk.session.reviewing.prediction
+            lambda: window.manager.session and window.manager.session.review.prediction
         )
     }
-    session = window.desk.session
-    project, learner, tree = session.project, session.learner, session.reviewing.answer.tree
+    session = window.manager.session
+    project, training, tree = session.project, session.training, session.review.answer.tree
 
     def retrain():
-        number = learner.model.number
+        number = training.model.number
         window.workbench.header.retrain.click()
-        return seconds_until(lambda: learner.model.number > number and session.reviewing.prediction)
+        return seconds_until(lambda: training.model.number > number and session.review.prediction)
 
-    from_names = project.models_folder / learner.model.id
+    from_names = project.models_folder / training.model.id
     answers = read_labels(train)
     for place in random.Random(seed).sample(range(len(answers)), EXAMPLES):
         project.review(place + 1, frozenset(tree.find(parse_path(path)).id for path in answers[place]))
     retrain()  # encodes the examples, which a person would have had on screen
     figures["click to new suggestion, s"] = retrain()
-    from_examples = project.models_folder / learner.model.id
+    from_examples = project.models_folder / training.model.id
     window.close()
 
     lines = predict_file(load_predictor(from_names), Source(test), [])

@@ -9,9 +9,9 @@ from statistics import mean
 from data_sets import Results, load, open_cache, parser, print_table
 from scoring import quality, suggestions_for
 
-from rubricator.app.answer import Answer
-from rubricator.app.document_queue import PREFETCH
-from rubricator.app.learner import USUALLY_EVERY
+from rubricator.app.session.answer import Answer
+from rubricator.app.session.document_queue import PREFETCH
+from rubricator.app.session.training_controller import USUALLY_EVERY
 from rubricator.core.finding import LabelFinder
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
@@ -20,7 +20,7 @@ from rubricator.core.inference.predictor import Predictor
 from rubricator.core.queues import POOL, Queue, plan_queue
 from rubricator.core.scoring import Scorer
 from rubricator.core.store.database import chunks
-from rubricator.core.training.process import TrainerProcess
+from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain
 
 DOCUMENTS = 3000

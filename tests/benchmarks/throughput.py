@@ -16,9 +16,9 @@ from rubricator.core.inference.fetching import fetch_weights
 from rubricator.core.progress import silent
 from rubricator.core.training.options import DEVICES, HEADS, RECIPES, TrainOptions
 from rubricator.trainer import deep, paper
+from rubricator.trainer.encoded_dataset import EncodedDataset
 from rubricator.trainer.features import batches, inputs
-from rubricator.trainer.jobs import assign
-from rubricator.trainer.material import Material
+from rubricator.trainer.jobs import train_context
 from rubricator.trainer.stepping import Stepper
 from rubricator.trainer.token_store import TokenStore
 from rubricator.trainer.transformer import Transformer
@@ -38,36 +38,36 @@ def speed(step, groups, device, seconds):
     return done / (time.monotonic() - started)
 
 
-def plain_step(model, texts, assignment):
-    optimiser, device = torch.optim.Adam(model.parameters(), 1e-5), assignment.device
+def plain_step(model, texts, context):
+    optimiser, device = torch.optim.Adam(model.parameters(), 1e-5), context.device
 
     def step(rows):
         optimiser.zero_grad()
-        assignment.targets[rows].to(device).loss(model.train()(*inputs(texts, rows, device))[0]).backward()
+        context.targets[rows].to(device).loss(model.train()(*inputs(texts, rows, device))[0]).backward()
         optimiser.step()
 
     return step
 
 
-def measure(assignment, cache, seconds):
-    recipe, device, rows = assignment.job.options.recipe, assignment.device, torch.arange(EXAMPLES)
+def measure(context, cache, seconds):
+    recipe, device, rows = context.job.options.recipe, context.device, torch.arange(EXAMPLES)
     if recipe == "paper":
-        model, encoder = paper.build(assignment)
-        texts, size = encoder.encode(assignment.texts), paper.BATCH_SIZE
+        model, encoder = paper.build(context)
+        texts, size = encoder.encode(context.texts), paper.BATCH_SIZE
     else:
-        material = Material(assignment, cache)
-        model, texts, size = material.head(material.start(rows, lambda _: None)), material.examples, deep.BATCH_SIZE
+        dataset = EncodedDataset(context, cache)
+        model, texts, size = dataset.head(dataset.fit_init(rows, lambda _: None)), dataset.examples, deep.BATCH_SIZE
     if recipe == "deep":
-        model = deep.EncoderAndHead(Transformer(fetch_weights(assignment.job.encoder)), model)
-        texts = [deep.windowed(cache.encoder.splitter, text) for text in assignment.texts]
-    plain = plain_step(model.to(device), texts, assignment)
+        model = deep.EncoderAndHead(Transformer(fetch_weights(context.job.encoder)), model)
+        texts = [deep.windowed(cache.encoder.splitter, text) for text in context.texts]
+    plain = plain_step(model.to(device), texts, context)
     if recipe == "quick":  # its steps are the plain ones, on batches of similar length
         step, groups = plain, batches(texts, rows)
         groups = [groups[place] for place in torch.randperm(len(groups))]
     else:
         store = TokenStore(texts, device)
         step = Stepper(
-            model, torch.optim.AdamW(model.parameters(), 1e-5, fused=True), store, assignment.targets, device
+            model, torch.optim.AdamW(model.parameters(), 1e-5, fused=True), store, context.targets, device
         ).step
         groups = store.buckets(rows, size, torch.Generator())
     return speed(step, groups, device, seconds), speed(plain, torch.randperm(EXAMPLES).split(size), device, seconds)
@@ -84,11 +84,11 @@ def main():
     for recipe in RECIPES:
         for head in HEADS:
             with tempfile.TemporaryDirectory() as scratch:
-                assignment = assign(
+                context = train_context(
                     replace(job, options=TrainOptions(head, recipe, arguments.device)), Path(scratch), silent
                 )
-                ours, plain = measure(assignment, cache, arguments.seconds)
-            table.append([recipe, HEADS[head], assignment.device, f"{ours:.1f}", f"{plain:.1f}", f"{ours / plain:.2f}"])
+                ours, plain = measure(context, cache, arguments.seconds)
+            table.append([recipe, HEADS[head], context.device, f"{ours:.1f}", f"{plain:.1f}", f"{ours / plain:.2f}"])
     print_table(["Recipe", "Model", "Device", "Documents a second", "Plain loop", "Ratio"], table)
 
 

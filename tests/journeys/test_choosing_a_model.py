@@ -32,7 +32,7 @@ def test_an_unreadable_script_is_pointed_out_and_another_encoder_takes_over(pers
     person.wait(lambda: "Cyrillic" in person.bench.notice.message.text())
 
     def choose(reference):
-        person.window.commands["encoder"].trigger()
+        person.window.named_actions["encoder"].trigger()
         dialog = person.dialog(EncoderDialog)
         dialog.reference.setText(str(reference))
         person.click(dialog.go)

@@ -25,7 +25,7 @@ def test_a_job_is_trained_elsewhere_and_its_model_starts_another_project(person,
     person.choose_path(tmp_path / "job")
     person.wait_for_model(2)
     assert person.bench.status.model.text() == "Model 2: GLEN (paper) from 12 examples"
-    scores = person.session.reviewing.prediction.suggestion.scores
+    scores = person.session.review.prediction.suggestion.scores
 
     person.command("export the model")
     person.choose_path(tmp_path / "model")
@@ -43,4 +43,4 @@ def test_a_job_is_trained_elsewhere_and_its_model_starts_another_project(person,
     person.wait(lambda: person.session.project.name == "My project")
     add(person.session.project, messages(1, seed=1, labelled=False))
     person.wait_for_model(1)
-    assert person.session.reviewing.prediction.suggestion.scores == scores
+    assert person.session.review.prediction.suggestion.scores == scores

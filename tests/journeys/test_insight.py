@@ -65,7 +65,7 @@ def test_the_four_questions(person, project, trainer, tmp_path):
     person.wait(finish.accept.isVisible)
     person.click(finish.accept)
     person.wait(lambda: "by machine" in person.bench.header.done.text())
-    assert person.session.learner.model.number == 3
+    assert person.session.training.model.number == 3
 
     versions = view("history", "versions")
     versions.table.topLevelItem(2).setSelected(True)
@@ -77,7 +77,7 @@ def test_the_four_questions(person, project, trainer, tmp_path):
     person.wait(mistakes.review.isEnabled)
     person.click(mistakes.review)
     person.wait_until_saved()
-    assert (person.document.id, person.session.reviewing.answer.shortlist[0]) == (
+    assert (person.document.id, person.session.review.answer.shortlist[0]) == (
         2,
         min(ids_of(project, "Billing/Refund")),
     )

@@ -27,12 +27,12 @@ def test_a_second_window_is_told_who_holds_the_project(person, qtbot, by_hand):
     second = Person(qtbot)
     second.start()
     try:
-        second.window.desk.open_project(by_hand.folder)
+        second.window.manager.open_project(by_hand.folder)
         box = second.dialog(QMessageBox)
         assert "is held by another window" in box.text()
         box.accept()
         person.quit()
-        second.window.desk.open_project(by_hand.folder)
+        second.window.manager.open_project(by_hand.folder)
         second.wait(lambda: second.bench)
     finally:
         second.quit()
@@ -77,9 +77,9 @@ def test_the_first_documents_can_be_labelled_while_the_rest_come_in(person, new_
 
     project = new_project(encoder="makers/absent")
     person.start(project.folder)
-    person.session.intake.take(Slow(write_jsonl(tmp_path / "a.jsonl", messages(1200, labelled=False))), lambda _: None)
+    person.session.imports.take(Slow(write_jsonl(tmp_path / "a.jsonl", messages(1200, labelled=False))), lambda _: None)
     try:
-        person.wait(lambda: person.session.reviewing.can_confirm and person.bench.importing.isVisible())
+        person.wait(lambda: person.session.review.can_confirm and person.bench.importing.isVisible())
         person.press(Qt.Key.Key_Return)
         person.wait(lambda: person.bench.header.done.text() == "1 of 1,000 reviewed")
     finally:

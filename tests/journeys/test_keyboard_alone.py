@@ -5,7 +5,7 @@ from corpus import LABELS, add, contents, ids_of, messages
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLabel
 
-from rubricator.app.commands.actions import COMMANDS
+from rubricator.app.actions.menus import ACTIONS
 from rubricator.app.dialogs.label import LabelDialog
 from rubricator.app.dialogs.note import NoteDialog
 from rubricator.core.filters import Filter, Show
@@ -25,7 +25,7 @@ def test_a_days_labelling(person, project, trainer):
     person.keys("Return", "Return", "Return")  # these were drawn before anything was scored
 
     for _ in range(10):
-        person.wait(lambda: person.session.reviewing.prediction)
+        person.wait(lambda: person.session.review.prediction)
         person.keys("Return")
     assert project.documents.counts().reviewed == 13
     assert len(project.documents.matching(Filter(show=Show.RANDOM))) in (2, 5)
@@ -37,18 +37,18 @@ def test_a_days_labelling(person, project, trainer):
     person.command("after 5 corr")
     for _ in range(4):
         person.keys("2", "Return")
-    assert not person.session.learner.is_training
+    assert not person.session.training.is_training
     person.keys("2", "Return")
-    assert person.session.learner.is_training and not person.bench.training.isVisible()
-    before = person.session.reviewing.answer
-    person.wait(lambda: person.session.learner.model.number == 2 and person.session.scored == 60)
-    assert person.session.reviewing.answer == before  # it starts with the next document
+    assert person.session.training.is_training and not person.bench.training.isVisible()
+    before = person.session.review.answer
+    person.wait(lambda: person.session.training.model.number == 2 and person.session.scored == 60)
+    assert person.session.review.answer == before  # it starts with the next document
 
     person.keys("3")
-    edited = person.session.reviewing.answer
+    edited = person.session.review.answer
     person.keys("Ctrl+R")
     person.wait_for_model(3)
-    now = person.session.reviewing.answer
+    now = person.session.review.answer
     assert (now.ticks, now.shortlist) == (edited.ticks, edited.shortlist) and now.suggestion != edited.suggestion
 
 
@@ -70,15 +70,15 @@ def test_a_new_label_is_suggested_at_once_and_offered_to_finished_documents(pers
     person.keys("Return")  # hard on its heels
     assert ids_of(project, "Billing/Refund") <= project.documents.get(11).labels
 
-    person.wait(person.bench.offer.isVisible)
-    assert person.bench.offer.message.text() == "2 documents that you finished earlier may need Billing/Refund."
+    person.wait(person.bench.candidates.isVisible)
+    assert person.bench.candidates.message.text() == "2 documents that you finished earlier may need Billing/Refund."
     person.keys("F6", "1", "Return", "1", "Return")
     assert [each.labels for each in project.documents.many([1, 6])] == [ids_of(project, "Billing/Refund")] * 2
     assert person.bench.queue.chooser.text() == "File order"
 
     person.session.open_document(16)
     person.wait(lambda: person.ticked().get("Billing/Refund") == "SUGGESTED")
-    assert person.session.learner.model.number == 1
+    assert person.session.training.model.number == 1
 
 
 def test_reshaping_the_tree_and_taking_it_all_back_after_a_restart(person, by_hand):
@@ -119,7 +119,7 @@ def test_reshaping_the_tree_and_taking_it_all_back_after_a_restart(person, by_ha
         "Move Billing/Money back under Shipping",
         "Rename Billing/Refund to Money back",
     ]
-    assert person.window.commands["undo"].text() == "Undo: Remove Billing/Invoice"
+    assert person.window.named_actions["undo"].text() == "Undo: Remove Billing/Invoice"
     person.keys(*["Ctrl+Z"] * 4)
     assert contents(by_hand) == start
     assert person.bench.label_page.tree.currentItem().text(0) == "Refund"
@@ -181,8 +181,8 @@ def test_the_sheet_and_the_menus_hold_every_command_and_no_key_is_taken_twice(pe
     person.start(by_hand.folder)
     person.keys("F1")
     shown = {label.text() for label in person.window.findChild(QDialog, "shortcuts").findChildren(QLabel)}
-    assert {each.text.rstrip("…") for each in COMMANDS if each.keys and not each.name.startswith("tick_")} <= shown
-    keys = [(page, key) for each in COMMANDS for page in each.pages for key in each.keys]
+    assert {each.text.rstrip("…") for each in ACTIONS if each.keys and not each.name.startswith("tick_")} <= shown
+    keys = [(page, key) for each in ACTIONS for page in each.pages for key in each.keys]
     assert len(keys) == len(set(keys))
 
 
@@ -199,7 +199,7 @@ def test_a_queue_that_comes_back_to_documents_keeps_its_own_order(person, by_han
     person.keys("2")
     ticks = person.ticked().keys()
     praise = min(ids_of(by_hand, "Praise"))
-    person.session.editor.submit(lambda _: by_hand.bulk.add_label([1], praise), print, print, touches=[])
+    person.session.writes.submit(lambda _: by_hand.bulk.add_label([1], praise), print, print, touches=[])
     person.keys("End", "F4")
     person.pick("damage")
     person.answer_question(Qt.Key.Key_M)

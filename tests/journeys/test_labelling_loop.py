@@ -33,13 +33,13 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
     assert person.bench.status.device.text() in ("CPU", "GPU (CUDA)")
 
     for number in range(33):
-        assert person.session.reviewing.document.external_id == rows[number]["id"]
-        person.wait(lambda: person.session.reviewing.prediction)
+        assert person.session.review.document.external_id == rows[number]["id"]
+        person.wait(lambda: person.session.review.prediction)
         for path in set(person.ticked()) ^ set(wanted[number]):
             person.click_label(path, on_box=True)
         person.press(ENTER)
     person.wait_until_saved()
-    person.wait(lambda: person.session.reviewing.prediction)
+    person.wait(lambda: person.session.review.prediction)
     assert person.bench.header.retrain.text() == "Retrain · 33 new answers"
     assert set(person.ticked()) == {"Shipping/Damage"}
 
@@ -55,7 +55,7 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
     recent = person.window.welcome.recent
     QTest.mouseClick(recent.viewport(), Qt.MouseButton.LeftButton, pos=recent.visualItemRect(recent.item(0)).center())
     person.wait(lambda: person.bench)
-    assert person.session.reviewing.document.external_id == rows[34]["id"]
+    assert person.session.review.document.external_id == rows[34]["id"]
     assert person.ticked() == {"Praise": "SUGGESTED"}
 
     person.press(Qt.Key.Key_E, CONTROL)
@@ -68,7 +68,7 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
 
     person.press(Qt.Key.Key_Z, CONTROL)
     person.wait_until_saved()
-    assert (person.session.reviewing.document.external_id, person.session.reviewing.document.state) == (
+    assert (person.session.review.document.external_id, person.session.review.document.state) == (
         rows[33]["id"],
         "unseen",
     )
@@ -87,10 +87,10 @@ def test_skip_back_undo_and_choosing_a_label(person, project, trainer):
         heaviest = person.bench.document.pane.extraSelections()[0]
         colours.add(heaviest.format.background().color().name())
     assert len(colours) == 2
-    assert person.session.reviewing.answer.edited is None
+    assert person.session.review.answer.edited is None
 
     person.press(Qt.Key.Key_Right)
-    person.wait(lambda: person.session.reviewing.prediction)
+    person.wait(lambda: person.session.review.prediction)
     person.press(Qt.Key.Key_1)
     assert (person.ticked(), person.bench.document.confirm.text()) == ({}, "No label fits  ↵")
     person.press(Qt.Key.Key_Space)
@@ -102,11 +102,11 @@ def test_skip_back_undo_and_choosing_a_label(person, project, trainer):
 
     person.press(Qt.Key.Key_Z, CONTROL)
     person.wait_until_saved()
-    assert (person.session.reviewing.document.id, person.ticked()) == (2, {"Billing/Refund": "SUGGESTED"})
+    assert (person.session.review.document.id, person.ticked()) == (2, {"Billing/Refund": "SUGGESTED"})
     assert person.bench.header.done.text() == "0 of 10 reviewed, 1 skipped"
 
     documents = person.bench.queue
     person.wait(lambda: documents.rows.ids[:6] == [1, 2, 3, 4, 5, 6])
     place = documents.list.visualRect(documents.rows.index(5)).center()
     QTest.mouseClick(documents.list.viewport(), Qt.MouseButton.LeftButton, pos=place)
-    assert person.session.reviewing.document.id == 6
+    assert person.session.review.document.id == 6

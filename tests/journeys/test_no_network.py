@@ -7,7 +7,7 @@ from hub import serving
 from huggingface_hub import constants, hf_hub_download
 
 from rubricator.app.dialogs.importing import ImportDialog
-from rubricator.app.wording import INSIGHT_VIEWS
+from rubricator.app.wording.phrases import INSIGHT_VIEWS
 from rubricator.core.exporting import export_file
 
 WATCHING = Path(__file__).parents[1] / "support" / "watching"

@@ -23,7 +23,7 @@ def test_a_dropped_file_starts_a_project_that_works_without_the_encoder(
     importing = person.dialog(ImportDialog)
     person.wait(importing.go.isEnabled)
     person.click(importing.go)
-    person.wait(lambda: person.session.reviewing.document and person.bench.notice.use_folder.isVisible())
+    person.wait(lambda: person.session.review.document and person.bench.notice.use_folder.isVisible())
     project = person.session.project
     assert project.folder == own_home / "Documents" / "tickets"
     assert "(no network). Labelling by hand still works." in person.bench.notice.message.text()
@@ -38,7 +38,7 @@ def test_a_dropped_file_starts_a_project_that_works_without_the_encoder(
     person.click(person.bench.notice.use_folder)
     person.choose_path(encoder_folder)
     person.wait_for_model(2)  # one from the names at once, and then one from the examples
-    assert person.session.learner.model.examples == 6
+    assert person.session.training.model.examples == 6
     assert person.ticked() == {"Billing/Invoice": "SUGGESTED"}
     assert not person.bench.notice.isVisible()
 
@@ -52,7 +52,7 @@ def test_the_demo_opens_from_the_welcome_screen(person, offline):
 
 def test_bad_input_gets_one_message(person, project, tmp_path):
     person.start()
-    person.window.desk.open_project(tmp_path / "home")
+    person.window.manager.open_project(tmp_path / "home")
     box = person.dialog(QMessageBox)
     assert "is not a project" in box.text()
     box.accept()
@@ -77,7 +77,7 @@ def test_a_failed_write_returns_to_the_document_with_its_ticks(person, new_proje
     person.click_label("Praise", on_box=True)
     person.press(ENTER)
     assert "Document m0-0 was not saved" in person.dialog(QMessageBox).text()
-    assert (person.session.reviewing.document.id, person.ticked()) == (1, {"Praise": "TICKED"})
+    assert (person.session.review.document.id, person.ticked()) == (1, {"Praise": "TICKED"})
     assert project.documents.counts().reviewed == 0
 
 
@@ -86,17 +86,17 @@ def test_labelling_goes_on_while_training_is_cancelled_or_dies(person, project, 
     model = retrain(project, trainer)
     person.start(project.folder)
     person.wait_for_model(1)
-    learner = person.session.learner
+    training = person.session.training
 
     person.click(person.bench.header.retrain)
     person.press(ENTER)
     person.click(person.bench.training.cancel)
-    person.wait(lambda: not learner.is_training)
+    person.wait(lambda: not training.is_training)
     assert not person.open_dialogs(QMessageBox)
 
     person.click(person.bench.header.retrain)
     person.wait(lambda: person.bench.training.stage.text() != "Starting")
-    os.kill(learner._trainer.pid, signal.SIGTERM)
+    os.kill(training._trainer.pid, signal.SIGTERM)
     assert "The trainer stopped unexpectedly" in person.dialog(QMessageBox).text()
     assert project.models.active() == model
     assert person.bench.header.retrain.text() == "Retrain · 1 new answer"
@@ -117,7 +117,7 @@ def by_hand(person, new_project, offline):
     project = new_project(encoder="makers/absent")
     add(project, messages(3, labelled=False))
     person.start(project.folder)
-    person.wait(lambda: person.session.reviewing.can_confirm)
+    person.wait(lambda: person.session.review.can_confirm)
     return project
 
 
@@ -127,7 +127,7 @@ def test_enter_hard_on_the_heels_of_undo_confirms_nothing(person, by_hand):
         person.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
         person.press(ENTER)
     person.wait_until_saved()
-    assert (person.session.reviewing.document.id, by_hand.documents.counts().reviewed) == (1, 0)
+    assert (person.session.review.document.id, by_hand.documents.counts().reviewed) == (1, 0)
 
 
 def test_undoing_an_import_asks_first_and_its_ticks_go_with_it(person, by_hand):
@@ -139,7 +139,7 @@ def test_undoing_an_import_asks_first_and_its_ticks_go_with_it(person, by_hand):
     assert by_hand.documents.counts().documents == 4
     person.click(next(each for each in question.buttons() if each.text() == "&Undo the import"))
     person.wait_until_saved()
-    assert (person.session.reviewing.document.id, person.ticked(), by_hand.documents.counts().documents) == (1, {}, 3)
+    assert (person.session.review.document.id, person.ticked(), by_hand.documents.counts().documents) == (1, {}, 3)
 
 
 def test_a_label_that_another_program_added_is_not_answered_unseen(person, by_hand):

@@ -45,7 +45,7 @@ def test_shares_go_out_come_back_and_a_disagreement_is_settled(person, new_proje
     person.choose_path(tmp_path / "1.rubricator")
     assert "Wrote 3 documents" in person.answer_question(Qt.Key.Key_Return)
 
-    person.window.desk.open_project(lead.folder)
+    person.window.manager.open_project(lead.folder)
     person.wait(lambda: person.session.project.folder == lead.folder)
     person.command("Your name")
     person.dialog(NameDialog)
@@ -93,7 +93,7 @@ def test_blind_mode_shows_nothing_that_the_model_says(person, project, trainer):
     assert person.ticked() and person.shaded()
 
     person.command("Blind mode")
-    assert not person.ticked() and not person.shaded() and session.reviewing.answer.suggestion is None
+    assert not person.ticked() and not person.shaded() and session.review.answer.suggestion is None
     assert list(bench.labels.shortlist.items_by_id) == [
         each.id for each in session.tree if session.tree.is_leaf(each.id)
     ]
@@ -104,7 +104,7 @@ def test_blind_mode_shows_nothing_that_the_model_says(person, project, trainer):
     assert set(person.table("Suggestion") + person.table("Confidence")) == {""}
     assert bench.browse.table.isColumnHidden(4) and not bench.browse.filters.least.isVisible()
     closed = ("bulk_accept", "like", "queue_confident", "queue_label", "insight_attention", "insight_map", "report")
-    assert not any(person.window.commands[name].isEnabled() for name in closed)
+    assert not any(person.window.named_actions[name].isEnabled() for name in closed)
     person.keys("Ctrl+4")
     assert list(bench.insight.views) == ["agreement"] and bench.insight.contents.item(1).isHidden()
     person.keys("Ctrl+1", "1", "Return")

@@ -144,23 +144,23 @@ def _label_until_killed(folder):
     window.show()
 
     def tell():
-        if (entry := window.desk.session.overview.undo) and entry.document_id:
+        if (entry := window.manager.session.state.undo) and entry.document_id:
             print(entry.document_id, flush=True)
 
     def press():
-        if window.desk.session.reviewing.can_confirm:
+        if window.manager.session.review.can_confirm:
             QTest.keyClick(window.workbench.labels.shortlist, Qt.Key.Key_2)  # a correction, so that it retrains
-            window.commands["confirm"].trigger()
+            window.named_actions["confirm"].trigger()
 
     def begin():
-        window.desk.session.overview_changed.connect(tell)
+        window.manager.session.state_changed.connect(tell)
         keys.start()
         print("begun", flush=True)
 
     keys = QTimer(interval=25)
     keys.timeout.connect(press)
-    window.desk.session_changed.connect(begin)
-    window.desk.open_project(folder)
+    window.manager.session_changed.connect(begin)
+    window.manager.open_project(folder)
     application.exec()
 
 
@@ -171,7 +171,7 @@ def _be_the_victim(work, folder, file=None):
     from rubricator.core.formats.source import Source
     from rubricator.core.importing import import_files
     from rubricator.core.project import Project
-    from rubricator.core.training.process import TrainerProcess
+    from rubricator.core.trainer_process import TrainerProcess
     from rubricator.core.training.retrain import retrain
 
     if work == "migrate":

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from rubricator.app.theme import apply_theme
+from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow
 from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.labels import parse_path
@@ -25,7 +25,7 @@ class Person:
 
     @property
     def session(self):
-        return self.window.desk.session
+        return self.window.manager.session
 
     @property
     def bench(self):
@@ -33,7 +33,7 @@ class Person:
 
     @property
     def document(self):
-        return self.session.reviewing.document
+        return self.session.review.document
 
     def start(self, folder=None, queue=Kind.FILE):
         """A project that was never open starts with that queue."""
@@ -44,7 +44,7 @@ class Person:
         self.window = MainWindow()
         self.window.show()
         if folder:
-            self.window.desk.open_project(folder)
+            self.window.manager.open_project(folder)
             self.wait(lambda: self.bench and self.session.queue.is_settled)
 
     def quit(self):
@@ -57,14 +57,14 @@ class Person:
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
 
     def wait_for_model(self, number):
-        learner = self.session.learner
-        self.wait(lambda: learner.model and learner.model.number == number and self.session.reviewing.prediction)
+        training = self.session.training
+        self.wait(lambda: training.model and training.model.number == number and self.session.review.prediction)
 
     def wait_until_saved(self):
         session = self.session
         self.wait(
             lambda: (
-                not (session.editor.unfinished or session.browser.is_searching or session.intake.is_running)
+                not (session.writes.unfinished or session.browser.is_searching or session.imports.is_running)
                 and session.queue.is_settled
                 and not (self.bench and self.bench.queue._soon.isActive())  # it follows a moment after a key
             )
@@ -118,7 +118,7 @@ class Person:
 
     def click_label(self, path, *, on_box):
         rows = self.bench.labels.tree
-        item = rows.items_by_id[self.session.reviewing.answer.tree.find(parse_path(path)).id]
+        item = rows.items_by_id[self.session.review.answer.tree.find(parse_path(path)).id]
         rows.scrollToItem(item)
         area = rows.visualItemRect(item)
         place = QPoint(area.left() + (14 if on_box else 70), area.center().y())
@@ -144,7 +144,7 @@ class Person:
         dialog.accept()
 
     def ticked(self):
-        answer = self.session.reviewing.answer
+        answer = self.session.review.answer
         return {answer.tree.path(label_id): answer.mark(label_id).name for label_id in answer.ticks}
 
     def shaded(self):

@@ -11,7 +11,7 @@ from rubricator.core.errors import RubricatorError
 from rubricator.trainer.calibration import CalibratedHead, Calibration
 from rubricator.trainer.export import check_export, export_head
 from rubricator.trainer.glen import Glen
-from rubricator.trainer.layers import SHORT_TEXT, TEMPERATURE, CorpusStatistics, Start
+from rubricator.trainer.layers import SHORT_TEXT, TEMPERATURE, CorpusStatistics, HeadInit
 from rubricator.trainer.lguided import LguidedLearn
 from rubricator.trainer.statements import Statements
 from rubricator.trainer.targets import Targets
@@ -24,9 +24,9 @@ def make_head(name):
     """With every parameter random, so that no term can hide behind a zero."""
     torch.manual_seed(0)
     corpus = CorpusStatistics(0.2 * torch.randn(WIDTH), torch.rand(VOCABULARY) + 0.5)
-    start = Start(torch.randn(LABELS, WIDTH), torch.randn(LABELS), torch.tensor(BAG_TOKENS), torch.randn(3, LABELS))
+    init = HeadInit(torch.randn(LABELS, WIDTH), torch.randn(LABELS), torch.tensor(BAG_TOKENS), torch.randn(3, LABELS))
     statements = Statements(torch.randn(LABELS, 4, WIDTH), torch.randn(LABELS, 4), torch.tensor([0, 1, 0]))
-    head = Glen(corpus, statements, start) if name == "glen" else LguidedLearn(corpus, start)
+    head = Glen(corpus, statements, init) if name == "glen" else LguidedLearn(corpus, init)
     with torch.no_grad():
         for parameter in head.parameters():
             parameter.normal_(std=0.5)

@@ -14,7 +14,7 @@ from rubricator.trainer.calibration import CalibratedHead, Calibration
 from rubricator.trainer.epochs import Run, Schedule, held_out_logits, hold_out
 from rubricator.trainer.paper import glen, lguided
 from rubricator.trainer.paper.vocabulary import make_tokenizer, word_vectors
-from rubricator.trainer.recipe import Assignment, Trained
+from rubricator.trainer.recipe import TrainContext, Trained
 from rubricator.trainer.statements import categories_of
 from rubricator.trainer.stepping import Stepper
 from rubricator.trainer.token_store import TokenStore
@@ -28,11 +28,11 @@ _STEPS_BEFORE_GIVING_UP = 200  # a small project's epoch is a handful of steps, 
 _TEXTS_A_STEP = 32
 
 
-def train_paper(assignment: Assignment) -> Trained:
-    targets, device, progress = assignment.targets, assignment.device, assignment.progress
+def train_paper(context: TrainContext) -> Trained:
+    targets, device, progress = context.targets, context.device, context.progress
     rows, held_out = hold_out(len(targets))
-    model, encoder = build(assignment)
-    texts, encoded = assignment.texts, []
+    model, encoder = build(context)
+    texts, encoded = context.texts, []
     for start in range(0, len(texts), _TEXTS_A_STEP):
         progress(Step("Reading documents", start, len(texts)))
         encoded += encoder.encode(texts[start : start + _TEXTS_A_STEP])
@@ -48,35 +48,33 @@ def train_paper(assignment: Assignment) -> Trained:
         return 1 - float(f1) + 1e-4 * float(answers.loss(logits)) / len(answers)
 
     patience = max(_PATIENCE, _STEPS_BEFORE_GIVING_UP * BATCH_SIZE // len(rows))
-    schedule = Schedule(assignment.epochs, BATCH_SIZE, patience, assignment.job.options.seed)
-    Run(stepper, schedule, assignment.checkpoint(), progress).train(rows, held_out, error_of)
+    schedule = Schedule(context.epochs, BATCH_SIZE, patience, context.job.options.seed)
+    Run(stepper, schedule, context.checkpoint(), progress).train(rows, held_out, error_of)
     logits = held_out_logits(stepper, held_out, BATCH_SIZE, progress)
     return Trained(CalibratedHead(model, as_published), encoder, held_out, logits)
 
 
-def build(assignment: Assignment) -> tuple[nn.Module, Encoder]:
+def build(context: TrainContext) -> tuple[nn.Module, Encoder]:
     """The untrained model, and its encoder, which this writes into the model's folder."""
-    options, labels, folder = assignment.job.options, len(assignment.outputs), assignment.model_folder / OWN_ENCODER
+    options, labels, folder = context.job.options, len(context.outputs), context.model_folder / OWN_ENCODER
 
     def written_encoder() -> Encoder:
         return Encoder(
-            own_encoder_files(assignment.model_folder),
+            own_encoder_files(context.model_folder),
             allow_cuda=options.device != "cpu",
             max_tokens=MAX_TOKENS,
             int8=False,
         )
 
     if layers := options.transformer_layers:
-        Transformer(assignment.encoder_weights(), layers).save(folder)
+        Transformer(context.encoder_weights(), layers).save(folder)
         encoder = written_encoder()
         return lguided.PaperLguided(None, labels, options.variant, encoder.width // layers, layers), encoder
-    vocabulary = make_tokenizer(assignment.texts, folder / TOKENIZER)
-    width = glen.WIDTH if assignment.job.head == "glen" else lguided.WIDTH
-    vectors = word_vectors(vocabulary, width, Path(options.glove) if options.glove else None, assignment.progress)
-    if assignment.job.head == "lguided":
+    vocabulary = make_tokenizer(context.texts, folder / TOKENIZER)
+    width = glen.WIDTH if context.job.head == "glen" else lguided.WIDTH
+    vectors = word_vectors(vocabulary, width, Path(options.glove) if options.glove else None, context.progress)
+    if context.job.head == "lguided":
         return lguided.PaperLguided(lguided.Contextual(vectors), labels, options.variant), written_encoder()
     if vectors.shape[1] % 2:
         raise RubricatorError(f"GLEN needs word vectors of an even width, and these have {vectors.shape[1]} numbers.")
-    return glen.PaperGlen(
-        vectors, categories_of(assignment.tree, assignment.outputs), options.variant
-    ), written_encoder()
+    return glen.PaperGlen(vectors, categories_of(context.tree, context.outputs), options.variant), written_encoder()

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.dialogs.importing.settings import ReadingSettings
 from rubricator.app.dialogs.importing.tables import ColumnRoles, Preview
-from rubricator.app.widgets import ElidedLabel, one_line, plain_label, plain_tooltip
-from rubricator.app.wording import count_of, without_flags
-from rubricator.app.worker import Task, Worker
+from rubricator.app.threads.worker import Task, Worker
+from rubricator.app.widgets.common import ElidedLabel, one_line, plain_label, plain_tooltip
+from rubricator.app.wording.phrases import count_of, without_flags
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.record import Record, Row, RowProblem
 from rubricator.core.formats.source import Origin, Source

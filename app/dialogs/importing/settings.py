@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidget
 
-from rubricator.app.widgets import frame, one_line, plain_label, row
+from rubricator.app.widgets.common import frame, one_line, plain_label, row
 from rubricator.core.formats import READERS
 from rubricator.core.formats.columns import Layout
 from rubricator.core.formats.csv_format import DELIMITERS

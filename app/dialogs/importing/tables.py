@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem
 
-from rubricator.app.theme import theme
-from rubricator.app.widgets import one_line
-from rubricator.app.wording import value_text
+from rubricator.app.settings.theme import theme
+from rubricator.app.widgets.common import one_line
+from rubricator.app.wording.phrases import value_text
 from rubricator.core.documents import State
 from rubricator.core.formats.columns import Columns
 from rubricator.core.formats.record import Record, RowProblem, Verdicts

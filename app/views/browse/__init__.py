@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
-from rubricator.app.navigation import Page
-from rubricator.app.session import Session
+from rubricator.app.session.navigation import Page
+from rubricator.app.session.session import Session
 from rubricator.app.views.browse.filter_bar import FilterBar
 from rubricator.app.views.browse.table import DocumentTable
-from rubricator.app.widgets import (
+from rubricator.app.widgets.common import (
     STRETCH,
     ActionButton,
     ElidedLabel,
@@ -19,7 +19,7 @@ from rubricator.app.widgets import (
     plain_label,
     row,
 )
-from rubricator.app.wording import count_of
+from rubricator.app.wording.phrases import count_of
 from rubricator.core.filters import Filter
 from rubricator.core.store.id_arrays import FEW
 
@@ -56,7 +56,7 @@ class BrowsePage(QFrame):
         self.setFocusProxy(self.table)
         self.filters.entered.connect(self.table.setFocus)
         session.navigation.field_wanted.connect(self._focus_search)
-        for changed in (self._browser.changed, session.overview_changed):
+        for changed in (self._browser.changed, session.state_changed):
             changed.connect(self._refresh)
         self._refresh()
 
@@ -66,7 +66,7 @@ class BrowsePage(QFrame):
             self.filters.search.selectAll()
 
     def _refresh(self) -> None:
-        browser, total = self._browser, self._session.overview.counts.documents
+        browser, total = self._browser, self._session.state.counts.documents
         if browser.step:
             self.count.setText(f"{browser.step.stage}: {browser.step.done:,} of {browser.step.total:,}")
         elif browser.is_searching and total > FEW:
@@ -84,9 +84,9 @@ class BrowsePage(QFrame):
 
     def _caveat(self) -> str:
         wanted, plain, session = self._browser.filter, Filter(), self._session
-        model = session.learner.model
+        model = session.training.model
         if model and not session.is_blind and session.tree.newest_id > max(model.label_ids):
             return " · retrain to suggest the newest labels here"
         fields = ("suggested", "least_confidence", "most_confidence", "like")
         needs_model = any(getattr(wanted, name) != getattr(plain, name) for name in fields)
-        return " · still scoring" if needs_model and 0 < session.scored < session.overview.counts.documents else ""
+        return " · still scoring" if needs_model and 0 < session.scored < session.state.counts.documents else ""

@@ -9,8 +9,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
 from rubricator.app.dialogs.picker import pick_label
-from rubricator.app.session import Session
-from rubricator.app.widgets import (
+from rubricator.app.session.session import Session
+from rubricator.app.widgets.common import (
     STRETCH,
     ActionButton,
     button,

@@ -5,14 +5,14 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor
 
-from rubricator.app.painting import Index
-from rubricator.app.session import Session
-from rubricator.app.theme import theme
-from rubricator.app.widgets import icon, one_line, plain_tooltip
-from rubricator.app.wording import label_names, state_name, value_text
+from rubricator.app.session.session import Session
+from rubricator.app.settings.theme import theme
+from rubricator.app.widgets.common import icon, one_line, plain_tooltip
+from rubricator.app.widgets.painting import Index
+from rubricator.app.wording.phrases import label_names, state_name, value_text
 from rubricator.core.documents import Document, State
 from rubricator.core.filters import Order
-from rubricator.core.inference.suggestion import Suggestion
+from rubricator.core.suggestion import Suggestion
 
 # Each with what it sorts by, and its width.
 OWN_COLUMNS = {
@@ -73,11 +73,11 @@ class DocumentRows(QAbstractTableModel):
         return bool(stale)
 
     def _load(self, ids: list[int]) -> dict[int, Cells]:
-        project, learner = self._session.project, self._session.learner
+        project, training = self._session.project, self._session.training
         suggestions, copies = self._session.suggester.stored(ids), project.documents.copies(ids)
-        if learner.model and not self._session.is_blind:
-            learner.scoring.prefer(
-                [each for each in ids if each not in suggestions or suggestions[each].model_id != learner.model.id]
+        if training.model and not self._session.is_blind:
+            training.scoring.prefer(
+                [each for each in ids if each not in suggestions or suggestions[each].model_id != training.model.id]
             )
         loaded = project.documents.many(ids)
         return {each: {} for each in ids} | {

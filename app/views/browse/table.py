@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtGui import QAction, QContextMenuEvent
 from PySide6.QtWidgets import QTableView
 
-from rubricator.app.session import Session
+from rubricator.app.session.session import Session
 from rubricator.app.views.browse.rows import OWN_COLUMNS, TEXT, DocumentRows
-from rubricator.app.widgets import pop_up
+from rubricator.app.widgets.common import pop_up
 from rubricator.core.filters import MODEL_ORDERS, Order
 
 _MENU = ("open_row", "like", "queue_rows", "bulk_add", "bulk_remove", "bulk_accept", "bulk_export", "bulk_delete")

@@ -6,13 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedLayout
 
-from rubricator.app.display_text import MAX_SHOWN
-from rubricator.app.preferences import Preferences
-from rubricator.app.reading_pane import ReadingPane
-from rubricator.app.session import Session
-from rubricator.app.theme import label_colour
+from rubricator.app.session.session import Session
+from rubricator.app.settings.preferences import Preferences
+from rubricator.app.settings.theme import label_colour
 from rubricator.app.views.document.dispute import DisputePanel
-from rubricator.app.widgets import (
+from rubricator.app.widgets.common import (
     STRETCH,
     ActionButton,
     ElidedLabel,
@@ -26,13 +24,15 @@ from rubricator.app.widgets import (
     set_look,
     swatch,
 )
-from rubricator.app.wording import count_of, state_name, value_text
+from rubricator.app.widgets.display_text import MAX_SHOWN
+from rubricator.app.widgets.reading_pane import ReadingPane
+from rubricator.app.wording.phrases import count_of, state_name, value_text
 
 
 class DocumentView(QFrame):
     def __init__(self, session: Session, actions: Mapping[str, QAction], preferences: Preferences) -> None:
         super().__init__()
-        self._session, self._reviewing, self._preferences = session, session.reviewing, preferences
+        self._session, self._review, self._preferences = session, session.review, preferences
         self.setProperty("look", "page")
         self.title, self.meta = ElidedLabel(look="title"), ElidedLabel(look="muted")
         self.state = plain_label(look="chip")
@@ -73,16 +73,16 @@ class DocumentView(QFrame):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(no_documents(actions))
         self._pages.addWidget(frame(reading))
-        self._reviewing.document_changed.connect(self._show_document)
-        self._reviewing.answer_changed.connect(self._show_answer)
+        self._review.document_changed.connect(self._show_document)
+        self._review.answer_changed.connect(self._show_answer)
         preferences.changed.connect(self._show_answer)
-        session.learner.changed.connect(self._show_answer)
+        session.training.changed.connect(self._show_answer)
         self._show_document()
         self._show_answer()
 
     def _show_document(self) -> None:
-        document = self._reviewing.document
-        self._pages.setCurrentIndex(int(bool(self._session.overview.counts.documents)))
+        document = self._review.document
+        self._pages.setCurrentIndex(int(bool(self._session.state.counts.documents)))
         if document:
             self.title.setText(one_line(f"Document {document.external_id}"))
             details = [
@@ -94,15 +94,15 @@ class DocumentView(QFrame):
             self.meta.setToolTip(plain_tooltip("\n".join(details)))
             drawn = document.id in self._session.queue.drawn or (document.review and document.review.drawn_at_random)
             self.drawn.setVisible(bool(drawn) and not self._session.is_blind)
-            self.copies.setText(f"This exact text is in {count_of(self._reviewing.copies, 'other document')}.")
-            self._with_copies.setVisible(bool(self._reviewing.copies))
+            self.copies.setText(f"This exact text is in {count_of(self._review.copies, 'other document')}.")
+            self._with_copies.setVisible(bool(self._review.copies))
         else:
             for widget in (self.drawn, self._with_copies, self.note):
                 widget.hide()
         self.pane.show_text(document.text if document else "")
 
     def _show_answer(self) -> None:
-        reviewing, answer = self._reviewing, self._reviewing.answer
+        review, answer = self._review, self._review.answer
         self.pane.set_size(self._preferences.text_size)
         if answer.document is None:
             return
@@ -113,10 +113,10 @@ class DocumentView(QFrame):
         self.state.setText("Changed, not yet confirmed" if changed else state_name(answer.document))
         set_look(self.state, "good-chip" if answer.is_reviewed and not (changed or answer.rivals) else "chip")
         verb = "Settle as ticked" if answer.rivals else "Confirm"
-        self.confirm.setText(f"{verb}  ↵" if answer.ticks or not reviewing.can_confirm else "No label fits  ↵")
-        selected = reviewing.selected_label
+        self.confirm.setText(f"{verb}  ↵" if answer.ticks or not review.can_confirm else "No label fits  ↵")
+        selected = review.selected_label
         colour = label_colour(answer.tree[selected]) if selected else QColor()
-        self.pane.shade(reviewing.evidence(), colour)
+        self.pane.shade(review.evidence(), colour)
         shaded = selected and self.pane.extraSelections()
         self._swatch.setPixmap(swatch(colour if shaded else QColor(Qt.GlobalColor.transparent)))
         self.legend.setText(f"Where the model looked for {answer.tree.path(selected)}" if selected and shaded else "")
@@ -124,7 +124,7 @@ class DocumentView(QFrame):
         self.limit.setVisible(bool(self.limit.text()))
 
     def _limits(self) -> str:
-        prediction, notes = self._reviewing.prediction, []
+        prediction, notes = self._review.prediction, []
         if prediction and prediction.reached_limit:
             notes.append(f"The model read the first {prediction.read_up_to:,} characters of this document.")
         if not self.pane.display.is_whole:

@@ -5,9 +5,18 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
-from rubricator.app.answer import SHORTLIST_LENGTH, Answer
-from rubricator.app.session import Session
-from rubricator.app.widgets import STRETCH, ElidedLabel, button, column, one_line, plain_label, plain_tooltip, row
+from rubricator.app.session.answer import SHORTLIST_LENGTH, Answer
+from rubricator.app.session.session import Session
+from rubricator.app.widgets.common import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    one_line,
+    plain_label,
+    plain_tooltip,
+    row,
+)
 
 _WIDEST_NAMES = 170
 
@@ -15,7 +24,7 @@ _WIDEST_NAMES = 170
 class DisputePanel(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._reviewing = session.reviewing
+        self._review = session.review
         self._shown: object = None
         self.rows: list[tuple[QPushButton, ElidedLabel, QLabel]] = []
         self.setProperty("look", "section")
@@ -29,11 +38,11 @@ class DisputePanel(QFrame):
             ElidedLabel("press a number to settle it that way", "muted"),
         )
         self.setLayout(column(heading, self.agreed, self._grid, margins=(24, 10, 24, 12), spacing=6))
-        self._reviewing.answer_changed.connect(self._refresh)
+        self._review.answer_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        answer = self._reviewing.answer
+        answer = self._review.answer
         if (now := (answer.rivals, answer.tree)) != self._shown:
             self._shown = now
             self.setHidden(not answer.rivals)
@@ -71,4 +80,4 @@ class DisputePanel(QFrame):
         self.rows.append((key, people, labels))
 
     def _settle(self, place: int, _checked: bool = False) -> None:
-        self._reviewing.settle(place)
+        self._review.settle(place)

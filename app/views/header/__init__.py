@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from rubricator.app.navigation import Page
-from rubricator.app.session import Session
+from rubricator.app.session.navigation import Page
+from rubricator.app.session.session import Session
 from rubricator.app.views.header.training_menu import TrainingMenu
-from rubricator.app.widgets import STRETCH, ActionButton, ElidedLabel, button, row, set_look
-from rubricator.app.wording import count_of
+from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, button, row, set_look
+from rubricator.app.wording.phrases import count_of
 
 
 class Header(QFrame):
@@ -46,23 +46,23 @@ class Header(QFrame):
                 margins=(16, 8, 12, 8),
             )
         )
-        session.overview_changed.connect(self._refresh)
-        session.learner.changed.connect(self._refresh)
+        session.state_changed.connect(self._refresh)
+        session.training.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        counts, new = self._session.overview.counts, self._session.overview.new_reviews
+        counts, new = self._session.state.counts, self._session.state.new_reviews
         self._bar.setRange(0, max(1, counts.documents))
         self._bar.setValue(counts.reviewed)
         others = {"skipped": counts.skipped, "by machine": counts.machine_labelled}
         skipped = "".join(f", {count:,} {how}" for how, count in others.items() if count)
-        pace = self._session.reviewing.pace.per_minute
+        pace = self._session.review.pace.per_minute
         speed = "" if pace is None else f" · {pace:.0f} a minute" if pace >= 2 else f" · {60 * pace:.0f} an hour"
         self.done.setText(f"{counts.reviewed:,} of {counts.documents:,} reviewed{skipped}{speed}")
-        if self._session.learner.is_training:
+        if self._session.training.is_training:
             self.retrain.setText("Training…")
         else:
-            recipe = self._session.learner.options.recipe
+            recipe = self._session.training.options.recipe
             verb = "Retrain" if recipe == "quick" else f"Retrain ({recipe})"
             self.retrain.setText(f"{verb} · {count_of(new, 'new answer')}" if new else verb)
         set_look(self.retrain, "inviting" if new else "")

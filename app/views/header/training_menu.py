@@ -7,9 +7,9 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
-from rubricator.app.learner import RETRAIN_EVERY
-from rubricator.app.session import Session
-from rubricator.app.wording import about
+from rubricator.app.session.session import Session
+from rubricator.app.session.training_controller import RETRAIN_EVERY
+from rubricator.app.wording.phrases import about
 from rubricator.core.training.estimate import CHARACTERS_READ, estimate_seconds
 from rubricator.core.training.options import FEWEST_EXAMPLES
 
@@ -49,8 +49,8 @@ class TrainingMenu(QMenu):
         self.aboutToShow.connect(self._measure)
 
     def _choose(self, field: str, value: str, _checked: bool = False) -> None:
-        learner = self._session.learner
-        learner.choose(replace(learner.options, **{field: value}))  # type: ignore[arg-type]
+        training = self._session.training
+        training.choose(replace(training.options, **{field: value}))  # type: ignore[arg-type]
 
     def _measure(self) -> None:
         documents = self._session.project.documents
@@ -59,13 +59,13 @@ class TrainingMenu(QMenu):
 
     def _refresh(self, characters: int | None) -> None:
         self._characters = characters
-        learner, options = self._session.learner, self._session.learner.options
+        training, options = self._session.training, self._session.training.options
         head = options.head_for(self._session.single_label)
         for value in (head, options.recipe, options.device):
             self.choices[value].setChecked(True)
-        on_gpu = options.device == "cuda" or (options.device == "auto" and learner.device == "cuda")
+        on_gpu = options.device == "cuda" or (options.device == "auto" and training.device == "cuda")
         for recipe, text in _CHOICES["recipe"][1].items():
-            enough = self._session.overview.counts.reviewed >= FEWEST_EXAMPLES[recipe]
+            enough = self._session.state.counts.reviewed >= FEWEST_EXAMPLES[recipe]
             time = "" if characters is None else about(estimate_seconds(recipe, head, characters, on_gpu=on_gpu))
             self.choices[recipe].setText(f"{text}\t{time if enough else f'needs {FEWEST_EXAMPLES[recipe]} answers'}")
             self.choices[recipe].setEnabled(enough)

@@ -7,12 +7,12 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStackedWidget
 
-from rubricator.app.navigation import BLIND_INSIGHT
-from rubricator.app.preferences import Preferences
-from rubricator.app.session import Session
+from rubricator.app.session.navigation import BLIND_INSIGHT
+from rubricator.app.session.session import Session
+from rubricator.app.settings.preferences import Preferences
 from rubricator.app.views.insight.view import InsightView
-from rubricator.app.widgets import ActionButton, column, frame, row
-from rubricator.app.wording import INSIGHT_VIEWS
+from rubricator.app.widgets.common import ActionButton, column, frame, row
+from rubricator.app.wording.phrases import INSIGHT_VIEWS
 
 
 class InsightPage(QFrame):

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from rubricator.app.session import Session
+from rubricator.app.session.session import Session
 from rubricator.app.views.insight.view import InsightView, heading, table
-from rubricator.app.widgets import button, column, frame, one_line, plain_label, plain_tooltip, row
-from rubricator.app.wording import agreement_summary, count_of, figure
+from rubricator.app.widgets.common import button, column, frame, one_line, plain_label, plain_tooltip, row
+from rubricator.app.wording.phrases import agreement_summary, count_of, figure
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.team.agreement import Agreement, measure_agreement
 
@@ -41,7 +41,7 @@ class AgreementView(InsightView):
             rows.itemActivated.connect(self._open)
 
     def depends_on(self) -> object:
-        return self.session.overview.undo, self.session.overview.counts
+        return self.session.state.undo, self.session.state.counts
 
     def refresh(self) -> None:
         self.run(partial(measure_agreement, self.session.project), self._show)

@@ -5,20 +5,20 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTreeWidgetItem
 
-from rubricator.app.display_text import MAX_SHOWN
-from rubricator.app.preferences import Preferences
-from rubricator.app.reading_pane import standing_out
-from rubricator.app.session import Session
-from rubricator.app.theme import palette_colour
+from rubricator.app.session.session import Session
+from rubricator.app.settings.preferences import Preferences
+from rubricator.app.settings.theme import palette_colour
 from rubricator.app.views.insight.evidence_text import EvidenceText, Layer
 from rubricator.app.views.insight.plots import HeatMap
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
-from rubricator.app.widgets import STRETCH, button, column, frame, one_line, plain_label, row, swatch
-from rubricator.app.wording import model_name
+from rubricator.app.widgets.common import STRETCH, button, column, frame, one_line, plain_label, row, swatch
+from rubricator.app.widgets.display_text import MAX_SHOWN
+from rubricator.app.widgets.reading_pane import standing_out
+from rubricator.app.wording.phrases import model_name
 from rubricator.core.insight.explaining import Explanation, Span, heaviest_words, without_words
-from rubricator.core.insight.versions import is_kept
 from rubricator.core.labels import COLOURS
 from rubricator.core.progress import Progress
+from rubricator.core.training.versions import is_kept
 
 _LABELS = 5
 _WORDS = 14
@@ -78,15 +78,15 @@ class AttentionView(InsightView):
         self.scores.currentItemChanged.connect(self._draw)
         self.edit.toggled.connect(self._edit_a_copy)
         self.reset.clicked.connect(self._start_again)
-        session.reviewing.document_changed.connect(self.refresh_if_stale)
+        session.review.document_changed.connect(self.refresh_if_stale)
 
     def depends_on(self) -> object:
-        document = self.session.reviewing.document
-        return self.session.learner.model, document and document.id, list(self.session.tree)
+        document = self.session.review.document
+        return self.session.training.model, document and document.id, list(self.session.tree)
 
     def refresh(self) -> None:
-        project, active, chosen = self.session.project, self.session.learner.model, self.other.currentData()
-        self.body.setVisible(bool(active and self.session.reviewing.document))
+        project, active, chosen = self.session.project, self.session.training.model, self.other.currentData()
+        self.body.setVisible(bool(active and self.session.review.document))
         self.other.clear()
         self.other.addItem("Beside another model…", None)
         for model in project.models.all():
@@ -101,24 +101,26 @@ class AttentionView(InsightView):
         self._ask_what_if()
 
     def _explain(self) -> None:
-        session, document = self.session, self.session.reviewing.document
-        if not (session.learner.model and document):
+        session, document = self.session, self.session.review.document
+        if not (session.training.model and document):
             self.say(NO_MODEL)
             return
         models = [
-            session.learner.model,
+            session.training.model,
             *(each for each in session.project.models.all() if each.id == self.other.currentData()),
         ]
 
         def explain(_progress: Progress) -> list[Explanation]:
-            return [Explanation.of(session.analyst.predictor(model), document.text[:MAX_SHOWN]) for model in models]
+            return [
+                Explanation.of(session.insight_runner.predictor(model), document.text[:MAX_SHOWN]) for model in models
+            ]
 
         def done(explained: list[Explanation]) -> None:
             for text, model in zip((self.text, self.other_text), models, strict=False):
                 text.caption.setText(one_line(f"Document {document.external_id} · {model_name(model)}"))
             self._show(explained)
 
-        self.run(explain, done, session.analyst.quick)
+        self.run(explain, done, session.insight_runner.quick)
 
     def _show(self, explained: list[Explanation]) -> None:
         tree, suggestion, view = self.session.tree, explained[0].prediction.suggestion, self.view.currentData()
@@ -236,7 +238,7 @@ class AttentionView(InsightView):
         self._pause.start()
 
     def _ask_what_if(self) -> None:
-        model, analyst = self.session.learner.model, self.session.analyst
+        model, insight_runner = self.session.training.model, self.session.insight_runner
         if not (self._explained and model):
             return
         original = self._explained[0]
@@ -252,4 +254,8 @@ class AttentionView(InsightView):
         if text == original.text:
             show({})
         else:
-            self.run(lambda _: analyst.predictor(model).predict([text])[0].suggestion.scores, show, analyst.quick)
+            self.run(
+                lambda _: insight_runner.predictor(model).predict([text])[0].suggestion.scores,
+                show,
+                insight_runner.quick,
+            )

@@ -10,12 +10,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem
 
-from rubricator.app.session import Session
-from rubricator.app.theme import label_colour, rgba, theme
+from rubricator.app.session.session import Session
+from rubricator.app.settings.theme import label_colour, rgba, theme
 from rubricator.app.views.insight.plots import Plot
 from rubricator.app.views.insight.view import InsightView
-from rubricator.app.widgets import button, one_line, row, swatch
-from rubricator.app.wording import count_of
+from rubricator.app.widgets.common import button, one_line, row, swatch
+from rubricator.app.wording.phrases import count_of
 from rubricator.core.analysis.layout import inside
 from rubricator.core.insight.corpus_map import CorpusMap, map_corpus
 
@@ -143,13 +143,13 @@ class MapView(InsightView):
         self.legend.currentRowChanged.connect(self._pick_out)
 
     def depends_on(self) -> object:
-        return self.session.learner.model, list(self.session.tree)
+        return self.session.training.model, list(self.session.tree)
 
     def refresh(self) -> None:
         self.run(lambda progress: map_corpus(self.session.project, progress), self._show)
 
     def _show(self, found: CorpusMap) -> None:
-        self.map, total = found, self.session.overview.counts.documents
+        self.map, total = found, self.session.state.counts.documents
         self.say(
             f"It shows {len(found.points):,} of {total:,} documents: those read so far."
             if len(found.points) < total

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QPoint, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from rubricator.app.reading_pane import ReadingPane, standing_out
-from rubricator.app.theme import theme
-from rubricator.app.widgets import ElidedLabel, column, plain_tooltip, row
+from rubricator.app.settings.theme import theme
+from rubricator.app.widgets.common import ElidedLabel, column, plain_tooltip, row
+from rubricator.app.widgets.reading_pane import ReadingPane, standing_out
 from rubricator.core.inference.evidence import WordWeight
 from rubricator.core.insight.explaining import Span
 

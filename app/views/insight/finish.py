@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from rubricator.app.dialogs.progress import run_edit
-from rubricator.app.session import Session
+from rubricator.app.session.session import Session
 from rubricator.app.views.insight.plots import Points
 from rubricator.app.views.insight.view import InsightView, heading
-from rubricator.app.widgets import STRETCH, button, column, plain_label, row
-from rubricator.app.wording import count_of
-from rubricator.core.insight.finishing import Bargain, Outlook, accept, look_ahead
+from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
+from rubricator.app.wording.phrases import count_of
+from rubricator.core.insight.finishing import AutolabelPlan, PrecisionCurve, apply_plan, precision_curve
 from rubricator.core.queues import random_draws
 
 _PLOTTED = (0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.97, 0.98, 0.99)
@@ -21,8 +21,8 @@ class FinishView(InsightView):
             "train a model, and are undone in one step. The promise assumes that the rest resembles what was reviewed."
         )
         super().__init__(session, "Label the rest", about)
-        self.outlook: Outlook | None = None
-        self._bargain: Bargain | None = None
+        self.curve: PrecisionCurve | None = None
+        self._plan: AutolabelPlan | None = None
         self.precision = QDoubleSpinBox(minimum=50, maximum=99.9, decimals=1, value=95, suffix="%")
         self.precision.setAccessibleName("Precision")
         self.work_out, self.accept, self.draw = button("Work it out"), button("", "primary"), button("", "primary")
@@ -45,70 +45,70 @@ class FinishView(InsightView):
         self.work_out.clicked.connect(self._work_out)
         self.precision.valueChanged.connect(self._show)
         self.accept.clicked.connect(self._accept)
-        self.see.clicked.connect(lambda: self._bargain and self._open(self._bargain))
+        self.see.clicked.connect(lambda: self._plan and self._open(self._plan))
         self.draw.clicked.connect(self._draw)
 
     def depends_on(self) -> object:
-        return self.session.overview.undo
+        return self.session.state.undo
 
     def refresh(self) -> None:
-        self.outlook = None  # the answers have changed since
+        self.curve = None  # the answers have changed since
         self._show()
 
     def _work_out(self) -> None:
-        def done(outlook: Outlook) -> None:
-            self.outlook = outlook
+        def done(curve: PrecisionCurve) -> None:
+            self.curve = curve
             self._show()
 
         def ended() -> None:
-            self.session.learner.hold_backlog(False)
-            self.session.learner.reload()
+            self.session.training.hold_backlog(False)
+            self.session.training.reload()
 
-        self.session.learner.hold_backlog(True)  # or two models would score the documents in turns
-        self.run(self.session.analyst.with_trainer(look_ahead), done, ended=ended)
+        self.session.training.hold_backlog(True)  # or two models would score the documents in turns
+        self.run(self.session.insight_runner.with_trainer(precision_curve), done, ended=ended)
 
     def _show(self) -> None:
-        outlook, machine = self.outlook, self.session.overview.counts.machine_labelled
-        bargain = self._bargain = outlook.at(self.precision.value() / 100) if outlook else None
+        curve, machine = self.curve, self.session.state.counts.machine_labelled
+        plan = self._plan = curve.at(self.precision.value() / 100) if curve else None
         for widget in (self.accept, self.see):
-            widget.setVisible(bool(bargain and bargain.accepted))
-        self.draw.setVisible(bool(bargain and bargain.more_needed and outlook and outlook.unreviewed))
-        counts = [(100 * each, outlook.count_at(each)) for each in _PLOTTED] if outlook else []
+            widget.setVisible(bool(plan and plan.accepted))
+        self.draw.setVisible(bool(plan and plan.more_needed and curve and curve.unreviewed))
+        counts = [(100 * each, curve.count_at(each)) for each in _PLOTTED] if curve else []
         self.plot.show_points(counts, [f"{count:,} at {percent:g}%" for percent, count in counts])
-        if not (outlook and bargain):
+        if not (curve and plan):
             so_far = f"The model has labelled {count_of(machine, 'document')}. " if machine else ""
             how = "“Work it out” retrains on your answers and scores every document. It labels nothing yet."
             self.verdict.setText(so_far + how)
             return
-        self.accept.setText(f"Label {count_of(len(bargain.accepted), 'document')}")
-        self.draw.setText(f"Review {bargain.more_needed or 0:,} random documents")
+        self.accept.setText(f"Label {count_of(len(plan.accepted), 'document')}")
+        self.draw.setText(f"Review {plan.more_needed or 0:,} random documents")
         self.verdict.setText(
-            bargain.advice
-            or f"It would accept {len(bargain.accepted):,} of the {outlook.unreviewed:,} left: those with a confidence "
-            f"of {bargain.threshold:.0%} or more. That rests on {outlook.sample.size:,} held-out documents."
+            plan.advice
+            or f"It would accept {len(plan.accepted):,} of the {curve.unreviewed:,} left: those with a confidence "
+            f"of {plan.threshold:.0%} or more. That rests on {curve.sample.size:,} held-out documents."
         )
 
     def _open_point(self, place: int) -> None:
-        if self.outlook:
-            self._open(self.outlook.at(_PLOTTED[place]))
+        if self.curve:
+            self._open(self.curve.at(_PLOTTED[place]))
 
-    def _open(self, bargain: Bargain) -> None:
-        self.open_documents(bargain.accepted, f"Would be accepted at {100 * bargain.precision:g}%")
+    def _open(self, plan: AutolabelPlan) -> None:
+        self.open_documents(plan.accepted, f"Would be accepted at {100 * plan.precision:g}%")
 
     def _accept(self) -> None:
-        if bargain := self._bargain:
+        if plan := self._plan:
             session, said = (
                 self.session,
-                f"The model labelled {count_of(len(bargain.accepted), 'document')}. Ctrl+Z takes that back.",
+                f"The model labelled {count_of(len(plan.accepted), 'document')}. Ctrl+Z takes that back.",
             )
             run_edit(
                 self.window(),
-                session.editor,
+                session.writes,
                 "Label the rest",
-                lambda progress: accept(session.project, bargain, progress),
-                lambda _: session.told.emit(said),
+                lambda progress: apply_plan(session.project, plan, progress),
+                lambda _: session.status_message.emit(said),
             )
 
     def _draw(self) -> None:
-        if self._bargain and (count := self._bargain.more_needed):
+        if self._plan and (count := self._plan.more_needed):
             self.session.read(lambda: random_draws(self.session.project, count), self.session.work_through)

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from rubricator.app.session import Session
+from rubricator.app.session.session import Session
 from rubricator.app.views.insight.view import InsightView, table
-from rubricator.app.widgets import STRETCH, button, column, one_line, plain_label, plain_tooltip, row
-from rubricator.app.wording import count_of, label_names
+from rubricator.app.widgets.common import STRETCH, button, column, one_line, plain_label, plain_tooltip, row
+from rubricator.app.wording.phrases import count_of, label_names
 from rubricator.core.documents import Origin
 from rubricator.core.insight.suspects import Suspect, find_suspects
 from rubricator.core.queues import Kind, Queue
@@ -25,7 +25,7 @@ class MistakesView(InsightView):
         self.table = table("Possible mistakes", {"Doubt": 60, "Given": 200, "Perhaps": 270, "Text": 200})
         self.summary = plain_label(look="muted")
         self.lay_out(column(self.table, row(self.summary, STRETCH, self.look, self.review)))
-        self.look.clicked.connect(lambda: self.run(session.analyst.with_trainer(find_suspects), self._found))
+        self.look.clicked.connect(lambda: self.run(session.insight_runner.with_trainer(find_suspects), self._found))
         self.review.clicked.connect(lambda: self._review(0))
         self.table.itemActivated.connect(lambda item: self._review(self.table.indexOfTopLevelItem(item)))
 

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QToolTip
 
 from rubricator.app.dialogs.files import choose_new_file
 from rubricator.app.dialogs.messages import show_error
-from rubricator.app.theme import palette_colour, rgba, theme
-from rubricator.app.widgets import one_line, plain_tooltip, pop_up
+from rubricator.app.settings.theme import palette_colour, rgba, theme
+from rubricator.app.widgets.common import one_line, plain_tooltip, pop_up
 from rubricator.core.errors import RubricatorError
 
 _REACH = 14  # pixels around a point

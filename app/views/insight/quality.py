@@ -4,12 +4,12 @@ import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from rubricator.app.session import Session
-from rubricator.app.theme import theme
+from rubricator.app.session.session import Session
+from rubricator.app.settings.theme import theme
 from rubricator.app.views.insight.plots import Bars, Points
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
-from rubricator.app.widgets import button, column, plain_label, row
-from rubricator.app.wording import count_of
+from rubricator.app.widgets.common import button, column, plain_label, row
+from rubricator.app.wording.phrases import count_of
 from rubricator.core.analysis.quality import FEWEST_CASES, Outcomes
 from rubricator.core.insight.assessment import Assessment, assess
 from rubricator.core.progress import Progress
@@ -52,18 +52,19 @@ class QualityView(InsightView):
         self.table.itemActivated.connect(self._open_cell)
 
     def refresh(self) -> None:
-        session, model = self.session, self.session.learner.model
+        session, model = self.session, self.session.training.model
         self.body.setVisible(model is not None)
-        self.thorough.setEnabled(bool(model and session.overview.counts.reviewed))
+        self.thorough.setEnabled(bool(model and session.state.counts.reviewed))
         if model is None:
             self.say(NO_MODEL)
         elif not self._is_training:
             self.run(
-                lambda progress: assess(session.project, model, session.analyst.predictor(model), progress), self._show
+                lambda progress: assess(session.project, model, session.insight_runner.predictor(model), progress),
+                self._show,
             )
 
     def _measure_thoroughly(self) -> None:
-        train = self.session.analyst.with_trainer(thorough_model)
+        train = self.session.insight_runner.with_trainer(thorough_model)
 
         def work(progress: Progress) -> Assessment:
             return assess(self.session.project, train(progress), progress=progress)

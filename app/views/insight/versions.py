@@ -4,17 +4,17 @@ from datetime import datetime
 
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from rubricator.app.session import Session
+from rubricator.app.session.session import Session
 from rubricator.app.views.insight.plots import Bars
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, table
-from rubricator.app.widgets import STRETCH, button, column, plain_label, row
+from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.insight.assessment import measure_name
-from rubricator.core.insight.cases import held_out_cases
-from rubricator.core.insight.versions import VERSIONS_KEPT, Comparison, activate, is_kept
 from rubricator.core.progress import Progress
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.options import HEADS
+from rubricator.core.training.versions import VERSIONS_KEPT, Comparison, activate, is_kept
 
 
 class VersionsView(InsightView):
@@ -46,10 +46,10 @@ class VersionsView(InsightView):
         self.use.clicked.connect(self._use)
         self.pin.clicked.connect(self._pin)
         self.compare.clicked.connect(self._compare)
-        session.learner.changed.connect(self.refresh_if_stale)
+        session.training.changed.connect(self.refresh_if_stale)
 
     def depends_on(self) -> object:
-        return self.session.learner.model, [(each.id, each.pinned) for each in self.session.project.models.all()]
+        return self.session.training.model, [(each.id, each.pinned) for each in self.session.project.models.all()]
 
     def refresh(self) -> None:
         project, selected = self.session.project, self._selected()
@@ -58,7 +58,7 @@ class VersionsView(InsightView):
         self.say("" if self._models else NO_MODEL)
         for model in self._models:
             marks = {
-                "in use": model == self.session.learner.model,
+                "in use": model == self.session.training.model,
                 "pinned": model.pinned,
                 "pruned": not is_kept(project, model),
             }
@@ -78,29 +78,29 @@ class VersionsView(InsightView):
         return [self._models[place] for place in places if 0 <= place < len(self._models)]
 
     def _pair(self) -> list[ModelInfo]:
-        selected, active = self._selected(), self.session.learner.model
+        selected, active = self._selected(), self.session.training.model
         return [*selected, active] if len(selected) == 1 and active and active not in selected else selected
 
     def _enable(self) -> None:
         selected = self._selected()
         kept = bool(selected) and all(is_kept(self.session.project, model) for model in selected)
-        self.use.setEnabled(kept and len(selected) == 1 and selected[0] != self.session.learner.model)
+        self.use.setEnabled(kept and len(selected) == 1 and selected[0] != self.session.training.model)
         self.pin.setEnabled(kept and len(selected) == 1)
         self.pin.setText("Unpin" if selected and selected[0].pinned else "Pin")
         self.compare.setEnabled(kept and len(self._pair()) == 2)
 
     def _use(self) -> None:
         session, (model,) = self.session, self._selected()
-        session.editor.submit(
+        session.writes.submit(
             lambda _: activate(session.project, model),
-            lambda _: session.learner.reload(),
+            lambda _: session.training.reload(),
             session.failed.emit,
             touches=[],
         )
 
     def _pin(self) -> None:
         session, (model,) = self.session, self._selected()
-        session.editor.submit(
+        session.writes.submit(
             lambda _: session.project.models.update(model, pinned=not model.pinned),
             lambda _: None,
             session.failed.emit,
@@ -113,7 +113,7 @@ class VersionsView(InsightView):
         def work(progress: Progress) -> Comparison:
             return Comparison.of(
                 *(
-                    held_out_cases(session.project, each, session.analyst.predictor(each), progress)
+                    held_out_cases(session.project, each, session.insight_runner.predictor(each), progress)
                     for each in (first, second)
                 )
             )

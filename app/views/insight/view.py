@@ -7,9 +7,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QProgressBar, QTreeWidget, QWidget
 
-from rubricator.app.session import Session
-from rubricator.app.widgets import STRETCH, ElidedLabel, Part, button, column, frame, plain_label, row, show_step
-from rubricator.app.worker import Task, Worker
+from rubricator.app.session.session import Session
+from rubricator.app.threads.worker import Task, Worker
+from rubricator.app.widgets.common import STRETCH, ElidedLabel, Part, button, column, frame, plain_label, row, show_step
 from rubricator.core.errors import Cancelled, RubricatorError
 from rubricator.core.filters import Filter
 from rubricator.core.progress import Progress, Step
@@ -43,7 +43,7 @@ class InsightView(QWidget):
         self._task: Task | None = None
         self._shown_for: object = None
         self.cancel.clicked.connect(lambda: self._task and self._task.cancel())
-        session.overview_changed.connect(self.refresh_if_stale)
+        session.state_changed.connect(self.refresh_if_stale)
 
     @property
     def is_busy(self) -> bool:
@@ -59,8 +59,8 @@ class InsightView(QWidget):
 
     def depends_on(self) -> object:
         """The view is worked out again when this changes."""
-        overview = self.session.overview
-        return self.session.learner.model, overview.undo, overview.counts
+        state = self.session.state
+        return self.session.training.model, state.undo, state.counts
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -109,7 +109,7 @@ class InsightView(QWidget):
         self.say("")
         self._stepped(Step("Waiting for other work"))
         self._busy_soon.start()
-        task = self._task = (worker or self.session.analyst.slow).submit(
+        task = self._task = (worker or self.session.insight_runner.slow).submit(
             begin, lambda result: end(done, result), lambda error: end(self._failed, error), self._stepped
         )
 

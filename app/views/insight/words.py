@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from rubricator.app.dialogs.picker import pick_label
-from rubricator.app.session import Session
-from rubricator.app.theme import label_colour
+from rubricator.app.session.session import Session
+from rubricator.app.settings.theme import label_colour
 from rubricator.app.views.insight.plots import Bars
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
-from rubricator.app.widgets import button, one_line, plain_label, plain_tooltip, row
-from rubricator.app.wording import count_of
+from rubricator.app.widgets.common import button, one_line, plain_label, plain_tooltip, row
+from rubricator.app.wording.phrases import count_of
 from rubricator.core.documents import Document
 from rubricator.core.errors import RubricatorError
 from rubricator.core.insight.explaining import TellingWord, nearest_examples, telling_words
@@ -36,18 +36,18 @@ class WordsView(InsightView):
         body.setStretch(1, 1)
         self.lay_out(body, self.chooser)
         self.chooser.clicked.connect(
-            lambda: pick_label(self.window(), "Label", session.tree, session.reviewing.select_label)
+            lambda: pick_label(self.window(), "Label", session.tree, session.review.select_label)
         )
         self.examples.itemActivated.connect(lambda item: session.open_document(item.data(0, Qt.ItemDataRole.UserRole)))
-        session.reviewing.answer_changed.connect(self.refresh_if_stale)
+        session.review.answer_changed.connect(self.refresh_if_stale)
 
     def depends_on(self) -> object:
-        reviewing = self.session.reviewing
-        return super().depends_on(), reviewing.selected_label, reviewing.document and reviewing.document.id
+        review = self.session.review
+        return super().depends_on(), review.selected_label, review.document and review.document.id
 
     def refresh(self) -> None:
         session, project = self.session, self.session.project
-        model, label_id, document = session.learner.model, session.reviewing.selected_label, session.reviewing.document
+        model, label_id, document = session.training.model, session.review.selected_label, session.review.document
         for widget in (self.body, self.chooser):
             widget.setVisible(bool(model and label_id))
         if not (model and label_id):
@@ -61,7 +61,7 @@ class WordsView(InsightView):
             with suppress(RubricatorError):  # a model with its own word vectors has no measure of likeness
                 ids = nearest_examples(project, document.id, label_id, _EXAMPLES, progress) if document else []
             nearest = sorted(project.documents.many(ids), key=lambda each: ids.index(each.id))
-            return telling_words(project, session.analyst.predictor(model), label_id, _WORDS, progress), nearest
+            return telling_words(project, session.insight_runner.predictor(model), label_id, _WORDS, progress), nearest
 
         def done(found: tuple[list[TellingWord], list[Document]]) -> None:
             self.words, nearest = found

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from rubricator.app.navigation import Page
-from rubricator.app.session import Session
+from rubricator.app.session.navigation import Page
+from rubricator.app.session.session import Session
 from rubricator.app.views.labels.finder import FinderField
 from rubricator.app.views.labels.rows import LabelRows
-from rubricator.app.widgets import STRETCH, column, plain_label, row
+from rubricator.app.widgets.common import STRETCH, column, plain_label, row
 
 _MOST_SHORTLIST_ROWS = 12
 
@@ -36,8 +36,8 @@ class LabelPanel(QWidget):
         self.finder.finished.connect(self.setFocus)
         session.navigation.field_wanted.connect(self._focus_finder)
         session.tree_changed.connect(self._show_tree)
-        session.reviewing.answer_changed.connect(self._show_answer)
-        session.learner.changed.connect(self._show_answer)
+        session.review.answer_changed.connect(self._show_answer)
+        session.training.changed.connect(self._show_answer)
         self._show_tree()
         self._show_answer()
 
@@ -54,19 +54,19 @@ class LabelPanel(QWidget):
         self.shortlist.set_labels([])
 
     def _show_answer(self) -> None:
-        reviewing = self._session.reviewing
-        label_ids = reviewing.answer.shortlist
+        review = self._session.review
+        label_ids = review.answer.shortlist
         if label_ids != list(self.shortlist.items_by_id):
             self.shortlist.set_labels(label_ids)
         self.shortlist.setFixedHeight(min(len(label_ids), _MOST_SHORTLIST_ROWS) * self.shortlist.sizeHintForRow(0) + 2)
-        self._heading.setText("Likeliest" if reviewing.answer.suggestion else "Labels")
+        self._heading.setText("Likeliest" if review.answer.suggestion else "Labels")
         self.hint.setText(self._hint())
         self.hint.setVisible(bool(self.hint.text()))
         self.shortlist.follow_selection(scroll=True)
-        self.tree.follow_selection(scroll=reviewing.selected_label not in label_ids)
+        self.tree.follow_selection(scroll=review.selected_label not in label_ids)
 
     def _hint(self) -> str:
-        answer = self._session.reviewing.answer
+        answer = self._session.review.answer
         if not answer.tree:
             return "Type a name, such as Billing/Refund, and press Enter. Names are enough for the first suggestions."
         if self._session.is_blind:
@@ -75,6 +75,6 @@ class LabelPanel(QWidget):
             return "" if answer.suggested else "The model suggests no label."
         if not answer.document:
             return "Suggestions appear here once there are documents."
-        if self._session.learner.will_suggest:
+        if self._session.training.will_suggest:
             return "Suggestions are on their way. You can tick labels meanwhile."
         return "There are no suggestions. Tick labels here, or type to find one."

@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from rubricator.app.choices import Choice, ChoiceList, label_choice
-from rubricator.app.keys import KeepsEnter, SteersList
-from rubricator.app.session import Session
-from rubricator.app.widgets import icon, plain_label
+from rubricator.app.session.session import Session
+from rubricator.app.widgets.choices import Choice, ChoiceList, label_choice
+from rubricator.app.widgets.common import icon, plain_label
+from rubricator.app.widgets.keys import KeepsEnter, SteersList
 from rubricator.core.errors import RubricatorError
 from rubricator.core.finding import LabelFinder
 from rubricator.core.labels import Label, format_path, parse_path
@@ -47,7 +47,7 @@ class FinderField(QLineEdit):
         self._search()
 
     def _search(self) -> None:
-        tree, answer, typed = self._session.tree, self._session.reviewing.answer, self.text()
+        tree, answer, typed = self._session.tree, self._session.review.answer, self.text()
         self.refusal.hide()
         if not typed.strip():
             self.found.show_choices([])
@@ -67,27 +67,27 @@ class FinderField(QLineEdit):
         self.found.show_choices(choices)
 
     def _choose(self) -> None:
-        reviewing, choice, typed = self._session.reviewing, self.found.chosen, self.text()
-        document = reviewing.document
+        review, choice, typed = self._session.review, self.found.chosen, self.text()
+        document = review.document
         self._finish()
         if choice is None:
             return
         if isinstance(choice.value, int):
-            reviewing.tick(choice.value)  # asking for a label by name means wanting it, so this never unticks
-            reviewing.select_label(choice.value)
+            review.tick(choice.value)  # asking for a label by name means wanting it, so this never unticks
+            review.select_label(choice.value)
             return
 
         def added(label: Label) -> None:
-            if document and reviewing.document and reviewing.document.id == document.id:
-                reviewing.tick(label.id)
-            reviewing.release()
+            if document and review.document and review.document.id == document.id:
+                review.tick(label.id)
+            review.release()
 
         def refused(error: Exception) -> None:
-            reviewing.release(replay=False)
+            review.release(replay=False)
             self.setText(self.text() or typed)
             self._refuse(error)
 
-        reviewing.hold()
+        review.hold()
         self._session.add_label(choice.value, "", added, refused)
 
     def _refuse(self, error: Exception) -> None:

@@ -6,12 +6,12 @@ from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from rubricator.app.answer import Mark
-from rubricator.app.keys import is_typing
-from rubricator.app.label_tree_widget import LABEL_ID, LabelTreeWidget
-from rubricator.app.painting import Index, paint_rounded, paint_with_detail
-from rubricator.app.session import Session
-from rubricator.app.theme import label_colour, theme
+from rubricator.app.session.answer import Mark
+from rubricator.app.session.session import Session
+from rubricator.app.settings.theme import label_colour, theme
+from rubricator.app.views.label_tree_widget import LABEL_ID, LabelTreeWidget
+from rubricator.app.widgets.keys import is_typing
+from rubricator.app.widgets.painting import Index, paint_rounded, paint_with_detail
 
 _MARK_NAMES = {Mark.SUGGESTED: "suggested", Mark.TICKED: "your tick", Mark.CONFIRMED: "confirmed"}
 _BOX = 16
@@ -34,9 +34,9 @@ class LabelRows(LabelTreeWidget):
         self.setItemDelegate(_RowPainter(session, self, shortlist=shortlist))
 
     def follow_selection(self, *, scroll: bool) -> None:
-        answer = self.session.reviewing.answer
+        answer = self.session.review.answer
         # A screen reader sees nothing of what is painted. Only ticked rows and the selected one are kept current.
-        for label_id in self.items_by_id.keys() & {*self._spoken, *answer.ticks, self.session.reviewing.selected_label}:
+        for label_id in self.items_by_id.keys() & {*self._spoken, *answer.ticks, self.session.review.selected_label}:
             score = answer.score(label_id)
             spoken = (
                 answer.tree.path(label_id),
@@ -70,7 +70,7 @@ class LabelRows(LabelTreeWidget):
             and event.button() == Qt.MouseButton.LeftButton
             and (tick_anywhere or inside < _TICK_AREA)
         ):
-            self.session.reviewing.toggle(item.data(0, LABEL_ID))
+            self.session.review.toggle(item.data(0, LABEL_ID))
         else:
             super().mousePressEvent(event)
 
@@ -85,13 +85,13 @@ class _RowPainter(QStyledItemDelegate):
         return QSize(0, option.fontMetrics.height() + (12 if self._shortlist else 7))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        answer, colours, label_id = self._session.reviewing.answer, theme(), index.data(LABEL_ID)
+        answer, colours, label_id = self._session.review.answer, theme(), index.data(LABEL_ID)
         if label_id not in answer.tree:
             return
         label, mark, area = answer.tree[label_id], answer.mark(label_id), QRect(option.rect)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        selected = label_id == self._session.reviewing.selected_label
+        selected = label_id == self._session.review.selected_label
         if selected or option.state & QStyle.StateFlag.State_MouseOver:
             paint_rounded(painter, QRectF(area), QColor(colours.selected if selected else colours.hover), 6)
         _paint_box(

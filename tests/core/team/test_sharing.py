@@ -7,13 +7,13 @@ from corpus import add, contents, messages
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
+from rubricator.core.share_file import read_share
 from rubricator.core.team.merging import merge
 from rubricator.core.team.sharing import hand_out, open_share
-from rubricator.core.team.work import read_work
 
 
 def held(share):
-    entries = list(read_work(share.file).entries())
+    entries = list(read_share(share.file).entries())
     assert len(entries) == share.documents and not any(reviews for _, reviews in entries)
     return {record.id for record, _ in entries}
 

@@ -1,0 +1,113 @@
+"""What can be done to the documents in Browse."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from rubricator.app.dialogs.messages import ask
+from rubricator.app.dialogs.picker import pick_among, pick_label
+from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.session.session import Session
+from rubricator.app.widgets.choices import Choice
+from rubricator.app.wording.phrases import count_of
+from rubricator.core.filters import MODEL_ORDERS, Order
+from rubricator.core.progress import Progress
+
+
+def choose_order(window: QWidget, session: Session) -> None:
+    columns: list[tuple[Order, str | None, str]] = [
+        (order, None, order.capitalize())
+        for order in Order
+        if order is not Order.COLUMN and not (session.is_blind and order in MODEL_ORDERS)
+    ]
+    columns += [(Order.COLUMN, name, name) for name in session.browser.columns]
+    choices = [
+        Choice(
+            {"order": order, "order_column": name, "descending": descending},
+            title,
+            "descending" if descending else "ascending",
+        )
+        for order, name, title in columns
+        for descending in (False, True)
+    ]
+    pick_among(window, "Sort by", choices, lambda chosen: session.browser.change(**chosen))
+
+
+def add_label(window: QWidget, session: Session) -> None:
+    ids, bulk = session.browser.selected_ids(), session.project.bulk
+
+    def add(label_id: int, replace_other: bool = False) -> None:
+        spared = "already had a label" if session.single_label and not replace_other else "already had it"
+        _run(
+            window,
+            session,
+            ids,
+            lambda progress: bulk.add_label(ids, label_id, replace_other=replace_other, progress=progress),
+            spared,
+        )
+
+    def decide(label_id: int, others: int) -> None:
+        if not others:
+            add(label_id)
+            return
+        question = (
+            f"{others:,} of the {count_of(len(ids), 'selected document')} already {'has' if others == 1 else 'have'} "
+            "another label, and this project takes one label a document."
+        )
+        answers = {"&Keep their labels": lambda: add(label_id), "&Replace their labels": lambda: add(label_id, True)}
+        ask(window, question, answers)
+
+    def chosen(label_id: int) -> None:
+        session.writes.submit(
+            lambda _: bulk.count_with_another_label(ids, label_id) if session.single_label else 0,
+            lambda others: decide(label_id, others),
+            session.failed.emit,
+            touches=[],
+        )
+
+    pick_label(window, f"Add to {count_of(len(ids), 'document')}", session.tree, chosen)
+
+
+def remove_label(window: QWidget, session: Session) -> None:
+    ids, bulk = session.browser.selected_ids(), session.project.bulk
+
+    def chosen(label_id: int) -> None:
+        _run(window, session, ids, lambda progress: bulk.remove_label(ids, label_id, progress), "did not have it")
+
+    pick_label(window, f"Take off {count_of(len(ids), 'document')}", session.tree, chosen)
+
+
+def accept_suggestions(window: QWidget, session: Session) -> None:
+    ids, bulk = session.browser.selected_ids(), session.project.bulk
+    _run(
+        window, session, ids, lambda progress: bulk.accept_suggestions(ids, progress), "had an answer or no suggestion"
+    )
+
+
+def delete_documents(window: QWidget, session: Session) -> None:
+    ids, bulk = session.browser.selected_ids(), session.project.bulk
+
+    def delete() -> None:
+        _run(window, session, ids, lambda progress: bulk.delete(ids, progress), "", teaches=False)
+
+    ask(window, f"Delete {count_of(len(ids), 'document')} from the project? You can undo it.", {"&Delete": delete})
+
+
+def _run(
+    window: QWidget,
+    session: Session,
+    ids: list[int],
+    edit: Callable[[Progress], int],
+    spared: str,
+    *,
+    teaches: bool = True,
+) -> None:
+    def done(changed: int) -> None:
+        entry = session.state.undo
+        outcome = f"Done: {entry.description}." if changed and entry else "Nothing changed."
+        session.status_message.emit(
+            f"{outcome} {len(ids) - changed:,} {spared}." if spared and changed < len(ids) else outcome
+        )
+        session.training.corrected(changed if teaches else 0)
+
+    run_edit(window, session.writes, "Documents", edit, done)

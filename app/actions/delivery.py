@@ -1,0 +1,85 @@
+"""Putting a model to work elsewhere, and training it elsewhere."""
+
+import shlex
+from functools import partial
+from pathlib import Path
+
+from rubricator.app.actions.project_manager import ProjectManager
+from rubricator.app.actions.spec import ActionSpec
+from rubricator.app.dialogs.files import choose_folder, choose_new_folder
+from rubricator.app.dialogs.messages import inform
+from rubricator.app.dialogs.new_project import NewProjectDialog
+from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.dialogs.training_job import TrainingJobDialog
+from rubricator.app.wording.phrases import count_of, model_name, worse_model
+from rubricator.core.delivery.exported import export_model
+from rubricator.core.delivery.jobs import RUN_COMMAND, bring_back, save_job
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.options import FEWEST_EXAMPLES, TrainOptions
+
+_BRING_BACK = "Bring back a trained job…"
+
+
+def _new_from_model(manager: ProjectManager) -> None:
+    manager.new_project()
+    manager.window.findChildren(NewProjectDialog)[-1].choose_model()
+
+
+def _export(manager: ProjectManager) -> None:
+    session = manager.session
+    assert session
+
+    def write(folder: Path) -> None:
+        def done(model: ModelInfo) -> None:
+            session.status_message.emit(f"Exported model {model.number} to {folder}.")
+
+        work = partial(export_model, session.project, folder)
+        run_edit(manager.window, session.writes, "Export the model", work, done, touches=[])
+
+    choose_new_folder(manager.window, "Export the model", f"{session.project.name} model", write)
+
+
+def _save_job(manager: ProjectManager) -> None:
+    session = manager.session
+    assert session
+
+    def write(folder: Path, options: TrainOptions) -> None:
+        def done(examples: int) -> None:
+            inform(
+                manager.window,
+                f"Saved a job with {count_of(examples, 'example')} in {folder}. "
+                f"Copy it to a machine that has Rubricator, and run:\n\n{RUN_COMMAND} {shlex.quote(folder.name)}\n\n"
+                f"Then copy it back, and choose “{_BRING_BACK}” from the Model menu.",
+            )
+
+        work = partial(save_job, session.project, folder, options)
+        run_edit(manager.window, session.writes, "Save a training job", work, done, touches=[])
+
+    head = session.training.options.head_for(session.single_label)
+    TrainingJobDialog(manager.window, session.project.name, head, write).open()
+
+
+def _bring_back(manager: ProjectManager) -> None:
+    session = manager.session
+    assert session
+
+    def done(model: ModelInfo) -> None:
+        is_active = session.state.model_id == model.id
+        session.status_message.emit(f"{model_name(model)}. It is now in use." if is_active else worse_model(model))
+
+    def take(folder: Path) -> None:
+        work = partial(bring_back, session.project, folder)
+        run_edit(manager.window, session.writes, "Bring back a trained job", work, done, touches=[])
+
+    choose_folder(manager.window, "A trained job's folder", take)
+
+
+# fmt: off
+FILE_ACTIONS = (ActionSpec("new_from_model", "New project from a model…", (), _new_from_model),)
+MODEL_ACTIONS = (
+    ActionSpec("export_model", "Export the model…", (), _export, lambda s: s.training.model, "export", starts_group=True),
+    ActionSpec("save_job", "Save a training job…", (), _save_job,
+            lambda s: s.state.counts.reviewed >= FEWEST_EXAMPLES["deep"], "export"),
+    ActionSpec("bring_back", _BRING_BACK, (), _bring_back, lambda s: not s.training.is_training, "import"),
+)
+# fmt: on

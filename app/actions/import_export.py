@@ -1,0 +1,146 @@
+"""Bringing files into the open project, and writing its work out."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from rubricator.app.dialogs.export import Export, ExportDialog, Scope
+from rubricator.app.dialogs.files import choose_files, choose_folder, choose_new_file, local_paths
+from rubricator.app.dialogs.importing import ImportDialog
+from rubricator.app.dialogs.messages import show_import_report
+from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.session.session import Session
+from rubricator.app.threads.worker import Worker
+from rubricator.app.wording.phrases import count_of, export_summary, import_summary
+from rubricator.core.browsing import find_documents
+from rubricator.core.exporting import export_file
+from rubricator.core.filters import Filter
+from rubricator.core.formats import SUFFIXES, WRITERS
+from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
+from rubricator.core.formats.source import Origin, Selection
+from rubricator.core.insight.report import write_report
+from rubricator.core.progress import Progress
+from rubricator.core.store.import_edits import ImportReport
+
+_DOCUMENT_FILES = f"Documents ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, '.gz'))});;All files (*)"
+
+
+class ImportExport:
+    def __init__(self, window: QWidget, worker: Worker) -> None:
+        self._window, self._worker = window, worker
+
+    def choose_files(self, session: Session) -> None:
+        choose_files(self._window, "Import documents", _DOCUMENT_FILES, lambda paths: self.import_files(session, paths))
+
+    def choose_folder(self, session: Session) -> None:
+        choose_folder(self._window, "Import a folder", lambda folder: self.import_files(session, [folder]))
+
+    def paste(self, session: Session) -> None:
+        """Files that were copied, or text: rows from a spreadsheet, paragraphs, or lines."""
+        copied = QGuiApplication.clipboard().mimeData()
+        text = copied.text().strip("\r\n") if copied else ""
+        if copied and (paths := local_paths(copied)):
+            self.import_files(session, paths)
+        elif text.strip():
+            kind = (
+                "csv"
+                if "\t" in text.partition("\n")[0].strip()
+                else "paragraphs"
+                if "\n\n" in text.replace("\r", "")
+                else "lines"
+            )
+            self._preview(session, InputFile.holding("pasted text", text.encode(errors="replace")), (), kind)
+        else:
+            session.status_message.emit("There is no text on the clipboard. Copy some, and paste again.")
+
+    def import_files(self, session: Session, paths: Sequence[Path]) -> None:
+        """Label trees come in at once. Then there is one preview for each table, and one for all the documents."""
+        for path in paths:
+            if path.suffix.lower() in TREE_SUFFIXES:
+                self.import_labels(session, path)
+        self._preview_next(
+            session, Selection.grouped([path for path in paths if path.suffix.lower() not in TREE_SUFFIXES])
+        )
+
+    def import_labels(self, session: Session, path: Path) -> None:
+        session.writes.submit(
+            lambda _: session.project.labels.add_all(read_label_file(path), path.name),
+            lambda added: session.status_message.emit(f"Added {count_of(added, 'label')} from {path.name}."),
+            session.failed.emit,
+            touches=[],
+        )
+
+    def choose_export(self, session: Session, *, selected: bool = False) -> None:
+        browser = session.browser
+        scopes: dict[str, Scope] = {f"All {session.state.counts.documents:,}": None}
+        if browser.filter.narrows:
+            scopes["Those that match the filter in Browse"] = browser.filter
+        if selected:
+            scopes = {f"The {browser.selected_count:,} selected": browser.selected_ids(), **scopes}
+        has_model = session.training.model is not None and not session.is_blind
+        dialog = ExportDialog(self._window, session.project.name, scopes, has_model=has_model)
+        dialog.chosen.connect(lambda chosen: self._export(session, chosen))
+        dialog.open()
+
+    def choose_report(self, session: Session) -> None:
+        def write(path: Path, progress: Progress) -> None:
+            model = session.project.models.active()
+            write_report(session.project, path, session.insight_runner.predictor(model) if model else None, progress)
+
+        def chosen(path: Path) -> None:
+            run_edit(
+                self._window,
+                session.writes,
+                "Report",
+                partial(write, path),
+                lambda _: session.status_message.emit(f"Wrote {path}."),
+                touches=[],
+            )
+
+        choose_new_file(self._window, "Save a report", f"{session.project.name} report", "html", chosen)
+
+    def _preview_next(self, session: Session, waiting: Sequence[Path | Selection]) -> None:
+        if waiting:
+            self._preview(session, waiting[0], waiting[1:])
+
+    def _preview(
+        self, session: Session, origin: Origin, waiting: Sequence[Path | Selection], format_name: str | None = None
+    ) -> None:
+        def done(report: ImportReport) -> None:
+            session.status_message.emit(import_summary(report))
+            self._preview_next(session, waiting)
+            if report.rejected or report.conflicts or not report.added:
+                show_import_report(self._window, report)
+
+        dialog = ImportDialog(
+            self._window, self._worker, origin, session.tree, single_label=session.single_label, format_name=format_name
+        )
+        dialog.chosen.connect(lambda source: session.imports.take(source, done))
+        dialog.open()
+
+    def _export(self, session: Session, chosen: Export) -> None:
+        def write(progress: Progress) -> int:
+            ids = (
+                find_documents(session.project, chosen.scope, progress)
+                if isinstance(chosen.scope, Filter)
+                else chosen.scope
+            )
+            return export_file(
+                session.project,
+                chosen.path,
+                chosen.format_name,
+                predictions=chosen.predictions,
+                progress=progress,
+                document_ids=ids,
+            )
+
+        def done(count: int) -> None:
+            session.status_message.emit(
+                export_summary(count, chosen.path, WRITERS[chosen.format_name].companion_of(chosen.path))
+            )
+
+        run_edit(self._window, session.writes, "Export", write, done, touches=[])

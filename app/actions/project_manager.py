@@ -1,0 +1,174 @@
+"""Opening and closing projects."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from rubricator.app.actions.import_export import ImportExport
+from rubricator.app.dialogs.backups import BackupsDialog, Listed
+from rubricator.app.dialogs.encoder import EncoderDialog
+from rubricator.app.dialogs.files import choose_file, choose_folder
+from rubricator.app.dialogs.merge import run_merge
+from rubricator.app.dialogs.messages import ask, show_error
+from rubricator.app.dialogs.new_project import NewProjectDialog
+from rubricator.app.dialogs.progress import ProgressDialog
+from rubricator.app.dialogs.shares import SHARE_FILES, JoinDialog
+from rubricator.app.session.session import Session
+from rubricator.app.settings.preferences import Preferences
+from rubricator.app.settings.recent import remember_project
+from rubricator.app.threads.worker import Worker
+from rubricator.core.demo import ensure_demo
+from rubricator.core.errors import DamagedProject
+from rubricator.core.locks import WINDOW, holding
+from rubricator.core.project import DATABASE_NAME, Project, is_project
+from rubricator.core.share_file import ShareFile, is_share, read_share
+from rubricator.core.store.backups import Backup, list_backups, restore
+
+
+class ProjectManager(QObject):
+    session_changed = Signal()
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.window = window
+        self.session: Session | None = None
+        self._lock = ExitStack()  # on the open project, against a second window
+        self._is_choosing_backup = False
+        self.preferences = Preferences(self)
+        self._worker = Worker("projects", self)
+        self.import_export = ImportExport(window, self._worker)
+
+    def new_project(self, files: Sequence[Path] = ()) -> None:
+        dialog = NewProjectDialog(self.window, self._worker, files[0] if files else None)
+        dialog.created.connect(lambda project: self._adopt(project, files))
+        dialog.open()
+
+    def choose_project(self) -> None:
+        choose_folder(self.window, "Open a project's folder", self.open_project)
+
+    def open_project(self, folder: Path) -> None:
+        self._open(lambda: folder)
+
+    def open_demo(self) -> None:
+        self._open(ensure_demo)
+
+    def choose_share(self) -> None:
+        choose_file(self.window, "Open a share", SHARE_FILES, self.open_share)
+
+    def open_share(self, file: Path) -> None:
+        def show(share: ShareFile) -> None:
+            dialog = JoinDialog(self.window, self._worker, file, share.head)
+            dialog.created.connect(self._adopt)
+            dialog.open()
+
+        self._worker.submit(lambda _: read_share(file), show, self.fail)
+
+    def close_project(self) -> None:
+        self._replace_session(None)
+
+    def take_dropped(self, paths: Sequence[Path]) -> None:
+        if is_project(paths[0]) or paths[0].name == DATABASE_NAME:
+            self.open_project(paths[0])
+        elif shares := list(filter(is_share, paths)):
+            self._take_shares(shares)
+        elif self.session:
+            self.import_export.import_files(self.session, paths)
+        else:
+            self.new_project(paths)
+
+    def choose_encoder(self) -> None:
+        if session := self.session:
+            dialog = EncoderDialog(self.window, session.project.encoder)
+            dialog.chosen.connect(session.training.encoder.load)
+            dialog.open()
+
+    def choose_encoder_folder(self) -> None:
+        if session := self.session:
+            choose_folder(self.window, "An encoder's folder", lambda folder: session.training.encoder.load(str(folder)))
+
+    def choose_backup(self, folder: Path | None = None, finding: str = "") -> None:
+        """Of that project, or of the open one."""
+        folder = folder or (self.session.project.folder if self.session else None)
+        if not folder or self._is_choosing_backup:
+            return
+        database, self._is_choosing_backup = folder / DATABASE_NAME, True
+
+        def show(listed: Listed) -> None:
+            dialog = BackupsDialog(self.window, listed, partial(self._restore, database), finding)
+            dialog.finished.connect(lambda: setattr(self, "_is_choosing_backup", False))
+            dialog.open()
+
+        self._worker.submit(lambda _: [(each, each.counts()) for each in list_backups(database)], show, self.fail)
+
+    def fail(self, error: BaseException) -> None:
+        if isinstance(error, DamagedProject):
+            self.choose_backup(error.folder, error.finding)
+        else:
+            show_error(self.window, error)
+
+    def close(self) -> None:
+        self._worker.close()
+        self.close_project()
+
+    def _take_shares(self, files: Sequence[Path]) -> None:
+        if not (session := self.session):
+            self.open_share(files[0])
+            return
+        answers = {"&Merge": partial(run_merge, self.window, session, files)}
+        if len(files) == 1:
+            answers["&Open as a new project"] = partial(self.open_share, files[0])
+        ask(self.window, f"Merge {', '.join(file.name for file in files)} into {session.project.name}?", answers)
+
+    def _open(self, locate: Callable[[], Path]) -> None:
+        self._worker.submit(lambda _: Project.open(locate()), self._adopt, self.fail)
+
+    def _restore(self, database: Path, backup: Backup) -> None:
+        was_open = self.session and self.session.project.database.path == database
+        if was_open:
+            self.close_project()
+
+        def not_done(error: Exception) -> None:
+            self.fail(error)
+            if was_open:
+                self.open_project(database)
+
+        ProgressDialog(self.window, "Restore").run(
+            self._worker.submit, partial(restore, database, backup), lambda _: self.open_project(database), not_done
+        )
+
+    def _adopt(self, project: Project, files: Sequence[Path] = ()) -> None:
+        if self.session and self.session.project.folder == project.folder:
+            project.close()
+            return
+        lock = ExitStack()
+        try:
+            lock.enter_context(holding(project.folder, WINDOW, "another window"))
+            session = Session(project, self)
+        except Exception as error:
+            lock.close()
+            project.close()
+            self.fail(error)
+            return
+        session.failed.connect(self.fail)
+        session.undo_would_remove_documents.connect(self._ask_before_undoing)
+        remember_project(project.folder)
+        self._replace_session(session)
+        self._lock = lock
+        self.import_export.import_files(session, files)
+
+    def _ask_before_undoing(self, description: str) -> None:
+        if session := self.session:
+            question = f"Undo “{description}”? Its documents will leave the project."
+            ask(self.window, question, {"&Undo the import": lambda: session.undo(even_an_import=True)})
+
+    def _replace_session(self, session: Session | None) -> None:
+        old, self.session = self.session, session
+        self.session_changed.emit()
+        if old:
+            old.close()
+            old.deleteLater()
+        self._lock.close()

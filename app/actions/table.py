@@ -1,0 +1,320 @@
+"""The one table of commands. Menus, keys, buttons, the palette and the shortcut sheet all come from it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from rubricator.app.actions import bulk, delivery, maintenance, team, tree
+from rubricator.app.actions.import_export import ImportExport
+from rubricator.app.actions.project_manager import ProjectManager
+from rubricator.app.actions.spec import ActionSpec
+from rubricator.app.dialogs.files import LABEL_FILES, choose_file
+from rubricator.app.dialogs.note import NoteDialog
+from rubricator.app.dialogs.picker import pick_label
+from rubricator.app.session.navigation import BLIND_INSIGHT, Page
+from rubricator.app.session.session import Session
+from rubricator.app.session.training_controller import RETRAIN_EVERY
+from rubricator.app.settings.preferences import THEMES
+from rubricator.app.wording.phrases import INSIGHT_VIEWS, QUEUE_NAMES
+from rubricator.core.filters import Filter
+from rubricator.core.queues import Kind, Queue
+
+_REVIEW, _BROWSE, _WITH_TREE = (Page.REVIEW,), (Page.BROWSE,), (Page.REVIEW, Page.LABELS)
+
+
+def _on(run: Callable[[Session], object]) -> Callable[[ProjectManager], object]:
+    return lambda manager: manager.session and run(manager.session)
+
+
+def _asking(run: Callable[[QWidget, Session], object]) -> Callable[[ProjectManager], object]:
+    return lambda manager: manager.session and run(manager.window, manager.session)
+
+
+def _on_label(run: Callable[[QWidget, Session, int], object]) -> Callable[[ProjectManager], object]:
+    return _asking(lambda window, s: s.review.selected_label and run(window, s, s.review.selected_label))
+
+
+def _moving(run: Callable[[ImportExport, Session], object]) -> Callable[[ProjectManager], object]:
+    return lambda manager: manager.session and run(manager.import_export, manager.session)
+
+
+def _import_labels(manager: ProjectManager) -> None:
+    if session := manager.session:
+        choose_file(manager.window, "Import labels", LABEL_FILES, partial(manager.import_export.import_labels, session))
+
+
+def _always(session: Session) -> bool:
+    return True
+
+
+def _sighted(session: Session) -> bool:
+    return not session.is_blind
+
+
+def _has_document(session: Session) -> bool:
+    return session.review.document is not None
+
+
+def _has_label(session: Session) -> bool:
+    return session.review.selected_label is not None
+
+
+def _has_rows(session: Session) -> bool:
+    return bool(session.browser.selected_count) and not session.browser.is_searching
+
+
+def _is_idle(session: Session) -> bool:
+    return not (session.training.is_training or session.training.encoder.is_loading)
+
+
+def _selected_name(session: Session) -> str:
+    return session.tree[label_id].name if (label_id := session.review.selected_label) else ""
+
+
+def _tick_listed(place: int, session: Session) -> None:
+    answer = session.review.answer
+    if place < len(answer.rivals):
+        session.review.settle(place)
+    else:
+        for label_id in answer.shortlist[place - len(answer.rivals) :][:1]:
+            session.review.toggle(label_id)
+
+
+def _flag(session: Session) -> None:
+    if document := session.review.document:
+        session.review.mark(document.id, flagged=not document.flagged)
+
+
+def _write_note(window: QWidget, session: Session) -> None:
+    if document := session.review.document:
+        NoteDialog(window, document.note, lambda note: session.review.mark(document.id, note=note)).open()
+
+
+def _choose_queue(kind: Kind, window: QWidget, session: Session) -> None:
+    if kind is Kind.LABEL:
+        pick_label(window, "Likely members of", session.tree, lambda each: session.work_through(Queue(kind, each)))
+    else:
+        session.work_through(Queue(kind))
+
+
+def _review_candidates(session: Session) -> None:
+    session.work_through(Queue(Kind.LIST, session.candidates.label_id, ids=tuple(session.candidates.document_ids)))
+    session.candidates.dismiss()
+
+
+def _queue_the_rows(session: Session) -> None:
+    browser = session.browser
+    some = not browser.is_searching and 1 < browser.selected_count < len(browser.ids)
+    session.work_through(
+        Queue(Kind.LIST, ids=tuple(browser.selected_ids())) if some else Queue(Kind.FILTER, filter=browser.filter)
+    )
+
+
+def _more_like_this(session: Session) -> None:
+    on_screen = [session.review.document.id] if session.review.document else []
+    for document_id in (session.browser.selected_ids() if session.navigation.page is Page.BROWSE else on_screen)[:1]:
+        session.browse(Filter(like=document_id))
+
+
+def _page(page: Page, text: str, key: str) -> ActionSpec:
+    return ActionSpec(
+        f"page_{page}",
+        text,
+        (key,),
+        _on(lambda s: s.navigation.show(page)),
+        _always,
+        icon=page,
+        checked=lambda manager: bool(manager.session and manager.session.navigation.page is page),
+    )
+
+
+def _insight(name: str, title: str) -> ActionSpec:
+    keys, icon = (("F7",), "insight") if name == "attention" else ((), "")
+    text = "Why did it say that?" if name == "attention" else title
+    return ActionSpec(
+        f"insight_{name}",
+        text,
+        keys,
+        _on(lambda s: s.navigation.show_insight(name)),
+        _always if name == BLIND_INSIGHT else _sighted,
+        icon,
+        submenu="Insight into",
+    )
+
+
+def _queue(kind: Kind) -> ActionSpec:
+    return ActionSpec(
+        f"queue_{kind}",
+        QUEUE_NAMES[kind] + ("…" if kind is Kind.LABEL else ""),
+        (),
+        _asking(partial(_choose_queue, kind)),
+        lambda s: s.state.counts.documents and not (s.is_blind and Queue(kind).shows_model),
+        checked=lambda manager: bool(manager.session and manager.session.queue.spec.kind == kind),
+        submenu="Queue",
+        starts_group=kind is Kind.MIXED,
+    )
+
+
+def _retrain_after(count: int) -> ActionSpec:
+    return ActionSpec(
+        f"retrain_after_{count}",
+        f"After {count} corrections" if count else "Never",
+        (),
+        _on(lambda s: s.training.retrain_after(count)),
+        _always,
+        checked=lambda manager: bool(manager.session and manager.session.training.retrain_every == count),
+        submenu="Retrain by itself",
+    )
+
+
+def _theme(name: str) -> ActionSpec:
+    return ActionSpec(
+        f"theme_{name}",
+        "As the system" if name == "system" else name.capitalize(),
+        (),
+        lambda manager: manager.preferences.choose_theme(name),
+        checked=lambda manager: manager.preferences.theme == name,
+        submenu="Theme",
+    )
+
+
+# fmt: off
+MENUS: dict[str, tuple[ActionSpec, ...]] = {
+    "&File": (
+        ActionSpec("new", "New project…", ("Ctrl+N",), ProjectManager.new_project),
+        ActionSpec("open", "Open project…", ("Ctrl+O",), ProjectManager.choose_project),
+        *delivery.FILE_ACTIONS,
+        ActionSpec("demo", "Open the demo", (), ProjectManager.open_demo),
+        ActionSpec("import", "Import documents…", ("Ctrl+I",), _moving(ImportExport.choose_files), _always,
+                "import", starts_group=True),
+        ActionSpec("import_folder", "Import a folder…", ("Ctrl+Shift+I",), _moving(ImportExport.choose_folder), _always),
+        ActionSpec("paste", "Import pasted text…", ("Ctrl+V",), _moving(ImportExport.paste), _always),
+        ActionSpec("export", "Export…", ("Ctrl+E",), _moving(ImportExport.choose_export),
+                lambda s: s.state.counts.documents, "export"),
+        ActionSpec("report", "Save a report…", (), _moving(ImportExport.choose_report), _sighted, "export"),
+        ActionSpec("import_labels", "Import labels…", (), _import_labels, _always, "import"),
+        ActionSpec("export_labels", "Export labels…", (), _asking(tree.export_labels), lambda s: s.tree, "export"),
+        ActionSpec("check", "Check the project", (), _asking(maintenance.check), _always, starts_group=True),
+        ActionSpec("restore", "Restore a backup…", (), ProjectManager.choose_backup, _always, "history"),
+        ActionSpec("cache", "Size of the cache…", (), _asking(maintenance.choose_cache_size), _always),
+        ActionSpec("close", "Close project", ("Ctrl+W",), ProjectManager.close_project, _always, starts_group=True),
+        ActionSpec("quit", "Quit", ("Ctrl+Q",), lambda manager: manager.window.close()),
+    ),
+    "&Edit": (
+        ActionSpec("undo", "Undo", ("Ctrl+Z",), _on(Session.undo), lambda s: s.state.undo or s.writes.unfinished,
+                "undo", detail=lambda s: s.state.undo.description if s.state.undo else ""),
+        ActionSpec("redo", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), _on(Session.redo), lambda s: s.state.redo,
+                "redo", detail=lambda s: s.state.redo.description if s.state.redo else ""),
+        ActionSpec("history", "History", ("Ctrl+Shift+H",), _on(lambda s: s.navigation.toggle_history()), _always,
+                "history", checked=lambda manager: bool(manager.session and manager.session.navigation.history_is_open)),
+    ),
+    "&View": (
+        _page(Page.REVIEW, "Review", "Ctrl+1"),
+        _page(Page.BROWSE, "Browse", "Ctrl+2"),
+        _page(Page.LABELS, "Labels", "Ctrl+3"),
+        _page(Page.INSIGHT, "Insight", "Ctrl+4"),
+        *(_insight(name, title) for views in INSIGHT_VIEWS.values() for name, title in views.items()),
+        ActionSpec("zoom_in", "Larger text", ("Ctrl++", "Ctrl+="), lambda d: d.preferences.zoom(1), starts_group=True),
+        ActionSpec("zoom_out", "Smaller text", ("Ctrl+-",), lambda d: d.preferences.zoom(-1)),
+        ActionSpec("zoom_reset", "Usual text size", ("Ctrl+0",), lambda d: d.preferences.zoom(0)),
+        *map(_theme, THEMES),
+    ),
+    "&Document": (
+        ActionSpec("confirm", "Confirm and go on", ("Return", "Enter"), _on(lambda s: s.review.confirm()),
+                lambda s: s.review.can_confirm, "accept", _REVIEW),
+        ActionSpec("confirm_copies", "Confirm for its copies too", ("Shift+Return", "Shift+Enter"),
+                _on(lambda s: s.review.confirm_with_copies()),
+                lambda s: s.review.can_confirm and s.review.copies, pages=_REVIEW),
+        ActionSpec("skip", "Skip", ("Right", "Alt+Right"), _on(lambda s: s.review.skip()), _has_document,
+                "skip", _REVIEW),
+        ActionSpec("back", "Back", ("Left", "Alt+Left"), _on(lambda s: s.review.back()),
+                lambda s: s.queue.neighbour(-1), "back", _REVIEW),
+        ActionSpec("find_label", "Find or create a label", ("/", "Ctrl+L"),
+                _on(lambda s: s.navigation.search_on(Page.REVIEW)), _always, "search", _REVIEW, starts_group=True),
+        ActionSpec("toggle", "Tick the selected label", ("Space",), _on_label(lambda _, s, id_: s.review.toggle(id_)),
+                lambda s: _has_document(s) and _has_label(s), pages=_REVIEW),
+        *(ActionSpec(f"tick_{n}", f"Number {n}", (str(n),), _on(partial(_tick_listed, n - 1)), _has_document,
+                  pages=_REVIEW, submenu="Tick a likely label") for n in range(1, 10)),
+        ActionSpec("flag", "Flag", ("Ctrl+D",), _on(_flag), _has_document, "flag", _REVIEW, starts_group=True,
+                checked=lambda d: bool(d.session and (shown := d.session.review.document) and shown.flagged)),
+        ActionSpec("note", "Write a note…", ("Ctrl+J",), _asking(_write_note), _has_document, "note", _REVIEW),
+        ActionSpec("like", "More like this", ("Ctrl+Shift+F",), _on(_more_like_this),
+                lambda s: _sighted(s) and (_has_rows(s) if s.navigation.page is Page.BROWSE else _has_document(s)),
+                "like", (Page.REVIEW, Page.BROWSE)),
+        *(_queue(kind) for kind in Kind if kind is not Kind.FILTER and not Queue(kind).is_detour),
+    ),
+    "&Labels": (
+        ActionSpec("new_label", "New label…", ("Ctrl+Shift+N",), _asking(tree.new_label), _always, "add"),
+        ActionSpec("edit_label", "Rename or describe…", ("F2",), _on_label(tree.edit_label), _has_label,
+                "edit", _WITH_TREE, _selected_name),
+        ActionSpec("move_label", "Move under…", ("F3",), _on_label(tree.choose_parent), _has_label,
+                "move", _WITH_TREE, _selected_name),
+        ActionSpec("merge_label", "Merge into…", ("F4",), _on_label(tree.merge_label),
+                lambda s: _has_label(s) and len(s.tree) > 1, "merge", _WITH_TREE, _selected_name),
+        ActionSpec("remove_label", "Remove the label…", ("Del",), _on_label(tree.remove_label), _has_label,
+                "delete", _WITH_TREE, _selected_name),
+        ActionSpec("browse_label", "Browse its documents", ("Ctrl+B",),
+                _on_label(lambda _, s, id_: s.browse(Filter(label=id_))), _has_label,
+                "browse", _WITH_TREE, starts_group=True),
+        ActionSpec("seek_label", "Find finished documents that may need it", (),
+                _on_label(lambda _, s, id_: s.candidates.look_for(id_, say_if_none=True)),
+                lambda s: _has_label(s) and s.training.model and _sighted(s), pages=_WITH_TREE),
+        ActionSpec("review_candidates", "Check the documents on offer", ("F6",), _on(_review_candidates), lambda s: s.candidates.label_id),
+        ActionSpec("dismiss_candidates", "Dismiss the offer", ("Shift+F6",), _on(lambda s: s.candidates.dismiss()),
+                lambda s: s.candidates.label_id),
+    ),
+    "&Browse": (
+        ActionSpec("search", "Search", ("Ctrl+F",), _on(lambda s: s.navigation.search_on(Page.BROWSE)), _always, "search"),
+        ActionSpec("clear_filter", "Clear the filters", ("Esc",), _on(lambda s: s.browser.use(Filter())),
+                lambda s: s.browser.filter.narrows, pages=_BROWSE),
+        ActionSpec("sort", "Sort by…", ("Ctrl+T",), _asking(bulk.choose_order), _always, pages=_BROWSE),
+        ActionSpec("select_all", "Select all that match", ("Ctrl+A",), _on(lambda s: s.browser.select_all()),
+                lambda s: s.browser.ids or s.browser.is_searching, pages=_BROWSE),
+        ActionSpec("open_row", "Open the document", ("Return", "Enter"),
+                _on(lambda s: s.open_document(s.browser.selected_ids()[0])), _has_rows, "review", _BROWSE, local=True),
+        ActionSpec("queue_rows", "Review these", ("Ctrl+U",), _on(_queue_the_rows),
+                lambda s: s.browser.ids or s.browser.is_searching,
+                "queue", _BROWSE),
+        ActionSpec("bulk_add", "Add a label…", ("Ctrl+L",), _asking(bulk.add_label),
+                lambda s: _has_rows(s) and s.tree, "add", _BROWSE, starts_group=True),
+        ActionSpec("bulk_remove", "Take a label off…", ("Ctrl+Shift+L",), _asking(bulk.remove_label),
+                lambda s: _has_rows(s) and s.tree, "minus", _BROWSE),
+        ActionSpec("bulk_accept", "Accept the suggestions", ("Ctrl+Return", "Ctrl+Enter"),
+                _asking(bulk.accept_suggestions), lambda s: _has_rows(s) and _sighted(s), "accept", _BROWSE),
+        ActionSpec("bulk_export", "Export the selected…", ("Ctrl+Shift+E",),
+                _moving(partial(ImportExport.choose_export, selected=True)), _has_rows, "export", _BROWSE),
+        ActionSpec("bulk_delete", "Delete the documents…", ("Del",), _asking(bulk.delete_documents), _has_rows,
+                "delete", _BROWSE, local=True),
+    ),
+    "&Model": (
+        ActionSpec("retrain", "Retrain", ("Ctrl+R",), _on(lambda s: s.training.train()), lambda s: s.training.can_train,
+                "retrain"),
+        ActionSpec("cancel", "Cancel training", (), _on(lambda s: s.training.cancel_training()),
+                lambda s: s.training.is_training),
+        *map(_retrain_after, RETRAIN_EVERY),
+        ActionSpec("pause", "Pause scoring in the background", (),
+                _on(lambda s: s.training.pause_backlog(not s.training.backlog_is_paused)), _always,
+                checked=lambda manager: bool(manager.session and manager.session.training.backlog_is_paused)),
+        ActionSpec("encoder", "Choose the encoder…", (), ProjectManager.choose_encoder, _is_idle, starts_group=True),
+        ActionSpec("encoder_folder", "Use a local encoder…", (), ProjectManager.choose_encoder_folder, _is_idle),
+        *delivery.MODEL_ACTIONS,
+    ),
+    "&Team": (
+        ActionSpec("hand_out", "Hand out shares…", (), _asking(team.hand_out), lambda s: s.state.counts.documents,
+                "export"),
+        ActionSpec("merge", "Merge returned shares…", (), _asking(team.choose_files_to_merge), _always, "merge"),
+        ActionSpec("merge_project", "Merge another project…", (), _asking(team.choose_project_to_merge), _always),
+        ActionSpec("agreement", "See the agreement", (), _on(lambda s: s.navigation.show_insight("agreement")), _always,
+                "insight"),
+        ActionSpec("settle", "Settle disagreements", (), _on(lambda s: s.work_through(Queue(Kind.DISPUTES))),
+                lambda s: s.state.counts.reviewed, "queue"),
+        ActionSpec("join", "Open a share…", (), ProjectManager.choose_share, starts_group=True),
+        ActionSpec("hand_back", "Hand back your answers…", (), _asking(team.hand_back),
+                lambda s: s.state.counts.documents, "export"),
+        ActionSpec("name", "Your name…", (), _asking(team.choose_name), _always, "edit", starts_group=True),
+        ActionSpec("blind", "Blind mode", (), _on(lambda s: s.set_blind(not s.is_blind)), _always,
+                checked=lambda manager: bool(manager.session and manager.session.is_blind)),
+    ),
+}
+# fmt: on

@@ -1,0 +1,52 @@
+"""Working with others: handing out, handing back, and merging."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from rubricator.app.dialogs.files import choose_files, choose_folder, choose_new_file
+from rubricator.app.dialogs.merge import run_merge
+from rubricator.app.dialogs.messages import inform
+from rubricator.app.dialogs.name import NameDialog
+from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.dialogs.shares import SHARE_FILES, HandOutDialog
+from rubricator.app.session.session import Session
+from rubricator.app.wording.phrases import export_summary, share_summary
+from rubricator.core.share_file import SHARE_SUFFIX
+from rubricator.core.team import sharing
+
+
+def hand_out(window: QWidget, session: Session) -> None:
+    def done(shares: list[sharing.Share]) -> None:
+        files = "\n".join(map(share_summary, shares))
+        inform(window, f"Send each colleague their file from {shares[0].file.parent}.\n\n{files}")
+
+    dialog = HandOutDialog(window, session)
+    dialog.written.connect(done)
+    dialog.open()
+
+
+def hand_back(window: QWidget, session: Session) -> None:
+    project = session.project
+
+    def chosen(file: Path) -> None:
+        def done(count: int) -> None:
+            inform(window, f"{export_summary(count, file, None)} Send it to whoever merges the answers.")
+
+        run_edit(window, session.writes, "Hand back", partial(sharing.hand_back, project, file), done, touches=[])
+
+    name = sharing.file_stem(f"{session.share_of or project.name} from {project.annotator}")
+    choose_new_file(window, "Hand back your answers", name, SHARE_SUFFIX[1:], chosen)
+
+
+def choose_files_to_merge(window: QWidget, session: Session) -> None:
+    choose_files(window, "Merge returned shares", SHARE_FILES, partial(run_merge, window, session))
+
+
+def choose_project_to_merge(window: QWidget, session: Session) -> None:
+    choose_folder(window, "Merge another project's folder", lambda folder: run_merge(window, session, [folder]))
+
+
+def choose_name(window: QWidget, session: Session) -> None:
+    NameDialog(window, session).open()

@@ -1,0 +1,150 @@
+"""Editing the selected label: the questions asked first, and what is said afterwards."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from rubricator.app.dialogs.files import choose_new_file
+from rubricator.app.dialogs.label import LabelDialog, LabelFields
+from rubricator.app.dialogs.messages import ask
+from rubricator.app.dialogs.picker import pick_label
+from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.session.session import Session
+from rubricator.app.wording.phrases import count_of
+from rubricator.core.formats.label_file import write_label_file
+from rubricator.core.progress import Progress
+
+
+def new_label(window: QWidget, session: Session) -> None:
+    """It starts beside the selected label, or under it if that has children."""
+    tree, selected = session.tree, session.review.selected_label
+    parent_id = selected and (tree[selected].parent_id if tree.is_leaf(selected) else selected)
+
+    def save(dialog: LabelDialog, fields: LabelFields) -> None:
+        dialog.hold()
+        session.add_label(fields.name, fields.description or "", lambda _: dialog.accept(), dialog.refuse)
+
+    LabelDialog(window, None, save, f"{tree.path(parent_id)}/" if parent_id else "").open()
+
+
+def edit_label(window: QWidget, session: Session, label_id: int) -> None:
+    def save(dialog: LabelDialog, fields: LabelFields) -> None:
+        dialog.hold()
+        session.writes.submit(
+            lambda _: session.project.labels.change(label_id, **vars(fields)),
+            lambda _: dialog.accept(),
+            dialog.refuse,
+            touches=[],
+        )
+
+    LabelDialog(window, session.tree[label_id], save).open()
+
+
+def choose_parent(window: QWidget, session: Session, label_id: int) -> None:
+    tree = session.tree
+    pick_label(
+        window,
+        f"Move {tree.path(label_id)} under",
+        tree,
+        lambda parent_id: move_label(window, session, label_id, parent_id),
+        without=tree.branch(label_id),
+        none="The top level",
+    )
+
+
+def move_label(window: QWidget, session: Session, label_id: int, parent_id: int | None) -> None:
+    if session.tree[label_id].parent_id != parent_id:
+        _reshape(window, session, label_id, lambda progress: session.project.labels.move(label_id, parent_id, progress))
+
+
+def merge_label(window: QWidget, session: Session, label_id: int) -> None:
+    tree, labels = session.tree, session.project.labels
+    path, children = tree.path(label_id), len(tree.children(label_id))
+
+    def confirm(into_id: int, own: int, whole: int) -> None:
+        into = tree.path(into_id)
+        question = f"Merge {path} into {into}?\n\nThis touches {count_of(whole, 'document')}."
+        if children:
+            question += (
+                f" {own:,} of them will carry {into} instead, and {count_of(children, 'label')} will move under it."
+            )
+        elif whole:
+            question += f" They will carry {into} instead."
+        ask(
+            window,
+            f"{question} You can undo it.",
+            {
+                "&Merge": lambda: _reshape(
+                    window, session, into_id, lambda progress: labels.merge(label_id, into_id, progress)
+                )
+            },
+        )
+
+    def chosen(into_id: int) -> None:
+        _count_carriers(session, label_id, lambda own, whole: confirm(into_id, own, whole))
+
+    pick_label(window, f"Merge {path} into", tree, chosen, without=tree.branch(label_id))
+
+
+def remove_label(window: QWidget, session: Session, label_id: int) -> None:
+    tree, parent_id = session.tree, session.tree[label_id].parent_id
+    below = len(tree.branch(label_id)) - 1
+
+    def remove(whole_branch: bool) -> None:
+        labels = session.project.labels
+        _reshape(
+            window,
+            session,
+            parent_id,
+            lambda progress: labels.remove(label_id, whole_branch=whole_branch, progress=progress),
+        )
+
+    def confirm(own: int, whole: int) -> None:
+        fate = f"keep its parent, {tree.path(parent_id)}" if parent_id else "lose it, and keep their other labels"
+        question = (
+            f"Remove {tree.path(label_id)}?\n\nIt is on {count_of(own, 'document')}{f', which {fate}' if own else ''}."
+        )
+        if below:
+            question += (
+                f" Under it are {count_of(below, 'label')}, and the whole branch is on {count_of(whole, 'document')}. "
+                "If you remove only this label, those under it move up."
+            )
+            answers = {"Remove &only this label": lambda: remove(False), "Remove the &branch": lambda: remove(True)}
+        else:
+            answers = {"&Remove": lambda: remove(False)}
+        ask(window, f"{question} You can undo it.", answers)
+
+    _count_carriers(session, label_id, confirm)
+
+
+def export_labels(window: QWidget, session: Session) -> None:
+    def write(path: Path) -> None:
+        session.writes.submit(
+            lambda _: write_label_file(session.project.tree(), path),
+            lambda _: session.status_message.emit(f"Wrote {count_of(len(session.tree), 'label')} to {path}."),
+            session.failed.emit,
+            touches=[],
+        )
+
+    choose_new_file(window, "Export labels", f"{session.project.name} labels", "csv", write)
+
+
+def _count_carriers(session: Session, label_id: int, counted: Callable[[int, int], object]) -> None:
+    """Of the label itself, and of its whole branch."""
+    labels, branch = session.project.labels, session.tree.branch(label_id)
+    session.writes.submit(
+        lambda _: (labels.carriers([label_id]), labels.carriers(branch)),
+        lambda counts: counted(*counts),
+        session.failed.emit,
+        touches=[],
+    )
+
+
+def _reshape(window: QWidget, session: Session, then_select: int | None, edit: Callable[[Progress], int]) -> None:
+    def done(touched: int) -> None:
+        session.review.select_label(then_select)
+        if entry := session.state.undo:
+            session.status_message.emit(f"Done: {entry.description}. That touched {count_of(touched, 'document')}.")
+
+    run_edit(window, session.writes, "Labels", edit, done)

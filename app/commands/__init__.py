@@ -1,1 +1,0 @@
-"""Everything that a person can tell the window to do. `table.py` lists it, and the other modules do the asking."""

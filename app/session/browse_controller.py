@@ -1,0 +1,173 @@
+"""What Browse shows: a filter, the documents that match it, and those of them that are selected."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from rubricator.app.threads.worker import MainThreadInvoker, Task, Worker
+from rubricator.core.browsing import find_documents
+from rubricator.core.errors import Cancelled, DamagedProject, RubricatorError
+from rubricator.core.filters import Filter
+from rubricator.core.progress import Progress, Step
+from rubricator.core.project import Project
+from rubricator.core.store.id_arrays import FEW
+from rubricator.core.store.upkeep import keep_up
+
+_TYPING_PAUSE = 180  # milliseconds
+
+
+class BrowseController(QObject):
+    filter_changed = Signal()
+    ids_changed = Signal()
+    columns_changed = Signal()
+    changed = Signal()  # the selection, or how far the search has come
+    reveal_wanted = Signal(int)  # a row
+    select_all_wanted = Signal()
+    failed = Signal(object)
+
+    def __init__(self, project: Project, saved: dict[str, Any], parent: QObject) -> None:
+        super().__init__(parent)
+        self.filter = Filter(**saved)
+        self._is_blind = False
+        self.ids: list[int] = []
+        self.columns: list[str] = []
+        self.step: Step | None = None
+        self.problem = ""
+        self._project = project
+        self._worker = Worker("browser", self)
+        self._invoker = MainThreadInvoker(self)
+        self._shown_filter: Filter | None = None
+        self._selection: Sequence[range] = ()
+        self._search: Task | None = None
+        self._upkeep: Task | None = None
+        self._afterwards: Callable[[], object] | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
+        self._pause.timeout.connect(self.refresh)
+
+    @property
+    def is_searching(self) -> bool:
+        return self._search is not None or self._pause.isActive()
+
+    @property
+    def selected_count(self) -> int:
+        return sum(map(len, self._selection))
+
+    def selected_ids(self) -> list[int]:
+        return [each for rows in self._selection for each in self.ids[rows.start : rows.stop]]
+
+    def select(self, rows: Sequence[range]) -> None:
+        self._selection = rows
+        self.changed.emit()
+
+    def change(self, **fields: Any) -> None:
+        self.use(replace(self.filter, **fields))
+
+    def use(self, wanted: Filter, *, still_typing: bool = False) -> None:
+        wanted = wanted.without_model() if self._is_blind else wanted
+        if wanted != self.filter:
+            self.filter = wanted
+            self.filter_changed.emit()
+            if still_typing:
+                self._pause.start()
+                self.changed.emit()
+            else:
+                self.refresh()
+
+    def set_blind(self, is_blind: bool) -> None:
+        """A selection from a plot goes too, since its caption may quote the model."""
+        self._is_blind = is_blind
+        if is_blind:
+            self.change(only=None, caption="")
+
+    def reveal(self, document_id: int) -> None:
+        """Selects it, if it is among the matches."""
+
+        def act() -> None:
+            if document_id in self.ids:
+                self.reveal_wanted.emit(self.ids.index(document_id))
+
+        self._after_search(act)
+
+    def select_all(self) -> None:
+        self._after_search(self.select_all_wanted.emit)
+
+    def documents_added(self) -> None:
+        self._keep_up()
+
+    def refresh(self) -> None:
+        for running in filter(None, (self._search, self._upkeep)):
+            running.cancel()
+        self._pause.stop()
+        wanted, is_new = self.filter, self.filter != self._shown_filter
+
+        def find(progress: Progress) -> list[int]:
+            progress(Step("Searching"))  # which drops a search that was replaced while it waited
+            documents = self._project.documents
+            if is_new and wanted.like is None and documents.counts().documents > FEW:
+                self._invoker.post(show_first, documents.first_matching(wanted, progress))
+            return find_documents(self._project, wanted, progress)
+
+        def show_first(ids: list[int]) -> None:
+            if ids and task is self._search:
+                self._show(ids, wanted)
+                self.changed.emit()
+
+        def done(ids: list[int], problem: str = "") -> None:
+            if task is self._search:
+                self._search, self.step, self.problem = None, None, problem
+                self._show(ids, wanted)
+                if self._afterwards:
+                    self._after_search(self._afterwards)
+                self.changed.emit()
+                self._read_columns()
+                self._keep_up()
+
+        def failed(error: Exception) -> None:
+            done([], str(error))
+            if isinstance(error, DamagedProject) or not isinstance(error, RubricatorError):
+                self._fail(error)
+
+        task = self._search = self._worker.submit(find, done, failed, self._stepped)
+        self.changed.emit()
+
+    def close(self) -> None:
+        self._pause.stop()
+        self._invoker.close()
+        self._worker.close()
+
+    def _show(self, ids: list[int], wanted: Filter) -> None:
+        self._shown_filter = wanted
+        if ids != self.ids:
+            self.ids, self._selection = ids, ()
+            self.ids_changed.emit()
+
+    def _after_search(self, act: Callable[[], object]) -> None:
+        self._afterwards = act if self.is_searching else None
+        if not self.is_searching:
+            act()
+
+    def _keep_up(self) -> None:
+        """Indexes ahead of the first search, and gives way to any."""
+        if self._upkeep:
+            self._upkeep.cancel()
+        self._upkeep = self._worker.submit(
+            lambda progress: keep_up(self._project.database, progress), lambda _: self._read_columns(), self._fail
+        )
+
+    def _read_columns(self) -> None:
+        def done(columns: list[str]) -> None:
+            if columns != self.columns:
+                self.columns = columns
+                self.columns_changed.emit()
+
+        self._worker.submit(lambda _: self._project.documents.indexed_columns(), done, self._fail)
+
+    def _stepped(self, step: Step) -> None:
+        self.step = step if self._search and step.total else None
+        self.changed.emit()
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, Cancelled):
+            self.failed.emit(error)

@@ -1,0 +1,93 @@
+"""Getting a project's encoder ready in the background, and knowing why it is not."""
+
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.threads.worker import Task, Worker
+from rubricator.core.errors import Cancelled, EncoderUnavailable
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.encoder_files import encoder_reference
+from rubricator.core.inference.fetching import fetch_encoder
+from rubricator.core.progress import Progress, Step
+from rubricator.core.project import Project
+from rubricator.core.training.retrain import encoder_warning
+
+_CLOSING_PATIENCE = 5.0  # a stalled download cannot be interrupted, and must not hold the window
+
+
+class EncoderLoader(QObject):
+    changed = Signal()
+    loaded = Signal(bool)  # whether it replaces another
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self.current: Encoder | None = None
+        self.reference = ""  # the project's name for it
+        self.step: Step | None = None  # of a download or a conversion
+        self.problem = ""
+        self.warning = ""
+        self._project = project
+        self._worker = Worker("encoder", self)
+        self._task: Task | None = None
+        self._wanted: str | None = None
+
+    @property
+    def is_loading(self) -> bool:
+        return self._task is not None
+
+    def require(self) -> Encoder:
+        if self.current is None:
+            raise EncoderUnavailable("The encoder is not loaded.")
+        return self.current
+
+    def load(self, name_or_folder: str | None = None) -> None:
+        """The project switches to another encoder only if that one loads."""
+
+        def work(progress: Progress) -> tuple[Encoder, bool]:
+            before = self._project.encoder
+            reference = encoder_reference(name_or_folder) if name_or_folder else before
+            encoder = Encoder(fetch_encoder(reference, progress))
+            if reference != before:
+                self._project.use_encoder(reference)
+            return encoder, reference != before
+
+        self.problem, self._wanted = "", name_or_folder
+        self._task = self._worker.submit(work, self._loaded, self._failed, self._stepped)
+        self.changed.emit()
+
+    def retry(self) -> None:
+        self.load(self._wanted)
+
+    def cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    def dismiss(self) -> None:
+        self.problem = self.warning = ""
+        self.changed.emit()
+
+    def check_script(self) -> None:
+        if encoder := self.current:
+            self._worker.submit(lambda _: encoder_warning(self._project, encoder.files), self._warn, self._failed)
+
+    def close(self) -> None:
+        self._worker.close(_CLOSING_PATIENCE if self.step else None)
+
+    def _stepped(self, step: Step) -> None:
+        self.step = step
+        self.changed.emit()
+
+    def _warn(self, warning: str) -> None:
+        self.warning = warning
+        self.changed.emit()
+
+    def _loaded(self, result: tuple[Encoder, bool]) -> None:
+        self._task = self.step = None
+        (self.current, switched), self.reference = result, self._project.encoder
+        self.check_script()
+        self.loaded.emit(switched)
+        self.changed.emit()
+
+    def _failed(self, error: Exception) -> None:
+        self._task = self.step = None
+        self.problem = "The encoder's download was cancelled." if isinstance(error, Cancelled) else str(error)
+        self.changed.emit()

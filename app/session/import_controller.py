@@ -1,0 +1,53 @@
+"""Imports, which run beside the writer, so that a person can label the first documents while the rest come in."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.threads.worker import Task, Worker
+from rubricator.core.errors import Cancelled
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import SMALL_BATCH, import_files
+from rubricator.core.progress import Step
+from rubricator.core.project import Project
+from rubricator.core.store.import_edits import ImportReport
+
+
+class ImportController(QObject):
+    changed = Signal()
+    stepped = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self, project: Project, writes: WriteQueue, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project, self._writes = project, writes
+        self._worker = Worker("importer", self)
+        self._tasks: list[Task] = []
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self._tasks)
+
+    def take(self, source: Source, done: Callable[[ImportReport], object]) -> None:
+        def end(then: Callable[[], object]) -> None:
+            self._tasks.remove(task)
+            self.changed.emit()
+            self._writes.submit(lambda _: None, lambda _: then(), self.failed.emit)  # which shows what it did
+
+        task = self._worker.submit(
+            lambda progress: import_files(self._project, [source], progress=progress, largest_batch=SMALL_BATCH),
+            lambda report: end(lambda: done(report)),
+            lambda error: end(lambda: None if isinstance(error, Cancelled) else self.failed.emit(error)),
+            self.stepped.emit,
+        )
+        self._tasks.append(task)
+        self.stepped.emit(Step(f"Reading {source.name}"))
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def close(self) -> None:
+        self._worker.close()

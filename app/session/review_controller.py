@@ -1,0 +1,305 @@
+"""The document on screen and the answer being given to it."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.session.answer import Answer
+from rubricator.app.session.document_queue import DocumentQueue
+from rubricator.app.session.pace import Pace
+from rubricator.app.session.suggester import Suggester
+from rubricator.app.session.training_controller import TrainingController
+from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.wording.phrases import count_of
+from rubricator.core.documents import Document, Origin, Review, State
+from rubricator.core.errors import DamagedProject, RubricatorError
+from rubricator.core.inference.evidence import WordWeight
+from rubricator.core.inference.predictor import Prediction
+from rubricator.core.labels import LabelTree
+from rubricator.core.project import Project
+from rubricator.core.suggestion import Suggestion
+
+
+class ReviewController(QObject):
+    document_changed = Signal()  # another document is current
+    answer_changed = Signal()  # its state, marks, ticks, scores, evidence or selected label
+    status_message = Signal(str)
+    failed = Signal(object)
+
+    def __init__(
+        self,
+        project: Project,
+        writes: WriteQueue,
+        queue: DocumentQueue,
+        training: TrainingController,
+        suggester: Suggester,
+        parent: QObject,
+    ) -> None:
+        super().__init__(parent)
+        self.answer = Answer(writes.state.tree)
+        self.prediction: Prediction | None = None
+        self.copies = 0  # other documents with exactly its text
+        self.pace = Pace()
+        self._holds = 0
+        self._confirm_is_due = False
+        self._project, self._writes, self._queue = project, writes, queue
+        self._training, self._suggester = training, suggester
+        self._single_label = project.single_label
+        self._chosen_label: int | None = None
+        # What is on its way to the store, so that the window need not wait for the disk.
+        self._unsaved: dict[int, Review] = {}
+        self._writes: Counter[int] = Counter()
+        queue.moved.connect(self._queue_moved)
+        queue.changed.connect(self._prefetch)
+        suggester.predicted.connect(self._predicted)
+        training.model_changed.connect(self._take_prediction)
+
+    @property
+    def document(self) -> Document | None:
+        return self.answer.document
+
+    @property
+    def selected_label(self) -> int | None:
+        """Whose words are shaded: the person's choice, or else the top of the shortlist."""
+        return self._chosen_label if self._chosen_label in self.answer.tree else next(iter(self.answer.shortlist), None)
+
+    @property
+    def can_confirm(self) -> bool:
+        """Not while suggestions are on their way: a hasty Enter would record that no label fits."""
+        answer = self.answer
+        awaited = self._training.will_suggest and not self._suggester.is_blind
+        considered = answer.suggestion or answer.edited is not None or answer.is_reviewed or not awaited
+        return bool(self.document and answer.tree and considered)
+
+    def evidence(self) -> list[WordWeight]:
+        return self.prediction.evidence(self.selected_label) if self.prediction and self.selected_label else []
+
+    def resume(self, document_id: int | None) -> None:
+        if document_id and self._project.documents.get(document_id):
+            self._queue.visit(document_id)
+        self.reload()
+
+    def open(self, document_id: int) -> None:
+        if document_id != self._queue.current:
+            self._queue.visit(document_id)
+            self._show()
+
+    def back(self) -> None:
+        if earlier := self._queue.neighbour(-1):
+            self.open(earlier)
+
+    def select_label(self, label_id: int | None) -> None:
+        self._chosen_label = label_id
+        self.answer_changed.emit()
+
+    def toggle(self, label_id: int) -> None:
+        if self.document and label_id in self.answer.tree and not self._queue.is_advancing:
+            self.answer = self.answer.toggled(label_id, single_label=self._single_label)
+            self.select_label(label_id)
+
+    def tick(self, label_id: int) -> None:
+        """Also makes a suggested tick the person's own."""
+        if label_id in self.answer.ticks:
+            self.toggle(label_id)
+        self.toggle(label_id)
+
+    def hold(self) -> None:
+        """While an edit is under way that will change the document or its ticks, no answer is taken."""
+        self._holds += 1
+
+    def release(self, *, replay: bool = True) -> None:
+        """With `replay`, an Enter that was pressed meanwhile takes effect."""
+        self._holds -= 1
+        due, self._confirm_is_due = self._confirm_is_due, False
+        if due and replay:
+            self.confirm()
+
+    def confirm(self) -> None:
+        self._confirm_is_due = bool(self._holds)
+        if self.document and self.can_confirm and self._takes_keys:
+            document_id, ticks, shown = self.document.id, self.answer.ticks, self._shown()
+            horizon, drawn = self.answer.tree.newest_id, document_id in self._queue.drawn
+            checked = self._queue.spec.checks(document_id)
+            self._save(
+                State.REVIEWED,
+                ticks,
+                lambda: self._project.review(
+                    document_id, ticks, shown, horizon, drawn_at_random=drawn, checked=checked
+                ),
+            )
+
+    def settle(self, place: int) -> None:
+        """With that one of the answers that disagree."""
+        if self._takes_keys and place < len(self.answer.rivals):
+            self.answer = replace(self.answer, edited=self.answer.rivals[place].labels)
+            self.confirm()
+
+    def start_afresh(self) -> None:
+        """Drops the ticks, which may have begun as the model's."""
+        self._show()
+
+    def confirm_with_copies(self) -> None:
+        if not (self.document and self.can_confirm and self._takes_keys):
+            return
+        project, document_id, answer = self._project, self.document.id, self.answer
+
+        copies = project.documents.copies_of(document_id)
+
+        def write(_progress: object) -> int:
+            return project.bulk.answer_alike(
+                document_id, copies, answer.ticks, answer.tree.newest_id, drawn_at_random=drawn, checked=checked
+            )
+
+        def done(count: int) -> None:
+            self.release(replay=False)
+            spared = f" {len(copies) + 1 - count:,} kept an earlier answer." if count <= len(copies) else ""
+            self.status_message.emit(f"Labelled {count_of(count, 'document')} with this text.{spared}")
+            self._count_answer(answer)
+            for each in (document_id, *copies):
+                self._queue.finish(each)
+            self._queue.advance()
+
+        def not_done(error: Exception) -> None:
+            self.release(replay=False)
+            self.failed.emit(error)
+
+        drawn, checked = document_id in self._queue.drawn, self._queue.spec.checks(document_id)
+        self.hold()
+        self._writes.submit(write, done, not_done)
+
+    def skip(self) -> None:
+        """From a document that is not waiting for an answer, it only moves on."""
+        if not (self.document and self._takes_keys):
+            return
+        document_id, shown, drawn = self.document.id, self._shown(), self.document.id in self._queue.drawn
+        if self.document.state is State.UNSEEN:
+            self._save(
+                State.SKIPPED, frozenset(), lambda: self._project.skip(document_id, shown, drawn_at_random=drawn)
+            )
+            return
+        self._queue.finish(document_id)
+        if later := self._queue.neighbour(1):
+            self.open(later)
+        else:
+            self._queue.advance()
+
+    def mark(self, document_id: int, **marks: Any) -> None:
+        """Takes `flagged` or `note`."""
+
+        def not_saved(error: Exception) -> None:
+            self.reload()
+            self.failed.emit(error)
+
+        if self.document and self.document.id == document_id:
+            self.answer = replace(self.answer, document=replace(self.document, **marks))
+            self.answer_changed.emit()
+        self._writes.submit(
+            lambda _: self._project.mark(document_id, **marks), lambda _: None, not_saved, touches=[document_id]
+        )
+
+    def follow(self, tree: LabelTree) -> None:
+        self.answer = self.answer.under(tree, self._stored_suggestion())
+        self._take_prediction(announce=False)
+
+    def reload(self, *, keep_ticks: bool = False) -> None:
+        """After an edit that may have touched any document. The person's ticks stay, unless it changed this answer."""
+        unsaved = {each: review.state for each, review in self._unsaved.items()}
+        self._queue.documents_changed(lambda ids: self._project.documents.states(ids) | unsaved)
+        before, chosen = self.answer, self._chosen_label
+        self._show()
+        if self.document is None:
+            self._queue.advance()
+        elif before.document and before.document.id == self.document.id:
+            if keep_ticks or before.document.review == self.document.review:
+                self.answer = replace(self.answer, edited=before.edited, pinned=before.pinned)
+            self.select_label(chosen)
+
+    @property
+    def _takes_keys(self) -> bool:
+        return not (self._holds or self._queue.is_advancing)
+
+    def _shown(self) -> dict[str, Any] | None:
+        suggestion = self.answer.suggestion
+        if suggestion is None:
+            return None
+        scores = [round(suggestion.scores[label_id], 4) for label_id in self.answer.suggested]
+        return {"model": suggestion.model_id, "labels": self.answer.suggested, "scores": scores}
+
+    def _save(self, state: State, ticks: frozenset[int], write: Callable[[], None]) -> None:
+        assert self.document
+        document, answer = self.document, self.answer
+
+        def settle() -> None:
+            self._writes[document.id] -= 1
+            if not self._writes[document.id]:
+                del self._writes[document.id], self._unsaved[document.id]
+
+        def saved(_result: None) -> None:
+            settle()
+            if state is State.REVIEWED:
+                self._count_answer(answer)
+
+        def not_saved(error: Exception) -> None:
+            settle()
+            self._queue.reopen(document.id)
+            self._queue.visit(document.id)
+            self._show(answer.edited)
+            explained = RubricatorError(f"Document {document.external_id} was not saved. {error}")
+            self.failed.emit(error if isinstance(error, DamagedProject) else explained)
+
+        self._unsaved[document.id] = Review(self._project.annotator, state, Origin.APP, 0, yes=ticks)
+        self._writes[document.id] += 1
+        self._writes.submit(lambda _: write(), saved, not_saved, touches=[document.id])
+        self._queue.finish(document.id)
+        self._queue.advance()
+
+    def _count_answer(self, answer: Answer) -> None:
+        self.pace.answered()
+        if answer.is_correction:
+            self._training.corrected()
+
+    def _queue_moved(self) -> None:
+        if self._queue.current is None:  # the queue is empty, and any document is better than none
+            for document_id in self._project.documents.ids(limit=1):
+                self._queue.visit(document_id)
+        self._show()
+        if self.document and self._queue.is_finished:
+            self.status_message.emit("Nothing is left in this queue.")
+
+    def _show(self, edited: frozenset[int] | None = None) -> None:
+        documents, spec = self._project.documents, self._queue.spec
+        document = documents.get(self._queue.current) if self._queue.current else None
+        if document and document.id in self._unsaved:
+            document = replace(document, review=self._unsaved[document.id], rival_answers=(), disputed=frozenset())
+        self.copies = documents.copies([document.id]).get(document.id, 0) if document else 0
+        self.answer = Answer(
+            self.answer.tree, document, edited=edited, asked=spec.asks_about(document.id) if document else None
+        )
+        self._chosen_label = None
+        self._prefetch()
+        self._take_prediction(announce=False)
+        if self.prediction is None:
+            self.answer = replace(self.answer, suggestion=self._stored_suggestion())
+        self.document_changed.emit()
+        self.answer_changed.emit()
+
+    def _stored_suggestion(self) -> Suggestion | None:
+        return self._suggester.stored([self.document.id]).get(self.document.id) if self.document else None
+
+    def _prefetch(self) -> None:
+        if self._queue.current:
+            self._suggester.want([self._queue.current, *self._queue.next_ids()])
+
+    def _predicted(self, document_id: int) -> None:
+        if self.document and self.document.id == document_id:
+            self._take_prediction()
+
+    def _take_prediction(self, *, announce: bool = True) -> None:
+        self.prediction = self._suggester.prediction(self.document.id) if self.document else None
+        if self.prediction:
+            self.answer = replace(self.answer, suggestion=self.prediction.suggestion)
+        if announce:
+            self.answer_changed.emit()

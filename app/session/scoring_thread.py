@@ -1,0 +1,166 @@
+"""The inference thread: the visible document first, then the next few, then the backlog."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.threads.gui_priority import yield_to_gui
+from rubricator.app.threads.worker import MainThreadInvoker
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.labels import LabelTree
+from rubricator.core.project import Project
+from rubricator.core.scoring import Scorer
+from rubricator.core.store.models import ModelInfo
+
+_STEP_SECONDS = 0.15  # the longest that the backlog should keep the visible document waiting
+_LARGEST_STEP = 128
+_MOST_IN_VIEW = 100
+
+
+class ScoringThread(QObject):
+    predicted = Signal(int, object)  # a document that was asked for, and its Prediction
+    scored = Signal(object, int)  # document ids, and how many now have a score from the active model
+    stored = Signal(object)  # its id, once that suggestion is in the store
+    named = Signal(str, object)  # a model's id, and a NameMatcher from its encoder if that has one
+    loaded = Signal(str)  # the device
+    failed = Signal(object)
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._invoker = MainThreadInvoker(self)
+        self._changed = threading.Condition()
+        self._to_load: tuple[ModelInfo, Callable[[], Encoder]] | None = None
+        self._wanted: list[int] = []
+        self._tree_to_name: LabelTree | None = None
+        self._in_view: list[int] = []
+        self._cursor: int | None = None  # the backlog goes on after this id; None once it is done
+        self._recount = False
+        self._paused = False
+        self._cache_may_overflow = False
+        self._closing = False
+        # The rest belongs to the thread.
+        self._scorer: Scorer | None = None
+        self._step = 1
+        self._count = 0
+        self._thread = threading.Thread(target=self._loop, name="inference", daemon=True)
+        self._thread.start()
+
+    def use(self, model: ModelInfo, shared_encoder: Callable[[], Encoder]) -> None:
+        with self._changed:
+            self._to_load, self._cache_may_overflow = (model, shared_encoder), True
+            self._changed.notify()
+
+    def want(self, document_ids: Sequence[int]) -> None:
+        with self._changed:
+            self._wanted = list(document_ids)
+            self._changed.notify()
+
+    def want_names(self, tree: LabelTree) -> None:
+        with self._changed:
+            self._tree_to_name = tree
+            self._changed.notify()
+
+    def prefer(self, document_ids: Sequence[int]) -> None:
+        """Rows that are in view go to the head of the backlog."""
+        with self._changed:
+            self._in_view = [*document_ids, *self._in_view][:_MOST_IN_VIEW]
+
+    def restart_backlog(self) -> None:
+        with self._changed:
+            self._cursor, self._recount = 0, True
+            self._changed.notify()
+
+    def pause_backlog(self, paused: bool) -> None:
+        with self._changed:
+            self._paused = paused
+            self._changed.notify()
+
+    def fit_cache(self) -> None:
+        with self._changed:
+            self._cache_may_overflow = True
+            self._changed.notify()
+
+    def close(self) -> None:
+        self._invoker.close()
+        with self._changed:
+            self._closing = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _has_work(self) -> bool:
+        backlog = self._cache_may_overflow or (self._cursor is not None and not self._paused)
+        return self._closing or bool(
+            self._to_load or (self._scorer and (self._wanted or self._tree_to_name is not None or backlog))
+        )
+
+    def _loop(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(self._has_work)
+                if self._closing:
+                    return
+                to_load, self._to_load = self._to_load, None
+                wanted = self._wanted.pop(0) if self._wanted and not to_load else None
+                tree = None if to_load or wanted else self._tree_to_name
+                if tree is not None:
+                    self._tree_to_name = None
+            try:
+                if to_load:
+                    self._scorer = Scorer(self._project, *to_load)
+                    self._invoker.post(self.loaded.emit, self._scorer.device)
+                elif self._scorer and wanted:
+                    self._answer(self._scorer, wanted)
+                elif self._scorer and tree is not None:
+                    self._invoker.post(self.named.emit, self._scorer.model.id, self._scorer.name_matcher(tree))
+                elif self._scorer and self._cache_may_overflow:
+                    self._cache_may_overflow = False
+                    self._scorer.fit_cache(partial(self._between_steps, self._scorer))
+                elif self._scorer:
+                    self._work_off_backlog(self._scorer)
+            except Exception as error:
+                self._scorer = None
+                self._invoker.post(self.failed.emit, error)
+
+    def _answer(self, scorer: Scorer, document_id: int) -> None:
+        """The window need not wait for the store, whose turn may be an import's."""
+        yield_to_gui()
+        predictions = scorer.predict([document_id], keep=True)
+        for prediction in predictions.values():
+            self._invoker.post(self.predicted.emit, document_id, prediction)
+        yield_to_gui()
+        scorer.store(predictions)
+        self._invoker.post(self.stored.emit, [document_id])
+
+    def _between_steps(self, scorer: Scorer, _step: object) -> None:
+        """Of work that can stop for the documents that the window wants."""
+        yield_to_gui()
+        with self._changed:
+            wanted, self._wanted = ([], self._wanted) if self._to_load else (self._wanted, [])
+        for document_id in wanted:
+            self._answer(scorer, document_id)
+
+    def _work_off_backlog(self, scorer: Scorer) -> None:
+        yield_to_gui()
+        with self._changed:
+            cursor, recount, self._recount = self._cursor or 0, self._recount, False
+            in_view = self._in_view
+        started = time.monotonic()
+        models = self._project.models
+        first = models.unscored_among(scorer.model.id, in_view)[: self._step] if in_view else []
+        ids = first or models.unscored(scorer.model.id, after=cursor, limit=self._step)
+        predictions = scorer.predict(ids, partial(self._between_steps, scorer))
+        yield_to_gui()
+        scorer.store(predictions)
+        quick = time.monotonic() - started < _STEP_SECONDS
+        self._step = min(self._step * 5 // 4 + 1, _LARGEST_STEP) if quick else self._step * 2 // 3 + 1
+        self._count = models.count_scored(scorer.model.id) if recount or not ids else self._count + len(ids)
+        with self._changed:
+            if not first and in_view is self._in_view:
+                self._in_view = []
+            if not self._recount and not first:
+                self._cursor = ids[-1] if ids else 0 if cursor else None
+        self._invoker.post(self.scored.emit, ids, self._count)

@@ -1,0 +1,1 @@
+"""What the app remembers outside any project, and its themes."""

@@ -1,0 +1,1 @@
+"""Phrases that the window and the command line share."""

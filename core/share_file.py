@@ -1,0 +1,153 @@
+"""What one copy of a project tells another: its tree, its documents, and who decided what.
+
+As a file it is gzipped JSON Lines: a head, and then a line for each document.
+"""
+
+import gzip
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any, cast
+
+from rubricator.core.documents import DECISIONS, MAX_NOTE_LENGTH, Origin, Review, State
+from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.files import replacing
+from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.jsonl_format import decode, write_lines
+from rubricator.core.formats.record import MAX_DOCUMENT_CHARACTERS, Record
+from rubricator.core.formats.text_file import TextFile
+from rubricator.core.labels import MAX_DEPTH, MAX_LABELS, Label, LabelTree, checked_name
+
+SHARE_SUFFIX = ".rubricator"
+FORMAT = 1
+_GZIP = b"\x1f\x8b"
+
+Event = tuple[str, str]  # when a field got a value ("" for its first), and that value
+Past = dict[str, list[Event]]  # by field; a parent is named by its uid, and "alias" lists other uids of the same label
+Entry = tuple[Record, list[Review]]  # the reviews are in the terms of the work's own tree
+
+
+@dataclass(frozen=True)
+class ShareHeader:
+    project: str
+    annotator: str
+    single_label: bool
+    encoder: str
+    blind: bool
+    documents: int
+    labels: list[Label]
+    pasts: dict[str, Past] = field(default_factory=dict)  # by uid, of removed labels too
+
+
+@dataclass(frozen=True)
+class ShareFile:
+    name: str
+    head: ShareHeader
+    entries: Callable[[], Iterable[Entry]]
+
+
+def is_share(path: Path) -> bool:
+    return path.suffix.lower() == SHARE_SUFFIX and path.is_file()
+
+
+def write_share(work: ShareFile, target: Path) -> None:
+    lines = (
+        {"id": record.id, "text": record.text, "meta": record.meta, "flagged": record.flagged, "note": record.note}
+        | {"reviews": [review.as_json() for review in reviews]}
+        for record, reviews in work.entries()
+    )
+    with explain_os_errors(f"write {target}"), replacing(target) as draft, gzip.open(draft, "wb", 3) as out:
+        write_lines(cast(IO[bytes], out), chain([{"rubricator_share": FORMAT} | asdict(work.head)], lines))
+
+
+def read_share(path: Path) -> ShareFile:
+    size = InputFile.at(path).size
+    with explain_os_errors(f"read {path}"), path.open("rb") as file:
+        if file.read(2) != _GZIP:
+            raise RubricatorError(
+                f"{path.name} is neither a project nor a share. `rubricator import` reads other files."
+            )
+    text = TextFile(InputFile(path.name, size, lambda: path.open("rb"), gzipped=True), "utf-8")
+    with _understood(path):
+        fields = decode(next(text.lines()))
+        if fields.pop("rubricator_share") > FORMAT:
+            raise RubricatorError(f"{path.name} was made by a newer Rubricator. Update Rubricator to read it.")
+        head = _head(fields)
+        tree = LabelTree(head.labels)
+        if len(tree) > MAX_LABELS or any(len(tree.ancestors(label.id)) >= MAX_DEPTH for label in tree):
+            raise ValueError("too large a tree")
+
+    def entries() -> Iterator[Entry]:
+        lines = text.lines()
+        next(lines)
+        with _understood(path):
+            for line in lines:
+                yield _entry(decode(_text(line)), tree)
+
+    return ShareFile(path.name, head, entries)
+
+
+@contextmanager
+def _understood(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise RubricatorError(f"{path.name} is not a share, or is damaged. Ask for a fresh copy.") from error
+
+
+def _head(fields: dict[str, Any]) -> ShareHeader:
+    labels = [
+        Label(
+            int(each["id"]),
+            _text(each["uid"]),
+            each["parent_id"],
+            checked_name(_text(each["name"])),
+            _text(each["description"]),
+            int(each["colour"]) % 10**6,
+        )
+        for each in fields["labels"]
+    ]
+    if not len(labels) == len({label.uid for label in labels}) == len({label.id for label in labels if label.id > 0}):
+        raise ValueError("a label twice")
+    pasts = {
+        _text(uid): {_text(name): [(_text(at), _text(value)) for at, value in events] for name, events in past.items()}
+        for uid, past in fields["pasts"].items()
+    }
+    who = (_text(fields["project"]), _text(fields["annotator"]), bool(fields["single_label"]))
+    return ShareHeader(*who, _text(fields["encoder"]), bool(fields["blind"]), int(fields["documents"]), labels, pasts)
+
+
+def _entry(line: dict[str, Any], tree: LabelTree) -> Entry:
+    reviews = [_review(each, tree) for each in line["reviews"]]
+    if not 0 < len(_text(line["text"]).strip()) <= MAX_DOCUMENT_CHARACTERS:
+        raise ValueError("no text, or too much")
+    marks: dict[str, Any] = {"flagged": bool(line["flagged"]), "note": _text(line["note"])[:MAX_NOTE_LENGTH]}
+    return Record(line["text"], _text(line["id"]), meta=dict(line["meta"].items()), foreign_id=True, **marks), reviews
+
+
+def _review(fields: dict[str, Any], tree: LabelTree) -> Review:
+    yes, no, unknown = (frozenset(tree[label_id].id for label_id in fields[value]) for value in DECISIONS)
+    if State(fields["state"]) is State.UNSEEN or not _text(fields["annotator"]).strip():
+        raise ValueError("no answer, or nobody's")
+    return Review(
+        fields["annotator"],
+        State(fields["state"]),
+        Origin(fields["origin"]),
+        0,
+        int(fields["horizon"]),
+        yes,
+        no,
+        unknown,
+        bool(fields["drawn_at_random"]),
+        bool(fields["came_labelled"]),
+        _text(fields["made_at"]),
+    )
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError("not text")
+    value.encode()  # which fails for bytes that were no UTF-8
+    return value

@@ -1,0 +1,29 @@
+"""What a model says about one document."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    model_id: str
+    scores: dict[int, float]  # every label that the model knows, parents too
+    labels: tuple[int, ...]  # the most specific ones that it suggests, surest first
+
+    @classmethod
+    def ranked(cls, model_id: str, scores: dict[int, float], labels: Iterable[int]) -> "Suggestion":
+        return cls(model_id, scores, tuple(sorted(labels, key=lambda label_id: (-scores[label_id], label_id))))
+
+    @property
+    def confidence(self) -> float | None:
+        """The score of the least sure label that it suggests."""
+        return self.scores[self.labels[-1]] if self.labels else None
+
+
+def any_of(scores: Sequence[float], single_label: bool) -> float:
+    """The chance that at least one applies, which is never below the highest."""
+    if len(scores) == 1:
+        return scores[0]
+    chance = sum(scores) if single_label else 1 - math.prod(1 - score for score in scores)
+    return min(1.0, max(chance, *scores))

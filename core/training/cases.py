@@ -1,0 +1,89 @@
+"""The reviewed documents that a model was not fitted on, with what it says of them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from rubricator.core.analysis.quality import Case
+from rubricator.core.documents import Origin, State
+from rubricator.core.inference.held_out_scores import HeldOutScores, Ids
+from rubricator.core.inference.interpreter import Interpreter
+from rubricator.core.inference.manifest import Manifest
+from rubricator.core.inference.predictor import Predictor
+from rubricator.core.inference.state_cache import encoding_for
+from rubricator.core.inference.tokens import Floats
+from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.project import Project
+from rubricator.core.store.database import chunks
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.suggestion import Suggestion
+
+_MOST_SCORED_AFRESH = 3000
+
+
+def held_out_cases(
+    project: Project,
+    model: ModelInfo,
+    predictor: Predictor | None = None,
+    progress: Progress = silent,
+    *,
+    since: bool = True,
+) -> list[Case]:
+    """Those that its training held out, and those reviewed since. Without its predictor, only what is scored already.
+
+    A text that it learned from under another id is left out.
+    """
+    held_out = HeldOutScores.load(project.models_folder / model.id)
+    if held_out is None:
+        return []
+    suggestions = held_out_suggestions(
+        project, model, held_out.examples[held_out.rows[held_out.countable]], held_out.scores[held_out.countable]
+    )
+    if not since:
+        return cases_of(project, suggestions, progress)
+    learned = set(held_out.examples.tolist())
+    later = [each for each in project.documents.ids(State.REVIEWED) if each not in learned]
+    copied = [each for some in chunks(later) for each in project.documents.copies(some)]
+    seen = {each for each in copied if learned.intersection(project.documents.copies_of(each))}
+    later = [each for each in later if each not in seen]
+    suggestions |= {each: made for each, made in project.models.suggestions(later).items() if made.model_id == model.id}
+    if predictor:
+        waiting = [each for each in later if each not in suggestions]
+        spread = waiting[:: -(-len(waiting) // _MOST_SCORED_AFRESH) or 1]
+        suggestions |= dict(_score(project, predictor, spread, progress))
+    return cases_of(project, suggestions, progress)
+
+
+def held_out_suggestions(
+    project: Project, model: ModelInfo, document_ids: Ids, scores: Floats
+) -> dict[int, Suggestion]:
+    interpreter = Interpreter(Manifest.load(project.models_folder / model.id))
+    remapper = interpreter.remapper(project.tree())
+    pairs = zip(document_ids.tolist(), scores, strict=True)
+    return {each: remapper.suggestion(interpreter.suggestion(row)) for each, row in pairs}
+
+
+def cases_of(project: Project, suggestions: Mapping[int, Suggestion], progress: Progress = silent) -> list[Case]:
+    """Answers given in bulk are left out: nobody read those documents, and some answers were the model's own."""
+    tree, imports_are_fair = project.tree(), not project.documents.any_imported_draws()
+    cases: list[Case] = []
+    for some in chunks(sorted(suggestions)):
+        progress(Step("Comparing with your answers", len(cases), len(suggestions)))
+        for document_id, review in project.documents.reviews(some).items():
+            if review.state is State.REVIEWED and (review.origin is not Origin.BULK or review.came_labelled):
+                fair = review.drawn_at_random or (imports_are_fair and review.came_labelled)
+                given, unknown = tree.most_specific(review.yes), review.unknown_labels(tree)
+                cases.append(Case(document_id, given, unknown, suggestions[document_id], fair))
+    return cases
+
+
+def _score(
+    project: Project, predictor: Predictor, document_ids: Sequence[int], progress: Progress
+) -> Iterator[tuple[int, Suggestion]]:
+    predictor.follow(project.tree())
+    encode = encoding_for(
+        project.cache_folder, predictor.encoder, own=predictor.manifest.own_encoder, size_limit=project.cache_limit
+    )
+    for number, some in enumerate(chunks(document_ids, 16)):
+        progress(Step("Scoring the documents reviewed since", 16 * number, len(document_ids)))
+        documents = project.documents.many(some)
+        predictions = predictor.predict_encoded(encode([document.text for document in documents]))
+        yield from ((document.id, each.suggestion) for document, each in zip(documents, predictions, strict=True))

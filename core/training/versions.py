@@ -1,0 +1,104 @@
+"""The project's models over time: comparing two, going back to one, and pruning the old."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rubricator.core.analysis.intervals import sign_test_p
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case
+from rubricator.core.errors import RubricatorError
+from rubricator.core.inference.manifest import Manifest, is_model, own_encoder_files
+from rubricator.core.project import Project
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.cases import held_out_cases
+
+VERSIONS_KEPT = 10
+_CLEAR_GAP = 0.05
+_BY_CHANCE = 0.01
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """On the documents that neither model was fitted on."""
+
+    documents: int
+    both_right: list[int]
+    first_only: list[int]
+    second_only: list[int]
+    neither: list[int]
+
+    @classmethod
+    def of(cls, first: Sequence[Case], second: Sequence[Case]) -> "Comparison":
+        others = {case.document_id: case.is_right for case in second}
+        groups: dict[tuple[bool, bool], list[int]] = {
+            (one, other): [] for one in (True, False) for other in (True, False)
+        }
+        for case in first:
+            if case.document_id in others:
+                groups[case.is_right, others[case.document_id]].append(case.document_id)
+        return cls(sum(map(len, groups.values())), *groups.values())
+
+    @property
+    def clear_winner(self) -> int | None:
+        """1 or 2, if the gap is both large and unlikely to be chance."""
+        fewer, more = sorted((len(self.first_only), len(self.second_only)))
+        if self.documents < FEWEST_DOCUMENTS or more - fewer < _CLEAR_GAP * self.documents:
+            return None
+        return None if sign_test_p(fewer, more) > _BY_CHANCE else 1 if more == len(self.first_only) else 2
+
+    def describe(self, first: ModelInfo, second: ModelInfo) -> str:
+        if self.documents < FEWEST_DOCUMENTS:
+            return f"Too little to compare: only {self.documents} reviewed documents are new to both models."
+        one, other = (len(self.both_right) + len(only) for only in (self.first_only, self.second_only))
+        better = {1: f"Model {first.number} is clearly better.", 2: f"Model {second.number} is clearly better."}
+        return (
+            f"Of {self.documents:,} documents that neither was fitted on, model {first.number} has "
+            f"{one:,} wholly right, "
+            f"and model {second.number} has {other:,}. "
+            f"{better.get(self.clear_winner or 0, 'The gap is small, or may be chance.')}"
+        )
+
+
+def is_clearly_worse(project: Project, model: ModelInfo, *, than: ModelInfo) -> bool:
+    """Only if the other could stand in for it. Answers given since the other do not count, as it suggested them."""
+    try:
+        own, other = (Manifest.load(project.models_folder / each.id) for each in (model, than))
+    except RubricatorError:  # it is damaged
+        return False
+    same_encoder = other.encoder == own.encoder or other.encoder_fingerprint == own.encoder_fingerprint
+    if not set(model.label_ids) <= set(than.label_ids) or not (other.own_encoder or same_encoder):
+        return False
+    return Comparison.of(*(held_out_cases(project, each, since=False) for each in (than, model))).clear_winner == 1
+
+
+def is_kept(project: Project, model: ModelInfo) -> bool:
+    return is_model(project.models_folder / model.id)
+
+
+def activate(project: Project, model: ModelInfo) -> None:
+    """A quick model brings its encoder back with it."""
+    if not is_kept(project, model):
+        raise RubricatorError(f"Model {model.number} was pruned. Pin a model to keep it.")
+    manifest, active = Manifest.load(project.models_folder / model.id), project.models.active()
+    same_encoder = active and is_kept(project, active) and _fingerprint(project, active) == manifest.encoder_fingerprint
+    if not manifest.own_encoder and not same_encoder:
+        carried = own_encoder_files(project.folder)  # from an exported model; the project may have moved since
+        is_carried = carried.graph and carried.fingerprint() == manifest.encoder_fingerprint
+        project.use_encoder(carried.name if is_carried else manifest.encoder)
+    project.set_setting("active_model", model.id)
+
+
+def prune(project: Project) -> None:
+    """Only the folder goes. The history keeps its line, and stored suggestions stay until they are replaced."""
+    active = project.models.active()
+    for model in project.models.all()[VERSIONS_KEPT:]:
+        folder = project.models_folder / model.id
+        if not model.pinned and model != active and folder.resolve().parent == project.models_folder.resolve():
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _fingerprint(project: Project, model: ModelInfo) -> str | None:
+    try:
+        return Manifest.load(project.models_folder / model.id).encoder_fingerprint
+    except RubricatorError:
+        return None

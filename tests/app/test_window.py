@@ -1,0 +1,91 @@
+import pytest
+from corpus import add, messages
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QMessageBox,
+    QSpinBox,
+)
+
+from rubricator.app.dialogs.messages import show_error
+from rubricator.app.error_log import log_path
+from rubricator.app.session.pace import Pace
+from rubricator.app.settings.theme import DARK, LIGHT, palette_colour, theme
+from rubricator.core.labels import COLOURS
+
+
+@pytest.fixture
+def opened(person, new_project, offline):
+    project = new_project(encoder="makers/absent")
+    add(project, [{"text": "שלום עולם.\nHello."}, *messages(3, labelled=False)])
+    person.start(project.folder)
+    return person
+
+
+def contrast(first, second):
+    def luminance(parts):
+        linear = [part / 12.92 if part < 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    darker, lighter = sorted(map(luminance, (first, second)))
+    return lighter / darker
+
+
+@pytest.mark.parametrize("colours", [LIGHT, DARK])
+def test_text_is_readable_on_the_strongest_highlight_of_every_colour(colours):
+    page, text = QColor(colours.page).getRgbF()[:3], QColor(colours.text).getRgbF()[:3]
+    for place in range(len(COLOURS)):
+        pairs = zip(palette_colour(place).getRgbF(), page, strict=False)
+        assert contrast([colours.shade * over + (1 - colours.shade) * under for over, under in pairs], text) >= 4.5
+
+
+def test_every_page_fits_a_small_screen_and_every_control_has_a_name(opened):
+    opened.keys("Ctrl+Shift+H")
+    for key in ("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4"):
+        opened.keys(key)
+        least = opened.window.minimumSizeHint()
+        assert least.width() <= 1280 and least.height() <= 660
+        for kind in (QAbstractButton, QAbstractItemView, QLineEdit, QComboBox, QSpinBox):
+            for control in opened.bench.findChildren(kind):
+                inner = isinstance(control, QHeaderView) or isinstance(control.parent(), QSpinBox | QLineEdit)
+                named = control.accessibleName() or (kind is QAbstractButton and control.text())
+                assert named or inner or not control.isVisible(), control
+
+
+def test_zoom_and_theme_are_remembered_and_each_paragraph_has_its_own_direction(opened):
+    pane = opened.bench.document.pane
+    first = pane.document().firstBlock()
+    assert (first.textDirection(), first.next().textDirection()) == (
+        Qt.LayoutDirection.RightToLeft,
+        Qt.LayoutDirection.LeftToRight,
+    )
+    opened.keys("Ctrl+=", "Ctrl+=")
+    opened.command("theme dark")
+    folder = opened.session.project.folder
+    opened.quit()
+    opened.start(folder)
+    assert (opened.bench.document.pane.font().pointSize(), theme()) == (16, DARK)
+    opened.command("theme system")
+    assert theme() is LIGHT
+
+
+def test_an_unexpected_error_is_shown_and_logged(opened):
+    try:
+        {}["100%s"]
+    except KeyError as error:
+        show_error(opened.window, error)
+    assert str(log_path()) in opened.dialog(QMessageBox).informativeText()
+    assert "KeyError: '100%s'" in log_path().read_text()
+
+
+def test_a_break_does_not_count_towards_the_pace():
+    pace = Pace()
+    for second in (0, 5, 10, 4000, 4005):
+        assert pace.per_minute is None
+        pace.answered(second)
+    assert pace.per_minute == 12
