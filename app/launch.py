@@ -1,6 +1,7 @@
 """Starting the window."""
 
 import gc
+import logging
 import signal
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from rubricator.app.threads.gui_priority import switch_threads_often
 from rubricator.app.window import MainWindow
+from rubricator.core.log import log_failure
 from rubricator.core.share_file import is_share
 
 
@@ -20,6 +22,7 @@ def run(folder: Path | None) -> None:
     window = MainWindow()
 
     def report(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
+        log_failure(logging.getLogger(__name__), "The window", error)
         window.manager.fail(error)
 
     sys.excepthook = report  # Qt would only print an exception from a slot

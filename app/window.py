@@ -49,6 +49,9 @@ class MainWindow(QMainWindow):
             self.manager.take_dropped(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.manager.finish_writing():
+            event.ignore()
+            return
         app_settings().setValue("geometry", self.saveGeometry())
         self.hide()  # a long run may take a few seconds to write its checkpoint
         self.manager.close()
@@ -65,9 +68,9 @@ class MainWindow(QMainWindow):
         if session and self.workbench:
             self._pages.setCurrentIndex(self._pages.addWidget(self.workbench))
             self.workbench.setFocus()
-            for part in (session.training, session.navigation, session.browser, session.candidates, session.queue):
+            for part in (session.navigation, session.browser, session.candidates, session.queue):
                 part.changed.connect(self._refresh_actions)
-            for changed in (session.review.answer_changed, session.state_changed):
+            for changed in (session.review.answer_changed, session.changed, session.model_status_changed):
                 changed.connect(self._refresh_actions)
         else:
             self.welcome.show_recent(recent_projects())

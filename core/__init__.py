@@ -1,5 +1,6 @@
-"""Rubricator without a screen. `rubricator.core.project.Project` is the way in."""
+"""Rubricator without a screen. `rubricator.core.api` holds the public API."""
 
+import logging
 import os
 
 # Both libraries read these when they are first imported, and users' documents are confidential.
@@ -7,3 +8,5 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 # A plain HTTP download reports steady progress and can be cancelled.
 os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+
+logging.getLogger("rubricator").addHandler(logging.NullHandler())

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rubricator.core.errors import DamagedProject, EncoderUnavailable, RubricatorError
+from rubricator.core.errors import DamagedProject, EncoderUnavailable, Message, RubricatorError
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
 from rubricator.core.inference.manifest import Manifest
@@ -19,7 +19,7 @@ def check_folder(folder: Path, progress: Progress = silent) -> list[str]:
         with Project.open(folder) as project:
             return check_project(project, progress)
     except DamagedProject as error:
-        return [str(error)]
+        return [Message(str(error), error.remedy)]
 
 
 def check_project(project: Project, progress: Progress = silent) -> list[str]:

@@ -4,13 +4,25 @@ import errno
 import functools
 import hashlib
 import os
+import platform
+import re
 import shutil
+import time
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rubricator.core.errors import RubricatorError
+
+_HOST = f"{zlib.crc32(platform.node().encode(errors='replace')):08x}"
+_DRAFT = re.compile(r"\.[0-9a-f]{32}(?:-(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9}))?\.part(?:-wal|-shm|-journal)?")
+_ABANDONED_AFTER = 24 * 3600  # seconds
+_KNOWN_ENDINGS = {
+    *(".csv", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".xml", ".zip"),
+    *(".html", ".pdf", ".docx", ".png", ".jpg", ".jpeg", ".svg"),
+}
 
 
 @contextmanager
@@ -22,7 +34,9 @@ def replacing(target: Path, *, follow_link: bool = True, durable: bool = True) -
     target = target.resolve() if follow_link else target
     if follow_link and target.exists() and not target.is_file():
         raise OSError(errno.EINVAL, "it is not a plain file")
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    if durable:  # the others are the cache's, whose folder is far too large to list for each
+        remove_abandoned_drafts(target.parent)
+    draft = _draft_of(target)
     try:
         yield draft
         if durable:
@@ -39,7 +53,8 @@ def new_folder(target: Path) -> Iterator[Path]:
     """Yields a folder to fill, which becomes the target if the block succeeds. The target must be absent or empty."""
     target = target.resolve()
     refuse_occupied(target)
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    remove_abandoned_drafts(target.parent)
+    draft = _draft_of(target)
     draft.mkdir(parents=True)
     try:
         yield draft
@@ -48,6 +63,35 @@ def new_folder(target: Path) -> Iterator[Path]:
         draft.rename(target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Those that a killed program left there, with SQLite's files beside them."""
+    for path in folder.glob(".*.part*"):
+        with suppress(OSError):
+            if (named := _DRAFT.fullmatch(path.name)) and _is_abandoned(path, named["host"], named["pid"]):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".{uuid.uuid4().hex}-{_HOST}-{os.getpid()}.part")
+
+
+def _is_abandoned(draft: Path, host: str | None, pid: str | None) -> bool:
+    """Only age tells, if it is another computer's or its name does not say whose it is."""
+    import psutil
+
+    if host == _HOST and pid:
+        return not psutil.pid_exists(int(pid))
+    return time.time() - draft.lstat().st_mtime > _ABANDONED_AFTER
+
+
+def refuse_wrong_ending(target: Path, ending: str) -> None:
+    """For a file that is written in one format only. An ending that means nothing in particular is let be."""
+    if (typed := target.suffix.lower()) in _KNOWN_ENDINGS and typed != ending:
+        raise RubricatorError(
+            f"Nothing was saved, because this is not a {typed} file. Choose a name that ends in {ending}."
+        )
 
 
 def refuse_occupied(folder: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rubricator.core.documents import State
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Source, usable_records
 from rubricator.core.labels import MAX_LABELS, LabelPath, path_key
@@ -75,7 +75,8 @@ def survey(source: Source, rejected: list[RowProblem], single_label: bool, progr
         if len(labels) > MAX_LABELS:
             raise RubricatorError(
                 f"{source.name} has over {MAX_LABELS:,} different labels, the most a project may have. "
-                "Check which column holds them (--label)."
+                "Check which column holds them.",
+                remedy=Remedy.NAME_LABEL_COLUMN,
             )
     return Survey(count, reviewed, list(labels))
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from rubricator.core.analysis.metrics import Tally
 from rubricator.core.documents import State
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Source, usable_records
 from rubricator.core.inference.bundle import bundled_tree
@@ -18,6 +18,8 @@ from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Prediction, Predictor
 from rubricator.core.labels import LabelPath, format_path, path_key
 from rubricator.core.progress import Progress, Step, silent
+
+T = TypeVar("T")
 
 TEXTS_A_STEP = 32
 SCORING = "Scoring documents"
@@ -63,10 +65,11 @@ def predict_records(
     tree = predictor.tree
     paths = {label.id: tree.path(label.id) for label in tree}
     origin = {"file": file.encode(errors="replace").decode()} if file else {}
-    for record, prediction in _predictions(predictor, records, progress):
+
+    def line(record: Record, prediction: Prediction) -> dict[str, Any]:
         suggestion = prediction.suggestion
         scores = {label_id: round(score, 6) for label_id, score in suggestion.scores.items()}
-        yield {
+        return {
             "id": record.id,
             "text": record.text,
             "labels": [paths[label_id] for label_id in suggestion.labels],
@@ -80,6 +83,8 @@ def predict_records(
             },
             **origin,
         }
+
+    yield from _predictions(predictor, records, line, progress, attention=evidence > 0)
 
 
 def evaluate_file(predictor: Predictor, source: Source, progress: Progress = silent) -> dict[str, Any]:
@@ -96,12 +101,14 @@ def evaluate_file(predictor: Predictor, source: Source, progress: Progress = sil
             if record.state is State.REVIEWED:
                 yield record
 
-    for record, prediction in _predictions(predictor, labelled(), progress):
+    for record, prediction in _predictions(predictor, labelled(), lambda *pair: pair, progress, attention=False):
         suggested = {path_key(tree.names(label_id)) for label_id in prediction.suggestion.labels}
         tally.add(set(map(path_key, record.labels)), suggested, set(map(path_key, record.unknown_labels)))
         unknown_to_model |= {path_key(path): format_path(path) for path in record.labels if not tree.find(path)}
     if not tally.documents:
-        raise RubricatorError(f"{source.name} has no labels to compare with. Name their column with --label.")
+        raise RubricatorError(
+            f"{source.name} has no labels to compare with. Name their column.", remedy=Remedy.NAME_LABEL_COLUMN
+        )
     leaves = {path_key(tree.names(label.id)) for label in tree if tree.is_leaf(label.id)}
     return tally.metrics(leaves) | {
         "unlabelled": unlabelled,
@@ -111,10 +118,18 @@ def evaluate_file(predictor: Predictor, source: Source, progress: Progress = sil
 
 
 def _predictions(
-    predictor: Predictor, records: Iterable[Record], progress: Progress
-) -> Iterator[tuple[Record, Prediction]]:
+    predictor: Predictor,
+    records: Iterable[Record],
+    reduce: Callable[[Record, Prediction], T],
+    progress: Progress,
+    *,
+    attention: bool,
+) -> Iterator[T]:
+    """Each prediction is reduced as soon as it is made, since its attention can take a hundred megabytes."""
     records, done = iter(records), 0
     while some := list(islice(records, TEXTS_A_STEP)):
-        yield from zip(some, predictor.predict([record.text for record in some]), strict=True)
+        made = predictor.predict_lazily(predictor.encoder.encode([record.text for record in some]), attention=attention)
+        reduced = {position: reduce(some[position], prediction) for position, prediction in made}
+        yield from (reduced[position] for position in range(len(some)))
         done += len(some)
         progress(Step(SCORING, done))

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from rubricator.core.change_set import ChangeSet
 from rubricator.core.errors import DamagedProject, RubricatorError, explain_os_errors
-from rubricator.core.files import refuse_occupied
+from rubricator.core.files import refuse_occupied, remove_abandoned_drafts
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, encoder_reference
 from rubricator.core.inference.state_cache import SIZE_LIMIT
 from rubricator.core.labels import Label, LabelPath, LabelTree, format_path, parse_path
@@ -16,10 +17,10 @@ from rubricator.core.progress import Progress, silent
 from rubricator.core.store import migrations
 from rubricator.core.store.backups import BACKUPS_FOLDER, back_up_if_due, list_backups
 from rubricator.core.store.bulk_edits import BulkEdits
-from rubricator.core.store.database import Database
+from rubricator.core.store.database import Database, record
 from rubricator.core.store.journal import Edit, Journal
 from rubricator.core.store.label_edits import ensure_labels
-from rubricator.core.store.models import ModelStore
+from rubricator.core.store.models import ACTIVE_MODEL, ModelStore
 from rubricator.core.store.queries import DocumentQueries
 from rubricator.core.store.review_edits import mark_document, review_document
 from rubricator.core.store.rows import read_setting, read_tree, write_setting
@@ -94,6 +95,8 @@ class Project:
             require_writable(folder, database)
             migrations.bring_up_to_date(database)
             remove_links(folder / "cache")
+            for each in (folder, folder / BACKUPS_FOLDER, folder / LOCKS_FOLDER):
+                remove_abandoned_drafts(each)
         project = cls(folder)
         try:
             project.annotator = str(project.setting("annotator") or project.annotator)
@@ -118,6 +121,7 @@ class Project:
     def set_setting(self, key: str, value: Any) -> None:
         with self.database.write() as connection:
             write_setting(connection, key, value)
+            record(connection, ChangeSet(settings=True, models=key == ACTIVE_MODEL))
 
     @property
     def single_label(self) -> bool:
@@ -149,6 +153,7 @@ class Project:
         self.set_setting("annotator", self.annotator)
 
     def back_up_if_due(self, progress: Progress = silent) -> Path | None:
+        self.database.require_in_place()
         return back_up_if_due(self.database.path, progress)
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.names import NameMatcher
@@ -21,7 +21,9 @@ _BACKLOG_STEP = 64
 def require_model(project: Project) -> ModelInfo:
     model = project.models.active()
     if model is None:
-        raise RubricatorError(f"{project.name} has no model yet. Run `rubricator train` on it; it needs no examples.")
+        raise RubricatorError(
+            f"{project.name} has no model yet. Train one, which needs no examples.", remedy=Remedy.TRAIN
+        )
     return model
 
 
@@ -44,12 +46,12 @@ class Scorer:
         return predictions
 
     def predict(
-        self, document_ids: Sequence[int], progress: Progress = silent, *, keep: bool = False
+        self, document_ids: Sequence[int], progress: Progress = silent, *, keep: bool = False, attention: bool = True
     ) -> dict[int, Prediction]:
         """With `keep`, their states are cached even if the cache is full."""
         texts = self._project.documents.texts(document_ids)
         encoded = self._encode(list(texts.values()), progress, keep=keep)
-        return dict(zip(texts, self._predictor.predict_encoded(encoded), strict=True))
+        return dict(zip(texts, self._predictor.predict_encoded(encoded, attention=attention), strict=True))
 
     def store(self, by_id: Mapping[int, Prediction]) -> None:
         if self._vector_source:
@@ -69,13 +71,19 @@ class Scorer:
         return NameMatcher(tree, self._vector_source, self._encode) if self._vector_source and tree else None
 
 
-def score_backlog(project: Project, progress: Progress = silent, document_ids: Sequence[int] | None = None) -> None:
-    """Gives those documents, or all, a suggestion from the active model."""
-    model = require_model(project)
+def score_backlog(
+    project: Project,
+    progress: Progress = silent,
+    document_ids: Sequence[int] | None = None,
+    *,
+    model: ModelInfo | None = None,
+) -> None:
+    """Gives those documents, or all, a suggestion from that model, or from the active one."""
+    model = model or require_model(project)
     pages = chunks(project.documents.ids() if document_ids is None else document_ids)
     waiting = [each for page in pages for each in project.models.unscored_among(model.id, page)]
     if waiting:
         scorer = Scorer(project, model, lambda: Encoder(fetch_encoder(project.encoder, progress)))
         for done in range(0, len(waiting), _BACKLOG_STEP):
             progress(Step("Scoring documents", done, len(waiting)))
-            scorer.score(waiting[done : done + _BACKLOG_STEP])
+            scorer.store(scorer.predict(waiting[done : done + _BACKLOG_STEP], attention=False))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from rubricator.core.documents import DECISIONS, MAX_NOTE_LENGTH, Origin, Review, State
-from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.jsonl_format import decode, write_lines
@@ -67,7 +67,7 @@ def read_share(path: Path) -> ShareFile:
     with explain_os_errors(f"read {path}"), path.open("rb") as file:
         if file.read(2) != _GZIP:
             raise RubricatorError(
-                f"{path.name} is neither a project nor a share. `rubricator import` reads other files."
+                f"{path.name} is neither a project nor a share. Import it instead.", remedy=Remedy.IMPORT
             )
     text = TextFile(InputFile(path.name, size, lambda: path.open("rb"), gzipped=True), "utf-8")
     with _understood(path):

@@ -1,12 +1,13 @@
 """The trainer's process, as its parent sees it.
 
-The parent writes `{"train": FOLDER}`, `{"convert": FOLDER, "to": FOLDER}` or `{"cancel": true}`. The trainer answers
-with any number of `{"step": ...}` and then one of `{"done": true}`, `{"cancelled": true}` and `{"error": MESSAGE}`. It
-exits when its stdin closes.
+The parent writes `{"train": FOLDER, "low_priority": BOOL}`, `{"convert": FOLDER, "to": FOLDER}` or `{"cancel": true}`.
+The trainer answers with any number of `{"step": ...}` and then one of `{"done": true}`, `{"cancelled": true}` and
+`{"error": MESSAGE, "remedy": REMEDY}`. It exits when its stdin closes.
 """
 
 import contextlib
 import json
+import logging
 import os
 import queue
 import subprocess
@@ -19,17 +20,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Self
 
-import psutil
-
 from rubricator.core.errors import RubricatorError
 from rubricator.core.progress import Progress, Step
 
-_NICENESS = 10
 # Threads that spin while they wait for each other make a retrain many times slower when other programs are busy.
 _BRIEF_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "10000"}
 _POLL_SECONDS = 0.1
 _CANCEL_SECONDS = 4.0  # enough to finish a step and write a checkpoint
 _STARTING = Step("Starting the trainer")
+_log = logging.getLogger(__name__)
 
 
 class TrainerProcess:
@@ -61,22 +60,20 @@ class TrainerProcess:
             errors="replace",
             env=_BRIEF_SPINNING | dict(os.environ),
         )
-        with contextlib.suppress(psutil.Error):  # the person goes first
-            psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))
         streams = [(self._process.stdout, self._messages.put), (self._process.stderr, self._last_words.append)]
         self._readers = [threading.Thread(target=_forward, args=stream, daemon=True) for stream in streams]
         for reader in self._readers:
             reader.start()
 
-    def run(self, job_folder: Path, progress: Progress) -> None:
+    def run(self, job_folder: Path, progress: Progress, *, low_priority: bool = False) -> None:
         """Returns when the job's model is written. `progress` is called often, even while the trainer is silent."""
-        self._request({"train": str(job_folder)}, progress)
+        self._request({"train": str(job_folder), "low_priority": low_priority}, progress)
 
     def convert(self, weights: Path, target: Path, progress: Progress) -> None:
         """Writes a pretrained encoder as ONNX."""
         self._request({"convert": str(weights), "to": str(target)}, progress)
 
-    def _request(self, request: dict[str, str], progress: Progress) -> None:
+    def _request(self, request: dict[str, Any], progress: Progress) -> None:
         self.start()
         self._send(request)
         step = _STARTING
@@ -88,7 +85,7 @@ class TrainerProcess:
                 self._cancel(0.0 if step == _STARTING else _CANCEL_SECONDS)
                 raise
         if "error" in message:
-            raise RubricatorError(message["error"])
+            raise RubricatorError(message["error"], remedy=message.get("remedy"))
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -132,6 +129,7 @@ class TrainerProcess:
         assert self._process
         code = self._process.wait()
         self.close()
+        _log.error("The trainer stopped with exit code %d", code)
         said = [line.strip() for line in self._last_words if line and line.strip()]
         cause = f"it was killed by signal {-code}, perhaps for lack of memory" if code < 0 else f"exit code {code}"
         if code > 0 and said:

@@ -8,6 +8,7 @@ from tiny_encoder import build_encoder, build_transformer
 
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
+from rubricator.core.log import FOLDER_VARIABLE, log_path, start_logging
 from rubricator.core.project import Project
 from rubricator.core.trainer_process import TrainerProcess
 
@@ -44,8 +45,15 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.setattr("rubricator.core.demo.user_data_path", lambda *_, **__: home / "data")
     monkeypatch.setattr("rubricator.app.settings.recent.user_config_path", lambda *_, **__: home / "config")
     monkeypatch.setattr("rubricator.app.dialogs.files.user_documents_path", lambda: home / "Documents")
-    monkeypatch.setattr("rubricator.app.error_log.user_log_path", lambda *_, **__: home / "log")
     return home
+
+
+@pytest.fixture
+def log(tmp_path, monkeypatch):
+    """An empty log, which this process and those that it starts write to."""
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "log"))
+    start_logging("pytest")
+    return log_path()
 
 
 @pytest.fixture(autouse=True)
@@ -66,9 +74,10 @@ def transformer_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    """For converted encoders. It is set in the environment so that the trainer's process sees it too."""
+    """For converted encoders and the log. They are set in the environment so that the trainer's process sees them."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv(FOLDER_VARIABLE, str(tmp_path_factory.mktemp("log")))
         yield
 
 

@@ -1,30 +1,38 @@
 """The trainer's loop. `rubricator.core.trainer_process` describes what it reads and writes."""
 
 import json
+import logging
 import os
 import queue
 import signal
 import sys
 import threading
-import traceback
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
 
-from rubricator.core.errors import Cancelled, RubricatorError, explain_os_errors
+import psutil
+
+from rubricator.core.errors import Cancelled, explain_os_errors, is_expected, remedy_of
+from rubricator.core.log import log_failure, start_logging
+from rubricator.core.priority import lower_thread_priority
 from rubricator.core.progress import Step
 from rubricator.core.training.job import MODEL_FOLDER, Job
+
+_log = logging.getLogger("rubricator.trainer")
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to act on
+    start_logging("The trainer")
     requests, replies = _take_standard_streams()
-    waiting: queue.Queue[dict[str, str]] = queue.Queue()
+    waiting: queue.Queue[dict[str, Any]] = queue.Queue()
     cancelled = threading.Event()
     threading.Thread(target=_listen, args=(requests, waiting, cancelled), daemon=True).start()
 
     # Imported late, so that a closed stdin ends the process even during these seconds.
-    from rubricator.trainer.jobs import convert_encoder, run_job, warm_up
+    from rubricator.trainer.jobs import convert_encoder, run_job, start_shared_threads, warm_up
 
     def reply(message: dict[str, Any]) -> None:
         replies.write(json.dumps(message) + "\n")
@@ -35,10 +43,7 @@ def main() -> None:
             raise Cancelled
         reply({"step": asdict(step)})
 
-    while True:
-        if waiting.empty():
-            warm_up()
-        request = waiting.get()
+    def serve(request: dict[str, Any]) -> None:
         try:
             with explain_os_errors("save the model"):
                 if "convert" in request:
@@ -48,11 +53,21 @@ def main() -> None:
             reply({"done": True})
         except Cancelled:
             reply({"cancelled": True})
-        except RubricatorError as error:
-            reply({"error": str(error)})
         except Exception as error:
-            traceback.print_exc()
-            reply({"error": f"Training failed ({type(error).__name__}: {error}). The project is as it was."})
+            log_failure(_log, "A job", error)
+            unexpected = f"Training failed ({type(error).__name__}: {error}). The project is as it was."
+            reply({"error": str(error) if is_expected(error) else unexpected, "remedy": remedy_of(error)})
+
+    start_shared_threads()
+    low_priority_thread = ThreadPoolExecutor(1, initializer=lower_thread_priority)
+    while True:
+        if waiting.empty():
+            warm_up()
+        request = waiting.get()
+        is_low = request.get("low_priority", False)
+        if sys.platform == "win32":  # where a process can take its priority back
+            psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if is_low else psutil.NORMAL_PRIORITY_CLASS)
+        low_priority_thread.submit(serve, request).result() if is_low else serve(request)
 
 
 def _take_standard_streams() -> tuple[TextIO, TextIO]:
@@ -63,7 +78,7 @@ def _take_standard_streams() -> tuple[TextIO, TextIO]:
     return requests, replies
 
 
-def _listen(requests: TextIO, waiting: queue.Queue[dict[str, str]], cancelled: threading.Event) -> None:
+def _listen(requests: TextIO, waiting: queue.Queue[dict[str, Any]], cancelled: threading.Event) -> None:
     for line in requests:
         request = json.loads(line)
         if "cancel" in request:

@@ -38,7 +38,8 @@ class Checkpoint:
         try:
             if not self._path.exists():
                 self.discard()
-                self._path.parent.mkdir(parents=True)
+                for folder in (self._path.parents[1], self._path.parent):  # and not the folder of a moved project
+                    folder.mkdir(exist_ok=True)
             with replacing(self._path) as draft:
                 save_file(
                     {name: value.detach().cpu().contiguous().clone() for name, value in tensors.items()}, draft, notes

@@ -2,14 +2,17 @@
 
 import functools
 import gc
+import threading
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
+from tokenizers.models import WordLevel
 
-from rubricator.core.errors import EncoderUnavailable, RubricatorError
+from rubricator.core.errors import EncoderUnavailable, Remedy, RubricatorError
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder
 from rubricator.core.inference.held_out_scores import HeldOutScores
@@ -33,7 +36,9 @@ _CHECKED = ["?", "Another shape than the graph was traced with, so that a frozen
 
 def choose_device(name: str) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
-        raise RubricatorError("torch finds no CUDA GPU on this computer. Use --device cpu, or leave --device out.")
+        raise RubricatorError(
+            "torch finds no CUDA GPU on this computer. Train on the CPU.", remedy=Remedy.CHOOSE_DEVICE
+        )
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
@@ -61,6 +66,11 @@ def run_job(job: Job, model_folder: Path, progress: Progress) -> None:
 def convert_encoder(weights: Path, target: Path, progress: Progress) -> None:
     progress(Step("Converting the encoder"))
     Transformer(weights).save(target)
+
+
+def start_shared_threads() -> None:
+    """Threads keep the priority of the one that starts them, so a job at low priority must not be the first to."""
+    Tokenizer(WordLevel({"a": 0}, "a")).encode_batch(["a", "a"])
 
 
 @functools.cache
@@ -118,7 +128,10 @@ def _cache_for(job: Job) -> StateCache:
     files = find_encoder(job.encoder)
     if files is None or files.graph is None:
         raise EncoderUnavailable(f"The encoder {job.encoder} has not been downloaded.")
-    encoder = _load_encoder(files, (files.fingerprint(), files.int8_graph()), job.options.device != "cpu")
+    # An fp32 session keeps threads of its own, at the priority of the thread that opened it.
+    encoder = _load_encoder(
+        files, (files.fingerprint(), files.int8_graph() or threading.get_ident()), job.options.device != "cpu"
+    )
     return StateCache(Path(job.cache_folder), encoder, size_limit=None)
 
 

@@ -10,7 +10,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.inference.manifest import OWN_ENCODER, is_model
 from rubricator.core.location import remove_links
 from rubricator.core.progress import Progress, Step, silent
@@ -75,7 +75,8 @@ def main() -> None:
     try:
         run_folder(arguments.job.resolve(), arguments.device, arguments.init_method)
     except RubricatorError as error:
-        sys.exit(f"Error: {error}")
+        flag = " The flag for that is --device cpu." if error.remedy is Remedy.CHOOSE_DEVICE else ""
+        sys.exit(f"Error: {error}{flag}")
     except KeyboardInterrupt:
         sys.exit("Stopped. The same command goes on from the last checkpoint.")
 

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.trainer import distributed
 from rubricator.trainer.targets import Targets
 from rubricator.trainer.token_store import TokenStore
@@ -87,5 +87,6 @@ class Stepper:
         self.piece_size = min(self.piece_size, batch_size) // 2
         if not self.piece_size:
             raise RubricatorError(
-                "The GPU has too little free memory for even one document. Use --device cpu."
+                "The GPU has too little free memory for even one document. Train on the CPU.",
+                remedy=Remedy.CHOOSE_DEVICE,
             ) from None

@@ -42,7 +42,7 @@ class Transformer(nn.Module):
         )
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True)
+        folder.mkdir()
         for name in (TOKENIZER, CONFIG):
             shutil.copyfile(self._weights / name, folder / name)
         self.cpu().model.set_attn_implementation("eager")  # the fused kernels skip the mask when nothing is padded

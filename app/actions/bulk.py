@@ -1,6 +1,7 @@
 """What can be done to the documents in Browse."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,6 +13,8 @@ from rubricator.app.widgets.choices import Choice
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.filters import MODEL_ORDERS, Order
 from rubricator.core.progress import Progress
+
+_AS_MACHINE = "Accept as &machine labels"
 
 
 def choose_order(window: QWidget, session: Session) -> None:
@@ -61,8 +64,6 @@ def add_label(window: QWidget, session: Session) -> None:
         session.writes.submit(
             lambda _: bulk.count_with_another_label(ids, label_id) if session.single_label else 0,
             lambda others: decide(label_id, others),
-            session.failed.emit,
-            touches=[],
         )
 
     pick_label(window, f"Add to {count_of(len(ids), 'document')}", session.tree, chosen)
@@ -79,9 +80,22 @@ def remove_label(window: QWidget, session: Session) -> None:
 
 def accept_suggestions(window: QWidget, session: Session) -> None:
     ids, bulk = session.browser.selected_ids(), session.project.bulk
-    _run(
-        window, session, ids, lambda progress: bulk.accept_suggestions(ids, progress), "had an answer or no suggestion"
+
+    def accept(*, checked: bool) -> None:
+        edit = partial(bulk.accept_suggestions if checked else bulk.accept_as_machine_labels, ids)
+        _run(window, session, ids, edit, "had an answer or no new suggestion", teaches=checked)
+
+    if len(ids) == 1:
+        accept(checked=True)
+        return
+    question = (
+        f"Accept the model's suggestions for {count_of(len(ids), 'document')}?\n\n"
+        "Machine labels are marked as the model's work, and no model learns from them.\n\n"
+        "Choose “I checked them” only if you have read every one. They then count as your own answers, "
+        "which train the model and measure its quality."
     )
+    answers = {_AS_MACHINE: partial(accept, checked=False), "I &checked them": partial(accept, checked=True)}
+    ask(window, question, answers, default=_AS_MACHINE)
 
 
 def delete_documents(window: QWidget, session: Session) -> None:

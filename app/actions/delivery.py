@@ -11,11 +11,13 @@ from rubricator.app.dialogs.messages import inform
 from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.dialogs.training_job import TrainingJobDialog
-from rubricator.app.wording.phrases import count_of, model_name, worse_model
+from rubricator.app.wording.phrases import count_of, model_name, why_not_in_use
 from rubricator.core.delivery.exported import export_model
 from rubricator.core.delivery.jobs import RUN_COMMAND, bring_back, save_job
+from rubricator.core.progress import Progress
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import FEWEST_EXAMPLES, TrainOptions
+from rubricator.core.training.versions import is_worse_than_active
 
 _BRING_BACK = "Bring back a trained job…"
 
@@ -34,7 +36,7 @@ def _export(manager: ProjectManager) -> None:
             session.status_message.emit(f"Exported model {model.number} to {folder}.")
 
         work = partial(export_model, session.project, folder)
-        run_edit(manager.window, session.writes, "Export the model", work, done, touches=[])
+        run_edit(manager.window, session.writes, "Export the model", work, done)
 
     choose_new_folder(manager.window, "Export the model", f"{session.project.name} model", write)
 
@@ -53,7 +55,7 @@ def _save_job(manager: ProjectManager) -> None:
             )
 
         work = partial(save_job, session.project, folder, options)
-        run_edit(manager.window, session.writes, "Save a training job", work, done, touches=[])
+        run_edit(manager.window, session.writes, "Save a training job", work, done)
 
     head = session.training.options.head_for(session.single_label)
     TrainingJobDialog(manager.window, session.project.name, head, write).open()
@@ -63,13 +65,17 @@ def _bring_back(manager: ProjectManager) -> None:
     session = manager.session
     assert session
 
-    def done(model: ModelInfo) -> None:
-        is_active = session.state.model_id == model.id
-        session.status_message.emit(f"{model_name(model)}. It is now in use." if is_active else worse_model(model))
+    def bring(folder: Path, progress: Progress) -> tuple[ModelInfo, bool]:
+        model = bring_back(session.project, folder, progress)
+        return model, is_worse_than_active(session.project, model)
+
+    def done(brought: tuple[ModelInfo, bool]) -> None:
+        model, is_worse = brought
+        in_use = f"{model_name(model)}. It is now in use."
+        session.status_message.emit(in_use if session.model == model else why_not_in_use(model, is_worse=is_worse))
 
     def take(folder: Path) -> None:
-        work = partial(bring_back, session.project, folder)
-        run_edit(manager.window, session.writes, "Bring back a trained job", work, done, touches=[])
+        run_edit(manager.window, session.writes, "Bring back a trained job", partial(bring, folder), done)
 
     choose_folder(manager.window, "A trained job's folder", take)
 
@@ -77,7 +83,7 @@ def _bring_back(manager: ProjectManager) -> None:
 # fmt: off
 FILE_ACTIONS = (ActionSpec("new_from_model", "New project from a model…", (), _new_from_model),)
 MODEL_ACTIONS = (
-    ActionSpec("export_model", "Export the model…", (), _export, lambda s: s.training.model, "export", starts_group=True),
+    ActionSpec("export_model", "Export the model…", (), _export, lambda s: s.model, "export", starts_group=True),
     ActionSpec("save_job", "Save a training job…", (), _save_job,
             lambda s: s.state.counts.reviewed >= FEWEST_EXAMPLES["deep"], "export"),
     ActionSpec("bring_back", _BRING_BACK, (), _bring_back, lambda s: not s.training.is_training, "import"),

@@ -1,20 +1,29 @@
-"""The command palette and the sheet of shortcuts."""
+"""The Help menu's commands: the palette, the sheet of shortcuts, the log and About."""
 
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout
 
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import ActionSpec
+from rubricator.app.dialogs.messages import inform
 from rubricator.app.dialogs.picker import pick_among
 from rubricator.app.widgets.choices import Choice
-from rubricator.app.widgets.common import STRETCH, column, one_line, plain_label, row
+from rubricator.app.widgets.common import STRETCH, column, plain_label, row
+from rubricator.core.log import log_path
 
 Menus = Mapping[str, Sequence[ActionSpec]]
 _ARROWS = {"Left": "←", "Right": "→", "Return": "Enter"}
 _SHEET_COLUMNS = 3
+_ABOUT = (
+    "Text classification with active learning, on your own computer. No text of yours leaves it.\n\n"
+    "GLEN is from “Mining Knowledge within Categories in Global and Local Fashion for Multi-Label Text "
+    "Classification”, by Bi, Shi, Du, Jin and Yu.\n\n"
+    "LguidedLearn is from “Label-guided Learning for Text Classification”, by Liu, Wang, Zhang, You, Wu and Dou."
+)
 
 
 def key_names(spec: ActionSpec) -> str:
@@ -30,10 +39,9 @@ def show_palette(manager: ProjectManager, menus: Menus) -> None:
     for title, specs in menus.items():
         for spec in specs:
             if spec.is_enabled(session) and spec.name != "palette" and not spec.name.startswith("tick_"):
-                detail = spec.detail(session) if session and spec.detail else ""
-                choices.append(
-                    Choice(spec, spec.full_text, one_line(detail) or title.replace("&", ""), key_names(spec))
-                )
+                name = ": ".join(filter(None, (spec.submenu, spec.text_for(session))))
+                detail = " · ".join(filter(None, (title.replace("&", ""), spec.keywords)))
+                choices.append(Choice(spec, name, detail, key_names(spec)))
 
     def run(spec: ActionSpec) -> None:
         if spec.is_enabled(manager.session):
@@ -48,7 +56,7 @@ def show_shortcuts(manager: ProjectManager, menus: Menus) -> None:
     sheet.setWindowTitle("Keyboard shortcuts")
     sheet.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     grids, lengths = [QGridLayout() for _ in range(_SHEET_COLUMNS)], [0] * _SHEET_COLUMNS
-    sections = {title.replace("&", ""): _lines(specs) for title, specs in menus.items()}
+    sections = {title.replace("&", ""): lines for title, specs in menus.items() if (lines := _lines(specs))}
     for title, lines in sorted(sections.items(), key=lambda section: -len(section[1])):
         shortest = lengths.index(min(lengths))
         grid, top = grids[shortest], lengths[shortest]
@@ -66,6 +74,15 @@ def show_shortcuts(manager: ProjectManager, menus: Menus) -> None:
     )
     sheet.setLayout(column(columns, 6, hint, margins=(24, 12, 24, 16)))
     sheet.open()
+
+
+def show_log(manager: ProjectManager) -> None:
+    if not QDesktopServices.openUrl(QUrl.fromLocalFile(log_path().parent)):
+        inform(manager.window, f"The log is {log_path()}. It holds no document's text.")
+
+
+def show_about(manager: ProjectManager) -> None:
+    inform(manager.window, f"Rubricator {version('rubricator')}\n\n{_ABOUT}")
 
 
 def _lines(specs: Sequence[ActionSpec]) -> list[tuple[str, str]]:

@@ -70,8 +70,6 @@ class ImportExport:
         session.writes.submit(
             lambda _: session.project.labels.add_all(read_label_file(path), path.name),
             lambda added: session.status_message.emit(f"Added {count_of(added, 'label')} from {path.name}."),
-            session.failed.emit,
-            touches=[],
         )
 
     def choose_export(self, session: Session, *, selected: bool = False) -> None:
@@ -81,7 +79,7 @@ class ImportExport:
             scopes["Those that match the filter in Browse"] = browser.filter
         if selected:
             scopes = {f"The {browser.selected_count:,} selected": browser.selected_ids(), **scopes}
-        has_model = session.training.model is not None and not session.is_blind
+        has_model = session.model is not None and not session.is_blind
         dialog = ExportDialog(self._window, session.project.name, scopes, has_model=has_model)
         dialog.chosen.connect(lambda chosen: self._export(session, chosen))
         dialog.open()
@@ -98,7 +96,6 @@ class ImportExport:
                 "Report",
                 partial(write, path),
                 lambda _: session.status_message.emit(f"Wrote {path}."),
-                touches=[],
             )
 
         choose_new_file(self._window, "Save a report", f"{session.project.name} report", "html", chosen)
@@ -139,8 +136,8 @@ class ImportExport:
             )
 
         def done(count: int) -> None:
-            session.status_message.emit(
-                export_summary(count, chosen.path, WRITERS[chosen.format_name].companion_of(chosen.path))
-            )
+            writer = WRITERS[chosen.format_name]
+            wrote = export_summary(count, chosen.path, writer.companion_of(chosen.path))
+            session.status_message.emit(f"{wrote} The format is {writer.title}.")
 
-        run_edit(self._window, session.writes, "Export", write, done, touches=[])
+        run_edit(self._window, session.writes, "Export", write, done)

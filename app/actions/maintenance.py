@@ -7,6 +7,7 @@ from rubricator.app.dialogs.messages import inform
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import SOUND
+from rubricator.app.wording.remedies import for_window
 from rubricator.core.checking import check_project
 from rubricator.core.inference.state_cache import cache_size, trim_cache
 
@@ -17,8 +18,7 @@ def check(window: QWidget, session: Session) -> None:
         session.writes,
         "Check",
         lambda progress: check_project(session.project, progress),
-        lambda problems: inform(window, "\n\n".join(problems) or SOUND),
-        touches=[],
+        lambda problems: inform(window, "\n\n".join(map(for_window, problems)) or SOUND),
         failed=session.failed.emit,
     )
 
@@ -31,7 +31,7 @@ def choose_cache_size(window: QWidget, session: Session) -> None:
         project.set_setting("cache_limit", limit)
 
     def save(limit: int) -> None:
-        session.read(lambda: apply(limit), lambda _: session.training.scoring.fit_cache())
+        session.read(lambda: apply(limit), lambda _: session.scoring.inference.fit_cache())
 
     session.read(
         lambda: (project.cache_limit, cache_size(project.cache_folder)),

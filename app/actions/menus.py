@@ -7,14 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from rubricator.app.actions.help import key_names, show_palette, show_shortcuts
+from rubricator.app.actions.help import key_names, show_about, show_log, show_palette, show_shortcuts
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import ActionSpec
 from rubricator.app.actions.table import MENUS
+from rubricator.app.dialogs.guide import GuideDialog
 from rubricator.app.threads.gui_priority import gui_priority
-from rubricator.app.widgets.common import icon, one_line, plain_tooltip
+from rubricator.app.widgets.common import icon, plain_tooltip
 
 _HELP = (
+    ActionSpec("guide", "User guide", (), lambda manager: GuideDialog(manager.window).show(), keywords="manual, docs"),
     ActionSpec(
         "palette",
         "Find a command…",
@@ -23,6 +25,8 @@ _HELP = (
         icon="search",
     ),
     ActionSpec("shortcuts", "Keyboard shortcuts", ("F1", "?"), lambda manager: show_shortcuts(manager, ALL_MENUS)),
+    ActionSpec("log", "Open the log's folder", (), show_log, starts_group=True, keywords="errors, bug report"),
+    ActionSpec("about", "About Rubricator", (), show_about, keywords="version, credits, papers"),
 )
 ALL_MENUS: dict[str, tuple[ActionSpec, ...]] = MENUS | {"&Help": _HELP}
 ACTIONS = [spec for specs in ALL_MENUS.values() for spec in specs]
@@ -60,13 +64,12 @@ def install_actions(window: QMainWindow, manager: ProjectManager) -> dict[str, Q
 def refresh_actions(actions: dict[str, QAction], manager: ProjectManager) -> None:
     for spec in ACTIONS:
         action = actions[spec.name]
-        detail = one_line(spec.detail(manager.session), 60) if manager.session and spec.detail else ""
-        state = (spec.is_enabled(manager.session), detail)
+        text = spec.text_for(manager.session)
+        state = (spec.is_enabled(manager.session), text)
         if spec.checked:
             action.setChecked(spec.checked(manager))
         if state != _shown.get(action):
             _shown[action] = state
             action.setEnabled(state[0])
-            text = f"{spec.text}: {detail}" if detail else spec.text
             action.setText(text.replace("&", "&&"))
             action.setToolTip(plain_tooltip(f"{text} ({key_names(spec)})" if spec.keys else text))

@@ -1,5 +1,6 @@
 """Opening and closing projects."""
 
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -22,11 +23,14 @@ from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.recent import remember_project
 from rubricator.app.threads.worker import Worker
 from rubricator.core.demo import ensure_demo
-from rubricator.core.errors import DamagedProject
+from rubricator.core.errors import Cancelled, DamagedProject
 from rubricator.core.locks import WINDOW, holding
+from rubricator.core.log import log_failure
 from rubricator.core.project import DATABASE_NAME, Project, is_project
 from rubricator.core.share_file import ShareFile, is_share, read_share
 from rubricator.core.store.backups import Backup, list_backups, restore
+
+_log = logging.getLogger(__name__)
 
 
 class ProjectManager(QObject):
@@ -67,8 +71,14 @@ class ProjectManager(QObject):
 
         self._worker.submit(lambda _: read_share(file), show, self.fail)
 
-    def close_project(self) -> None:
-        self._replace_session(None)
+    def finish_writing(self) -> bool:
+        """Returns False if an edit could not be saved. The person is told, and the project must stay open."""
+        return self.session is None or self.session.finish_writing()
+
+    def close_project(self) -> bool:
+        if is_saved := self.finish_writing():
+            self._replace_session(None)
+        return is_saved
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
         if is_project(paths[0]) or paths[0].name == DATABASE_NAME:
@@ -83,15 +93,15 @@ class ProjectManager(QObject):
     def choose_encoder(self) -> None:
         if session := self.session:
             dialog = EncoderDialog(self.window, session.project.encoder)
-            dialog.chosen.connect(session.training.encoder.load)
+            dialog.chosen.connect(session.encoder.load)
             dialog.open()
 
     def choose_encoder_folder(self) -> None:
         if session := self.session:
-            choose_folder(self.window, "An encoder's folder", lambda folder: session.training.encoder.load(str(folder)))
+            choose_folder(self.window, "An encoder's folder", lambda folder: session.encoder.load(str(folder)))
 
     def choose_backup(self, folder: Path | None = None, finding: str = "") -> None:
-        """Of that project, or of the open one."""
+        """Offers the backups of the project in `folder`, or else those of the open project."""
         folder = folder or (self.session.project.folder if self.session else None)
         if not folder or self._is_choosing_backup:
             return
@@ -107,12 +117,12 @@ class ProjectManager(QObject):
     def fail(self, error: BaseException) -> None:
         if isinstance(error, DamagedProject):
             self.choose_backup(error.folder, error.finding)
-        else:
+        elif not isinstance(error, Cancelled):
             show_error(self.window, error)
 
     def close(self) -> None:
         self._worker.close()
-        self.close_project()
+        self._replace_session(None)
 
     def _take_shares(self, files: Sequence[Path]) -> None:
         if not (session := self.session):
@@ -128,20 +138,24 @@ class ProjectManager(QObject):
 
     def _restore(self, database: Path, backup: Backup) -> None:
         was_open = self.session and self.session.project.database.path == database
-        if was_open:
-            self.close_project()
+        if was_open and not self.close_project():
+            return
 
-        def not_done(error: Exception) -> None:
-            self.fail(error)
+        def reopen() -> None:
             if was_open:
                 self.open_project(database)
 
+        def not_done(error: Exception) -> None:
+            self.fail(error)
+            reopen()
+
+        work = partial(restore, database, backup)
         ProgressDialog(self.window, "Restore").run(
-            self._worker.submit, partial(restore, database, backup), lambda _: self.open_project(database), not_done
+            self._worker.submit, work, lambda _: self.open_project(database), not_done, reopen
         )
 
     def _adopt(self, project: Project, files: Sequence[Path] = ()) -> None:
-        if self.session and self.session.project.folder == project.folder:
+        if (self.session and self.session.project.folder == project.folder) or not self.finish_writing():
             project.close()
             return
         lock = ExitStack()
@@ -149,6 +163,7 @@ class ProjectManager(QObject):
             lock.enter_context(holding(project.folder, WINDOW, "another window"))
             session = Session(project, self)
         except Exception as error:
+            log_failure(_log, "Opening a project", error)
             lock.close()
             project.close()
             self.fail(error)

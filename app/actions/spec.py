@@ -17,17 +17,17 @@ class ActionSpec:
     enabled: Callable[[Session], object] | None = None  # None: it needs no project
     icon: str = ""
     pages: tuple[Page, ...] = tuple(Page)
-    detail: Callable[[Session], str] | None = None  # what it would act on
+    text_now: Callable[[Session], str] | None = None  # in place of `text`: it names what the command would act on
     checked: Callable[[ProjectManager], bool] | None = None
     submenu: str = ""
     starts_group: bool = False
     local: bool = False  # its keys work only in the widgets that adopt it
+    keywords: str = ""  # the field's terms for it, by which the palette also finds it
 
     def is_enabled(self, session: Session | None) -> bool:
         if self.enabled is None:
             return True
         return bool(session and session.navigation.page in self.pages and self.enabled(session))
 
-    @property
-    def full_text(self) -> str:
-        return f"{self.submenu}: {self.text}" if self.submenu else self.text
+    def text_for(self, session: Session | None) -> str:
+        return (session and self.text_now and self.text_now(session)) or self.text

@@ -14,13 +14,25 @@ from rubricator.app.dialogs.note import NoteDialog
 from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.session.navigation import BLIND_INSIGHT, Page
 from rubricator.app.session.session import Session
-from rubricator.app.session.training_controller import RETRAIN_EVERY
 from rubricator.app.settings.preferences import THEMES
+from rubricator.app.widgets.common import one_line
 from rubricator.app.wording.phrases import INSIGHT_VIEWS, QUEUE_NAMES
 from rubricator.core.filters import Filter
 from rubricator.core.queues import Kind, Queue
+from rubricator.core.store.journal import Entry
+from rubricator.core.training.policy import RETRAIN_EVERY
 
 _REVIEW, _BROWSE, _WITH_TREE = (Page.REVIEW,), (Page.BROWSE,), (Page.REVIEW, Page.LABELS)
+_INSIGHT_KEYWORDS = {
+    "attention": "explanation, attention",
+    "words": "keywords, important words",
+    "quality": "accuracy, F1, confusion matrix, evaluation",
+    "versions": "model versions, roll back",
+    "map": "embedding plot",
+    "mistakes": "label errors, cross-validation",
+    "finish": "auto-labelling, precision, cross-validation",
+    "agreement": "inter-annotator agreement, kappa, alpha",
+}
 
 
 def _on(run: Callable[[Session], object]) -> Callable[[ProjectManager], object]:
@@ -65,11 +77,19 @@ def _has_rows(session: Session) -> bool:
 
 
 def _is_idle(session: Session) -> bool:
-    return not (session.training.is_training or session.training.encoder.is_loading)
+    return not (session.training.is_training or session.encoder.is_loading)
 
 
-def _selected_name(session: Session) -> str:
-    return session.tree[label_id].name if (label_id := session.review.selected_label) else ""
+def _naming_label(text: str) -> Callable[[Session], str]:
+    def naming(session: Session) -> str:
+        label_id = session.review.selected_label
+        return text.format(one_line(session.tree[label_id].name, 40)) if label_id and label_id in session.tree else ""
+
+    return naming
+
+
+def _naming_edit(verb: str, entry: Entry | None) -> str:
+    return f"{verb}: {one_line(entry.description, 60)}" if entry else ""
 
 
 def _tick_listed(place: int, session: Session) -> None:
@@ -117,7 +137,7 @@ def _more_like_this(session: Session) -> None:
         session.browse(Filter(like=document_id))
 
 
-def _page(page: Page, text: str, key: str) -> ActionSpec:
+def _page(page: Page, text: str, key: str, keywords: str = "") -> ActionSpec:
     return ActionSpec(
         f"page_{page}",
         text,
@@ -126,6 +146,7 @@ def _page(page: Page, text: str, key: str) -> ActionSpec:
         _always,
         icon=page,
         checked=lambda manager: bool(manager.session and manager.session.navigation.page is page),
+        keywords=keywords,
     )
 
 
@@ -139,7 +160,8 @@ def _insight(name: str, title: str) -> ActionSpec:
         _on(lambda s: s.navigation.show_insight(name)),
         _always if name == BLIND_INSIGHT else _sighted,
         icon,
-        submenu="Insight into",
+        submenu="Insight",
+        keywords=_INSIGHT_KEYWORDS[name],
     )
 
 
@@ -153,18 +175,19 @@ def _queue(kind: Kind) -> ActionSpec:
         checked=lambda manager: bool(manager.session and manager.session.queue.spec.kind == kind),
         submenu="Queue",
         starts_group=kind is Kind.MIXED,
+        keywords="active learning, uncertainty sampling" if kind is Kind.MIXED else "",
     )
 
 
 def _retrain_after(count: int) -> ActionSpec:
     return ActionSpec(
         f"retrain_after_{count}",
-        f"After {count} corrections" if count else "Never",
+        f"After {count} corrections" if count else "Only after an undo",
         (),
         _on(lambda s: s.training.retrain_after(count)),
         _always,
-        checked=lambda manager: bool(manager.session and manager.session.training.retrain_every == count),
-        submenu="Retrain by itself",
+        checked=lambda manager: bool(manager.session and manager.session.state.retrain_every == count),
+        submenu="Retrain automatically",
     )
 
 
@@ -188,12 +211,13 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("demo", "Open the demo", (), ProjectManager.open_demo),
         ActionSpec("import", "Import documents…", ("Ctrl+I",), _moving(ImportExport.choose_files), _always,
                 "import", starts_group=True),
-        ActionSpec("import_folder", "Import a folder…", ("Ctrl+Shift+I",), _moving(ImportExport.choose_folder), _always),
+        ActionSpec("import_folder", "Import a folder…", ("Ctrl+Shift+I",), _moving(ImportExport.choose_folder),
+                _always),
         ActionSpec("paste", "Import pasted text…", ("Ctrl+V",), _moving(ImportExport.paste), _always),
         ActionSpec("export", "Export…", ("Ctrl+E",), _moving(ImportExport.choose_export),
                 lambda s: s.state.counts.documents, "export"),
         ActionSpec("report", "Save a report…", (), _moving(ImportExport.choose_report), _sighted, "export"),
-        ActionSpec("import_labels", "Import labels…", (), _import_labels, _always, "import"),
+        ActionSpec("import_labels", "Import labels…", (), _import_labels, _always, "import", keywords="taxonomy"),
         ActionSpec("export_labels", "Export labels…", (), _asking(tree.export_labels), lambda s: s.tree, "export"),
         ActionSpec("check", "Check the project", (), _asking(maintenance.check), _always, starts_group=True),
         ActionSpec("restore", "Restore a backup…", (), ProjectManager.choose_backup, _always, "history"),
@@ -203,16 +227,16 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
     ),
     "&Edit": (
         ActionSpec("undo", "Undo", ("Ctrl+Z",), _on(Session.undo), lambda s: s.state.undo or s.writes.unfinished,
-                "undo", detail=lambda s: s.state.undo.description if s.state.undo else ""),
+                "undo", text_now=lambda s: _naming_edit("Undo", s.state.undo)),
         ActionSpec("redo", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), _on(Session.redo), lambda s: s.state.redo,
-                "redo", detail=lambda s: s.state.redo.description if s.state.redo else ""),
+                "redo", text_now=lambda s: _naming_edit("Redo", s.state.redo)),
         ActionSpec("history", "History", ("Ctrl+Shift+H",), _on(lambda s: s.navigation.toggle_history()), _always,
-                "history", checked=lambda manager: bool(manager.session and manager.session.navigation.history_is_open)),
+                "history", checked=lambda m: bool(m.session and m.session.navigation.history_is_open)),
     ),
     "&View": (
-        _page(Page.REVIEW, "Review", "Ctrl+1"),
+        _page(Page.REVIEW, "Review", "Ctrl+1", "annotate, text classification"),
         _page(Page.BROWSE, "Browse", "Ctrl+2"),
-        _page(Page.LABELS, "Labels", "Ctrl+3"),
+        _page(Page.LABELS, "Labels", "Ctrl+3", "hierarchical taxonomy, classes"),
         _page(Page.INSIGHT, "Insight", "Ctrl+4"),
         *(_insight(name, title) for views in INSIGHT_VIEWS.values() for name, title in views.items()),
         ActionSpec("zoom_in", "Larger text", ("Ctrl++", "Ctrl+="), lambda d: d.preferences.zoom(1), starts_group=True),
@@ -223,7 +247,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
     "&Document": (
         ActionSpec("confirm", "Confirm and go on", ("Return", "Enter"), _on(lambda s: s.review.confirm()),
                 lambda s: s.review.can_confirm, "accept", _REVIEW),
-        ActionSpec("confirm_copies", "Confirm for its copies too", ("Shift+Return", "Shift+Enter"),
+        ActionSpec("confirm_copies", "Confirm it and its exact copies", ("Shift+Return", "Shift+Enter"),
                 _on(lambda s: s.review.confirm_with_copies()),
                 lambda s: s.review.can_confirm and s.review.copies, pages=_REVIEW),
         ActionSpec("skip", "Skip", ("Right", "Alt+Right"), _on(lambda s: s.review.skip()), _has_document,
@@ -241,31 +265,34 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("note", "Write a note…", ("Ctrl+J",), _asking(_write_note), _has_document, "note", _REVIEW),
         ActionSpec("like", "More like this", ("Ctrl+Shift+F",), _on(_more_like_this),
                 lambda s: _sighted(s) and (_has_rows(s) if s.navigation.page is Page.BROWSE else _has_document(s)),
-                "like", (Page.REVIEW, Page.BROWSE)),
+                "like", (Page.REVIEW, Page.BROWSE), keywords="similar documents, by embedding"),
         *(_queue(kind) for kind in Kind if kind is not Kind.FILTER and not Queue(kind).is_detour),
     ),
     "&Labels": (
         ActionSpec("new_label", "New label…", ("Ctrl+Shift+N",), _asking(tree.new_label), _always, "add"),
-        ActionSpec("edit_label", "Rename or describe…", ("F2",), _on_label(tree.edit_label), _has_label,
-                "edit", _WITH_TREE, _selected_name),
-        ActionSpec("move_label", "Move under…", ("F3",), _on_label(tree.choose_parent), _has_label,
-                "move", _WITH_TREE, _selected_name),
-        ActionSpec("merge_label", "Merge into…", ("F4",), _on_label(tree.merge_label),
-                lambda s: _has_label(s) and len(s.tree) > 1, "merge", _WITH_TREE, _selected_name),
+        ActionSpec("edit_label", "Rename or describe the label…", ("F2",), _on_label(tree.edit_label), _has_label,
+                "edit", _WITH_TREE, _naming_label("Rename or describe “{}”…")),
+        ActionSpec("move_label", "Move the label under another…", ("F3",), _on_label(tree.choose_parent), _has_label,
+                "move", _WITH_TREE, _naming_label("Move “{}” under another label…"), keywords="hierarchical taxonomy"),
+        ActionSpec("merge_label", "Merge the label into another…", ("F4",), _on_label(tree.merge_label),
+                lambda s: _has_label(s) and len(s.tree) > 1, "merge", _WITH_TREE,
+                _naming_label("Merge “{}” into another label…")),
         ActionSpec("remove_label", "Remove the label…", ("Del",), _on_label(tree.remove_label), _has_label,
-                "delete", _WITH_TREE, _selected_name),
-        ActionSpec("browse_label", "Browse its documents", ("Ctrl+B",),
+                "delete", _WITH_TREE, _naming_label("Remove “{}”…")),
+        ActionSpec("browse_label", "Browse the label's documents", ("Ctrl+B",),
                 _on_label(lambda _, s, id_: s.browse(Filter(label=id_))), _has_label,
                 "browse", _WITH_TREE, starts_group=True),
-        ActionSpec("seek_label", "Find finished documents that may need it", (),
+        ActionSpec("seek_label", "Find reviewed documents that may need the label", (),
                 _on_label(lambda _, s, id_: s.candidates.look_for(id_, say_if_none=True)),
-                lambda s: _has_label(s) and s.training.model and _sighted(s), pages=_WITH_TREE),
-        ActionSpec("review_candidates", "Check the documents on offer", ("F6",), _on(_review_candidates), lambda s: s.candidates.label_id),
-        ActionSpec("dismiss_candidates", "Dismiss the offer", ("Shift+F6",), _on(lambda s: s.candidates.dismiss()),
+                lambda s: _has_label(s) and s.model and _sighted(s), pages=_WITH_TREE),
+        ActionSpec("review_candidates", "Review the documents that may need a label", ("F6",), _on(_review_candidates),
                 lambda s: s.candidates.label_id),
+        ActionSpec("dismiss_candidates", "Skip the documents that may need a label", ("Shift+F6",),
+                _on(lambda s: s.candidates.dismiss()), lambda s: s.candidates.label_id),
     ),
     "&Browse": (
-        ActionSpec("search", "Search", ("Ctrl+F",), _on(lambda s: s.navigation.search_on(Page.BROWSE)), _always, "search"),
+        ActionSpec("search", "Search", ("Ctrl+F",), _on(lambda s: s.navigation.search_on(Page.BROWSE)), _always,
+                "search"),
         ActionSpec("clear_filter", "Clear the filters", ("Esc",), _on(lambda s: s.browser.use(Filter())),
                 lambda s: s.browser.filter.narrows, pages=_BROWSE),
         ActionSpec("sort", "Sort by…", ("Ctrl+T",), _asking(bulk.choose_order), _always, pages=_BROWSE),
@@ -289,14 +316,17 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
     ),
     "&Model": (
         ActionSpec("retrain", "Retrain", ("Ctrl+R",), _on(lambda s: s.training.train()), lambda s: s.training.can_train,
-                "retrain"),
-        ActionSpec("cancel", "Cancel training", (), _on(lambda s: s.training.cancel_training()),
+                "retrain", keywords="zero-shot, few-shot, train a text classification model"),
+        ActionSpec("fine_tune", "Retrain with the deep recipe", (), _on(lambda s: s.training.train("deep")),
+                lambda s: s.training.can_train, keywords="fine-tuning the encoder"),
+        ActionSpec("cancel", "Cancel training", (), _on(lambda s: s.training.cancel()),
                 lambda s: s.training.is_training),
         *map(_retrain_after, RETRAIN_EVERY),
         ActionSpec("pause", "Pause scoring in the background", (),
-                _on(lambda s: s.training.pause_backlog(not s.training.backlog_is_paused)), _always,
-                checked=lambda manager: bool(manager.session and manager.session.training.backlog_is_paused)),
-        ActionSpec("encoder", "Choose the encoder…", (), ProjectManager.choose_encoder, _is_idle, starts_group=True),
+                _on(lambda s: s.scoring.pause(not s.scoring.is_paused)), _always,
+                checked=lambda manager: bool(manager.session and manager.session.scoring.is_paused)),
+        ActionSpec("encoder", "Choose the encoder…", (), ProjectManager.choose_encoder, _is_idle, starts_group=True,
+                keywords="embedding model, language"),
         ActionSpec("encoder_folder", "Use a local encoder…", (), ProjectManager.choose_encoder_folder, _is_idle),
         *delivery.MODEL_ACTIONS,
     ),
@@ -306,9 +336,9 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("merge", "Merge returned shares…", (), _asking(team.choose_files_to_merge), _always, "merge"),
         ActionSpec("merge_project", "Merge another project…", (), _asking(team.choose_project_to_merge), _always),
         ActionSpec("agreement", "See the agreement", (), _on(lambda s: s.navigation.show_insight("agreement")), _always,
-                "insight"),
+                "insight", keywords="inter-annotator agreement"),
         ActionSpec("settle", "Settle disagreements", (), _on(lambda s: s.work_through(Queue(Kind.DISPUTES))),
-                lambda s: s.state.counts.reviewed, "queue"),
+                lambda s: s.state.counts.reviewed, "queue", keywords="adjudication"),
         ActionSpec("join", "Open a share…", (), ProjectManager.choose_share, starts_group=True),
         ActionSpec("hand_back", "Hand back your answers…", (), _asking(team.hand_back),
                 lambda s: s.state.counts.documents, "export"),

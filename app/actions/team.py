@@ -34,7 +34,7 @@ def hand_back(window: QWidget, session: Session) -> None:
         def done(count: int) -> None:
             inform(window, f"{export_summary(count, file, None)} Send it to whoever merges the answers.")
 
-        run_edit(window, session.writes, "Hand back", partial(sharing.hand_back, project, file), done, touches=[])
+        run_edit(window, session.writes, "Hand back", partial(sharing.hand_back, project, file), done)
 
     name = sharing.file_stem(f"{session.share_of or project.name} from {project.annotator}")
     choose_new_file(window, "Hand back your answers", name, SHARE_SUFFIX[1:], chosen)

@@ -32,10 +32,7 @@ def edit_label(window: QWidget, session: Session, label_id: int) -> None:
     def save(dialog: LabelDialog, fields: LabelFields) -> None:
         dialog.hold()
         session.writes.submit(
-            lambda _: session.project.labels.change(label_id, **vars(fields)),
-            lambda _: dialog.accept(),
-            dialog.refuse,
-            touches=[],
+            lambda _: session.project.labels.change(label_id, **vars(fields)), lambda _: dialog.accept(), dialog.refuse
         )
 
     LabelDialog(window, session.tree[label_id], save).open()
@@ -123,8 +120,6 @@ def export_labels(window: QWidget, session: Session) -> None:
         session.writes.submit(
             lambda _: write_label_file(session.project.tree(), path),
             lambda _: session.status_message.emit(f"Wrote {count_of(len(session.tree), 'label')} to {path}."),
-            session.failed.emit,
-            touches=[],
         )
 
     choose_new_file(window, "Export labels", f"{session.project.name} labels", "csv", write)
@@ -136,8 +131,6 @@ def _count_carriers(session: Session, label_id: int, counted: Callable[[int, int
     session.writes.submit(
         lambda _: (labels.carriers([label_id]), labels.carriers(branch)),
         lambda counts: counted(*counts),
-        session.failed.emit,
-        touches=[],
     )
 
 

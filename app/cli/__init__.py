@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import logging
 import os
 import signal
 import sys
@@ -10,7 +11,9 @@ from collections.abc import Sequence
 
 import click
 
+from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
+from rubricator.core.log import log_failure, start_logging
 
 _MODULES = {
     "documents": ("new", "import", "export", "status"),
@@ -59,6 +62,7 @@ def commands(context: click.Context, as_json: bool) -> None:
 
     With no command, or with only a project's folder, opens the window.
     """
+    start_logging(f"rubricator {context.invoked_subcommand or 'open'}")
     context.default_map = {name: {"as_json": as_json} for name in _HOMES}
     if context.invoked_subcommand is None:
         from rubricator.app.cli.window import open_
@@ -73,6 +77,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-done import is taken back
     try:
         commands(arguments, prog_name="rubricator")
-    except (RubricatorError, OSError) as error:
-        click.echo(f"Error: {error}", err=True)
+    except Exception as error:
+        log_failure(logging.getLogger(__name__), "The command", error)
+        if not isinstance(error, RubricatorError | OSError):
+            raise
+        click.echo(f"Error: {for_terminal(error)}", err=True)
         sys.exit(1)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording.phrases import count_of, model_name, worse_model
+from rubricator.app.wording.phrases import count_of, model_name, why_not_in_use
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.project import Project
@@ -39,8 +39,7 @@ def add_model(folder: Path, job: Path, force: bool, as_json: bool) -> None:
 
     with editing(folder) as project, progress_bars() as progress:
         model = bring_back(project, job, progress, force=force)
-        activated = project.models.active() == model
-    show_new_model(project.models_folder, model, activated, as_json)
+        show_new_model(project, model, as_json)
 
 
 def write_job(folder: Path, target: Path, options: TrainOptions, as_json: bool) -> None:
@@ -57,11 +56,15 @@ def write_job(folder: Path, target: Path, options: TrainOptions, as_json: bool) 
     show(as_json, {"job": str(target.resolve()), "recipe": options.recipe, "examples": examples}, text)
 
 
-def show_new_model(models_folder: Path, model: ModelInfo, activated: bool, as_json: bool) -> None:
+def show_new_model(project: Project, model: ModelInfo, as_json: bool) -> None:
+    from rubricator.core.training.versions import is_worse_than_active
+
+    models_folder, activated = project.models_folder, project.models.active() == model
     used = str(Manifest.load(models_folder / model.id).trained_on)
     summary = model.summary() | {"device": used, "folder": str(models_folder / model.id), "activated": activated}
     outcome = "is now active" if activated else "is kept, but not active"
     if not activated:
         remedy = f"`rubricator models PROJECT --use {model.number}` activates it."
-        click.echo(f"Warning: {worse_model(model)} {remedy}", err=True)
+        reason = why_not_in_use(model, is_worse=is_worse_than_active(project, model))
+        click.echo(f"Warning: {reason} {remedy}", err=True)
     show(as_json, summary, f"{model_name(model)}. It was trained on the {used.upper()} and {outcome}.")

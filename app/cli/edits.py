@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording.phrases import count_of
+from rubricator.app.wording.phrases import count_of, learned_undone_answers
+from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
 from rubricator.core.finding import LabelFinder
 from rubricator.core.formats.label_file import read_label_file, write_label_file
@@ -158,6 +159,8 @@ def undo(folder: Path, as_json: bool) -> None:
     """Take back the last edit."""
     with editing(folder) as project:
         _report_step(as_json, "undone", "Undid", project.journal.undo())
+        if (model := project.models.active()) and project.models.learned_undone_answers(model):
+            click.echo(f"Warning: {for_terminal(learned_undone_answers(model))}", err=True)
 
 
 @click.command()

@@ -8,6 +8,7 @@ from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars,
 from rubricator.app.wording.phrases import count_of, model_name
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.errors import RubricatorError
+from rubricator.core.files import refuse_wrong_ending
 from rubricator.core.project import Project
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.versions import activate, is_kept
@@ -51,12 +52,9 @@ def autolabel(folder: Path, written: str, dry_run: bool, as_json: bool) -> None:
 
     precision = _precision(written)
     with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
-        before = project.setting("active_model")
-        plan = precision_curve(project, trainer, progress).at(precision)
+        plan = precision_curve(project, trainer, progress, activate=not dry_run).at(precision)
         if not dry_run:
             apply_plan(project, plan, progress)
-        elif before:
-            project.set_setting("active_model", before)
     summary = {
         "accepted": len(plan.accepted),
         "remaining": plan.remaining,
@@ -105,6 +103,7 @@ def report(folder: Path, file: Path, as_json: bool) -> None:
     from rubricator.core.insight.report import write_report
     from rubricator.core.predicting import load_predictor
 
+    refuse_wrong_ending(file, ".html")
     with Project.open(folder) as project, progress_bars() as progress:
         model = project.models.active()
         predictor = load_predictor(project.models_folder / model.id, project.encoder, progress) if model else None

@@ -8,6 +8,7 @@ import click
 
 from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
 from rubricator.app.wording.phrases import GIGABYTE, SOUND, backup_cells, size_text
+from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.state_cache import cache_size, trim_cache
 from rubricator.core.project import DATABASE_NAME, Project, project_folder
@@ -22,7 +23,7 @@ def check(folder: Path, as_json: bool) -> None:
     from rubricator.core.checking import check_folder
 
     with progress_bars() as progress:
-        problems = check_folder(folder, progress)
+        problems = list(map(for_terminal, check_folder(folder, progress)))
     if as_json or not problems:
         show(as_json, {"sound": not problems, "problems": problems}, SOUND)
     for problem in problems:

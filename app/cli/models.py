@@ -18,6 +18,7 @@ from rubricator.app.cli.terminal import (
     reading_flags,
     show,
 )
+from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import explain_os_errors
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.jsonl_format import json_line
@@ -59,10 +60,9 @@ def train(folder: Path, model: str | None, glove: Path | None, job: Path | None,
     with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
         trained = retrain(project, trainer, options, progress)
         trim_cache(project.cache_folder, project.cache_limit)
-        activated = project.models.active() == trained
         if options.recipe != "paper" and (warning := encoder_warning(project, fetch_encoder(project.encoder))):
-            click.echo(f"Warning: {warning.removesuffix('.')} (--encoder).", err=True)
-    show_new_model(project.models_folder, trained, activated, as_json)
+            click.echo(f"Warning: {for_terminal(warning)}", err=True)
+        show_new_model(project, trained, as_json)
 
 
 @click.command()
@@ -86,7 +86,7 @@ def predict(
     def reject(problem: RowProblem) -> None:
         nonlocal left_out
         if (left_out := left_out + 1) <= PROBLEMS_SHOWN:
-            click.echo(f"Left out: {problem}", err=True)
+            click.echo(f"Left out: {for_terminal(problem)}", err=True)
 
     with progress_bars() as progress:
         if ray is None:
@@ -101,7 +101,9 @@ def predict(
             from rubricator.core.delivery.on_ray import Listener, predict_on_ray
 
             write = partial(click.echo, file=sys.stdout)
-            listener = Listener(write, lambda note: click.echo(f"Note: {note}", err=True), reject, progress)
+            listener = Listener(
+                write, lambda note: click.echo(f"Note: {for_terminal(note)}", err=True), reject, progress
+            )
             predict_on_ray(ray, lambda: _model(folder, progress), named, reading, evidence, listener)
     if left_out > PROBLEMS_SHOWN:
         click.echo(f"Left out: {left_out - PROBLEMS_SHOWN:,} more rows", err=True)

@@ -21,8 +21,10 @@ from rubricator.core.team.agreement import measure_agreement
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.argument("people", metavar="NAME...", nargs=-1, required=True)
-@click.option("--to", "target", type=PATH, default=".", metavar="FOLDER", help="Where the files go, if not here.")
-@click.option("--size", type=click.IntRange(1), metavar="N", help="Documents for each. Without it, all are split.")
+@click.option(
+    "--to", "target", type=PATH, default=".", metavar="FOLDER", help="Where to write the files; by default, here."
+)
+@click.option("--size", type=click.IntRange(1), metavar="N", help="Documents a person. By default, all.")
 @click.option(
     "--overlap",
     type=float,
@@ -46,7 +48,7 @@ def share(
 @click.command()
 @click.argument("file", type=PATH)
 @click.argument("folder", metavar="PROJECT", type=PATH)
-@click.option("--encoder", metavar="NAME_OR_FOLDER", help="If not the one that the share names.")
+@click.option("--encoder", metavar="NAME_OR_FOLDER", help="An encoder in place of the one that the share names.")
 @json_flag
 def join(file: Path, folder: Path, encoder: str | None, as_json: bool) -> None:
     """Make a project of a share that you were given."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import READERS
 from rubricator.core.formats.columns import Layout, ReadOptions
@@ -73,7 +74,7 @@ def editing(folder: Path) -> Iterator[Project]:
             with progress_bars() as progress:
                 project.back_up_if_due(progress)
         except RubricatorError as error:
-            click.echo(f"Warning: No backup was made. {error}", err=True)
+            click.echo(f"Warning: No backup was made. {for_terminal(error)}", err=True)
 
 
 def open_source(file: Path, reading: ReadOptions) -> Source:
@@ -81,7 +82,7 @@ def open_source(file: Path, reading: ReadOptions) -> Source:
     if source.table.tool:
         click.echo(f"Note: {source.name} is read as the work of {source.table.tool}.", err=True)
     for note in source.guesses:
-        click.echo(f"Note: {note}", err=True)
+        click.echo(f"Note: {for_terminal(note)}", err=True)
     return source
 
 
@@ -91,7 +92,7 @@ def show(as_json: bool, value: Any, text: str) -> None:
 
 def warn_of(kind: str, problems: Sequence[RowProblem]) -> None:
     for problem in problems[:PROBLEMS_SHOWN]:
-        click.echo(f"{kind}: {problem}", err=True)
+        click.echo(f"{kind}: {for_terminal(problem)}", err=True)
     if len(problems) > PROBLEMS_SHOWN:
         click.echo(f"{kind}: {len(problems) - PROBLEMS_SHOWN:,} more rows", err=True)
 

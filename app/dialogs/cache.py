@@ -20,7 +20,7 @@ class CacheDialog(FormDialog):
         self.limit.setValue(limit / GIGABYTE)
         self._room = plain_label(look="muted")
         about = (
-            "The cache holds what the encoder made of each document, so that a new model need not read it again. "
+            "The cache holds the embeddings of each document, so that a new model need not read it again. "
             f"It takes {size_text(used)} now. None of your work is in it."
         )
         self.lay_out(plain_label(about, wrap=True), row(plain_label("At most"), self.limit, self._room, STRETCH))

@@ -23,7 +23,7 @@ class EncoderDialog(FormDialog):
         )
         self.reference.setAccessibleName("Another encoder")
         browse = button("Choose…")
-        about = "The encoder reads your documents. It is downloaded once, and a new model is trained on it."
+        about = "The encoder turns text into embeddings. It is downloaded once, and the model is then retrained."
         self.lay_out(
             plain_label(about, "muted", wrap=True), *self.offers.values(), row(self._other, self.reference, browse)
         )

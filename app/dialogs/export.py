@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
@@ -14,13 +14,14 @@ from rubricator.core.filters import Filter
 from rubricator.core.formats import WRITERS
 
 Scope = Filter | list[int] | None  # None: every document
-_WHOLE = "It holds ids, labels, states and your own columns, and imports again."
+_WHOLE = "The file holds ids, labels, states and your own columns, and can be imported again."
 _ABOUT = {
     "label-studio": "Tasks with their annotations. The labelling config is written beside them, as a .config.xml file.",
     "doccano": "doccano cannot tell a skipped or unseen document from one with no label.",
     "spacy": "Each document has a 1 or a 0 for every label that was decided.",
     "fasttext": "Lines of labels and text. Ids and all else are written beside them, as a .rows.csv file.",
 }
+_TABLE_FORMATS = {suffix: name for name, writer in WRITERS.items() if name not in _ABOUT for suffix in writer.suffixes}
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,13 @@ class ExportDialog(FormDialog):
         self.lay_out(form, about, self.predictions, 6)
 
     def submit(self) -> None:
-        suffix = WRITERS[self.format.currentData()].suffixes[0][1:]
-        choose_new_file(self, "Export", f"{self._project_name} labelled", suffix, self._finish)
+        name = self.format.currentData()
+        also = _TABLE_FORMATS if name in _TABLE_FORMATS.values() else {}
+        suffix = WRITERS[name].suffixes[0][1:]
 
-    def _finish(self, path: Path) -> None:
-        self.accept()
-        scope = self._scopes[self.scope.currentText()]
-        self.chosen.emit(Export(path, self.format.currentData(), self.predictions.isChecked(), scope))
+        def finish(path: Path) -> None:
+            typed = also.get(PurePath(path.name.lower().removesuffix(".gz")).suffix, name)  # the ending decides
+            self.accept()
+            self.chosen.emit(Export(path, typed, self.predictions.isChecked(), self._scopes[self.scope.currentText()]))
+
+        choose_new_file(self, "Export", f"{self._project_name} labelled", suffix, finish, also)

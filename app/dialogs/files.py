@@ -1,11 +1,15 @@
 """Asking for a file or a folder without blocking the event loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from platformdirs import user_documents_path
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QWidget
+
+from rubricator.app.dialogs.messages import show_error
+from rubricator.core.errors import RubricatorError
+from rubricator.core.files import refuse_wrong_ending
 
 LABEL_FILES = "Labels (*.csv *.tsv *.txt *.md *.xlsx *.xml *.ttl *.rdf);;All files (*)"
 
@@ -39,8 +43,21 @@ def local_paths(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
-def choose_new_file(parent: QWidget, title: str, name: str, suffix: str, chosen: Chosen) -> None:
-    dialog = _dialog(parent, title, f"{suffix.upper()} (*.{suffix})", lambda paths: chosen(paths[0]))
+def choose_new_file(
+    parent: QWidget, title: str, name: str, suffix: str, chosen: Chosen, also: Collection[str] = ()
+) -> None:
+    """A name with the ending of another format is refused, unless that ending is in `also`."""
+
+    def check(paths: list[Path]) -> None:
+        try:
+            if paths[0].suffix.lower() not in also:
+                refuse_wrong_ending(paths[0], f".{suffix}")
+        except RubricatorError as error:
+            show_error(parent, error)
+        else:
+            chosen(paths[0])
+
+    dialog = _dialog(parent, title, f"{suffix.upper()} (*.{suffix})", check)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(f"{name}.{suffix}")

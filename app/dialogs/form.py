@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.threads.worker import Task
 from rubricator.app.widgets.common import Part, column, plain_label
+from rubricator.app.wording.remedies import for_window
 from rubricator.core.progress import Progress
 
 T = TypeVar("T")
@@ -33,7 +34,7 @@ class FormDialog(QDialog):
         self.show_problem("")
 
     def show_problem(self, problem: object) -> None:
-        self.problem.setText(str(problem))
+        self.problem.setText(for_window(problem))
         self.problem.setVisible(bool(str(problem)))
 
     def hold(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
@@ -50,7 +50,13 @@ class LabelDialog(FormDialog):
         )
         self.setMinimumWidth(560)
         self.name.setFocus()
-        if label:
+        self._is_new = label is None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._is_new:
+            self.name.end(False)  # what is typed goes after the parent's path
+        else:
             self.name.selectAll()
 
     def submit(self) -> None:

@@ -1,6 +1,6 @@
 """A merge, and its report."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -40,8 +40,11 @@ class MergeReportDialog(QDialog):
         self.setMinimumWidth(600)
         for widget, is_wanted in ((notes, report.notes), (self.undo, report.changed), (self.settle, report.disputes)):
             widget.setVisible(bool(is_wanted))
-        for each in (self.undo, self.dismiss, self.settle):
-            each.clicked.connect(self.accept)
-        self.undo.clicked.connect(lambda: session.undo(even_an_import=True))
-        self.settle.clicked.connect(lambda: session.work_through(Queue(Kind.DISPUTES)))
+        self.dismiss.clicked.connect(self.accept)
+        self.undo.clicked.connect(lambda: self._close_and(partial(session.undo, even_an_import=True)))
+        self.settle.clicked.connect(lambda: self._close_and(partial(session.work_through, Queue(Kind.DISPUTES))))
         (self.settle if report.disputes else self.dismiss).setFocus()
+
+    def _close_and(self, act: Callable[[], object]) -> None:
+        self.accept()
+        act()

@@ -1,4 +1,4 @@
-"""Telling the person that something went wrong."""
+"""Errors, questions and reports, each in a box of its own."""
 
 import traceback
 from collections.abc import Callable, Mapping
@@ -7,24 +7,25 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QPlainTextEdit, QWidget
 
-from rubricator.app.error_log import log_error, log_path
 from rubricator.app.widgets.common import column, plain_label
 from rubricator.app.wording.phrases import import_summary
-from rubricator.core.errors import RubricatorError
+from rubricator.app.wording.remedies import for_window
+from rubricator.core.errors import is_expected
+from rubricator.core.log import log_path
 from rubricator.core.store.import_edits import ImportReport
 
 _PROBLEMS_SHOWN = 2000
 
 
 def show_error(parent: QWidget, error: BaseException) -> None:
-    expected = isinstance(error, RubricatorError)
-    text = str(error) if expected else f"Something unexpected went wrong: {error!r}"[:1000]
+    expected = is_expected(error)
+    text = for_window(error) if expected else f"Something unexpected went wrong: {error!r}"[:1000]
     # A failure while painting would otherwise open a box for every repaint.
     if any(box.isVisible() and box.text() == text for box in parent.findChildren(QMessageBox)):
         return
     box = _plain_box(parent, QMessageBox.Icon.Warning, text, QMessageBox.StandardButton.Ok)
     if not expected:
-        logged = f" The details are in {log_path()}." if log_error(error) else ""
+        logged = f" The details are in {log_path()}." if log_path().exists() else ""
         box.setInformativeText(f"Your saved work is safe, and you can go on.{logged}")
         box.setDetailedText("".join(traceback.format_exception(error)))
     box.open()
@@ -34,13 +35,15 @@ def inform(parent: QWidget, text: str) -> None:
     _plain_box(parent, QMessageBox.Icon.Information, text, QMessageBox.StandardButton.Ok).open()
 
 
-def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
-    """Enter answers no."""
+def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]], *, default: str = "") -> None:
+    """Enter gives the `default` answer, or cancels if there is none."""
     box = _plain_box(parent, QMessageBox.Icon.Question, question, QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     for verb, agreed in answers.items():
         answer = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
         answer.clicked.connect(partial(lambda run, _checked=False: run(), agreed))
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+        if verb == default:
+            box.setDefaultButton(answer)
     box.open()
 
 
@@ -49,7 +52,7 @@ def show_import_report(parent: QWidget, report: ImportReport) -> None:
     dialog.setWindowTitle("Import")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     problems = sorted(report.rejected + report.conflicts, key=lambda problem: (problem.file, problem.row))
-    lines = list(map(str, problems[:_PROBLEMS_SHOWN]))
+    lines = list(map(for_window, problems[:_PROBLEMS_SHOWN]))
     if len(problems) > len(lines):
         lines.append(f"…and {len(problems) - len(lines):,} more. `rubricator import --json` lists them all.")
     details = QPlainTextEdit("\n".join(lines), readOnly=True)

@@ -14,7 +14,7 @@ class NameDialog(FormDialog):
         self.name = QLineEdit(session.project.annotator)
         self.name.setAccessibleName("Your name")
         self.name.selectAll()
-        about = "Your answers in this project are signed with it from now on. Earlier ones keep their name."
+        about = "Your new answers in this project are signed with this name. Earlier ones keep theirs."
         self.lay_out(self.name, plain_label(about, "muted"))
         self.name.setFocus()
 
@@ -26,4 +26,4 @@ class NameDialog(FormDialog):
             session.status_message.emit(f"Your answers are now signed {session.project.annotator}.")
 
         self.hold()
-        session.writes.submit(lambda _: session.project.sign_as(name), done, self.refuse, touches=[])
+        session.writes.submit(lambda _: session.project.sign_as(name), done, self.refuse)

@@ -40,8 +40,9 @@ class ProgressDialog(QDialog):
         work: Callable[[Progress], T],
         done: Callable[[T], object],
         failed: Failed = None,
+        cancelled: Callable[[], object] = lambda: None,
     ) -> None:
-        """`submit` is a worker's, or the editor's."""
+        """`submit` is a worker's, or the write queue's."""
 
         def succeeded(result: T) -> None:
             self.accept()
@@ -49,7 +50,9 @@ class ProgressDialog(QDialog):
 
         def did_not(error: Exception) -> None:
             self.accept()
-            if not isinstance(error, Cancelled):
+            if isinstance(error, Cancelled):
+                cancelled()
+            else:
                 (failed or partial(show_error, self._window))(error)
 
         self._task = submit(work, succeeded, did_not, progress=self._show_step)
@@ -77,7 +80,6 @@ def run_edit(
     work: Callable[[Progress], T],
     done: Callable[[T], object],
     *,
-    touches: list[int] | None = None,
     failed: Failed = None,
 ) -> None:
-    ProgressDialog(window, title).run(partial(writes.submit, touches=touches), work, done, failed)
+    ProgressDialog(window, title).run(writes.submit, work, done, failed)

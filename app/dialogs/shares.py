@@ -28,13 +28,13 @@ class HandOutDialog(FormDialog):
         self._session = session
         self.people = QLineEdit(placeholderText="Their names, with commas between")
         self.documents = QSpinBox(maximum=10**7, singleStep=50)
-        self.documents.setSpecialValueText("Split all that are still to do")
+        self.documents.setSpecialValueText("Split all the documents that are left")
         self.overlap = QSpinBox(maximum=100, singleStep=5, suffix="%", value=round(100 * USUAL_OVERLAP))
         self.blind = QCheckBox("&Blind: they see no suggestions, so the model cannot sway them")
         self.folder = QLineEdit(str(documents_folder() / f"{session.project.name} shares"))
         about = (
-            "That part of each share is the same for everyone, and measures agreement.\n"
-            "A lone colleague's is taken from what is reviewed here."
+            "Everyone gets the documents in the overlap, which measure inter-annotator agreement.\n"
+            "With one colleague, the overlap comes from documents that you have already reviewed."
         )
         form = QFormLayout()
         form.setSpacing(12)
@@ -55,7 +55,7 @@ class HandOutDialog(FormDialog):
         def write(progress: Progress) -> list[Share]:
             return hand_out(project, people, folder, size=size, overlap=overlap, blind=blind, progress=progress)
 
-        self.work(partial(self._session.writes.submit, touches=[]), write, self.written.emit)
+        self.work(self._session.writes.submit, write, self.written.emit)
 
 
 class JoinDialog(FormDialog):

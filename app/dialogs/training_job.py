@@ -10,7 +10,7 @@ from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.widgets.common import plain_label
 from rubricator.core.training.options import HEADS, MOST_EPOCHS, TrainOptions
 
-_RECIPES = {"deep": "Deep: tunes the encoder too", "paper": "Paper: as published"}
+_RECIPES = {"deep": "Deep: also fine-tunes the encoder", "paper": "Paper: as published"}
 _ABOUT = (
     "A job is a folder that another machine can train, such as one with a GPU. "
     "It holds the text of your reviewed documents and of up to 2,000 others, so keep it as safe as the project."

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from rubricator.app.session.import_controller import ImportController
 from rubricator.app.threads.worker import Worker
-from rubricator.core.errors import DamagedProject, RubricatorError
+from rubricator.core.errors import RubricatorError, is_expected
 from rubricator.core.location import place_warning
 from rubricator.core.project import Project
 
@@ -31,11 +31,11 @@ class AutoBackup(QObject):
 
     def back_up_if_due(self) -> None:
         def not_done(error: Exception) -> None:
-            if isinstance(error, DamagedProject) or not isinstance(error, RubricatorError):
-                self.failed.emit(error)
-            else:
+            if is_expected(error):
                 self._warn(f"No backup was made. {error}")
                 self._timer.start()
+            else:
+                self.failed.emit(error)
 
         if self._imports.is_running:
             self._timer.start()

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from rubricator.app.threads.worker import MainThreadInvoker, Task, Worker
+from rubricator.app.threads.latest_task import LatestTask
+from rubricator.app.threads.worker import MainThreadInvoker, Worker
+from rubricator.app.wording.remedies import for_window
 from rubricator.core.browsing import find_documents
-from rubricator.core.errors import Cancelled, DamagedProject, RubricatorError
+from rubricator.core.errors import is_expected
 from rubricator.core.filters import Filter
 from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
@@ -30,7 +33,7 @@ class BrowseController(QObject):
     def __init__(self, project: Project, saved: dict[str, Any], parent: QObject) -> None:
         super().__init__(parent)
         self.filter = Filter(**saved)
-        self._is_blind = False
+        self.is_blind = False
         self.ids: list[int] = []
         self.columns: list[str] = []
         self.step: Step | None = None
@@ -40,15 +43,14 @@ class BrowseController(QObject):
         self._invoker = MainThreadInvoker(self)
         self._shown_filter: Filter | None = None
         self._selection: Sequence[range] = ()
-        self._search: Task | None = None
-        self._upkeep: Task | None = None
+        self._search, self._upkeep = LatestTask(), LatestTask()
         self._afterwards: Callable[[], object] | None = None
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         self._pause.timeout.connect(self.refresh)
 
     @property
     def is_searching(self) -> bool:
-        return self._search is not None or self._pause.isActive()
+        return self._search.is_running or self._pause.isActive()
 
     @property
     def selected_count(self) -> int:
@@ -65,7 +67,7 @@ class BrowseController(QObject):
         self.use(replace(self.filter, **fields))
 
     def use(self, wanted: Filter, *, still_typing: bool = False) -> None:
-        wanted = wanted.without_model() if self._is_blind else wanted
+        wanted = wanted.without_model() if self.is_blind else wanted
         if wanted != self.filter:
             self.filter = wanted
             self.filter_changed.emit()
@@ -77,7 +79,7 @@ class BrowseController(QObject):
 
     def set_blind(self, is_blind: bool) -> None:
         """A selection from a plot goes too, since its caption may quote the model."""
-        self._is_blind = is_blind
+        self.is_blind = is_blind
         if is_blind:
             self.change(only=None, caption="")
 
@@ -97,39 +99,36 @@ class BrowseController(QObject):
         self._keep_up()
 
     def refresh(self) -> None:
-        for running in filter(None, (self._search, self._upkeep)):
-            running.cancel()
+        self._upkeep.drop()
         self._pause.stop()
         wanted, is_new = self.filter, self.filter != self._shown_filter
 
         def find(progress: Progress) -> list[int]:
-            progress(Step("Searching"))  # which drops a search that was replaced while it waited
             documents = self._project.documents
             if is_new and wanted.like is None and documents.counts().documents > FEW:
                 self._invoker.post(show_first, documents.first_matching(wanted, progress))
             return find_documents(self._project, wanted, progress)
 
         def show_first(ids: list[int]) -> None:
-            if ids and task is self._search:
+            if ids and not task.cancelled:
                 self._show(ids, wanted)
                 self.changed.emit()
 
         def done(ids: list[int], problem: str = "") -> None:
-            if task is self._search:
-                self._search, self.step, self.problem = None, None, problem
-                self._show(ids, wanted)
-                if self._afterwards:
-                    self._after_search(self._afterwards)
-                self.changed.emit()
-                self._read_columns()
-                self._keep_up()
+            self.step, self.problem = None, problem
+            self._show(ids, wanted)
+            if self._afterwards:
+                self._after_search(self._afterwards)
+            self.changed.emit()
+            self._read_columns()
+            self._keep_up()
 
         def failed(error: Exception) -> None:
-            done([], str(error))
-            if isinstance(error, DamagedProject) or not isinstance(error, RubricatorError):
-                self._fail(error)
+            done([], for_window(error))
+            if not is_expected(error):
+                self.failed.emit(error)
 
-        task = self._search = self._worker.submit(find, done, failed, self._stepped)
+        task = self._search.start(self._worker, find, done, failed, self._stepped)
         self.changed.emit()
 
     def close(self) -> None:
@@ -150,11 +149,8 @@ class BrowseController(QObject):
 
     def _keep_up(self) -> None:
         """Indexes ahead of the first search, and gives way to any."""
-        if self._upkeep:
-            self._upkeep.cancel()
-        self._upkeep = self._worker.submit(
-            lambda progress: keep_up(self._project.database, progress), lambda _: self._read_columns(), self._fail
-        )
+        work = partial(keep_up, self._project.database)
+        self._upkeep.start(self._worker, work, lambda _: self._read_columns(), self.failed.emit)
 
     def _read_columns(self) -> None:
         def done(columns: list[str]) -> None:
@@ -162,12 +158,8 @@ class BrowseController(QObject):
                 self.columns = columns
                 self.columns_changed.emit()
 
-        self._worker.submit(lambda _: self._project.documents.indexed_columns(), done, self._fail)
+        self._worker.submit(lambda _: self._project.documents.indexed_columns(), done, self.failed.emit)
 
     def _stepped(self, step: Step) -> None:
-        self.step = step if self._search and step.total else None
+        self.step = step if step.total else None
         self.changed.emit()
-
-    def _fail(self, error: Exception) -> None:
-        if not isinstance(error, Cancelled):
-            self.failed.emit(error)

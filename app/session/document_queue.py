@@ -5,9 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from rubricator.app.threads.worker import Task, Worker
+from rubricator.app.threads.latest_task import LatestTask
+from rubricator.app.threads.worker import Worker
 from rubricator.core.documents import State
-from rubricator.core.errors import Cancelled
 from rubricator.core.inference.names import NameMatcher
 from rubricator.core.project import Project
 from rubricator.core.queues import POOL, SMALLEST_POOL, Kind, Pick, Plan, Queue, plan_queue
@@ -35,7 +35,7 @@ class DocumentQueue(QObject):
         self.is_advancing = False
         self._project = project
         self._worker = Worker("planner", self)
-        self._planning: Task | None = None
+        self._planning = LatestTask()
         self._returns_to: tuple[Queue, set[int]] | None = (Queue(), set()) if self.spec.is_detour else None
         self._names: NameMatcher | None = None
         self._position = position
@@ -50,11 +50,11 @@ class DocumentQueue(QObject):
 
     @property
     def is_finished(self) -> bool:
-        return not self.left and self._planning is None
+        return not self.left and self.is_settled
 
     @property
     def is_settled(self) -> bool:
-        return self._planning is None
+        return not self._planning.is_running
 
     def as_json(self) -> dict[str, Any]:
         here = {self.current}
@@ -106,9 +106,9 @@ class DocumentQueue(QObject):
             self.drawn = self.drawn | {pick.document_id} if pick.drawn_at_random else self.drawn - {pick.document_id}
             self.trail = [each for each in self.trail if each != pick.document_id]  # it may have been seen before
             self.visit(pick.document_id)
-            if self._unplanned and len(self.upcoming) < _RUNNING_LOW and not self._planning:
+            if self._unplanned and len(self.upcoming) < _RUNNING_LOW and self.is_settled:
                 self.replan()
-        elif self._planning:
+        elif not self.is_settled:
             self.is_advancing = True
             return
         elif self._returns_to:
@@ -139,7 +139,7 @@ class DocumentQueue(QObject):
         if self.spec.kind == Kind.LABEL:
             self.replan()
 
-    def model_changed(self) -> None:
+    def follow_model(self) -> None:
         self._replan_at = max(SMALLEST_POOL, min(self._scored, POOL))
 
     def scored(self, count: int, total: int) -> None:
@@ -150,27 +150,23 @@ class DocumentQueue(QObject):
         self._scored = count
 
     def replan(self) -> None:
-        if self._planning:
-            self._planning.cancel()
         spec, kept, passed = self.spec, self.upcoming[:PREFETCH], frozenset(self._passed)
         ahead = [*(each for each in self.trail if each in self._waiting), *(pick.document_id for pick in kept)]
         position, names = self._position + len(kept), self._names
 
         def done(plan: Plan) -> None:
-            if task is self._planning:
-                taken = self._passed | self._waiting
-                self.upcoming = [pick for pick in kept + plan.picks if pick.document_id not in taken]
-                self._unplanned = plan.left - len(plan.picks)
-                self._settle()
+            taken = self._passed | self._waiting
+            self.upcoming = [pick for pick in kept + plan.picks if pick.document_id not in taken]
+            self._unplanned = plan.left - len(plan.picks)
+            self._settle()
 
         def failed(error: Exception) -> None:
-            if task is self._planning:
-                self._unplanned = 0
-                self._settle()
-            if not isinstance(error, Cancelled):
-                self.failed.emit(error)
+            self._unplanned = 0
+            self._settle()
+            self.failed.emit(error)
 
-        task = self._planning = self._worker.submit(
+        self._planning.start(
+            self._worker,
             lambda progress: plan_queue(
                 self._project,
                 spec,
@@ -190,7 +186,6 @@ class DocumentQueue(QObject):
         self._worker.close()
 
     def _settle(self) -> None:
-        self._planning = None
         if self._unplanned and not self.upcoming:
             self.replan()
         if self.is_advancing:

@@ -1,8 +1,11 @@
 """Getting a project's encoder ready in the background, and knowing why it is not."""
 
+import logging
+
 from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.threads.worker import Task, Worker
+from rubricator.app.wording.remedies import for_window
 from rubricator.core.errors import Cancelled, EncoderUnavailable
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import encoder_reference
@@ -12,6 +15,7 @@ from rubricator.core.project import Project
 from rubricator.core.training.retrain import encoder_warning
 
 _CLOSING_PATIENCE = 5.0  # a stalled download cannot be interrupted, and must not hold the window
+_log = logging.getLogger(__name__)
 
 
 class EncoderLoader(QObject):
@@ -29,6 +33,7 @@ class EncoderLoader(QObject):
         self._worker = Worker("encoder", self)
         self._task: Task | None = None
         self._wanted: str | None = None
+        self._checked_at = 0  # documents
 
     @property
     def is_loading(self) -> bool:
@@ -48,6 +53,7 @@ class EncoderLoader(QObject):
             encoder = Encoder(fetch_encoder(reference, progress))
             if reference != before:
                 self._project.use_encoder(reference)
+            _log.info("Loaded %s on the %s, %s", reference, encoder.device, "int8" if encoder.is_int8 else "fp32")
             return encoder, reference != before
 
         self.problem, self._wanted = "", name_or_folder
@@ -65,29 +71,35 @@ class EncoderLoader(QObject):
         self.problem = self.warning = ""
         self.changed.emit()
 
-    def check_script(self) -> None:
-        if encoder := self.current:
-            self._worker.submit(lambda _: encoder_warning(self._project, encoder.files), self._warn, self._failed)
+    def follow_count(self, documents: int) -> None:
+        """Many new documents may be in another script."""
+        if abs(documents - self._checked_at) > self._checked_at // 4:
+            self._checked_at = documents
+            self._check()
 
     def close(self) -> None:
         self._worker.close(_CLOSING_PATIENCE if self.step else None)
+
+    def _check(self) -> None:
+        if encoder := self.current:
+            self._worker.submit(lambda _: encoder_warning(self._project, encoder.files), self._warn, self._failed)
 
     def _stepped(self, step: Step) -> None:
         self.step = step
         self.changed.emit()
 
     def _warn(self, warning: str) -> None:
-        self.warning = warning
+        self.warning = for_window(warning)
         self.changed.emit()
 
     def _loaded(self, result: tuple[Encoder, bool]) -> None:
         self._task = self.step = None
         (self.current, switched), self.reference = result, self._project.encoder
-        self.check_script()
+        self._check()
         self.loaded.emit(switched)
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
         self._task = self.step = None
-        self.problem = "The encoder's download was cancelled." if isinstance(error, Cancelled) else str(error)
+        self.problem = "The encoder's download was cancelled." if isinstance(error, Cancelled) else for_window(error)
         self.changed.emit()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.worker import Task, Worker
-from rubricator.core.errors import Cancelled
+from rubricator.core.change_set import ChangeSet
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import SMALL_BATCH, import_files
 from rubricator.core.progress import Step
@@ -33,12 +33,12 @@ class ImportController(QObject):
         def end(then: Callable[[], object]) -> None:
             self._tasks.remove(task)
             self.changed.emit()
-            self._writes.submit(lambda _: None, lambda _: then(), self.failed.emit)  # which shows what it did
+            self._writes.collect(then, ChangeSet(many_documents=True))  # the queue did not follow each batch
 
         task = self._worker.submit(
             lambda progress: import_files(self._project, [source], progress=progress, largest_batch=SMALL_BATCH),
             lambda report: end(lambda: done(report)),
-            lambda error: end(lambda: None if isinstance(error, Cancelled) else self.failed.emit(error)),
+            lambda error: end(lambda: self.failed.emit(error)),
             self.stepped.emit,
         )
         self._tasks.append(task)
@@ -48,6 +48,11 @@ class ImportController(QObject):
     def cancel(self) -> None:
         for task in self._tasks:
             task.cancel()
+
+    def stop(self) -> bool:
+        """Cancels the imports and waits for them. Returns whether each ended cleanly."""
+        self.cancel()
+        return self._worker.drain()
 
     def close(self) -> None:
         self._worker.close()

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject
 
-from rubricator.app.session.training_controller import TrainingController
+from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.threads.worker import Worker
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
@@ -23,14 +23,14 @@ _CLOSING_PATIENCE = 10.0
 
 
 class InsightRunner(QObject):
-    def __init__(self, project: Project, training: TrainingController, parent: QObject) -> None:
+    def __init__(self, project: Project, encoder: EncoderLoader, parent: QObject) -> None:
         super().__init__(parent)
         self.quick, self.slow = Worker("inspector", self), Worker("insight", self)  # so that a glance never waits
-        self._project, self._training = project, training
+        self._project, self._encoder = project, encoder
         self._open = functools.lru_cache(maxsize=3)(self._load)
 
     def predictor(self, model: ModelInfo) -> Predictor:
-        """On one of its threads."""
+        """Call it on one of these threads."""
         predictor = self._open(model.id)
         predictor.follow(self._project.tree())
         return predictor
@@ -52,7 +52,7 @@ class InsightRunner(QObject):
         folder = self._project.models_folder / model_id
 
         def encoder() -> Encoder:
-            manifest, current = Manifest.load(folder), self._training.encoder.current
+            manifest, current = Manifest.load(folder), self._encoder.current
             fits = current and current.fingerprint == manifest.encoder_fingerprint
             return current if current and fits else Encoder(fetch_encoder(manifest.encoder))
 

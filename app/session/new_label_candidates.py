@@ -12,7 +12,6 @@ from rubricator.core.project import Project
 class NewLabelCandidates(QObject):
     changed = Signal()
     found_none = Signal(int)
-    failed = Signal(object)
 
     def __init__(self, project: Project, writes: WriteQueue, suggester: Suggester, parent: QObject) -> None:
         super().__init__(parent)
@@ -20,7 +19,6 @@ class NewLabelCandidates(QObject):
         self.document_ids: list[int] = []
         self._project, self._writes, self._suggester = project, writes, suggester
         self._sought: tuple[int, bool] | None = None
-        suggester.names_ready.connect(self._look)
 
     def look_for(self, label_id: int, *, say_if_none: bool = False) -> None:
         self._sought = (label_id, say_if_none)
@@ -30,13 +28,17 @@ class NewLabelCandidates(QObject):
         self.label_id, self.document_ids = None, []
         self.changed.emit()
 
-    def _look(self, names: NameMatcher | None) -> None:
+    def follow_tree(self) -> None:
+        if self.label_id not in self._writes.state.tree:
+            self.dismiss()
+
+    def use_names(self, names: NameMatcher | None) -> None:
         if self._sought is None or (names and names.newest_id < self._sought[0] in self._writes.state.tree):
             return
         (label_id, say_if_none), self._sought = self._sought, None
 
         def found(document_ids: list[int]) -> None:
-            if self._suggester.is_blind:
+            if self._writes.state.is_blind:
                 return
             if document_ids:
                 self.label_id, self.document_ids = label_id, document_ids
@@ -48,6 +50,4 @@ class NewLabelCandidates(QObject):
         self._writes.submit(
             lambda _: probably_needing(self._project, names, label_id) if names else [],
             found,
-            self.failed.emit,
-            touches=[],
         )

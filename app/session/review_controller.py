@@ -11,14 +11,12 @@ from rubricator.app.session.answer import Answer
 from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.pace import Pace
 from rubricator.app.session.suggester import Suggester
-from rubricator.app.session.training_controller import TrainingController
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.documents import Document, Origin, Review, State
 from rubricator.core.errors import DamagedProject, RubricatorError
 from rubricator.core.inference.evidence import WordWeight
 from rubricator.core.inference.predictor import Prediction
-from rubricator.core.labels import LabelTree
 from rubricator.core.project import Project
 from rubricator.core.suggestion import Suggestion
 
@@ -26,6 +24,7 @@ from rubricator.core.suggestion import Suggestion
 class ReviewController(QObject):
     document_changed = Signal()  # another document is current
     answer_changed = Signal()  # its state, marks, ticks, scores, evidence or selected label
+    corrected = Signal()  # an answer was saved that differs from the suggestion
     status_message = Signal(str)
     failed = Signal(object)
 
@@ -34,8 +33,8 @@ class ReviewController(QObject):
         project: Project,
         writes: WriteQueue,
         queue: DocumentQueue,
-        training: TrainingController,
         suggester: Suggester,
+        will_suggest: Callable[[], bool],
         parent: QObject,
     ) -> None:
         super().__init__(parent)
@@ -46,16 +45,16 @@ class ReviewController(QObject):
         self._holds = 0
         self._confirm_is_due = False
         self._project, self._writes, self._queue = project, writes, queue
-        self._training, self._suggester = training, suggester
+        self._suggester, self._will_suggest = suggester, will_suggest
         self._single_label = project.single_label
         self._chosen_label: int | None = None
         # What is on its way to the store, so that the window need not wait for the disk.
         self._unsaved: dict[int, Review] = {}
-        self._writes: Counter[int] = Counter()
+        self._queued: Counter[int] = Counter()
+        self._refused: dict[int, frozenset[int] | None] = {}  # the ticks of answers that could not be saved
         queue.moved.connect(self._queue_moved)
         queue.changed.connect(self._prefetch)
         suggester.predicted.connect(self._predicted)
-        training.model_changed.connect(self._take_prediction)
 
     @property
     def document(self) -> Document | None:
@@ -70,7 +69,7 @@ class ReviewController(QObject):
     def can_confirm(self) -> bool:
         """Not while suggestions are on their way: a hasty Enter would record that no label fits."""
         answer = self.answer
-        awaited = self._training.will_suggest and not self._suggester.is_blind
+        awaited = self._will_suggest() and not self._writes.state.is_blind
         considered = answer.suggestion or answer.edited is not None or answer.is_reviewed or not awaited
         return bool(self.document and answer.tree and considered)
 
@@ -139,6 +138,7 @@ class ReviewController(QObject):
 
     def start_afresh(self) -> None:
         """Drops the ticks, which may have begun as the model's."""
+        self._refused.clear()
         self._show()
 
     def confirm_with_copies(self) -> None:
@@ -158,6 +158,7 @@ class ReviewController(QObject):
             spared = f" {len(copies) + 1 - count:,} kept an earlier answer." if count <= len(copies) else ""
             self.status_message.emit(f"Labelled {count_of(count, 'document')} with this text.{spared}")
             self._count_answer(answer)
+            self._refused.pop(document_id, None)
             for each in (document_id, *copies):
                 self._queue.finish(each)
             self._queue.advance()
@@ -197,12 +198,15 @@ class ReviewController(QObject):
             self.answer = replace(self.answer, document=replace(self.document, **marks))
             self.answer_changed.emit()
         self._writes.submit(
-            lambda _: self._project.mark(document_id, **marks), lambda _: None, not_saved, touches=[document_id]
+            lambda _: self._project.mark(document_id, **marks), lambda _: None, not_saved, already_shown=document_id
         )
 
-    def follow(self, tree: LabelTree) -> None:
-        self.answer = self.answer.under(tree, self._stored_suggestion())
-        self._take_prediction(announce=False)
+    def follow_tree(self) -> None:
+        self.answer = self.answer.under(self._writes.state.tree, self._stored_suggestion())
+        self._take_prediction()
+
+    def follow_model(self) -> None:
+        self._take_prediction()
 
     def reload(self, *, keep_ticks: bool = False) -> None:
         """After an edit that may have touched any document. The person's ticks stay, unless it changed this answer."""
@@ -233,9 +237,9 @@ class ReviewController(QObject):
         document, answer = self.document, self.answer
 
         def settle() -> None:
-            self._writes[document.id] -= 1
-            if not self._writes[document.id]:
-                del self._writes[document.id], self._unsaved[document.id]
+            self._queued[document.id] -= 1
+            if not self._queued[document.id]:
+                del self._queued[document.id], self._unsaved[document.id]
 
         def saved(_result: None) -> None:
             settle()
@@ -244,22 +248,28 @@ class ReviewController(QObject):
 
         def not_saved(error: Exception) -> None:
             settle()
+            is_first = self._queue.current not in self._refused
+            self._refused[document.id] = answer.edited
             self._queue.reopen(document.id)
-            self._queue.visit(document.id)
-            self._show(answer.edited)
-            explained = RubricatorError(f"Document {document.external_id} was not saved. {error}")
-            self.failed.emit(error if isinstance(error, DamagedProject) else explained)
+            if is_first:
+                self._queue.visit(document.id)
+                self._show()
+                explained = RubricatorError(f"Document {document.external_id} was not saved. {error}")
+                self.failed.emit(error if isinstance(error, DamagedProject) else explained)
+            else:  # its key was pressed before the first failure was known
+                self.status_message.emit(f"{len(self._refused):,} answers were not saved. Their documents come next.")
 
         self._unsaved[document.id] = Review(self._project.annotator, state, Origin.APP, 0, yes=ticks)
-        self._writes[document.id] += 1
-        self._writes.submit(lambda _: write(), saved, not_saved, touches=[document.id])
+        self._queued[document.id] += 1
+        self._refused.pop(document.id, None)
+        self._writes.submit(lambda _: write(), saved, not_saved, already_shown=document.id)
         self._queue.finish(document.id)
         self._queue.advance()
 
     def _count_answer(self, answer: Answer) -> None:
         self.pace.answered()
         if answer.is_correction:
-            self._training.corrected()
+            self.corrected.emit()
 
     def _queue_moved(self) -> None:
         if self._queue.current is None:  # the queue is empty, and any document is better than none
@@ -269,14 +279,15 @@ class ReviewController(QObject):
         if self.document and self._queue.is_finished:
             self.status_message.emit("Nothing is left in this queue.")
 
-    def _show(self, edited: frozenset[int] | None = None) -> None:
+    def _show(self) -> None:
         documents, spec = self._project.documents, self._queue.spec
         document = documents.get(self._queue.current) if self._queue.current else None
         if document and document.id in self._unsaved:
             document = replace(document, review=self._unsaved[document.id], rival_answers=(), disputed=frozenset())
         self.copies = documents.copies([document.id]).get(document.id, 0) if document else 0
+        edited = self._refused.get(document.id) if document else None
         self.answer = Answer(
-            self.answer.tree, document, edited=edited, asked=spec.asks_about(document.id) if document else None
+            self._writes.state.tree, document, edited=edited, asked=spec.asks_about(document.id) if document else None
         )
         self._chosen_label = None
         self._prefetch()

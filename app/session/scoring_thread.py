@@ -1,5 +1,6 @@
 """The inference thread: the visible document first, then the next few, then the backlog."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -11,6 +12,8 @@ from rubricator.app.threads.gui_priority import yield_to_gui
 from rubricator.app.threads.worker import MainThreadInvoker
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.labels import LabelTree
+from rubricator.core.log import log_failure
+from rubricator.core.priority import encoding_priority
 from rubricator.core.project import Project
 from rubricator.core.scoring import Scorer
 from rubricator.core.store.models import ModelInfo
@@ -18,6 +21,7 @@ from rubricator.core.store.models import ModelInfo
 _STEP_SECONDS = 0.15  # the longest that the backlog should keep the visible document waiting
 _LARGEST_STEP = 128
 _MOST_IN_VIEW = 100
+_log = logging.getLogger(__name__)
 
 
 class ScoringThread(QObject):
@@ -122,13 +126,15 @@ class ScoringThread(QObject):
                 elif self._scorer:
                     self._work_off_backlog(self._scorer)
             except Exception as error:
+                log_failure(_log, "Scoring", error)
                 self._scorer = None
                 self._invoker.post(self.failed.emit, error)
 
     def _answer(self, scorer: Scorer, document_id: int) -> None:
         """The window need not wait for the store, whose turn may be an import's."""
         yield_to_gui()
-        predictions = scorer.predict([document_id], keep=True)
+        with encoding_priority(low=False):  # it may be called between the backlog's steps
+            predictions = scorer.predict([document_id], keep=True)
         for prediction in predictions.values():
             self._invoker.post(self.predicted.emit, document_id, prediction)
         yield_to_gui()
@@ -152,7 +158,8 @@ class ScoringThread(QObject):
         models = self._project.models
         first = models.unscored_among(scorer.model.id, in_view)[: self._step] if in_view else []
         ids = first or models.unscored(scorer.model.id, after=cursor, limit=self._step)
-        predictions = scorer.predict(ids, partial(self._between_steps, scorer))
+        with encoding_priority(low=True):
+            predictions = scorer.predict(ids, partial(self._between_steps, scorer), attention=False)
         yield_to_gui()
         scorer.store(predictions)
         quick = time.monotonic() - started < _STEP_SECONDS

@@ -1,7 +1,12 @@
-"""An open project: its parts, and the wires between them. Views talk to this and never to one another."""
+"""An open project: its controllers, and the order in which they follow a change. Views talk only to this.
 
-import contextlib
+Controllers report to the session by signals, and the session calls the others in the order written here. Views connect
+to whatever they show, and only read, so the order of connections never matters.
+"""
+
+import logging
 from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict
 from typing import Any, TypeVar
 
@@ -10,105 +15,135 @@ from PySide6.QtCore import QObject, Signal
 from rubricator.app.session.auto_backup import AutoBackup
 from rubricator.app.session.browse_controller import BrowseController
 from rubricator.app.session.document_queue import DocumentQueue
+from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.import_controller import ImportController
 from rubricator.app.session.insight_runner import InsightRunner
 from rubricator.app.session.navigation import BLIND_INSIGHT, Navigation, Page
 from rubricator.app.session.new_label_candidates import NewLabelCandidates
+from rubricator.app.session.project_state import ProjectState
 from rubricator.app.session.review_controller import ReviewController
+from rubricator.app.session.scoring_controller import ScoringController
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.training_controller import TrainingController
-from rubricator.app.session.write_queue import ProjectState, WriteQueue
+from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.worker import Worker
+from rubricator.core.change_set import ChangeSet
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter
+from rubricator.core.inference.names import NameMatcher
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.project import Project
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.journal import Entry, Subject
+from rubricator.core.store.models import ModelInfo
 from rubricator.core.team.sharing import SHARE_OF
 
 T = TypeVar("T")
 
-_UI_STATE = "place"
+_UI_STATE = "place"  # the setting's name in released projects
+_log = logging.getLogger(__name__)
 
 
-class _NeedsConsent(Exception):
+class _NeedsConsent(RubricatorError):
     pass
 
 
 class Session(QObject):
-    tree_changed = Signal()
-    state_changed = Signal()
-    blindness_changed = Signal()
-    rows_changed = Signal(object)  # the ids of documents to repaint, or None if any may have changed
+    changed = Signal(object)  # a ChangeSet, once every controller has followed it
+    rows_changed = Signal(object)  # the ids of documents whose answers or scores changed, or None if any may have
+    model_status_changed = Signal()  # of the active model, its encoder, its scoring or the next one's training
     undo_would_remove_documents = Signal(str)
     status_message = Signal(str)
     failed = Signal(object)
 
     def __init__(self, project: Project, parent: QObject | None = None) -> None:
+        """If it fails, it leaves no thread running."""
         super().__init__(parent)
         self.project = project
         self.single_label = project.single_label
         self.share_of: str | None = project.setting(SHARE_OF)
-        self.scored = 0
+        self._documents_indexed = 0
         ui_state: dict[str, Any] = project.setting(_UI_STATE) or {}
-        self.writes = WriteQueue(project, self)
-        self.tree: LabelTree = self.state.tree
-        self.training = TrainingController(project, self)
-        self.insight_runner = InsightRunner(project, self.training, self)
+        with ExitStack() as parts:
+            self._build(ui_state, parts)
+            self._connect()
+            self.review.resume(project.setting("current_document"))
+            self._follow_blindness(afresh=self.is_blind and not ui_state.get("blind"))
+            self._follow_counts()
+            self.scoring.pause(bool(ui_state.get("paused")))
+            self._load_model()
+            self.encoder.load()
+            self._parts = parts.pop_all()
+        _log.info("Opened a project with %d documents and %d labels", self.state.counts.documents, len(self.tree))
+
+    def _build(self, ui_state: dict[str, Any], parts: ExitStack) -> None:
+        """The parts that have a thread are closed in the opposite order."""
+        project, keep = self.project, parts.enter_context
+        self.writes = writes = keep(closing(WriteQueue(project, self)))
+        self.imports = keep(closing(ImportController(project, writes, self)))
+        self.auto_backup = keep(closing(AutoBackup(project, self.imports, self)))
+        self.encoder = keep(closing(EncoderLoader(project, self)))
+        self.scoring = keep(closing(ScoringController(project, writes, self.encoder, self)))
+        self.training = keep(closing(TrainingController(project, writes, self.encoder, self)))
+        self.insight_runner = keep(closing(InsightRunner(project, self.encoder, self)))
+        self.browser = keep(closing(BrowseController(project, ui_state.get("filter", {}), self)))
+        answered = writes.state.counts.reviewed + writes.state.counts.skipped
+        self.queue = keep(closing(DocumentQueue(project, ui_state.get("queue", {}), answered, self)))
+        self._reader = keep(closing(Worker("reader", self)))
         self.navigation = Navigation(ui_state.get("page"), ui_state.get("history", False), self)
-        self.browser = BrowseController(project, ui_state.get("filter", {}), self)
-        counts = self.state.counts
-        self.queue = DocumentQueue(project, ui_state.get("queue", {}), counts.reviewed + counts.skipped, self)
-        self.suggester = Suggester(project, self.training, self.tree, self)
-        self.candidates = NewLabelCandidates(project, self.writes, self.suggester, self)
-        self.review = ReviewController(project, self.writes, self.queue, self.training, self.suggester, self)
-        self.imports = ImportController(project, self.writes, self)
-        self.auto_backup = AutoBackup(project, self.imports, self)
-        self._reader = Worker("reader", self)
-        self._documents, self._documents_taken_in = counts.documents, 0
-        self._holds_backlog = False
-        for part in (
-            self.training,
-            self.browser,
-            self.queue,
-            self.candidates,
-            self.review,
-            self.imports,
-            self.auto_backup,
-        ):
+        self.suggester = Suggester(project, writes, self.scoring.inference, self)
+        self.candidates = NewLabelCandidates(project, writes, self.suggester, self)
+        self.review = ReviewController(project, writes, self.queue, self.suggester, lambda: self.will_suggest, self)
+
+    def _connect(self) -> None:
+        controllers = (self.training, self.scoring, self.browser, self.queue, self.review, self.imports)
+        for part in (self.writes, self.auto_backup, *controllers):
             part.failed.connect(self.failed)
-        self.training.status_message.connect(self.status_message)
-        self.review.status_message.connect(self.status_message)
-        self.writes.changed.connect(self._edited)
+        for source in (self.training, self.review):
+            source.status_message.connect(self.status_message)
+        self.writes.changed.connect(self._follow)
         self.navigation.changed.connect(self._refresh_browser)
-        self.training.model_changed.connect(self._model_changed)
-        self.training.scoring.scored.connect(self._scored)
-        self.training.scoring.stored.connect(self.rows_changed)
-        self.imports.changed.connect(self._follow_intake)
-        self.suggester.names_ready.connect(self.queue.use_names)
+        self.imports.changed.connect(lambda: self.scoring.hold_backlog(self.imports, self.imports.is_running))
+        self.training.changed.connect(self._follow_training)
+        self.review.corrected.connect(self.training.corrected)
+        self.encoder.loaded.connect(self._follow_encoder)
+        self.encoder.changed.connect(self.model_status_changed)
+        self.scoring.changed.connect(self.model_status_changed)
+        self.scoring.inference.scored.connect(self._scored)
+        self.scoring.inference.stored.connect(self.rows_changed)
+        self.suggester.names_ready.connect(self._use_names)
         self.candidates.found_none.connect(self._none_need)
-        self.review.resume(project.setting("current_document"))
-        self._follow_blindness(afresh=self.is_blind and not ui_state.get("blind"))
-        self._follow_counts()
-        self.training.pause_backlog(bool(ui_state.get("paused")))
-        self.training.start()
 
     @property
     def state(self) -> ProjectState:
         return self.writes.state
 
     @property
+    def tree(self) -> LabelTree:
+        return self.state.tree
+
+    @property
+    def model(self) -> ModelInfo | None:
+        return self.state.model
+
+    @property
     def is_blind(self) -> bool:
-        return self.suggester.is_blind
+        return self.state.is_blind
+
+    @property
+    def will_suggest(self) -> bool:
+        """Whether a document with no suggestion yet is about to get one."""
+        working = self.scoring.can_run and not self.scoring.problem
+        return bool(self.tree and (working or self.encoder.is_loading or self.training.is_training))
 
     def set_blind(self, is_blind: bool) -> None:
-        def done(_result: None) -> None:
-            self.suggester.is_blind = is_blind
-            self._follow_blindness(afresh=True)
-            self.status_message.emit(f"Blind mode is {'on' if is_blind else 'off'}.")
+        said = f"Blind mode is {'on' if is_blind else 'off'}."
+        self.writes.submit(
+            lambda _: self.project.set_setting("blind", is_blind), lambda _: self.status_message.emit(said)
+        )
 
-        self.writes.submit(lambda _: self.project.set_setting("blind", is_blind), done, self.failed.emit, touches=[])
+    def try_model_again(self) -> None:
+        self._load_model()
 
     def open_document(self, document_id: int) -> None:
         self.review.open(document_id)
@@ -135,7 +170,7 @@ class Session(QObject):
             self.candidates.look_for(label.id)
             added(label)
 
-        self.writes.submit(lambda _: self.project.add_label(path, description), done, refused, touches=[])
+        self.writes.submit(lambda _: self.project.add_label(path, description), done, refused)
 
     def undo(self, *, even_an_import: bool = False) -> None:
         def step() -> Entry | None:
@@ -160,30 +195,86 @@ class Session(QObject):
             else:
                 self.navigation.show(Page.REVIEW)
 
+    def finish_writing(self) -> bool:
+        """Before closing. If it returns False, a failure has been reported, and the session should stay open."""
+        if not self.writes.drain():
+            return False
+        stopped = self.imports.stop()
+        return self.writes.drain() and stopped
+
     def close(self) -> None:
-        for part in (
-            self.imports,
-            self.writes,
-            self._reader,
-            self.queue,
-            self.browser,
-            self.insight_runner,
-            self.training,
-            self.auto_backup,
-        ):
-            part.close()
         ui_state = {
             "page": self.navigation.page,
             "history": self.navigation.history_is_open,
             "filter": asdict(self.browser.filter),
             "queue": self.queue.as_json(),
             "blind": self.is_blind,
-            "paused": self.training.backlog_is_paused,
+            "paused": self.scoring.is_paused,
         }
-        with contextlib.suppress(RubricatorError):  # only a convenience
+        with closing(self.project), suppress(RubricatorError):  # only a convenience
+            self._parts.close()
             self.project.set_setting(_UI_STATE, ui_state)
             self.project.set_setting("current_document", self.queue.current)
-        self.project.close()
+
+    def _follow(self, changes: ChangeSet, already_shown: int | None) -> None:
+        if changes.labels:
+            self.suggester.follow_tree()
+            self.review.follow_tree()
+            self.candidates.follow_tree()
+        if changes.settings and self.is_blind != self.browser.is_blind:
+            self._follow_blindness(afresh=True)
+        if changes.models:
+            self._follow_model()
+        if self._concerns_the_queue(changes, already_shown):
+            self.review.reload(keep_ticks=changes.labels)
+            self._refresh_browser()
+        self._follow_counts()
+        self.training.train_if_due()
+        every_row = changes.labels or changes.many_documents or changes.settings
+        self.rows_changed.emit(None if every_row else list(changes.documents))
+        self.changed.emit(changes)
+        if changes.models:
+            self.model_status_changed.emit()
+
+    def _concerns_the_queue(self, changes: ChangeSet, already_shown: int | None) -> bool:
+        """While an import runs, planning the queue anew for each batch would keep the person waiting."""
+        importing = self.imports.is_running
+        follows_additions = not (self.queue.upcoming and (importing or changes.outside))
+        return (
+            bool(changes.documents - {already_shown})
+            or (changes.many_documents and not importing)
+            or (changes.added_documents and follows_additions)
+        )
+
+    def _follow_model(self) -> None:
+        if (model := self.model) and model.id != self.scoring.loaded_id:
+            if model.has_own_encoder or self.encoder.reference == self.project.encoder:
+                self._load_model()
+            elif not self.encoder.is_loading:
+                self.encoder.load()
+
+    def _load_model(self) -> None:
+        if self.scoring.can_run:
+            self.scoring.load_model()
+            self.suggester.follow_model(from_next_document=self.training.is_in_background)
+            self.queue.follow_model()
+            self.review.follow_model()
+            self.model_status_changed.emit()
+
+    def _follow_encoder(self, is_another: bool) -> None:
+        if not is_another and self.model and not self.model.has_own_encoder:
+            self._load_model()
+        self.training.encoder_loaded(is_another=is_another)
+
+    def _follow_training(self) -> None:
+        self.scoring.hold_backlog(self.training, self.training.is_training)
+        if not self.training.is_training and self.encoder.current:
+            self._follow_model()  # which says so, if training failed and the model does not fit a new encoder
+        self.model_status_changed.emit()
+
+    def _use_names(self, names: NameMatcher | None) -> None:
+        self.queue.use_names(names)
+        self.candidates.use_names(names)
 
     def _follow_blindness(self, *, afresh: bool) -> None:
         """With `afresh`, what is on screen or next in line was made in the other mode."""
@@ -198,8 +289,6 @@ class Session(QObject):
                 self.queue.choose(Queue())
             else:
                 self.queue.replan()
-        self.blindness_changed.emit()
-        self.rows_changed.emit(None)
         self.navigation.changed.emit()
 
     def _refresh_browser(self) -> None:
@@ -208,55 +297,23 @@ class Session(QObject):
 
     def _none_need(self, label_id: int) -> None:
         if label_id in self.tree:
-            self.status_message.emit(f"No finished document seems to need {self.tree.path(label_id)}.")
+            self.status_message.emit(f"No reviewed document seems to need {self.tree.path(label_id)}.")
 
     def _scored(self, document_ids: list[int], count: int) -> None:
-        finished = self.scored < count == self.state.counts.documents
-        self.scored = count
+        finished = self.scoring.scored < count == self.state.counts.documents
+        self.scoring.scored = count
         self.queue.scored(count, self.state.counts.documents)
         self.rows_changed.emit(document_ids)
         if finished and self.browser.selected_count < 2:
             self._refresh_browser()
 
-    def _model_changed(self) -> None:
-        self.scored = 0
-        self.queue.model_changed()
-        self.training.scoring.restart_backlog()
-        self.writes.submit(lambda _: None, lambda _: None, self.failed.emit, touches=[])  # recounts the new reviews
-
-    def _edited(self, document_ids: list[int] | None) -> None:
-        reshaped = list(self.state.tree) != list(self.tree)
-        if reshaped:
-            self.tree = self.state.tree
-            self.suggester.follow(self.tree)
-            self.review.follow(self.tree)
-            if self.candidates.label_id not in self.tree:
-                self.candidates.dismiss()
-            self.tree_changed.emit()
-            self.review.answer_changed.emit()
-        documents, self._documents = self._documents, self.state.counts.documents
-        if self._documents < documents or (self._documents > documents and not self.queue.upcoming):
-            document_ids = None
-        if self.state.model_id != (self.training.model and self.training.model.id) and not self.training.is_training:
-            self.training.reload()
-        if document_ids is None:
-            self.review.reload(keep_ticks=reshaped)
-            self._refresh_browser()
-        self.rows_changed.emit(None if reshaped else document_ids)
-        self._follow_counts()
-        self.state_changed.emit()
-
-    def _follow_intake(self) -> None:
-        if self.imports.is_running != self._holds_backlog:
-            self._holds_backlog = self.imports.is_running
-            self.training.hold_backlog(self._holds_backlog)
-
     def _follow_counts(self) -> None:
-        if self.state.counts.documents != self._documents_taken_in and not self.imports.is_running:
-            self._documents_taken_in = self.state.counts.documents
+        documents = self.state.counts.documents
+        if documents != self._documents_indexed and not self.imports.is_running:
+            self._documents_indexed = documents
             self.browser.documents_added()
-            self.training.scoring.restart_backlog()
-        self.training.follow(self.tree, self.state.counts)
+            self.scoring.inference.restart_backlog()
+        self.encoder.follow_count(documents)
 
     def _step(self, step: Callable[[], Entry | None], *, undo: bool) -> None:
         def work(_progress: object) -> tuple[Entry, Subject] | None:
@@ -271,7 +328,6 @@ class Session(QObject):
                     (self.queue.reopen if undo else self.queue.finish)(subject.document_id)
                 self.show_subject(subject)
                 self.status_message.emit(f"{'Undid' if undo else 'Redid'}: {entry.description}.")
-            self.state_changed.emit()
 
         def not_done(error: Exception) -> None:
             done(None)

@@ -1,106 +1,117 @@
-"""The one writer. Edits are queued in order, and one signal says what each changed."""
+"""The window's one writer. Edits run in order, and each comes back with what it changed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from rubricator.app.session.project_state import ProjectState
 from rubricator.app.threads.gui_priority import yield_to_gui
 from rubricator.app.threads.worker import Task, Worker
-from rubricator.core.labels import LabelTree
+from rubricator.core.change_set import ChangeSet
+from rubricator.core.errors import RubricatorError
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
-from rubricator.core.store.journal import Entry
-from rubricator.core.store.queries import Counts
 
 T = TypeVar("T")
+Update = tuple[ProjectState, ChangeSet]
 
-_LOOK_EVERY = 1000  # milliseconds
-
-
-@dataclass(frozen=True)
-class ProjectState:
-    tree: LabelTree
-    counts: Counts
-    new_reviews: int  # that the active model has not learned from
-    undo: Entry | None
-    redo: Entry | None
-    model_id: str | None
-
-    @classmethod
-    def of(cls, project: Project, earlier: "ProjectState | None" = None) -> "ProjectState":
-        """It is `earlier` itself, if nothing has changed since that."""
-        model, counts, journal = project.models.active(), project.documents.counts(), project.journal
-        marks = (journal.next_undo(), journal.next_redo(), model.id if model else None)
-        if earlier and (counts, *marks) == (earlier.counts, earlier.undo, earlier.redo, earlier.model_id):
-            return earlier
-        newer = project.documents.reviewed_since(model.entry_id if model else 0)
-        taken_back = model.examples - (counts.reviewed - newer) if model and model.entry_id else 0
-        return cls(project.tree(), counts, max(newer, taken_back), *marks)
+_POLL_EVERY = 1000  # milliseconds
 
 
 class WriteQueue(QObject):
-    """It also notices what an import or another program does to the project."""
+    """It also collects what imports, training and other programs change: after each edit, and once a second."""
 
-    changed = Signal(object)  # the ids of the documents that changed, or None if any may have
+    changed = Signal(object, object)  # a ChangeSet, and the document whose change is on screen already, if any
+    failed = Signal(object)
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
+        project.database.take_changes()  # they are in the first state
         self.state = self._latest = ProjectState.of(project)  # the second belongs to the thread
-        self.unfinished = 0
         self._project = project
+        self._is_polling = False
+        self._unread = ChangeSet()  # kept for the next try, if reading the state fails
         self._worker = Worker("writer", self, yields_to_gui=False)  # it may hold the turn to write
-        self._watch = QTimer(self, singleShot=True, interval=_LOOK_EVERY)
-        self._watch.timeout.connect(self._look)
-        self._watch.start()
+        self._timer = QTimer(self, interval=_POLL_EVERY)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+
+    @property
+    def unfinished(self) -> int:
+        return self._worker.unfinished - self._is_polling
 
     def submit(
         self,
         edit: Callable[[Progress], T],
-        done: Callable[[T], object],
-        failed: Callable[[Exception], object],
-        *,
-        touches: list[int] | None = None,
+        done: Callable[[T], object] = lambda _: None,
+        failed: Callable[[Exception], object] | None = None,
         progress: Progress = silent,
+        *,
+        already_shown: int | None = None,
     ) -> Task:
-        def work(report: Progress) -> tuple[T, ProjectState, list[int] | None]:
-            known = None if self._others_have_edited() else touches
-            result = edit(report)
-            yield_to_gui()
-            self._latest = ProjectState.of(self._project)
-            return result, self._latest, known
+        """`done` is called once the screens have refreshed."""
 
-        def succeeded(outcome: tuple[T, ProjectState, list[int] | None]) -> None:
-            self.unfinished -= 1
-            result, self.state, known = outcome
-            self.changed.emit(known)
+        def succeeded(outcome: tuple[T, Update]) -> None:
+            result, (self.state, changes) = outcome
+            self.changed.emit(changes, already_shown)
             done(result)
 
-        def did_not(error: Exception) -> None:
-            self.unfinished -= 1
-            failed(error)
+        def work(report: Progress) -> tuple[T, Update]:
+            return edit(report), self._collect()
 
-        self.unfinished += 1
-        return self._worker.submit(work, succeeded, did_not, progress)
+        return self._worker.submit(work, succeeded, failed or self.failed.emit, progress)
+
+    def collect(self, then: Callable[[], object], also: ChangeSet | None = None) -> None:
+        """For work on another thread, whose end should not wait for the next poll."""
+
+        def done(update: Update) -> None:
+            self._publish(update)
+            then()
+
+        def not_done(error: Exception) -> None:
+            self.failed.emit(error)
+            then()
+
+        self._worker.submit(lambda _: self._collect(also), done, not_done)
+
+    def drain(self) -> bool:
+        """Waits for the queued edits. Returns whether all were saved."""
+        return self._worker.drain()
 
     def close(self) -> None:
-        self._watch.stop()
+        self._timer.stop()
         self._worker.close()
 
-    def _others_have_edited(self) -> bool:
-        journal = self._project.journal
-        return (journal.next_undo(), journal.next_redo()) != (self._latest.undo, self._latest.redo)
+    def _collect(self, also: ChangeSet | None = None) -> Update:
+        yield_to_gui()
+        self._unread |= self._project.database.take_changes() | (also or ChangeSet())
+        earlier, changes = self._latest, self._unread
+        if changes:
+            self._latest, self._unread = earlier.after(self._project, changes), ChangeSet()
+        return self._latest, changes | self._latest.changes_since(earlier) if changes.outside else changes
 
-    def _look(self) -> None:
-        def work(_progress: Progress) -> tuple[ProjectState, bool]:
-            before, self._latest = self._latest, ProjectState.of(self._project, self._latest)
-            return self._latest, (before.undo, before.redo) != (self._latest.undo, self._latest.redo)
+    def _publish(self, update: Update) -> None:
+        self.state, changes = update
+        if changes:
+            self.changed.emit(changes, None)
 
-        def done(outcome: tuple[ProjectState, bool]) -> None:
-            self._watch.start()
-            if outcome[0] is not self.state:
-                self.state = outcome[0]
-                self.changed.emit(None if outcome[1] else [])
+    def _poll(self) -> None:
+        def work(_progress: Progress) -> Update:
+            with suppress(RubricatorError):  # the next edit will say what is wrong
+                return self._collect()
+            return self._latest, ChangeSet()
 
-        self._worker.submit(work, done, lambda _: self._watch.start())  # the next edit will say what is wrong
+        def done(update: Update) -> None:
+            self._is_polling = False
+            self._publish(update)
+
+        def not_done(error: Exception) -> None:
+            self._timer.stop()  # or the same error would come every second; each edit still collects
+            self._is_polling = False
+            self.failed.emit(error)
+
+        if not self._is_polling:
+            self._is_polling = True
+            self._worker.submit(work, done, not_done)

@@ -1,5 +1,6 @@
 """Work done off the GUI thread, with its results delivered back on it."""
 
+import logging
 import queue
 import threading
 import time
@@ -7,15 +8,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal, Slot
 
 from rubricator.app.threads.gui_priority import gui_priority, yield_to_gui
 from rubricator.core.errors import Cancelled
+from rubricator.core.log import log_failure
 from rubricator.core.progress import Progress, Step, silent
 
 T = TypeVar("T")
 
-_TELL_EVERY = 0.1  # seconds
+_REPORT_EVERY = 0.1  # seconds
+_log = logging.getLogger(__name__)
 
 
 class MainThreadInvoker(QObject):
@@ -31,6 +34,9 @@ class MainThreadInvoker(QObject):
     def post(self, call: Callable[..., object], *arguments: Any) -> None:
         if self._open:
             self._posted.emit(partial(call, *arguments))
+
+    def deliver_now(self) -> None:
+        QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
 
     def close(self) -> None:
         self._open = False
@@ -60,6 +66,8 @@ class Worker(QObject):
         self._invoker = MainThreadInvoker(self)
         self._waiting: queue.Queue[Callable[[], None] | None] = queue.Queue()
         self._closing = False
+        self._failures = 0
+        self.unfinished = 0  # tasks whose outcome has not been delivered
         self._thread = threading.Thread(target=self._loop, name=name, daemon=True)
         self._thread.start()
 
@@ -69,35 +77,50 @@ class Worker(QObject):
         done: Callable[[T], object],
         failed: Callable[[Exception], object],
         progress: Progress = silent,
+        given_task: Task | None = None,
     ) -> Task:
         """Exactly one of `done` and `failed` is called. A cancelled task fails with `Cancelled`."""
-        task = Task()
-
-        told_stage, told_at = "", 0.0
+        task = given_task or Task()
+        shown_stage, shown_at = "", 0.0
 
         def report(step: Step) -> None:
-            nonlocal told_stage, told_at
+            nonlocal shown_stage, shown_at
             if self._yields_to_gui:
                 yield_to_gui()
             if task.cancelled or self._closing:
                 raise Cancelled
-            is_news = step.loss is not None or step.stage != told_stage or time.monotonic() - told_at > _TELL_EVERY
+            is_news = step.loss is not None or step.stage != shown_stage or time.monotonic() - shown_at > _REPORT_EVERY
             if is_news and progress is not silent:
-                told_stage, told_at = step.stage, time.monotonic()
+                shown_stage, shown_at = step.stage, time.monotonic()
                 self._invoker.post(progress, step)
+
+        def deliver(callback: Callable[[Any], object], outcome: object) -> None:
+            self.unfinished -= 1
+            self._failures += callback is failed and not isinstance(outcome, Cancelled)
+            callback(outcome)
 
         def run() -> None:
             try:
                 yield_to_gui()
-                self._invoker.post(done, work(report))
+                self._invoker.post(deliver, done, work(report))
             except Exception as error:
-                self._invoker.post(failed, error)
+                log_failure(_log, f"A task of the {self._thread.name} thread", error)
+                self._invoker.post(deliver, failed, error)
 
+        self.unfinished += 1
         self._waiting.put(run)
         return task
 
+    def drain(self) -> bool:
+        """Waits for every task and delivers its outcome, and so for any that those add. Returns whether none failed."""
+        failures = self._failures
+        while self.unfinished:
+            self._waiting.join()
+            self._invoker.deliver_now()
+        return self._failures == failures
+
     def close(self, patience: float | None = None) -> None:
-        """Cancels what reports progress, and waits for the rest, so that no queued edit is lost."""
+        """Cancels what reports progress, and waits for the rest. No outcome is delivered; `drain` does that."""
         self._closing = True
         self._invoker.close()
         self._waiting.put(None)
@@ -106,3 +129,4 @@ class Worker(QObject):
     def _loop(self) -> None:
         while run := self._waiting.get():
             run()
+            self._waiting.task_done()

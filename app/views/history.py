@@ -32,7 +32,7 @@ class HistoryPanel(QFrame):
         self.entries.itemClicked.connect(self._show_subject)
         self.entries.itemActivated.connect(self._show_subject)
         self.entries.verticalScrollBar().valueChanged.connect(self._read_more)
-        session.state_changed.connect(self._refresh)
+        session.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -58,7 +58,7 @@ class HistoryPanel(QFrame):
         self.hint.setText(
             "Choose an edit to see what it changed."
             if entries
-            else "Nothing is done yet. Every edit will be listed here."
+            else "There are no edits yet. Every edit will be listed here."
         )
 
     def _show_subject(self) -> None:

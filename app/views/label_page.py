@@ -21,6 +21,7 @@ from rubricator.app.widgets.common import (
     swatch,
 )
 from rubricator.app.wording.phrases import count_of
+from rubricator.core.change_set import ChangeSet
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _BUTTONS = {
@@ -41,8 +42,8 @@ class LabelPage(QFrame):
         self.tree = LabelTreeWidget(session, actions)
         self.tree.setProperty("look", "table")
         self.tree.setAccessibleName("Label tree")
-        self.tree.setHeaderLabels(["Label", "Documents", "With branch", "Description"])
-        for place, width in enumerate((340, 100, 110)):
+        self.tree.setHeaderLabels(["Label", "Documents", "Including sub-labels", "Description"])
+        for place, width in enumerate((340, 100, 160)):
             self.tree.setColumnWidth(place, width)
         for place in (1, 2):
             self.tree.headerItem().setTextAlignment(place, _RIGHT)
@@ -60,12 +61,16 @@ class LabelPage(QFrame):
         self._pages.addWidget(empty)
         self._pages.addWidget(frame(column(tools, self.tree, self._summary, margins=(16, 12, 16, 8))))
         self.setFocusProxy(self.tree)
-        session.tree_changed.connect(self._show_tree)
-        session.state_changed.connect(self._show_counts)
+        session.changed.connect(self._follow_changes)
         session.review.answer_changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_tree()
+        self._show_counts()
+
+    def _follow_changes(self, changes: ChangeSet) -> None:
+        if changes.labels:
+            self._show_tree()
         self._show_counts()
 
     def _show_tree(self) -> None:

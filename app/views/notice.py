@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import ActionButton, button, plain_label, row, show_step
+from rubricator.app.wording.phrases import learned_undone_answers
 from rubricator.core.inference.fetching import DOWNLOADING
 from rubricator.core.progress import Step
 
@@ -14,8 +15,7 @@ from rubricator.core.progress import Step
 class Notice(QFrame):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._training, self._encoder = session.training, session.training.encoder
-        self._auto_backup = session.auto_backup
+        self._session, self._encoder, self._auto_backup = session, session.encoder, session.auto_backup
         self.setProperty("look", "notice")
         self.message = plain_label(wrap=True)
         self._bar = QProgressBar(textVisible=False)
@@ -31,18 +31,18 @@ class Notice(QFrame):
         self.cancel.clicked.connect(self._encoder.cancel)
         self.retry.clicked.connect(self._retry)
         self.dismiss.clicked.connect(self._dismiss)
-        self._auto_backup.changed.connect(self._refresh)
-        self._training.changed.connect(self._refresh)
+        for changed in (self._auto_backup.changed, session.model_status_changed, session.changed):
+            changed.connect(self._refresh)
         self._refresh()
 
     def _retry(self) -> None:
-        (self._encoder.retry if self._encoder.problem else self._training.try_model_again)()
+        (self._encoder.retry if self._encoder.problem else self._session.try_model_again)()
 
     def _dismiss(self) -> None:
         (self._auto_backup if self._auto_backup.warning and not self._encoder.problem else self._encoder).dismiss()
 
     def _refresh(self) -> None:
-        encoder = self._encoder
+        session, encoder = self._session, self._encoder
         shown: tuple[object, ...]
         if encoder.step:
             show_step(self._bar, encoder.step)
@@ -51,8 +51,10 @@ class Notice(QFrame):
             message, shown = f"{encoder.problem} The project keeps its encoder.", (self.retry, self.dismiss)
         elif encoder.problem:
             message, shown = f"{encoder.problem} Labelling by hand still works.", (self.retry, self.use_folder)
-        elif self._training.model_problem:
-            message, shown = self._training.model_problem, (self.retry, self.retrain)
+        elif session.scoring.problem:
+            message, shown = session.scoring.problem, (self.retry, self.retrain)
+        elif session.model and session.state.model_learned_undone_answers and not session.training.is_training:
+            message, shown = learned_undone_answers(session.model), (self.retrain,)
         elif self._auto_backup.warning:
             message, shown = self._auto_backup.warning, (self.dismiss,)
         else:

@@ -61,7 +61,7 @@ class _Rows(QAbstractListModel):
         project, tree = self._session.project, self._session.tree
         suggestions = self._session.suggester.stored(ids)
         if not self._session.is_blind:
-            self._session.training.scoring.prefer([each for each in ids if each not in suggestions])
+            self._session.scoring.inference.prefer([each for each in ids if each not in suggestions])
         self._loaded |= dict.fromkeys(ids, _Row())
         for document in project.documents.many(ids):
             suggested = label_names(tree, suggestions[document.id].labels if document.id in suggestions else ())
@@ -105,7 +105,7 @@ class QueuePanel(QWidget):
         # After the keypress has painted the document, and once for all the changes that it made.
         self._soon = QTimer(self, singleShot=True, interval=40)
         self._soon.timeout.connect(self._refresh)
-        for changed in (session.queue.changed, session.state_changed):
+        for changed in (session.queue.changed, session.changed):
             changed.connect(lambda: self._soon.isActive() or self._soon.start())
         session.rows_changed.connect(self.rows.forget)
         self._refresh()

@@ -40,7 +40,7 @@ class StatusLine(QFrame):
         self._expiry.timeout.connect(self.message.clear)
         session.status_message.connect(self._tell)
         session.rows_changed.connect(self._refresh)
-        session.training.changed.connect(self._refresh)
+        session.model_status_changed.connect(self._refresh)
         self._refresh()
 
     def _tell(self, message: str) -> None:
@@ -48,14 +48,16 @@ class StatusLine(QFrame):
         self._expiry.start()
 
     def _refresh(self) -> None:
-        training, scored, total = self._session.training, self._session.scored, self._session.state.counts.documents
-        behind = training.model and training.device and not training.model_problem and 0 < scored < total
-        paused = training.backlog_is_paused and scored < total
+        session, scoring = self._session, self._session.scoring
+        scored, total = scoring.scored, session.state.counts.documents
+        behind = session.model and scoring.device and not scoring.problem and 0 < scored < total
+        paused = scoring.is_paused and scored < total
         counted = f"Scored {scored:,} of {total:,}" if behind else ""
-        self.backlog.setText(f"{counted or 'Scoring'}: paused" if paused else counted)
-        self.pause.setText("Go on" if paused else "Pause")
-        self.pause.setVisible(bool(behind or paused))
-        self.model.setText(model_name(training.model) if training.model else "No model yet")
-        self.device.setText(_DEVICE_NAMES.get(training.device or "", ""))
-        self.device.setHidden(not training.device)
-        self.blind.setHidden(not self._session.is_blind)
+        retraining = "Retraining in the background" if session.training.is_in_background else ""
+        self.backlog.setText(f"{counted or 'Scoring'}: paused" if paused else retraining or counted)
+        self.pause.setText("Resume" if paused else "Pause")
+        self.pause.setVisible(bool((behind and not retraining) or paused))
+        self.model.setText(model_name(session.model) if session.model else "No model yet")
+        self.device.setText(_DEVICE_NAMES.get(scoring.device or "", ""))
+        self.device.setHidden(not scoring.device)
+        self.blind.setHidden(not session.is_blind)

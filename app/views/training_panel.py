@@ -33,13 +33,13 @@ class TrainingPanel(QFrame):
         self.setLayout(self._layout)
         self.hide()
         self.cancel.clicked.connect(self._cancel_or_hide)
-        self._training.training_started.connect(self._started)
-        self._training.training_stepped.connect(self._stepped)
+        self._training.started.connect(self._started)
+        self._training.stepped.connect(self._stepped)
         self._training.changed.connect(self._show_outcome)
 
     def _cancel_or_hide(self) -> None:
         if self._training.is_training:
-            self._training.cancel_training()
+            self._training.cancel()
         else:
             self.hide()
 
@@ -48,12 +48,12 @@ class TrainingPanel(QFrame):
         if self.plot:
             self.plot.clear()
         self._stepped(Step("Starting"))
-        self.setVisible(not self._training.is_training_unasked)
+        self.setVisible(not self._training.is_in_background)
 
     def _stepped(self, step: Step) -> None:
         self.stage.setText(step.stage)
         show_step(self.bar, step)
-        if step.loss is None or self._training.is_training_unasked:
+        if step.loss is None or self._training.is_in_background:
             return
         if step.stage != self._curve_stage:
             self._begin_curve(step.stage)
@@ -70,7 +70,7 @@ class TrainingPanel(QFrame):
         self.bar.setVisible(training)
         self.cancel.setText("Cancel" if training else "Hide")
         if not training:
-            self.stage.setText(self._training.training_outcome)
+            self.stage.setText(self._training.outcome)
             if self._curve is None:
                 self.hide()
 

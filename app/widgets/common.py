@@ -113,10 +113,13 @@ class ActionButton(_Button):
         if look != "primary":
             self.setIcon(action.icon())
             self.setIconSize(QSize(20 if text else 16, 16))  # which leaves a gap before the text
-        self.clicked.connect(action.trigger)
-        self.clicked.connect(self._follow)
+        self.clicked.connect(self._trigger)
         action.changed.connect(self._follow)
         self._follow()
+
+    def _trigger(self) -> None:
+        self._action.trigger()
+        self._follow()  # the click has toggled this button, whether or not the action followed
 
     def _follow(self) -> None:
         self.setEnabled(self._action.isEnabled())

@@ -1,11 +1,11 @@
 """Phrases that the window and the commands share."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rubricator.core.documents import Document, State
+from rubricator.core.errors import Message, Remedy
 from rubricator.core.labels import LabelTree
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.backups import Backup
@@ -40,16 +40,6 @@ QUEUE_NAMES = {
 }
 GIGABYTE = 10**9
 SOUND = "The database and the models are sound."
-_FLAG = re.compile(r"\(--([a-z-]+)[^)]*\)")
-_CONTROLS = {
-    "format": "Read as",
-    "sheet": "Sheet",
-    "encoding": "Encoding",
-    "header-row": "Header row",
-    "label": "Use as",
-    "label-layout": "Label columns hold",
-    "label-separator": "Labels split at",
-}
 
 
 def count_of(count: int, noun: str) -> str:
@@ -100,13 +90,17 @@ def model_name(model: ModelInfo) -> str:
     return f"Model {model.number}: {HEADS[model.head]}{recipe} from {source}"
 
 
-def worse_model(model: ModelInfo) -> str:
-    return f"Model {model.number} is clearly worse than the active one on the same documents, so that one stays in use."
+def why_not_in_use(model: ModelInfo, *, is_worse: bool) -> str:
+    if is_worse:
+        return (
+            f"Model {model.number} is clearly worse than the active model on the same documents, so it is not in use."
+        )
+    return f"Model {model.number} is not in use, because another model was chosen while it trained."
 
 
-def without_flags(message: str) -> str:
-    """Core's messages name the flag that settles a matter. The import dialog names its control instead."""
-    return _FLAG.sub(lambda flag: f"(“{_CONTROLS[flag[1]]}”)" if flag[1] in _CONTROLS else flag[0], message)
+def learned_undone_answers(model: ModelInfo) -> Message:
+    said = f"Model {model.number} learned from answers that have been undone, so its figures may be too high."
+    return Message(f"{said} Train a new one.", Remedy.TRAIN)
 
 
 def export_summary(count: int, file: Path, companion: Path | None) -> str:

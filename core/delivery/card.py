@@ -23,8 +23,8 @@ def model_card(project: Project, model: ModelInfo, manifest: Manifest, progress:
     cases = held_out_cases(project, model, progress=progress)
     measure = "Accuracy" if manifest.single_label else "Micro-F1"
     quality = (
-        f"{measure}, with its 95% interval: {figure}. That is on {sum(case.fair for case in cases):,} documents that "
-        "were drawn at random or came labelled, each scored by a fit that had not seen it."
+        f"{measure}, with its 95% interval: {figure}. It was measured on {sum(case.fair for case in cases):,} "
+        "held-out documents, which were drawn at random or imported with labels."
         if (figure := headline(cases, manifest.single_label))
         else "It was not measured: the project had too few answers on documents drawn at random."
     )

@@ -19,7 +19,7 @@ from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.scoring import require_model
 from rubricator.core.store.label_edits import adopt_tree
-from rubricator.core.store.models import ModelInfo
+from rubricator.core.store.models import ACTIVE_MODEL, ModelInfo
 from rubricator.core.training.job import new_model_id
 
 
@@ -55,7 +55,7 @@ def start_from(exported: Path, folder: str | Path, progress: Progress = silent) 
         try_out(target, exported, project.encoder, progress)
         with project.database.write() as connection:
             adopt_tree(connection, tree, max((label.id for label in own.labels), default=0))
-        project.set_setting("active_model", project.models.adopt(own, entry_id=0).id)
+        project.set_setting(ACTIVE_MODEL, project.models.adopt(own, entry_id=0).id)
         project.set_setting("retrain_every", 0)  # a few corrections must not replace all that it has learned
 
     # A stranger's model must not choose what is downloaded.

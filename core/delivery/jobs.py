@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from rubricator.core.delivery.arriving import copy_model, try_out
-from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.files import new_folder
 from rubricator.core.inference.bundle import copy_encoder, copy_file, public_name
 from rubricator.core.inference.encoder_files import TOKENIZER, WEIGHT_FILES
@@ -30,7 +30,7 @@ _WITNESSES = 50
 
 @dataclass(frozen=True)
 class _Origin:
-    entry_id: int  # the last journal entry that the job holds
+    entry_id: int  # that of the newest answer that the job holds
     encoder: str
     witnesses: list[tuple[int, int]]  # some documents' ids and hashes, since two projects can share their labels
 
@@ -42,7 +42,7 @@ class _Origin:
             return cls(int(fields["entry_id"]), str(fields["encoder"]), witnesses)
         except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             raise RubricatorError(
-                f"{folder} is not a training job. `rubricator train --save-job` makes one."
+                f"{folder} is not a training job. Save one from a project first.", remedy=Remedy.SAVE_JOB
             ) from error
 
     def is_in(self, project: Project) -> bool:
@@ -55,9 +55,12 @@ class _Origin:
 def save_job(project: Project, target: Path, options: TrainOptions, progress: Progress = silent) -> int:
     """With its encoder or word vectors, so that it runs offline. Returns how many examples it holds."""
     if options.encoder and options.recipe == "quick":
-        raise RubricatorError("A quick job uses the project's encoder. Leave out --encoder, or choose another recipe.")
+        raise RubricatorError(
+            "A quick job uses the project's encoder. Name no other encoder, or choose another recipe.",
+            remedy=Remedy.CHOOSE_RECIPE,
+        )
     progress(Step("Reading documents"))
-    entry_id, job = project.documents.last_entry_id(), snapshot(project, options)
+    entry_id, job = project.documents.last_answer_id(), snapshot(project, options)
     with explain_os_errors(f"write {target}"), new_folder(target) as draft:
         if options.recipe != "paper":
             copy_encoder(fetch_encoder(job.encoder, progress), draft / OWN_ENCODER, progress)

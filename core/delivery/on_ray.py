@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.errors import RubricatorError, explain_os_errors, first_line
+from rubricator.core.errors import Message, RubricatorError, explain_os_errors, first_line, remedy_of
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.record import Record, RowProblem
@@ -72,11 +72,11 @@ def predict_on_ray(
                 listener.lines("\n".join(content))
                 listener.progress(Step(SCORING, done := done + len(content)))
             elif kind == "note":
-                listener.note(content)
+                listener.note(Message(*content))
             elif kind == "rejected":
                 listener.reject(RowProblem(**content))
             else:
-                raise RubricatorError(content)
+                raise RubricatorError(content[0], remedy=content[1])
 
 
 def _row(kind: str, content: Any) -> Row:
@@ -88,7 +88,7 @@ def _read(file: Row, reading: ReadOptions) -> Iterator[Row]:
     rejected: list[RowProblem] = []
     try:
         source = Source(Path(path), reading)
-        yield from (_row("note", guess) for guess in source.guesses)
+        yield from (_row("note", [guess, remedy_of(guess)]) for guess in source.guesses)
         records = numbered_records(source, rejected.append)
         while (some := list(islice(records, TEXTS_A_STEP))) or rejected:
             yield from (_row("rejected", problem.summary()) for problem in rejected)
@@ -96,7 +96,7 @@ def _read(file: Row, reading: ReadOptions) -> Iterator[Row]:
             if some:
                 yield _row("texts", [name, [(each.text, each.id) for each in some]])
     except RubricatorError as error:
-        yield _row("error", str(error))
+        yield _row("error", [str(error), error.remedy])
 
 
 def _packed(model_folder: Path, predictor: Predictor) -> dict[str, bytes]:
@@ -130,7 +130,8 @@ def _require_an_answer(address: str) -> None:
     which asks cloud metadata addresses where it is, even with its reporting off."""
     if not (parts := _ADDRESS.fullmatch(address)) or int(parts[3]) >= 2**16:
         raise RubricatorError(
-            "--ray takes the HOST:PORT of a running cluster. Start Ray yourself, and give the address that it prints."
+            "Ray's address must be the HOST:PORT of a running cluster. "
+            "Start Ray yourself, and give the address that it prints."
         )
     try:
         socket.create_connection((parts[1] or parts[2], int(parts[3])), _CONNECT_SECONDS).close()
@@ -151,7 +152,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         import ray.data
     except ImportError as error:
-        raise RubricatorError('--ray needs Ray. Run `pip install -e ".[ray]"` in Rubricator\'s folder.') from error
+        raise RubricatorError('Ray is not installed. Run `pip install -e ".[ray]"` in Rubricator\'s folder.') from error
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ValueError, OSError, RuntimeError) as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.formats import (
     csv_format,
     docx_format,
@@ -123,5 +123,6 @@ def _by_suffix(file_name: str, suffix: str, formats: dict[str, tuple[str, ...]])
     usual = dict.fromkeys(suffixes[0] for suffixes in formats.values() if suffixes)
     raise RubricatorError(
         f"Cannot tell the format of {file_name}: its name must end in {', '.join(usual)} or the like. "
-        "Rename it, or name its format (--format)."
+        "Rename it, or name its format.",
+        remedy=Remedy.NAME_FORMAT,
     )

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import IO, Any
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import RubricatorError, remedy_of
 from rubricator.core.formats.columns import ReadOptions, column_key, is_own_export
 from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, named_rows
 from rubricator.core.formats.input_file import InputFile
@@ -39,7 +39,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
         raise RubricatorError(f"{file.name} has no header. Put a row of column names above its first row.")
     header_row, header = find_header(top, options)
     if fault := text.fault_in("".join(header)):
-        raise RubricatorError(f"The header of {file.name} has {fault}.")
+        raise RubricatorError(f"The header of {file.name} has {fault}.", remedy=remedy_of(fault))
     own = is_own_export(header)
     header = list(map(unguard, header)) if own else header
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from typing import IO, Any
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.cells import ErrorValue, WrittenNumber
 from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key
 from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, named_rows
@@ -40,7 +40,11 @@ def read(file: InputFile, options: ReadOptions) -> Table:
             yield from named_rows(_lines(book[chosen], len(header)), header_row, header)
 
     others = [title for title in tops if title != chosen]
-    note = f"Only the sheet '{chosen}' of {file.name} is read, and not {', '.join(map(repr, others))} (--sheet)."
+    note = Message(
+        f"Only the sheet '{chosen}' of {file.name} is read, and not {', '.join(map(repr, others))}. "
+        "You can name another.",
+        Remedy.NAME_SHEET,
+    )
     notes = (note,) if others and not options.sheet else ()
     return Table(distinct(header), rows, header_row, sheets=(chosen, *others), notes=notes, blank_is_absent=True)
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeVar
 
-from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.errors import Message, Remedy, RubricatorError, explain_os_errors
 from rubricator.core.formats import READERS, SUFFIXES, reader_name
 from rubricator.core.formats.cells import OneLabel
 from rubricator.core.formats.columns import ReadOptions
@@ -99,7 +99,7 @@ def documents_table(members: list[Member], options: ReadOptions) -> Table:
             yield from [member] if isinstance(member, RowProblem) else guarded(member.name, partial(rows_of, member))
 
     nested = any(isinstance(member, InputFile) and "/" in member.name for member in members)
-    note = 'Subfolders are read as labels. If they are none, read no labels (--label "").'
+    note = Message("Subfolders are read as labels. If they are not labels, leave them out.", Remedy.READ_NO_LABELS)
     return Table(
         ["id", "text", *([FOLDER] if nested else [])],
         rows,
@@ -114,7 +114,7 @@ def guarded(name: str, read: Callable[[], Iterator[T]]) -> Iterator[T | RowProbl
     try:
         yield from read()
     except RubricatorError as error:
-        yield RowProblem(0, str(error), name)
+        yield RowProblem(0, Message(str(error), error.remedy), name)
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:

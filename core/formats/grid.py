@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.record import Row, RowProblem, Rows
 
@@ -30,7 +30,9 @@ def find_header(rows: list[tuple[int, list[str]]], options: ReadOptions) -> tupl
     for number, cells in rows:
         if number == options.header_row:
             return number, cells
-    raise RubricatorError(f"Row {options.header_row} has no headings. Name another (--header-row), or 0 for none.")
+    raise RubricatorError(
+        f"Row {options.header_row} has no headings. Name another row, or 0 for none.", remedy=Remedy.NAME_HEADER_ROW
+    )
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from rubricator.core.documents import State
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.cells import ErrorValue, as_text, path_of, split_labels, split_names
 from rubricator.core.formats.columns import Layout, ReadOptions, level_columns
 from rubricator.core.formats.record import Table, Verdict, Verdicts
@@ -55,11 +55,18 @@ class LabelColumns:
                 Layout.LEVELS: "are the levels of one label",
                 Layout.FLAGS: "are each a label, with a yes or a no",
             }
-            return [f"The columns {listed} {meaning[self.layout]}. If not, name their layout (--label-layout)."]
+            return [
+                Message(
+                    f"The columns {listed} {meaning[self.layout]}. If not, name their layout.", Remedy.NAME_LABEL_LAYOUT
+                )
+            ]
         if self._names and not self._options.label_separator and self.layout is Layout.CELLS:
             return [
-                f"Labels in {listed} look joined by '{sign}', and are kept whole. To split them, name that "
-                "separator (--label-separator)."
+                Message(
+                    f"Labels in {listed} look joined by '{sign}', and are kept whole. "
+                    "To split them, name that separator.",
+                    Remedy.NAME_LABEL_SEPARATOR,
+                )
                 for sign in ",#"
                 if self._looks_joined(sign)
             ]

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from rubricator.core.documents import State
+from rubricator.core.errors import Remedy, remedy_of
 from rubricator.core.labels import LabelPath, LabelTree
 
 MAX_DOCUMENT_CHARACTERS = 5_000_000
@@ -91,6 +92,10 @@ class RowProblem:
         if not self.row:
             return self.reason if self.file in self.reason else f"{self.file}: {self.reason}"
         return f"{self.file}, row {self.row}: {self.reason}"
+
+    @property
+    def remedy(self) -> Remedy | None:
+        return remedy_of(self.reason)
 
     def summary(self) -> dict[str, str | int]:
         return {"row": self.row, "reason": self.reason, "file": self.file}

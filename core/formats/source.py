@@ -191,5 +191,7 @@ def usable_records(rows: Iterable[Record | RowProblem], rejected: list[RowProble
     if not usable:
         first = rejected[earlier]
         if not first.row:
-            raise RubricatorError(f"No file there can be used. {str(first).rstrip('.')}.")
-        raise RubricatorError(f"No row of {first.file} can be used. Row {first.row}: {first.reason.rstrip('.')}.")
+            raise RubricatorError(f"No file there can be used. {str(first).rstrip('.')}.", remedy=first.remedy)
+        raise RubricatorError(
+            f"No row of {first.file} can be used. Row {first.row}: {first.reason.rstrip('.')}.", remedy=first.remedy
+        )

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from rubricator.core.documents import State
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.cells import as_text, split_labels
 from rubricator.core.formats.columns import (
     PLAIN_NAMES,
@@ -59,7 +59,12 @@ class TableReader:
         """What was not plain from the file, and so should be told to the person."""
         table, options, notes = self.table, self._options, list(self.table.notes)
         if table.encoding and not options.encoding and not table.encoding.lower().startswith("utf"):
-            notes.append(f"{self.name} is read as {table.encoding}. If letters look wrong, name its encoding.")
+            notes.append(
+                Message(
+                    f"{self.name} is read as {table.encoding}. If letters look wrong, name its encoding.",
+                    Remedy.NAME_ENCODING,
+                )
+            )
         plain = (
             options.text_columns
             or table.text_columns
@@ -71,15 +76,21 @@ class TableReader:
             notes.append(f"Row {table.header_row} of {self.name} is its header; those above are left out.")
         if len(self._maybe_flags) > 1 and not self.columns.labels:
             listed = ", ".join(map(repr, self._maybe_flags[:4]))
-            notes.append(f"Columns such as {listed} hold only yes and no. If they are labels, name each (--label).")
+            notes.append(
+                Message(
+                    f"Columns such as {listed} hold only yes and no. If they are labels, name each.",
+                    Remedy.NAME_LABEL_COLUMN,
+                )
+            )
         return notes + self.labels.notes
 
     def require_text(self) -> None:
         if not self.columns.text:
-            headless = " If its first row is no header, say so (--header-row 0)." if self.table.header_row else ""
+            headless = " If its first row is no header, give 0 as the header row." if self.table.header_row else ""
             raise RubricatorError(
                 f"Cannot tell which column of {self.name} holds the text. "
-                f"{describe_columns(self.table.columns)} Name it with --text.{headless}"
+                f"{describe_columns(self.table.columns)}{headless} Name the text's column.",
+                remedy=Remedy.NAME_TEXT_COLUMN,
             )
 
     def record(self, row: Row | RowProblem) -> Record | RowProblem:

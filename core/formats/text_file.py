@@ -11,7 +11,7 @@ from typing import IO, TextIO
 
 import chardet
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Message, Remedy, RubricatorError, remedy_of
 from rubricator.core.formats.input_file import InputFile
 
 MAX_LINE_CHARACTERS = 20_000_000
@@ -37,7 +37,9 @@ class TextFile:
             encoding or chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_COMMON_ENCODINGS)["encoding"]
         )
         if encoding is None:
-            raise RubricatorError(f"{file.name} is not a text file. Check its ending, or name its format (--format).")
+            raise RubricatorError(
+                f"{file.name} is not a text file. Check its ending, or name its format.", remedy=Remedy.NAME_FORMAT
+            )
         try:
             "".join(io.TextIOWrapper(io.BytesIO(), encoding))
         except LookupError as error:
@@ -60,13 +62,15 @@ class TextFile:
         if len(whole) > limit:
             raise RubricatorError(f"{self.name} has over {limit:,} characters, the most for a file of its kind.")
         if fault := self.fault_in(whole):
-            raise RubricatorError(f"{self.name} has {fault}.")
+            raise RubricatorError(f"{self.name} has {fault}.", remedy=remedy_of(fault))
         return whole.replace("\r\n", "\n").replace("\r", "\n")
 
     def fault_in(self, text: str) -> str | None:
         if text.isascii() or not _UNDECODED.search(text):
             return None
-        return f"bytes that are not {self.encoding}; name the encoding (--encoding), or save the file as UTF-8"
+        return Message(
+            f"bytes that are not {self.encoding}; save the file as UTF-8, or name its encoding", Remedy.NAME_ENCODING
+        )
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
@@ -75,8 +79,8 @@ class TextFile:
                 yield text
             except UnicodeError as error:
                 raise RubricatorError(
-                    f"{self.name} is not {self.encoding} text throughout. "
-                    "Name its encoding (--encoding), or save it as UTF-8."
+                    f"{self.name} is not {self.encoding} text throughout. Save it as UTF-8, or name its encoding.",
+                    remedy=Remedy.NAME_ENCODING,
                 ) from error
 
 

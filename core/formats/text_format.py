@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from rubricator.core.errors import Message, Remedy
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.record import MAX_DOCUMENT_CHARACTERS, Row, RowProblem, Rows, Table
@@ -21,7 +22,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     text = TextFile(file, options.encoding)
     whole = text.read(MAX_DOCUMENT_CHARACTERS)
     may_be_a_list = file.suffix == ".txt" and not options.format and whole.count("\n") >= _MANY_LINES
-    note = f"{file.name} is read as one document. If each line is one, read it as lines (--format lines)."
+    note = Message(f"{file.name} is read as one document. If each line is one, read it as lines.", Remedy.READ_AS_LINES)
     return one_document(file, whole, text.encoding, (note,) if may_be_a_list else ())
 
 

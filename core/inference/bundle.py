@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.inference.encoder_files import CONFIG, GRAPH, TOKENIZER, EncoderFiles
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest, damaged, is_model
 from rubricator.core.labels import Label, LabelTree
@@ -55,7 +55,9 @@ def copy_file(source: Path, target: Path, progress: Progress) -> None:
 
 def exported_manifest(folder: Path) -> Manifest:
     if not is_model(folder) or not (manifest := Manifest.load(folder)).own_encoder:
-        raise RubricatorError(f"{folder} is not an exported model. `rubricator export-model` makes one.")
+        raise RubricatorError(
+            f"{folder} is not an exported model. Export one from a project first.", remedy=Remedy.EXPORT_MODEL
+        )
     return manifest
 
 

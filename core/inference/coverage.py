@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import regex
 
+from rubricator.core.errors import Message, Remedy
 from rubricator.core.inference.splitter import Splitter
 
 _SAMPLE_CHARACTERS = 500  # of each text
@@ -30,7 +31,8 @@ def script_warning(splitter: Splitter, texts: Sequence[str]) -> str:
             unread[_SCRIPT_NAMES.get(script, script.title())] += count * len(word)
     if unread.total() <= _TOO_MANY * sum(len(word) * count for word, count in words.items()):
         return ""
-    return (
+    return Message(
         f"The encoder cannot read most of the {unread.most_common(1)[0][0]} script in these documents, so suggestions "
-        "will be poor. Choose a multilingual encoder."
+        "will be poor. Choose a multilingual encoder.",
+        Remedy.CHOOSE_ENCODER,
     )

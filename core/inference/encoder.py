@@ -1,8 +1,5 @@
 """An encoder at work: text to one vector a token."""
 
-import contextlib
-import os
-import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,9 +10,9 @@ from rubricator.core.inference.encoder_files import EncoderFiles
 from rubricator.core.inference.runtime import core_count, cuda_is_plausible, device_of, open_session, run
 from rubricator.core.inference.splitter import MAX_TOKENS, Ids, Splitter
 from rubricator.core.inference.tokens import EncodedText, Floats, group_by_length
+from rubricator.core.priority import encodes_at_low_priority, lower_thread_priority
 
 _BATCH_TOKENS = 512
-_NICENESS = 10
 
 
 class Encoder:
@@ -57,7 +54,8 @@ class Encoder:
         if self.is_int8:
             # The graph scales a whole batch alike, so a text's states would depend on its neighbours. One window to
             # a core is also quicker than one batch over all cores.
-            with ThreadPoolExecutor(core_count(), "encoding", _step_back) as pool:
+            initializer = lower_thread_priority if encodes_at_low_priority() else None
+            with ThreadPoolExecutor(core_count(), "encoding", initializer) as pool:
                 return [states for (states,) in pool.map(self._run_batch, ([window] for window in windows))]
         states: dict[int, Floats] = {}
         for group in group_by_length([len(window) for window in windows], _BATCH_TOKENS):
@@ -71,10 +69,3 @@ class Encoder:
         ids[mask] = np.concatenate(windows)
         offered = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": np.zeros_like(ids)}
         return [states[:length] for states, length in zip(run(self._session, offered)[0], lengths, strict=True)]
-
-
-def _step_back() -> None:
-    """Only Linux gives a thread a priority of its own."""
-    if sys.platform == "linux":
-        with contextlib.suppress(OSError):
-            os.nice(_NICENESS)

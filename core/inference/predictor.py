@@ -1,6 +1,6 @@
 """A model folder at work: scores, suggestions and word evidence from one ONNX call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -49,7 +49,7 @@ class Prediction:
     def evidence(self, label_id: int) -> list[WordWeight]:
         """Heaviest first. A parent's is that of the labels under it, each counting by its score."""
         outputs = self.outputs_under.get(label_id)
-        if not outputs:
+        if not outputs or not len(self.attention):
             return []
         attention = np.average(self.attention[outputs], axis=0, weights=self.output_scores[outputs] + 1e-12)
         return weigh_words(attention, self.word_spans)
@@ -88,14 +88,19 @@ class Predictor:
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         return self.predict_encoded(self.encoder.encode(texts))
 
-    def predict_encoded(self, texts: Sequence[EncodedText]) -> list[Prediction]:
-        found = {}
+    def predict_encoded(self, texts: Sequence[EncodedText], *, attention: bool = True) -> list[Prediction]:
+        """The attention is a number for each label and token. Without it, the predictions have no evidence."""
+        found = dict(self.predict_lazily(texts, attention=attention))
+        return [found[position] for position in range(len(texts))]
+
+    def predict_lazily(self, texts: Sequence[EncodedText], *, attention: bool) -> Iterator[tuple[int, Prediction]]:
+        """Each with its text's position, shortest first, so that the caller need hold only one batch's attention."""
         for group in group_by_length([len(text) for text in texts], _BATCH_TOKENS):
             batch = TokenBatch.pad([texts[position] for position in group])
-            scores, attention, *_ = run(self._session, batch._asdict())
+            scores, *weights = run(self._session, batch._asdict(), outputs=1 + attention)
             for row, position in enumerate(group):
-                found[position] = self._prediction(texts[position], scores[row], attention[row])
-        return [found[position] for position in range(len(texts))]
+                own = weights[0][row] if attention else np.zeros((0, 0), np.float32)
+                yield position, self._prediction(texts[position], scores[row], own)
 
     def inspect(self, text: str) -> tuple[Prediction, dict[str, Floats]]:
         """With whatever else the head lays open about it."""

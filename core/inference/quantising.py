@@ -1,36 +1,72 @@
 """An encoder's weights at one byte each, which a CPU runs about twice as fast. It is made once for each encoder."""
 
 import contextlib
+import logging
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from rubricator.core.inference.encoder_files import EncoderFiles
+from rubricator.core.log import log_failure, start_logging
 from rubricator.core.progress import Progress, Step
 
 SMALLEST_BYTES = 5_000_000  # a smaller encoder is fast as it is
 _LEAST_LIKENESS = 0.97  # the mean cosine of a token's two states
 _TRIED_ON = "The parcel came three weeks late, and we prove that its spectrum is bounded below. Refund, please!"
-_UNFIT = 3
+_UNFIT = 3  # the exit code for states that are not alike
+_MOST_ATTEMPTS = 3  # in one run of the program, since every retrain asks
+
+_log = logging.getLogger(__name__)
+_failures: Counter[Path] = Counter()
 
 
 def ensure_int8(files: EncoderFiles, progress: Progress) -> None:
-    """If that fails, the encoder runs as it is. A process of its own keeps the long stalls out of this one."""
-    if files.graph is None or files.graph.stat().st_size < SMALLEST_BYTES or files.int8_graph():
+    """If that fails, the encoder runs as it is. A process of its own keeps the long stalls out of this one.
+
+    Only a measured loss of accuracy is remembered. After any other failure, it is tried again.
+    """
+    if not files.graph or not _lacks_int8(files):
         return
     target = files.int8_places()[-1]
-    with contextlib.suppress(OSError):
-        if target.with_suffix(".unfit").exists():
-            return
+    if _unfit_marker(files).exists() or _failures[target] >= _MOST_ATTEMPTS:
+        return
+    try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             draft = Path(scratch) / target.name
             outcome = _run([files.graph, files.tokenizer, draft], progress)
-            if outcome == _UNFIT:
-                target.with_suffix(".unfit").touch()
-            elif outcome == 0:
+            if outcome == 0:
                 draft.replace(target)
+                return
+            _log.warning("Quantising %s ended with exit code %d", files.name, outcome)
+            if outcome == _UNFIT:
+                _unfit_marker(files).touch()
+    except OSError as error:
+        log_failure(_log, "Quantising", error)
+    _failures[target] += 1
+
+
+def int8_warning(files: EncoderFiles) -> str:
+    """If quantising has failed in this run of the program, what that means for the person."""
+    if not _lacks_int8(files) or not _failures[files.int8_places()[-1]]:
+        return ""
+    if _unfit_marker(files).exists():
+        return "This encoder loses too much accuracy when it is quantised, so on a CPU it runs at about half speed."
+    return (
+        "The encoder could not be quantised, so on a CPU it runs at about half speed. "
+        "Rubricator tries again when it next starts, and its log has the cause."
+    )
+
+
+def _lacks_int8(files: EncoderFiles) -> bool:
+    return files.graph is not None and files.graph.stat().st_size >= SMALLEST_BYTES and not files.int8_graph()
+
+
+def _unfit_marker(files: EncoderFiles) -> Path:
+    """Markers that end in `.unfit` are ignored, since passing errors wrote those too."""
+    return files.int8_places()[-1].with_suffix(".inaccurate")
 
 
 def _run(paths: list[Path], progress: Progress) -> int:
@@ -66,7 +102,7 @@ def _quantise(graph: Path, tokenizer: Path, target: Path) -> int:
 if __name__ == "__main__":
     try:
         sys.exit(_quantise(*map(Path, sys.argv[1:])))
-    except OSError:
-        raise  # such as a full disk, which may pass
-    except Exception:
-        sys.exit(_UNFIT)
+    except Exception as failure:
+        start_logging("Quantising")
+        log_failure(logging.getLogger("rubricator"), "Quantising", failure)
+        sys.exit(1)

@@ -39,9 +39,12 @@ def open_session(model: Path, *, allow_cuda: bool = True, threads: int = 0) -> "
     return onnxruntime.InferenceSession(model, options, providers=providers)
 
 
-def run(session: "InferenceSession", offered: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
-    """Feeds a graph those of the inputs that it takes."""
-    return list(session.run(None, {wanted.name: offered[wanted.name] for wanted in session.get_inputs()}))
+def run(
+    session: "InferenceSession", offered: Mapping[str, NDArray[Any]], outputs: int | None = None
+) -> list[NDArray[Any]]:
+    """Feeds a graph those of the inputs that it takes. Returns that many of its first outputs, or all."""
+    names = [output.name for output in session.get_outputs()[:outputs]]
+    return list(session.run(names, {wanted.name: offered[wanted.name] for wanted in session.get_inputs()}))
 
 
 def core_count() -> int:

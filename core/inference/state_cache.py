@@ -74,7 +74,8 @@ class StateCache:
     def _save(self, text: str, encoded: EncodedText) -> None:
         # A cache that cannot be written costs time and nothing else.
         with contextlib.suppress(OSError):
-            self._folder.mkdir(parents=True, exist_ok=True)
+            for folder in (self._folder.parent, self._folder):  # and none above, or a moved project would grow again
+                folder.mkdir(exist_ok=True)
             if shutil.disk_usage(self._folder).free > _LEFT_FREE:
                 with replacing(self._path(text), follow_link=False, durable=False) as draft:
                     draft.write_bytes(_checksum(rows := encoded.rows.tobytes()) + rows)

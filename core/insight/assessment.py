@@ -42,18 +42,16 @@ class Assessment:
     @property
     def verdict(self) -> str:
         if not self.has_trial:
-            return "It has no held-out scores, so nothing can be said. Retrain it."
+            return "This model has no held-out scores, so its quality is unknown. Retrain it."
         if self.headline is None:
             return (
-                f"Too little to say yet. A fair figure needs {FEWEST_DOCUMENTS} documents that were drawn at random or "
-                f"came labelled, and that this model was not fitted on. There are {self.fair}."
+                f"There are too few held-out documents to measure the model. That takes {FEWEST_DOCUMENTS} that were "
+                f"drawn at random or imported with labels, and there are {self.fair}."
             )
         low, high = self.headline.low, self.headline.high
         return (
             f"{self.measure} is {self.headline.value:.0%}, and probably between {low:.0%} and {high:.0%}. "
-            "That comes from "
-            f"{self.fair:,} documents that were drawn at random or came labelled, each scored by a fit that "
-            "had not seen it."
+            f"It was measured on {self.fair:,} held-out documents, which were drawn at random or imported with labels."
         )
 
 

@@ -92,9 +92,8 @@ def telling_words(
     for number, some in enumerate(chunks(members, 8)):
         progress(Step("Reading its documents", 8 * number, len(members)))
         documents = project.documents.many(some)
-        for document, prediction in zip(
-            documents, predictor.predict_encoded(encode([each.text for each in documents])), strict=True
-        ):
+        for position, prediction in predictor.predict_lazily(encode([each.text for each in documents]), attention=True):
+            document = documents[position]
             for word in prediction.evidence(label_id)[:30]:
                 weights[document.text[word.start : word.end].lower()][document.id] += word.weight
     found = (TellingWord(word, sum(each.values()) / len(members), list(each)) for word, each in weights.items())

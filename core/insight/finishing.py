@@ -22,13 +22,13 @@ from rubricator.core.store.models import ModelInfo
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.retrain import thorough_model
-from rubricator.core.training.versions import activate, is_clearly_worse
+from rubricator.core.training.versions import is_clearly_worse
 
 
 @dataclass(frozen=True)
 class AutolabelPlan:
     precision: float
-    threshold: float | None  # None: the evidence does not bear that precision out
+    threshold: float | None  # None: that precision cannot be confirmed
     accepted: dict[int, tuple[int, ...]]  # each document's labels
     remaining: int
     more_needed: int | None  # random documents to review, where that would probably help
@@ -37,12 +37,15 @@ class AutolabelPlan:
     def advice(self) -> str:
         if self.threshold is not None:
             return ""
-        opening = f"The evidence does not bear out {100 * self.precision:g}%."
+        wanted = f"{100 * self.precision:g}%"
         if self.more_needed:
-            return f"{opening} It is too thin: review about {self.more_needed:,} more documents drawn at random."
-        return (
-            f"{opening} Teach the model more, or ask for less." if self.remaining else "No document is left to label."
-        )
+            return (
+                f"There are too few reviewed documents to confirm a precision of {wanted}. "
+                f"Review about {self.more_needed:,} more, drawn at random."
+            )
+        if not self.remaining:
+            return "No document is left to label."
+        return f"The model cannot be shown to reach a precision of {wanted}. Review more, or ask for a lower precision."
 
 
 @dataclass(frozen=True)
@@ -73,16 +76,25 @@ class PrecisionCurve:
         return AutolabelPlan(precision, threshold, accepted, self.unreviewed - len(accepted), None)
 
 
-def precision_curve(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> PrecisionCurve:
-    """A quick model is first replaced by a thorough one on today's answers, unless that is clearly worse."""
-    model = project.models.active()
+def precision_curve(
+    project: Project, trainer: TrainerProcess, progress: Progress = silent, *, activate: bool = True
+) -> PrecisionCurve:
+    """In place of a quick model it takes a cross-validated one on today's answers, unless that is clearly worse.
+
+    With `activate`, that one becomes the active model, unless someone chose another while it trained.
+    """
+    model = before = project.models.active()
     if model is None or model.recipe == "quick":
         thorough = thorough_model(project, trainer, progress)
         if model is None or not is_clearly_worse(project, thorough, than=model):
-            activate(project, model := thorough)
+            model = thorough
+            if activate:
+                project.models.replace_active(before, model)
     elif HeldOutScores.load(project.models_folder / model.id) is None:
-        raise RubricatorError(f"Model {model.number} has no held-out scores to promise anything from. Train it again.")
-    score_backlog(project, progress)
+        raise RubricatorError(
+            f"Model {model.number} has no held-out scores, so its precision is unknown. Train it again."
+        )
+    score_backlog(project, progress, model=model)
     unseen, waiting = project.documents.ids(State.UNSEEN), {}
     for number, some in enumerate(chunks(unseen)):
         progress(Step("Reading the suggestions", number * len(some), len(unseen)))

@@ -34,7 +34,7 @@ def write_report(project: Project, target: Path, predictor: Predictor | None, pr
         f"<p>{counts.documents:,} documents: {counts.reviewed:,} reviewed, {counts.skipped:,} skipped, "
         f"{counts.machine_labelled:,} labelled by the model. {date.today()}.</p>",
         *(_quality(assessment) if assessment else ["<p>There is no model yet.</p>"]),
-        "<h2>Labels</h2><p>A parent counts its whole branch.</p>",
+        "<h2>Labels</h2><p>The count of a parent label includes its sub-labels.</p>",
         _label_table(tree, by_branch, assessment),
     ]
     if predictor:

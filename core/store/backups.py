@@ -14,6 +14,7 @@ from rubricator.core.files import replacing
 from rubricator.core.locks import BACKUP, LONG_EDIT, WINDOW, holding
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.store.database import explained, open_engine, pulsing, transaction
+from rubricator.core.store.restored_models import History, keep_models, read_history
 
 BACKUPS_FOLDER = "backups"
 AUTOMATIC, REPLACED = "auto", "replaced"
@@ -101,7 +102,10 @@ def surplus(backups: Sequence[Backup]) -> list[Backup]:
 
 
 def restore(database: Path, backup: Backup, progress: Progress = silent) -> None:
-    """The database that it replaces is kept among the backups. No program may have the project open."""
+    """The database that it replaces is kept among the backups, and so are all models.
+
+    No program may have the project open.
+    """
     folder = database.parent
     with (
         holding(folder, WINDOW, "a restore"),
@@ -116,11 +120,25 @@ def restore(database: Path, backup: Backup, progress: Progress = silent) -> None
             raise RubricatorError(f"The backup {backup.path.name} is damaged ({fault}). Choose another.")
         if database.exists():
             _fold_in_the_log(database)
-            shutil.copyfile(database, aside := _new_path(database, REPLACED))
-            with suppress(FileNotFoundError):
-                shutil.copyfile(f"{database}-wal", f"{aside}-wal")
+        _keep_models(database, draft)
+        aside = _new_path(database, REPLACED)
+        for ending in ("-wal", ""):  # a damaged database keeps its log; the backup is listed once both are whole
+            if (source := Path(f"{database}{ending}")).exists():
+                with replacing(Path(f"{aside}{ending}"), follow_link=False) as copy:
+                    shutil.copyfile(source, copy)
         for ending in _SIDE_FILES:
             Path(f"{database}{ending}").unlink(missing_ok=True)
+
+
+def _keep_models(database: Path, draft: Path) -> None:
+    history = History()
+    with suppress(sqlite3.Error), _connected(database, unchanging=True) as replaced:  # it may be damaged, or gone
+        history = read_history(replaced)
+    try:
+        with _connected(draft) as restored:
+            keep_models(restored, history, database.parent)
+    except sqlite3.Error as error:
+        raise explained(error, database) from error
 
 
 def _new_path(database: Path, kind: str) -> Path:

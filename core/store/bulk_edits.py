@@ -16,6 +16,7 @@ from rubricator.core.store.models import read_suggestions
 from rubricator.core.store.review_edits import answer_changes, checked_answer
 from rubricator.core.store.rows import read_documents, read_setting, read_tree
 from rubricator.core.store.schema import documents, machine_labels
+from rubricator.core.suggestion import Suggestion
 
 
 @dataclass(frozen=True)
@@ -82,17 +83,27 @@ class BulkEdits:
         return self._answer(lambda tree: f"Take {_path(tree, label_id)} off", document_ids, answers, progress)
 
     def accept_suggestions(self, document_ids: Sequence[int], progress: Progress = silent) -> int:
-        """For those that are unfinished and have a suggested label. No answer is overwritten."""
+        """As the person's own answers, for those that are unfinished and have a suggested label."""
 
         def answers(batch: _Batch) -> Answers:
-            waiting = [document for document in batch.documents if document.state is not State.REVIEWED]
-            suggestions = read_suggestions(batch.connection, [document.id for document in waiting])
-            for document in waiting:
-                if (suggestion := suggestions.get(document.id)) and suggestion.labels:
-                    # The model had no say on labels that came after it.
-                    yield document, self._finished(document, frozenset(suggestion.labels), max(suggestion.scores))
+            for document, suggestion in _suggested(batch):
+                # The model had no say on labels that came after it.
+                yield document, self._finished(document, frozenset(suggestion.labels), max(suggestion.scores))
 
         return self._answer(lambda _: "Accept the suggestions for", document_ids, answers, progress)
+
+    def accept_as_machine_labels(self, document_ids: Sequence[int], progress: Progress = silent) -> int:
+        """The same suggestions as machine labels, which are nobody's answers and train no model."""
+
+        def label(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
+            made = [
+                changes.machine_labels_changed(document, frozenset(suggestion.labels))
+                for document, suggestion in _suggested(batch)
+                if frozenset(suggestion.labels) != document.machine_labels
+            ]
+            return len(made), made
+
+        return self._run(lambda _: "Give machine labels to", document_ids, label, progress)
 
     def answer_alike(
         self,
@@ -209,6 +220,15 @@ class BulkEdits:
                 done, changed = done + len(some), changed + count
             edit.describe(connection, f"{opening} {changed:,} document{'' if changed == 1 else 's'}")
         return changed
+
+
+def _suggested(batch: _Batch) -> Iterator[tuple[Document, Suggestion]]:
+    """The unfinished documents for which a label is suggested."""
+    waiting = [document for document in batch.documents if document.state is not State.REVIEWED]
+    suggestions = read_suggestions(batch.connection, [document.id for document in waiting])
+    for document in waiting:
+        if (suggestion := suggestions.get(document.id)) and suggestion.labels:
+            yield document, suggestion
 
 
 def _path(tree: LabelTree, label_id: int) -> str:

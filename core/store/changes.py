@@ -11,9 +11,11 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, insert, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
+from rubricator.core.change_set import MOST_LISTED, ChangeSet
 from rubricator.core.documents import DECISIONS, Document, Review, State
 from rubricator.core.labels import Label
 from rubricator.core.store.cells import reindex_cells
+from rubricator.core.store.database import record
 from rubricator.core.store.rows import unindexed
 from rubricator.core.store.schema import (
     decisions,
@@ -109,6 +111,24 @@ def write(connection: Connection, changes: Sequence[Change]) -> None:
     for kind, alike in groupby(changes, key=lambda change: change.kind):
         last = {str(change.subject): (change.subject, change.after) for change in alike}
         _WRITERS[kind](connection, list(last.values()))
+    record(connection, _summary(changes))
+
+
+def _summary(changes: Sequence[Change]) -> ChangeSet:
+    of_labels = [change for change in changes if change.kind == "label"]
+    presence = [change.after for change in changes if change.kind == "presence"]
+    # Every document's suggestions follow a label that is moved or removed.
+    reshaped = any(
+        each.before and (not each.after or each.after["parent_id"] != each.before["parent_id"]) for each in of_labels
+    )
+    many = len(changes) > MOST_LISTED
+    listed = () if many else (change.document_id for change in changes if change.kind != "presence")
+    return ChangeSet(
+        labels=any(change.kind in ("label", "heir") for change in changes),
+        documents=frozenset(filter(None, listed)),
+        many_documents=many or reshaped or not all(presence),
+        added_documents=any(presence),
+    )
 
 
 def _write_labels(connection: Connection, assignments: Assignments) -> None:

@@ -1,5 +1,6 @@
 """Connections and transactions."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -10,12 +11,14 @@ from typing import TypeVar
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
-from rubricator.core.errors import DamagedProject, RubricatorError
+from rubricator.core.change_set import ChangeSet
+from rubricator.core.errors import DamagedProject, ProjectMoved, RubricatorError
 from rubricator.core.locks import LONG_EDIT, holding
 
 T = TypeVar("T")
 
 _BUSY_SECONDS = 15
+_CHANGES, _DATA_VERSION = "changes", "data_version"  # keys of a connection's `info`
 _INSTRUCTIONS_A_PULSE = 100_000  # a few milliseconds
 _READ_ONLY = (
     "Cannot write to {folder}: it is read-only. Allow writing there, or copy the project to a folder of your own."
@@ -109,6 +112,20 @@ class Database:
             *("cache_size=-48000", "wal_autocheckpoint=16000", "journal_size_limit=8000000"),
         )
         self._turn = threading.Lock()
+        self._opened: os.stat_result | None = None
+        self._changes, self._changes_lock = ChangeSet(), threading.Lock()
+        for engine in (self._readers, self._writer):  # SQLite would create a new file at the old path
+            event.listen(engine, "do_connect", lambda *_: self.require_in_place())
+
+    def require_in_place(self) -> None:
+        """SQLite goes on writing to a file that was moved or deleted, and says nothing."""
+        try:
+            now = self.path.stat()
+        except OSError as error:
+            raise ProjectMoved(self.path.parent) from error
+        self._opened = self._opened or now
+        if not os.path.samestat(now, self._opened):
+            raise ProjectMoved(self.path.parent)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -117,8 +134,27 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        with self._turn, transaction(self._writer, "BEGIN IMMEDIATE") as connection:
-            yield connection
+        with self._turn:
+            self.require_in_place()
+            with transaction(self._writer, "BEGIN IMMEDIATE") as connection:
+                self._notice_other_programs(connection)
+                connection.info[_CHANGES] = ChangeSet()
+                yield connection
+                made = connection.info[_CHANGES]
+                self.require_in_place()
+            self._add_changes(made)
+
+    def take_changes(self) -> ChangeSet:
+        """What has been committed since the last call, by any thread."""
+        if self._turn.acquire(blocking=False):  # otherwise the thread that is writing has just looked
+            try:
+                with transaction(self._writer, "BEGIN") as connection:
+                    self._notice_other_programs(connection)
+            finally:
+                self._turn.release()
+        with self._changes_lock:
+            taken, self._changes = self._changes, ChangeSet()
+        return taken
 
     @contextmanager
     def write_alone(self, holder: str) -> Iterator[Connection]:
@@ -127,11 +163,28 @@ class Database:
             yield connection
 
     def alone(self, holder: str, patience: float = 0) -> AbstractContextManager[None]:
+        self.require_in_place()
         return holding(self.path.parent, LONG_EDIT, holder, patience)
 
     def close(self) -> None:
         self._readers.dispose()
         self._writer.dispose()
+        self._opened = None
+
+    def _notice_other_programs(self, connection: Connection) -> None:
+        version = connection.exec_driver_sql("PRAGMA data_version").scalar()  # only others' commits change it
+        if connection.info.get(_DATA_VERSION, version) != version:
+            self._add_changes(ChangeSet(outside=True))
+        connection.info[_DATA_VERSION] = version
+
+    def _add_changes(self, made: ChangeSet) -> None:
+        with self._changes_lock:
+            self._changes |= made
+
+
+def record(connection: Connection, made: ChangeSet) -> None:
+    """Adds to what the transaction will report once it is committed."""
+    connection.info[_CHANGES] = connection.info.get(_CHANGES, ChangeSet()) | made
 
 
 def chunks(values: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:

@@ -12,17 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, tuple_, update
 
+from rubricator.core.change_set import ChangeSet
 from rubricator.core.documents import State
 from rubricator.core.inference.following import LabelRemapper
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.labels import Label, LabelTree
-from rubricator.core.store.database import Database, chunks
+from rubricator.core.store.database import Database, chunks, record
 from rubricator.core.store.id_arrays import Ids, id_array
-from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, read_tree
+from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, read_tree, write_setting
 from rubricator.core.store.sampling import SHUFFLED, scored_head
-from rubricator.core.store.schema import documents, models, predictions, suggestions
+from rubricator.core.store.schema import documents, journal, models, predictions, reviews, suggestions
 from rubricator.core.suggestion import Suggestion
 
+ACTIVE_MODEL = "active_model"  # a setting
 _SCORE_TYPE = "<f4"
 
 
@@ -34,12 +36,16 @@ class ModelInfo:
     head: str
     recipe: str
     examples: int
-    entry_id: int  # the last journal entry that it learned from
+    entry_id: int  # the journal entry of the newest answer that it learned from
     label_ids: list[int]
     parent_ids: list[int | None] = field(default_factory=list)
     pinned: bool = field(default=False, compare=False)
     basis: str | None = None
     quality: list[float] | None = field(default=None, compare=False)
+
+    @property
+    def has_own_encoder(self) -> bool:
+        return self.recipe != "quick"
 
     def remapper(self, tree: LabelTree, single_label: bool) -> LabelRemapper:
         return _remapper(tuple(zip_longest(self.label_ids, self.parent_ids)), tree, single_label)
@@ -72,9 +78,25 @@ class ModelStore:
 
     def active(self) -> ModelInfo | None:
         with self._database.read() as connection:
-            active_id = read_setting(connection, "active_model")
+            active_id = read_setting(connection, ACTIVE_MODEL)
             row = connection.execute(select(models).where(models.c.id == active_id)).first()
         return ModelInfo(*row) if row else None
+
+    def replace_active(self, expected: ModelInfo | None, model: ModelInfo) -> bool:
+        """Activates the model, unless someone has put another in place of `expected`. Returns whether it did."""
+        with self._database.write() as connection:
+            active = select(models.c.id).where(models.c.id == read_setting(connection, ACTIVE_MODEL))
+            if unchanged := connection.scalar(active) == (expected and expected.id):
+                write_setting(connection, ACTIVE_MODEL, model.id)
+                record(connection, ChangeSet(models=True))
+        return bool(unchanged)
+
+    def learned_undone_answers(self, model: ModelInfo) -> bool:
+        """Undo takes the newest answers first, so only the newest that it learned from need be looked for."""
+        done = exists().where(journal.c.id == model.entry_id, ~journal.c.undone)
+        standing = exists().where(reviews.c.entry_id == model.entry_id)  # a new project's answers have no journal
+        with self._database.read() as connection:
+            return bool(model.entry_id) and not connection.scalar(select(done | standing))
 
     def all(self) -> list[ModelInfo]:
         """Newest first, pruned ones too."""
@@ -100,12 +122,14 @@ class ModelStore:
             created_at = datetime.now(UTC).isoformat(timespec="seconds")
             model = ModelInfo(model_id, number, created_at, *training, label_ids, parent_ids, pinned, basis)
             connection.execute(insert(models).values(vars(model)))
+            record(connection, ChangeSet(models=True))
         return model
 
     def update(self, model: ModelInfo, **fields: Any) -> ModelInfo:
         """Takes `pinned` or `quality`."""
         with self._database.write() as connection:
             connection.execute(update(models).where(models.c.id == model.id).values(fields))
+            record(connection, ChangeSet(models=True))
         return replace(model, **fields)
 
     def surest(self) -> dict[int, tuple[int, float]]:

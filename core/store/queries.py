@@ -246,6 +246,12 @@ class DocumentQueries:
         with self._database.read() as connection:
             return connection.scalar(select(func.max(journal.c.id)).where(~journal.c.undone)) or 0
 
+    def last_answer_id(self) -> int:
+        """The journal entry of the newest answer."""
+        newest = select(reviews.c.entry_id).where(reviews.c.state == State.REVIEWED).order_by(reviews.c.entry_id.desc())
+        with self._database.read() as connection:
+            return connection.scalar(newest.limit(1)) or 0
+
     def reviewed_since(self, entry_id: int) -> int:
         """How many documents were reviewed, or reviewed again, after that journal entry."""
         if not entry_id:

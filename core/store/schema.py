@@ -171,7 +171,7 @@ models = Table(
     Column("head", Text, nullable=False),
     Column("recipe", Text, nullable=False),
     Column("examples", Integer, nullable=False),
-    Column("entry_id", Integer, nullable=False),  # the last journal entry that it learned from
+    Column("entry_id", Integer, nullable=False),  # that of the newest answer that it learned from
     Column("label_ids", JSON, nullable=False),  # in the order of predictions.scores
     Column("parent_ids", JSON, nullable=False, server_default="[]"),  # of those labels, when it was trained
     Column("pinned", Boolean, nullable=False, server_default="0"),

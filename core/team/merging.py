@@ -29,7 +29,7 @@ def merge_shares(project: Project, works: Sequence[ShareFile], progress: Progres
             kinds = ("any number of labels", "one label")
             raise RubricatorError(
                 f"{work.name} takes {kinds[work.head.single_label]} a document, and {project.name} takes "
-                f"{kinds[project.single_label]}, so they cannot be merged. Export the one and import that."
+                f"{kinds[project.single_label]}, so they cannot be merged. Export one of them, and import that file."
             )
     report, edit = MergeReport(), Edit(project.annotator, f"Merge {', '.join(work.name for work in works)}")
     with project.database.write_alone("a merge") as connection:

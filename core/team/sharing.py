@@ -47,7 +47,7 @@ def hand_out(
     people = list(map(checked_person, people))
     files = [folder / (file_stem(f"{project.name} for {name}") + SHARE_SUFFIX) for name in people]
     if not people or len({file.name.casefold() for file in files}) < len(people):
-        raise RubricatorError("Name each colleague once, and each differently.")
+        raise RubricatorError("Name at least one colleague, and give each a different name.")
     for file in filter(Path.exists, files):
         raise RubricatorError(f"{file} is there already, and may hold somebody's work. Choose another folder.")
     earlier = set(project.setting(_HANDED_OUT) or ())
@@ -117,5 +117,5 @@ def _split(
         common, rest = waiting[:in_common], waiting[in_common:]
     rest = rest[: people * (size - len(common))] if size else rest
     if len(rest) < people and not common:
-        raise RubricatorError(f"Too few documents are still to do to make a share for each: {len(waiting):,}.")
+        raise RubricatorError(f"There are too few unreviewed documents to give everyone a share: {len(waiting):,}.")
     return common, [rest[place::people] for place in range(people)]

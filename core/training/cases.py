@@ -83,7 +83,7 @@ def _score(
         project.cache_folder, predictor.encoder, own=predictor.manifest.own_encoder, size_limit=project.cache_limit
     )
     for number, some in enumerate(chunks(document_ids, 16)):
-        progress(Step("Scoring the documents reviewed since", 16 * number, len(document_ids)))
+        progress(Step("Scoring the newly reviewed documents", 16 * number, len(document_ids)))
         documents = project.documents.many(some)
-        predictions = predictor.predict_encoded(encode([document.text for document in documents]))
+        predictions = predictor.predict_encoded(encode([document.text for document in documents]), attention=False)
         yield from ((document.id, each.suggestion) for document, each in zip(documents, predictions, strict=True))

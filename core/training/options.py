@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 
 HEADS = {"glen": "GLEN", "lguided": "LguidedLearn"}
 RECIPES = ("quick", "deep", "paper")
@@ -46,15 +46,20 @@ class TrainOptions:
                 f"There is no model {head} with the recipe {self.recipe} on the device {self.device}."
             )
         if (self.variant or self.glove) and self.recipe != "paper":
-            raise RubricatorError("Variants and word vectors belong to the paper recipe. Add --recipe paper.")
+            raise RubricatorError(
+                "Variants and word vectors belong to the paper recipe. Choose that recipe.", remedy=Remedy.CHOOSE_RECIPE
+            )
         if self.variant and self.variant not in VARIANTS[head]:
             raise RubricatorError(f"{HEADS[head]} has no variant {self.variant}; it has {', '.join(VARIANTS[head])}.")
         if self.glove and self.transformer_layers:
-            raise RubricatorError(f"The variant {self.variant} has no word vectors. Leave out --glove.")
+            raise RubricatorError(f"The variant {self.variant} has no word vectors. Leave out the GloVe file.")
         if self.epochs and self.recipe == "quick":
-            raise RubricatorError("The quick recipe has no epochs. Leave out --epochs, or choose another recipe.")
+            raise RubricatorError(
+                "The quick recipe has no epochs. Leave them out, or choose another recipe.", remedy=Remedy.CHOOSE_RECIPE
+            )
         if examples < FEWEST_EXAMPLES[self.recipe]:
             raise RubricatorError(
                 f"The {self.recipe} recipe needs at least {FEWEST_EXAMPLES[self.recipe]} reviewed documents, and the "
-                f"project has {examples}. Review more, or use the quick recipe."
+                f"project has {examples}. Review more, or use the quick recipe.",
+                remedy=Remedy.CHOOSE_RECIPE,
             )

@@ -1,6 +1,8 @@
 """Retraining a project: snapshot its decisions, train, publish the model, and switch to it."""
 
+import logging
 import random
+import time
 from dataclasses import astuple
 
 from rubricator.core.analysis.quality import headline
@@ -10,6 +12,7 @@ from rubricator.core.inference.coverage import script_warning
 from rubricator.core.inference.encoder_files import EncoderFiles, encoder_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
 from rubricator.core.inference.held_out_scores import HeldOutScores
+from rubricator.core.inference.quantising import int8_warning
 from rubricator.core.inference.splitter import Splitter
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
@@ -24,34 +27,46 @@ from rubricator.core.training.versions import is_clearly_worse, prune
 CORPUS_SAMPLE = 2000
 MOST_EXAMPLES = 100_000  # the trainer holds them in memory
 _CORPUS_TEXT_CHARACTERS = 20_000
+_log = logging.getLogger(__name__)
 
 
 def retrain(
-    project: Project, trainer: TrainerProcess, options: TrainOptions | None = None, progress: Progress = silent
+    project: Project,
+    trainer: TrainerProcess,
+    options: TrainOptions | None = None,
+    progress: Progress = silent,
+    *,
+    low_priority: bool = False,
 ) -> ModelInfo:
-    """The new model becomes the active one, unless it is clearly worse than that on the same documents.
+    """The new model becomes the active one, unless it is clearly worse or someone chose another while it trained.
 
-    A failure or a cancellation leaves the project as it was.
+    A failure or a cancellation leaves the project as it was. With `low_priority`, it yields to other programs.
     """
-    options, before = options or TrainOptions(), project.models.active()
-    entry_id = 0 if options.names_only else project.documents.last_entry_id()
+    options, before, earlier = options or TrainOptions(), project.models.active(), project.models.all()
+    entry_id = 0 if options.names_only else project.documents.last_answer_id()
     job = snapshot(project, options)
-    model = _train(project, trainer, job, entry_id, progress)
-    if options.encoder:
+    model = _train(project, trainer, job, entry_id, progress, low_priority)
+    # A window's routine retrain in the meantime is nobody's choice.
+    now = project.models.active()
+    if now and now not in earlier and now.recipe == "quick" and (model.recipe != "quick" or not now.examples):
+        before = now
+    activate_unless_worse(project, model, before, force=options.force)
+    if options.encoder and project.models.active() == model:
         project.use_encoder(job.encoder)
-    return activate_unless_worse(project, model, before, force=options.force)
+    return model
 
 
 def activate_unless_worse(project: Project, model: ModelInfo, before: ModelInfo | None, *, force: bool) -> ModelInfo:
+    """It replaces only `before`, and so never a model that someone has chosen since."""
     if force or not before or not is_clearly_worse(project, model, than=before):
-        project.set_setting("active_model", model.id)
+        project.models.replace_active(before, model)
     prune(project)
     return model
 
 
 def thorough_model(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> ModelInfo:
     """A quick model on today's answers, whose run held out each of them in turn. It is not activated."""
-    active, entry_id = project.models.active(), project.documents.last_entry_id()
+    active, entry_id = project.models.active(), project.documents.last_answer_id()
     head = active.head if active else TrainOptions().head_for(project.single_label)
     job = snapshot(project, TrainOptions(head, thorough=True))
     basis = job.digest()
@@ -63,8 +78,12 @@ def thorough_model(project: Project, trainer: TrainerProcess, progress: Progress
     return model
 
 
-def _train(project: Project, trainer: TrainerProcess, job: Job, entry_id: int, progress: Progress) -> ModelInfo:
-    options = job.options
+def _train(
+    project: Project, trainer: TrainerProcess, job: Job, entry_id: int, progress: Progress, low_priority: bool = False
+) -> ModelInfo:
+    options, started = job.options, time.monotonic()
+    project.database.require_in_place()
+    _log.info("Training %s by the %s recipe on %d examples", job.head, options.recipe, len(job.examples))
     trainer.start()
     if options.recipe != "paper":
         fetch_encoder(job.encoder, progress)
@@ -72,8 +91,12 @@ def _train(project: Project, trainer: TrainerProcess, job: Job, entry_id: int, p
         fetch_weights(job.encoder, progress)
     with explain_os_errors(f"save a model in {project.models_folder}"), draft_folder(project.models_folder) as draft:
         job.save(draft)
-        trainer.run(draft, progress)
+        try:
+            trainer.run(draft, progress, low_priority=low_priority)
+        finally:
+            project.database.require_in_place()  # which is the true cause, if the trainer lost its folder
         (draft / MODEL_FOLDER).rename(project.models_folder / job.model_id)
+    _log.info("Trained model %s in %.1f s", job.model_id, time.monotonic() - started)
     return measured(project, project.models.add(job, entry_id))
 
 
@@ -83,8 +106,8 @@ def measured(project: Project, model: ModelInfo) -> ModelInfo:
 
 
 def encoder_warning(project: Project, files: EncoderFiles) -> str:
-    """Why this encoder does not suit the project's documents, if it does not."""
-    return script_warning(Splitter(files.tokenizer), project.documents.sample_texts(200, 500))
+    """Why this encoder does not suit the project's documents, or runs slowly, if it does."""
+    return script_warning(Splitter(files.tokenizer), project.documents.sample_texts(200, 500)) or int8_warning(files)
 
 
 def snapshot(project: Project, options: TrainOptions) -> Job:

@@ -9,7 +9,7 @@ from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.manifest import Manifest, is_model, own_encoder_files
 from rubricator.core.project import Project
-from rubricator.core.store.models import ModelInfo
+from rubricator.core.store.models import ACTIVE_MODEL, ModelInfo
 from rubricator.core.training.cases import held_out_cases
 
 VERSIONS_KEPT = 10
@@ -48,11 +48,11 @@ class Comparison:
 
     def describe(self, first: ModelInfo, second: ModelInfo) -> str:
         if self.documents < FEWEST_DOCUMENTS:
-            return f"Too little to compare: only {self.documents} reviewed documents are new to both models."
+            return f"The models cannot be compared, as only {self.documents} reviewed documents are new to both."
         one, other = (len(self.both_right) + len(only) for only in (self.first_only, self.second_only))
         better = {1: f"Model {first.number} is clearly better.", 2: f"Model {second.number} is clearly better."}
         return (
-            f"Of {self.documents:,} documents that neither was fitted on, model {first.number} has "
+            f"Of {self.documents:,} documents that neither model was trained on, model {first.number} has "
             f"{one:,} wholly right, "
             f"and model {second.number} has {other:,}. "
             f"{better.get(self.clear_winner or 0, 'The gap is small, or may be chance.')}"
@@ -61,6 +61,8 @@ class Comparison:
 
 def is_clearly_worse(project: Project, model: ModelInfo, *, than: ModelInfo) -> bool:
     """Only if the other could stand in for it. Answers given since the other do not count, as it suggested them."""
+    if project.models.learned_undone_answers(than):
+        return False
     try:
         own, other = (Manifest.load(project.models_folder / each.id) for each in (model, than))
     except RubricatorError:  # it is damaged
@@ -69,6 +71,11 @@ def is_clearly_worse(project: Project, model: ModelInfo, *, than: ModelInfo) -> 
     if not set(model.label_ids) <= set(than.label_ids) or not (other.own_encoder or same_encoder):
         return False
     return Comparison.of(*(held_out_cases(project, each, since=False) for each in (than, model))).clear_winner == 1
+
+
+def is_worse_than_active(project: Project, model: ModelInfo) -> bool:
+    active = project.models.active()
+    return active is not None and active != model and is_clearly_worse(project, model, than=active)
 
 
 def is_kept(project: Project, model: ModelInfo) -> bool:
@@ -85,7 +92,7 @@ def activate(project: Project, model: ModelInfo) -> None:
         carried = own_encoder_files(project.folder)  # from an exported model; the project may have moved since
         is_carried = carried.graph and carried.fingerprint() == manifest.encoder_fingerprint
         project.use_encoder(carried.name if is_carried else manifest.encoder)
-    project.set_setting("active_model", model.id)
+    project.set_setting(ACTIVE_MODEL, model.id)
 
 
 def prune(project: Project) -> None:

@@ -12,8 +12,6 @@ from PySide6.QtWidgets import (
     QSpinBox,
 )
 
-from rubricator.app.dialogs.messages import show_error
-from rubricator.app.error_log import log_path
 from rubricator.app.session.pace import Pace
 from rubricator.app.settings.theme import DARK, LIGHT, palette_colour, theme
 from rubricator.core.labels import COLOURS
@@ -74,13 +72,13 @@ def test_zoom_and_theme_are_remembered_and_each_paragraph_has_its_own_direction(
     assert theme() is LIGHT
 
 
-def test_an_unexpected_error_is_shown_and_logged(opened):
-    try:
-        {}["100%s"]
-    except KeyError as error:
-        show_error(opened.window, error)
-    assert str(log_path()) in opened.dialog(QMessageBox).informativeText()
-    assert "KeyError: '100%s'" in log_path().read_text()
+def test_an_unexpected_error_is_shown_and_logged_without_the_text_that_it_quotes(opened, log):
+    text = opened.document.text
+    opened.session.writes.submit(lambda _: {}[text])
+    assert str(log) in opened.dialog(QMessageBox).informativeText()
+    logged = log.read_text(encoding="utf-8")
+    assert "ERROR" in logged and "test_window.py" in logged and "KeyError" in logged
+    assert "Hello" not in logged
 
 
 def test_a_break_does_not_count_towards_the_pace():

@@ -13,7 +13,7 @@ import pytest
 from corpus import add, contents, ids_of, messages, write_jsonl
 
 from rubricator.core.checking import check_folder
-from rubricator.core.errors import Cancelled, DamagedProject, ProjectInUse, RubricatorError
+from rubricator.core.errors import Cancelled, DamagedProject, ProjectInUse, Remedy, RubricatorError
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
 from rubricator.core.inference.state_cache import StateCache, cache_size, trim_cache
@@ -60,7 +60,7 @@ def test_a_damaged_database_is_found_and_restored(project, damage):
     project.close()
     damage(database)
     (problem,) = check_folder(project.folder)
-    assert "is damaged" in problem and "rubricator backups" in problem
+    assert "is damaged" in problem and problem.remedy is Remedy.RESTORE_BACKUP
     restore(database, list_backups(database)[0])
     assert contents(project) == before and check_folder(project.folder) == []
 

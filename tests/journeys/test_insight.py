@@ -15,7 +15,7 @@ def test_the_four_questions(person, project, trainer, tmp_path):
     retrain(project, trainer)
     thorough_model(project, trainer)
     person.start(project.folder)
-    person.wait(lambda: person.session.scored == 121)
+    person.wait(lambda: person.session.scoring.scored == 121)
 
     def view(typed, name):
         person.command(f"insight {typed}")
@@ -65,7 +65,7 @@ def test_the_four_questions(person, project, trainer, tmp_path):
     person.wait(finish.accept.isVisible)
     person.click(finish.accept)
     person.wait(lambda: "by machine" in person.bench.header.done.text())
-    assert person.session.training.model.number == 3
+    assert person.session.model.number == 3
 
     versions = view("history", "versions")
     versions.table.topLevelItem(2).setSelected(True)

@@ -97,7 +97,7 @@ def test_the_backlog_stays_paused_until_told_and_the_cache_takes_a_new_size(pers
     assert person.bench.status.backlog.text().endswith("paused")
     assert project.models.count_scored(project.models.active().id) < 50
     person.click(person.bench.status.pause)
-    person.wait(lambda: person.session.scored == 200)
+    person.wait(lambda: person.session.scoring.scored == 200)
     assert cache_size(project.cache_folder)
 
     person.command("size of the cache")

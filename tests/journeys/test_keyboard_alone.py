@@ -21,7 +21,7 @@ def test_a_days_labelling(person, project, trainer):
     add(project, messages(60, labelled=False))
     retrain(project, trainer)
     person.start(project.folder, queue=None)
-    person.wait(lambda: person.session.scored == 60 and person.session.queue.is_settled)
+    person.wait(lambda: person.session.scoring.scored == 60 and person.session.queue.is_settled)
     person.keys("Return", "Return", "Return")  # these were drawn before anything was scored
 
     for _ in range(10):
@@ -41,7 +41,7 @@ def test_a_days_labelling(person, project, trainer):
     person.keys("2", "Return")
     assert person.session.training.is_training and not person.bench.training.isVisible()
     before = person.session.review.answer
-    person.wait(lambda: person.session.training.model.number == 2 and person.session.scored == 60)
+    person.wait(lambda: person.session.model.number == 2 and person.session.scoring.scored == 60)
     assert person.session.review.answer == before  # it starts with the next document
 
     person.keys("3")
@@ -60,7 +60,7 @@ def test_a_new_label_is_suggested_at_once_and_offered_to_finished_documents(pers
     for document_id in range(1, 11):
         project.review(document_id, frozenset())
     person.start(project.folder)
-    person.wait(lambda: person.session.scored == 20)
+    person.wait(lambda: person.session.scoring.scored == 20)
 
     person.type("Billing/Refund")
     person.press(Qt.Key.Key_Up)
@@ -71,14 +71,14 @@ def test_a_new_label_is_suggested_at_once_and_offered_to_finished_documents(pers
     assert ids_of(project, "Billing/Refund") <= project.documents.get(11).labels
 
     person.wait(person.bench.candidates.isVisible)
-    assert person.bench.candidates.message.text() == "2 documents that you finished earlier may need Billing/Refund."
+    assert person.bench.candidates.message.text() == "2 documents that you reviewed earlier may need Billing/Refund."
     person.keys("F6", "1", "Return", "1", "Return")
     assert [each.labels for each in project.documents.many([1, 6])] == [ids_of(project, "Billing/Refund")] * 2
     assert person.bench.queue.chooser.text() == "File order"
 
     person.session.open_document(16)
     person.wait(lambda: person.ticked().get("Billing/Refund") == "SUGGESTED")
-    assert person.session.training.model.number == 1
+    assert person.session.model.number == 1
 
 
 def test_reshaping_the_tree_and_taking_it_all_back_after_a_restart(person, by_hand):
@@ -196,11 +196,15 @@ def test_a_queue_that_comes_back_to_documents_keeps_its_own_order(person, by_han
     person.keys("Left")
     assert (person.document.id, by_hand.documents.counts().skipped) == (1, 0)
 
-    person.keys("2")
-    ticks = person.ticked().keys()
     praise = min(ids_of(by_hand, "Praise"))
-    person.session.writes.submit(lambda _: by_hand.bulk.add_label([1], praise), print, print, touches=[])
-    person.keys("End", "F4")
+    person.session.writes.submit(lambda _: by_hand.bulk.add_label([1], praise))
+    person.wait(lambda: "Praise" in person.ticked())
+    person.click_label("Praise", on_box=True)
+    person.click_label("Billing/Invoice", on_box=True)
+    ticks = person.ticked().keys()
+    assert ticks == {"Billing/Invoice"}
+    person.click_label("Praise", on_box=False)
+    person.keys("F4")
     person.pick("damage")
     person.answer_question(Qt.Key.Key_M)
     assert person.ticked().keys() == ticks

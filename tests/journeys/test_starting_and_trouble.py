@@ -38,7 +38,7 @@ def test_a_dropped_file_starts_a_project_that_works_without_the_encoder(
     person.click(person.bench.notice.use_folder)
     person.choose_path(encoder_folder)
     person.wait_for_model(2)  # one from the names at once, and then one from the examples
-    assert person.session.training.model.examples == 6
+    assert person.session.model.examples == 6
     assert person.ticked() == {"Billing/Invoice": "SUGGESTED"}
     assert not person.bench.notice.isVisible()
 

@@ -88,7 +88,7 @@ def test_blind_mode_shows_nothing_that_the_model_says(person, project, trainer):
     person.start(project.folder, Kind.CONFIDENT)
     person.wait_for_model(1)
     session, bench = person.session, person.bench
-    person.wait(lambda: session.scored == 10)
+    person.wait(lambda: session.scoring.scored == 10)
     session.browser.use(Filter(order=Order.CONFIDENCE, least_confidence=0.01))
     assert person.ticked() and person.shaded()
 

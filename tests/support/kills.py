@@ -153,7 +153,7 @@ def _label_until_killed(folder):
             window.named_actions["confirm"].trigger()
 
     def begin():
-        window.manager.session.state_changed.connect(tell)
+        window.manager.session.changed.connect(tell)
         keys.start()
         print("begun", flush=True)
 

@@ -57,8 +57,8 @@ class Person:
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
 
     def wait_for_model(self, number):
-        training = self.session.training
-        self.wait(lambda: training.model and training.model.number == number and self.session.review.prediction)
+        session = self.session
+        self.wait(lambda: session.model and session.model.number == number and session.review.prediction)
 
     def wait_until_saved(self):
         session = self.session

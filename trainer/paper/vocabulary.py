@@ -25,7 +25,7 @@ def make_tokenizer(texts: Iterable[str], path: Path) -> dict[str, int]:
     vocabulary = {word: number for number, word in enumerate([_UNKNOWN, *dict(counts.most_common(SIZE - 1))])}
     tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token=_UNKNOWN))
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizer, splitter
-    path.parent.mkdir(parents=True)
+    path.parent.mkdir()
     tokenizer.save(str(path))
     return vocabulary
 

@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.dialogs.importing.settings import ReadingSettings
 from rubricator.app.dialogs.importing.tables import ColumnRoles, Preview
-from rubricator.app.threads.worker import Task, Worker
+from rubricator.app.threads.latest_task import LatestTask
+from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import ElidedLabel, one_line, plain_label, plain_tooltip
-from rubricator.app.wording.phrases import count_of, without_flags
+from rubricator.app.wording.phrases import count_of
+from rubricator.app.wording.remedies import for_window
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.record import Record, Row, RowProblem
 from rubricator.core.formats.source import Origin, Source
@@ -50,7 +52,7 @@ class ImportDialog(FormDialog):
         super().__init__(parent, "Import documents", "Import")
         self._worker, self._path, self._tree, self._single_label = worker, path, tree, single_label
         self._source: Source | None = None
-        self._task: Task | None = None
+        self._reading = LatestTask()
         self.settings, self.roles, self.preview = ReadingSettings(format_name), ColumnRoles(), Preview()
         self.summary, self.new_labels = plain_label(wrap=True), ElidedLabel(look="muted")
         heading = plain_label("The first rows, as they will be stored", "heading")
@@ -76,28 +78,11 @@ class ImportDialog(FormDialog):
             self.chosen.emit(source)
 
     def done(self, result: int) -> None:
-        self._stop()
+        self._reading.drop()
         super().done(result)
 
-    def _stop(self) -> None:
-        if self._task:
-            self._task.cancel()
-        self._task = None
-
     def _run(self, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
-        """In place of whatever was running."""
-
-        def if_current(show: Callable[[Any], object]) -> Callable[[Any], None]:
-            def deliver(result: Any) -> None:
-                if task is self._task:
-                    show(result)
-
-            return deliver
-
-        self._stop()
-        task = self._task = self._worker.submit(
-            work, if_current(done), if_current(self._show_failure), if_current(self._show_step)
-        )
+        self._reading.start(self._worker, work, done, self._show_failure, self._show_step)
 
     def _read(self) -> None:
         options = ReadOptions(**self.settings.chosen(), **self.roles.chosen())
@@ -124,7 +109,7 @@ class ImportDialog(FormDialog):
         if not source.columns.text:
             self.show_problem("Choose the column that holds the text.")
             return
-        self.show_problem(without_flags(" ".join(look.notes[:4])))
+        self.show_problem(" ".join(map(for_window, look.notes[:4])))
         self._source = source
         self.go.setEnabled(True)
         self._run(
@@ -156,4 +141,4 @@ class ImportDialog(FormDialog):
         self._source = None
         self.go.setEnabled(False)
         self.summary.clear()
-        self.show_problem(without_flags(str(error)))
+        self.show_problem(error)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidget
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import one_line
 from rubricator.app.wording.phrases import value_text
+from rubricator.app.wording.remedies import for_window
 from rubricator.core.documents import State
 from rubricator.core.formats.columns import Columns
 from rubricator.core.formats.record import Record, RowProblem, Verdicts
@@ -103,7 +104,7 @@ class Preview(_Table):
             if isinstance(each, Record):
                 cells = [each.id or "", each.text, _decision(each)]
             else:
-                cells = ["" if each.row else each.file, f"Will be rejected: {each.reason}", ""]
+                cells = ["" if each.row else each.file, f"Will be rejected: {for_window(each.reason)}", ""]
             for number, text in enumerate([str(each.row or ""), *cells]):
                 item = QTableWidgetItem(one_line(text))
                 item.setForeground(QColor(theme().text if isinstance(each, Record) else theme().accent))

@@ -56,7 +56,7 @@ class BrowsePage(QFrame):
         self.setFocusProxy(self.table)
         self.filters.entered.connect(self.table.setFocus)
         session.navigation.field_wanted.connect(self._focus_search)
-        for changed in (self._browser.changed, session.state_changed):
+        for changed in (self._browser.changed, session.changed):
             changed.connect(self._refresh)
         self._refresh()
 
@@ -84,9 +84,9 @@ class BrowsePage(QFrame):
 
     def _caveat(self) -> str:
         wanted, plain, session = self._browser.filter, Filter(), self._session
-        model = session.training.model
+        model = session.model
         if model and not session.is_blind and session.tree.newest_id > max(model.label_ids):
             return " · retrain to suggest the newest labels here"
         fields = ("suggested", "least_confidence", "most_confidence", "like")
         needs_model = any(getattr(wanted, name) != getattr(plain, name) for name in fields)
-        return " · still scoring" if needs_model and 0 < session.scored < session.state.counts.documents else ""
+        return " · still scoring" if needs_model and 0 < session.scoring.scored < session.state.counts.documents else ""

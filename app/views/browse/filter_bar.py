@@ -22,13 +22,14 @@ from rubricator.app.widgets.common import (
     row,
     set_look,
 )
+from rubricator.core.change_set import ChangeSet
 from rubricator.core.filters import Show
 from rubricator.core.store.search import MAX_SEARCH_LENGTH
 
 _SHOWN = {
     Show.ALL: "All documents",
     Show.UNSEEN: "Not reviewed",
-    Show.OPEN: "Still to do",
+    Show.OPEN: "Not reviewed, no machine label",
     Show.MACHINE: "Machine-labelled",
     Show.SKIPPED: "Skipped",
     Show.REVIEWED: "Reviewed",
@@ -89,17 +90,17 @@ class FilterBar(QWidget):
         for name, chooser in self.labels.items():
             chooser.clicked.connect(partial(self._pick, name))
         self.like.clicked.connect(lambda: self._browser.change(like=None, only=None, caption=""))
-        for changed in (
-            self._browser.filter_changed,
-            self._browser.columns_changed,
-            session.tree_changed,
-            session.blindness_changed,
-        ):
+        for changed in (self._browser.filter_changed, self._browser.columns_changed):
             changed.connect(self._show)
+        session.changed.connect(self._follow_changes)
         self._show()
 
+    def _follow_changes(self, changes: ChangeSet) -> None:
+        if changes.labels or changes.settings:
+            self._show()
+
     def _pick(self, field: str) -> None:
-        title = f"{_LABEL_FILTERS[field]}, or any under it"
+        title = f"{_LABEL_FILTERS[field]}, including its sub-labels"
         pick_label(
             self.window(), title, self._session.tree, lambda each: self._browser.change(**{field: each}), none="Any"
         )

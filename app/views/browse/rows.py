@@ -73,11 +73,11 @@ class DocumentRows(QAbstractTableModel):
         return bool(stale)
 
     def _load(self, ids: list[int]) -> dict[int, Cells]:
-        project, training = self._session.project, self._session.training
+        project, model = self._session.project, self._session.model
         suggestions, copies = self._session.suggester.stored(ids), project.documents.copies(ids)
-        if training.model and not self._session.is_blind:
-            training.scoring.prefer(
-                [each for each in ids if each not in suggestions or suggestions[each].model_id != training.model.id]
+        if model and not self._session.is_blind:
+            self._session.scoring.inference.prefer(
+                [each for each in ids if each not in suggestions or suggestions[each].model_id != model.id]
             )
         loaded = project.documents.many(ids)
         return {each: {} for each in ids} | {

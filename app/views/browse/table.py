@@ -19,7 +19,7 @@ class DocumentTable(QTableView):
         super().__init__()
         self._session, self._browser = session, session.browser
         self._menu = [actions[name] for name in _MENU]
-        self._shown_filter = self._browser.filter
+        self._shown_filter, self._is_blind = self._browser.filter, False
         self.rows = DocumentRows(session, self)
         self.setModel(self.rows)
         self.setProperty("look", "table")
@@ -51,7 +51,7 @@ class DocumentTable(QTableView):
         self._browser.reveal_wanted.connect(self._reveal)
         self._browser.select_all_wanted.connect(self._select_all)
         session.rows_changed.connect(self._repaint)
-        session.blindness_changed.connect(self._follow_blindness)
+        session.changed.connect(self._follow_blindness)
         self._follow_blindness()
         self._show_order()
 
@@ -83,7 +83,10 @@ class DocumentTable(QTableView):
 
     def _follow_blindness(self) -> None:
         """The text takes the room of the model's columns."""
-        freed = sum(width for order, width in OWN_COLUMNS.values() if order in MODEL_ORDERS and self._session.is_blind)
+        if self._is_blind == self._session.is_blind:
+            return
+        self._is_blind = self._session.is_blind
+        freed = sum(width for order, width in OWN_COLUMNS.values() if order in MODEL_ORDERS and self._is_blind)
         self.setColumnWidth(TEXT, OWN_COLUMNS["Text"][1] + freed)
         self._show_columns()
 

@@ -76,7 +76,7 @@ class DocumentView(QFrame):
         self._review.document_changed.connect(self._show_document)
         self._review.answer_changed.connect(self._show_answer)
         preferences.changed.connect(self._show_answer)
-        session.training.changed.connect(self._show_answer)
+        session.model_status_changed.connect(self._show_answer)
         self._show_document()
         self._show_answer()
 

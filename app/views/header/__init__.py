@@ -46,8 +46,8 @@ class Header(QFrame):
                 margins=(16, 8, 12, 8),
             )
         )
-        session.state_changed.connect(self._refresh)
-        session.training.changed.connect(self._refresh)
+        session.changed.connect(self._refresh)
+        session.model_status_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -59,10 +59,11 @@ class Header(QFrame):
         pace = self._session.review.pace.per_minute
         speed = "" if pace is None else f" · {pace:.0f} a minute" if pace >= 2 else f" · {60 * pace:.0f} an hour"
         self.done.setText(f"{counts.reviewed:,} of {counts.documents:,} reviewed{skipped}{speed}")
-        if self._session.training.is_training:
-            self.retrain.setText("Training…")
+        training = self._session.training
+        if training.is_training:
+            self.retrain.setText("Retrain now" if training.is_in_background else "Training…")
         else:
-            recipe = self._session.training.options.recipe
+            recipe = training.options.recipe
             verb = "Retrain" if recipe == "quick" else f"Retrain ({recipe})"
             self.retrain.setText(f"{verb} · {count_of(new, 'new answer')}" if new else verb)
         set_look(self.retrain, "inviting" if new else "")

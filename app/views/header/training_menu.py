@@ -8,21 +8,21 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
 from rubricator.app.session.session import Session
-from rubricator.app.session.training_controller import RETRAIN_EVERY
 from rubricator.app.wording.phrases import about
 from rubricator.core.training.estimate import CHARACTERS_READ, estimate_seconds
 from rubricator.core.training.options import FEWEST_EXAMPLES
+from rubricator.core.training.policy import RETRAIN_EVERY
 
 _CHOICES = {
     "head": (
         "Model",
-        {"glen": "GLEN: made for trees and several labels", "lguided": "LguidedLearn: made for one label"},
+        {"glen": "GLEN: for hierarchical and multi-label text", "lguided": "LguidedLearn: for one label a document"},
     ),
     "recipe": (
         "Recipe",
         {
             "quick": "Quick: for every day",
-            "deep": "Deep: tunes the encoder too",
+            "deep": "Deep: also fine-tunes the encoder",
             "paper": "Paper: as published, no download",
         },
     ),
@@ -44,7 +44,7 @@ class TrainingMenu(QMenu):
                 action.setCheckable(True)
                 action.triggered.connect(partial(self._choose, field, value))
             self.addSeparator()
-        self.addMenu("Retrain by itself").addActions([actions[f"retrain_after_{count}"] for count in RETRAIN_EVERY])
+        self.addMenu("Retrain automatically").addActions([actions[f"retrain_after_{count}"] for count in RETRAIN_EVERY])
         self.addAction(actions["encoder"])
         self.aboutToShow.connect(self._measure)
 
@@ -59,11 +59,11 @@ class TrainingMenu(QMenu):
 
     def _refresh(self, characters: int | None) -> None:
         self._characters = characters
-        training, options = self._session.training, self._session.training.options
+        options = self._session.training.options
         head = options.head_for(self._session.single_label)
         for value in (head, options.recipe, options.device):
             self.choices[value].setChecked(True)
-        on_gpu = options.device == "cuda" or (options.device == "auto" and training.device == "cuda")
+        on_gpu = options.device == "cuda" or (options.device == "auto" and self._session.scoring.device == "cuda")
         for recipe, text in _CHOICES["recipe"][1].items():
             enough = self._session.state.counts.reviewed >= FEWEST_EXAMPLES[recipe]
             time = "" if characters is None else about(estimate_seconds(recipe, head, characters, on_gpu=on_gpu))

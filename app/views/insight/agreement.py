@@ -13,7 +13,8 @@ from rubricator.core.queues import Kind, Queue
 from rubricator.core.team.agreement import Agreement, measure_agreement
 
 _ABOUT = (
-    "1 is full agreement, and 0 no more than chance would give. The least agreed come first. "
+    "Inter-annotator agreement is 1 when people always agree, and 0 when they agree only by chance. "
+    "The lowest figures come first. "
     "Click a row to open the documents on which the answers differ."
 )
 

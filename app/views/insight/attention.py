@@ -27,7 +27,7 @@ _VIEWS = {
     "": ("Attention", None),
     "global": ("Global extractor alone", "global_attention"),
     "local": ("Category's extractor alone", "local_attention"),
-    "vectors": ("Which of its five vectors", "cosines"),
+    "vectors": ("The label's five vectors", "cosines"),
 }
 _TERMS = ("the attended words and its base rate", "the text as a whole", "word counts")
 
@@ -61,7 +61,7 @@ class AttentionView(InsightView):
         self.copy.hide()
         self.copy.setTabChangesFocus(True)
         side = frame(
-            column(self.scores, self.terms, heading("The heaviest words, against those labels", self.heat), spacing=6)
+            column(self.scores, self.terms, heading("Attention to the top words, by label", self.heat), spacing=6)
         )
         side.setFixedWidth(390)
         tools = row(self.view, self.other, STRETCH, self.edit, self.reset)
@@ -82,10 +82,10 @@ class AttentionView(InsightView):
 
     def depends_on(self) -> object:
         document = self.session.review.document
-        return self.session.training.model, document and document.id, list(self.session.tree)
+        return self.session.model, document and document.id, list(self.session.tree)
 
     def refresh(self) -> None:
-        project, active, chosen = self.session.project, self.session.training.model, self.other.currentData()
+        project, active, chosen = self.session.project, self.session.model, self.other.currentData()
         self.body.setVisible(bool(active and self.session.review.document))
         self.other.clear()
         self.other.addItem("Beside another model…", None)
@@ -102,11 +102,11 @@ class AttentionView(InsightView):
 
     def _explain(self) -> None:
         session, document = self.session, self.session.review.document
-        if not (session.training.model and document):
+        if not (session.model and document):
             self.say(NO_MODEL)
             return
         models = [
-            session.training.model,
+            session.model,
             *(each for each in session.project.models.all() if each.id == self.other.currentData()),
         ]
 
@@ -218,9 +218,7 @@ class AttentionView(InsightView):
                 f"{value:+.1f} from {source}"
                 for value, source in zip(first.terms(self._current_label()), _TERMS, strict=False)
             ]
-            self.terms.setText(
-                f"{name} gets {', '.join(parts)}." if parts else "Tick the labels whose words are to be shaded."
-            )
+            self.terms.setText(f"{name} gets {', '.join(parts)}." if parts else "Tick a label to shade its words.")
 
     def _start_again(self) -> None:
         self.struck = set()
@@ -238,7 +236,7 @@ class AttentionView(InsightView):
         self._pause.start()
 
     def _ask_what_if(self) -> None:
-        model, insight_runner = self.session.training.model, self.session.insight_runner
+        model, insight_runner = self.session.model, self.session.insight_runner
         if not (self._explained and model):
             return
         original = self._explained[0]

@@ -118,8 +118,8 @@ class Scatter(Plot):
 class MapView(InsightView):
     def __init__(self, session: Session) -> None:
         about = (
-            "Like documents lie together. Scroll to zoom, drag to move, and click a point to open it. Drag with "
-            "Shift to select."
+            "Documents with similar embeddings lie together. Scroll to zoom, drag to move, and click a point to "
+            "open it. Hold Shift and drag to select."
         )
         super().__init__(session, "Map", about)
         self.map: CorpusMap | None = None
@@ -143,7 +143,7 @@ class MapView(InsightView):
         self.legend.currentRowChanged.connect(self._pick_out)
 
     def depends_on(self) -> object:
-        return self.session.training.model, list(self.session.tree)
+        return self.session.model, list(self.session.tree)
 
     def refresh(self) -> None:
         self.run(lambda progress: map_corpus(self.session.project, progress), self._show)
@@ -151,7 +151,7 @@ class MapView(InsightView):
     def _show(self, found: CorpusMap) -> None:
         self.map, total = found, self.session.state.counts.documents
         self.say(
-            f"It shows {len(found.points):,} of {total:,} documents: those read so far."
+            f"It shows {len(found.points):,} of {total:,} documents: those that the encoder has read so far."
             if len(found.points) < total
             else ""
         )

@@ -17,8 +17,8 @@ _PLOTTED = (0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.97, 0.98, 0.99)
 class FinishView(InsightView):
     def __init__(self, session: Session) -> None:
         about = (
-            "The model labels the documents that it is sure enough of. Its labels are marked as the machine's, never "
-            "train a model, and are undone in one step. The promise assumes that the rest resembles what was reviewed."
+            "The model labels the documents that it is sure about. These machine labels never train a model, and "
+            "one undo removes them. The precision holds if the remaining documents resemble the reviewed ones."
         )
         super().__init__(session, "Label the rest", about)
         self.curve: PrecisionCurve | None = None
@@ -34,13 +34,15 @@ class FinishView(InsightView):
         asking = row(
             plain_label("At least"),
             self.precision,
-            plain_label("of what it accepts must be right."),
+            plain_label("of the machine labels must be right."),
             self.work_out,
             STRETCH,
         )
         acting = row(self.accept, self.see, self.draw, STRETCH)
         self.lay_out(
-            column(asking, self.verdict, acting, 6, heading("What each precision would accept", self.plot), spacing=10)
+            column(
+                asking, self.verdict, acting, 6, heading("Documents labelled at each precision", self.plot), spacing=10
+            )
         )
         self.work_out.clicked.connect(self._work_out)
         self.precision.valueChanged.connect(self._show)
@@ -60,11 +62,12 @@ class FinishView(InsightView):
             self.curve = curve
             self._show()
 
-        def ended() -> None:
-            self.session.training.hold_backlog(False)
-            self.session.training.reload()
+        scoring, holder = self.session.scoring, object()
 
-        self.session.training.hold_backlog(True)  # or two models would score the documents in turns
+        def ended() -> None:
+            self.session.writes.collect(lambda: scoring.hold_backlog(holder, False))
+
+        scoring.hold_backlog(holder, True)  # or two models would score the documents in turns
         self.run(self.session.insight_runner.with_trainer(precision_curve), done, ended=ended)
 
     def _show(self) -> None:
@@ -84,8 +87,9 @@ class FinishView(InsightView):
         self.draw.setText(f"Review {plan.more_needed or 0:,} random documents")
         self.verdict.setText(
             plan.advice
-            or f"It would accept {len(plan.accepted):,} of the {curve.unreviewed:,} left: those with a confidence "
-            f"of {plan.threshold:.0%} or more. That rests on {curve.sample.size:,} held-out documents."
+            or f"The model would label {len(plan.accepted):,} of the {curve.unreviewed:,} left: those with a "
+            f"confidence of {plan.threshold:.0%} or more. "
+            f"That was measured on {curve.sample.size:,} held-out documents."
         )
 
     def _open_point(self, place: int) -> None:

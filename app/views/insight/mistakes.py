@@ -16,8 +16,8 @@ _SHOWN = 300
 class MistakesView(InsightView):
     def __init__(self, session: Session) -> None:
         about = (
-            "Answers that a model which had not seen them finds unlikely, and near-copies with different answers. "
-            "Many will be right after all. One that you confirm while reviewing them does not come back."
+            "Cross-validation finds answers that the model thinks unlikely, and similar documents with different "
+            "answers. Many will turn out to be right. An answer that you confirm here is not listed again."
         )
         super().__init__(session, "Possible mistakes", about)
         self.suspects: list[Suspect] | None = None
@@ -33,7 +33,7 @@ class MistakesView(InsightView):
         self.table.clear()
         self.review.setEnabled(False)
         if self.suspects is None:
-            self.summary.setText("Press “Look for mistakes”. It trains a dozen times, while you go on working.")
+            self.summary.setText("Press “Look for mistakes”. You can go on working while the search runs.")
             return
         tree = self.session.tree
         documents = {

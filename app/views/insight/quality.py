@@ -27,9 +27,9 @@ class QualityView(InsightView):
         self._is_training = False
         self._outcomes: list[tuple[str, Outcomes]] = []
         self.verdict, self.basis = plain_label(look="verdict", wrap=True), plain_label(look="muted", wrap=True)
-        self.thorough = button("Measure on every answer")
+        self.thorough = button("Cross-validate")
         self.thorough.setToolTip(
-            "Trains a dozen times, so that each answer is held out once. It also draws the learning curve."
+            "Measures the model on every answer, by holding each out once. It also draws the learning curve."
         )
         self.table = table(
             "Quality by label", {"Label": 176, "Support": 60, "Precision": 100, "Recall": 100, "F1": 60}, nested=True
@@ -38,9 +38,10 @@ class QualityView(InsightView):
         self.calibration = Points("Calibration", self._open_bin, "its confidence, %", "right, %")
         self.curve = Points("Learning curve", self._open_point, "reviewed documents", "%")
         plots = column(
-            heading("Given → suggested instead", self.confused),
+            heading("Confusions: your label → the model's", self.confused),
             row(
-                heading("Is it as sure as it says?", self.calibration), heading("Does more labelling pay?", self.curve)
+                heading("Does its confidence match its accuracy?", self.calibration),
+                heading("Would more answers help?", self.curve),
             ),
         )
         figures = row(column(self.table, self.basis, spacing=4), plots, spacing=14)
@@ -52,7 +53,7 @@ class QualityView(InsightView):
         self.table.itemActivated.connect(self._open_cell)
 
     def refresh(self) -> None:
-        session, model = self.session, self.session.training.model
+        session, model = self.session, self.session.model
         self.body.setVisible(model is not None)
         self.thorough.setEnabled(bool(model and session.state.counts.reviewed))
         if model is None:

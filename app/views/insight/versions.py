@@ -14,14 +14,15 @@ from rubricator.core.progress import Progress
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.options import HEADS
-from rubricator.core.training.versions import VERSIONS_KEPT, Comparison, activate, is_kept
+from rubricator.core.training.versions import VERSIONS_KEPT, Comparison, is_kept
 
 
 class VersionsView(InsightView):
     def __init__(self, session: Session) -> None:
         about = (
-            f"The newest {VERSIONS_KEPT} are kept, and any that is pinned. Each figure is from the version's own day. "
-            "To judge two on the same documents, select one to compare with the one in use, or select two."
+            f"The project keeps the newest {VERSIONS_KEPT} models, and those that you pin. Each figure was measured "
+            "when its model was trained. To compare two models on the same documents, select both, or select one "
+            "to compare it with the model in use."
         )
         super().__init__(session, "Model history", about)
         self._models: list[ModelInfo] = []
@@ -46,10 +47,10 @@ class VersionsView(InsightView):
         self.use.clicked.connect(self._use)
         self.pin.clicked.connect(self._pin)
         self.compare.clicked.connect(self._compare)
-        session.training.changed.connect(self.refresh_if_stale)
+        session.model_status_changed.connect(self.refresh_if_stale)
 
     def depends_on(self) -> object:
-        return self.session.training.model, [(each.id, each.pinned) for each in self.session.project.models.all()]
+        return self.session.model, [(each.id, each.pinned) for each in self.session.project.models.all()]
 
     def refresh(self) -> None:
         project, selected = self.session.project, self._selected()
@@ -58,14 +59,14 @@ class VersionsView(InsightView):
         self.say("" if self._models else NO_MODEL)
         for model in self._models:
             marks = {
-                "in use": model == self.session.training.model,
+                "in use": model == self.session.model,
                 "pinned": model.pinned,
                 "pruned": not is_kept(project, model),
             }
             cells = [
                 str(model.number),
                 f"{datetime.fromisoformat(model.created_at).astimezone():%Y-%m-%d %H:%M}",
-                f"{HEADS[model.head]}, {model.recipe}{', thorough' if model.basis else ''}",
+                f"{HEADS[model.head]}, {model.recipe}{', cross-validated' if model.basis else ''}",
                 f"{model.examples:,}",
                 str(Estimate(*model.quality)) if model.quality else "too little data",
                 ", ".join(name for name, is_so in marks.items() if is_so),
@@ -78,34 +79,23 @@ class VersionsView(InsightView):
         return [self._models[place] for place in places if 0 <= place < len(self._models)]
 
     def _pair(self) -> list[ModelInfo]:
-        selected, active = self._selected(), self.session.training.model
+        selected, active = self._selected(), self.session.model
         return [*selected, active] if len(selected) == 1 and active and active not in selected else selected
 
     def _enable(self) -> None:
         selected = self._selected()
         kept = bool(selected) and all(is_kept(self.session.project, model) for model in selected)
-        self.use.setEnabled(kept and len(selected) == 1 and selected[0] != self.session.training.model)
+        self.use.setEnabled(kept and len(selected) == 1 and selected[0] != self.session.model)
         self.pin.setEnabled(kept and len(selected) == 1)
         self.pin.setText("Unpin" if selected and selected[0].pinned else "Pin")
         self.compare.setEnabled(kept and len(self._pair()) == 2)
 
     def _use(self) -> None:
-        session, (model,) = self.session, self._selected()
-        session.writes.submit(
-            lambda _: activate(session.project, model),
-            lambda _: session.training.reload(),
-            session.failed.emit,
-            touches=[],
-        )
+        self.session.training.go_back_to(self._selected()[0])
 
     def _pin(self) -> None:
         session, (model,) = self.session, self._selected()
-        session.writes.submit(
-            lambda _: session.project.models.update(model, pinned=not model.pinned),
-            lambda _: None,
-            session.failed.emit,
-            touches=[],
-        )
+        session.writes.submit(lambda _: session.project.models.update(model, pinned=not model.pinned))
 
     def _compare(self) -> None:
         session, (first, second) = self.session, self._pair()

@@ -1,23 +1,25 @@
 """What every view of Insight has: a title, a line that explains it, and work in the background that can be stopped."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QProgressBar, QTreeWidget, QWidget
 
 from rubricator.app.session.session import Session
-from rubricator.app.threads.worker import Task, Worker
+from rubricator.app.threads.latest_task import LatestTask
+from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, Part, button, column, frame, plain_label, row, show_step
-from rubricator.core.errors import Cancelled, RubricatorError
+from rubricator.app.wording.remedies import for_window
+from rubricator.core.errors import RubricatorError, is_expected
 from rubricator.core.filters import Filter
 from rubricator.core.progress import Progress, Step
 
 T = TypeVar("T")
 
 _BUSY_AFTER = 300  # milliseconds
-NO_MODEL = "There is no model yet. Import documents and add labels, and one is made from their names."
+NO_MODEL = "There is no model yet. Import documents and add labels, and a zero-shot model is made from their names."
 
 
 class InsightView(QWidget):
@@ -40,14 +42,14 @@ class InsightView(QWidget):
         self._busy.hide()
         self._busy_soon = QTimer(self, singleShot=True, interval=_BUSY_AFTER)
         self._busy_soon.timeout.connect(self._busy.show)
-        self._task: Task | None = None
+        self._task = LatestTask()
         self._shown_for: object = None
-        self.cancel.clicked.connect(lambda: self._task and self._task.cancel())
-        session.state_changed.connect(self.refresh_if_stale)
+        self.cancel.clicked.connect(self._task.cancel)
+        session.changed.connect(self.refresh_if_stale)
 
     @property
     def is_busy(self) -> bool:
-        return self._task is not None
+        return self._task.is_running
 
     def lay_out(self, body: QLayout, *tools: Part) -> None:
         self.body = frame(body)
@@ -60,7 +62,7 @@ class InsightView(QWidget):
     def depends_on(self) -> object:
         """The view is worked out again when this changes."""
         state = self.session.state
-        return self.session.training.model, state.undo, state.counts
+        return self.session.model, state.undo, state.counts
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -90,28 +92,20 @@ class InsightView(QWidget):
     ) -> None:
         """In place of whatever this view was working on. `ended` is called however it ends."""
 
-        def end(then: Callable[[Any], object], result: Any) -> None:
-            current = task is self._task
-            if current:
-                self._task = None
+        def end() -> None:
+            if not self.is_busy:
                 self._busy_soon.stop()
                 self._busy.hide()
             ended()
-            if current:
-                then(result)
 
         def begin(progress: Progress) -> T:
-            progress(Step("Working"))  # which drops a task that was replaced while it waited
+            progress(Step("Working"))
             return work(progress)
 
-        if self._task:
-            self._task.cancel()
         self.say("")
         self._stepped(Step("Waiting for other work"))
         self._busy_soon.start()
-        task = self._task = (worker or self.session.insight_runner.slow).submit(
-            begin, lambda result: end(done, result), lambda error: end(self._failed, error), self._stepped
-        )
+        self._task.start(worker or self.session.insight_runner.slow, begin, done, self._failed, self._stepped, end)
 
     def _stepped(self, step: Step) -> None:
         self._stage.setText(step.stage)
@@ -119,8 +113,8 @@ class InsightView(QWidget):
 
     def _failed(self, error: Exception) -> None:
         self._shown_for = None if isinstance(error, RubricatorError) else self._shown_for
-        if isinstance(error, Cancelled | RubricatorError):
-            self.say(str(error) or "Cancelled.")
+        if is_expected(error):
+            self.say(for_window(error) or "Cancelled.")
         else:
             self.session.failed.emit(error)
 

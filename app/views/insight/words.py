@@ -23,15 +23,18 @@ _EXAMPLES = 15
 
 class WordsView(InsightView):
     def __init__(self, session: Session) -> None:
-        about = "From up to 200 documents that carry the label or are suggested it. Click a bar to open its documents."
+        about = (
+            "These words come from up to 200 documents that have the label, as an answer or as a suggestion. "
+            "Click a bar to open its documents."
+        )
         super().__init__(session, "A label's words", about)
         self.words: list[TellingWord] = []
         self.chooser = button("")
         self.bars = Bars("Words of a label", self._open_word, across="share of the label's attention, %")
         self.examples = table("Nearest examples", {"Id": 100, "Text": 200})
         self._no_examples = plain_label("No other document has been given this label yet.", "muted")
-        nearest = heading("Its examples that are most like the current document", self._no_examples, self.examples)
-        body = row(heading("What it attends to most", self.bars), nearest, spacing=16)
+        nearest = heading("Examples most like the current document", self._no_examples, self.examples)
+        body = row(heading("Words that get the most attention", self.bars), nearest, spacing=16)
         body.setStretch(0, 1)
         body.setStretch(1, 1)
         self.lay_out(body, self.chooser)
@@ -47,7 +50,7 @@ class WordsView(InsightView):
 
     def refresh(self) -> None:
         session, project = self.session, self.session.project
-        model, label_id, document = session.training.model, session.review.selected_label, session.review.document
+        model, label_id, document = session.model, session.review.selected_label, session.review.document
         for widget in (self.body, self.chooser):
             widget.setVisible(bool(model and label_id))
         if not (model and label_id):
@@ -73,7 +76,7 @@ class WordsView(InsightView):
                 label_colour(label),
                 _WORDS,
             )
-            self.say("" if self.words else f"No document carries {label.name} or is suggested it yet.")
+            self.say("" if self.words else f"No document has {label.name} yet, as an answer or as a suggestion.")
             self.examples.clear()
             for each in nearest:
                 item = QTreeWidgetItem(self.examples, [one_line(each.external_id), one_line(each.text)])

@@ -10,6 +10,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.views.labels.finder import FinderField
 from rubricator.app.views.labels.rows import LabelRows
 from rubricator.app.widgets.common import STRETCH, column, plain_label, row
+from rubricator.core.change_set import ChangeSet
 
 _MOST_SHORTLIST_ROWS = 12
 
@@ -35,11 +36,10 @@ class LabelPanel(QWidget):
         self.finder.textChanged.connect(lambda typed: self._lower.setCurrentIndex(int(bool(typed.strip()))))
         self.finder.finished.connect(self.setFocus)
         session.navigation.field_wanted.connect(self._focus_finder)
-        session.tree_changed.connect(self._show_tree)
+        session.changed.connect(self._follow_changes)
         session.review.answer_changed.connect(self._show_answer)
-        session.training.changed.connect(self._show_answer)
+        session.model_status_changed.connect(self._show_answer)
         self._show_tree()
-        self._show_answer()
 
     def start_finding(self, typed: str) -> None:
         self.finder.setFocus()
@@ -49,9 +49,14 @@ class LabelPanel(QWidget):
         if self._session.navigation.page is Page.REVIEW:
             self.finder.setFocus()
 
+    def _follow_changes(self, changes: ChangeSet) -> None:
+        if changes.labels:
+            self._show_tree()
+
     def _show_tree(self) -> None:
         self.tree.set_labels([label.id for label in self._session.tree])
         self.shortlist.set_labels([])
+        self._show_answer()
 
     def _show_answer(self) -> None:
         review = self._session.review
@@ -75,6 +80,6 @@ class LabelPanel(QWidget):
             return "" if answer.suggested else "The model suggests no label."
         if not answer.document:
             return "Suggestions appear here once there are documents."
-        if self._session.training.will_suggest:
+        if self._session.will_suggest:
             return "Suggestions are on their way. You can tick labels meanwhile."
         return "There are no suggestions. Tick labels here, or type to find one."

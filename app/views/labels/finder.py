@@ -8,6 +8,8 @@ from rubricator.app.session.session import Session
 from rubricator.app.widgets.choices import Choice, ChoiceList, label_choice
 from rubricator.app.widgets.common import icon, plain_label
 from rubricator.app.widgets.keys import KeepsEnter, SteersList
+from rubricator.app.wording.remedies import for_window
+from rubricator.core.change_set import ChangeSet
 from rubricator.core.errors import RubricatorError
 from rubricator.core.finding import LabelFinder
 from rubricator.core.labels import Label, format_path, parse_path
@@ -33,7 +35,7 @@ class FinderField(QLineEdit):
         self.textChanged.connect(self._search)
         self.returnPressed.connect(self._choose)
         self.found.itemClicked.connect(self._choose)
-        session.tree_changed.connect(self._forget_tree)
+        session.changed.connect(self._follow_changes)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape or (event.key() == Qt.Key.Key_Backspace and not self.text()):
@@ -42,9 +44,10 @@ class FinderField(QLineEdit):
             super().keyPressEvent(event)
             event.accept()
 
-    def _forget_tree(self) -> None:
-        self._finder = None
-        self._search()
+    def _follow_changes(self, changes: ChangeSet) -> None:
+        if changes.labels:
+            self._finder = None
+            self._search()
 
     def _search(self) -> None:
         tree, answer, typed = self._session.tree, self._session.review.answer, self.text()
@@ -91,7 +94,7 @@ class FinderField(QLineEdit):
         self._session.add_label(choice.value, "", added, refused)
 
     def _refuse(self, error: Exception) -> None:
-        self.refusal.setText(str(error))
+        self.refusal.setText(for_window(error))
         self.refusal.show()
 
     def _finish(self) -> None:

@@ -36,7 +36,8 @@ class LabelRows(LabelTreeWidget):
     def follow_selection(self, *, scroll: bool) -> None:
         answer = self.session.review.answer
         # A screen reader sees nothing of what is painted. Only ticked rows and the selected one are kept current.
-        for label_id in self.items_by_id.keys() & {*self._spoken, *answer.ticks, self.session.review.selected_label}:
+        current = self.items_by_id.keys() & {*self._spoken, *answer.ticks, self.session.review.selected_label}
+        for label_id in filter(answer.tree.__contains__, current):
             score = answer.score(label_id)
             spoken = (
                 answer.tree.path(label_id),

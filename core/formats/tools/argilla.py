@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import Any
 
 from rubricator.core.documents import State
+from rubricator.core.errors import Message, Remedy
 from rubricator.core.formats.cells import as_text, split_labels, split_names
 from rubricator.core.formats.record import Row, Rows, Table, Verdict, Verdicts, columns_of, sample_of
 from rubricator.core.formats.tools.adapting import Cells, converted, structured
@@ -45,7 +46,11 @@ def adapt(table: Table) -> Table | None:
         return max((len(" ".join(path)) for path in paths), default=_LONGEST_LABEL)
 
     first = sorted(questions, key=lambda question: longest_answer(question) >= _LONGEST_LABEL)[:1]
-    note = f"Of the questions {', '.join(map(repr, questions))}, only {''.join(map(repr, first))} is read (--label)."
+    note = Message(
+        f"Of the questions {', '.join(map(repr, questions))}, only {''.join(map(repr, first))} is read. "
+        "You can name another.",
+        Remedy.NAME_LABEL_COLUMN,
+    )
     notes = (*table.notes, note) if len(questions) > 1 else table.notes
     return replace(table, columns=columns, rows=rows, tool=TOOL, label_columns=tuple(first), notes=notes)
 

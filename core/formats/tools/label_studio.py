@@ -7,6 +7,7 @@ from itertools import combinations, groupby
 from typing import IO, Any
 
 from rubricator.core.documents import State
+from rubricator.core.errors import Message, Remedy
 from rubricator.core.formats.cells import as_text, path_of, split_labels
 from rubricator.core.formats.columns import ReadOptions, choose_columns
 from rubricator.core.formats.json_format import write_list
@@ -94,8 +95,11 @@ def adapt_minimal(table: Table) -> Table | None:
                 first.cells.update({name: Verdicts(first.cells[name] + row.cells[name]) for name in controls})
             yield first
 
-    note = f"The answers are taken from {', '.join(map(repr, controls))} (--label)."
-    note = note if controls else "It does not show which column holds the answers, so none is read. Name it (--label)."
+    note = f"The answers are taken from {', '.join(map(repr, controls))}. You can name other columns."
+    note = Message(
+        note if controls else "It does not show which column holds the answers, so none is read. Name it.",
+        Remedy.NAME_LABEL_COLUMN,
+    )
     return replace(
         table,
         columns=own,

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError, remedy_of
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.source import Source
 
@@ -107,7 +107,7 @@ def test_a_chosen_separator_and_several_text_columns(read):
     content = "正文,标题,类别\nbody,title,a#b\n"
     options = {"text_columns": ("标题", "正文"), "label_columns": ("类别",), "label_separator": "#"}
     assert read("a.csv", content, **options) == [(None, "title\nbody", ["a", "b"])]
-    with pytest.raises(RubricatorError, match=r"'正文', '标题', '类别'\. Name it with --text"):
+    with pytest.raises(RubricatorError, match=r"'正文', '标题', '类别'\..* Name the text's column"):
         read("a.csv", content)
 
 
@@ -123,7 +123,7 @@ def test_a_row_that_says_question_is_not_taken_for_the_header(read):
 )
 def test_no_row_above_a_lookalike_header_is_lost(read, content):
     assert read("a.csv", content, text_columns=("utt",))[0][1] == "how"
-    with pytest.raises(RubricatorError, match="Name it with --text"):
+    with pytest.raises(RubricatorError, match="Name the text's column"):
         read("a.csv", content)
 
 
@@ -183,7 +183,7 @@ def test_a_stray_quote_or_byte_costs_one_row(read):
     ]
     assert len(read("a.tsv", 'text\tlabel\n"Best film\ta\nmiddle\tb\nit ends."\tc\n')) == 3
     good, (row, reason) = read("a.csv", b"text\ngood\nb\xe4d\n", encoding="utf-8")
-    assert (good[1], row, "--encoding" in reason) == ("good", 3, True)
+    assert (good[1], row, reason.remedy) == ("good", 3, Remedy.NAME_ENCODING)
 
 
 def test_a_file_with_no_header_or_an_odd_delimiter(read):
@@ -239,7 +239,7 @@ def test_a_workbook(read, tmp_path):
     assert read("a.xlsx", None) == [("007", "two\nlines", ["1.10"]), ("8", "404", ["1.1"])]
     assert read("a.xlsx.gz", gzip.compress((tmp_path / "a.xlsx").read_bytes()), sheet="more") == [(None, "other", [])]
     source = Source(tmp_path / "a.xlsx")
-    assert next(source.records()).meta == {"When": "2020-01-02"} and "'More' (--sheet)" in source.guesses[0]
+    assert next(source.records()).meta == {"When": "2020-01-02"} and "'More'" in source.guesses[0]
 
 
 @pytest.mark.parametrize("wrapper", ["List", "Sequence", "LargeList"])
@@ -292,7 +292,9 @@ def test_beside_zeros_a_blank_is_unknown_and_beside_crosses_a_no(imported):
 )
 def test_a_separator_is_suggested_only_where_it_looks_likely(tmp_path, cells, suggested):
     (tmp_path / "a.csv").write_text("text,label\n" + "".join(f'x,"{cell}"\n' for cell in cells))
-    assert any("--label-separator" in note for note in Source(tmp_path / "a.csv").guesses) == suggested
+    assert (
+        any(remedy_of(note) is Remedy.NAME_LABEL_SEPARATOR for note in Source(tmp_path / "a.csv").guesses) == suggested
+    )
 
 
 def test_what_unpacks_beyond_reason_is_refused(read, tmp_path, monkeypatch):

@@ -1,0 +1,62 @@
+"""What the window knows of the open project. The write queue owns the one current value."""
+
+from dataclasses import dataclass, replace
+
+from rubricator.core.change_set import ChangeSet
+from rubricator.core.labels import LabelTree
+from rubricator.core.project import Project
+from rubricator.core.store.journal import Entry
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.store.queries import Counts
+from rubricator.core.training.policy import USUALLY_EVERY
+
+_EVERYTHING = ChangeSet(labels=True, models=True, settings=True)
+
+
+@dataclass(frozen=True)
+class ProjectState:
+    tree: LabelTree
+    model: ModelInfo | None = None  # the active one
+    is_blind: bool = False
+    retrain_every: int = USUALLY_EVERY
+    counts: Counts = Counts()  # noqa: RUF009 (it is frozen)
+    new_reviews: int = 0  # that the model has not learned from
+    model_learned_undone_answers: bool = False
+    undo: Entry | None = None
+    redo: Entry | None = None
+
+    @classmethod
+    def of(cls, project: Project) -> "ProjectState":
+        return cls(LabelTree()).after(project, _EVERYTHING)
+
+    def after(self, project: Project, changes: ChangeSet) -> "ProjectState":
+        """The tree, the model and the settings are read again only if they changed, so none changes unannounced."""
+        state, changes = self, _EVERYTHING if changes.outside else changes
+        if changes.labels:
+            state = replace(state, tree=project.tree())
+        if changes.settings:
+            every = project.setting("retrain_every")
+            state = replace(state, is_blind=project.is_blind, retrain_every=USUALLY_EVERY if every is None else every)
+        model, counts = project.models.active() if changes.models else self.model, project.documents.counts()
+        newer = project.documents.reviewed_since(model.entry_id if model else 0)
+        taken_back = model.examples - (counts.reviewed - newer) if model and model.entry_id else 0
+        return replace(
+            state,
+            model=model,
+            counts=counts,
+            new_reviews=max(newer, taken_back),
+            model_learned_undone_answers=model is not None and project.models.learned_undone_answers(model),
+            undo=project.journal.next_undo(),
+            redo=project.journal.next_redo(),
+        )
+
+    def changes_since(self, earlier: "ProjectState") -> ChangeSet:
+        """For another program's edits, which report nothing to this one."""
+        edited = (self.undo, self.redo) != (earlier.undo, earlier.redo)
+        return ChangeSet(
+            labels=self.tree is not earlier.tree,
+            many_documents=edited or self.counts.documents < earlier.counts.documents,
+            added_documents=self.counts.documents > earlier.counts.documents,
+            models=True,  # a pin would not show here
+            settings=(self.is_blind, self.retrain_every) != (earlier.is_blind, earlier.retrain_every),
+        )
