@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import json
+import math
 import random
 import tempfile
 from dataclasses import dataclass, replace
@@ -81,6 +82,14 @@ def parser(description):
     made.add_argument("--work", type=Path, required=True, help="a folder for cached states and results")
     made.add_argument("--encoder", default=DEFAULT_ENCODER)
     return made
+
+
+def add_shrink_flag(flags):
+    flags.add_argument("--shrink", type=int, default=1, help="divide the fixed sizes by this, only to see that it runs")
+
+
+def shrunk(count, arguments):
+    return math.ceil(count / arguments.shrink)
 
 
 def open_cache(arguments):

@@ -19,7 +19,7 @@ def say(name, value):
     print(json.dumps([name, value]), flush=True)
 
 
-def drive(folder, steps):
+def drive(folder, shrink, steps):
     import numpy as np
     import psutil
     from PySide6.QtCore import QEvent, QObject, Qt, QTimer
@@ -59,7 +59,7 @@ def drive(folder, steps):
 
     def label(count, name, going_on=lambda: True):
         waits = []
-        while len(waits) < count and going_on():
+        while len(waits) < count / shrink and (going_on() or not waits):
             yield lambda: session.review.can_confirm
             yield THINKING_SECONDS
             before = session.review.document.id
@@ -78,9 +78,9 @@ def drive(folder, steps):
         yield from label(60, "while encoding")
 
     def resting():
-        session.training.pause_backlog(True)
+        session.scoring.pause(True)
         yield from label(30, "with the backlog paused")
-        session.training.pause_backlog(False)
+        session.scoring.pause(False)
 
     def training():
         def keep_training():
@@ -147,21 +147,21 @@ def drive(folder, steps):
         training, seconds = session.training, []
         for _ in range(4):  # the first may encode
             yield lambda: training.can_train
-            number, started = training.model.number, time.perf_counter()
+            number, started = session.model.number, time.perf_counter()
             bench.header.retrain.click()
-            yield lambda: training.model.number > number and session.review.prediction  # noqa: B023
+            yield lambda: session.model.number > number and session.review.prediction  # noqa: B023
             seconds.append(round(time.perf_counter() - started, 1))
-        say(f"retrain on {training.model.examples} (s)", seconds[1:])
+        say(f"retrain on {session.model.examples} (s)", seconds[1:])
         say("retraining: longest stall (ms)", probe.take_stall())
 
     def rescoring():
         training, total = session.training, session.state.counts.documents
-        yield lambda: session.scored == total and training.can_train
-        number = training.model.number
+        yield lambda: session.scoring.scored == total and training.can_train
+        number = session.model.number
         training.train()
-        yield lambda: training.model.number > number
+        yield lambda: session.model.number > number
         started = time.perf_counter()
-        yield lambda: session.scored == total
+        yield lambda: session.scoring.scored == total
         say("rescoring (documents a second)", round(total / (time.perf_counter() - started)))
 
     def endurance(count):
@@ -174,7 +174,7 @@ def drive(folder, steps):
                 QTest.keyClick(window.focusWidget() or window, Qt.Key.Key_2)
             QTest.keyClick(window.focusWidget() or window, Qt.Key.Key_Return)
             yield 0.05
-            if not number % 500:
+            if not number % 500 or number == int(count):
                 on_disk = {
                     part.name: sum(file.stat().st_size for file in (part, *part.rglob("*")) if file.is_file()) // 10**6
                     for part in folder.iterdir()
@@ -186,7 +186,7 @@ def drive(folder, steps):
                         "window MB": me.memory_info().rss // 10**6,
                         "trainer MB": trainer,
                         "threads": me.num_threads(),
-                        "models": session.training.model.number,
+                        "models": session.model.number,
                         "disk MB": on_disk,
                     },
                 )
@@ -239,5 +239,5 @@ if __name__ == "__main__":
     from rubricator.app import launch
 
     watch = launch.switch_threads_often
-    launch.switch_threads_often = lambda: (watch(), drive(Path(sys.argv[1]), sys.argv[2:]))
+    launch.switch_threads_often = lambda: (watch(), drive(Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:]))
     main([sys.argv[1]])

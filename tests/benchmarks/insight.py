@@ -10,7 +10,7 @@ from statistics import mean
 
 import numpy as np
 import torch
-from data_sets import Results, load, open_cache, parser, print_table
+from data_sets import Results, add_shrink_flag, load, open_cache, parser, print_table, shrunk
 
 from rubricator.core.analysis.queue_order import most_informative, uncertainty
 from rubricator.core.analysis.threshold import Sample
@@ -45,26 +45,28 @@ def project_with(arguments, data_set, labelled, unlabelled=()):
 
 
 def planted_found(arguments, data_set, trainer):
-    examples, chance = data_set.draw(LABELS, 0), random.Random(0)
+    labelled, mistakes = shrunk(LABELS, arguments), shrunk(PLANTED, arguments)
+    examples, chance = data_set.draw(labelled, 0), random.Random(0)
     leaves, planted = (
         [label.id for label in data_set.tree if data_set.tree.is_leaf(label.id)],
-        chance.sample(range(LABELS), PLANTED),
+        chance.sample(range(labelled), mistakes),
     )
     for place in planted:
         examples[place] = replace(
             examples[place], yes=[chance.choice([each for each in leaves if [each] != examples[place].yes])]
         )
     with project_with(arguments, data_set, examples) as project:
-        return sum(each.document_id - 1 in planted for each in find_suspects(project, trainer)[:PLANTED])
+        return sum(each.document_id - 1 in planted for each in find_suspects(project, trainer)[:mistakes])
 
 
 def whole_path(arguments, data_set, trainer):
     """One draw through `autolabel`'s own code. The rest are further rows of the training file."""
-    examples = data_set.draw(LABELS + UNLABELLED, 0)
-    with project_with(arguments, data_set, examples[:LABELS], examples[LABELS:]) as project:
+    labelled = shrunk(LABELS, arguments)
+    examples = data_set.draw(labelled + shrunk(UNLABELLED, arguments), 0)
+    with project_with(arguments, data_set, examples[:labelled], examples[labelled:]) as project:
         accepted = precision_curve(project, trainer).at(PRECISION).accepted
     right = [list(labels) == examples[each - 1].yes for each, labels in accepted.items()]
-    return {"accepted": len(right) / len(examples[LABELS:]), "precision": mean(right) if right else None}
+    return {"accepted": len(right) / len(examples[labelled:]), "precision": mean(right) if right else None}
 
 
 class LinearDraws:
@@ -74,6 +76,7 @@ class LinearDraws:
         job = data_set.job(data_set.draw(6000, 0), TrainOptions(), arguments.work, arguments.encoder)
         context = train_context(job, arguments.work, silent)
         self._dataset, self._targets = EncodedDataset(context, cache), context.targets
+        self._labelled, self._step = shrunk(LABELS, arguments), shrunk(QUEUE_STEP, arguments)
 
     def logits(self, rows):
         return init_logits(self._dataset.fit_init(rows, lambda _: None), self._dataset.features)
@@ -81,8 +84,8 @@ class LinearDraws:
     def by_queue(self, shuffled):
         """As the default queue picks, but retraining only every so many answers. Returns them, and the random ones."""
         rows, fair, vectors = [], [], self._dataset.features.summaries.numpy()
-        while len(rows) < LABELS:
-            taken, draws = set(rows), QUEUE_STEP // RANDOM_EVERY
+        while len(rows) < self._labelled:
+            taken, draws = set(rows), self._step // RANDOM_EVERY
             left = [each for each in shuffled if each not in taken]
             drawn = random.Random(len(rows) + shuffled[0]).sample(left, draws)
             pool = [each for each in left if each not in drawn][: POOL // 2]
@@ -92,14 +95,14 @@ class LinearDraws:
                 else np.ones(len(pool), "f")
             )
             rows += drawn + [
-                pool[each] for each in most_informative(vectors[pool], weights, vectors[rows], QUEUE_STEP - draws)
+                pool[each] for each in most_informative(vectors[pool], weights, vectors[rows], self._step - draws)
             ]
             fair += drawn
         return rows, fair
 
     def measure(self, order, seed):
         shuffled = random.Random(seed).sample(range(len(self._targets)), len(self._targets))
-        rows, fair = self.by_queue(shuffled) if order == "queue" else (shuffled[:LABELS],) * 2
+        rows, fair = self.by_queue(shuffled) if order == "queue" else (shuffled[: self._labelled],) * 2
         rest, rows = sorted(set(shuffled) - set(rows)), torch.tensor(random.Random(seed).sample(rows, len(rows)))
         held_out = torch.zeros_like(self._targets.yes)
         for fold in rows.tensor_split(THOROUGH_FOLDS):
@@ -117,6 +120,7 @@ def main():
     flags.add_argument("--sets", nargs="+", default=["banking77", "r52", "ohsumed"])
     flags.add_argument("--parts", nargs="+", default=["suspects", "whole", "random", "queue"])
     flags.add_argument("--draws", type=int, default=20)
+    add_shrink_flag(flags)
     arguments = flags.parse_args()
     cache, results, rows = open_cache(arguments), Results(arguments.work / "insight.jsonl"), []
     with TrainerProcess() as trainer:

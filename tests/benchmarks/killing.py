@@ -11,6 +11,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "support"))
 
 from corpus import LABELS, add, messages, write_jsonl
+from data_sets import add_shrink_flag, shrunk
 from kills import Victim, kill_import, kill_migration, kill_training, kill_window, old_project
 from tiny_encoder import build_encoder
 
@@ -26,7 +27,9 @@ def main():
     flags = argparse.ArgumentParser(description=__doc__)
     flags.add_argument("--each", type=int, default=50, help="kills of each of the four kinds")
     flags.add_argument("--seed", type=int, default=0)
+    add_shrink_flag(flags)
     arguments = flags.parse_args()
+    rows, old_documents = shrunk(IMPORTED, arguments), shrunk(MIGRATED, arguments)
     chance, seen = random.Random(arguments.seed), Counter()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -36,9 +39,9 @@ def main():
             ) as project,
             TrainerProcess() as trainer,
         ):
-            add(project, messages(100) + messages(20_000, seed=1, labelled=False))
+            add(project, messages(100) + messages(shrunk(20_000, arguments), seed=1, labelled=False))
             retrain(project, trainer)
-        file = write_jsonl(scratch / "import.jsonl", messages(IMPORTED, seed=2))
+        file = write_jsonl(scratch / "import.jsonl", messages(rows, seed=2))
 
         def copy(to):
             shutil.rmtree(scratch / to, ignore_errors=True)
@@ -46,17 +49,17 @@ def main():
 
         labelled, trained = copy("labelled"), copy("trained")  # these two take every kill, one on top of another
         importing = Victim("import", copy("imported"), file).seconds_to_end()
-        migrating = Victim("migrate", old_project(scratch / "old", MIGRATED)).seconds_to_end()
+        migrating = Victim("migrate", old_project(scratch / "old", old_documents)).seconds_to_end()
         training = Victim("train", trained).seconds_to_end()
         while min(seen[kind] for kind in ("window", "import", "migration", "training")) < arguments.each:
             if seen["window"] < arguments.each:
-                hit, saved = kill_window(labelled, chance.uniform(0, WINDOW_SECONDS))
+                hit, saved = kill_window(labelled, chance.uniform(0, shrunk(WINDOW_SECONDS, arguments)))
                 seen.update({"window": hit, "answers shown as saved": saved})
             if seen["import"] < arguments.each:
-                hit, kept = kill_import(copy("imported"), file, IMPORTED, chance.uniform(0, importing))
-                seen.update({"import": hit, "imports left half done": 0 < kept < IMPORTED})
+                hit, kept = kill_import(copy("imported"), file, rows, chance.uniform(0, importing))
+                seen.update({"import": hit, "imports left half done": 0 < kept < rows})
             if seen["migration"] < arguments.each:
-                seen["migration"] += kill_migration(scratch / "old", MIGRATED, chance.uniform(0, migrating))
+                seen["migration"] += kill_migration(scratch / "old", old_documents, chance.uniform(0, migrating))
             if seen["training"] < arguments.each:
                 seen["training"] += kill_training(
                     trained, chance.uniform(0, training), only_the_trainer=seen["training"] % 2

@@ -19,6 +19,7 @@ from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
+from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
 from rubricator.core.labels import parse_path
 from rubricator.core.predicting import evaluate_file, load_predictor, predict_file
 from rubricator.core.project import Project
@@ -39,9 +40,9 @@ def read_labels(path):
         return [json.loads(line)["labels"] for line in file]
 
 
-def one_run(folder, scratch, seed):
+def one_run(folder, scratch, seed, encoder):
     train, test = folder / "train.jsonl.gz", folder / "test.jsonl.gz"
-    with Project.create(scratch / "project", labels=read_label_file(folder / "labels.csv")) as project:
+    with Project.create(scratch / "project", labels=read_label_file(folder / "labels.csv"), encoder=encoder) as project:
         import_files(project, [Source(train, ReadOptions(label_columns=()))])
     window = MainWindow()
     window.show()
@@ -52,20 +53,20 @@ def one_run(folder, scratch, seed):
         )
     }
     session = window.manager.session
-    project, training, tree = session.project, session.training, session.review.answer.tree
+    project, tree = session.project, session.tree
 
     def retrain():
-        number = training.model.number
+        number = session.model.number
         window.workbench.header.retrain.click()
-        return seconds_until(lambda: training.model.number > number and session.review.prediction)
+        return seconds_until(lambda: session.model.number > number and session.review.prediction)
 
-    from_names = project.models_folder / training.model.id
+    from_names = project.models_folder / session.model.id
     answers = read_labels(train)
     for place in random.Random(seed).sample(range(len(answers)), EXAMPLES):
         project.review(place + 1, frozenset(tree.find(parse_path(path)).id for path in answers[place]))
     retrain()  # encodes the examples, which a person would have had on screen
     figures["click to new suggestion, s"] = retrain()
-    from_examples = project.models_folder / training.model.id
+    from_examples = project.models_folder / session.model.id
     window.close()
 
     lines = predict_file(load_predictor(from_names), Source(test), [])
@@ -81,14 +82,15 @@ def one_run(folder, scratch, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
-    folder = parser.parse_args().data / "arxiv"
+    parser.add_argument("--encoder", default=DEFAULT_ENCODER)
+    arguments = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     apply_theme(QApplication([]))
     runs = []
     for seed in range(3):
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["XDG_CONFIG_HOME"] = scratch  # keeps these projects out of the recent list
-            runs.append(one_run(folder, Path(scratch), seed))
+            runs.append(one_run(arguments.data / "arxiv", Path(scratch), seed, arguments.encoder))
     for name in runs[0]:
         print(f"{name}: {', '.join(f'{run[name]:.3f}' for run in runs)}")
 

@@ -1,6 +1,8 @@
-"""Importing, opening, labelling, browsing and retraining, through the real commands and the real window. Linux only."""
+"""Importing, opening, labelling, browsing and retraining, through the real commands and the real window. Linux only.
 
-import argparse
+The work folder needs 10 GB of room.
+"""
+
 import gzip
 import json
 import os
@@ -12,6 +14,7 @@ import time
 from pathlib import Path
 
 import psutil
+from data_sets import add_shrink_flag, parser, shrunk
 
 from rubricator.core.project import Project
 from rubricator.core.store.upkeep import keep_up
@@ -51,29 +54,31 @@ def command(name, folder, *arguments):
     return (ended or time.monotonic()) - started, peak // 10**6
 
 
-def new_project(folder, labels, *files):
+def new_project(arguments, folder, labels, *files):
     shutil.rmtree(folder, ignore_errors=True)
-    command("new", folder, "--labels", labels)
+    command("new", folder, "--labels", labels, "--encoder", arguments.encoder)
     measured = [command("import", folder, file) for file in files]
     with Project.open(folder) as project:
         project.set_setting("retrain_every", 0)
     return measured
 
 
-def window(work, folder, *steps):
-    environment = os.environ | {"XDG_CONFIG_HOME": str(work / "config")}
+def window(arguments, folder, *steps):
+    environment = os.environ | {"XDG_CONFIG_HOME": str(arguments.work / "config")}
     started, driver = time.time(), Path(__file__).with_name("driven_window.py")
-    with subprocess.Popen([sys.executable, driver, folder, *steps], stdout=subprocess.PIPE, env=environment) as process:
+    line = [sys.executable, driver, folder, str(arguments.shrink), *steps]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, env=environment) as process:
         for name, value in map(json.loads, process.stdout):
             print(f"  {name}: {f'{value - started:.2f} s' if name.endswith(' at') else value}", flush=True)
     assert not process.returncode, f"the window ended with {process.returncode}"
 
 
-def measure_size(data, work, count, steps):
+def measure_size(arguments, count):
+    data, work, steps = arguments.data, arguments.work, arguments.steps
     folder, corpus = work / f"project-{count}", write_corpus(data, work / f"corpus-{count}.jsonl", count)
     print(f"{count:,} documents")
     if "import" in steps:
-        ((seconds, memory),) = new_project(folder, data / "aapd" / "labels.csv", corpus)
+        ((seconds, memory),) = new_project(arguments, folder, data / "aapd" / "labels.csv", corpus)
         print(f"  import: {seconds:.1f} s, {count / seconds:,.0f} a second, {memory} MB")
         with Project.open(folder) as project:
             started = time.monotonic()
@@ -85,34 +90,38 @@ def measure_size(data, work, count, steps):
     if "again" in steps:
         print("  the same file again: {:.1f} s, {} MB".format(*command("import", folder, corpus)))
     more = (
-        write_corpus(data, work / f"more-{time.time_ns()}.jsonl", 200_000, seed=time.time_ns())
+        write_corpus(data, work / f"more-{time.time_ns()}.jsonl", shrunk(200_000, arguments), seed=time.time_ns())
         if "importing" in steps
         else None
     )
     if in_window := [
         f"{step}={more}" if step == "importing" else step for step in steps if step not in ("import", "again")
     ]:
-        window(work, folder, *in_window)
+        window(arguments, folder, *in_window)
     if more:
         more.unlink()
 
 
-def measure_retraining(data, work, examples):
+def measure_retraining(arguments, examples):
     """On arXiv's abstracts, and for 2,000 on AAPD's."""
+    data, work = arguments.data, arguments.work
     name = "arxiv" if examples < 1600 else "aapd"
-    rows = random.Random(0).sample(read_rows(data, name), max(1600, examples + 1000))
+    rows = random.Random(0).sample(
+        read_rows(data, name), max(shrunk(1600, arguments), examples + shrunk(1000, arguments))
+    )
     file, folder = work / "examples.jsonl", work / f"retrain-{examples}"
     file.write_text(
         "".join(json.dumps(row if n < examples else {"text": row["text"]}) + "\n" for n, row in enumerate(rows))
     )
     print(f"{examples:,} labelled of {len(rows):,} ({name})")
     if not folder.exists():
-        new_project(folder, data / name / "labels.csv", file)
+        new_project(arguments, folder, data / name / "labels.csv", file)
         command("train", folder)
-    window(work, folder, "retraining", "rescoring")
+    window(arguments, folder, "retraining", "rescoring")
 
 
-def measure_many_labels(data, work):
+def measure_many_labels(arguments):
+    data, work, count = arguments.data, arguments.work, shrunk(10_000, arguments)
     words = sorted(
         {
             word
@@ -121,48 +130,49 @@ def measure_many_labels(data, work):
             if word.isalpha() and word.islower() and len(word) > 7
         }
     )
-    names, labels = random.Random(0).sample(words, 500), work / "labels-500.txt"
+    names, labels = random.Random(0).sample(words, shrunk(500, arguments)), work / "labels-500.txt"
     labels.write_text("".join(f"{names[n // 20 * 20]}/{name}\n" for n, name in enumerate(names) if n % 20))
-    print("500 labels, 10,000 documents")
-    new_project(work / "many-labels", labels, write_corpus(data, work / "corpus-10000.jsonl", 10_000))
+    print(f"{len(names)} labels, {count:,} documents")
+    new_project(arguments, work / "many-labels", labels, write_corpus(data, work / f"corpus-{count}.jsonl", count))
     command("train", work / "many-labels")
-    window(work, work / "many-labels", "keys", "retraining")
+    window(arguments, work / "many-labels", "keys", "retraining")
 
 
-def measure_long_documents(data, work):
-    print("200 documents of 100 pages")
-    corpus = write_corpus(data, work / "long.jsonl", 200, parts=100 * PAGE // 500)
-    new_project(work / "long", data / "aapd" / "labels.csv", corpus)
+def measure_long_documents(arguments):
+    data, work, count = arguments.data, arguments.work, shrunk(200, arguments)
+    print(f"{count} documents of 100 pages")
+    corpus = write_corpus(data, work / "long.jsonl", count, parts=100 * PAGE // 500)
+    new_project(arguments, work / "long", data / "aapd" / "labels.csv", corpus)
     command("train", work / "long")
-    window(work, work / "long", "keys", "retraining")
+    window(arguments, work / "long", "keys", "retraining")
 
 
-def measure_endurance(data, work):
-    print("5,000 answers")
+def measure_endurance(arguments):
+    data, work, count = arguments.data, arguments.work, shrunk(5000, arguments)
+    print(f"{count:,} answers")
     corpus = work / "messages.jsonl"
     corpus.write_text("".join(json.dumps({"text": row["text"]}) + "\n" for row in read_rows(data, "banking77")))
-    new_project(work / "endurance", data / "banking77" / "labels.csv", corpus)
-    window(work, work / "endurance", "endurance=5000")
+    new_project(arguments, work / "endurance", data / "banking77" / "labels.csv", corpus)
+    window(arguments, work / "endurance", f"endurance={count}")
 
 
 def main():
     others = {"labels": measure_many_labels, "long": measure_long_documents, "endurance": measure_endurance}
-    flags = argparse.ArgumentParser(description=__doc__)
-    flags.add_argument("data", type=Path, help="the folder of data sets")
-    flags.add_argument("--work", type=Path, required=True, help="a folder with 10 GB of room")
+    flags = parser(__doc__)
     flags.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000, 1_000_000])
     flags.add_argument("--steps", nargs="*", default=["import", "again", "keys", "browsing", "training", "importing"])
     flags.add_argument("--retrain", type=int, nargs="*", default=[200, 2000], metavar="EXAMPLES")
     flags.add_argument("--also", nargs="*", default=list(others), choices=list(others))
+    add_shrink_flag(flags)
     arguments = flags.parse_args()
-    data, work = arguments.data, arguments.work.resolve()
-    work.mkdir(parents=True, exist_ok=True)
+    arguments.work = arguments.work.resolve()
+    arguments.work.mkdir(parents=True, exist_ok=True)
     for count in arguments.sizes:
-        measure_size(data, work, count, arguments.steps)
+        measure_size(arguments, count)
     for examples in arguments.retrain:
-        measure_retraining(data, work, examples)
+        measure_retraining(arguments, examples)
     for name in arguments.also:
-        others[name](data, work)
+        others[name](arguments)
 
 
 if __name__ == "__main__":
