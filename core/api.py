@@ -1,0 +1,39 @@
+"""The public Python API, which every later release keeps. `docs/python-api.md` describes each name."""
+
+from rubricator.core.delivery.exported import export_model
+from rubricator.core.errors import Cancelled, RubricatorError
+from rubricator.core.exporting import export_file
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import import_files
+from rubricator.core.insight.finishing import apply_plan, precision_curve
+from rubricator.core.insight.suspects import find_suspects
+from rubricator.core.labels import parse_path
+from rubricator.core.model import Model
+from rubricator.core.progress import Step
+from rubricator.core.project import Project
+from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.options import TrainOptions
+from rubricator.core.training.retrain import retrain
+
+__all__ = [
+    "Cancelled",
+    "Model",
+    "Project",
+    "ReadOptions",
+    "RubricatorError",
+    "Source",
+    "Step",
+    "TrainOptions",
+    "TrainerProcess",
+    "apply_plan",
+    "export_file",
+    "export_model",
+    "find_suspects",
+    "import_files",
+    "parse_path",
+    "precision_curve",
+    "read_label_file",
+    "retrain",
+]
