@@ -26,7 +26,7 @@ _REVIEW, _BROWSE, _WITH_TREE = (Page.REVIEW,), (Page.BROWSE,), (Page.REVIEW, Pag
 _INSIGHT_KEYWORDS = {
     "attention": "explanation, attention",
     "words": "keywords, important words",
-    "quality": "accuracy, F1, confusion matrix, evaluation",
+    "quality": "accuracy, F1, cross-validation, confusion matrix",
     "versions": "model versions, roll back",
     "map": "embedding plot",
     "mistakes": "label errors, cross-validation",

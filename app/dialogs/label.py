@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
@@ -52,12 +52,10 @@ class LabelDialog(FormDialog):
         self.name.setFocus()
         self._is_new = label is None
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
+    def open(self) -> None:
+        super().open()  # which selects the whole name
         if self._is_new:
-            self.name.end(False)  # what is typed goes after the parent's path
-        else:
-            self.name.selectAll()
+            self.name.end(False)  # so that what is typed goes after the parent's path
 
     def submit(self) -> None:
         description, colour = self.description.text(), self.colour.currentIndex()

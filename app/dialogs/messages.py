@@ -38,12 +38,10 @@ def inform(parent: QWidget, text: str) -> None:
 def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]], *, default: str = "") -> None:
     """Enter gives the `default` answer, or cancels if there is none."""
     box = _plain_box(parent, QMessageBox.Icon.Question, question, QMessageBox.StandardButton.Cancel)
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    buttons = {verb: box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole) for verb in answers}
     for verb, agreed in answers.items():
-        answer = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
-        answer.clicked.connect(partial(lambda run, _checked=False: run(), agreed))
-        if verb == default:
-            box.setDefaultButton(answer)
+        buttons[verb].clicked.connect(partial(lambda run, _checked=False: run(), agreed))
+    box.setDefaultButton(buttons[default] if default else QMessageBox.StandardButton.Cancel)
     box.open()
 
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QSpinBox,
 )
 
+from rubricator.app.dialogs.label import LabelDialog
 from rubricator.app.session.pace import Pace
 from rubricator.app.settings.theme import DARK, LIGHT, palette_colour, theme
 from rubricator.core.labels import COLOURS
@@ -87,3 +88,13 @@ def test_a_break_does_not_count_towards_the_pace():
         assert pace.per_minute is None
         pace.answered(second)
     assert pace.per_minute == 12
+
+
+def test_typing_in_a_new_label_goes_after_the_parent_s_path(opened):
+    opened.click_label("Billing/Refund", on_box=False)
+    opened.keys("Ctrl+Shift+N")
+    dialog = opened.dialog(LabelDialog)
+    opened.wait(dialog.name.hasFocus)
+    opened.type("Tax")
+    assert dialog.name.text() == "Billing/Tax"
+    dialog.reject()

@@ -11,7 +11,6 @@ from scoring import quality, suggestions_for
 
 from rubricator.app.session.answer import Answer
 from rubricator.app.session.document_queue import PREFETCH
-from rubricator.app.session.training_controller import USUALLY_EVERY
 from rubricator.core.finding import LabelFinder
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
@@ -21,6 +20,7 @@ from rubricator.core.queues import POOL, Queue, plan_queue
 from rubricator.core.scoring import Scorer
 from rubricator.core.store.database import chunks
 from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.policy import USUALLY_EVERY
 from rubricator.core.training.retrain import retrain
 
 DOCUMENTS = 3000

@@ -1,4 +1,6 @@
-from corpus import read_jsonl
+import openpyxl
+from corpus import add, messages, read_jsonl
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -43,3 +45,23 @@ def test_pasted_lines_come_in_and_a_filter_goes_out(person, new_project, offline
         ("late parcel", []),
         ("lost parcel", []),
     ]
+
+
+def test_an_export_never_holds_another_format_than_its_ending_says(person, new_project, offline, tmp_path):
+    project = new_project(encoder="makers/absent")
+    add(project, messages(3))
+    person.start(project.folder)
+    person.keys("Ctrl+E")
+    person.click(person.dialog(ExportDialog).go)
+    person.choose_path(tmp_path / "out.xlsx")
+    person.wait(lambda: "The format is Excel" in person.bench.status.message.text())
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active.max_row == 4
+
+    person.keys("Ctrl+E")
+    export = person.dialog(ExportDialog)
+    export.format.setCurrentText("doccano")
+    person.click(export.go)
+    person.choose_path(tmp_path / "other.xlsx")
+    assert "ends in .jsonl" in person.answer_question(Qt.Key.Key_Return)
+    assert export.isVisible() and not (tmp_path / "other.xlsx").exists()
+    export.reject()

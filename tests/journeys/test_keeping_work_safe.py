@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import pytest
@@ -8,6 +9,7 @@ from windows import Person
 
 from rubricator.app.dialogs.backups import BackupsDialog
 from rubricator.app.dialogs.cache import CacheDialog
+from rubricator.core.errors import Cancelled
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.state_cache import cache_size
 from rubricator.core.project import Project
@@ -108,3 +110,43 @@ def test_the_backlog_stays_paused_until_told_and_the_cache_takes_a_new_size(pers
     person.quit()
     with Project.open(project.folder) as reopened:
         assert reopened.cache_limit == 0
+
+
+def test_a_cancelled_restore_opens_the_project_again(person, by_hand, monkeypatch):
+    def cancelled(*_):
+        raise Cancelled
+
+    back_up(by_hand.database.path)
+    person.start(by_hand.folder)
+    person.keys("Return")
+    before = person.session
+    monkeypatch.setattr("rubricator.app.actions.project_manager.restore", cancelled)
+    person.command("restore a backup")
+    person.click(person.dialog(BackupsDialog).go)
+    person.wait(lambda: person.session not in (None, before))
+    assert person.bench.header.done.text() == "1 of 3 reviewed"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not let an open database be moved")
+def test_the_window_stays_open_to_say_that_the_last_answer_was_not_saved(person, by_hand, tmp_path):
+    person.start(by_hand.folder)
+    person.wait(lambda: person.session.review.can_confirm)
+    by_hand.folder.rename(tmp_path / "renamed")
+    person.press(Qt.Key.Key_Return)
+    assert not person.window.close()
+    said = person.answer_question(Qt.Key.Key_Return)
+    assert "was not saved" in said and "moved, renamed or replaced" in said
+    assert (person.bench.header.done.text(), person.document.id) == ("0 of 3 reviewed", 1)
+    assert person.window.close() and not by_hand.folder.exists()
+
+
+@pytest.mark.parametrize(("key", "counts"), [(Qt.Key.Key_Return, (0, 20)), (Qt.Key.Key_C, (20, 0))])
+def test_accepting_in_bulk_makes_machine_labels_unless_they_were_checked(person, project, trainer, key, counts):
+    add(project, messages(20, labelled=False))
+    project.set_setting("retrain_every", 0)
+    retrain(project, trainer)
+    person.start(project.folder)
+    person.wait(lambda: person.session.scoring.scored == 20)
+    person.keys("Ctrl+2", "Ctrl+A", "Ctrl+Return")
+    assert "20 documents" in person.answer_question(key)
+    assert (project.documents.counts().reviewed, project.documents.counts().machine_labelled) == counts

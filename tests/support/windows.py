@@ -61,7 +61,8 @@ class Person:
         self.wait(lambda: session.model and session.model.number == number and session.review.prediction)
 
     def wait_until_saved(self):
-        session = self.session
+        if not (session := self.session):
+            return
         self.wait(
             lambda: (
                 not (session.writes.unfinished or session.browser.is_searching or session.imports.is_running)

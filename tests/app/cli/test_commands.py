@@ -4,11 +4,12 @@ import subprocess
 import sys
 
 import pytest
-from corpus import PATHS, contents, messages, read_jsonl, write_jsonl
+from corpus import PATHS, add, contents, messages, read_jsonl, write_jsonl
 from hub import serving
 
 from rubricator.app.cli import main
 from rubricator.core.project import Project
+from rubricator.core.training.retrain import retrain
 
 
 @pytest.fixture
@@ -94,6 +95,8 @@ def test_the_whole_loop(command, as_json, tmp_path, encoder_folder):
         (f"predict {'x' * 300} a.jsonl", "too long"),
         ("export P out.csv --format xml", "no format named 'xml'"),
         ("predict P a.jsonl", "no model yet"),
+        ("report P out.pdf", "ends in .html"),
+        ("export P out.unknown", "name its format (--format)."),
         ("train P --recipe deep", "at least 10 reviewed documents"),
         ("train P --variant no-cnn", "belong to the paper recipe"),
         ("train P --recipe paper --model lguided --variant no-cnn", "has no variant no-cnn"),
@@ -232,3 +235,26 @@ def test_a_team_hands_out_hands_back_merges_and_compares(command, as_json, proje
     assert as_json("agreement", project.folder)["documents"] == 0
     code, out, err = command("merge", project.folder, tmp_path / "absent.rubricator", "--json")
     assert (code, out) == (1, "") and "does not exist" in err
+
+
+def test_a_dry_run_never_activates_its_model_even_if_it_is_interrupted(command, project, trainer, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    add(project, messages(20))
+    before = retrain(project, trainer)
+    monkeypatch.setattr("rubricator.core.insight.finishing.score_backlog", interrupt)
+    assert command("autolabel", project.folder, "--precision", "0.9", "--dry-run")[0] == 1
+    assert len(project.models.all()) == 2 and project.models.active() == before
+
+    code, _, warning = command("undo", project.folder)
+    assert code == 0 and "answers that have been undone" in warning and "`rubricator train`" in warning
+
+
+def test_the_command_and_the_trainer_share_a_log_that_holds_no_text(command, project, log):
+    add(project, [{"text": "a confidential refund", "labels": ["Praise"]}])
+    assert command("train", project.folder)[0] == 0
+    assert command("train", project.folder, "--recipe", "deep")[0] == 1
+    logged = log.read_text(encoding="utf-8")
+    assert "rubricator train started" in logged and "The trainer started" in logged and "Traceback" in logged
+    assert "confidential" not in logged

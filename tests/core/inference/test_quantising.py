@@ -1,6 +1,10 @@
+import os
+import shutil
+
 import numpy as np
 from corpus import messages
 
+from rubricator.core.inference import quantising
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 
@@ -16,3 +20,17 @@ def test_int8_states_are_close_and_do_not_depend_on_the_other_texts(transformer_
         assert np.array_equal(rough.encode([text])[0].rows, together.rows)
         assert together.vector @ truth.vector > 0.99
         assert not np.array_equal(together.rows, truth.rows)
+
+
+def test_a_passing_failure_is_reported_and_not_remembered(transformer_folder, tmp_path, monkeypatch):
+    folder = shutil.copytree(fetch_encoder(str(transformer_folder)).graph.parent, tmp_path / "encoder")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("rubricator.core.inference.quantising.SMALLEST_BYTES", 0)
+    (tmp_path / "onnx.py").write_text("raise MemoryError")
+    with monkeypatch.context() as out_of_memory:
+        out_of_memory.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+        files = fetch_encoder(str(folder))
+    assert not files.int8_graph()
+    warning = quantising.int8_warning(files)
+    assert fetch_encoder(str(folder)).int8_graph()
+    assert "half speed" in warning and not quantising.int8_warning(files)

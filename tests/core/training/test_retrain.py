@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 from corpus import LABELS, add, ids_of, messages, read_jsonl, write_jsonl
@@ -11,8 +12,9 @@ from tiny_encoder import TOPICS, build_encoder
 
 from rubricator.core.errors import Cancelled, RubricatorError
 from rubricator.core.exporting import export_file
+from rubricator.core.formats.record import Record
 from rubricator.core.formats.source import Source
-from rubricator.core.predicting import evaluate_file, load_predictor, predict_file
+from rubricator.core.predicting import evaluate_file, load_predictor, predict_file, predict_records
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain, snapshot
 
@@ -154,3 +156,17 @@ def test_a_damaged_model_or_another_encoder_is_refused(project, trainer, tmp_pat
         (folder / name).write_bytes(b"junk")
         with pytest.raises(RubricatorError, match=f"damaged {name}"):
             load_predictor(folder)
+
+
+def test_predicting_does_not_keep_the_attention_of_many_texts(new_project, train):
+    project = new_project(labels={(f"refund {number}",): "" for number in range(300)})
+    add(project, messages(3, labelled=False))
+    predictor, text = train(project), "money late " * 1500
+    one_attention = predictor.predict([text])[0].attention.nbytes
+    tracemalloc.start()
+    try:
+        assert len(list(predict_records(predictor, [Record(text, "1")] * 32))) == 32
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 16 * one_attention
