@@ -25,7 +25,7 @@ _HELP = (
         icon="search",
     ),
     ActionSpec("shortcuts", "Keyboard shortcuts", ("F1", "?"), lambda manager: show_shortcuts(manager, ALL_MENUS)),
-    ActionSpec("log", "Open the log's folder", (), show_log, starts_group=True, keywords="errors, bug report"),
+    ActionSpec("log", "Open the log folder", (), show_log, starts_group=True, keywords="errors, bug report"),
     ActionSpec("about", "About Rubricator", (), show_about, keywords="version, credits, papers"),
 )
 ALL_MENUS: dict[str, tuple[ActionSpec, ...]] = MENUS | {"&Help": _HELP}
