@@ -92,7 +92,7 @@ def accept_suggestions(window: QWidget, session: Session) -> None:
         f"Accept the model's suggestions for {count_of(len(ids), 'document')}?\n\n"
         "Machine labels are marked as the model's work, and no model learns from them.\n\n"
         "Choose “I checked them” only if you have read every one. They then count as your own answers, "
-        "which train the model and measure its quality."
+        "and the model learns from them. Unread guesses would make its quality look better than it is."
     )
     answers = {_AS_MACHINE: partial(accept, checked=False), "I &checked them": partial(accept, checked=True)}
     ask(window, question, answers, default=_AS_MACHINE)

@@ -25,6 +25,7 @@ class GuideDialog(QDialog):
         self.contents.setProperty("look", "plain")
         self.contents.setAccessibleName("Pages")
         self.contents.setFixedWidth(250)
+        self.contents.ensurePolished()  # or its rows are laid out without their padding
         self.contents.addItems([page.read_text("utf-8").partition("\n")[0].lstrip("# ") for page in self._pages])
         self.setLayout(row(self.contents, self.page, margins=(8, 8, 0, 0)))
         self.resize(1060, 680)

@@ -5,7 +5,6 @@ from PySide6.QtCore import QObject, Signal
 from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.scoring_thread import ScoringThread
 from rubricator.app.session.write_queue import WriteQueue
-from rubricator.app.wording.remedies import for_window
 from rubricator.core.errors import is_expected
 from rubricator.core.project import Project
 
@@ -18,7 +17,7 @@ class ScoringController(QObject):
         super().__init__(parent)
         self.loaded_id: str | None = None  # the model that the inference thread was last given
         self.scored = 0  # documents, by that model
-        self.problem = ""
+        self.problem: Exception | None = None
         self.is_paused = False  # by the person
         self._writes, self._encoder = writes, encoder
         self._device: str | None = None
@@ -41,7 +40,7 @@ class ScoringController(QObject):
         """The active one, which must be able to run."""
         model = self._writes.state.model
         assert model
-        self.loaded_id, self.scored, self.problem = model.id, 0, ""
+        self.loaded_id, self.scored, self.problem = model.id, 0, None
         self.inference.use(model, self._encoder.require)
         self.inference.restart_backlog()
 
@@ -63,7 +62,7 @@ class ScoringController(QObject):
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
-        self.problem = for_window(error)
+        self.problem = error
         self.changed.emit()
         if not is_expected(error):
             self.failed.emit(error)

@@ -91,7 +91,7 @@ def apply_theme(application: QApplication, chosen: Theme | None = None) -> None:
         (chosen.page, (role.Base, role.AlternateBase, role.ToolTipBase)),
         (chosen.text, (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)),
         (chosen.muted, (role.PlaceholderText,)),
-        (chosen.accent, (role.Highlight, role.Accent)),
+        (chosen.accent, (role.Highlight, role.Accent, role.Link)),
         (chosen.on_accent, (role.HighlightedText,)),
     ):
         for each in roles:
@@ -101,6 +101,5 @@ def apply_theme(application: QApplication, chosen: Theme | None = None) -> None:
     application.setStyle("Fusion")
     theme.cache_clear()
     application.setPalette(palette)
-    application.setStyleSheet(
-        Template((RESOURCES / "style.qss").read_text(encoding="utf-8")).substitute(asdict(chosen))
-    )
+    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet(sheet.substitute(asdict(chosen), icons=(RESOURCES / "icons").as_posix()))

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import ActionButton, button, plain_label, row, show_step
 from rubricator.app.wording.phrases import learned_undone_answers
+from rubricator.app.wording.remedies import for_window
+from rubricator.core.errors import ProjectMoved
 from rubricator.core.inference.fetching import DOWNLOADING
 from rubricator.core.progress import Step
 
@@ -24,7 +26,9 @@ class Notice(QFrame):
         self.use_folder = ActionButton(actions["encoder_folder"], "Use a local folder…")
         self.choose = ActionButton(actions["encoder"], "Choose the encoder…")
         self.retrain = ActionButton(actions["retrain"], "Retrain")
-        self._controls = (self._bar, self.cancel, self.retry, self.retrain, self.use_folder, self.choose, self.dismiss)
+        self.leave = ActionButton(actions["close"], "Close the project")
+        remedies = (self.retry, self.retrain, self.use_folder, self.choose, self.leave)
+        self._controls = (self._bar, self.cancel, *remedies, self.dismiss)
         layout = row(self.message, *self._controls, margins=(16, 8, 12, 8))
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -51,8 +55,9 @@ class Notice(QFrame):
             message, shown = f"{encoder.problem} The project keeps its encoder.", (self.retry, self.dismiss)
         elif encoder.problem:
             message, shown = f"{encoder.problem} Labelling by hand still works.", (self.retry, self.use_folder)
-        elif session.scoring.problem:
-            message, shown = session.scoring.problem, (self.retry, self.retrain)
+        elif problem := session.scoring.problem:
+            message = for_window(problem)
+            shown = (self.retry, self.leave if isinstance(problem, ProjectMoved) else self.retrain)
         elif session.model and session.state.model_learned_undone_answers and not session.training.is_training:
             message, shown = learned_undone_answers(session.model), (self.retrain,)
         elif self._auto_backup.warning:

@@ -203,7 +203,8 @@ def drive(folder, shrink, steps):
         probe.take_stall()
         yield lambda: session.review.prediction
         say("highlights at", time.time())
-        yield lambda: not session.training.is_training
+        window.activateWindow()  # Xvfb has no window manager, and keys do nothing in an inactive window
+        yield lambda: window.isActiveWindow() and not session.training.is_training
         say("loading the model: longest stall (ms)", probe.take_stall())
         named = {
             each.__name__: each

@@ -140,7 +140,7 @@ def test_the_window_stays_open_to_say_that_the_last_answer_was_not_saved(person,
     assert person.window.close() and not by_hand.folder.exists()
 
 
-@pytest.mark.parametrize(("key", "counts"), [(Qt.Key.Key_Return, (0, 20)), (Qt.Key.Key_C, (20, 0))])
+@pytest.mark.parametrize(("key", "counts"), [(Qt.Key.Key_M, (0, 20)), (Qt.Key.Key_C, (20, 0))])
 def test_accepting_in_bulk_makes_machine_labels_unless_they_were_checked(person, project, trainer, key, counts):
     add(project, messages(20, labelled=False))
     project.set_setting("retrain_every", 0)
@@ -148,5 +148,6 @@ def test_accepting_in_bulk_makes_machine_labels_unless_they_were_checked(person,
     person.start(project.folder)
     person.wait(lambda: person.session.scoring.scored == 20)
     person.keys("Ctrl+2", "Ctrl+A", "Ctrl+Return")
+    assert "machine labels" in person.dialog(QMessageBox).defaultButton().text()
     assert "20 documents" in person.answer_question(key)
     assert (project.documents.counts().reviewed, project.documents.counts().machine_labelled) == counts

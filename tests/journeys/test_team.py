@@ -18,7 +18,7 @@ def test_shares_go_out_come_back_and_a_disagreement_is_settled(person, new_proje
     person.command("Hand out shares")
     dialog = person.dialog(HandOutDialog)
     person.click(dialog.go)
-    person.wait(lambda: "Name each colleague" in dialog.problem.text())
+    person.wait(lambda: "Name at least one colleague" in dialog.problem.text())
     dialog.people.setText("first, second")
     dialog.overlap.setValue(100)
     dialog.blind.setChecked(True)

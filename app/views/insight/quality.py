@@ -40,7 +40,7 @@ class QualityView(InsightView):
         plots = column(
             heading("Confusions: your label → the model's", self.confused),
             row(
-                heading("Does its confidence match its accuracy?", self.calibration),
+                heading("Is its confidence justified?", self.calibration),
                 heading("Would more answers help?", self.curve),
             ),
         )

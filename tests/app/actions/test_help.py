@@ -1,8 +1,8 @@
 import pytest
 from corpus import add, messages
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QLabel, QMessageBox
+from PySide6.QtWidgets import QDialog, QLabel
 
 from rubricator.app.dialogs.guide import DOCS, GuideDialog
 from rubricator.app.dialogs.picker import Picker
@@ -56,7 +56,7 @@ def test_help_opens_the_log_s_folder_and_credits_the_papers(person, log, monkeyp
     person.command("log folder")
     assert opened == [QUrl.fromLocalFile(log.parent)]
     person.command("about")
-    assert "Label-guided Learning for Text Classification" in person.dialog(QMessageBox).text()
+    assert "Label-guided Learning for Text Classification" in person.answer_question(Qt.Key.Key_Return)
 
 
 def test_the_sheet_of_shortcuts_has_no_heading_without_keys(person):

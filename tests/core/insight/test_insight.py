@@ -87,7 +87,7 @@ def test_the_headline_needs_random_documents_and_no_figure_comes_from_fitted_one
         )
     model = retrain(project, trainer)
     found = assess(project, model)
-    assert (found.headline, found.fair, model.quality) == (None, 20, None) and "Too little" in found.verdict
+    assert (found.headline, found.fair, model.quality) == (None, 20, None) and "too few" in found.verdict
     assert found.overall.f1.value < 0.45
     for document_id in range(101, 116):
         project.review(document_id, ids_of(project, "Praise"), drawn_at_random=True)

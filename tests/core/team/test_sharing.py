@@ -38,12 +38,12 @@ def test_what_is_reviewed_goes_out_for_a_second_opinion(project, tmp_path):
 
 
 def test_shares_that_cannot_be_made_are_refused(project, tmp_path):
-    with pytest.raises(RubricatorError, match="Too few documents"):
+    with pytest.raises(RubricatorError, match="too few unreviewed documents"):
         hand_out(project, ["a", "b"], tmp_path)
     add(project, messages(4, labelled=False))
     hand_out(project, ["taken"], tmp_path)
     for people, overlap, cause in (
-        (["a", "A"], 0, "each differently"),
+        (["a", "A"], 0, "each a different name"),
         ([" "], 0, "needs a name"),
         (["a", "taken"], 0, "there already"),
         (["a"], 20, "from 0 to 1"),
