@@ -68,7 +68,14 @@ class MainWindow(QMainWindow):
         if session and self.workbench:
             self._pages.setCurrentIndex(self._pages.addWidget(self.workbench))
             self.workbench.setFocus()
-            for part in (session.navigation, session.browser, session.candidates, session.queue):
+            for part in (
+                session.navigation,
+                session.browser,
+                session.candidates,
+                session.queue,
+                session.discovery,
+                session.batches,
+            ):
                 part.changed.connect(self._refresh_actions)
             for changed in (session.review.answer_changed, session.changed, session.model_status_changed):
                 changed.connect(self._refresh_actions)

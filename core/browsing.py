@@ -26,7 +26,7 @@ def find_many(project: Project, wanted: Filter, progress: Progress = silent) -> 
     ids = project.documents.matching_array(wanted, progress)
     if wanted.like is None:
         return ids
-    nearest = nearest_to(project, wanted.like, ids[np.isin(ids, project.models.scored())].tolist(), progress)
+    nearest = nearest_to(project, wanted.like, ids[np.isin(ids, project.vectors.encoded())].tolist(), progress)
     return np.array(nearest, np.int64) if wanted.order == Order.FILE else ids[np.isin(ids, nearest)]
 
 
@@ -34,8 +34,8 @@ def nearest_to(project: Project, document_id: int, among: list[int], progress: P
     """Nearest first, of those that the encoder has read."""
     encoder = project.vectors.encoder_of(document_id)
     if encoder is None:
-        raise RubricatorError("The encoder has not read this document yet. Try again once it has a suggestion.")
-    sample = project.vectors.many(project.models.sample(_CENTRE_SAMPLE), encoder).values()
+        raise RubricatorError("The encoder has not read this document yet. Try again in a moment.")
+    sample = project.vectors.many(project.vectors.sample(_CENTRE_SAMPLE), encoder).values()
     centre = sum(sample) / (len(sample) + 1)
     target = unit(project.vectors.many([document_id], encoder)[document_id] - centre)
     best: list[tuple[float, int]] = []

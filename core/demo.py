@@ -1,4 +1,4 @@
-"""The demo project: model-written support messages, unlabelled, under a small tree."""
+"""The demo project: model-written support messages, unlabelled, under a small tree or under none."""
 
 import tempfile
 from pathlib import Path
@@ -12,17 +12,20 @@ from rubricator.core.importing import import_files
 from rubricator.core.project import Project, is_project
 from rubricator.resources import RESOURCES
 
+IS_DEMO = "demo"  # a setting
 
-def ensure_demo() -> Path:
+
+def ensure_demo(*, with_labels: bool = True) -> Path:
     """Its folder. It is made on first use and keeps what is done in it; deleting the folder starts it afresh."""
-    folder = user_data_path("rubricator", appauthor=False) / "Demo"
+    folder = user_data_path("rubricator", appauthor=False) / ("Demo" if with_labels else "Demo without labels")
     with explain_os_errors(f"create the demo in {folder}"):
         if not is_project(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
-                labels = read_label_file(RESOURCES / "demo" / "labels.csv")
-                with Project.create(Path(draft) / "Demo", labels=labels) as project:
+                labels = read_label_file(RESOURCES / "demo" / "labels.csv") if with_labels else None
+                with Project.create(Path(draft) / folder.name, labels=labels) as project:
                     import_files(project, [Source(RESOURCES / "demo" / "messages.jsonl")])
+                    project.set_setting(IS_DEMO, True)
                     project.journal.forget_history()
                 project.folder.rename(folder)
     return folder

@@ -45,6 +45,11 @@ class Review:
     made_at: str = field(default="", compare=False)
     merged: bool = False  # it was made in another copy of the project
 
+    @property
+    def is_partial(self) -> bool:
+        """It was made in the window for single labels, and leaves all the others unknown."""
+        return self.state is State.REVIEWED and not self.horizon and self.origin is not Origin.IMPORT
+
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {value: sorted(getattr(self, value)) for value in DECISIONS}
 
@@ -53,6 +58,15 @@ class Review:
         return (
             replace(self, yes=self.yes - labels, no=self.no - labels, unknown=self.unknown | labels) if labels else self
         )
+
+    def decides(self, label_id: int, tree: LabelTree) -> bool:
+        """Whether it says yes or no to that label."""
+        is_open = label_id in self.unknown or label_id > self.horizon
+        said = label_id in self.no or label_id in tree.with_ancestors(self.yes)
+        return self.state is State.REVIEWED and (said or not is_open)
+
+    def says_no_to(self, label_id: int, tree: LabelTree) -> bool:
+        return self.decides(label_id, tree) and label_id not in tree.with_ancestors(self.yes)
 
     def unknown_labels(self, tree: LabelTree) -> frozenset[int]:
         later = {label.id for label in tree if label.id > self.horizon} if tree.newest_id > self.horizon else set()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Show(StrEnum):
@@ -11,6 +12,7 @@ class Show(StrEnum):
     MACHINE = "machine"
     SKIPPED = "skipped"
     REVIEWED = "reviewed"
+    PARTIAL = "partial"  # reviewed for single labels only
     NO_LABEL = "no label"  # reviewed, and no label fits
     RANDOM = "random"  # reviewed after being drawn at random
     FLAGGED = "flagged"
@@ -32,6 +34,19 @@ class Order(StrEnum):
 MODEL_ORDERS = (Order.SUGGESTION, Order.CONFIDENCE)
 
 
+class Comparison(StrEnum):
+    CONTAINS = "contains"
+    IS = "is"
+    BETWEEN = "between"  # two numbers or two dates, both included; either may be left empty
+
+
+class ColumnFilter(NamedTuple):
+    column: str
+    comparison: str
+    value: str
+    upper: str = ""
+
+
 @dataclass(frozen=True)
 class Filter:
     """Plain values, so that it can be kept as JSON. A label stands for its descendants too."""
@@ -51,6 +66,17 @@ class Filter:
     order: str = Order.FILE
     order_column: str | None = None
     descending: bool = False
+    columns: tuple[ColumnFilter, ...] = ()  # all must hold, and so must `column`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", tuple(ColumnFilter(*each) for each in self.columns))  # JSON gives lists
+
+    @property
+    def column_filters(self) -> tuple[ColumnFilter, ...]:
+        if self.column is None or not (self.value or self.whole_value):
+            return self.columns
+        comparison = Comparison.IS if self.whole_value else Comparison.CONTAINS
+        return ColumnFilter(self.column, comparison, self.value), *self.columns
 
     def without_model(self) -> "Filter":
         """With nothing left that a model chose or ordered."""

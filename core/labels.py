@@ -4,13 +4,16 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import chain, count
+from typing import Any
 
 from rubricator.core.errors import RubricatorError
 
 MAX_DEPTH = 32
 MAX_LABELS = 5000
 MAX_NAME_LENGTH = 300
+MAX_GUIDELINE_LENGTH = 10_000
 COLOURS = ("orange", "blue", "green", "pink", "red", "violet", "olive", "teal", "brown")
 
 LabelPath = tuple[str, ...]
@@ -44,6 +47,13 @@ def checked_name(written: str) -> str:
     return name
 
 
+def checked_guideline(written: str) -> str:
+    guideline = "\n".join(line.rstrip() for line in written.encode(errors="replace").decode().strip().splitlines())
+    if len(guideline) > MAX_GUIDELINE_LENGTH:
+        raise RubricatorError(f"A label's guideline may have {MAX_GUIDELINE_LENGTH:,} characters at most.")
+    return guideline
+
+
 def format_path(path: LabelPath) -> str:
     return "/".join(_NEEDS_ESCAPE.sub(r"\\\g<0>", name) for name in path)
 
@@ -60,7 +70,20 @@ class Label:
     parent_id: int | None
     name: str
     description: str = ""
-    colour: int = 0  # a place in COLOURS, counted round
+    colour: int = 0  # a place in COLOURS; each further round is another shade of them
+    guideline: str = ""  # for people; no model reads it
+
+    def for_models(self) -> dict[str, Any]:
+        """The fields that a job, a manifest or an exported model holds."""
+        return {name: value for name, value in asdict(self).items() if name != "guideline"}
+
+
+class Codebook(dict[LabelPath, str]):
+    """Descriptions by path, with the guidelines that came with them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.guidelines: dict[LabelPath, str] = {}
 
 
 class LabelTree:
@@ -140,3 +163,24 @@ class LabelTree:
         """Without the labels that another of them implies."""
         chosen = frozenset(label_ids)
         return chosen - {ancestor for label_id in chosen for ancestor in self.ancestors(label_id)}
+
+
+def free_colour(taken: set[int], first_choice: int) -> int:
+    """One that is not taken, and of another hue than those as long as there is one."""
+    hues, size = {each % len(COLOURS) for each in taken}, len(COLOURS)
+    other_hues = (hue for step in range(size) if (hue := (first_choice + step) % size) not in hues)
+    return next(chain(other_hues, (each for each in count(len(taken)) if each not in taken)))
+
+
+def with_distinct_colours(tree: LabelTree, keeping: int | None = None) -> LabelTree:
+    """Of two siblings with one colour, the older keeps it, unless the other is the label `keeping`."""
+    recoloured = []
+    for parent_id in {label.parent_id for label in tree}:
+        siblings = sorted(tree.children(parent_id), key=lambda label: label.id != keeping)
+        taken, seen = {label.colour for label in siblings}, set()
+        for label in siblings:
+            if label.colour in seen:
+                recoloured.append(replace(label, colour=free_colour(taken, label.colour)))
+                taken.add(recoloured[-1].colour)
+            seen.add(label.colour)
+    return LabelTree([*tree, *recoloured], tree.heirs) if recoloured else tree

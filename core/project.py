@@ -10,7 +10,7 @@ from rubricator.core.errors import DamagedProject, RubricatorError, explain_os_e
 from rubricator.core.files import refuse_occupied, remove_abandoned_drafts
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, encoder_reference
 from rubricator.core.inference.state_cache import SIZE_LIMIT
-from rubricator.core.labels import Label, LabelPath, LabelTree, format_path, parse_path
+from rubricator.core.labels import Codebook, Label, LabelPath, LabelTree, checked_guideline, format_path, parse_path
 from rubricator.core.location import refuse_links_out, remove_links, require_writable
 from rubricator.core.locks import LOCKS_FOLDER, login_name
 from rubricator.core.progress import Progress, silent
@@ -168,7 +168,7 @@ class Project:
         with self.database.read() as connection:
             return read_tree(connection)
 
-    def add_label(self, written_path: str, description: str = "") -> Label:
+    def add_label(self, written_path: str, description: str = "", *, guideline: str = "") -> Label:
         """Adds its missing ancestors too."""
         path = parse_path(written_path)
         if not path:
@@ -177,7 +177,9 @@ class Project:
             if existing := (tree := read_tree(connection)).find(path):
                 raise RubricatorError(f"There is already a label {tree.path(existing.id)}.")
             edit = Edit(self.annotator, f"Add label {format_path(path)}")
-            tree = ensure_labels(connection, edit, {path: description.strip()})
+            codebook = Codebook()
+            codebook[path], codebook.guidelines[path] = description.strip(), checked_guideline(guideline)
+            tree = ensure_labels(connection, edit, codebook)
         return tree[tree.newest_id]
 
     def review(

@@ -1,7 +1,7 @@
 """Bringing another copy's labels into ours, by uid.
 
-Each side knows the values that a label's name, parent and description have had. The side that has not heard of the
-other's latest is behind, and takes it. If neither has, ours stays if it was made here, and otherwise the later one.
+Each side knows the values that a label's name, parent, description and guideline have had. The side that has not heard
+of the other's latest is behind, and takes it. If neither has, ours stays if it was made here, and else the later one.
 """
 
 from collections.abc import Mapping
@@ -14,8 +14,8 @@ from rubricator.core.reshaping import twin_among
 from rubricator.core.share_file import Event, Past
 
 ALIAS = "alias"
-FIELDS = ("name", "parent", "description")
-_VERBS = {"name": "renamed", "parent": "moved", "description": "described"}
+FIELDS = ("name", "parent", "description", "guideline")
+_VERBS = {"name": "renamed", "parent": "moved", "description": "described", "guideline": "wrote a guideline for"}
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,8 @@ class _Reconciler:
                 f"Another label has the name of their {self._theirs.path(theirs.id)}, which comes in as {new.name}."
             )
         if twin:
-            kept = self._labels[twin.id] = replace(twin, description=twin.description or theirs.description)
+            described = replace(twin, description=twin.description or theirs.description)
+            kept = self._labels[twin.id] = replace(described, guideline=twin.guideline or theirs.guideline)
         elif self._fits(new):
             kept, self._new_id = self._labels.setdefault(new.id, new), new.id + 1
         else:
@@ -127,7 +128,7 @@ class _Reconciler:
 
     def _combined(self, ours: Label, theirs: Label, their_path: str) -> tuple[Label, list[str]]:
         wanted, notes = ours, []
-        for name, attribute in zip(FIELDS, ("name", "parent_id", "description"), strict=True):
+        for name, attribute in zip(FIELDS, ("name", "parent_id", "description", "guideline"), strict=True):
             own, other = getattr(ours, attribute), getattr(theirs, attribute)
             if own == other:
                 continue

@@ -58,6 +58,14 @@ class Scorer:
             self._project.vectors.save(self._vector_source, {each: found.vector for each, found in by_id.items()})
         self._project.models.save_suggestions(self.model, {each: found.suggestion for each, found in by_id.items()})
 
+    def score_missing(self, document_ids: Sequence[int], progress: Progress = silent) -> None:
+        """Those that this model has not scored."""
+        waiting = _unscored(self._project, self.model, document_ids)
+        for done in range(0, len(waiting), _BACKLOG_STEP):
+            progress(step := Step("Scoring documents", done, len(waiting)))
+            some = waiting[done : done + _BACKLOG_STEP]
+            self.store(self.predict(some, lambda _, step=step: progress(step), attention=False))  # type: ignore[misc]
+
     def fit_cache(self, progress: Progress = silent) -> None:
         """To the project's limit, which training and the documents on screen may have passed."""
         limit, encoder = self._project.cache_limit, self._predictor.encoder
@@ -80,10 +88,11 @@ def score_backlog(
 ) -> None:
     """Gives those documents, or all, a suggestion from that model, or from the active one."""
     model = model or require_model(project)
-    pages = chunks(project.documents.ids() if document_ids is None else document_ids)
-    waiting = [each for page in pages for each in project.models.unscored_among(model.id, page)]
-    if waiting:
-        scorer = Scorer(project, model, lambda: Encoder(fetch_encoder(project.encoder, progress)))
-        for done in range(0, len(waiting), _BACKLOG_STEP):
-            progress(Step("Scoring documents", done, len(waiting)))
-            scorer.store(scorer.predict(waiting[done : done + _BACKLOG_STEP], attention=False))
+    if waiting := _unscored(project, model, project.documents.ids() if document_ids is None else document_ids):
+        Scorer(project, model, lambda: Encoder(fetch_encoder(project.encoder, progress))).score_missing(
+            waiting, progress
+        )
+
+
+def _unscored(project: Project, model: ModelInfo, document_ids: Sequence[int]) -> list[int]:
+    return [each for page in chunks(document_ids) for each in project.models.unscored_among(model.id, page)]

@@ -18,7 +18,7 @@ from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.jsonl_format import decode, write_lines
 from rubricator.core.formats.record import MAX_DOCUMENT_CHARACTERS, Record
 from rubricator.core.formats.text_file import TextFile
-from rubricator.core.labels import MAX_DEPTH, MAX_LABELS, Label, LabelTree, checked_name
+from rubricator.core.labels import MAX_DEPTH, MAX_LABELS, Label, LabelTree, checked_guideline, checked_name
 
 SHARE_SUFFIX = ".rubricator"
 FORMAT = 1
@@ -106,6 +106,7 @@ def _head(fields: dict[str, Any]) -> ShareHeader:
             checked_name(_text(each["name"])),
             _text(each["description"]),
             int(each["colour"]) % 10**6,
+            checked_guideline(_text(each.get("guideline", ""))),
         )
         for each in fields["labels"]
     ]

@@ -32,6 +32,8 @@ OUR_THREADS = (
     "insight",
     "importer",
     "backup",
+    "discovery",
+    "batches",
 )
 
 pytest_plugins = ["windows", "colleagues"]

@@ -12,11 +12,12 @@ from rubricator.core.inference.state_cache import StateCache
 from rubricator.trainer.calibration import calibrated_loss
 from rubricator.trainer.features import corpus_statistics, pool
 from rubricator.trainer.glen import Glen
-from rubricator.trainer.head_init import fit_head_init, init_logits
+from rubricator.trainer.head_init import fit_head_init, init_logits, label_vectors
 from rubricator.trainer.layers import HeadInit
 from rubricator.trainer.lguided import LguidedLearn
 from rubricator.trainer.recipe import TrainContext
 from rubricator.trainer.statements import encode_statements
+from rubricator.trainer.targets import make_targets
 
 _SAMPLE_TOKENS = 24_000  # about four seconds of encoding on two cores, paid once
 _TOKEN_FREEDOMS = (1.0, 3.0)
@@ -35,10 +36,12 @@ class EncodedDataset:
         self._corpus = corpus_statistics(encoded[:size], token_ids, encoder.splitter.vocabulary_size, encoder.width)
         self._sample = pool(encoded[:size], self._corpus).summaries
         self.features = pool(self.examples, self._corpus)
+        seeds = pool(cache.encode([seed.text for seed in job.seeds], progress), self._corpus).summaries
+        self._seeds = make_targets(context.tree, context.outputs, job.seeds, job.single_label).yes.T @ seeds
 
     def fit_init(self, rows: Tensor, on_loss: Callable[[float], None], *, with_tokens: bool = True) -> HeadInit:
         features = self.features[rows] if with_tokens else self.features[rows].without_tokens()
-        names, targets = self._statements.pooled(), self._context.targets[rows]
+        names, targets = label_vectors(self._statements.pooled(), self._seeds), self._context.targets[rows]
         return fit_head_init(names, self._sample, features, targets, self._context.device, on_loss, self._token_freedom)
 
     def weigh_tokens(self, rows: Tensor, held_out: Tensor, on_loss: Callable[[float], None]) -> None:

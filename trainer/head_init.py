@@ -19,6 +19,7 @@ from rubricator.trainer.layers import HeadInit
 from rubricator.trainer.targets import Targets
 
 _ROUNDS = 2
+_SEED_WEIGHT = 6.0  # beside 1 for the name
 _ASSIGNMENT_SHARPNESS = 20.0
 _NAME_SCALE = 13.0  # logits for a cosine of 1
 # Standard deviations of the prior.
@@ -29,9 +30,14 @@ _BIAS_SPREAD = 1.5
 ITERATIONS = 40
 
 
+def label_vectors(names: Tensor, seeds: Tensor) -> Tensor:
+    """Unit vectors [L, D]. `seeds` is the sum of each label's seed documents, and zero for a label with none."""
+    names = normalize(names - NAME_CENTRING * names.mean(0), dim=-1)
+    return normalize(names + _SEED_WEIGHT * normalize(seeds, dim=-1), dim=-1)
+
+
 def prototypes(names: Tensor, corpus: Tensor, examples: Tensor, yes: Tensor) -> Tensor:
     """Unit name vectors [L, D], drawn towards their examples and the unlabelled texts that lie nearest to them."""
-    names = normalize(names - NAME_CENTRING * names.mean(0), dim=-1)
     shares = yes / yes.sum(1, keepdim=True).clamp(min=1)
     total, count = shares.T @ examples, shares.sum(0)[:, None] + 2
     vectors = normalize(names + total / count, dim=-1)

@@ -5,13 +5,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from rubricator.app.actions.tree import pick_or_create_label
+from rubricator.app.dialogs.column_filter import ColumnFilterDialog
 from rubricator.app.dialogs.messages import ask
 from rubricator.app.dialogs.picker import pick_among, pick_label
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.choices import Choice
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.filters import MODEL_ORDERS, Order
+from rubricator.core.filters import MODEL_ORDERS, ColumnFilter, Order
 from rubricator.core.progress import Progress
 
 _AS_MACHINE = "Accept as &machine labels"
@@ -34,6 +36,18 @@ def choose_order(window: QWidget, session: Session) -> None:
         for descending in (False, True)
     ]
     pick_among(window, "Sort by", choices, lambda chosen: session.browser.change(**chosen))
+
+
+def filter_by_column(window: QWidget, session: Session, place: int | None = None) -> None:
+    """With `place`, it edits the filter that is there."""
+    browser, filters = session.browser, session.browser.filter.column_filters
+
+    def save(edited: ColumnFilter | None) -> None:
+        at = len(filters) if place is None else place
+        columns = (*filters[:at], *filter(None, [edited]), *filters[at + 1 :])
+        browser.change(column=None, value="", whole_value=False, columns=columns)
+
+    ColumnFilterDialog(window, browser.columns, None if place is None else filters[place], save).open()
 
 
 def add_label(window: QWidget, session: Session) -> None:
@@ -66,7 +80,7 @@ def add_label(window: QWidget, session: Session) -> None:
             lambda others: decide(label_id, others),
         )
 
-    pick_label(window, f"Add to {count_of(len(ids), 'document')}", session.tree, chosen)
+    pick_or_create_label(window, session, f"Add to {count_of(len(ids), 'document')}", chosen)
 
 
 def remove_label(window: QWidget, session: Session) -> None:

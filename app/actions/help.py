@@ -17,7 +17,7 @@ from rubricator.core.log import log_path
 
 Menus = Mapping[str, Sequence[ActionSpec]]
 _ARROWS = {"Left": "←", "Right": "→", "Return": "Enter"}
-_SHEET_COLUMNS = 3
+_SHEET_COLUMNS = 4
 _ABOUT = (
     "Text classification with active learning, on your own computer. No text of yours leaves it.\n\n"
     "GLEN is from “Mining Knowledge within Categories in Global and Local Fashion for Multi-Label Text "
@@ -38,7 +38,7 @@ def show_palette(manager: ProjectManager, menus: Menus) -> None:
     session, choices = manager.session, []
     for title, specs in menus.items():
         for spec in specs:
-            if spec.is_enabled(session) and spec.name != "palette" and not spec.name.startswith("tick_"):
+            if spec.is_enabled(session) and spec.name != "palette" and not spec.number:
                 name = ": ".join(filter(None, (spec.submenu, spec.text_for(session))))
                 detail = " · ".join(filter(None, (title.replace("&", ""), spec.keywords)))
                 choices.append(Choice(spec, name, detail, key_names(spec)))
@@ -70,7 +70,10 @@ def show_shortcuts(manager: ProjectManager, menus: Menus) -> None:
         lengths[shortest] += len(lines) + 1
     columns = row(*(column(grid, STRETCH) for grid in grids), spacing=28)
     hint = plain_label(
-        "While reviewing, type any letters to find a label, and press Enter to tick it. Esc closes this.", "muted"
+        "In Review, type any letters to find a label, and press Enter to tick it. In Batch, a row's letter marks it as "
+        "an exception, and Shift with the letter leaves it for later. Esc closes this.",
+        "muted",
+        wrap=True,
     )
     sheet.setLayout(column(columns, 6, hint, margins=(24, 12, 24, 16)))
     sheet.open()
@@ -87,7 +90,7 @@ def show_about(manager: ProjectManager) -> None:
 
 def _lines(specs: Sequence[ActionSpec]) -> list[tuple[str, str]]:
     return [
-        ("1–9", "Tick that likely label") if spec.name == "tick_1" else (key_names(spec), spec.text.rstrip("…"))
+        ("1–9", spec.submenu) if spec.number else (key_names(spec), spec.text.rstrip("…"))
         for spec in specs
-        if spec.keys and (spec.name == "tick_1" or not spec.name.startswith("tick_"))
+        if spec.keys and spec.number <= 1
     ]

@@ -8,17 +8,17 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from rubricator.app.dialogs.export import Export, ExportDialog, Scope
-from rubricator.app.dialogs.files import choose_files, choose_folder, choose_new_file, local_paths
+from rubricator.app.dialogs.files import DOCUMENT_FILES, choose_files, choose_folder, choose_new_file, local_paths
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.messages import show_import_report
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
-from rubricator.app.wording.phrases import count_of, export_summary, import_summary
+from rubricator.app.wording.phrases import export_summary, import_summary, labels_imported
 from rubricator.core.browsing import find_documents
 from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
-from rubricator.core.formats import SUFFIXES, WRITERS
+from rubricator.core.formats import WRITERS
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
 from rubricator.core.formats.source import Origin, Selection
@@ -26,15 +26,13 @@ from rubricator.core.insight.report import write_report
 from rubricator.core.progress import Progress
 from rubricator.core.store.import_edits import ImportReport
 
-_DOCUMENT_FILES = f"Documents ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, '.gz'))});;All files (*)"
-
 
 class ImportExport:
     def __init__(self, window: QWidget, worker: Worker) -> None:
         self._window, self._worker = window, worker
 
     def choose_files(self, session: Session) -> None:
-        choose_files(self._window, "Import documents", _DOCUMENT_FILES, lambda paths: self.import_files(session, paths))
+        choose_files(self._window, "Import documents", DOCUMENT_FILES, lambda paths: self.import_files(session, paths))
 
     def choose_folder(self, session: Session) -> None:
         choose_folder(self._window, "Import a folder", lambda folder: self.import_files(session, [folder]))
@@ -67,10 +65,11 @@ class ImportExport:
         )
 
     def import_labels(self, session: Session, path: Path) -> None:
-        session.writes.submit(
-            lambda _: session.project.labels.add_all(read_label_file(path), path.name),
-            lambda added: session.status_message.emit(f"Added {count_of(added, 'label')} from {path.name}."),
-        )
+        def add(_progress: Progress) -> str:
+            codebook = read_label_file(path)
+            return labels_imported(session.project.labels.add_all(codebook, path.name), codebook)
+
+        session.writes.submit(add, session.status_message.emit)
 
     def choose_export(self, session: Session, *, selected: bool = False) -> None:
         browser = session.browser

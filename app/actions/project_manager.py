@@ -47,8 +47,8 @@ class ProjectManager(QObject):
         self.import_export = ImportExport(window, self._worker)
 
     def new_project(self, files: Sequence[Path] = ()) -> None:
-        dialog = NewProjectDialog(self.window, self._worker, files[0] if files else None)
-        dialog.created.connect(lambda project: self._adopt(project, files))
+        dialog = NewProjectDialog(self.window, self._worker, files)
+        dialog.created.connect(self._adopt)
         dialog.open()
 
     def choose_project(self) -> None:
@@ -57,8 +57,8 @@ class ProjectManager(QObject):
     def open_project(self, folder: Path) -> None:
         self._open(lambda: folder)
 
-    def open_demo(self) -> None:
-        self._open(ensure_demo)
+    def open_demo(self, *, with_labels: bool = True) -> None:
+        self._open(partial(ensure_demo, with_labels=with_labels))
 
     def choose_share(self) -> None:
         choose_file(self.window, "Open a share", SHARE_FILES, self.open_share)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtWidgets import QWidget
+
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
@@ -22,6 +24,7 @@ class ActionSpec:
     submenu: str = ""
     starts_group: bool = False
     local: bool = False  # its keys work only in the widgets that adopt it
+    number: int = 0  # in a submenu of numbered keys, which the palette omits and the sheet lists once
     keywords: str = ""  # the field's terms for it, by which the palette also finds it
 
     def is_enabled(self, session: Session | None) -> bool:
@@ -31,3 +34,11 @@ class ActionSpec:
 
     def text_for(self, session: Session | None) -> str:
         return (session and self.text_now and self.text_now(session)) or self.text
+
+
+def on_session(run: Callable[[Session], object]) -> Callable[[ProjectManager], object]:
+    return lambda manager: manager.session and run(manager.session)
+
+
+def with_window(run: Callable[[QWidget, Session], object]) -> Callable[[ProjectManager], object]:
+    return lambda manager: manager.session and run(manager.window, manager.session)

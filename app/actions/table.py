@@ -5,18 +5,21 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from rubricator.app.actions import bulk, delivery, maintenance, team, tree
+from rubricator.app.actions import batch, bulk, delivery, discovery, maintenance, team, tree
 from rubricator.app.actions.import_export import ImportExport
 from rubricator.app.actions.project_manager import ProjectManager
-from rubricator.app.actions.spec import ActionSpec
+from rubricator.app.actions.spec import ActionSpec, on_session, with_window
 from rubricator.app.dialogs.files import LABEL_FILES, choose_file
-from rubricator.app.dialogs.note import NoteDialog
+from rubricator.app.dialogs.line import LineDialog
 from rubricator.app.dialogs.picker import pick_label
-from rubricator.app.session.navigation import BLIND_INSIGHT, Page
+from rubricator.app.session.discovery_controller import TopicEdit
+from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Page
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import THEMES
 from rubricator.app.widgets.common import one_line
 from rubricator.app.wording.phrases import INSIGHT_VIEWS, QUEUE_NAMES
+from rubricator.core.batches import BatchSource
+from rubricator.core.documents import MAX_NOTE_LENGTH
 from rubricator.core.filters import Filter
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.journal import Entry
@@ -35,16 +38,8 @@ _INSIGHT_KEYWORDS = {
 }
 
 
-def _on(run: Callable[[Session], object]) -> Callable[[ProjectManager], object]:
-    return lambda manager: manager.session and run(manager.session)
-
-
-def _asking(run: Callable[[QWidget, Session], object]) -> Callable[[ProjectManager], object]:
-    return lambda manager: manager.session and run(manager.window, manager.session)
-
-
 def _on_label(run: Callable[[QWidget, Session, int], object]) -> Callable[[ProjectManager], object]:
-    return _asking(lambda window, s: s.review.selected_label and run(window, s, s.review.selected_label))
+    return with_window(lambda window, s: s.label_in_view and run(window, s, s.label_in_view))
 
 
 def _moving(run: Callable[[ImportExport, Session], object]) -> Callable[[ProjectManager], object]:
@@ -69,7 +64,7 @@ def _has_document(session: Session) -> bool:
 
 
 def _has_label(session: Session) -> bool:
-    return session.review.selected_label is not None
+    return session.label_in_view is not None
 
 
 def _has_rows(session: Session) -> bool:
@@ -82,13 +77,13 @@ def _is_idle(session: Session) -> bool:
 
 def _naming_label(text: str) -> Callable[[Session], str]:
     def naming(session: Session) -> str:
-        label_id = session.review.selected_label
-        return text.format(one_line(session.tree[label_id].name, 40)) if label_id and label_id in session.tree else ""
+        label_id = session.label_in_view
+        return text.format(one_line(session.tree[label_id].name, 40)) if label_id else ""
 
     return naming
 
 
-def _naming_edit(verb: str, entry: Entry | None) -> str:
+def _naming_edit(verb: str, entry: Entry | TopicEdit | None) -> str:
     return f"{verb}: {one_line(entry.description, 60)}" if entry else ""
 
 
@@ -108,7 +103,12 @@ def _flag(session: Session) -> None:
 
 def _write_note(window: QWidget, session: Session) -> None:
     if document := session.review.document:
-        NoteDialog(window, document.note, lambda note: session.review.mark(document.id, note=note)).open()
+        hint = "Browse can search notes, and exports carry them. The model ignores them."
+        dialog = LineDialog(
+            window, "Note", "Save", document.note, hint, lambda note: session.review.mark(document.id, note=note)
+        )
+        dialog.field.setMaxLength(max(MAX_NOTE_LENGTH, len(document.note)))
+        dialog.open()
 
 
 def _choose_queue(kind: Kind, window: QWidget, session: Session) -> None:
@@ -142,8 +142,8 @@ def _page(page: Page, text: str, key: str, keywords: str = "") -> ActionSpec:
         f"page_{page}",
         text,
         (key,),
-        _on(lambda s: s.navigation.show(page)),
-        _always,
+        on_session(lambda s: s.navigation.show(page)),
+        _sighted if page in MODEL_PAGES else _always,
         icon=page,
         checked=lambda manager: bool(manager.session and manager.session.navigation.page is page),
         keywords=keywords,
@@ -157,7 +157,7 @@ def _insight(name: str, title: str) -> ActionSpec:
         f"insight_{name}",
         text,
         keys,
-        _on(lambda s: s.navigation.show_insight(name)),
+        on_session(lambda s: s.navigation.show_insight(name)),
         _always if name == BLIND_INSIGHT else _sighted,
         icon,
         submenu="Insight",
@@ -170,7 +170,7 @@ def _queue(kind: Kind) -> ActionSpec:
         f"queue_{kind}",
         QUEUE_NAMES[kind] + ("…" if kind is Kind.LABEL else ""),
         (),
-        _asking(partial(_choose_queue, kind)),
+        with_window(partial(_choose_queue, kind)),
         lambda s: s.state.counts.documents and not (s.is_blind and Queue(kind).shows_model),
         checked=lambda manager: bool(manager.session and manager.session.queue.spec.kind == kind),
         submenu="Queue",
@@ -184,7 +184,7 @@ def _retrain_after(count: int) -> ActionSpec:
         f"retrain_after_{count}",
         f"After {count} corrections" if count else "Only after an undo",
         (),
-        _on(lambda s: s.training.retrain_after(count)),
+        on_session(lambda s: s.training.retrain_after(count)),
         _always,
         checked=lambda manager: bool(manager.session and manager.session.state.retrain_every == count),
         submenu="Retrain automatically",
@@ -209,6 +209,8 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("open", "Open project…", ("Ctrl+O",), ProjectManager.choose_project),
         *delivery.FILE_ACTIONS,
         ActionSpec("demo", "Open the demo", (), ProjectManager.open_demo),
+        ActionSpec("demo_without_labels", "Open the demo without labels", (),
+                partial(ProjectManager.open_demo, with_labels=False)),
         ActionSpec("import", "Import documents…", ("Ctrl+I",), _moving(ImportExport.choose_files), _always,
                 "import", starts_group=True),
         ActionSpec("import_folder", "Import a folder…", ("Ctrl+Shift+I",), _moving(ImportExport.choose_folder),
@@ -218,19 +220,22 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
                 lambda s: s.state.counts.documents, "export"),
         ActionSpec("report", "Save a report…", (), _moving(ImportExport.choose_report), _sighted, "export"),
         ActionSpec("import_labels", "Import labels…", (), _import_labels, _always, "import", keywords="taxonomy"),
-        ActionSpec("export_labels", "Export labels…", (), _asking(tree.export_labels), lambda s: s.tree, "export"),
-        ActionSpec("check", "Check the project", (), _asking(maintenance.check), _always, starts_group=True),
+        ActionSpec("export_labels", "Export labels…", (), with_window(tree.export_labels), lambda s: s.tree, "export"),
+        ActionSpec("check", "Check the project", (), with_window(maintenance.check), _always, starts_group=True),
         ActionSpec("restore", "Restore a backup…", (), ProjectManager.choose_backup, _always, "history"),
-        ActionSpec("cache", "Size of the cache…", (), _asking(maintenance.choose_cache_size), _always),
+        ActionSpec("cache", "Size of the cache…", (), with_window(maintenance.choose_cache_size), _always),
         ActionSpec("close", "Close project", ("Ctrl+W",), ProjectManager.close_project, _always, starts_group=True),
         ActionSpec("quit", "Quit", ("Ctrl+Q",), lambda manager: manager.window.close()),
     ),
     "&Edit": (
-        ActionSpec("undo", "Undo", ("Ctrl+Z",), _on(Session.undo), lambda s: s.state.undo or s.writes.unfinished,
-                "undo", text_now=lambda s: _naming_edit("Undo", s.state.undo)),
-        ActionSpec("redo", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), _on(Session.redo), lambda s: s.state.redo,
-                "redo", text_now=lambda s: _naming_edit("Redo", s.state.redo)),
-        ActionSpec("history", "History", ("Ctrl+Shift+H",), _on(lambda s: s.navigation.toggle_history()), _always,
+        ActionSpec("undo", "Undo", ("Ctrl+Z",), on_session(Session.undo),
+                lambda s: s.state.undo or s.writes.unfinished or s.topic_edit(undo=True),
+                "undo", text_now=lambda s: _naming_edit("Undo", s.topic_edit(undo=True) or s.state.undo)),
+        ActionSpec("redo", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), on_session(Session.redo),
+                lambda s: s.state.redo or s.topic_edit(undo=False),
+                "redo", text_now=lambda s: _naming_edit("Redo", s.topic_edit(undo=False) or s.state.redo)),
+        ActionSpec("history", "History", ("Ctrl+Shift+H",), on_session(lambda s: s.navigation.toggle_history()),
+                _always,
                 "history", checked=lambda m: bool(m.session and m.session.navigation.history_is_open)),
     ),
     "&View": (
@@ -238,92 +243,110 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         _page(Page.BROWSE, "Browse", "Ctrl+2"),
         _page(Page.LABELS, "Labels", "Ctrl+3", "hierarchical taxonomy, classes"),
         _page(Page.INSIGHT, "Insight", "Ctrl+4"),
+        _page(Page.DISCOVER, "Discover", "Ctrl+5", "topic modelling, clustering, find labels"),
+        _page(Page.BATCH, "Batch review", "Ctrl+6", "bulk labelling"),
         *(_insight(name, title) for views in INSIGHT_VIEWS.values() for name, title in views.items()),
+        ActionSpec("guideline", "Guideline", ("Ctrl+G",), on_session(lambda s: s.navigation.toggle_guideline()),
+                _always, checked=lambda m: bool(m.session and m.session.navigation.guideline_is_open),
+                keywords="codebook, annotation guidelines, examples"),
         ActionSpec("zoom_in", "Larger text", ("Ctrl++", "Ctrl+="), lambda d: d.preferences.zoom(1), starts_group=True),
         ActionSpec("zoom_out", "Smaller text", ("Ctrl+-",), lambda d: d.preferences.zoom(-1)),
         ActionSpec("zoom_reset", "Usual text size", ("Ctrl+0",), lambda d: d.preferences.zoom(0)),
         *map(_theme, THEMES),
     ),
     "&Document": (
-        ActionSpec("confirm", "Confirm and go on", ("Return", "Enter"), _on(lambda s: s.review.confirm()),
+        ActionSpec("confirm", "Confirm and go on", ("Return", "Enter"), on_session(lambda s: s.review.confirm()),
                 lambda s: s.review.can_confirm, "accept", _REVIEW),
         ActionSpec("confirm_copies", "Confirm it and its exact copies", ("Shift+Return", "Shift+Enter"),
-                _on(lambda s: s.review.confirm_with_copies()),
+                on_session(lambda s: s.review.confirm_with_copies()),
                 lambda s: s.review.can_confirm and s.review.copies, pages=_REVIEW),
-        ActionSpec("skip", "Skip", ("Right", "Alt+Right"), _on(lambda s: s.review.skip()), _has_document,
+        ActionSpec("skip", "Skip", ("Right", "Alt+Right"), on_session(lambda s: s.review.skip()), _has_document,
                 "skip", _REVIEW),
-        ActionSpec("back", "Back", ("Left", "Alt+Left"), _on(lambda s: s.review.back()),
+        ActionSpec("back", "Back", ("Left", "Alt+Left"), on_session(lambda s: s.review.back()),
                 lambda s: s.queue.neighbour(-1), "back", _REVIEW),
         ActionSpec("find_label", "Find or create a label", ("/", "Ctrl+L"),
-                _on(lambda s: s.navigation.search_on(Page.REVIEW)), _always, "search", _REVIEW, starts_group=True),
+                on_session(lambda s: s.navigation.search_on(Page.REVIEW)), _always, "search", _REVIEW,
+                starts_group=True),
         ActionSpec("toggle", "Tick the selected label", ("Space",), _on_label(lambda _, s, id_: s.review.toggle(id_)),
                 lambda s: _has_document(s) and _has_label(s), pages=_REVIEW),
-        *(ActionSpec(f"tick_{n}", f"Number {n}", (str(n),), _on(partial(_tick_listed, n - 1)), _has_document,
-                  pages=_REVIEW, submenu="Tick a likely label") for n in range(1, 10)),
-        ActionSpec("flag", "Flag", ("Ctrl+D",), _on(_flag), _has_document, "flag", _REVIEW, starts_group=True,
+        *(ActionSpec(f"tick_{n}", f"Number {n}", (str(n),), on_session(partial(_tick_listed, n - 1)), _has_document,
+                  pages=_REVIEW, submenu="Tick a likely label", number=n) for n in range(1, 10)),
+        ActionSpec("flag", "Flag", ("Ctrl+D",), on_session(_flag), _has_document, "flag", _REVIEW, starts_group=True,
                 checked=lambda d: bool(d.session and (shown := d.session.review.document) and shown.flagged)),
-        ActionSpec("note", "Write a note…", ("Ctrl+J",), _asking(_write_note), _has_document, "note", _REVIEW),
-        ActionSpec("like", "More like this", ("Ctrl+Shift+F",), _on(_more_like_this),
+        ActionSpec("note", "Write a note…", ("Ctrl+J",), with_window(_write_note), _has_document, "note", _REVIEW),
+        ActionSpec("like", "More like this", ("Ctrl+Shift+F",), on_session(_more_like_this),
                 lambda s: _sighted(s) and (_has_rows(s) if s.navigation.page is Page.BROWSE else _has_document(s)),
                 "like", (Page.REVIEW, Page.BROWSE), keywords="similar documents, by embedding"),
         *(_queue(kind) for kind in Kind if kind is not Kind.FILTER and not Queue(kind).is_detour),
     ),
     "&Labels": (
-        ActionSpec("new_label", "New label…", ("Ctrl+Shift+N",), _asking(tree.new_label), _always, "add"),
+        ActionSpec("new_label", "New label…", ("Ctrl+Shift+N",), with_window(tree.new_label), _always, "add"),
         ActionSpec("edit_label", "Rename or describe the label…", ("F2",), _on_label(tree.edit_label), _has_label,
-                "edit", _WITH_TREE, _naming_label("Rename or describe “{}”…")),
+                "edit", (*_WITH_TREE, Page.BATCH), _naming_label("Rename or describe “{}”…"), keywords="guideline"),
         ActionSpec("move_label", "Move the label under another…", ("F3",), _on_label(tree.choose_parent), _has_label,
                 "move", _WITH_TREE, _naming_label("Move “{}” under another label…"), keywords="hierarchical taxonomy"),
         ActionSpec("merge_label", "Merge the label into another…", ("F4",), _on_label(tree.merge_label),
                 lambda s: _has_label(s) and len(s.tree) > 1, "merge", _WITH_TREE,
                 _naming_label("Merge “{}” into another label…")),
+        ActionSpec("split_label", "Split the label into sub-labels…", ("F5",), _on_label(tree.split_label), _has_label,
+                "split", _WITH_TREE, _naming_label("Split “{}” into sub-labels…")),
         ActionSpec("remove_label", "Remove the label…", ("Del",), _on_label(tree.remove_label), _has_label,
                 "delete", _WITH_TREE, _naming_label("Remove “{}”…")),
         ActionSpec("browse_label", "Browse the label's documents", ("Ctrl+B",),
                 _on_label(lambda _, s, id_: s.browse(Filter(label=id_))), _has_label,
                 "browse", _WITH_TREE, starts_group=True),
+        ActionSpec("batch_label", "Review the label in batches", ("Ctrl+U",),
+                _on_label(lambda _, s, id_: s.review_in_batches(BatchSource(id_))),
+                lambda s: _has_label(s) and _sighted(s), "batch", _WITH_TREE),
         ActionSpec("seek_label", "Find reviewed documents that may need the label", (),
                 _on_label(lambda _, s, id_: s.candidates.look_for(id_, say_if_none=True)),
                 lambda s: _has_label(s) and s.model and _sighted(s), pages=_WITH_TREE),
-        ActionSpec("review_candidates", "Review the documents that may need a label", ("F6",), _on(_review_candidates),
+        ActionSpec("review_candidates", "Review the documents that may need a label", ("F6",),
+                on_session(_review_candidates),
                 lambda s: s.candidates.label_id),
         ActionSpec("dismiss_candidates", "Skip the documents that may need a label", ("Shift+F6",),
-                _on(lambda s: s.candidates.dismiss()), lambda s: s.candidates.label_id),
+                on_session(lambda s: s.candidates.dismiss()), lambda s: s.candidates.label_id),
     ),
     "&Browse": (
-        ActionSpec("search", "Search", ("Ctrl+F",), _on(lambda s: s.navigation.search_on(Page.BROWSE)), _always,
+        ActionSpec("search", "Search", ("Ctrl+F",), on_session(lambda s: s.navigation.search_on(Page.BROWSE)), _always,
                 "search"),
-        ActionSpec("clear_filter", "Clear the filters", ("Esc",), _on(lambda s: s.browser.use(Filter())),
+        ActionSpec("filter_column", "Filter by a column…", ("Ctrl+Shift+C",), with_window(bulk.filter_by_column),
+                lambda s: s.browser.columns, "add", _BROWSE, keywords="date range, number range, metadata"),
+        ActionSpec("clear_filter", "Clear the filters", ("Esc",), on_session(lambda s: s.browser.use(Filter())),
                 lambda s: s.browser.filter.narrows, pages=_BROWSE),
-        ActionSpec("sort", "Sort by…", ("Ctrl+T",), _asking(bulk.choose_order), _always, pages=_BROWSE),
-        ActionSpec("select_all", "Select all that match", ("Ctrl+A",), _on(lambda s: s.browser.select_all()),
+        ActionSpec("sort", "Sort by…", ("Ctrl+T",), with_window(bulk.choose_order), _always, pages=_BROWSE),
+        ActionSpec("select_all", "Select all that match", ("Ctrl+A",), on_session(lambda s: s.browser.select_all()),
                 lambda s: s.browser.ids or s.browser.is_searching, pages=_BROWSE),
         ActionSpec("open_row", "Open the document", ("Return", "Enter"),
-                _on(lambda s: s.open_document(s.browser.selected_ids()[0])), _has_rows, "review", _BROWSE, local=True),
-        ActionSpec("queue_rows", "Review these", ("Ctrl+U",), _on(_queue_the_rows),
+                on_session(lambda s: s.open_document(s.browser.selected_ids()[0])), _has_rows, "review", _BROWSE,
+                local=True),
+        ActionSpec("queue_rows", "Review these", ("Ctrl+U",), on_session(_queue_the_rows),
                 lambda s: s.browser.ids or s.browser.is_searching,
                 "queue", _BROWSE),
-        ActionSpec("bulk_add", "Add a label…", ("Ctrl+L",), _asking(bulk.add_label),
-                lambda s: _has_rows(s) and s.tree, "add", _BROWSE, starts_group=True),
-        ActionSpec("bulk_remove", "Take a label off…", ("Ctrl+Shift+L",), _asking(bulk.remove_label),
+        ActionSpec("bulk_add", "Add a label…", ("Ctrl+L",), with_window(bulk.add_label),
+                _has_rows, "add", _BROWSE, starts_group=True),
+        ActionSpec("bulk_remove", "Take a label off…", ("Ctrl+Shift+L",), with_window(bulk.remove_label),
                 lambda s: _has_rows(s) and s.tree, "minus", _BROWSE),
         ActionSpec("bulk_accept", "Accept the suggestions", ("Ctrl+Return", "Ctrl+Enter"),
-                _asking(bulk.accept_suggestions), lambda s: _has_rows(s) and _sighted(s), "accept", _BROWSE),
+                with_window(bulk.accept_suggestions), lambda s: _has_rows(s) and _sighted(s), "accept", _BROWSE),
         ActionSpec("bulk_export", "Export the selected…", ("Ctrl+Shift+E",),
                 _moving(partial(ImportExport.choose_export, selected=True)), _has_rows, "export", _BROWSE),
-        ActionSpec("bulk_delete", "Delete the documents…", ("Del",), _asking(bulk.delete_documents), _has_rows,
+        ActionSpec("bulk_delete", "Delete the documents…", ("Del",), with_window(bulk.delete_documents), _has_rows,
                 "delete", _BROWSE, local=True),
     ),
+    "D&iscover": discovery.ACTIONS,
+    "B&atch": batch.ACTIONS,
     "&Model": (
-        ActionSpec("retrain", "Retrain", ("Ctrl+R",), _on(lambda s: s.training.train()), lambda s: s.training.can_train,
+        ActionSpec("retrain", "Retrain", ("Ctrl+R",), on_session(lambda s: s.training.train()),
+                lambda s: s.training.can_train,
                 "retrain", keywords="zero-shot, few-shot, train a text classification model"),
-        ActionSpec("fine_tune", "Retrain with the deep recipe", (), _on(lambda s: s.training.train("deep")),
+        ActionSpec("fine_tune", "Retrain with the deep recipe", (), on_session(lambda s: s.training.train("deep")),
                 lambda s: s.training.can_train, keywords="fine-tuning the encoder"),
-        ActionSpec("cancel", "Cancel training", (), _on(lambda s: s.training.cancel()),
+        ActionSpec("cancel", "Cancel training", (), on_session(lambda s: s.training.cancel()),
                 lambda s: s.training.is_training),
         *map(_retrain_after, RETRAIN_EVERY),
         ActionSpec("pause", "Pause scoring in the background", (),
-                _on(lambda s: s.scoring.pause(not s.scoring.is_paused)), _always,
+                on_session(lambda s: s.scoring.pause(not s.scoring.is_paused)), _always,
                 checked=lambda manager: bool(manager.session and manager.session.scoring.is_paused)),
         ActionSpec("encoder", "Choose the encoder…", (), ProjectManager.choose_encoder, _is_idle, starts_group=True,
                 keywords="embedding model, language"),
@@ -331,19 +354,20 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         *delivery.MODEL_ACTIONS,
     ),
     "&Team": (
-        ActionSpec("hand_out", "Hand out shares…", (), _asking(team.hand_out), lambda s: s.state.counts.documents,
+        ActionSpec("hand_out", "Hand out shares…", (), with_window(team.hand_out), lambda s: s.state.counts.documents,
                 "export"),
-        ActionSpec("merge", "Merge returned shares…", (), _asking(team.choose_files_to_merge), _always, "merge"),
-        ActionSpec("merge_project", "Merge another project…", (), _asking(team.choose_project_to_merge), _always),
-        ActionSpec("agreement", "See the agreement", (), _on(lambda s: s.navigation.show_insight("agreement")), _always,
+        ActionSpec("merge", "Merge returned shares…", (), with_window(team.choose_files_to_merge), _always, "merge"),
+        ActionSpec("merge_project", "Merge another project…", (), with_window(team.choose_project_to_merge), _always),
+        ActionSpec("agreement", "See the agreement", (), on_session(lambda s: s.navigation.show_insight("agreement")),
+                _always,
                 "insight", keywords="inter-annotator agreement"),
-        ActionSpec("settle", "Settle disagreements", (), _on(lambda s: s.work_through(Queue(Kind.DISPUTES))),
+        ActionSpec("settle", "Settle disagreements", (), on_session(lambda s: s.work_through(Queue(Kind.DISPUTES))),
                 lambda s: s.state.counts.reviewed, "queue", keywords="adjudication"),
         ActionSpec("join", "Open a share…", (), ProjectManager.choose_share, starts_group=True),
-        ActionSpec("hand_back", "Hand back your answers…", (), _asking(team.hand_back),
+        ActionSpec("hand_back", "Hand back your answers…", (), with_window(team.hand_back),
                 lambda s: s.state.counts.documents, "export"),
-        ActionSpec("name", "Your name…", (), _asking(team.choose_name), _always, "edit", starts_group=True),
-        ActionSpec("blind", "Blind mode", (), _on(lambda s: s.set_blind(not s.is_blind)), _always,
+        ActionSpec("name", "Your name…", (), with_window(team.choose_name), _always, "edit", starts_group=True),
+        ActionSpec("blind", "Blind mode", (), on_session(lambda s: s.set_blind(not s.is_blind)), _always,
                 checked=lambda manager: bool(manager.session and manager.session.is_blind)),
     ),
 }

@@ -10,8 +10,10 @@ from rubricator.app.dialogs.label import LabelDialog, LabelFields
 from rubricator.app.dialogs.messages import ask
 from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.dialogs.split import SplitDialog
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import count_of
+from rubricator.core.discovery.scheme import Scope
 from rubricator.core.formats.label_file import write_label_file
 from rubricator.core.progress import Progress
 
@@ -23,7 +25,13 @@ def new_label(window: QWidget, session: Session) -> None:
 
     def save(dialog: LabelDialog, fields: LabelFields) -> None:
         dialog.hold()
-        session.add_label(fields.name, fields.description or "", lambda _: dialog.accept(), dialog.refuse)
+        session.add_label(
+            fields.name,
+            fields.description or "",
+            lambda _: dialog.accept(),
+            dialog.refuse,
+            guideline=fields.guideline or "",
+        )
 
     LabelDialog(window, None, save, f"{tree.path(parent_id)}/" if parent_id else "").open()
 
@@ -36,6 +44,22 @@ def edit_label(window: QWidget, session: Session, label_id: int) -> None:
         )
 
     LabelDialog(window, session.tree[label_id], save).open()
+
+
+def pick_or_create_label(window: QWidget, session: Session, title: str, chosen: Callable[[int], object]) -> None:
+    def create(path: str) -> None:
+        session.add_label(path, "", lambda label: chosen(label.id), session.failed.emit)
+
+    pick_label(window, title, session.tree, chosen, create=create)
+
+
+def split_label(window: QWidget, session: Session, label_id: int) -> None:
+    def split(dialog: SplitDialog, names: list[str]) -> None:
+        dialog.hold()
+        session.split_label(label_id, names, dialog.accept, dialog.refuse)
+
+    propose = None if session.is_blind else lambda: session.discover(Scope(under=label_id))
+    SplitDialog(window, session.tree.path(label_id), split, propose).open()
 
 
 def choose_parent(window: QWidget, session: Session, label_id: int) -> None:

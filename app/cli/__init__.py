@@ -18,6 +18,7 @@ from rubricator.core.log import log_failure, start_logging
 _MODULES = {
     "documents": ("new", "import", "export", "status"),
     "delivery": ("export-model", "add-model"),
+    "discover": ("discover",),
     "edits": ("labels", "undo", "redo"),
     "insight": ("suspects", "autolabel", "models", "report"),
     "models": ("train", "predict", "evaluate"),

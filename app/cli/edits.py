@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording.phrases import count_of, learned_undone_answers
+from rubricator.app.wording.phrases import count_of, labels_imported, learned_undone_answers
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
 from rubricator.core.finding import LabelFinder
@@ -46,6 +46,7 @@ def list_(project: Project, as_json: bool) -> None:
             "colour": COLOURS[label.colour % len(COLOURS)],
             "documents": counts.get(label.id, 0),
         }
+        | ({"guideline": label.guideline} if label.guideline else {})
         for label in tree
     ]
     lines = [f"{each['documents']:>8,}  {each['path']}  {each['description']}".rstrip() for each in listed]
@@ -65,7 +66,7 @@ def add(project: Project, path: str, description: str, as_json: bool) -> None:
 @click.argument("name")
 def rename(project: Project, path: str, name: str, as_json: bool) -> None:
     """Give a label another name."""
-    label_id, new = _find(project, path), parse_path(name)
+    label_id, new = find_label(project, path), parse_path(name)
     if len(new) > 1 and path_key(new[:-1]) != path_key(parse_path(path)[:-1]):
         raise RubricatorError(
             f"'{name}' is a path. Use `move` to give a label another parent, or write \\/ for a slash in its name."
@@ -79,8 +80,29 @@ def rename(project: Project, path: str, name: str, as_json: bool) -> None:
 @click.argument("text")
 def describe(project: Project, path: str, text: str, as_json: bool) -> None:
     """Say what a label means."""
-    project.labels.change(label_id := _find(project, path), description=text)
+    project.labels.change(label_id := find_label(project, path), description=text)
     _report(project, as_json, "Described {}.", label_id)
+
+
+@_edit("guideline")
+@click.argument("path")
+@click.argument("text")
+def guideline(project: Project, path: str, text: str, as_json: bool) -> None:
+    """Tell people when to use a label. No model reads this."""
+    project.labels.change(label_id := find_label(project, path), guideline=text)
+    _report(project, as_json, "Saved the guideline of {}.", label_id)
+
+
+@_edit("split")
+@click.argument("path")
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+def split(project: Project, path: str, names: tuple[str, ...], as_json: bool) -> None:
+    """Give a label sub-labels. Its documents keep it until they are sorted in the window's batch review."""
+    added = project.labels.split(label_id := find_label(project, path), names)
+    tree, waiting = project.tree(), project.documents.count_by_label().get(label_id, 0)
+    summary = {"path": tree.path(label_id), "children": list(map(tree.path, added)), "documents": waiting}
+    sorting = f" The window's Batch page will offer its {count_of(waiting, 'document')} for sorting." if waiting else ""
+    show(as_json, summary, f"Added {count_of(len(added), 'sub-label')} to {tree.path(label_id)}.{sorting}")
 
 
 @_edit("recolour")
@@ -88,7 +110,7 @@ def describe(project: Project, path: str, text: str, as_json: bool) -> None:
 @click.argument("colour", type=click.Choice(COLOURS, case_sensitive=False))
 def recolour(project: Project, path: str, colour: str, as_json: bool) -> None:
     """Give a label another colour."""
-    project.labels.change(label_id := _find(project, path), colour=COLOURS.index(colour))
+    project.labels.change(label_id := find_label(project, path), colour=COLOURS.index(colour))
     _report(project, as_json, "Recoloured {}.", label_id)
 
 
@@ -97,7 +119,7 @@ def recolour(project: Project, path: str, colour: str, as_json: bool) -> None:
 @click.argument("parent")
 def move(project: Project, path: str, parent: str, as_json: bool) -> None:
     """Put a label under another, or at the top if PARENT is / or empty."""
-    label_id, parent_id = _find(project, path), _find(project, parent) if parse_path(parent) else None
+    label_id, parent_id = find_label(project, path), find_label(project, parent) if parse_path(parent) else None
     with progress_bars() as progress:
         touched = project.labels.move(label_id, parent_id, progress)
     _report(project, as_json, "It is now {}.", label_id, touched)
@@ -109,7 +131,7 @@ def move(project: Project, path: str, parent: str, as_json: bool) -> None:
 @_dry_run_flag
 def merge(project: Project, path: str, into: str, dry_run: bool, as_json: bool) -> None:
     """Give a label's documents and children to another, and remove it."""
-    label_id, into_id = _find(project, path), _find(project, into)
+    label_id, into_id = find_label(project, path), find_label(project, into)
     if dry_run:
         _report_plan(project, as_json, merging(project.tree(), label_id, into_id), label_id)
         return
@@ -124,7 +146,7 @@ def merge(project: Project, path: str, into: str, dry_run: bool, as_json: bool) 
 @_dry_run_flag
 def remove(project: Project, path: str, whole_branch: bool, dry_run: bool, as_json: bool) -> None:
     """Remove a label. Its documents keep its parent."""
-    label_id = _find(project, path)
+    label_id = find_label(project, path)
     if dry_run:
         _report_plan(project, as_json, removing(project.tree(), label_id, whole_branch), label_id)
         return
@@ -139,15 +161,15 @@ def remove(project: Project, path: str, whole_branch: bool, dry_run: bool, as_js
 @click.option("--language", metavar="CODE", help="Of a SKOS vocabulary's names, if not en.")
 @click.option("--encoding", metavar="E", help="The file's encoding, if it is guessed wrongly.")
 def import_(project: Project, file: Path, language: str | None, encoding: str | None, as_json: bool) -> None:
-    """Add a file's labels, and take over its descriptions."""
-    added = project.labels.add_all(read_label_file(file, language, encoding), file.name)
-    show(as_json, {"added": added}, f"Added {count_of(added, 'label')}.")
+    """Add a file's labels, and take over its descriptions and guidelines."""
+    added = project.labels.add_all(codebook := read_label_file(file, language, encoding), file.name)
+    show(as_json, {"added": added}, labels_imported(added, codebook))
 
 
 @_edit("export")
 @click.argument("file", type=PATH)
 def export(project: Project, file: Path, as_json: bool) -> None:
-    """Write the labels and their descriptions as CSV."""
+    """Write the labels and their descriptions and guidelines as CSV."""
     write_label_file(tree := project.tree(), file)
     show(as_json, {"labels": len(tree), "file": str(file)}, f"Wrote {count_of(len(tree), 'label')} to {file}.")
 
@@ -172,7 +194,7 @@ def redo(folder: Path, as_json: bool) -> None:
         _report_step(as_json, "redone", "Redid", project.journal.redo())
 
 
-def _find(project: Project, written: str) -> int:
+def find_label(project: Project, written: str) -> int:
     tree, path = project.tree(), parse_path(written)
     if label := tree.find(path):
         return label.id

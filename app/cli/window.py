@@ -32,10 +32,11 @@ def open_(folder: Path | None) -> None:
 
 
 @click.command()
+@click.option("--no-labels", is_flag=True, help="Start from the documents alone, and find the labels in them.")
 @json_flag
-def demo(as_json: bool) -> None:
+def demo(no_labels: bool, as_json: bool) -> None:
     """Open the window on the demo project."""
-    folder = ensure_demo()
+    folder = ensure_demo(with_labels=not no_labels)
     note = "" if _has_screen() else " There is no screen to open a window on, but the other commands work on it."
     show(as_json, {"project": str(folder)}, f"The demo project is in {folder}.{note}")
     if _has_screen():

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from rubricator.app.dialogs.messages import show_error
 from rubricator.core.errors import RubricatorError
 from rubricator.core.files import refuse_wrong_ending
+from rubricator.core.formats import SUFFIXES
 
+DOCUMENT_FILES = f"Documents ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, '.gz'))});;All files (*)"
 LABEL_FILES = "Labels (*.csv *.tsv *.txt *.md *.xlsx *.xml *.ttl *.rdf);;All files (*)"
 
 Chosen = Callable[[Path], object]

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.threads.worker import Task
@@ -32,6 +33,15 @@ class FormDialog(QDialog):
     def lay_out(self, *parts: Part) -> None:
         self.setLayout(column(*parts, self.problem, self._buttons, margins=(20, 20, 20, 16), spacing=10))
         self.show_problem("")
+
+    def lines_field(self, name: str, text: str, placeholder: str) -> QPlainTextEdit:
+        """Enter starts a new line in it, so Ctrl+Enter submits."""
+        field = QPlainTextEdit(text, placeholderText=placeholder, tabChangesFocus=True)
+        field.setAccessibleName(name)
+        field.setProperty("look", "field")
+        for key in ("Ctrl+Return", "Ctrl+Enter"):
+            QShortcut(QKeySequence(key), field).activated.connect(self.go.click)
+        return field
 
     def show_problem(self, problem: object) -> None:
         self.problem.setText(for_window(problem))

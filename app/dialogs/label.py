@@ -1,4 +1,4 @@
-"""A label's name, description and colour."""
+"""A label's name, description, guideline and colour."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,9 +7,15 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.settings.theme import palette_colour
+from rubricator.app.settings.theme import label_colour, palette_colour
 from rubricator.app.widgets.common import plain_label, swatch
 from rubricator.core.labels import COLOURS, Label
+
+_MODEL_READS = (
+    "The model reads the name and the description. Write only what belongs under the label: the model takes "
+    "“not invoices” as a sign that invoices do belong."
+)
+_PEOPLE_READ = "Only people read the guideline, in Review and Batch. Put rules, exceptions and examples here."
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,7 @@ class LabelFields:
     name: str
     description: str | None  # None: as it was
     colour: int | None
+    guideline: str | None
 
 
 class LabelDialog(FormDialog):
@@ -34,21 +41,28 @@ class LabelDialog(FormDialog):
         self.description = QLineEdit(label.description if label else "", placeholderText="Optional")
         self.description.setCursorPosition(0)
         self._described = self.description.text()
+        self.guideline = self.lines_field(
+            "Guideline", label.guideline if label else "", "Optional: when to use this label, and when not to"
+        )
+        self._guided = self.guideline.toPlainText()
         self.colour = QComboBox()
         for place, name in enumerate(COLOURS):
             self.colour.addItem(QIcon(swatch(palette_colour(place))), name.capitalize())
-        self._coloured = label.colour % len(COLOURS) if label else 0
+        if label and label.colour >= len(COLOURS):
+            self.colour.addItem(QIcon(swatch(label_colour(label))), "A shade of its own")
+        self._coloured = min(label.colour, len(COLOURS)) if label else 0
         self.colour.setCurrentIndex(self._coloured)
         form = QFormLayout()
-        form.setSpacing(12)
+        form.setSpacing(8)
         form.addRow("&Name" if label else "&Path", self.name)
         form.addRow("&Description", self.description)
+        form.addRow("", plain_label(_MODEL_READS, "muted", wrap=True))
+        form.addRow("&Guideline", self.guideline)
+        form.addRow("", plain_label(_PEOPLE_READ, "muted", wrap=True))
         form.addRow("&Colour", self.colour)
         form.setRowVisible(self.colour, label is not None)
-        self.lay_out(
-            form, plain_label("The model reads the name and the description, so plain words help it.", "muted")
-        )
-        self.setMinimumWidth(560)
+        self.lay_out(form)
+        self.setMinimumWidth(640)
         self.name.setFocus()
         self._is_new = label is None
 
@@ -59,11 +73,13 @@ class LabelDialog(FormDialog):
 
     def submit(self) -> None:
         description, colour = self.description.text(), self.colour.currentIndex()
+        guideline = self.guideline.toPlainText()
         self._save(
             self,
             LabelFields(
                 self.name.text(),
                 None if description == self._described else description,
                 None if colour == self._coloured else colour,
+                None if guideline == self._guided else guideline,
             ),
         )

@@ -1,15 +1,23 @@
-"""Naming a new project and choosing its kind."""
+"""A new project's documents, name and kind."""
 
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QRadioButton, QWidget
 
-from rubricator.app.dialogs.files import LABEL_FILES, choose_file, choose_folder, documents_folder
+from rubricator.app.dialogs.files import (
+    DOCUMENT_FILES,
+    LABEL_FILES,
+    choose_file,
+    choose_files,
+    choose_folder,
+    documents_folder,
+)
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.threads.worker import Worker
-from rubricator.app.widgets.common import button, column, row
+from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, plain_label, row, set_look
 from rubricator.core.delivery.exported import start_from
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.inference.encoder_files import ENCODERS_ON_OFFER
@@ -18,21 +26,24 @@ from rubricator.core.project import Project
 
 
 class NewProjectDialog(FormDialog):
-    created = Signal(object)
+    created = Signal(object, object)  # the project, and the files to import into it
 
-    def __init__(self, parent: QWidget, worker: Worker, first_file: Path | None) -> None:
+    def __init__(self, parent: QWidget, worker: Worker, files: Sequence[Path]) -> None:
         super().__init__(parent, "New project", "Create")
         self._window, self._worker = parent, worker
-        stem = Path(first_file.name.removesuffix(".gz")).stem if first_file else "My project"
-        names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
-        self.name = QLineEdit(next(name for name in names if not (documents_folder() / name).exists()))
-        self.name.selectAll()
+        self.name, self.documents = QLineEdit(), ElidedLabel()
+        self._take_files(files)
+        self.choose_files, choose_documents_folder = button("&Files…"), button("F&older…")
+        self.choose_files.clicked.connect(lambda: choose_files(self, "Documents", DOCUMENT_FILES, self._take_files))
+        choose_documents_folder.clicked.connect(
+            lambda: choose_folder(self, "A folder of documents", lambda folder: self._take_files([folder]))
+        )
         self.location = QLineEdit(str(documents_folder()))
-        self.labels = QLineEdit(placeholderText="Optional: a CSV file, or one path a line")
+        self.labels = QLineEdit(placeholderText="Optional: without one, Discover proposes labels")
         self.model = QLineEdit(placeholderText="Optional: an exported model, which brings its labels")
-        self.multi_label = QRadioButton("Any number of labels")
+        self.multi_label = QRadioButton("&Any number of labels")
         self.multi_label.setChecked(True)
-        self.single_label = QRadioButton("One label at most")
+        self.single_label = QRadioButton("One &label at most")
         self.encoder = QComboBox()
         for reference, description in ENCODERS_ON_OFFER.items():
             self.encoder.addItem(description, reference)
@@ -47,15 +58,18 @@ class NewProjectDialog(FormDialog):
         )
         form = self._form = QFormLayout()
         form.setSpacing(12)
+        form.addRow("Documents", row(self.documents, STRETCH, self.choose_files, choose_documents_folder))
         form.addRow("&Name", self.name)
         form.addRow("Keep it in", row(self.location, browse_location))
         form.addRow("Start from", row(self.model, browse_model))
         self._first_row_without_model = form.rowCount()
         form.addRow("Label list", row(self.labels, browse_labels))
         form.addRow("&Encoder", self.encoder)
-        form.addRow("A document takes", column(self.multi_label, self.single_label, spacing=4))
+        for_good = plain_label("This choice is for good. You cannot change it after the project is created.", "warning")
+        form.addRow("A document takes", column(self.multi_label, self.single_label, for_good, spacing=4))
         self.lay_out(form)
-        self.setMinimumWidth(560)
+        self.setMinimumWidth(640)
+        self.name.setFocus()
 
     def choose_model(self) -> None:
         choose_folder(self, "An exported model's folder", lambda path: self.model.setText(str(path)))
@@ -80,6 +94,17 @@ class NewProjectDialog(FormDialog):
             self.hold()
             self._worker.submit(create, self._created, self.refuse)
 
+    def _take_files(self, files: Sequence[Path]) -> None:
+        """The first names the project, unless the person has."""
+        self._files = list(files)
+        self.documents.setText(", ".join(file.name for file in files) or "Choose them now, or import them later")
+        set_look(self.documents, "" if files else "muted")
+        stem = Path(files[0].name.removesuffix(".gz")).stem if files else "My project"
+        names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+        if not self.name.isModified():
+            self.name.setText(next(name for name in names if not (documents_folder() / name).exists()))
+            self.name.selectAll()
+
     def _follow_model(self, written: str) -> None:
         for place in range(self._first_row_without_model, self._form.rowCount()):
             self._form.setRowVisible(place, not written.strip())
@@ -88,4 +113,4 @@ class NewProjectDialog(FormDialog):
     def _created(self, project: Project) -> None:
         self.accept()
         self._window.activateWindow()  # when two dialogs close at once, a window manager may focus nothing
-        self.created.emit(project)
+        self.created.emit(project, self._files)

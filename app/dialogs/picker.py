@@ -1,16 +1,18 @@
 """Choosing one thing by typing a little of its name."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from rubricator.app.widgets.choices import Choice, ChoiceList, label_choice
+from rubricator.app.widgets.choices import Choice, ChoiceList, creation_choices, label_choice
 from rubricator.app.widgets.common import column, plain_label
 from rubricator.app.widgets.keys import KeepsEnter, SteersList
+from rubricator.core.errors import RubricatorError
 from rubricator.core.finding import LabelFinder
-from rubricator.core.labels import Label, LabelTree
+from rubricator.core.labels import Label, LabelTree, parse_path
 
 
 class Picker(QDialog):
@@ -69,14 +71,20 @@ def pick_label(
     *,
     without: Collection[int] = (),
     none: str = "",
+    create: Callable[[str], object] | None = None,
 ) -> None:
-    """`none` names a first choice that stands for no label."""
+    """`none` names a first choice that stands for no label. `create` gets the path of a label that is not there."""
     finder = LabelFinder(tree)
 
     def search(typed: str) -> list[Choice]:
         found = [label_choice(tree, each) for each in finder.find(typed) if each not in without]
+        if create:
+            with suppress(RubricatorError):  # a path that cannot be is not offered
+                found += creation_choices(tree, parse_path(typed))
         if not none or typed.strip().casefold() not in none.casefold():
             return found
         return [*found, Choice(None, none)] if typed.strip() else [Choice(None, none), *found]
 
-    Picker(parent, title, search, chosen).show()
+    Picker(
+        parent, title, search, lambda value: create(value) if create and isinstance(value, str) else chosen(value)
+    ).show()

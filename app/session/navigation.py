@@ -1,6 +1,7 @@
 """Which page of the workbench is in front."""
 
 from enum import StrEnum
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -12,17 +13,26 @@ class Page(StrEnum):
     BROWSE = "browse"
     LABELS = "labels"
     INSIGHT = "insight"
+    DISCOVER = "discover"
+    BATCH = "batch"
+
+
+MODEL_PAGES = (Page.DISCOVER, Page.BATCH)  # which blind mode closes
 
 
 class Navigation(QObject):
     changed = Signal()
     field_wanted = Signal()  # the page's search field is to take the keyboard
 
-    def __init__(self, page: str | None, history_is_open: bool, parent: QObject) -> None:
+    def __init__(self, saved: dict[str, Any], parent: QObject) -> None:
         super().__init__(parent)
-        self.page = Page(page or Page.REVIEW)
-        self.history_is_open = history_is_open
+        self.page = Page(saved.get("page") or Page.REVIEW)
+        self.history_is_open: bool = saved.get("history", False)
+        self.guideline_is_open: bool = saved.get("guideline", True)
         self.insight = "attention"  # the view on that page
+
+    def as_json(self) -> dict[str, Any]:
+        return {"page": self.page, "history": self.history_is_open, "guideline": self.guideline_is_open}
 
     def show(self, page: Page) -> None:
         self.page = page
@@ -38,4 +48,8 @@ class Navigation(QObject):
 
     def toggle_history(self) -> None:
         self.history_is_open = not self.history_is_open
+        self.changed.emit()
+
+    def toggle_guideline(self) -> None:
+        self.guideline_is_open = not self.guideline_is_open
         self.changed.emit()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.documents import Document, Origin, Review, State
-from rubricator.core.errors import DamagedProject, RubricatorError
+from rubricator.core.errors import DamagedProject, ProjectMoved, RubricatorError
 from rubricator.core.inference.evidence import WordWeight
 from rubricator.core.inference.predictor import Prediction
 from rubricator.core.project import Project
@@ -252,8 +253,9 @@ class ReviewController(QObject):
             self._refused[document.id] = answer.edited
             self._queue.reopen(document.id)
             if is_first:
-                self._queue.visit(document.id)
-                self._show()
+                with suppress(ProjectMoved):  # which the failure itself reports
+                    self._queue.visit(document.id)
+                    self._show()
                 explained = RubricatorError(f"Document {document.external_id} was not saved. {error}")
                 self.failed.emit(error if isinstance(error, DamagedProject) else explained)
             else:  # its key was pressed before the first failure was known

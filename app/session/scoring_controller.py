@@ -8,15 +8,20 @@ from rubricator.app.session.write_queue import WriteQueue
 from rubricator.core.errors import is_expected
 from rubricator.core.project import Project
 
+_FEWEST_NEW = 200
+
 
 class ScoringController(QObject):
     changed = Signal()
+    more_embedded = Signal()  # enough more documents that what is drawn from their embeddings is out of date
     failed = Signal(object)
 
     def __init__(self, project: Project, writes: WriteQueue, encoder: EncoderLoader, parent: QObject) -> None:
         super().__init__(parent)
         self.loaded_id: str | None = None  # the model that the inference thread was last given
         self.scored = 0  # documents, by that model
+        self.embedded = 0  # documents, at the least
+        self.embedded_when_announced = 0
         self.problem: Exception | None = None
         self.is_paused = False  # by the person
         self._writes, self._encoder = writes, encoder
@@ -24,6 +29,7 @@ class ScoringController(QObject):
         self._holders: set[object] = set()
         self.inference = ScoringThread(project, self)
         self.inference.loaded.connect(self._loaded)
+        self.inference.embedded.connect(self._embedded)
         self.inference.failed.connect(self._failed)
 
     @property
@@ -44,10 +50,22 @@ class ScoringController(QObject):
         self.inference.use(model, self._encoder.require)
         self.inference.restart_backlog()
 
+    def embed_without_model(self) -> None:
+        self.problem = None
+        self.inference.embed_with(self._encoder.require())
+
+    def follow_scored(self, count: int) -> None:
+        self.scored = count
+        self._announce(max(count, min(self.embedded, self._writes.state.counts.documents)))
+
     def hold_backlog(self, holder: object, held: bool) -> None:
         """For other heavy work, which scoring would only slow down."""
+        if held == (holder in self._holders):
+            return
         (self._holders.add if held else self._holders.discard)(holder)
         self.inference.pause_backlog(bool(self._holders))
+        if not held and self.loaded_id is None:
+            self.inference.restart_backlog()  # which counts what that work has embedded
 
     def pause(self, paused: bool) -> None:
         self.is_paused = paused
@@ -56,6 +74,16 @@ class ScoringController(QObject):
 
     def close(self) -> None:
         self.inference.close()
+
+    def _embedded(self, count: int) -> None:
+        self._announce(count)
+        self.changed.emit()
+
+    def _announce(self, embedded: int) -> None:
+        self.embedded, before = embedded, self.embedded_when_announced
+        if embedded >= 2 * before + _FEWEST_NEW or before != embedded >= self._writes.state.counts.documents:
+            self.embedded_when_announced = embedded
+            self.more_embedded.emit()
 
     def _loaded(self, device: str) -> None:
         self._device = device

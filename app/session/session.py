@@ -13,12 +13,14 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.auto_backup import AutoBackup
+from rubricator.app.session.batch_controller import BatchController
 from rubricator.app.session.browse_controller import BrowseController
+from rubricator.app.session.discovery_controller import DiscoveryController, TopicEdit
 from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.import_controller import ImportController
 from rubricator.app.session.insight_runner import InsightRunner
-from rubricator.app.session.navigation import BLIND_INSIGHT, Navigation, Page
+from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Navigation, Page
 from rubricator.app.session.new_label_candidates import NewLabelCandidates
 from rubricator.app.session.project_state import ProjectState
 from rubricator.app.session.review_controller import ReviewController
@@ -27,7 +29,9 @@ from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.training_controller import TrainingController
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.worker import Worker
+from rubricator.core.batches import BatchSource
 from rubricator.core.change_set import ChangeSet
+from rubricator.core.discovery.scheme import Scope
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter
 from rubricator.core.inference.names import NameMatcher
@@ -90,19 +94,30 @@ class Session(QObject):
         answered = writes.state.counts.reviewed + writes.state.counts.skipped
         self.queue = keep(closing(DocumentQueue(project, ui_state.get("queue", {}), answered, self)))
         self._reader = keep(closing(Worker("reader", self)))
-        self.navigation = Navigation(ui_state.get("page"), ui_state.get("history", False), self)
+        self.discovery = keep(closing(DiscoveryController(project, writes, self.encoder, self)))
+        self.batches = keep(closing(BatchController(project, writes, self.encoder, self)))
+        self.navigation = Navigation(ui_state, self)
+        if not self.tree:
+            self.navigation.page = Page.DISCOVER
         self.suggester = Suggester(project, writes, self.scoring.inference, self)
         self.candidates = NewLabelCandidates(project, writes, self.suggester, self)
         self.review = ReviewController(project, writes, self.queue, self.suggester, lambda: self.will_suggest, self)
 
     def _connect(self) -> None:
         controllers = (self.training, self.scoring, self.browser, self.queue, self.review, self.imports)
-        for part in (self.writes, self.auto_backup, *controllers):
+        for part in (self.writes, self.auto_backup, self.discovery, self.batches, *controllers):
             part.failed.connect(self.failed)
-        for source in (self.training, self.review):
+        for source in (self.training, self.review, self.discovery, self.batches):
             source.status_message.connect(self.status_message)
         self.writes.changed.connect(self._follow)
         self.navigation.changed.connect(self._refresh_browser)
+        for watched in (self.navigation, self.imports, self.discovery, self.batches):
+            watched.changed.connect(self._keep_page_up)
+        for changed in (self.changed, self.model_status_changed):
+            changed.connect(self._keep_page_up)
+        self.scoring.more_embedded.connect(self._follow_embeddings)
+        self.discovery.made_labels.connect(self.training.learn_labels_now)
+        self.batches.confirmed.connect(self._batch_confirmed)
         self.imports.changed.connect(lambda: self.scoring.hold_backlog(self.imports, self.imports.is_running))
         self.training.changed.connect(self._follow_training)
         self.review.corrected.connect(self.training.corrected)
@@ -136,6 +151,24 @@ class Session(QObject):
         working = self.scoring.can_run and not self.scoring.problem
         return bool(self.tree and (working or self.encoder.is_loading or self.training.is_training))
 
+    @property
+    def label_in_view(self) -> int | None:
+        """Whose guideline the page in front is about."""
+        sheet = self.batches.sheet
+        shown = (
+            (sheet.batch.label_id if sheet else None)
+            if self.navigation.page is Page.BATCH
+            else self.review.selected_label
+        )
+        return shown if shown in self.tree else None
+
+    @property
+    def awaits_model(self) -> bool:
+        """Whether a model that knows more of the labels is about to come, and is worth waiting for."""
+        lacks_labels = not self.model or self.tree.newest_id > max(self.model.label_ids)
+        training = self.training.is_training and not self.training.is_in_background
+        return self.encoder.is_loading or (training and lacks_labels)
+
     def set_blind(self, is_blind: bool) -> None:
         said = f"Blind mode is {'on' if is_blind else 'off'}."
         self.writes.submit(
@@ -144,14 +177,25 @@ class Session(QObject):
 
     def try_model_again(self) -> None:
         self._load_model()
+        self._embed_if_no_model()
 
     def open_document(self, document_id: int) -> None:
         self.review.open(document_id)
         self.navigation.show(Page.REVIEW)
 
     def browse(self, wanted: Filter) -> None:
+        if wanted.like:
+            self.scoring.inference.prefer([wanted.like])
         self.browser.use(wanted)
         self.navigation.show(Page.BROWSE)
+
+    def discover(self, scope: Scope) -> None:
+        self.discovery.find(scope)
+        self.navigation.show(Page.DISCOVER)
+
+    def review_in_batches(self, source: BatchSource) -> None:
+        self.batches.choose(source)
+        self.navigation.show(Page.BATCH)
 
     def read(self, query: Callable[[], T], done: Callable[[T], object]) -> None:
         """For a read that may be too slow for the GUI thread."""
@@ -162,7 +206,13 @@ class Session(QObject):
         self.navigation.show(Page.REVIEW)
 
     def add_label(
-        self, path: str, description: str, added: Callable[[Label], object], refused: Callable[[Exception], object]
+        self,
+        path: str,
+        description: str,
+        added: Callable[[Label], object],
+        refused: Callable[[Exception], object],
+        *,
+        guideline: str = "",
     ) -> None:
         def done(label: Label) -> None:
             self.status_message.emit(f"Added {self.tree.path(label.id)}.")
@@ -170,7 +220,19 @@ class Session(QObject):
             self.candidates.look_for(label.id)
             added(label)
 
-        self.writes.submit(lambda _: self.project.add_label(path, description), done, refused)
+        self.writes.submit(lambda _: self.project.add_label(path, description, guideline=guideline), done, refused)
+
+    def split_label(
+        self, label_id: int, names: list[str], done: Callable[[], object], refused: Callable[[Exception], object]
+    ) -> None:
+        def split(_children: list[int]) -> None:
+            done()
+            self.status_message.emit(f"Split {self.tree.path(label_id)}. Its documents keep it until you sort them.")
+            self.training.learn_labels_now()
+            if not self.is_blind:
+                self.review_in_batches(BatchSource(label_id))
+
+        self.writes.submit(lambda _: self.project.labels.split(label_id, names), split, refused)
 
     def undo(self, *, even_an_import: bool = False) -> None:
         def step() -> Entry | None:
@@ -179,10 +241,20 @@ class Session(QObject):
                 raise _NeedsConsent(entry.description)
             return self.project.journal.undo()
 
-        self._step(step, undo=True)
+        if self.topic_edit(undo=True):
+            self.discovery.step_edit(undo=True)
+        else:
+            self._step(step, undo=True)
 
     def redo(self) -> None:
-        self._step(self.project.journal.redo, undo=False)
+        if self.topic_edit(undo=False):
+            self.discovery.step_edit(undo=False)
+        else:
+            self._step(self.project.journal.redo, undo=False)
+
+    def topic_edit(self, *, undo: bool) -> TopicEdit | None:
+        """That Undo or Redo would step over now, in place of an entry of the journal."""
+        return self.discovery.next_edit(undo=undo) if self.navigation.page is Page.DISCOVER else None
 
     def show_subject(self, subject: Subject) -> None:
         """Of a journal entry. Browse stays in front, and shows the document's row."""
@@ -203,9 +275,7 @@ class Session(QObject):
         return self.writes.drain() and stopped
 
     def close(self) -> None:
-        ui_state = {
-            "page": self.navigation.page,
-            "history": self.navigation.history_is_open,
+        ui_state = self.navigation.as_json() | {
             "filter": asdict(self.browser.filter),
             "queue": self.queue.as_json(),
             "blind": self.is_blind,
@@ -230,11 +300,41 @@ class Session(QObject):
             self._refresh_browser()
         self._follow_counts()
         self.training.train_if_due()
+        self._leave_discover_if_labels_came(changes)
+        self.discovery.follow(changes)
+        self.batches.follow(changes)
         every_row = changes.labels or changes.many_documents or changes.settings
         self.rows_changed.emit(None if every_row else list(changes.documents))
         self.changed.emit(changes)
         if changes.models:
             self.model_status_changed.emit()
+
+    def _leave_discover_if_labels_came(self, changes: ChangeSet) -> None:
+        """A new project opens on Discover before its file is read, and that file may bring labels."""
+        is_unused = not (self.discovery.scheme or self.discovery.is_busy) and self.discovery.scope == Scope()
+        if changes.labels and self.tree and is_unused and self.navigation.page is Page.DISCOVER:
+            self.navigation.show(Page.REVIEW)
+
+    def _keep_page_up(self) -> None:
+        """Discover and Batch work only while they are in front. The backlog would repeat or slow that work."""
+        if self.navigation.page is Page.DISCOVER and not self.imports.is_running and self.state.counts.documents:
+            self.discovery.keep_up(self.scoring.embedded)
+        if self.navigation.page is Page.BATCH and self.batches.is_stale and not self.awaits_model:
+            self.batches.plan(self.model if self.scoring.can_run and not self.scoring.problem else None)
+        self.scoring.hold_backlog(self.discovery, self.discovery.is_busy or self.discovery.is_mapping)
+
+    def _batch_confirmed(self, answers: int, exceptions: int) -> None:
+        self.review.pace.answered(count=answers)
+        self.training.corrected(exceptions)
+
+    def _follow_embeddings(self) -> None:
+        if self.browser.filter.like and self.browser.selected_count < 2:
+            self._refresh_browser()
+        self._keep_page_up()
+
+    def _embed_if_no_model(self) -> None:
+        if self.encoder.current and not self.model:
+            self.scoring.embed_without_model()
 
     def _concerns_the_queue(self, changes: ChangeSet, already_shown: int | None) -> bool:
         """While an import runs, planning the queue anew for each batch would keep the person waiting."""
@@ -265,6 +365,7 @@ class Session(QObject):
         if not is_another and self.model and not self.model.has_own_encoder:
             self._load_model()
         self.training.encoder_loaded(is_another=is_another)
+        self._embed_if_no_model()
 
     def _follow_training(self) -> None:
         self.scoring.hold_backlog(self.training, self.training.is_training)
@@ -282,7 +383,10 @@ class Session(QObject):
         self.browser.set_blind(self.is_blind)
         if self.is_blind:
             self.candidates.dismiss()
+            self.batches.drop()
             self.navigation.insight = BLIND_INSIGHT
+            if self.navigation.page in MODEL_PAGES:
+                self.navigation.page = Page.REVIEW
         if afresh:
             self.review.start_afresh()
             if self.is_blind and (spec.shows_model or spec.is_detour or spec.kind == Kind.MIXED):
@@ -301,7 +405,7 @@ class Session(QObject):
 
     def _scored(self, document_ids: list[int], count: int) -> None:
         finished = self.scoring.scored < count == self.state.counts.documents
-        self.scoring.scored = count
+        self.scoring.follow_scored(count)
         self.queue.scored(count, self.state.counts.documents)
         self.rows_changed.emit(document_ids)
         if finished and self.browser.selected_count < 2:
@@ -326,7 +430,10 @@ class Session(QObject):
                 entry, subject = stepped
                 if subject.answered and subject.document_id and entry.document_id:
                     (self.queue.reopen if undo else self.queue.finish)(subject.document_id)
-                self.show_subject(subject)
+                if undo and not self.is_blind and self.batches.bring_back(entry):
+                    self.navigation.show(Page.BATCH)
+                elif self.navigation.page is not Page.BATCH or entry.document_id:
+                    self.show_subject(subject)
                 self.status_message.emit(f"{'Undid' if undo else 'Redid'}: {entry.description}.")
 
         def not_done(error: Exception) -> None:

@@ -72,6 +72,15 @@ class TrainingController(QObject):
         self._policy = self._policy.corrected(count)
         self.train_if_due()
 
+    def learn_labels_now(self) -> None:
+        """A person waits for a model that knows the labels they have just made, so it does not yield to other work."""
+        model = self._writes.state.model
+        if model and not model.has_own_encoder:
+            if self._is_unasked:
+                self._run.drop()
+            self._policy = self._policy.outdated()
+            self.train_if_due()
+
     def encoder_loaded(self, *, is_another: bool) -> None:
         self._worker.submit(lambda _: self._trainer.start(), lambda _: None, self.failed.emit)
         if is_another and self._writes.state.model:

@@ -73,7 +73,22 @@ def label_colour(label: Label) -> QColor:
 
 
 def palette_colour(place: int) -> QColor:
-    return QColor(_LABEL_COLOURS[place % len(_LABEL_COLOURS)])
+    """Past the first round, each is a shade of its own. Irrational steps spread them evenly, and never repeat."""
+    round_, hue = divmod(place, len(_LABEL_COLOURS))
+    base = QColor(_LABEL_COLOURS[hue])
+    if not round_:
+        return base
+    turn, fade = (round_ * 0.618034 + 0.5) % 1 - 0.5, round_ * 0.754878 % 1
+    shade = QColor.fromHslF(
+        (base.hslHueF() + 0.11 * turn) % 1, base.hslSaturationF() * (1 - 0.6 * fade), base.lightnessF()
+    )
+    return shade.darker(round(100 * _brightness(shade) / _brightness(base)))  # so that text is as readable on it
+
+
+def _brightness(colour: QColor) -> float:
+    return float(
+        (0.2126 * colour.redF() ** 2.2 + 0.7152 * colour.greenF() ** 2.2 + 0.0722 * colour.blueF() ** 2.2) ** (1 / 2.2)
+    )
 
 
 def rgba(colour: QColor) -> tuple[int, int, int, int]:

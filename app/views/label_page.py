@@ -17,6 +17,7 @@ from rubricator.app.widgets.common import (
     empty_state,
     frame,
     one_line,
+    plain_tooltip,
     row,
     swatch,
 )
@@ -29,6 +30,7 @@ _BUTTONS = {
     "edit_label": "Edit…",
     "move_label": "Move…",
     "merge_label": "Merge…",
+    "split_label": "Split…",
     "remove_label": "Remove…",
     "browse_label": "Browse",
 }
@@ -42,8 +44,8 @@ class LabelPage(QFrame):
         self.tree = LabelTreeWidget(session, actions)
         self.tree.setProperty("look", "table")
         self.tree.setAccessibleName("Label tree")
-        self.tree.setHeaderLabels(["Label", "Documents", "Including sub-labels", "Description"])
-        for place, width in enumerate((340, 100, 160)):
+        self.tree.setHeaderLabels(["Label", "Documents", "Including sub-labels", "Description", "Guideline"])
+        for place, width in enumerate((340, 100, 160, 300)):
             self.tree.setColumnWidth(place, width)
         for place in (1, 2):
             self.tree.headerItem().setTextAlignment(place, _RIGHT)
@@ -53,8 +55,9 @@ class LabelPage(QFrame):
         tools = row(*(ActionButton(actions[name], text) for name, text in _BUTTONS.items()), STRETCH, *files)
         empty = empty_state(
             "No labels yet",
-            "Add them one by one, or import a file with one path a line, such as Billing/Refund.",
-            ActionButton(actions["new_label"], "New label…", "primary"),
+            "Let Discover propose labels from your documents, add them one by one, or import a list or a codebook.",
+            ActionButton(actions["page_discover"], "Discover labels", "primary"),
+            ActionButton(actions["new_label"], "New label…"),
             ActionButton(actions["import_labels"], "Import labels…"),
         )
         self._pages = QStackedLayout(self)
@@ -82,6 +85,8 @@ class LabelPage(QFrame):
         for label in tree:
             self.tree.items_by_id[label.id].setIcon(0, QIcon(swatch(label_colour(label))))
             self.tree.items_by_id[label.id].setText(3, one_line(label.description))
+            self.tree.items_by_id[label.id].setText(4, one_line(label.guideline))
+            self.tree.items_by_id[label.id].setToolTip(4, plain_tooltip(label.guideline))
         self._summary.setText(
             f"{count_of(len(tree), 'label')}. Drag one onto another to move it there. Every change can be undone."
         )

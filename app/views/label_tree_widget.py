@@ -11,7 +11,17 @@ from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import plain_tooltip, pop_up
 
 LABEL_ID = Qt.ItemDataRole.UserRole
-_MENU = ("new_label", "edit_label", "move_label", "merge_label", "remove_label", "browse_label", "seek_label")
+_MENU = (
+    "new_label",
+    "edit_label",
+    "move_label",
+    "merge_label",
+    "split_label",
+    "remove_label",
+    "browse_label",
+    "batch_label",
+    "seek_label",
+)
 
 
 class LabelTreeWidget(QTreeWidget):

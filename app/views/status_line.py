@@ -49,10 +49,10 @@ class StatusLine(QFrame):
 
     def _refresh(self) -> None:
         session, scoring = self._session, self._session.scoring
-        scored, total = scoring.scored, session.state.counts.documents
-        behind = session.model and scoring.device and not scoring.problem and 0 < scored < total
+        scored, total = scoring.scored if session.model else scoring.embedded, session.state.counts.documents
+        behind = scoring.device and not scoring.problem and 0 < scored < total
         paused = scoring.is_paused and scored < total
-        counted = f"Scored {scored:,} of {total:,}" if behind else ""
+        counted = f"{'Scored' if session.model else 'Read'} {scored:,} of {total:,}" if behind else ""
         retraining = "Retraining in the background" if session.training.is_in_background else ""
         self.backlog.setText(f"{counted or 'Scoring'}: paused" if paused else retraining or counted)
         self.pause.setText("Resume" if paused else "Pause")

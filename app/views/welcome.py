@@ -31,6 +31,7 @@ class Welcome(QFrame):
             "open": ActionButton(actions["open"], "Open…"),
             "join": ActionButton(actions["join"], "Open a share…"),
             "demo": ActionButton(actions["demo"], "Try the demo"),
+            "demo_without_labels": ActionButton(actions["demo_without_labels"], "Demo without labels"),
         }
         content = frame(
             column(
@@ -51,7 +52,7 @@ class Welcome(QFrame):
                 self._recent_section,
             )
         )
-        content.setFixedWidth(620)
+        content.setFixedWidth(720)
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH))
 
     def show_recent(self, folders: Sequence[Path]) -> None:

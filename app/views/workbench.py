@@ -10,8 +10,11 @@ from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.recent import app_settings
+from rubricator.app.views.batch import BatchPage
 from rubricator.app.views.browse import BrowsePage
 from rubricator.app.views.candidates_strip import CandidatesStrip
+from rubricator.app.views.demo_hint import DemoHint
+from rubricator.app.views.discover import DiscoverPage
 from rubricator.app.views.document import DocumentView
 from rubricator.app.views.header import Header
 from rubricator.app.views.history import HistoryPanel
@@ -33,6 +36,7 @@ class Workbench(QWidget):
         self._navigation = session.navigation
         self.header = Header(session, actions)
         self.notice = Notice(session, actions)
+        self.demo_hint = DemoHint(session)
         self.importing = ImportStrip(session)
         self.candidates = CandidatesStrip(session, actions)
         self.queue = QueuePanel(session, actions)
@@ -42,6 +46,8 @@ class Workbench(QWidget):
         self.browse = BrowsePage(session, actions)
         self.label_page = LabelPage(session, actions)
         self.insight = InsightPage(session, actions, preferences)
+        self.discover = DiscoverPage(session, actions)
+        self.batch = BatchPage(session, actions, preferences)
         self.history = HistoryPanel(session, actions)
         self.status = StatusLine(session, actions)
         self._pages = {
@@ -49,12 +55,16 @@ class Workbench(QWidget):
             Page.BROWSE: self.browse,
             Page.LABELS: self.label_page,
             Page.INSIGHT: self.insight,
+            Page.DISCOVER: self.discover,
+            Page.BATCH: self.batch,
         }
         self._stack = QStackedWidget()
         for page in self._pages.values():
             self._stack.addWidget(page)
         middle = row(self._stack, self.history, spacing=0)
-        layout = column(self.header, self.notice, self.importing, self.candidates, middle, self.status, spacing=0)
+        layout = column(
+            self.header, self.notice, self.demo_hint, self.importing, self.candidates, middle, self.status, spacing=0
+        )
         layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
         self._navigation.changed.connect(self._show_page)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOp
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import one_line
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, paint_with_detail, smaller
-from rubricator.core.labels import LabelTree
+from rubricator.core.labels import LabelPath, LabelTree, format_path
 
 _MOST_ROWS = 500
 
@@ -29,6 +29,15 @@ def label_choice(tree: LabelTree, label_id: int, aside: str = "") -> Choice:
     label = tree[label_id]
     details = (tree.path(label.parent_id) if label.parent_id else "", one_line(label.description))
     return Choice(label_id, label.name, " · ".join(filter(None, details)), aside)
+
+
+def creation_choices(tree: LabelTree, path: LabelPath) -> list[Choice]:
+    """The offer to create that label, if it is missing. Its value is the path as text."""
+    return (
+        [Choice(format_path(path), f"Create “{format_path(path)}”", "a new label")]
+        if path and not tree.find(path)
+        else []
+    )
 
 
 class ChoiceList(QListWidget):

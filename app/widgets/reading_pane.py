@@ -27,9 +27,16 @@ def standing_out(words: Sequence[WordWeight]) -> list[WordWeight]:
     return [word for word in heaviest if word.weight >= floor and word.weight]
 
 
+def shade_of(colour: QColor, strength: float) -> QColor:
+    shade = QColor(colour)
+    shade.setAlphaF(theme().shade * math.sqrt(min(1.0, strength)))
+    return shade
+
+
 class ReadingPane(QTextEdit):
-    def __init__(self) -> None:
+    def __init__(self, *, centred: bool = True) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False)
+        self._is_centred = centred
         self.setAcceptDrops(False)
         self.setAccessibleName("Document text")
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -91,11 +98,9 @@ class ReadingPane(QTextEdit):
         cursor = QTextCursor(self.document())
         cursor.setPosition(self.display.position(start))
         cursor.setPosition(self.display.position(end), QTextCursor.MoveMode.KeepAnchor)
-        shade = QColor(colour)
-        shade.setAlphaF(theme().shade * math.sqrt(min(1.0, strength)))
         selection = QTextEdit.ExtraSelection()
         selection.cursor = cursor
-        selection.format.setBackground(shade)
+        selection.format.setBackground(shade_of(colour, strength))
         return selection
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -103,5 +108,5 @@ class ReadingPane(QTextEdit):
         super().resizeEvent(event)
 
     def _set_margins(self) -> None:
-        side = max(20, (self.width() - _MEASURE * self.font().pointSize()) // 2)
+        side = max(20, (self.width() - _MEASURE * self.font().pointSize()) // 2) if self._is_centred else 0
         self.setViewportMargins(side, 8, side, 8)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rubricator.core.documents import Document, State
 from rubricator.core.errors import Message, Remedy
-from rubricator.core.labels import LabelTree
+from rubricator.core.labels import Codebook, LabelTree
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.backups import Backup
 from rubricator.core.store.import_edits import ImportReport
@@ -14,6 +14,7 @@ from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import HEADS
 
 if TYPE_CHECKING:  # every command would wait for these
+    from rubricator.core.discovery.scheme import Scheme
     from rubricator.core.store.merge_edits import MergeReport
     from rubricator.core.team.sharing import Share
 
@@ -66,9 +67,20 @@ def value_text(value: object) -> str:
     return "; ".join(map(value_text, value)) if isinstance(value, list) else "" if value is None else str(value)
 
 
+def document_details(document: Document) -> list[str]:
+    """Its other columns, each on one line."""
+    return [
+        " ".join(f"{name}: {value_text(value)}"[:300].split())
+        for name, value in document.meta.items()
+        if value not in ("", None)
+    ]
+
+
 def state_name(document: Document) -> str:
     if document.disputed:
         return "Disputed"
+    if document.review and document.review.is_partial:
+        return "Partly reviewed"
     return "Machine-labelled" if document.machine_labels else _STATE_NAMES[document.state]
 
 
@@ -105,6 +117,17 @@ def learned_undone_answers(model: ModelInfo) -> Message:
 
 def export_summary(count: int, file: Path, companion: Path | None) -> str:
     return f"Wrote {count_of(count, 'document')} to {file}{f', with {companion.name} beside it' if companion else ''}."
+
+
+def labels_imported(added: int, codebook: Codebook) -> str:
+    guided = count_of(len(codebook.guidelines), "label")
+    note = f" The file's other columns became the guidelines of {guided}." if codebook.guidelines else ""
+    return f"Added {count_of(added, 'label')}.{note}"
+
+
+def sample_note(scheme: "Scheme") -> str:
+    sample = f"a random {scheme.sampled:,} of {count_of(scheme.documents, 'document')}"
+    return f"The topics come from {sample}, so their sizes are estimates." if scheme.is_sample else ""
 
 
 def share_summary(share: "Share") -> str:

@@ -13,20 +13,22 @@ from rubricator.core.formats.columns import ReadOptions, level_columns
 from rubricator.core.formats.input_file import InputFile, unreadable_as
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.formats.trees import label_studio_config, outline, skos, table
-from rubricator.core.labels import MAX_LABELS, LabelPath, LabelTree
+from rubricator.core.labels import MAX_LABELS, Codebook, LabelPath, LabelTree, checked_guideline
 
 MAX_BYTES = 20 * 10**6
 TREE_SUFFIXES = (*skos.SYNTAXES, ".xml")  # files that can only be a tree, and never documents
 _HEADING = re.compile(rf'(^|[,;\t|])\s*"?({"|".join(table.NAME_HEADINGS)})"?\s*($|[,;\t|])', re.IGNORECASE)
 
 
-def read_label_file(path: Path, language: str | None = None, encoding: str | None = None) -> dict[LabelPath, str]:
+def read_label_file(path: Path, language: str | None = None, encoding: str | None = None) -> Codebook:
     """Each label's description, in the file's order. `language` chooses among a SKOS vocabulary's names."""
     file = InputFile.at(path)
-    descriptions: dict[LabelPath, str] = {}
-    for label_path, description in _entries(file, language, encoding):
+    descriptions = Codebook()
+    for label_path, description, *guideline in _entries(file, language, encoding):
         if label_path:
             descriptions[label_path] = descriptions.get(label_path) or description.strip()
+            if any(guideline):
+                descriptions.guidelines.setdefault(label_path, checked_guideline(*guideline))
         if len(descriptions) > MAX_LABELS:
             raise RubricatorError(f"{file.name} has over {MAX_LABELS:,} labels, the most that a project may have.")
     if not descriptions:
@@ -35,17 +37,22 @@ def read_label_file(path: Path, language: str | None = None, encoding: str | Non
 
 
 def write_label_file(tree: LabelTree, target: Path) -> None:
-    rows = [("label", "description"), *((tree.path(label.id), label.description) for label in tree)]
+    columns = 3 if any(label.guideline for label in tree) else 2
+    cells = ((tree.path(label.id), label.description, label.guideline) for label in tree)
+    rows = [row[:columns] for row in (("label", "description", "guideline"), *cells)]
     if target.suffix.lower() not in (".csv", ".tsv"):
         raise RubricatorError(f"A label tree is written as a table. Give {target.name} the ending .csv or .tsv.")
     with explain_os_errors(f"write {target}"), replacing(target) as draft, draft.open("wb") as out:
         csv_format.write_rows(out, rows, "\t" if target.suffix.lower() == ".tsv" else ",")
 
 
-def _entries(file: InputFile, language: str | None, encoding: str | None) -> Iterator[tuple[LabelPath, str]]:
+def _entries(
+    file: InputFile, language: str | None, encoding: str | None
+) -> Iterator[tuple[LabelPath, str, *tuple[str, ...]]]:
+    """A path, a description and, from a table, a guideline."""
     content, options = file.read_whole(MAX_BYTES), ReadOptions(encoding=encoding, also_expected=table.HEADINGS)
     if file.suffix == ".xlsx":
-        return table.read(excel_format.read(file, options), file.name)
+        return table.read_codebook(excel_format.read(file, options), file.name)
     if skos.SYNTAXES.get(file.suffix, "xml") == "xml" and file.suffix in TREE_SUFFIXES:
         with unreadable_as("a Label Studio config or a SKOS vocabulary", file):
             root = ElementTree.fromstring(content)
@@ -56,7 +63,7 @@ def _entries(file: InputFile, language: str | None, encoding: str | None) -> Ite
         with unreadable_as("a SKOS vocabulary", file):
             return iter(list(skos.read(text, "turtle", language)))
     lines = text.split("\n")
-    return table.read(csv_format.read(file, options), file.name) if _is_table(lines) else outline.read(lines)
+    return table.read_codebook(csv_format.read(file, options), file.name) if _is_table(lines) else outline.read(lines)
 
 
 def _is_table(lines: list[str]) -> bool:

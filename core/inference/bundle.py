@@ -1,7 +1,7 @@
 """A model's folder made self-contained: with its encoder, and the tree that it answers in."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from rubricator.core.errors import Remedy, RubricatorError
@@ -22,7 +22,7 @@ def write_bundle(
     manifest.verify(model_folder, GRAPH_NAME)
     copy_encoder(encoder, target / OWN_ENCODER, progress, int8=manifest.int8)
     copy_file(model_folder / GRAPH_NAME, target / GRAPH_NAME, progress)
-    described = {"labels": list(map(asdict, tree)), "heirs": list(tree.heirs.items())}
+    described = {"labels": [label.for_models() for label in tree], "heirs": list(tree.heirs.items())}
     (target / TREE_NAME).write_text(json.dumps(described, ensure_ascii=False, indent=1), encoding="utf-8")
     progress(Step("Checking the model"))
     replace(manifest, own_encoder=True, encoder=public_name(manifest.encoder)).sealed(target).save(target)

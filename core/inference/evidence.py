@@ -1,11 +1,15 @@
 """From a label's attention over tokens to its weight on whole words."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rubricator.core.inference.tokens import Floats
+
+_SENTENCE_END, _SPACE = re.compile(r"[.!?]\s+|[。！？\n]\s*"), re.compile(r"\s+")
 
 
 @dataclass(frozen=True)
@@ -24,3 +28,16 @@ def weigh_words(attention: Floats, word_spans: NDArray[np.int32]) -> list[WordWe
         elif end:
             words.append(WordWeight(start, end, weight))
     return sorted(words, key=lambda word: -word.weight)
+
+
+def telling_passage(text: str, words: Sequence[WordWeight], length: int) -> tuple[int, int]:
+    """The start and end of the `length` characters that hold the most weight. It starts a sentence if it can."""
+    if len(text) <= length or not words:
+        return 0, min(len(text), length)
+    starts, ends, weights = np.array([(word.start, word.end, word.weight) for word in words]).T
+    held = ((starts >= starts[:, None]) & (ends <= starts[:, None] + 0.8 * length)) @ weights
+    first = int(starts[held.argmax()])
+    earliest = max(0, min(first - length // 5, len(text) - length))
+    breaks = _SENTENCE_END.search(text, earliest, first) or _SPACE.search(text, earliest, first)
+    start = breaks.end() if breaks and earliest else earliest
+    return start, min(len(text), start + length)

@@ -56,7 +56,8 @@ class Manifest:
                 raise damaged(folder, name)
 
     def save(self, folder: Path) -> None:
-        content = json.dumps({"format": FORMAT} | asdict(self), ensure_ascii=False, indent=1)
+        labels = {"labels": [label.for_models() for label in self.labels]}
+        content = json.dumps({"format": FORMAT} | asdict(self) | labels, ensure_ascii=False, indent=1)
         (folder / MANIFEST_NAME).write_text(content, encoding="utf-8")
         flush_to_disk(folder / MANIFEST_NAME)
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rubricator.core.analysis.layout import LANDMARKS, placer
 from rubricator.core.analysis.similarity import Vectors
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 
@@ -25,12 +25,12 @@ class CorpusMap:
 
 def map_corpus(project: Project, progress: Progress = silent) -> CorpusMap:
     """Of the documents that the encoder has read, or of a random sample of them."""
-    ids = project.models.sample(MOST_POINTS)
+    ids = project.vectors.sample(MOST_POINTS)
     encoder = project.vectors.encoder_of(ids[0]) if ids else None
     if encoder is None:
-        raise RubricatorError(
-            "A map needs documents that a pretrained encoder has read. Wait for the first suggestions."
-        )
+        if project.documents.counts().documents:
+            raise RubricatorError("The encoder has read no document yet. The map appears here once it has.")
+        raise RubricatorError("The project has no documents to put on a map. Import some.", remedy=Remedy.IMPORT)
     progress(Step("Laying out the map"))
     place = placer(np.array(list(project.vectors.many(ids[:LANDMARKS], encoder).values())))
     placed: list[int] = []

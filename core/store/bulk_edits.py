@@ -27,6 +27,11 @@ class _Batch:
     documents: list[Document]
 
 
+@dataclass(frozen=True)
+class BatchVerdict:
+    yes: frozenset[int] | None  # the document's label, or none at all; None says only that the batch's is wrong
+
+
 Answers = Iterator[tuple[Document, Review | None]]  # None takes a document's answer away
 
 
@@ -134,6 +139,28 @@ class BulkEdits:
                     yield document, review
 
         return self._answer(lambda _: "Label the same text in", [first_id, *copies], answers, silent)
+
+    def answer_batch(self, label_id: int, verdicts: Mapping[int, BatchVerdict]) -> int:
+        """A person's answers about one label, for documents that they have read.
+
+        In a multi-label project, only that label and the one given in its place are decided.
+        """
+
+        def answers(batch: _Batch) -> Answers:
+            tree = batch.tree
+            for document in batch.documents:
+                verdict = verdicts[document.id]
+                given = checked_answer(batch.connection, tree, verdict.yes or frozenset())
+                if not batch.single_label:
+                    no = frozenset() if label_id in tree.with_ancestors(given) else tree.branch(label_id)
+                    review = self._amended(document, tree.most_specific(document.labels - no | given), no)
+                elif verdict.yes is not None:
+                    review = self._finished(document, given, tree.newest_id)
+                else:
+                    continue
+                yield document, replace(review, origin=Origin.APP) if review.origin is Origin.BULK else review
+
+        return self._answer(lambda tree: f"Review {_path(tree, label_id)} in", list(verdicts), answers, silent)
 
     def replace_machine_labels(
         self, accepted: Mapping[int, Collection[int]], promise: str, progress: Progress = silent

@@ -13,7 +13,7 @@ from sqlalchemy.dialects.sqlite import insert as upsert
 
 from rubricator.core.change_set import MOST_LISTED, ChangeSet
 from rubricator.core.documents import DECISIONS, Document, Review, State
-from rubricator.core.labels import Label
+from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.cells import reindex_cells
 from rubricator.core.store.database import record
 from rubricator.core.store.rows import unindexed
@@ -26,6 +26,7 @@ from rubricator.core.store.schema import (
     machine_labels,
     marks,
     reviews,
+    seeds,
 )
 
 Assignments = Sequence[tuple[Any, Any]]  # a subject, and the value to give it
@@ -41,7 +42,7 @@ class Change:
     @property
     def document_id(self) -> int | None:
         """The document that it concerns, or the first of them."""
-        if self.kind in ("label", "heir", "label_past"):
+        if self.kind in ("label", "heir", "label_past", "seeds"):
             return None
         return int(self.subject[0] if isinstance(self.subject, list) else self.subject)
 
@@ -59,6 +60,16 @@ def label_changed(before: Label, after: Label) -> Change:
 
 def label_removed(label: Label) -> Change:
     return label_added(label).inverse()
+
+
+def labels_changed(before: LabelTree, after: LabelTree) -> list[Change]:
+    """The additions, parents first, and then the alterations. Removals are left out."""
+    added = [label_added(label) for label in after if label.id not in before]
+    return added + [label_changed(old, new) for new in after if new.id in before and (old := before[new.id]) != new]
+
+
+def seeds_changed(label_id: int, before: list[int] | None, after: list[int]) -> Change:
+    return Change("seeds", label_id, before, after)
 
 
 def heir_named(label_id: int, heir_id: int) -> Change:
@@ -124,7 +135,7 @@ def _summary(changes: Sequence[Change]) -> ChangeSet:
     many = len(changes) > MOST_LISTED
     listed = () if many else (change.document_id for change in changes if change.kind != "presence")
     return ChangeSet(
-        labels=any(change.kind in ("label", "heir") for change in changes),
+        labels=any(change.kind in ("label", "heir", "seeds") for change in changes),
         documents=frozenset(filter(None, listed)),
         many_documents=many or reshaped or not all(presence),
         added_documents=any(presence),
@@ -144,6 +155,13 @@ def _write_heirs(connection: Connection, assignments: Assignments) -> None:
         connection.execute(delete(heirs).where(heirs.c.label_id == label_id))
         if heir_id is not None:
             connection.execute(insert(heirs).values(label_id=label_id, heir_id=heir_id))
+
+
+def _write_seeds(connection: Connection, assignments: Assignments) -> None:
+    for label_id, document_ids in assignments:
+        connection.execute(delete(seeds).where(seeds.c.label_id == label_id))
+        if document_ids is not None:
+            connection.execute(insert(seeds).values(label_id=label_id, document_ids=document_ids))
 
 
 def _write_label_pasts(connection: Connection, assignments: Assignments) -> None:
@@ -212,6 +230,7 @@ def _write_machine_labels(connection: Connection, assignments: Assignments) -> N
 _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "label": _write_labels,
     "heir": _write_heirs,
+    "seeds": _write_seeds,
     "label_past": _write_label_pasts,
     "presence": _write_presence,
     "deleted": _write_deleted,

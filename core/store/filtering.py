@@ -4,6 +4,7 @@ Each condition can test a few documents, or list its own from an index. The firs
 pass are found by testing the head of the order. One that few pass is quick to list whole.
 """
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -24,9 +25,10 @@ from sqlalchemy import (
     select,
 )
 
-from rubricator.core.documents import State
-from rubricator.core.filters import Filter, Show
+from rubricator.core.documents import Origin, State
+from rubricator.core.filters import ColumnFilter, Comparison, Filter, Show
 from rubricator.core.labels import LabelTree
+from rubricator.core.ranges import values_in_range
 from rubricator.core.store.cells import KEPT_CHARACTERS, cell, column_number
 from rubricator.core.store.disputes import disputed_ids
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
@@ -80,6 +82,8 @@ def matching_ids(connection: Connection, wanted: Filter) -> Ids:
 
 def first_matching_ids(connection: Connection, wanted: Filter) -> Ids:
     """The first few, or none if they are too far apart. A search's may lack a row that differs in its accents."""
+    if any(each.comparison == Comparison.BETWEEN for each in wanted.columns):  # which reads the whole column
+        return np.zeros(0, np.int64)
     tree = read_tree(connection)
     conditions, ordering = list(_conditions(connection, wanted, tree)), Ordering(connection, wanted, tree)
     tests = [each.test for each in conditions if each.test is not None]
@@ -143,8 +147,11 @@ def _conditions(connection: Connection, wanted: Filter, tree: LabelTree) -> Iter
         yield _having(predictions.c.document_id, within)
     if wanted.show not in (Show.ALL, Show.DISPUTED):
         yield _shown(Show(wanted.show))
-    if wanted.column is not None and (wanted.value or wanted.whole_value):
-        yield _in_column(connection, wanted.column, wanted.value.strip(), whole=wanted.whole_value)
+    for each in wanted.column_filters:
+        if each.comparison == Comparison.BETWEEN:
+            yield _in_range(connection, each)
+        else:
+            yield _in_column(connection, each.column, each.value.strip(), whole=each.comparison == Comparison.IS)
 
 
 def _having(document_id: ColumnElement[int], condition: ColumnElement[bool]) -> _Condition:
@@ -161,13 +168,16 @@ def _branch(tree: LabelTree, label_id: int) -> frozenset[int]:
 
 def _shown(show: Show) -> _Condition:
     reviewed = documents.c.state == State.REVIEWED
+    partly = exists().where(stands(reviews), reviews.c.horizon == 0, reviews.c.origin != Origin.IMPORT)
     match show:
         case Show.OPEN:
             return _where(and_(documents.c.state == State.UNSEEN, _ID.not_in(select(machine_labels.c.document_id))))
         case Show.MACHINE:
             return _having(machine_labels.c.document_id, machine_labels.c.label_id.is_not(None))
         case Show.NO_LABEL:
-            return _where(and_(reviewed, ~exists().where(stands(decisions), decisions.c.value == "yes")))
+            return _where(and_(reviewed, ~partly, ~exists().where(stands(decisions), decisions.c.value == "yes")))
+        case Show.PARTIAL:
+            return _where(and_(reviewed, partly))
         case Show.RANDOM:
             return _where(and_(reviewed, exists().where(stands(reviews), reviews.c.drawn_at_random)))
         case Show.FLAGGED:
@@ -199,3 +209,11 @@ def _in_column(connection: Connection, column: str, value: str, *, whole: bool) 
         )
     candidates = select(cells.c.document_id).where(cells.c.column_id == column_number(connection, column), may_hold)
     return _Condition(test, candidates, listing_is_exact=False)
+
+
+def _in_range(connection: Connection, wanted: ColumnFilter) -> _Condition:
+    in_column = cells.c.column_id == column_number(connection, wanted.column)
+    stored = connection.scalars(select(cells.c.folded).where(in_column).group_by(cells.c.number, cells.c.folded)).all()
+    inside = values_in_range({value.strip() for value in stored}, wanted)
+    listed = func.json_each(json.dumps([value for value in stored if value.strip() in inside])).table_valued("value")
+    return _having(cells.c.document_id, and_(in_column, cells.c.folded.in_(select(listed.c.value))))

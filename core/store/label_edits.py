@@ -1,13 +1,14 @@
 """Adding labels to the tree."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, insert, text
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.labels import MAX_LABELS, Label, LabelPath, LabelTree, path_key
+from rubricator.core.labels import MAX_LABELS, Codebook, Label, LabelPath, LabelTree, free_colour, path_key
 from rubricator.core.store import changes
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.rows import next_id, read_tree
@@ -17,30 +18,33 @@ from rubricator.core.store.schema import heirs, labels
 def ensure_labels(
     connection: Connection, edit: Edit, descriptions: Mapping[LabelPath, str], *, overwrite: bool = False
 ) -> LabelTree:
-    """Adds the missing labels with their missing ancestors, and gives a description to those that have none."""
-    tree = read_tree(connection)
+    """Adds the missing labels with their missing ancestors.
+
+    A description, or a codebook's guideline, is given to a label that has none. With `overwrite`, it replaces one.
+    """
+    tree, guidelines = read_tree(connection), descriptions.guidelines if isinstance(descriptions, Codebook) else {}
     by_key = {path_key(tree.names(label.id)): label for label in tree}
+    colours: dict[int | None, set[int]] = defaultdict(set)  # by parent
+    for label in tree:
+        colours[label.parent_id].add(label.colour)
     new_id = next_id(connection, labels)
     for path, description in descriptions.items():
         key = path_key(path)
         for depth, name in enumerate(path, 1):
             if key[:depth] not in by_key:
                 parent_id = by_key[key[: depth - 1]].id if depth > 1 else None
-                by_key[key[:depth]] = Label(new_id, uuid.uuid4().hex, parent_id, name, colour=len(by_key))
+                colours[parent_id].add(colour := free_colour(colours[parent_id], len(by_key)))
+                by_key[key[:depth]] = Label(new_id, uuid.uuid4().hex, parent_id, name, colour=colour)
                 new_id += 1
         if not by_key[key].description or (overwrite and description):
             by_key[key] = replace(by_key[key], description=description)
+        if (guideline := guidelines.get(path)) and (overwrite or not by_key[key].guideline):
+            by_key[key] = replace(by_key[key], guideline=guideline)
     if len(by_key) > MAX_LABELS:
         raise RubricatorError(f"A project may have {MAX_LABELS:,} labels at most, and this would make {len(by_key):,}.")
-    edit.apply(
-        connection,
-        [
-            changes.label_changed(tree[label.id], label) if label.id in tree else changes.label_added(label)
-            for label in by_key.values()
-            if label.id not in tree or tree[label.id] != label
-        ],
-    )
-    return LabelTree(by_key.values(), tree.heirs)
+    after = LabelTree(by_key.values(), tree.heirs)
+    edit.apply(connection, changes.labels_changed(tree, after))
+    return after
 
 
 def adopt_tree(connection: Connection, tree: LabelTree, highest_id: int) -> None:

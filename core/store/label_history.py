@@ -1,4 +1,4 @@
-"""The values that each label's name, parent and description have had, from the journal and from merges."""
+"""The values that each label's name, parent, description and guideline have had, from the journal and from merges."""
 
 from collections import defaultdict
 from typing import Any
@@ -25,7 +25,7 @@ def read_history(connection: Connection) -> History:
     uids = {state["id"]: state["uid"] for state in states}
 
     def value(state: dict[str, Any], name: str) -> str:
-        return str(uids.get(state["parent_id"], "") if name == "parent" else state[name])
+        return str(uids.get(state["parent_id"], "") if name == "parent" else state.get(name, ""))
 
     events: dict[str, dict[str, set[Event]]] = defaultdict(lambda: defaultdict(set))
     for uid, past in stored_pasts(connection).items():

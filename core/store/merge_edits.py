@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from rubricator.core.disputes import standing_after_merge
 from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Review, State
 from rubricator.core.formats.record import Record
-from rubricator.core.labels import LabelTree
+from rubricator.core.labels import LabelTree, with_distinct_colours
 from rubricator.core.progress import Progress, Step
 from rubricator.core.reconciling import reconcile
 from rubricator.core.share_file import Entry, ShareFile
@@ -82,12 +82,8 @@ class ShareMerge:
             before, read_history(connection), self._theirs, self._work.head.pasts, next_id(connection, labels)
         )
         self._tree, self._mapping, stored = found.tree, found.mapping, stored_pasts(connection)
-        added = [changes.label_added(label) for label in found.tree if label.id not in before]
-        altered = [
-            changes.label_changed(label, found.tree[label.id]) for label in before if label != found.tree[label.id]
-        ]
         told = [changes.label_past_changed(uid, stored.get(uid), past) for uid, past in found.pasts.items()]
-        self._edit.apply(connection, added + altered + told)
+        self._edit.apply(connection, changes.labels_changed(before, with_distinct_colours(found.tree)) + told)
         self._note(found.notes)
 
     def _deleted(self) -> set[tuple[int, str | None]]:

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
 from rubricator.core.change_set import ChangeSet
 from rubricator.core.documents import State
@@ -20,7 +20,7 @@ from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.database import Database, chunks, record
 from rubricator.core.store.id_arrays import Ids, id_array
 from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, read_tree, write_setting
-from rubricator.core.store.sampling import SHUFFLED, scored_head
+from rubricator.core.store.sampling import scored_head, shuffled_after
 from rubricator.core.store.schema import documents, journal, models, predictions, reviews, suggestions
 from rubricator.core.suggestion import Suggestion
 
@@ -197,10 +197,8 @@ class ModelStore:
 
         They come shuffled, the same way each time, so that those scored so far are a fair sample of the corpus.
         """
-        query = select(documents.c.id).where(PRESENT_BY_ID, ~_scored_by(model_id)).order_by(*SHUFFLED).limit(limit)
         with self._database.read() as connection:
-            last = connection.execute(select(*SHUFFLED).where(documents.c.id == after)).first()
-            return list(connection.scalars(query.where(tuple_(*SHUFFLED) > tuple(last)) if last else query))
+            return shuffled_after(connection, after, limit, ~_scored_by(model_id))
 
     def unscored_among(self, model_id: str, document_ids: Sequence[int]) -> list[int]:
         query = select(documents.c.id).where(PRESENT_BY_ID, documents.c.id.in_(document_ids), ~_scored_by(model_id))

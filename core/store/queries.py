@@ -2,11 +2,11 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy import ColumnElement, Select, case, exists, func, select
 
 from rubricator.core.documents import Document, Review, State
 from rubricator.core.filters import Filter, Order, Show
@@ -27,7 +27,7 @@ from rubricator.core.store.rows import (
     stands,
     unindexed,
 )
-from rubricator.core.store.sampling import draw
+from rubricator.core.store.sampling import draw, shuffled_head
 from rubricator.core.store.schema import decisions, documents, journal, machine_labels, marks, reviews
 from rubricator.core.store.tallies import MACHINE, read_tallies
 from rubricator.core.store.upkeep import update_cells, update_words
@@ -73,6 +73,18 @@ class DocumentQueries:
         with self._database.read() as connection:
             return dict(connection.execute(query).all())
 
+    def external_ids(self, document_ids: Sequence[int]) -> dict[int, str]:
+        query = select(*documents.c["id", "external_id"]).where(PRESENT_BY_ID, among(documents.c.id, document_ids))
+        with self._database.read() as connection:
+            return dict(connection.execute(query).all())
+
+    def openings(self, document_ids: Sequence[int], characters: int) -> dict[int, str]:
+        """In the order given."""
+        query = select(documents.c.id, func.substr(documents.c.text, 1, characters))
+        with self._database.read() as connection:
+            found = dict(connection.execute(query.where(PRESENT_BY_ID, among(documents.c.id, document_ids))).all())
+        return {each: found[each] for each in document_ids if each in found}
+
     def ids(self, state: State | None = None, *, after: int = 0, limit: int | None = None) -> list[int]:
         present = (PRESENT, documents.c.state == state) if state else (PRESENT_BY_ID if limit else PRESENT,)
         query = select(documents.c.id).where(*present, documents.c.id > after).order_by(documents.c.id).limit(limit)
@@ -83,6 +95,30 @@ class DocumentQueries:
         """At most that many, at random."""
         with self._database.read() as connection:
             return draw(connection, count, state, chance or random.Random())
+
+    def sample(self, limit: int, state: State | None = None) -> list[int]:
+        """A fair sample that stays the same, and that background encoding reaches first."""
+        with self._database.read() as connection:
+            return shuffled_head(connection, limit, state)
+
+    def examples_of(self, label_ids: Collection[int], limit: int) -> list[int]:
+        """Documents that people gave one of these labels. They come from the end of the index, to be quick."""
+        given = select(decisions.c.document_id).where(decisions.c.label_id.in_(label_ids), decisions.c.value == "yes")
+        standing = exists().where(stands(decisions), PRESENT_BY_ID).correlate(decisions)
+        query = given.where(standing).order_by(decisions.c.label_id.desc(), decisions.c.document_id.desc())
+        with self._database.read() as connection:
+            return list(dict.fromkeys(connection.scalars(query.limit(limit))))
+
+    def awaiting_sub_label(self, tree: LabelTree, limit: int) -> list[int]:
+        """Documents that were given a label before it got some of its sub-labels."""
+        newest = {label.id: max(tree.branch(label.id)) for label in tree if not tree.is_leaf(label.id)}
+        if not newest:
+            return []
+        given = select(decisions.c.document_id).join(reviews).join(documents, stands(decisions))
+        earlier = reviews.c.horizon < case(newest, value=decisions.c.label_id)
+        query = given.where(decisions.c.label_id.in_(newest), decisions.c.value == "yes", earlier, PRESENT_BY_ID)
+        with self._database.read() as connection:
+            return list(connection.scalars(query.distinct().limit(limit)))
 
     def answered_here(self, limit: int) -> list[int]:
         """Those that a person finished one by one, latest first."""
@@ -177,12 +213,12 @@ class DocumentQueries:
 
     def first_matching(self, wanted: Filter, progress: Progress = silent) -> list[int]:
         """A screenful, to show while the rest are sought. It may be none."""
-        self._index_for(replace(wanted, search="", column=None), progress)
+        self._index_for(replace(wanted, search="", column=None, columns=()), progress)
         with self._database.read() as connection:
             return list(first_matching_ids(connection, wanted).tolist())
 
     def _index_for(self, wanted: Filter, progress: Progress) -> None:
-        if wanted.column is not None or wanted.order in (Order.TEXT, Order.COLUMN):
+        if wanted.column_filters or wanted.order in (Order.TEXT, Order.COLUMN):
             update_cells(self._database, progress)
         if wanted.search.strip():
             update_words(self._database, progress)

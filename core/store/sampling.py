@@ -2,7 +2,7 @@
 
 import random
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, Table, func, select, tuple_
 
 from rubricator.core.documents import State
 from rubricator.core.store.id_arrays import FEW, among, id_array
@@ -34,13 +34,26 @@ def draw(connection: Connection, count: int, state: State | None, chance: random
 
 def scored_head(connection: Connection, count: int, state: State | None) -> list[int]:
     """The head of the shuffled order, as far as any model has scored it."""
+    return shuffled_head(connection, count, state, predictions)
+
+
+def shuffled_head(connection: Connection, count: int, state: State | None, having: Table | None = None) -> list[int]:
+    """The first documents of the shuffled order. With `having`, only those that have a row in that table."""
     (population, in_state), (total, _) = _population(connection, state), _population(connection, None)
-    query = select(documents.c.id).join(predictions).order_by(*SHUFFLED).limit(count)
+    query = select(documents.c.id).order_by(*SHUFFLED).limit(count)
+    query = query if having is None else query.join(having)
     share = _MARGIN * count / max(population, FEW // 2)  # hashes are spread evenly, so the head lies below a bound
     if population <= max(FEW, share * total):
         return list(connection.scalars(query.where(PRESENT, *in_state)))
     near = documents.c.text_hash < min(int(share * _HASHES), _HASHES - 1) - _HASHES // 2
     return list(connection.scalars(query.where(PRESENT_BY_ID, near, *in_state)))
+
+
+def shuffled_after(connection: Connection, after: int, limit: int, condition: ColumnElement[bool]) -> list[int]:
+    """The next documents that meet the condition, going on from the document `after`."""
+    query = select(documents.c.id).where(PRESENT_BY_ID, condition).order_by(*SHUFFLED).limit(limit)
+    last = connection.execute(select(*SHUFFLED).where(documents.c.id == after)).first()
+    return list(connection.scalars(query.where(tuple_(*SHUFFLED) > tuple(last)) if last else query))
 
 
 def _population(connection: Connection, state: State | None) -> tuple[int, list[ColumnElement[bool]]]:

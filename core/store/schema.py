@@ -47,7 +47,16 @@ labels = Table(
     Column("name", Text, nullable=False),
     Column("description", Text, nullable=False),
     Column("colour", Integer, nullable=False),
+    Column("guideline", Text, nullable=False, server_default=""),
     sqlite_autoincrement=True,
+)
+
+# Documents of the topic that a label was made from. They tell a model what the label means, and are nobody's answers.
+seeds = Table(
+    "seeds",
+    metadata,
+    Column("label_id", Integer, primary_key=True),  # no foreign key: they follow a merged label to its heir
+    Column("document_ids", JSON, nullable=False),
 )
 
 # Where the documents of a merged or removed label went, so that older models' suggestions can follow them.

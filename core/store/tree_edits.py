@@ -1,13 +1,23 @@
 """Changing the label tree without losing a decision: renaming, moving, merging and removing."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection, func, select, union
 
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
-from rubricator.core.labels import MAX_DEPTH, LabelPath, checked_name
+from rubricator.core.labels import (
+    MAX_DEPTH,
+    LabelPath,
+    LabelTree,
+    checked_guideline,
+    checked_name,
+    checked_path,
+    format_path,
+    path_key,
+    with_distinct_colours,
+)
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.reshaping import Reshaping, carried_over, merging, moving, refuse_twin, removing
 from rubricator.core.store import changes
@@ -23,7 +33,7 @@ from rubricator.core.store.rows import (
     read_setting,
     read_tree,
 )
-from rubricator.core.store.schema import decisions, documents, machine_labels, reviews
+from rubricator.core.store.schema import decisions, documents, machine_labels, reviews, seeds
 
 
 class TreeEdits:
@@ -34,8 +44,15 @@ class TreeEdits:
         self._annotator = annotator
 
     def change(
-        self, label_id: int, *, name: str | None = None, description: str | None = None, colour: int | None = None
+        self,
+        label_id: int,
+        *,
+        name: str | None = None,
+        description: str | None = None,
+        colour: int | None = None,
+        guideline: str | None = None,
     ) -> None:
+        """A sibling that had that colour gets another."""
         with self._database.write() as connection:
             tree = read_tree(connection)
             old = new = tree.require(label_id)
@@ -46,16 +63,62 @@ class TreeEdits:
                 new = replace(new, description=description.strip())
             if colour is not None:
                 new = replace(new, colour=colour)
-            verb = "Describe" if new.description != old.description else "Recolour"
-            path = tree.path(label_id)
+            if guideline is not None:
+                new = replace(new, guideline=checked_guideline(guideline))
+            verb = "Edit the guideline of" if new.guideline != old.guideline else "Recolour"
+            verb, path = "Describe" if new.description != old.description else verb, tree.path(label_id)
             edit = Edit(self._annotator, f"Rename {path} to {new.name}" if new.name != old.name else f"{verb} {path}")
-            edit.apply(connection, [changes.label_changed(old, new)] if new != old else [])
+            after = with_distinct_colours(LabelTree([*tree, new]), keeping=label_id) if new != old else tree
+            edit.apply(connection, changes.labels_changed(tree, after))
 
     def add_all(self, descriptions: Mapping[LabelPath, str], source_name: str) -> int:
-        """Returns how many are new. A description replaces the one that a label had."""
+        """Returns how many are new. A description, or a codebook's guideline, replaces the one that a label had."""
         with self._database.write() as connection:
             before, edit = read_tree(connection), Edit(self._annotator, f"Import labels from {source_name}")
             return len(ensure_labels(connection, edit, descriptions, overwrite=True)) - len(before)
+
+    def add_from_topics(self, topics: Mapping[LabelPath, Sequence[int]]) -> list[int]:
+        """Returns the labels. The documents become their seeds, and get no answer."""
+        what = f"the label {format_path(*topics)}" if len(topics) == 1 else f"{len(topics):,} labels"
+        edit = Edit(self._annotator, f"Make {what} from {'a topic' if len(topics) == 1 else 'topics'}")
+        with self._database.write() as connection:
+            tree = ensure_labels(connection, edit, dict.fromkeys(topics, ""))
+            made = {label.id: ids for path, ids in topics.items() if (label := tree.find(path))}
+            had: dict[int, list[int]] = dict(connection.execute(select(seeds)).all())
+            grown = {each: list(dict.fromkeys([*had.get(each, ()), *ids])) for each, ids in made.items()}
+            edit.apply(
+                connection,
+                [
+                    changes.seeds_changed(each, had.get(each), ids)
+                    for each, ids in grown.items()
+                    if ids != had.get(each)
+                ],
+            )
+        return list(made)
+
+    def split(self, label_id: int, names: Sequence[str]) -> list[int]:
+        """Gives the label those children, and returns them. Its documents keep it until they are sorted."""
+        wanted = {path_key((name,)): name for name in map(checked_name, names)}
+        with self._database.write() as connection:
+            tree = read_tree(connection)
+            parent, path = tree.names(tree.require(label_id).id), tree.path(label_id)
+            children = [checked_path([*parent, name]) for name in wanted.values()]
+            if len(wanted) < len(names) or not names:
+                raise RubricatorError(f"Give each sub-label of {path} a name of its own.")
+            if taken := next(filter(None, map(tree.find, children)), None):
+                raise RubricatorError(f"There is already a label {tree.path(taken.id)}.")
+            after = ensure_labels(connection, Edit(self._annotator, f"Split {path}"), dict.fromkeys(children, ""))
+        return [label.id for label in after if label.id not in tree]
+
+    def seeds(self) -> dict[int, list[int]]:
+        """By label, the documents of the topics that it was made from, and that labels merged into it were."""
+        found: dict[int, list[int]] = {}
+        with self._database.read() as connection:
+            tree = read_tree(connection)
+            for label_id, document_ids in connection.execute(select(seeds)):
+                if successor := tree.successor(label_id):
+                    found.setdefault(successor, []).extend(document_ids)
+        return found
 
     def move(self, label_id: int, parent_id: int | None, progress: Progress = silent) -> int:
         with self._database.write_alone("an edit to the labels") as connection:
@@ -118,7 +181,7 @@ class TreeEdits:
                 if document.review and not (document.review.horizon or document.review.yes or document.review.no)
             ]
             edit.apply(connection, answer_changes(connection, edit, self._annotator, emptied))
-        moved = [changes.label_changed(before[label.id], label) for label in after if label != before[label.id]]
+        moved = changes.labels_changed(before, with_distinct_colours(after))
         removed = [changes.label_removed(before[label_id]) for label_id in reversed(plan.gone)]
         heirs = [changes.heir_named(gone, after.heirs[gone]) for gone in plan.gone if gone in after.heirs]
         edit.apply(connection, moved + removed + heirs)

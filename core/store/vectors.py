@@ -4,11 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import LargeBinary, bindparam, literal, select
+from sqlalchemy import LargeBinary, bindparam, exists, func, literal, select
 from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.analysis.similarity import Vectors, unit
 from rubricator.core.store.database import Database, chunks
+from rubricator.core.store.id_arrays import Ids, id_array
+from rubricator.core.store.rows import PRESENT_BY_ID
+from rubricator.core.store.sampling import shuffled_after, shuffled_head
 from rubricator.core.store.schema import documents, vectors
 
 _PAGE = 4000
@@ -38,6 +41,27 @@ class VectorStore:
                 select(vectors.c.encoder).where(vectors.c.document_id == document_id)
             )
         return encoder
+
+    def missing(self, encoder: str, *, after: int = 0, limit: int) -> list[int]:
+        """Documents with no vector from that encoder, in the shuffled order that scoring also follows."""
+        has_one = exists().where(vectors.c.document_id == documents.c.id, vectors.c.encoder == encoder)
+        with self._database.read() as connection:
+            return shuffled_after(connection, after, limit, ~has_one)
+
+    def count(self, encoder: str) -> int:
+        query = select(func.count()).select_from(vectors).join(documents).where(vectors.c.encoder == encoder)
+        with self._database.read() as connection:
+            return connection.scalar(query.where(PRESENT_BY_ID)) or 0
+
+    def sample(self, limit: int) -> list[int]:
+        """The head of that shuffled order, as far as any encoder has read it."""
+        with self._database.read() as connection:
+            return shuffled_head(connection, limit, None, vectors)
+
+    def encoded(self) -> Ids:
+        """By any encoder."""
+        with self._database.read() as connection:
+            return id_array(connection, select(vectors.c.document_id))
 
     def pages(self, document_ids: Sequence[int], encoder: str | None) -> Iterator[tuple[list[int], Vectors]]:
         """The ids that have a vector from that encoder, and their unit vectors."""

@@ -6,6 +6,7 @@ import uuid
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from rubricator.core.labels import Label
 from rubricator.core.training.options import TrainOptions
@@ -36,6 +37,7 @@ class Job:
     corpus: list[str]  # a random sample of the project's texts, labelled or not
     encoder: str
     cache_folder: str
+    seeds: list[Example] = field(default_factory=list)  # texts of the topics that labels were made from; no answers
 
     @property
     def head(self) -> str:
@@ -43,7 +45,7 @@ class Job:
 
     def digest(self) -> str:
         """The same for two jobs that would train the same model, so that one can resume the other."""
-        essence = asdict(self) | {"model_id": "", "cache_folder": ""}
+        essence = self._as_json() | {"model_id": "", "cache_folder": ""}
         return hashlib.sha256(json.dumps(essence).encode()).hexdigest()[:24]
 
     def record(self) -> tuple[str, str, int, str | None]:
@@ -51,12 +53,18 @@ class Job:
         return self.head, self.options.recipe, len(self.examples), self.digest() if self.options.thorough else None
 
     def save(self, folder: Path) -> None:
-        (folder / _JOB_NAME).write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
+        (folder / _JOB_NAME).write_text(json.dumps(self._as_json(), ensure_ascii=False), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "Job":
         fields = json.loads((folder / _JOB_NAME).read_text(encoding="utf-8"))
         fields["options"] = TrainOptions(**fields["options"])
         fields["labels"] = [Label(**label) for label in fields["labels"]]
-        fields["examples"] = [Example(**example) for example in fields["examples"]]
+        for name in ("examples", "seeds"):
+            fields[name] = [Example(**example) for example in fields.get(name, ())]
         return cls(**fields)
+
+    def _as_json(self) -> dict[str, Any]:
+        """A job with no seeds keeps the digest that earlier releases gave it, and so their checkpoints."""
+        fields = asdict(self) | {"labels": [label.for_models() for label in self.labels]}
+        return {name: value for name, value in fields.items() if value or name != "seeds"}

@@ -74,7 +74,7 @@ class RetrainPolicy:
         return replace(self, tried_tree=_meaning(now.tree))
 
     def outdated(self) -> Self:
-        """The active model is from the names alone while there are answers, or from another encoder."""
+        """The active model lacks the answers, or labels that a person waits for, or has another encoder."""
         return replace(self, needs_replacing=True)
 
     def chosen(self, model: ModelInfo) -> Self:

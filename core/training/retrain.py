@@ -27,6 +27,8 @@ from rubricator.core.training.versions import is_clearly_worse, prune
 CORPUS_SAMPLE = 2000
 MOST_EXAMPLES = 100_000  # the trainer holds them in memory
 _CORPUS_TEXT_CHARACTERS = 20_000
+_SEED_CHARACTERS = 300_000
+_FEWEST_SEEDS = 5
 _log = logging.getLogger(__name__)
 
 
@@ -132,7 +134,24 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
         corpus=project.documents.sample_texts(CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS),
         encoder=encoder_reference(options.encoder) if options.encoder else project.encoder,
         cache_folder=str(project.cache_folder),
+        seeds=[] if options.recipe == "paper" else _seeds(project),
     )
+
+
+def _seeds(project: Project) -> list[Example]:
+    """Every retrain reads them, so the labels share an allowance of text. A person's answer overrules a seed."""
+    by_label, tree, seeds = project.labels.seeds(), project.tree(), []
+    for label_id, document_ids in by_label.items():
+        ids = random.Random(0).sample(document_ids, len(document_ids))
+        texts, reviews = project.documents.openings(ids, _CORPUS_TEXT_CHARACTERS), project.documents.reviews(ids)
+        allowance = _SEED_CHARACTERS / len(by_label)
+        for number, (each, text) in enumerate(texts.items()):
+            review = reviews.get(each)
+            is_refused = review is not None and review.says_no_to(label_id, tree)
+            if not is_refused and (allowance > 0 or number < _FEWEST_SEEDS):
+                seeds.append(Example(text, [label_id], document_id=each))
+                allowance -= len(text)
+    return seeds
 
 
 def _examples(project: Project, options: TrainOptions) -> list[int]:

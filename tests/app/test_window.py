@@ -38,14 +38,14 @@ def contrast(first, second):
 @pytest.mark.parametrize("colours", [LIGHT, DARK])
 def test_text_is_readable_on_the_strongest_highlight_of_every_colour(colours):
     page, text = QColor(colours.page).getRgbF()[:3], QColor(colours.text).getRgbF()[:3]
-    for place in range(len(COLOURS)):
+    for place in range(20 * len(COLOURS)):
         pairs = zip(palette_colour(place).getRgbF(), page, strict=False)
         assert contrast([colours.shade * over + (1 - colours.shade) * under for over, under in pairs], text) >= 4.5
 
 
 def test_every_page_fits_a_small_screen_and_every_control_has_a_name(opened):
     opened.keys("Ctrl+Shift+H")
-    for key in ("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4"):
+    for key in ("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Ctrl+6"):
         opened.keys(key)
         least = opened.window.minimumSizeHint()
         assert least.width() <= 1280 and least.height() <= 660

@@ -28,6 +28,7 @@ HERE = Path(__file__).parent
 ON_ENCODER, ON_TRANSFORMER = (f"data --work work --encoder ./{name}" for name in ("encoder", "transformer"))
 TINY_RUNS = {
     "departures": f"{ON_ENCODER} --sets arxiv",
+    "discovery": f"{ON_ENCODER} --sets banking77 --sizes 200 --shrink 10",
     "encoding": f"{ON_TRANSFORMER} --sets banking77",
     "evidence": f"{ON_ENCODER} --sets arxiv",
     "insight": f"{ON_ENCODER} --sets banking77 --draws 1 --shrink 10",

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QLabel
 
 from rubricator.app.actions.menus import ACTIONS
 from rubricator.app.dialogs.label import LabelDialog
-from rubricator.app.dialogs.note import NoteDialog
+from rubricator.app.dialogs.line import LineDialog
 from rubricator.core.filters import Filter, Show
 from rubricator.core.training.retrain import retrain
 
@@ -162,7 +162,7 @@ def test_flags_and_notes_and_coming_back_to_them(person, by_hand):
     person.keys("Right", "Ctrl+D", "Ctrl+J")
     person.type("<i>ask</i>")
     person.keys("Return")
-    assert not person.open_dialogs(NoteDialog)
+    assert not person.open_dialogs(LineDialog)
     assert person.bench.document.note.text() == "Flagged: <i>ask</i>"
     person.keys("1", "Return", "1", "Return", "1", "Return")
     person.wait(lambda: "Choose “Skipped”" in person.bench.queue.left.text())
@@ -181,7 +181,7 @@ def test_the_sheet_and_the_menus_hold_every_command_and_no_key_is_taken_twice(pe
     person.start(by_hand.folder)
     person.keys("F1")
     shown = {label.text() for label in person.window.findChild(QDialog, "shortcuts").findChildren(QLabel)}
-    assert {each.text.rstrip("…") for each in ACTIONS if each.keys and not each.name.startswith("tick_")} <= shown
+    assert {each.text.rstrip("…") for each in ACTIONS if each.keys and not each.number} <= shown
     keys = [(page, key) for each in ACTIONS for page in each.pages for key in each.keys]
     assert len(keys) == len(set(keys))
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSplitter
 
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.views.browse.filter_bar import FilterBar
+from rubricator.app.views.browse.preview import Preview
 from rubricator.app.views.browse.table import DocumentTable
 from rubricator.app.widgets.common import (
     STRETCH,
@@ -52,13 +54,27 @@ class BrowsePage(QFrame):
         tools = row(
             self.count, STRETCH, *buttons, 8, ActionButton(actions["queue_rows"], "Review these", "primary"), spacing=6
         )
-        self.setLayout(column(self.filters, self.table, tools, margins=(16, 12, 16, 10), spacing=10))
+        self.preview, rows = Preview(session), QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        rows.addWidget(self.table)
+        rows.addWidget(self.preview)
+        rows.setCollapsible(0, False)
+        rows.setStretchFactor(0, 1)
+        rows.setSizes([400, 120])
+        self.table.selectionModel().currentRowChanged.connect(self._show_current)
+        self.table.rows.modelReset.connect(self._show_current)
+        layout = column(self.filters, rows, tools, margins=(16, 12, 16, 10), spacing=10)
+        layout.setStretchFactor(rows, 1)
+        self.setLayout(layout)
         self.setFocusProxy(self.table)
         self.filters.entered.connect(self.table.setFocus)
         session.navigation.field_wanted.connect(self._focus_search)
         for changed in (self._browser.changed, session.changed):
             changed.connect(self._refresh)
         self._refresh()
+
+    def _show_current(self) -> None:
+        current = self.table.currentIndex()
+        self.preview.show_document(self.table.rows.ids[current.row()] if current.isValid() else None)
 
     def _focus_search(self) -> None:
         if self._session.navigation.page is Page.BROWSE:

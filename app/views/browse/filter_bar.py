@@ -1,13 +1,14 @@
 """The search field and the filters of Browse."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QSpinBox, QWidget
 
+from rubricator.app.actions.bulk import filter_by_column
 from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import (
@@ -19,11 +20,12 @@ from rubricator.app.widgets.common import (
     icon,
     one_line,
     plain_label,
+    plain_tooltip,
     row,
     set_look,
 )
 from rubricator.core.change_set import ChangeSet
-from rubricator.core.filters import Show
+from rubricator.core.filters import ColumnFilter, Comparison, Show
 from rubricator.core.store.search import MAX_SEARCH_LENGTH
 
 _SHOWN = {
@@ -33,6 +35,7 @@ _SHOWN = {
     Show.MACHINE: "Machine-labelled",
     Show.SKIPPED: "Skipped",
     Show.REVIEWED: "Reviewed",
+    Show.PARTIAL: "Partly reviewed, in a batch",
     Show.NO_LABEL: "Reviewed, with no label",
     Show.RANDOM: "Reviewed, drawn at random",
     Show.FLAGGED: "Flagged",
@@ -51,12 +54,10 @@ class FilterBar(QWidget):
         self._session, self._browser = session, session.browser
         self.search = QLineEdit(placeholderText="Search the text, ids and notes", maxLength=MAX_SEARCH_LENGTH)
         self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.shown, self.column, self.operator = QComboBox(), QComboBox(), QComboBox()
-        self.operator.addItems(["contains", "is"])
-        self.column.setMaximumWidth(170)
-        self.column.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.value = QLineEdit(placeholderText="value")
-        self.value.setMaximumWidth(160)
+        self.shown = QComboBox()
+        self.add_column = ActionButton(actions["filter_column"], "Column…")
+        self.column_chips: list[QPushButton] = []
+        self._chips = row(spacing=6)
         self.labels = {field: button("") for field in _LABEL_FILTERS}
         self.like = button("", "inviting")
         self.least, self.most = (QSpinBox(maximum=100, singleStep=5, suffix="%") for _ in range(2))
@@ -64,9 +65,6 @@ class FilterBar(QWidget):
         for widget, name in (
             (self.search, "Search"),
             (self.shown, "State"),
-            (self.column, "Column"),
-            (self.operator, "Comparison"),
-            (self.value, "Value of the column"),
             (self.least, "Lowest confidence"),
             (self.most, "Highest confidence"),
         ):
@@ -77,16 +75,14 @@ class FilterBar(QWidget):
         self.setLayout(
             column(
                 row(self.search, self.like, self.shown, self._clear),
-                row(*self.labels.values(), 6, self._confidence, 6, self.column, self.operator, self.value, STRETCH),
+                row(*self.labels.values(), 6, self._confidence, 6, self._chips, self.add_column, STRETCH),
             )
         )
         self._showing = False
-        for typed in (self.search.textEdited, self.value.textEdited, self.least.valueChanged, self.most.valueChanged):
+        for typed in (self.search.textEdited, self.least.valueChanged, self.most.valueChanged):
             typed.connect(lambda: self._apply(still_typing=True))
-        for box in (self.shown, self.column, self.operator):
-            box.activated.connect(lambda: self._apply())
-        for field in (self.search, self.value):
-            field.returnPressed.connect(self.entered)
+        self.shown.activated.connect(lambda: self._apply())
+        self.search.returnPressed.connect(self.entered)
         for name, chooser in self.labels.items():
             chooser.clicked.connect(partial(self._pick, name))
         self.like.clicked.connect(lambda: self._browser.change(like=None, only=None, caption=""))
@@ -112,18 +108,14 @@ class FilterBar(QWidget):
             show=self.shown.currentData(),
             least_confidence=self.least.value() / 100,
             most_confidence=self.most.value() / 100,
-            column=self.column.currentData(),
-            value=self.value.text(),
-            whole_value=bool(self.operator.currentIndex()),
         )
         if not self._showing:
             self._browser.use(wanted, still_typing=still_typing)
 
     def _show(self) -> None:
         wanted, tree, self._showing = self._browser.filter, self._session.tree, True
-        for field, text in ((self.search, wanted.search), (self.value, wanted.value)):
-            if field.text() != text:
-                field.setText(text)
+        if self.search.text() != wanted.search:
+            self.search.setText(wanted.search)
         offered = [show for show in _SHOWN if not (self._session.is_blind and show is Show.MACHINE)]
         if len(offered) != self.shown.count():
             self.shown.clear()
@@ -133,15 +125,7 @@ class FilterBar(QWidget):
         for box, share in ((self.least, wanted.least_confidence), (self.most, wanted.most_confidence)):
             if box.value() != round(100 * share):
                 box.setValue(round(100 * share))
-        columns = list(dict.fromkeys([None, *self._browser.columns, wanted.column]))
-        self.column.clear()
-        for name in columns:
-            self.column.addItem("Any column" if name is None else one_line(name, 60), name)
-        self.column.setCurrentIndex(columns.index(wanted.column))
-        self.column.setVisible(len(columns) > 1)
-        self.operator.setCurrentIndex(int(wanted.whole_value))
-        for widget in (self.operator, self.value):
-            widget.setVisible(wanted.column is not None)
+        self._show_column_filters(wanted.column_filters)
         for name, chooser in self.labels.items():
             label_id = getattr(wanted, name)
             current = label_id and tree.successor(label_id)
@@ -155,3 +139,28 @@ class FilterBar(QWidget):
         self.like.setText(f"{one_line(caption, 60)}  ✕".replace("&", "&&"))
         self.like.setVisible(wanted.like is not None or wanted.only is not None)
         self._showing = False
+
+    def _show_column_filters(self, filters: Sequence[ColumnFilter]) -> None:
+        """Each is a button that edits it. They shrink when there are many."""
+        while len(self.column_chips) < len(filters):
+            chip = button("", "inviting")
+            chip.setMinimumWidth(60)
+            chip.clicked.connect(partial(self._edit_column_filter, len(self.column_chips)))
+            self._chips.addWidget(chip)
+            self.column_chips.append(chip)
+        for chip, each in zip(self.column_chips, filters, strict=False):
+            chip.setText(one_line(_described(each), 48).replace("&", "&&"))
+            chip.setToolTip(plain_tooltip(f"{_described(each)}\nClick to change or remove this filter."))
+        for place, chip in enumerate(self.column_chips):
+            chip.setVisible(place < len(filters))
+        self.add_column.setVisible(bool(self._browser.columns))
+
+    def _edit_column_filter(self, place: int) -> None:
+        filter_by_column(self.window(), self._session, place)
+
+
+def _described(wanted: ColumnFilter) -> str:
+    if wanted.comparison != Comparison.BETWEEN:
+        return f"{wanted.column} {wanted.comparison} {wanted.value or 'empty'}"
+    ends = (f"from {wanted.value}" if wanted.value else "", f"up to {wanted.upper}" if wanted.upper else "")
+    return " ".join(filter(None, (wanted.column, *ends)))

@@ -17,7 +17,7 @@ from rubricator.core.suggestion import Suggestion
 # Each with what it sorts by, and its width.
 OWN_COLUMNS = {
     "Id": (Order.FILE, 84),
-    "Text": (Order.TEXT, 420),
+    "Text": (Order.TEXT, 360),
     "State": (Order.STATE, 140),
     "Labels": (Order.LABELS, 170),
     "Suggestion": (Order.SUGGESTION, 170),
@@ -87,13 +87,14 @@ class DocumentRows(QAbstractTableModel):
 
     def _cells(self, document: Document, suggestion: Suggestion | None, copies: int) -> Cells:
         tree, colours, reviewed = self._session.tree, theme(), document.state is State.REVIEWED
+        is_partial = document.review and document.review.is_partial
         confidence = suggestion.confidence if suggestion else None
         machine = "" if self._session.is_blind else label_names(tree, sorted(document.machine_labels))
         texts = [
             one_line(document.external_id),
             self._snippet(document.text),
             state_name(document) + (f" · ×{copies + 1:,}" if copies else ""),
-            (label_names(tree, sorted(document.labels)) or "No label")
+            (label_names(tree, sorted(document.labels)) or ("" if is_partial else "No label"))
             if reviewed
             else machine and f"{machine} (machine)",
             (label_names(tree, suggestion.labels) or "No label") if suggestion else "",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, Qt
-from PySide6.QtGui import QAction, QContextMenuEvent
+from PySide6.QtGui import QAction, QContextMenuEvent, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from rubricator.app.session.session import Session
@@ -19,7 +19,8 @@ class DocumentTable(QTableView):
         super().__init__()
         self._session, self._browser = session, session.browser
         self._menu = [actions[name] for name in _MENU]
-        self._shown_filter, self._is_blind = self._browser.filter, False
+        self._shown_filter, self._text_is_sized = self._browser.filter, False
+        self._is_fitting = False
         self.rows = DocumentRows(session, self)
         self.setModel(self.rows)
         self.setProperty("look", "table")
@@ -35,7 +36,6 @@ class DocumentTable(QTableView):
         # With the table's own selection, it would ask every row whether its column is selected.
         header.setSelectionModel(QItemSelectionModel(self.rows, self))
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setStretchLastSection(True)
         header.setDefaultSectionSize(130)
         header.setSortIndicatorShown(True)
         header.sectionPressed.disconnect()  # which would select the column
@@ -51,8 +51,9 @@ class DocumentTable(QTableView):
         self._browser.reveal_wanted.connect(self._reveal)
         self._browser.select_all_wanted.connect(self._select_all)
         session.rows_changed.connect(self._repaint)
-        session.changed.connect(self._follow_blindness)
-        self._follow_blindness()
+        session.changed.connect(self._show_columns)
+        self._show_columns()
+        header.sectionResized.connect(self._follow_resizing)
         self._show_order()
 
     def keyboardSearch(self, search: str) -> None:
@@ -65,6 +66,10 @@ class DocumentTable(QTableView):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         pop_up(self, self._menu, event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_text()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -81,18 +86,24 @@ class DocumentTable(QTableView):
         self._reveal(min(place, len(self.rows.ids) - 1))
         self._tell_selection()
 
-    def _follow_blindness(self) -> None:
-        """The text takes the room of the model's columns."""
-        if self._is_blind == self._session.is_blind:
-            return
-        self._is_blind = self._session.is_blind
-        freed = sum(width for order, width in OWN_COLUMNS.values() if order in MODEL_ORDERS and self._is_blind)
-        self.setColumnWidth(TEXT, OWN_COLUMNS["Text"][1] + freed)
-        self._show_columns()
-
     def _show_columns(self) -> None:
         for place, (order, _) in enumerate(OWN_COLUMNS.values()):
             self.setColumnHidden(place, self._session.is_blind and order in MODEL_ORDERS)
+        self._fit_text()
+
+    def _fit_text(self) -> None:
+        """The text takes the width that the other columns leave, unless the person has sized it."""
+        others = self.horizontalHeader().length() - self.columnWidth(TEXT)
+        if not self._text_is_sized:
+            self._is_fitting = True
+            self.setColumnWidth(TEXT, max(OWN_COLUMNS["Text"][1], self.viewport().width() - others))
+            self._is_fitting = False
+
+    def _follow_resizing(self, place: int) -> None:
+        if place != TEXT:
+            self._fit_text()
+        elif not self._is_fitting and self.horizontalHeader().underMouse():
+            self._text_is_sized = True
 
     def _reveal(self, place: int) -> None:
         if place >= 0:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor
+from PySide6.QtGui import QAction, QColor, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedLayout
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.theme import label_colour
 from rubricator.app.views.document.dispute import DisputePanel
+from rubricator.app.views.guideline import GuidelinePanel
 from rubricator.app.widgets.common import (
     STRETCH,
     ActionButton,
@@ -26,7 +27,7 @@ from rubricator.app.widgets.common import (
 )
 from rubricator.app.widgets.display_text import MAX_SHOWN
 from rubricator.app.widgets.reading_pane import ReadingPane
-from rubricator.app.wording.phrases import count_of, state_name, value_text
+from rubricator.app.wording.phrases import count_of, document_details, state_name
 
 
 class DocumentView(QFrame):
@@ -40,6 +41,7 @@ class DocumentView(QFrame):
         self._swatch, self.legend = QLabel(), ElidedLabel(look="muted")
         self.limit = plain_label(look="warning", wrap=True)
         self.dispute = DisputePanel(session)
+        self.guideline = GuidelinePanel(session, 24)
         self.confirm = ActionButton(actions["confirm"], "", "primary")
         self.confirm.setMinimumWidth(170)
         back, skip = (ActionButton(actions[name], name.capitalize()) for name in ("back", "skip"))
@@ -57,6 +59,7 @@ class DocumentView(QFrame):
             self.pane,
             column(self.limit, self._with_copies, row(self._swatch, self.legend, STRETCH), margins=(24, 4, 24, 10)),
             self.dispute,
+            self.guideline,
             frame(
                 row(
                     back,
@@ -80,16 +83,15 @@ class DocumentView(QFrame):
         self._show_document()
         self._show_answer()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.guideline.refresh()
+
     def _show_document(self) -> None:
         document = self._review.document
         self._pages.setCurrentIndex(int(bool(self._session.state.counts.documents)))
         if document:
             self.title.setText(one_line(f"Document {document.external_id}"))
-            details = [
-                one_line(f"{name}: {value_text(value)}")
-                for name, value in document.meta.items()
-                if value not in ("", None)
-            ]
+            details = document_details(document)
             self.meta.setText("   ·   ".join(details))
             self.meta.setToolTip(plain_tooltip("\n".join(details)))
             drawn = document.id in self._session.queue.drawn or (document.review and document.review.drawn_at_random)

@@ -9,8 +9,8 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.theme import palette_colour
 from rubricator.app.views.insight.evidence_text import EvidenceText, Layer
-from rubricator.app.views.insight.plots import HeatMap
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
+from rubricator.app.views.plots import HeatMap
 from rubricator.app.widgets.common import STRETCH, button, column, frame, one_line, plain_label, row, swatch
 from rubricator.app.widgets.display_text import MAX_SHOWN
 from rubricator.app.widgets.reading_pane import standing_out

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QDoubleSpinBox
 
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.session import Session
-from rubricator.app.views.insight.plots import Points
 from rubricator.app.views.insight.view import InsightView, heading
+from rubricator.app.views.plots import Points
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.insight.finishing import AutolabelPlan, PrecisionCurve, apply_plan, precision_curve

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QTreeWidgetItem
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
-from rubricator.app.views.insight.plots import Bars, Points
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
+from rubricator.app.views.plots import Bars, Points
 from rubricator.app.widgets.common import button, column, plain_label, row
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.analysis.quality import FEWEST_CASES, Outcomes

@@ -5,8 +5,8 @@ from datetime import datetime
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from rubricator.app.session.session import Session
-from rubricator.app.views.insight.plots import Bars
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, table
+from rubricator.app.views.plots import Bars
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.insight.assessment import measure_name

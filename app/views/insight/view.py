@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QProgressBar, QTreeWidget, QWidget
+from PySide6.QtWidgets import QLayout, QTreeWidget, QWidget
 
 from rubricator.app.session.session import Session
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
-from rubricator.app.widgets.common import STRETCH, ElidedLabel, Part, button, column, frame, plain_label, row, show_step
+from rubricator.app.widgets.busy import BusyStrip
+from rubricator.app.widgets.common import STRETCH, Part, column, frame, plain_label, row
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.errors import RubricatorError, is_expected
 from rubricator.core.filters import Filter
@@ -18,7 +18,6 @@ from rubricator.core.progress import Progress, Step
 
 T = TypeVar("T")
 
-_BUSY_AFTER = 300  # milliseconds
 NO_MODEL = "There is no model yet. Import documents and add labels, and a zero-shot model is made from their names."
 
 
@@ -29,22 +28,10 @@ class InsightView(QWidget):
         self.message = plain_label(look="warning", wrap=True)
         self.message.hide()
         self._title, self._about = plain_label(title, "title"), plain_label(about, "muted", wrap=True)
-        self._stage, self._bar, self.cancel = (
-            ElidedLabel(look="muted"),
-            QProgressBar(textVisible=False),
-            button("Cancel", "tool"),
-        )
-        self._bar.setFixedWidth(140)
-        self._busy = frame(row(self._stage, self._bar, self.cancel))
-        policy = self._busy.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self._busy.setSizePolicy(policy)
-        self._busy.hide()
-        self._busy_soon = QTimer(self, singleShot=True, interval=_BUSY_AFTER)
-        self._busy_soon.timeout.connect(self._busy.show)
+        self._busy = BusyStrip()
         self._task = LatestTask()
         self._shown_for: object = None
-        self.cancel.clicked.connect(self._task.cancel)
+        self._busy.cancel.clicked.connect(self._task.cancel)
         session.changed.connect(self.refresh_if_stale)
 
     @property
@@ -94,8 +81,7 @@ class InsightView(QWidget):
 
         def end() -> None:
             if not self.is_busy:
-                self._busy_soon.stop()
-                self._busy.hide()
+                self._busy.follow(None)
             ended()
 
         def begin(progress: Progress) -> T:
@@ -103,13 +89,8 @@ class InsightView(QWidget):
             return work(progress)
 
         self.say("")
-        self._stepped(Step("Waiting for other work"))
-        self._busy_soon.start()
-        self._task.start(worker or self.session.insight_runner.slow, begin, done, self._failed, self._stepped, end)
-
-    def _stepped(self, step: Step) -> None:
-        self._stage.setText(step.stage)
-        show_step(self._bar, step)
+        self._busy.follow(Step("Waiting for other work"))
+        self._task.start(worker or self.session.insight_runner.slow, begin, done, self._failed, self._busy.follow, end)
 
     def _failed(self, error: Exception) -> None:
         self._shown_for = None if isinstance(error, RubricatorError) else self._shown_for

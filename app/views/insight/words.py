@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import label_colour
-from rubricator.app.views.insight.plots import Bars
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
+from rubricator.app.views.plots import Bars
 from rubricator.app.widgets.common import button, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.documents import Document

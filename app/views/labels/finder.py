@@ -5,14 +5,14 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from rubricator.app.session.session import Session
-from rubricator.app.widgets.choices import Choice, ChoiceList, label_choice
+from rubricator.app.widgets.choices import ChoiceList, creation_choices, label_choice
 from rubricator.app.widgets.common import icon, plain_label
 from rubricator.app.widgets.keys import KeepsEnter, SteersList
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.change_set import ChangeSet
 from rubricator.core.errors import RubricatorError
 from rubricator.core.finding import LabelFinder
-from rubricator.core.labels import Label, format_path, parse_path
+from rubricator.core.labels import Label, parse_path
 
 _MOST_FOUND = 30
 
@@ -65,9 +65,7 @@ class FinderField(QLineEdit):
         if existing := tree.find(path):
             found = list(dict.fromkeys([existing.id, *found]))
         choices = [label_choice(tree, each, "ticked" if each in answer.ticks else "") for each in found]
-        if path and not existing:
-            choices.append(Choice(format_path(path), f"Create “{format_path(path)}”", "a new label"))
-        self.found.show_choices(choices)
+        self.found.show_choices(choices + creation_choices(tree, path))
 
     def _choose(self) -> None:
         review, choice, typed = self._session.review, self.found.chosen, self.text()

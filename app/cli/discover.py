@@ -1,0 +1,53 @@
+"""The command that proposes topics."""
+
+from pathlib import Path
+
+import click
+
+from rubricator.app.cli.edits import find_label
+from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
+from rubricator.app.wording.phrases import sample_note
+from rubricator.app.wording.remedies import for_terminal
+from rubricator.core.discovery.finder import MOST_TOPICS, SAMPLE, TopicFinder
+from rubricator.core.discovery.scheme import Scope
+from rubricator.core.embedding import Embedder
+from rubricator.core.errors import RubricatorError
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.fetching import fetch_encoder
+from rubricator.core.project import Project
+from rubricator.core.scoring import score_backlog
+from rubricator.core.training.retrain import encoder_warning
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.option("--topics", "count", type=click.IntRange(1, MOST_TOPICS), metavar="N", help="How many topics to find.")
+@click.option("--under", metavar="PATH", help="Look only inside that label.")
+@click.option("--unplaced", is_flag=True, help="Look only at the documents that no label fits.")
+@json_flag
+def discover(folder: Path, count: int | None, under: str | None, unplaced: bool, as_json: bool) -> None:
+    """Propose topics for the documents. It needs no label, and stores none."""
+    if under is not None and unplaced:
+        raise RubricatorError("A document inside a label is not unplaced. Give either --under or --unplaced.")
+    with Project.open(folder) as project, progress_bars() as progress:
+        scope = Scope(None if under is None else find_label(project, under), unplaced)
+        encoder = Encoder(fetch_encoder(project.encoder, progress))
+        if scope != Scope() and project.models.active():
+            score_backlog(project, progress, project.documents.sample(SAMPLE))
+        scheme = TopicFinder(project, Embedder(project, encoder)).propose(scope, count, progress)
+        ids = project.documents.external_ids([each for topic in scheme.topics for each in topic.document_ids])
+        parent = project.tree().path(scope.under) if scope.under else ""
+        notes = [for_terminal(encoder_warning(project, encoder.files)), sample_note(scheme)]
+    listed, lines = [], []
+    for place, topic in enumerate(scheme.topics):
+        group, size = topic.group or parent or topic.name, scheme.size([topic])
+        documents = [ids[each] for each in topic.document_ids if each in ids]
+        listed.append(
+            {"name": topic.name, "group": group, "phrases": topic.phrases, "size": size, "documents": documents}
+        )
+        if topic.group and (not place or scheme.topics[place - 1].group != group):
+            lines.append(group)
+        lines.append(f"{size:>8,}  {topic.name}  ({'; '.join(topic.phrases)})")
+    for note in filter(None, notes):
+        click.echo(note, err=True)
+    show(as_json, listed, "\n".join(lines))

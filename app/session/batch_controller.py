@@ -1,0 +1,264 @@
+"""The batch on screen, and the exceptions that a person has marked in it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.session.encoder_loader import EncoderLoader
+from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.threads.latest_task import LatestTask
+from rubricator.app.threads.worker import Worker
+from rubricator.app.wording.phrases import count_of
+from rubricator.app.wording.remedies import for_window
+from rubricator.core.batches import Batch, BatchHistory, BatchSource, plan_batch
+from rubricator.core.change_set import ChangeSet
+from rubricator.core.documents import Document
+from rubricator.core.errors import is_expected
+from rubricator.core.inference.evidence import WordWeight
+from rubricator.core.progress import Progress, Step
+from rubricator.core.project import Project
+from rubricator.core.scoring import Scorer
+from rubricator.core.store.bulk_edits import BatchVerdict
+from rubricator.core.store.journal import Entry
+from rubricator.core.store.models import ModelInfo
+
+_BATCHES_KEPT = 50  # for undo to bring back
+
+
+class Verdict(Enum):
+    FITS = auto()
+    DOES_NOT_FIT = auto()
+    NO_LABEL_FITS = auto()
+    LATER = auto()
+
+
+Mark = Verdict | int  # or the label that the document gets instead
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A batch as it is shown."""
+
+    batch: Batch
+    documents: list[Document]
+    evidence: dict[int, list[WordWeight]]
+    marks: dict[int, Mark] = field(default_factory=dict)  # by document
+
+    def mark(self, row: int) -> Mark:
+        return self.marks.get(self.documents[row].id, Verdict.FITS)
+
+    def marked(self, mark: Mark) -> list[int]:
+        return [each.id for each in self.documents if self.marks.get(each.id, Verdict.FITS) == mark]
+
+
+class BatchController(QObject):
+    changed = Signal()
+    unseen_wanted = Signal(int)  # the first row that has not been on the screen
+    confirmed = Signal(int, int)  # how many answers were saved, and how many documents were exceptions
+    status_message = Signal(str)
+    failed = Signal(object)
+
+    def __init__(self, project: Project, writes: WriteQueue, encoder: EncoderLoader, parent: QObject) -> None:
+        super().__init__(parent)
+        self.source, self.history = BatchSource(), BatchHistory()
+        self.sheet: Sheet | None = None
+        self.row = 0
+        self.unseen: set[int] = set()  # rows that have not been on the screen
+        self.step: Step | None = None
+        self.problem = ""
+        self.is_stale = True  # the next batch is yet to be chosen
+        self._project, self._writes, self._encoder = project, writes, encoder
+        self._worker, self._planning = Worker("batches", self), LatestTask()
+        self._is_saving = False
+        self._saved: dict[tuple[int, str], tuple[BatchSource, BatchHistory, Sheet]] = {}
+        self._scorer: Scorer | None = None  # belongs to the thread
+
+    @property
+    def is_busy(self) -> bool:
+        return self._is_saving or self._planning.is_running
+
+    @property
+    def takes_keys(self) -> bool:
+        """A key pressed between two batches must not answer one that nobody has seen."""
+        return bool(self.sheet) and not (self.is_busy or self.is_stale)
+
+    @property
+    def document(self) -> Document | None:
+        return self.sheet.documents[self.row] if self.sheet else None
+
+    @property
+    def alternatives(self) -> list[int]:
+        listed = self.sheet.batch.alternatives[self.document.id] if self.sheet and self.document else ()
+        return [each for each in listed if each in self._writes.state.tree]
+
+    def choose(self, source: BatchSource) -> None:
+        self.source, self.history = source, replace(self.history, later=frozenset())
+        self.drop()
+
+    def drop(self) -> None:
+        self._planning.drop()
+        self.sheet, self.is_stale, self.step = None, True, None
+        self.changed.emit()
+
+    def select(self, row: int) -> None:
+        if self.sheet and 0 <= row < len(self.sheet.documents) and row != self.row:
+            self.row = row
+            self.changed.emit()
+
+    def saw(self, rows: Collection[int]) -> None:
+        if self.unseen.intersection(rows):
+            self.unseen.difference_update(rows)
+            self.changed.emit()
+
+    def mark(self, mark: Mark, row: int | None = None) -> None:
+        """Giving a row the mark that it has takes the mark away. So does "does not fit", after any other mark."""
+        row = self.row if row is None else row
+        if self.sheet and self.takes_keys and row < len(self.sheet.documents):
+            before = self.sheet.mark(row)
+            is_undone = before == mark or (mark is Verdict.DOES_NOT_FIT and before is not Verdict.FITS)
+            mark = Verdict.FITS if is_undone or mark == self.sheet.batch.label_id else mark
+            marks = self.sheet.marks | {self.sheet.documents[row].id: mark}
+            self.sheet, self.row = replace(self.sheet, marks=marks), row
+            self.changed.emit()
+
+    def skip(self) -> None:
+        if self.sheet and self.takes_keys:
+            self._go_on(self.history.after(self.sheet.batch, (), self.sheet.batch.document_ids))
+
+    def confirm(self) -> None:
+        """Nobody answers for a row that they have not seen, so it first brings any such rows into view."""
+        if not ((sheet := self.sheet) and self.takes_keys):
+            return
+        if self.unseen:
+            self.unseen_wanted.emit(min(self.unseen))
+            return
+        label_id, source, history = sheet.batch.label_id, self.source, self.history
+        given = {
+            Verdict.FITS: frozenset([label_id]),
+            Verdict.DOES_NOT_FIT: None,
+            Verdict.NO_LABEL_FITS: frozenset[int](),
+        }
+        verdicts = {
+            document.id: BatchVerdict(given[mark] if isinstance(mark, Verdict) else frozenset([mark]))
+            for row, document in enumerate(sheet.documents)
+            if (mark := sheet.mark(row)) is not Verdict.LATER
+        }
+        exceptions = verdicts.keys() - sheet.marked(Verdict.FITS)
+
+        def done(count: int) -> None:
+            self._is_saving, state = False, self._writes.state
+            if count and state.undo:
+                self._saved = dict([*self._saved.items()][-_BATCHES_KEPT:]) | {
+                    _key(state.undo): (source, history, sheet)
+                }
+                self.status_message.emit(f"Saved your answers for {count_of(count, 'document')}. Undo takes them back.")
+            self.confirmed.emit(count, len(exceptions))
+            self._go_on(history.after(sheet.batch, exceptions, sheet.marked(Verdict.LATER)))
+
+        def not_done(error: Exception) -> None:
+            self._is_saving = False
+            self.changed.emit()
+            self.failed.emit(error)
+
+        self._is_saving = True
+        self._writes.submit(lambda _: self._project.bulk.answer_batch(label_id, verdicts), done, not_done)
+        self.changed.emit()
+
+    def bring_back(self, undone: Entry) -> bool:
+        """Shows the batch that the entry saved, with its marks. Returns whether it saved one."""
+        if found := self._saved.get(_key(undone)):
+            self._planning.drop()
+            self.source, self.history, self.sheet = found
+            self.row, self.unseen, self.is_stale, self.step = 0, set(), False, None
+            self.changed.emit()
+        return bool(found)
+
+    def follow(self, changes: ChangeSet) -> None:
+        """The batch stays under the person's eyes unless an edit elsewhere has answered or changed part of it."""
+        sheet, tree = self.sheet, self._writes.state.tree
+        is_edit = changes.labels or changes.documents or changes.many_documents
+        if self._is_saving or not (is_edit or (not sheet and (changes.added_documents or changes.models))):
+            return
+        if sheet and self.takes_keys and self._still_stands(sheet, changes):
+            followed = {
+                each: mark if isinstance(mark, Verdict) else tree.successor(mark) or Verdict.DOES_NOT_FIT
+                for each, mark in sheet.marks.items()
+            }
+            self.sheet = replace(sheet, marks=followed)
+            self.changed.emit()
+        else:
+            self.drop()
+
+    def plan(self, model: ModelInfo | None) -> None:
+        """`model` is the active one, if it can run."""
+        source, history = self.source, self.history
+
+        def work(progress: Progress) -> Sheet | None:
+            progress(Step("Choosing documents"))
+            scorer = self._scorer_for(model)
+            batch = plan_batch(
+                self._project, source, history, lambda ids: scorer.score_missing(ids, progress) if scorer else None
+            )
+            if not batch:
+                return None
+            documents, evidence = self._documents_of(batch), dict[int, list[WordWeight]]()
+            if scorer:
+                remapper = scorer.model.remapper(self._project.tree(), self._project.single_label)
+                for each in batch.document_ids:  # one at a time, since attention is large
+                    progress(Step("Finding the evidence", len(evidence), len(documents)))
+                    for prediction in scorer.predict([each], keep=True).values():
+                        evidence[each] = prediction.remapped(remapper).evidence(batch.label_id)
+            return Sheet(batch, documents, evidence) if documents else None
+
+        def done(sheet: Sheet | None, problem: str = "") -> None:
+            self.sheet, self.row, self.step, self.problem = sheet, 0, None, problem
+            self.unseen = set(range(len(sheet.documents) if sheet else 0))
+            self.changed.emit()
+
+        def failed(error: Exception) -> None:
+            done(None, for_window(error) or "Cancelled.")
+            if not is_expected(error):
+                self.failed.emit(error)
+
+        self.is_stale = False
+        self._planning.start(self._worker, work, done, failed, self._stepped)
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        self._planning.cancel()
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def _go_on(self, history: BatchHistory) -> None:
+        self.history, self.is_stale = history, True
+        self.changed.emit()
+
+    def _still_stands(self, sheet: Sheet, changes: ChangeSet) -> bool:
+        tree, ids, label_id = self._writes.state.tree, sheet.batch.document_ids, sheet.batch.label_id
+        now = self._documents_of(sheet.batch) if any(map(changes.touches, ids)) else sheet.documents
+        return label_id in tree and tree.is_leaf(label_id) and _answers_of(now) == _answers_of(sheet.documents)
+
+    def _documents_of(self, batch: Batch) -> list[Document]:
+        return sorted(
+            self._project.documents.many(batch.document_ids), key=lambda each: batch.document_ids.index(each.id)
+        )
+
+    def _scorer_for(self, model: ModelInfo | None) -> Scorer | None:
+        if model != (self._scorer and self._scorer.model):
+            self._scorer = Scorer(self._project, model, self._encoder.require) if model else None
+        return self._scorer
+
+    def _stepped(self, step: Step) -> None:
+        self.step = step
+        self.changed.emit()
+
+
+def _answers_of(documents: list[Document]) -> list[object]:
+    return [(each.id, each.review) for each in documents]
+
+
+def _key(entry: Entry) -> tuple[int, str]:
+    return entry.id, entry.created_at

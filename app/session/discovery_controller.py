@@ -1,0 +1,286 @@
+"""The topics on the Discover page: finding them, a person's edits to them, and making them into labels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.session.encoder_loader import EncoderLoader
+from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.threads.latest_task import LatestTask
+from rubricator.app.threads.worker import Worker
+from rubricator.app.wording.remedies import for_window
+from rubricator.core.analysis.similarity import Vectors
+from rubricator.core.change_set import ChangeSet
+from rubricator.core.discovery.finder import SAMPLE, NoTopics, TopicFinder
+from rubricator.core.discovery.scheme import Scheme, Scope, Topic
+from rubricator.core.embedding import Embedder
+from rubricator.core.errors import is_expected
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.progress import Progress, Step
+from rubricator.core.project import Project
+from rubricator.core.store.journal import Entry
+
+T = TypeVar("T")
+
+_SETTING = "topics"
+_READING_SECONDS = 25.0  # after which the first topics come from what has been read
+_EDITS_KEPT = 100
+_COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 65, 80, 100, 125, 150, 200, 300)
+
+
+@dataclass(frozen=True)
+class TopicEdit:
+    description: str
+    scheme: Scheme  # what stepping over it brings back
+    after_entry: Entry | None  # it is next in line only while the project's journal stands there
+
+
+class DiscoveryController(QObject):
+    """Edits to topics change nothing in the project, so they are kept as a draft and not in the journal."""
+
+    changed = Signal()
+    made_labels = Signal()
+    status_message = Signal(str)
+    failed = Signal(object)
+
+    def __init__(self, project: Project, writes: WriteQueue, encoder: EncoderLoader, parent: QObject) -> None:
+        super().__init__(parent)
+        saved = project.setting(_SETTING)
+        self.scheme = Scheme.from_json(saved["scheme"]) if saved else None
+        self.scope = self.scheme.scope if self.scheme else Scope()
+        self.count: int | None = saved and saved["count"]  # that was asked for
+        self.selection: Topic | str | None = None  # a group is known by its name
+        self.places: dict[int, Vectors] = {}  # on the map, by document
+        self.step: Step | None = None
+        self.problem = ""
+        self._project, self._writes, self._encoder = project, writes, encoder
+        self._made = self.scheme.labels_made(project.labels.seeds()) if self.scheme else {}
+        self._documents: int | None = saved and saved["documents"]  # in the project, when topics were last sought
+        self._is_in_use = bool(self.scheme and (self.scheme.is_edited or self._made))
+        self._is_partly_read: bool = bool(saved and saved["partly_read"])
+        self._wants_map = bool(self.scheme)
+        self._edits: dict[bool, list[TopicEdit]] = {True: [], False: []}  # to undo, and to redo
+        self._worker, self._task, self._mapping = Worker("discovery", self), LatestTask(), LatestTask()
+        self._finder: TopicFinder | None = None  # belongs to the thread
+        self._select_nearest(None)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._task.is_running
+
+    @property
+    def is_mapping(self) -> bool:
+        return self._mapping.is_running
+
+    @property
+    def selected_topics(self) -> list[Topic]:
+        topics = self.scheme.topics if self.scheme and not self.is_busy else ()
+        return [each for each in topics if self.selection in (each, each.group)]
+
+    @property
+    def counts_on_offer(self) -> list[int]:
+        """Numbers of topics, from coarse to fine. The one in use is among them."""
+        documents = sum(len(topic.document_ids) for topic in self.scheme.topics) if self.scheme else 0
+        return sorted({each for each in _COUNTS if 3 * each <= documents} | {self.count_in_use})
+
+    @property
+    def count_in_use(self) -> int:
+        return self.count if self.count and self.is_busy else len(self.scheme.topics) if self.scheme else 0
+
+    def next_count(self, step: int) -> int | None:
+        offered = self.counts_on_offer
+        place = offered.index(self.count_in_use) + step
+        return offered[place] if 0 <= place < len(offered) else None
+
+    def label_of(self, topic: Topic) -> int | None:
+        label_id = self._made.get(topic.document_ids)
+        return label_id if label_id in self._writes.state.tree else None
+
+    def unmade(self, topics: Sequence[Topic] | None = None) -> list[Topic]:
+        everything = self.scheme.topics if self.scheme and not self.is_busy else ()
+        return [each for each in (everything if topics is None else topics) if not self.label_of(each)]
+
+    def is_outdated(self, embedded: int) -> bool:
+        documents = self._writes.state.counts.documents
+        return documents != self._documents or (self._is_partly_read and embedded >= min(documents, SAMPLE))
+
+    def keep_up(self, embedded: int) -> None:
+        """Topics that a person has begun to work with are replaced only when they ask."""
+        if self.is_busy or not self._encoder.current:
+            return
+        if self.is_outdated(embedded) and not (self._is_in_use and self.scheme):
+            self.find(self.scope, self.count)
+        elif self._wants_map:
+            self._lay_out()
+
+    def follow(self, changes: ChangeSet) -> None:
+        if self.scope.under and self.scope.under not in self._writes.state.tree:
+            heir = self._writes.state.tree.successor(self.scope.under)
+            self.scope = Scope(heir)
+            if not heir:
+                self._task.drop()
+                self.scheme, self.count, self.selection, self._documents = None, None, None, None
+        if changes.labels and self.scheme:
+            self._made = self.scheme.labels_made(self._project.labels.seeds())
+        self.changed.emit()
+
+    def select(self, selection: Topic | str) -> None:
+        if selection != self.selection:
+            self.selection, self._is_in_use = selection, True
+            self.changed.emit()
+
+    def find(self, scope: Scope, count: int | None = None) -> None:
+        is_same_sample = scope == self.scope and self._documents == self._writes.state.counts.documents
+        earlier = self.scheme.sampled if self.scheme and is_same_sample and self._is_partly_read else 0
+
+        def work(finder: TopicFinder, progress: Progress) -> tuple[Scheme, bool]:
+            sample = SAMPLE if scope.under else finder.sample_within(1 if earlier else _READING_SECONDS, progress)
+            return finder.propose(scope, count, progress, sample=max(sample, earlier)), sample < SAMPLE
+
+        def done(found: tuple[Scheme, bool]) -> None:
+            scheme, self._is_partly_read = found
+            if self.scheme and self.scheme.is_edited:
+                self.status_message.emit("These are new topics. Undo brings back the ones that you edited.")
+            self.selection = None
+            self._apply("Find topics", scheme, undoable=self._is_in_use)
+            self._is_in_use = False
+
+        def found_none() -> None:
+            if self.scheme and self._is_in_use:
+                self._remember("Find topics", self.scheme, undo=True)
+            self.scheme = self.selection = None
+
+        self.scope, self.count, self._documents = scope, count, self._writes.state.counts.documents
+        if self._encoder.current:
+            self._run(self._encoder.current, work, done, found_none)
+        else:
+            self._documents, self._is_in_use = None, False
+            self.changed.emit()
+
+    def edit(self, description: str, edited: Scheme, select: Topic | str | None = None) -> None:
+        place = self.scheme.topics.index(topics[0]) if self.scheme and (topics := self.selected_topics) else 0
+        self._is_in_use, self.selection = True, select or (edited.topics[place:] or edited.topics or (None,))[0]
+        self._apply(description, edited)
+        self.status_message.emit(f"Done: {description}.")
+
+    def split(self, topic: Topic) -> None:
+        if not ((scheme := self.scheme) and self._encoder.current):
+            return
+
+        def done(edited: Scheme) -> None:
+            self.edit(f"Split the topic {topic.name}", edited, edited.topics[scheme.topics.index(topic)])
+
+        self._run(self._encoder.current, lambda finder, progress: finder.split(scheme, topic, progress), done)
+
+    def make_labels(self, topics: Sequence[Topic], then: Callable[[list[int]], object] = lambda _: None) -> None:
+        if not (scheme := self.scheme):
+            return
+
+        def done(label_ids: list[int]) -> None:
+            if entry := self._writes.state.undo:
+                self.status_message.emit(f"Done: {entry.description}. No document has been given an answer.")
+            self.made_labels.emit()
+            then(label_ids)
+
+        self._is_in_use = True
+        labels = self._project.labels
+        self._writes.submit(lambda _: labels.add_from_topics(scheme.as_labels(topics, self._project.tree())), done)
+
+    def next_edit(self, *, undo: bool) -> TopicEdit | None:
+        edits = [] if self.is_busy or self._writes.unfinished else self._edits[undo]
+        return edits[-1] if edits and edits[-1].after_entry == self._writes.state.undo else None
+
+    def step_edit(self, *, undo: bool) -> None:
+        if edit := self.next_edit(undo=undo):
+            self._edits[undo].pop()
+            if self.scheme:
+                self._remember(edit.description, self.scheme, undo=not undo)
+            self.scope, self.count, self._is_in_use = edit.scheme.scope, len(edit.scheme.topics), True
+            self._show(edit.scheme)
+            self.status_message.emit(f"{'Undid' if undo else 'Redid'}: {edit.description}.")
+
+    def cancel(self) -> None:
+        self._task.cancel()
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def _apply(self, description: str, scheme: Scheme, *, undoable: bool = True) -> None:
+        if self.scheme and undoable:
+            self._remember(description, self.scheme, undo=True)
+        self._edits[False] = []
+        self._show(scheme)
+
+    def _remember(self, description: str, scheme: Scheme, *, undo: bool) -> None:
+        edit = TopicEdit(description, scheme, self._writes.state.undo)
+        self._edits[undo] = [*self._edits[undo][-_EDITS_KEPT:], edit]
+
+    def _show(self, scheme: Scheme) -> None:
+        self.scheme, self.problem, self._made = scheme, "", scheme.labels_made(self._project.labels.seeds())
+        self._select_nearest(self.selection)
+        if any(each not in self.places for topic in scheme.topics for each in topic.document_ids):
+            self._mapping.drop()
+            self.places, self._wants_map = {}, True
+        saved = {"count": self.count, "documents": self._documents, "partly_read": self._is_partly_read}
+        self._writes.submit(lambda _: self._project.set_setting(_SETTING, saved | {"scheme": scheme.as_json()}))
+        self.changed.emit()
+
+    def _select_nearest(self, wanted: Topic | str | None) -> None:
+        """A topic that was renamed or moved is the one with the same documents."""
+        topics, groups = (self.scheme.topics, self.scheme.groups) if self.scheme else ((), [])
+        same = (each for each in topics if isinstance(wanted, Topic) and each.document_ids == wanted.document_ids)
+        self.selection = wanted if wanted in groups else next(same, topics[0] if topics else None)
+
+    def _run(
+        self,
+        encoder: Encoder,
+        work: Callable[[TopicFinder, Progress], T],
+        done: Callable[[T], object],
+        refused: Callable[[], object] = lambda: None,
+    ) -> None:
+        def ended() -> None:
+            self.step = self.step if self.is_busy else None
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, NoTopics):
+                refused()
+            if self.scheme:
+                self.scope, self.count = self.scheme.scope, len(self.scheme.topics)
+            self.problem = for_window(error) or "The search for topics was cancelled."
+            self.changed.emit()
+            if not is_expected(error):
+                self.failed.emit(error)
+
+        self._wants_map |= self._mapping.is_running
+        self._mapping.drop()
+        self.problem, self.step = "", Step("Starting")
+        self._task.start(
+            self._worker, lambda progress: work(self._finder_for(encoder), progress), done, failed, self._stepped, ended
+        )
+        self.changed.emit()
+
+    def _lay_out(self) -> None:
+        def done(places: dict[int, Vectors]) -> None:
+            self.places = places
+            self.changed.emit()
+
+        def failed(error: Exception) -> None:
+            self.changed.emit()
+            self.failed.emit(error)
+
+        self._wants_map = False
+        if (scheme := self.scheme) and (encoder := self._encoder.current):
+            self._mapping.start(
+                self._worker, lambda progress: self._finder_for(encoder).lay_out(scheme, progress), done, failed
+            )
+
+    def _finder_for(self, encoder: Encoder) -> TopicFinder:
+        if not self._finder or self._finder.embedder.encoder is not encoder:
+            self._finder = TopicFinder(self._project, Embedder(self._project, encoder))
+        return self._finder
+
+    def _stepped(self, step: Step) -> None:
+        self.step = step
+        self.changed.emit()

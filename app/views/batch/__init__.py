@@ -1,0 +1,145 @@
+"""Batch review: one label, and about twenty documents to confirm together."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QLabel, QStackedLayout
+
+from rubricator.app.session.batch_controller import Sheet, Verdict
+from rubricator.app.session.session import Session
+from rubricator.app.settings.preferences import Preferences
+from rubricator.app.settings.theme import label_colour
+from rubricator.app.views.batch.rows import BatchRows
+from rubricator.app.views.batch.side import SidePanel
+from rubricator.app.widgets.busy import BusyStrip
+from rubricator.app.widgets.common import (
+    STRETCH,
+    ActionButton,
+    ElidedLabel,
+    column,
+    empty_state,
+    frame,
+    no_documents,
+    plain_label,
+    row,
+    swatch,
+)
+from rubricator.app.widgets.keys import is_typing
+from rubricator.app.wording.phrases import count_of
+from rubricator.core.batches import BatchSource
+
+
+class BatchPage(QFrame):
+    def __init__(self, session: Session, actions: Mapping[str, QAction], preferences: Preferences) -> None:
+        super().__init__()
+        self._session, self._batches = session, session.batches
+        self.setProperty("look", "page")
+        self._swatch, self.title, self.about = QLabel(), ElidedLabel(look="title"), ElidedLabel(look="muted")
+        self.rows, self.side = BatchRows(session, actions, preferences), SidePanel(session, actions)
+        self.confirm = ActionButton(actions["batch_confirm"], "", "primary")
+        self.confirm.setMinimumWidth(190)
+        self._busy, self._busy_when_empty = BusyStrip(), BusyStrip()
+        heading = row(self._swatch, self.title, 8, self.about, STRETCH, margins=(16, 8, 12, 6))
+        tools = row(
+            ActionButton(actions["batch_choose"], "Choose a label…"),
+            ActionButton(actions["undo"], "", "tool"),
+            STRETCH,
+            self._busy,
+            ActionButton(actions["batch_skip"], "Skip the batch"),
+            self.confirm,
+            margins=(16, 8, 16, 8),
+        )
+        self._sheet = frame(row(column(heading, self.rows, frame(tools, "footer"), spacing=0), self.side, spacing=0))
+        self.why_empty = plain_label(look="verdict", wrap=True)
+        self.why_empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.why_empty.setFixedWidth(620)
+        self._ways_on = {
+            name: ActionButton(actions[name], text)
+            for name, text in (
+                ("batch_all", "Review all labels"),
+                ("page_review", "Go to Review"),
+                ("page_discover", "Go to Discover"),
+            )
+        }
+        self._empty, self._no_documents = (
+            empty_state("", self.why_empty, self._busy_when_empty, *self._ways_on.values()),
+            no_documents(actions),
+        )
+        self._pages = QStackedLayout(self)
+        for page in (self._empty, self._no_documents, self._sheet):
+            self._pages.addWidget(page)
+        self.setFocusProxy(self.rows)
+        for busy in (self._busy, self._busy_when_empty):
+            busy.cancel.clicked.connect(self._batches.cancel)
+        for changed in (self._batches.changed, session.changed, session.model_status_changed):
+            changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Each row has a letter."""
+        if is_typing(event) and Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z and not event.isAutoRepeat():
+            is_for_later = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._batches.mark(Verdict.LATER if is_for_later else Verdict.DOES_NOT_FIT, event.key() - Qt.Key.Key_A)
+        else:
+            super().keyPressEvent(event)
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        session, batches, sheet = self._session, self._batches, self._batches.sheet
+        is_shown = sheet and sheet.batch.label_id in session.tree
+        page = self._sheet if is_shown else self._empty if session.state.counts.documents else self._no_documents
+        if page is not self._pages.currentWidget():
+            self._pages.setCurrentWidget(page)
+            self.setFocus()
+        for busy in (self._busy, self._busy_when_empty):
+            busy.follow(batches.step)
+        if sheet and is_shown:
+            self._show(sheet)
+            return
+        self.why_empty.setText(self._why_empty())
+        is_waiting = session.tree and (batches.is_stale or batches.is_busy)
+        is_narrowed = batches.source != BatchSource() or batches.history.later or batches.problem
+        offered = "page_discover" if not session.tree else "batch_all" if is_narrowed else "page_review"
+        for name, way in self._ways_on.items():
+            way.setVisible(name == offered and not is_waiting)
+        self._busy_when_empty.keep_room(bool(is_waiting))
+
+    def _show(self, sheet: Sheet) -> None:
+        tree, batch, batches = self._session.tree, sheet.batch, self._batches
+        self._swatch.setPixmap(swatch(label_colour(tree[batch.label_id])))
+        self.title.setText(tree.path(batch.label_id))
+        if batch.sorts_parent and batch.sorts_parent in tree:
+            self.about.setText(
+                f"You are sorting the documents of {tree[batch.sorts_parent].name}. Mark the exceptions."
+            )
+        else:
+            self.about.setText("Press the letter of each row that does not belong.")
+        fits = len(sheet.marked(Verdict.FITS))
+        self.confirm.setText(
+            f"Show {len(batches.unseen)} more  ↵" if batches.unseen else f"Confirm {fits} of {len(sheet.documents)}  ↵"
+        )
+        self.rows.refresh()
+        self.side.refresh()
+
+    def _why_empty(self) -> str:
+        session, batches = self._session, self._batches
+        if not session.tree:
+            return "Batch review needs labels. Discover can propose some from your documents."
+        if batches.is_stale or batches.is_busy:
+            return (
+                "The model is learning the new labels." if session.awaits_model else "The next batch is being chosen."
+            )
+        if batches.problem:
+            return batches.problem
+        if not session.model:
+            return "Batch review sorts documents by the model's suggestions, and there is no model yet."
+        source, later = batches.source, len(batches.history.later)
+        if source.caption or (source.label_id and source.label_id in session.tree):
+            said = f"No more documents are waiting in {source.caption or session.tree.path(source.label_id or 0)}."
+        else:
+            said = "No more documents are waiting for a batch. Review has any that were marked as exceptions too often."
+        return f"{said} You left {count_of(later, 'document')} for later." if later else said

@@ -1,0 +1,182 @@
+"""A batch's documents as rows: a letter, a tick, the most telling passage with its evidence, and any exception."""
+
+from collections.abc import Mapping
+from string import ascii_uppercase
+
+from PySide6.QtCore import QRect, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QAction,
+    QColor,
+    QContextMenuEvent,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPalette,
+    QResizeEvent,
+    QTextDocument,
+)
+from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from rubricator.app.session.batch_controller import Mark, Sheet, Verdict
+from rubricator.app.session.session import Session
+from rubricator.app.settings.preferences import Preferences
+from rubricator.app.settings.theme import label_colour, theme
+from rubricator.app.widgets.common import one_line, pop_up
+from rubricator.app.widgets.keys import is_typing
+from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
+from rubricator.app.widgets.passage import shaded_passage
+from rubricator.core.documents import Document
+
+_MENU = ("batch_mark", "batch_give", "batch_none", "batch_later", "batch_open")
+_CAPTIONS = {
+    Verdict.FITS: "",
+    Verdict.DOES_NOT_FIT: "Not this label",
+    Verdict.NO_LABEL_FITS: "No label fits",
+    Verdict.LATER: "Left for later",
+}
+_GUTTER, _CAPTION, _PADDING = 62, 150, 2  # pixels
+_SMALLER_BY = 3  # points, than a document that is read alone
+
+
+class BatchRows(QListWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction], preferences: Preferences) -> None:
+        super().__init__()
+        self._session, self._batches, self._preferences = session, session.batches, preferences
+        self._menu = [actions[name] for name in _MENU]
+        self.passages: list[QTextDocument] = []
+        self._shown: tuple[list[Document], QColor, int] | None = None
+        self.setAccessibleName("Documents of the batch")
+        self.setProperty("look", "plain")
+        self.setItemDelegate(_Painter(self))
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.currentRowChanged.connect(self._batches.select)
+        self.verticalScrollBar().valueChanged.connect(self._tell_seen)
+        self._batches.unseen_wanted.connect(self._bring_up)
+        preferences.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        if not ((sheet := self._batches.sheet) and self.isVisible()):
+            return
+        colour = label_colour(self._session.tree[sheet.batch.label_id])
+        if (wanted := (sheet.documents, colour, self._preferences.text_size)) != self._shown:
+            self._shown = wanted
+            self._fill(sheet, colour)
+        if self.currentRow() != self._batches.row:
+            self.setCurrentRow(self._batches.row)
+        self.viewport().update()
+        self._tell_seen()
+
+    def mark(self, row: int) -> Mark:
+        sheet = self._batches.sheet
+        return sheet.mark(row) if sheet and row < len(sheet.documents) else Verdict.FITS
+
+    def caption(self, row: int) -> str:
+        mark, tree = self.mark(row), self._session.tree
+        return _CAPTIONS[mark] if isinstance(mark, Verdict) else f"→ {tree[mark].name}" if mark in tree else ""
+
+    def laid_out(self, row: int) -> QTextDocument:
+        passage, width = self.passages[row], max(80, self.viewport().width() - _GUTTER - _CAPTION)
+        if passage.textWidth() != width:
+            passage.setTextWidth(width)
+        return passage
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_typing(event):
+            event.ignore()  # for the page, and no search of the list
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if event.position().x() < _GUTTER:
+            self._toggle_at(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._toggle_at(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        pop_up(self, self._menu, event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.doItemsLayout()
+        self._tell_seen()
+
+    def _toggle_at(self, event: QMouseEvent) -> None:
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and (index := self.indexAt(event.position().toPoint())).isValid()
+        ):
+            self._batches.mark(Verdict.DOES_NOT_FIT, index.row())
+
+    def _fill(self, sheet: Sheet, colour: QColor) -> None:
+        font = self.font()
+        font.setPointSize(max(font.pointSize(), self._preferences.text_size - _SMALLER_BY))
+        with QSignalBlocker(self), QSignalBlocker(self.verticalScrollBar()):
+            self.clear()
+            self.passages = [
+                shaded_passage(each.text, sheet.evidence.get(each.id, []), colour, font) for each in sheet.documents
+            ]
+            self.addItems([one_line(each.toPlainText()) for each in self.passages])
+        self.scrollToTop()
+        self.doItemsLayout()
+
+    def _bring_up(self, row: int) -> None:
+        self.scrollToItem(self.item(row), QListWidget.ScrollHint.PositionAtTop)
+        self._batches.select(row)
+        self._batches.saw([row])  # even if it is taller than the window
+
+    def _tell_seen(self) -> None:
+        sheet = self._batches.sheet
+        if self.isVisible() and sheet and self._shown and self._shown[0] == sheet.documents:
+            room = self.viewport().rect().adjusted(0, -2 * _PADDING, 0, 2 * _PADDING)
+            areas = {row: self.visualItemRect(self.item(row)) for row in self._batches.unseen}
+            self._batches.saw(
+                [row for row, area in areas.items() if room.top() <= area.top() and area.bottom() <= room.bottom()]
+            )
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, rows: BatchRows) -> None:
+        super().__init__(rows)
+        self._rows = rows
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, round(self._rows.laid_out(index.row()).size().height()) + 2 * _PADDING + 1)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row, area, colours = index.row(), option.rect, theme()
+        passage, fits = self._rows.laid_out(row), self._rows.mark(row) is Verdict.FITS
+        line = QRect(area.left(), area.top() + _PADDING, area.width(), QFontMetrics(passage.defaultFont()).height())
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(area.left(), area.bottom(), area.width(), 1, QColor(colours.hover))
+        if not fits:
+            painter.fillRect(area.adjusted(0, 0, 0, -1), QColor(colours.warning_back))
+        if option.state & QStyle.StateFlag.State_Selected:
+            if fits:
+                painter.fillRect(area, QColor(colours.hover))
+            painter.fillRect(area.left(), area.top(), 3, area.height(), QColor(colours.accent))
+        paint_line(
+            painter, QRect(16, line.top(), 20, line.height()), ascii_uppercase[row], smaller(option.font), colours.muted
+        )
+        box = QRectF(36, line.center().y() - 6, 14, 14)
+        paint_rounded(painter, box, QColor(colours.good if fits else colours.warning), 3)
+        painter.setPen(QColor(colours.page))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "✓" if fits else "✕")
+        paint_line(
+            painter,
+            line.adjusted(area.width() - _CAPTION + 8, 0, -6, 0),
+            self._rows.caption(row),
+            option.font,
+            colours.warning,
+        )
+        context = QAbstractTextDocumentLayout.PaintContext()
+        context.palette.setColor(QPalette.ColorRole.Text, QColor(colours.text if fits else colours.muted))
+        painter.translate(_GUTTER, line.top())
+        passage.documentLayout().draw(painter, context)
+        painter.restore()

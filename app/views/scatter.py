@@ -1,0 +1,123 @@
+"""A map of documents to zoom into, with captions, and a lasso to pick documents with."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+
+from rubricator.app.settings.theme import theme
+from rubricator.app.views.plots import Plot
+from rubricator.app.widgets.common import one_line
+from rubricator.app.widgets.painting import paint_rounded, smaller
+from rubricator.core.analysis.layout import inside
+
+_WIDEST_CAPTION = 190  # pixels
+_CAPTION_SHIFTS = (0, -1, 1)  # lines
+
+
+class _LassoBox(pyqtgraph.ViewBox):  # type: ignore[misc]
+    def __init__(self, closed: Callable[[Any], object]) -> None:
+        super().__init__(enableMenu=False)
+        self.lassoing, self.close_lasso = False, closed
+        self._outline: list[tuple[float, float]] = []
+        self._line = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(theme().accent, width=2))
+        self._line.setZValue(10)
+        self.addItem(self._line, ignoreBounds=True)
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        if not (self._outline or self.lassoing or event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
+            super().mouseDragEvent(event, axis)
+            return
+        event.accept()
+        place = self.mapSceneToView(event.scenePos())
+        self._outline.append((place.x(), place.y()))
+        self._line.setData(*np.array(self._outline).T)
+        if event.isFinish():
+            outline, self._outline = np.array(self._outline), []
+            self._line.clear()
+            self.close_lasso(outline)
+
+
+class Scatter(Plot):
+    """The points are drawn into one image, which is many times quicker than an item for each."""
+
+    def __init__(
+        self, opened: Callable[[int], object], described: Callable[[int], str], lassoed: Callable[[Any], object]
+    ) -> None:
+        box = _LassoBox(lambda outline: lassoed(inside(self.points, outline)))
+        super().__init__("Map of the corpus", opened, viewBox=box)
+        self.box, self._described = box, described
+        self.points, self._colours = np.zeros((0, 2), np.float32), np.zeros(0, np.uint32)
+        self._order = np.zeros(0, int)
+        self._image = pyqtgraph.ImageItem(axisOrder="row-major")
+        self._names: Sequence[tuple[str, Any]] = ()
+        box.addItem(self._image, ignoreBounds=True)
+        box.setMouseEnabled(True, True)
+        for side in ("left", "bottom"):
+            self.getPlotItem().hideAxis(side)
+        box.sigRangeChanged.connect(self.draw)
+        box.sigResized.connect(self.draw)
+
+    def show_points(self, points: Any) -> None:
+        self.points, self._order = points, np.zeros(0, int)
+        across, up = zip(points.min(0).tolist(), points.max(0).tolist(), strict=True)
+        self.box.setRange(xRange=across, yRange=up, padding=0.06)
+
+    def colour_in(self, colours: Any, in_front: Any, names: Sequence[tuple[str, Any]]) -> None:
+        """`colours` holds RGBA bytes for each point. `names` pairs captions with places, the foremost first."""
+        self._colours, self._order = (
+            np.ascontiguousarray(colours, np.uint8).view(np.uint32)[:, 0],
+            np.argsort(in_front, kind="stable"),
+        )
+        self._names = names
+        self.draw()
+
+    def draw(self) -> None:
+        area, width, height = self.box.viewRect(), max(8, int(self.box.width())), max(8, int(self.box.height()))
+        pixels = (
+            (self.points[self._order] - (area.left(), area.top())) * (width / area.width(), height / area.height())
+        ).astype(int)
+        shown = ((pixels >= 0) & (pixels < (width - 6, height - 6))).all(1)
+        starts, colours = pixels[shown, 1] * width + pixels[shown, 0], self._colours[self._order[shown]]
+        image, size = np.zeros(width * height, np.uint32), 2 if len(starts) > 20_000 else 3 if len(starts) > 3000 else 5
+        for offset in (down * width + across for down in range(size) for across in range(size)):
+            image[starts + offset] = colours
+        self._image.setImage(image.view(np.uint8).reshape(height, width, 4), autoLevels=False)
+        self._image.setRect(area)
+        self.viewport().update()
+
+    def captions(self) -> list[tuple[str, QRectF]]:
+        """Where each is drawn. One that would cover an earlier one moves a line, or else waits for a closer view."""
+        metrics, frame = QFontMetrics(smaller(self.font())), self.box.sceneBoundingRect()
+        placed: list[tuple[str, QRectF]] = []
+        for name, place in self._names:
+            centre = self.box.mapViewToScene(QPointF(*map(float, place)))
+            if not frame.contains(centre):
+                continue
+            text = metrics.elidedText(one_line(name), Qt.TextElideMode.ElideRight, _WIDEST_CAPTION)
+            area = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
+            area.moveCenter(centre)
+            area.moveLeft(max(frame.left(), min(area.left(), frame.right() - area.width())))
+            for shifted in (area.translated(0, lines * (area.height() + 1)) for lines in _CAPTION_SHIFTS):
+                if frame.contains(shifted) and not any(shifted.intersects(other) for _, other in placed):
+                    placed.append((text, shifted))
+                    break
+        return placed
+
+    def drawForeground(self, painter: QPainter, _area: QRectF | QRect) -> None:
+        backing = QColor(theme().page)
+        backing.setAlpha(190)
+        painter.setFont(smaller(self.font()))
+        for text, area in self.captions():
+            paint_rounded(painter, area, backing, 3)
+            painter.setPen(QColor(theme().text))
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+
+    def index_at(self, place: QPointF) -> int | None:
+        return self._nearest(self.points, place)
+
+    def tip_of(self, index: int) -> str:
+        return self._described(index)

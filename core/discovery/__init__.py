@@ -1,0 +1,1 @@
+"""Topic discovery: proposing labels from the documents themselves."""

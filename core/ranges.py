@@ -1,0 +1,73 @@
+"""Ranges of numbers and of dates, over values as people's files write them."""
+
+import math
+import re
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from email.utils import parsedate
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.filters import ColumnFilter
+
+Key = tuple[float, ...]  # a number, or as much as is known of a year, a month and a day
+
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](0?[1-9]|1[0-2])(?:[-/.](0?[1-9]|[12]\d|3[01]))?(?:$|[ t])", re.IGNORECASE)
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?:$|[ ,])")
+
+
+def values_in_range(values: Collection[str], wanted: ColumnFilter) -> set[str]:
+    """The column holds numbers or dates, whichever more of its values are. Its other values are in no range."""
+    numbers = {value: key for value in values if (key := _number(value))}
+    as_date = _date_reader([value for value in values if value not in numbers], wanted.column)
+    dates = {value: key for value in values if value not in numbers and (key := as_date(value))}
+    if not (numbers or dates):
+        raise RubricatorError(
+            f"The column '{wanted.column}' holds no numbers such as 1250.5, and no dates such as 2026-03-31."
+        )
+    are_dates = len(dates) > len(numbers)
+    low, high = (_bound(written.strip(), wanted.column, are_dates) for written in (wanted.value, wanted.upper))
+    # A bound of "2026-03" takes in all of March.
+    return {
+        value for value, key in (dates if are_dates else numbers).items() if low <= key and key[: len(high)] <= high
+    }
+
+
+def _bound(written: str, column: str, is_date: bool) -> Key:
+    if not written:
+        return ()
+    key = _number(written) if not is_date or re.fullmatch(r"\d{4}", written) else _year_first(written)
+    if key is None:
+        kind = "dates. Write a date year first, such as 2026-03-31" if is_date else "numbers. Write one such as 1250.5"
+        raise RubricatorError(f"'{written}' cannot be compared with '{column}', which holds {kind}.")
+    return key
+
+
+def _number(written: str) -> Key | None:
+    return (number,) if _NUMBER.fullmatch(written) and math.isfinite(number := float(written)) else None
+
+
+def _year_first(written: str) -> Key | None:
+    found = _YEAR_FIRST.match(written)
+    return tuple(int(part) for part in found.groups() if part) if found else None
+
+
+def _date_reader(values: Collection[str], column: str) -> Callable[[str], Key | None]:
+    """The column's own values say whether 03/04/2026 has its day first. If they cannot, nothing is guessed."""
+    found = [each for value in values if (each := _YEAR_LAST.match(value))]
+    day_first = any(int(each[1]) > 12 or each[2] == "." for each in found)
+    month_first = any(int(each[3]) > 12 for each in found)
+    if day_first == month_first and (unclear := next((each for each in found if int(each[1]) != int(each[3])), None)):
+        raise RubricatorError(
+            f"The dates in '{column}', such as {unclear[0].strip(' ,')}, may have the day or the month first. "
+            "Write them year first in your file, and import it again."
+        )
+
+    def read(written: str) -> Key | None:
+        if parts := _YEAR_LAST.match(written):
+            return tuple(map(int, parts.group(4, 3, 1) if day_first else parts.group(4, 1, 3)))
+        with suppress(TypeError):  # an e-mail's date, or else none
+            return _year_first(written) or parsedate(written)[:3]  # type: ignore[index]
+        return None
+
+    return read

@@ -1,0 +1,130 @@
+"""Topic discovery: agreement with the true classes, the names, labels made from topics, new subjects, and speed."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+
+from data_sets import add_shrink_flag, load, open_cache, parser, print_table, shrunk
+from driven_window import peak_memory
+from sklearn.metrics import normalized_mutual_info_score
+
+from rubricator.core.discovery.finder import SAMPLE, TopicFinder
+from rubricator.core.discovery.scheme import Scope
+from rubricator.core.discovery.scopes import unplaced
+from rubricator.core.embedding import Embedder
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import import_files
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.fetching import fetch_encoder
+from rubricator.core.inference.predictor import Predictor
+from rubricator.core.progress import silent
+from rubricator.core.project import Project
+from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.retrain import retrain
+
+DOCUMENTS = {"banking77": 6000, "clinc150": 6000}
+OTHER_SETS_DOCUMENTS = 3000
+LABELLED = 600
+
+
+def new_project(arguments, name, rows):
+    """With no labels, and the benchmark's cache."""
+    folder, file = arguments.work / f"discovery-{name}", arguments.work / "discovery.jsonl"
+    shutil.rmtree(folder, ignore_errors=True)
+    project = Project.create(folder, single_label=True, encoder=arguments.encoder)
+    project.cache_folder = arguments.work
+    with file.open("w", encoding="utf-8") as out:
+        out.writelines(json.dumps(row) + "\n" for row in rows)
+    import_files(project, [Source(file)])
+    return project
+
+
+def measure_topics(arguments, name, cache, trainer):
+    """A document with several classes counts for its first."""
+    data_set = load(arguments.data, name, tuning=arguments.tuning)
+    examples = data_set.draw(DOCUMENTS.get(name, OTHER_SETS_DOCUMENTS), 0)
+    classes = {number: each.yes[0] for number, each in enumerate(examples, 1)}
+    with new_project(arguments, name, ({"text": each.text} for each in examples)) as project:
+        scheme = TopicFinder(project, Embedder(project, cache.encoder)).propose(Scope(), len(set(classes.values())))
+        pairs = [(classes[each], topic.name) for topic in scheme.topics for each in topic.document_ids]
+        main = [Counter(map(classes.get, topic.document_ids)).most_common(1)[0][0] for topic in scheme.topics]
+        print(f"\n{name}")
+        for topic, label_id in zip(scheme.topics, main, strict=True):
+            print(f"{len(topic.document_ids):>6}  {topic.group} / {topic.name}  [{data_set.tree.path(label_id)}]")
+        meaning = dict(
+            zip(project.labels.add_from_topics(scheme.as_labels(scheme.topics, project.tree())), main, strict=True)
+        )
+        model = retrain(project, trainer)
+        assert not (model.examples or project.documents.counts().reviewed)
+        predictor = Predictor(project.models_folder / model.id, lambda: cache.encoder)
+        test = data_set.test if name in DOCUMENTS else data_set.test[:400]
+        found = predictor.predict_encoded(cache.encode([each.text for each in test]), attention=False)
+    right = [meaning[one.suggestion.labels[0]] in each.yes for one, each in zip(found, test, strict=True)]
+    agreement = normalized_mutual_info_score(*zip(*pairs, strict=True))
+    return [name, len(examples), len(scheme.topics), f"{100 * agreement:.1f}", f"{100 * sum(right) / len(right):.1f}"]
+
+
+def measure_new_subjects(arguments, name, cache):
+    """Every tenth class is never labelled."""
+    data_set = load(arguments.data, name, tuning=arguments.tuning)
+    examples = data_set.draw(DOCUMENTS[name], 0)
+    new = set(sorted({each.yes[0] for each in examples})[::10])
+    rows = [
+        {
+            "text": each.text,
+            "labels": [] if each.yes[0] in new or number >= shrunk(LABELLED, arguments) else [str(each.yes[0])],
+        }
+        for number, each in enumerate(examples)
+    ]
+    with new_project(arguments, name, rows) as project:
+        found = set(unplaced(project, Embedder(project, cache.encoder), project.documents.ids(), silent))
+    truly = {number for number, each in enumerate(examples, 1) if each.yes[0] in new}
+    hits = len(found & truly)
+    return [name, f"{len(truly) / len(rows):.0%}", f"{hits / max(1, len(found)):.0%}", f"{hits / len(truly):.0%}"]
+
+
+def time_topics(folder):
+    """In a process of its own, for its memory. The first run includes importing scikit-learn."""
+    with Project.open(folder) as project:
+        embedder, seconds = Embedder(project, Encoder(fetch_encoder(project.encoder))), []
+        first, second = TopicFinder(project, embedder), TopicFinder(project, embedder)
+        for finder, count in ((first, None), (second, None), (second, 30)):
+            started = time.perf_counter()
+            finder.propose(Scope(), count)
+            seconds.append(f"{time.perf_counter() - started:.1f}")
+    print(json.dumps([*seconds, peak_memory() // 10**6]))
+
+
+def measure_speed(arguments, count, cache):
+    """Each document joins two Banking77 messages."""
+    texts = [each.text for each in load(arguments.data, "banking77").pool]
+    rows = ({"text": f"{texts[n % len(texts)]} {texts[(n // len(texts) + 7 * n) % len(texts)]}"} for n in range(count))
+    with new_project(arguments, "speed", rows) as project:
+        Embedder(project, cache.encoder).vectors(project.documents.sample(SAMPLE))
+    line = [sys.executable, "-c", "import sys, discovery; discovery.time_topics(sys.argv[1])", project.folder.resolve()]
+    return [count, *json.loads(subprocess.check_output(line, cwd=sys.path[0]))]
+
+
+def main():
+    flags = parser(__doc__)
+    flags.add_argument("--sets", nargs="*", default=["banking77", "clinc150", "20ng", "arxiv"])
+    flags.add_argument("--sizes", type=int, nargs="*", default=[10_000, 1_000_000])
+    flags.add_argument("--tuning", action="store_true", help="score on held-out training rows instead of the test rows")
+    add_shrink_flag(flags)
+    arguments = flags.parse_args()
+    cache = open_cache(arguments)
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    with TrainerProcess() as trainer:
+        rows = [measure_topics(arguments, name, cache, trainer) for name in arguments.sets]
+    print_table(["Set", "Documents", "Topics", "NMI", "Other documents given their class's topic"], rows)
+    rows = [measure_new_subjects(arguments, name, cache) for name in arguments.sets if name in DOCUMENTS]
+    print_table(["Set", "New among all", "New among the unplaced", "Of the new, found"], rows)
+    rows = [measure_speed(arguments, count, cache) for count in arguments.sizes]
+    print_table(["Documents", "First time (s)", "Again (s)", "Another number of topics (s)", "Peak memory (MB)"], rows)
+
+
+if __name__ == "__main__":
+    main()
