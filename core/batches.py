@@ -146,4 +146,8 @@ class _Planner:
         if only_sorting or (self._single_label and review.yes):
             return np.isin(self._leaves, list(below))
         is_open = np.isin(self._leaves, list(unknown))
-        return is_open if forced or not review.yes else is_open & (scores >= _ALSO_LIKELY)
+        if forced or not review.yes:
+            return is_open
+        for place in np.flatnonzero(is_open := is_open & (scores >= _ALSO_LIKELY)):
+            is_open[place] = not any(review.says_no_to(each, tree) for each in tree.ancestors(self._leaves[place]))
+        return is_open

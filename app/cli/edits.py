@@ -43,10 +43,10 @@ def list_(project: Project, as_json: bool) -> None:
         {
             "path": tree.path(label.id),
             "description": label.description,
+            "guideline": label.guideline,
             "colour": COLOURS[label.colour % len(COLOURS)],
             "documents": counts.get(label.id, 0),
         }
-        | ({"guideline": label.guideline} if label.guideline else {})
         for label in tree
     ]
     lines = [f"{each['documents']:>8,}  {each['path']}  {each['description']}".rstrip() for each in listed]

@@ -65,7 +65,7 @@ class BatchController(QObject):
         self.source, self.history = BatchSource(), BatchHistory()
         self.sheet: Sheet | None = None
         self.row = 0
-        self.unseen: set[int] = set()  # rows that have not been on the screen
+        self.unseen: frozenset[int] = frozenset()  # rows that have not been on the screen
         self.step: Step | None = None
         self.problem = ""
         self.is_stale = True  # the next batch is yet to be chosen
@@ -109,7 +109,7 @@ class BatchController(QObject):
 
     def saw(self, rows: Collection[int]) -> None:
         if self.unseen.intersection(rows):
-            self.unseen.difference_update(rows)
+            self.unseen = self.unseen.difference(rows)
             self.changed.emit()
 
     def mark(self, mark: Mark, row: int | None = None) -> None:
@@ -171,7 +171,7 @@ class BatchController(QObject):
         if found := self._saved.get(_key(undone)):
             self._planning.drop()
             self.source, self.history, self.sheet = found
-            self.row, self.unseen, self.is_stale, self.step = 0, set(), False, None
+            self.row, self.unseen, self.is_stale, self.step = 0, frozenset(), False, None
             self.changed.emit()
         return bool(found)
 
@@ -214,7 +214,7 @@ class BatchController(QObject):
 
         def done(sheet: Sheet | None, problem: str = "") -> None:
             self.sheet, self.row, self.step, self.problem = sheet, 0, None, problem
-            self.unseen = set(range(len(sheet.documents) if sheet else 0))
+            self.unseen = frozenset(range(len(sheet.documents) if sheet else 0))
             self.changed.emit()
 
         def failed(error: Exception) -> None:

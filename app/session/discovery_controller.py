@@ -61,6 +61,7 @@ class DiscoveryController(QObject):
         self._is_in_use = bool(self.scheme and (self.scheme.is_edited or self._made))
         self._is_partly_read: bool = bool(saved and saved["partly_read"])
         self._wants_map = bool(self.scheme)
+        self._unsaved_drafts = 0
         self._edits: dict[bool, list[TopicEdit]] = {True: [], False: []}  # to undo, and to redo
         self._worker, self._task, self._mapping = Worker("discovery", self), LatestTask(), LatestTask()
         self._finder: TopicFinder | None = None  # belongs to the thread
@@ -184,12 +185,12 @@ class DiscoveryController(QObject):
             self.made_labels.emit()
             then(label_ids)
 
-        self._is_in_use = True
+        self._is_in_use, self._edits[False] = True, []
         labels = self._project.labels
         self._writes.submit(lambda _: labels.add_from_topics(scheme.as_labels(topics, self._project.tree())), done)
 
     def next_edit(self, *, undo: bool) -> TopicEdit | None:
-        edits = [] if self.is_busy or self._writes.unfinished else self._edits[undo]
+        edits = [] if self.is_busy or self._writes.unfinished > self._unsaved_drafts else self._edits[undo]
         return edits[-1] if edits and edits[-1].after_entry == self._writes.state.undo else None
 
     def step_edit(self, *, undo: bool) -> None:
@@ -223,9 +224,20 @@ class DiscoveryController(QObject):
         if any(each not in self.places for topic in scheme.topics for each in topic.document_ids):
             self._mapping.drop()
             self.places, self._wants_map = {}, True
-        saved = {"count": self.count, "documents": self._documents, "partly_read": self._is_partly_read}
-        self._writes.submit(lambda _: self._project.set_setting(_SETTING, saved | {"scheme": scheme.as_json()}))
+        self._save_draft(scheme)
         self.changed.emit()
+
+    def _save_draft(self, scheme: Scheme) -> None:
+        def ended(error: Exception | None) -> None:
+            self._unsaved_drafts -= 1
+            if error:
+                self.failed.emit(error)
+
+        saved = {"count": self.count, "documents": self._documents, "partly_read": self._is_partly_read}
+        self._unsaved_drafts += 1
+        self._writes.submit(
+            lambda _: self._project.set_setting(_SETTING, saved | {"scheme": scheme.as_json()}), ended, ended
+        )
 
     def _select_nearest(self, wanted: Topic | str | None) -> None:
         """A topic that was renamed or moved is the one with the same documents."""

@@ -41,6 +41,7 @@ class StatusLine(QFrame):
         session.status_message.connect(self._tell)
         session.rows_changed.connect(self._refresh)
         session.model_status_changed.connect(self._refresh)
+        session.discovery.changed.connect(self._refresh)
         self._refresh()
 
     def _tell(self, message: str) -> None:
@@ -50,7 +51,8 @@ class StatusLine(QFrame):
     def _refresh(self) -> None:
         session, scoring = self._session, self._session.scoring
         scored, total = scoring.scored if session.model else scoring.embedded, session.state.counts.documents
-        behind = scoring.device and not scoring.problem and 0 < scored < total
+        is_discovering = session.discovery.is_busy or session.discovery.is_mapping  # which reads documents itself
+        behind = scoring.device and not scoring.problem and 0 < scored < total and not is_discovering
         paused = scoring.is_paused and scored < total
         counted = f"{'Scored' if session.model else 'Read'} {scored:,} of {total:,}" if behind else ""
         retraining = "Retraining in the background" if session.training.is_in_background else ""

@@ -97,7 +97,7 @@ def queue_name(queue: Queue, tree: LabelTree, *, is_blind: bool = False) -> str:
 
 
 def model_name(model: ModelInfo) -> str:
-    source = count_of(model.examples, "example") if model.examples else "label names"
+    source = count_of(model.examples, "example") if model.examples else "the labels alone"
     recipe = "" if model.recipe == "quick" else f" ({model.recipe})"
     return f"Model {model.number}: {HEADS[model.head]}{recipe} from {source}"
 

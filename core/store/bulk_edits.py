@@ -204,7 +204,7 @@ class BulkEdits:
 
     def _amended(self, document: Document, yes: frozenset[int], no: frozenset[int] = frozenset()) -> Review:
         if not document.review or document.state is not State.REVIEWED:
-            return self._finished(document, yes, horizon=0)
+            return replace(self._finished(document, yes, horizon=0), no=no)
         old = document.review.apart_from(document.disputed)
         decided = {
             "yes": yes - (document.disputed & document.labels),

@@ -71,7 +71,7 @@ def cases_of(project: Project, suggestions: Mapping[int, Suggestion], progress: 
             if review.state is State.REVIEWED and (review.origin is not Origin.BULK or review.came_labelled):
                 fair = review.drawn_at_random or (imports_are_fair and review.came_labelled)
                 given, unknown = tree.most_specific(review.yes), review.unknown_labels(tree)
-                cases.append(Case(document_id, given, unknown, suggestions[document_id], fair))
+                cases.append(Case(document_id, given, unknown, suggestions[document_id], fair, review.is_partial))
     return cases
 
 

@@ -43,9 +43,13 @@ def test_text_is_readable_on_the_strongest_highlight_of_every_colour(colours):
         assert contrast([colours.shade * over + (1 - colours.shade) * under for over, under in pairs], text) >= 4.5
 
 
+def test_no_two_places_in_the_palette_have_one_colour():
+    assert len({palette_colour(place).name() for place in range(300)}) == 300
+
+
 def test_every_page_fits_a_small_screen_and_every_control_has_a_name(opened):
     opened.keys("Ctrl+Shift+H")
-    for key in ("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Ctrl+6"):
+    for key in ("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Ctrl+6", "Ctrl+1"):
         opened.keys(key)
         least = opened.window.minimumSizeHint()
         assert least.width() <= 1280 and least.height() <= 660

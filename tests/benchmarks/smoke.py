@@ -27,6 +27,7 @@ from rubricator.core.project import Project
 HERE = Path(__file__).parent
 ON_ENCODER, ON_TRANSFORMER = (f"data --work work --encoder ./{name}" for name in ("encoder", "transformer"))
 TINY_RUNS = {
+    "batch_review": f"{ON_ENCODER} --shrink 30",
     "departures": f"{ON_ENCODER} --sets arxiv",
     "discovery": f"{ON_ENCODER} --sets banking77 --sizes 200 --shrink 10",
     "encoding": f"{ON_TRANSFORMER} --sets banking77",

@@ -52,4 +52,4 @@ def ids_of(project, *paths):
 
 def contents(project):
     """Everything that people put into a project."""
-    return list(project.tree()), project.tree().heirs, list(project.documents)
+    return list(project.tree()), project.tree().heirs, project.labels.seeds(), list(project.documents)

@@ -153,12 +153,13 @@ class Person:
         return [each.cursor.selectedText() for each in self.bench.document.pane.extraSelections()]
 
     def _focused(self):
-        if front := QApplication.activePopupWidget() or QApplication.activeModalWidget():
-            return front.focusWidget() or front
-        if not self.window.isActiveWindow():
-            with self._qtbot.waitActive(self.window):
-                self.window.activateWindow()
-        return self.window.focusWidget() or self.window
+        if popup := QApplication.activePopupWidget():
+            return popup.focusWidget() or popup
+        front = QApplication.activeModalWidget() or self.window
+        if QApplication.activeWindow() is not front:
+            front.activateWindow()
+            self.wait(lambda: QApplication.activeWindow() is front)
+        return front.focusWidget() or front
 
 
 @pytest.fixture(scope="session")

@@ -40,12 +40,13 @@ class BatchPage(QFrame):
         self.confirm = ActionButton(actions["batch_confirm"], "", "primary")
         self.confirm.setMinimumWidth(190)
         self._busy, self._busy_when_empty = BusyStrip(), BusyStrip()
-        heading = row(self._swatch, self.title, 8, self.about, STRETCH, margins=(16, 8, 12, 6))
+        self._busy.keep_room(False)
+        self._busy.cancel.setProperty("look", "link")  # no taller than the title
+        heading = row(self._swatch, self.title, 8, self.about, STRETCH, self._busy, margins=(16, 8, 12, 6))
         tools = row(
             ActionButton(actions["batch_choose"], "Choose a label…"),
             ActionButton(actions["undo"], "", "tool"),
             STRETCH,
-            self._busy,
             ActionButton(actions["batch_skip"], "Skip the batch"),
             self.confirm,
             margins=(16, 8, 16, 8),

@@ -36,7 +36,7 @@ _CAPTIONS = {
     Verdict.NO_LABEL_FITS: "No label fits",
     Verdict.LATER: "Left for later",
 }
-_GUTTER, _CAPTION, _PADDING = 62, 150, 2  # pixels
+_GUTTER, _CAPTION, _PADDING = 62, 150, 3  # pixels
 _SMALLER_BY = 3  # points, than a document that is read alone
 
 

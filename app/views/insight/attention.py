@@ -63,7 +63,8 @@ class AttentionView(InsightView):
         side = frame(
             column(self.scores, self.terms, heading("Attention to the top words, by label", self.heat), spacing=6)
         )
-        side.setFixedWidth(390)
+        side.setMinimumWidth(280)
+        side.setMaximumWidth(390)
         tools = row(self.view, self.other, STRETCH, self.edit, self.reset)
         self.lay_out(row(column(tools, row(self.text, self.other_text, self.copy)), side, spacing=14))
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)

@@ -163,7 +163,9 @@ def test_editing_the_tree_and_stepping_through_the_journal(command, as_json, pro
     assert as_json("labels", folder, "remove", "Repay", "--dry-run") == {"path": "Repay", "documents": 2}
     assert as_json("labels", folder, "remove", "Praise") == {"path": "Praise", "documents": 1}
     as_json("labels", folder, "recolour", "Repay", "teal")
-    assert {"path": "Repay", "description": "", "colour": "teal", "documents": 2} in as_json("labels", folder, "list")
+    assert {"path": "Repay", "description": "", "guideline": "", "colour": "teal", "documents": 2} in as_json(
+        "labels", folder, "list"
+    )
     lines = [json.loads(line) for line in command("predict", folder, file, "--evidence", 1)[1].splitlines()]
     assert [line["labels"] for line in lines[:4]] == [["Repay"], ["Billing/Invoice"], ["Shipping/Delay"], ["Repay"]]
     assert lines[3]["evidence"]["Repay"] and "Praise" not in lines[4]["scores"]
@@ -258,3 +260,20 @@ def test_the_command_and_the_trainer_share_a_log_that_holds_no_text(command, pro
     logged = log.read_text(encoding="utf-8")
     assert "rubricator train started" in logged and "The trainer started" in logged and "Traceback" in logged
     assert "confidential" not in logged
+
+
+def test_discovering_splitting_and_guidelines(command, as_json, new_project):
+    project = new_project(labels=None)
+    assert "no documents" in command("discover", project.folder)[2]
+    add(project, messages(50, labelled=False))
+    topics = as_json("discover", project.folder, "--topics", 5)
+    assert len({each["name"] for each in topics}) == 5 and all(each["group"] and each["phrases"] for each in topics)
+    assert sorted(each for topic in topics for each in topic["documents"]) == sorted(row["id"] for row in messages(50))
+    assert as_json("labels", project.folder, "list") == []
+    add(project, [row | {"labels": ["Billing"]} for row in messages(50) if "Billing" in row["labels"][0]])
+    inside = as_json("discover", project.folder, "--under", "Billing", "--topics", 2)
+    assert [(each["group"], each["size"]) for each in inside] == [("Billing", 10)] * 2
+    assert as_json("labels", project.folder, "split", "Billing", "Refund", "Invoice")["documents"] == 20
+    as_json("labels", project.folder, "guideline", "Billing/Refund", "One\nTwo")
+    listed = {each["path"]: each["guideline"] for each in as_json("labels", project.folder, "list")}
+    assert listed == {"Billing": "", "Billing/Invoice": "", "Billing/Refund": "One\nTwo"}

@@ -7,6 +7,7 @@ from corpus import add, contents, ids_of, messages
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
 from rubricator.core.project import Project
+from rubricator.core.store.bulk_edits import BatchVerdict
 
 
 def random_edit(project, chance):
@@ -34,6 +35,7 @@ def random_edit(project, chance):
 
 def workbench_edit(project, chance, documents, labels):
     (one, other), some = chance.sample(labels, 2), chance.sample(documents, chance.randint(0, len(documents)))
+    verdicts = [BatchVerdict(yes) for yes in (None, frozenset(), frozenset([one]), frozenset([other]))]
     edits = [
         lambda: project.labels.change(one, name=chance.choice(["Refund", "Delay", "1"]), colour=chance.randint(0, 8)),
         lambda: project.labels.add_all({("Billing", "Refund"): str(chance.random()), ("More", "1"): ""}, "tree.csv"),
@@ -42,6 +44,10 @@ def workbench_edit(project, chance, documents, labels):
         lambda: project.labels.remove(one, whole_branch=chance.random() < 0.5),
         lambda: project.bulk.add_label(some, one, replace_other=chance.random() < 0.5),
         lambda: project.bulk.remove_label(some, one),
+        lambda: project.labels.change(one, guideline=chance.choice(["", "First line\nSecond line"])),
+        lambda: project.labels.split(one, ["1", str(chance.random())]),
+        lambda: project.labels.add_from_topics({("More", chance.choice("12")): some}),
+        lambda: project.bulk.answer_batch(one, {each: chance.choice(verdicts) for each in some}),
         lambda: project.bulk.delete(some[:2]),
         lambda: some and project.bulk.answer_alike(some[0], some[1:3], frozenset([one]), max(labels)),
         lambda: some and project.mark(some[0], flagged=chance.random() < 0.5, note=chance.choice([None, "", "why?"])),
@@ -63,6 +69,7 @@ def test_random_edits_undo_and_redo_exactly_across_a_restart(new_project, seed):
                 history.append(contents(project))
         assert contents(project) == history[-1]
         tree = project.tree()
+        assert len({(label.parent_id, label.colour) for label in tree}) == len(tree)
         assert not project.single_label or all(len(tree.most_specific(each.labels)) < 2 for each in project.documents)
     project.close()
     with Project.open(project.folder) as reopened:

@@ -1,0 +1,144 @@
+import json
+import random
+
+import pytest
+from corpus import PATHS, add, contents, ids_of, messages
+
+from rubricator.core.analysis.phrases import PhraseIndex, overlap
+from rubricator.core.browsing import find_documents
+from rubricator.core.discovery.finder import NoTopics, TopicFinder
+from rubricator.core.discovery.scheme import Scheme, Scope
+from rubricator.core.embedding import Embedder
+from rubricator.core.errors import RubricatorError
+from rubricator.core.filters import Filter
+from rubricator.core.insight.corpus_map import map_corpus
+from rubricator.core.predicting import load_predictor
+from rubricator.core.training.options import TrainOptions
+from rubricator.core.training.retrain import retrain, snapshot
+
+SUBJECTS = list(PATHS)
+
+
+def subjects_of(topic):
+    return {SUBJECTS[(each - 1) % len(SUBJECTS)] for each in topic.document_ids}
+
+
+@pytest.fixture
+def bare(new_project):
+    return new_project(labels=None, single_label=True)
+
+
+@pytest.fixture
+def finder(bare, encoder):
+    return TopicFinder(bare, Embedder(bare, encoder))
+
+
+@pytest.fixture
+def scheme(bare, finder):
+    add(bare, messages(100, labelled=False))
+    return finder.propose(Scope(), 5)
+
+
+def test_topics_are_the_subjects_and_nothing_is_stored(scheme, bare):
+    assert sorted(map(sorted, map(subjects_of, scheme.topics))) == [[each] for each in sorted(SUBJECTS)]
+    assert sorted(each for topic in scheme.topics for each in topic.document_ids) == list(range(1, 101))
+    assert all(topic.group and topic.phrases for topic in scheme.topics)
+    assert not bare.tree() and not bare.documents.counts().reviewed
+    assert Scheme.from_json(json.loads(json.dumps(scheme.as_json()))) == scheme
+
+
+@pytest.mark.parametrize("count", [1, 2, 37, 100])
+def test_there_are_as_many_topics_as_asked_for_each_with_its_own_name(scheme, finder, count):
+    assert len({topic.name.casefold() for topic in finder.propose(Scope(), count).topics}) == count
+
+
+def test_a_sample_stands_for_the_whole_corpus(scheme, finder):
+    sampled = finder.propose(Scope(), 5, sample=50)
+    assert sampled.is_sample and sampled.size(sampled.topics) == 100
+    assert sum(len(topic.document_ids) for topic in sampled.topics) == 50
+
+
+@pytest.mark.parametrize(
+    ("texts", "said"),
+    [
+        ([], "no documents"),
+        (["refund", "late", "thanks"], "has 3 documents"),
+        (["my order is late"] * 40, "too much alike"),
+        ([f"my order {number} is late and slow and overdue today" for number in range(40)], "too much alike"),
+    ],
+)
+def test_too_few_or_alike_documents_get_a_sentence(bare, finder, texts, said):
+    if texts:
+        add(bare, [{"id": str(number), "text": text} for number, text in enumerate(texts)])
+    with pytest.raises(NoTopics, match=said):
+        finder.propose(Scope())
+
+
+def test_labels_from_topics_suggest_from_their_documents_whatever_their_names(scheme, bare, trainer):
+    for number, topic in enumerate(scheme.topics):
+        scheme = scheme.renamed(topic, f"x{number}")
+    before = contents(bare)
+    made = bare.labels.add_from_topics(scheme.as_labels(scheme.topics, bare.tree()))
+    model = retrain(bare, trainer)
+    assert (model.examples, bare.documents.counts().reviewed) == (0, 0)
+    predictions = load_predictor(bare.models_folder / model.id).predict([row["text"] for row in messages(20, seed=5)])
+    meaning = dict(zip(made, map(subjects_of, scheme.topics), strict=True))
+    assert [meaning[each.suggestion.labels[0]] for each in predictions] == [{each} for each in SUBJECTS * 4]
+    bare.journal.undo()
+    assert contents(bare) == before
+
+
+def test_an_answer_overrules_a_seed(scheme, bare):
+    first, second, *_ = bare.labels.add_from_topics(scheme.as_labels(scheme.topics, bare.tree()))
+    document_id = scheme.topics[0].document_ids[0]
+    assert (document_id, [first]) in [(each.document_id, each.yes) for each in snapshot(bare, TrainOptions()).seeds]
+    bare.review(document_id, frozenset([second]))
+    assert document_id not in [each.document_id for each in snapshot(bare, TrainOptions()).seeds]
+
+
+def test_merging_and_splitting_lose_no_document(scheme, finder):
+    one, other, *_ = scheme.topics
+    merged = scheme.merged(one, other)
+    (both,) = set(merged.topics) - set(scheme.topics)
+    halves = set(finder.split(merged, both).topics) - set(merged.topics)
+    assert {frozenset(each.document_ids) for each in halves} == {frozenset(each.document_ids) for each in (one, other)}
+    with pytest.raises(RubricatorError, match="already named"):
+        scheme.renamed(one, other.name.upper())
+
+
+def test_topics_inside_a_label_go_under_it(project, encoder):
+    add(project, [row | {"labels": [row["labels"][0].split("/")[0]]} for row in messages(100)])
+    (shipping,) = ids_of(project, "Shipping")
+    scheme = TopicFinder(project, Embedder(project, encoder)).propose(Scope(under=shipping), 2)
+    assert sorted(map(sorted, map(subjects_of, scheme.topics))) == [["damage"], ["delay"]]
+    assert {path[:-1] for path in scheme.as_labels(scheme.topics, project.tree())} == {("Shipping",)}
+
+
+def test_a_new_subject_is_found_among_the_unplaced(bare, finder):
+    rows = messages(200)
+    add(bare, [row | {"labels": []} if number >= 100 or number % 5 == 3 else row for number, row in enumerate(rows)])
+    (topic,) = finder.propose(Scope(unplaced=True), 1).topics
+    new = [each for each in topic.document_ids if each % 5 == 4]
+    assert len(new) == 40 and len(topic.document_ids) <= 50
+
+
+def test_the_map_and_likeness_need_no_model(scheme, bare):
+    assert len(map_corpus(bare).points) == 100
+    assert {each % 5 for each in find_documents(bare, Filter(like=1))[:10]} == {1}
+
+
+@pytest.mark.parametrize(
+    ("phrase", "other", "joint"),
+    [("Exchange rate", "lost card", " "), ("обменный курс", "потеря карты", " "), ("汇率查询", "银行卡丢", "")],
+)
+def test_key_phrases_are_kept_as_written_in_any_script(phrase, other, joint):
+    chance, index = random.Random(0), PhraseIndex()
+    noise = ["aa", "bb", "cc", "dd", "ee", "ff"] if joint else list("天地人山水火")
+    for each in (phrase, other):
+        index.add_cluster([joint.join([chance.choice(noise), each, chance.choice(noise)]) for _ in range(40)], 40)
+    assert index.best([0], 3)[0].written == phrase
+
+
+@pytest.mark.parametrize(("one", "other"), [("cash withdrawal", "withdrawals"), ("ATMs", "ATM's")])
+def test_a_name_does_not_say_one_word_twice(one, other):
+    assert overlap(one, other) and not overlap(one, "card with a fee")

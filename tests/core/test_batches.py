@@ -1,0 +1,116 @@
+import pytest
+from corpus import add, contents, ids_of, messages
+
+from rubricator.core.batches import BATCH_SIZE, BatchHistory, BatchSource, plan_batch
+from rubricator.core.browsing import find_documents
+from rubricator.core.documents import Origin, State
+from rubricator.core.errors import RubricatorError
+from rubricator.core.filters import Filter, Show
+from rubricator.core.inference.evidence import WordWeight, telling_passage
+from rubricator.core.insight.assessment import assess
+from rubricator.core.scoring import score_backlog
+from rubricator.core.store.bulk_edits import BatchVerdict
+from rubricator.core.training.retrain import retrain
+
+
+def confirm(project, batch):
+    project.bulk.answer_batch(
+        batch.label_id, dict.fromkeys(batch.document_ids, BatchVerdict(frozenset([batch.label_id])))
+    )
+
+
+def learn(project, trainer):
+    retrain(project, trainer)
+    score_backlog(project)
+
+
+@pytest.mark.parametrize("single_label", [True, False])
+def test_batches_take_turns_until_every_document_has_its_label(new_project, trainer, single_label):
+    project, history, rows, sizes = new_project(single_label=single_label), BatchHistory(), messages(125), []
+    add(project, messages(125, labelled=False))
+    learn(project, trainer)
+    while batch := plan_batch(project, BatchSource(), history):
+        sizes.append(len(batch.document_ids))
+        confirm(project, batch)
+        history = history.after(batch, (), ())
+    assert sizes == [BATCH_SIZE] * 5 + [5] * 5
+    assert [each.labels for each in project.documents] == [ids_of(project, *row["labels"]) for row in rows]
+
+
+def test_a_refused_document_comes_back_under_another_label_and_a_postponed_one_does_not(new_project, trainer):
+    project = new_project(single_label=True)
+    add(project, messages(1, labelled=False))
+    learn(project, trainer)
+    first = plan_batch(project, BatchSource(), BatchHistory())
+    second = plan_batch(project, BatchSource(), BatchHistory().after(first, [1], ()))
+    assert second.label_id == first.alternatives[1][0]
+    assert plan_batch(project, BatchSource(), BatchHistory().after(first, (), [1])) is None
+
+
+def test_in_a_multi_label_project_a_batch_decides_its_label_alone(project):
+    add(project, messages(4, labelled=False))
+    (refund,), (praise,), (delay,) = (ids_of(project, each) for each in ("Billing/Refund", "Praise", "Shipping/Delay"))
+    project.review(4, frozenset([delay]))
+    before, tree, fits = contents(project), project.tree(), BatchVerdict(frozenset([refund]))
+    project.bulk.answer_batch(refund, {1: fits, 2: BatchVerdict(None), 3: BatchVerdict(frozenset([praise])), 4: fits})
+    reviews = [each.review for each in project.documents]
+    assert [each.yes for each in reviews] == [{refund}, set(), {praise}, {refund, delay}]
+    assert [each.says_no_to(refund, tree) for each in reviews] == [False, True, True, False]
+    assert [each.decides(delay, tree) for each in reviews] == [False, False, False, True]
+    assert {each.origin for each in reviews} == {Origin.APP}
+    assert find_documents(project, Filter(show=Show.PARTIAL)) == [1, 2, 3]
+    assert find_documents(project, Filter(show=Show.NO_LABEL)) == []
+    project.journal.undo()
+    assert contents(project) == before
+
+
+def test_in_a_single_label_project_a_bare_exception_is_no_answer(new_project):
+    project = new_project(single_label=True)
+    add(project, messages(2, labelled=False))
+    project.bulk.answer_batch(*ids_of(project, "Praise"), {1: BatchVerdict(None), 2: BatchVerdict(frozenset())})
+    assert [each.state for each in project.documents] == [State.UNSEEN, State.REVIEWED]
+
+
+def test_answers_for_single_labels_do_not_flatter_the_model(project, trainer):
+    add(project, messages(60, labelled=False))
+    for label_id, first in zip(
+        map(min, (ids_of(project, "Billing/Refund"), ids_of(project, "Praise"))), (1, 5), strict=True
+    ):
+        project.bulk.answer_batch(label_id, dict.fromkeys(range(first, 61, 5), BatchVerdict(frozenset([label_id]))))
+    project.bulk.answer_batch(label_id, dict.fromkeys(range(2, 61, 5), BatchVerdict(None)))
+    assert assess(project, retrain(project, trainer)).documents == 0
+
+
+@pytest.mark.parametrize("single_label", [True, False])
+def test_a_split_label_stays_on_its_documents_until_they_are_sorted(new_project, trainer, single_label):
+    project = new_project(labels=None, single_label=single_label)
+    add(
+        project, [row | {"labels": ["Shipping" if "Shipping" in row["labels"][0] else "Other"]} for row in messages(30)]
+    )
+    (shipping,) = ids_of(project, "Shipping")
+    delay, damage = project.labels.split(shipping, ["Delay", "Damage"])
+    assert project.documents.count_by_label()[shipping] == 12
+    learn(project, trainer)
+    while batch := plan_batch(project, BatchSource(shipping), BatchHistory()):
+        assert batch.sorts_parent == shipping
+        confirm(project, batch)
+    assert [find_documents(project, Filter(label=each)) for each in (delay, damage)] == [
+        [*range(3, 31, 5)],
+        [*range(4, 31, 5)],
+    ]
+    assert not project.documents.count_by_label().get(shipping)
+
+
+@pytest.mark.parametrize("names", [["A", "a"], ["refund"], [" "], []])
+def test_a_split_needs_new_names(project, names):
+    before = contents(project)
+    with pytest.raises(RubricatorError):
+        project.labels.split(*ids_of(project, "Billing"), names)
+    assert contents(project) == before
+
+
+def test_a_long_text_shows_the_passage_with_the_most_weight():
+    text = "Nothing here. " * 50 + "The parcel is late. " + "Nothing here. " * 50
+    late = text.index("late")
+    start, end = telling_passage(text, [WordWeight(late, late + 4, 0.8), WordWeight(0, 7, 0.2)], 120)
+    assert text[start:end].startswith("The parcel is late.") and end - start == 120
