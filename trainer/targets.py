@@ -16,21 +16,41 @@ class Targets:
     yes: Tensor  # [examples, outputs], 1 or 0
     known: Tensor  # [examples, outputs], false where the decision is unknown
     single_label: bool
+    rivals: Tensor | None = None  # [examples, outputs], the outputs that a partial answer's labels were picked from
 
     def __len__(self) -> int:
         return len(self.yes)
 
     def __getitem__(self, rows: Tensor) -> "Targets":
-        return replace(self, yes=self.yes[rows], known=self.known[rows])
+        return replace(
+            self, yes=self.yes[rows], known=self.known[rows], rivals=None if self.rivals is None else self.rivals[rows]
+        )
 
     def to(self, device: torch.device) -> "Targets":
-        return replace(self, yes=self.yes.to(device), known=self.known.to(device))
+        return replace(
+            self,
+            yes=self.yes.to(device),
+            known=self.known.to(device),
+            rivals=None if self.rivals is None else self.rivals.to(device),
+        )
 
     def loss(self, logits: Tensor) -> Tensor:
-        """Summed over the examples. An unknown decision neither adds to it nor gets a gradient."""
+        """Summed over the examples. An unknown decision is never taken for a no.
+
+        Partial answers are nearly all a yes, and alone would teach that every label fits every document. So their
+        labels must also rank above their rivals.
+        """
         if self.single_label:
-            return -(logits.masked_fill(~self.known, -1e9).log_softmax(-1) * self.yes).sum()
-        return (binary_cross_entropy_with_logits(logits, self.yes, reduction="none") * self.known).sum()  # GLEN (16)
+            return self._ranking_loss(logits, self.known)
+        each = binary_cross_entropy_with_logits(logits, self.yes, reduction="none") * self.known  # GLEN (16)
+        if self.rivals is None:
+            return each.sum()
+        # A label that was given in place of a refused one was never asked about, so it says nothing of the odds.
+        has_refusal = (self.rivals & self.known & (self.yes == 0)).any(1, keepdim=True)
+        return (each * (1 - has_refusal * self.yes)).sum() + self._ranking_loss(logits, self.rivals)
+
+    def _ranking_loss(self, logits: Tensor, among: Tensor) -> Tensor:
+        return -(logits.masked_fill(~among, -1e9).log_softmax(-1) * self.yes * among).sum()
 
 
 def choose_outputs(tree: LabelTree, examples: Sequence[Example], single_label: bool) -> list[int | None]:
@@ -47,8 +67,13 @@ def make_targets(
     column = {label_id: place for place, label_id in enumerate(outputs)}
     yes = torch.zeros(len(examples), len(outputs))
     known = torch.ones(len(examples), len(outputs), dtype=torch.bool)
+    rivals = torch.zeros_like(known)
     for row, example in enumerate(examples):
         given: frozenset[int | None] = tree.most_specific(example.yes) or frozenset([None])
         yes[row, [column[label_id] for label_id in given if label_id in column]] = 1
         known[row, [column[label_id] for label_id in example.unknown if label_id in column]] = False
-    return Targets(yes, known, single_label)
+        if example.is_partial:
+            below = {each for label_id in tree.most_specific(example.yes) for each in tree.branch(label_id)} - given
+            rivals[row] = True
+            rivals[row, [column[label_id] for label_id in below if label_id in column]] = False
+    return Targets(yes, known, single_label, rivals if rivals.any() else None)

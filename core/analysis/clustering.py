@@ -11,7 +11,7 @@ from rubricator.core.analysis.similarity import Vectors, unit
 
 Assignment = NDArray[np.intp]  # each row's cluster, counted from 0
 
-_NEIGHBOURS = 10
+_NEIGHBOURS = 14
 _ROWS_A_NEIGHBOUR = 25  # a small corpus has fewer true neighbours
 _NEIGHBOURS_SHARE = 0.85
 _ROUNDS = 10

@@ -23,9 +23,6 @@ class Case:
     unknown: frozenset[int]
     suggestion: Suggestion
     fair: bool = True  # it was not chosen for being hard, or for being anything else
-    is_partial: bool = (
-        False  # it was answered for single labels, so a wrong suggestion could not count against the model
-    )
 
     @property
     def suggested(self) -> frozenset[int]:

@@ -67,7 +67,6 @@ def assess(
         project.tree(),
         project.single_label,
     )
-    cases = [case for case in cases if not case.is_partial]
     shown = cases if len(cases) >= FEWEST_DOCUMENTS else []
     return Assessment(
         model,

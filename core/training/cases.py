@@ -62,16 +62,20 @@ def held_out_suggestions(
 
 
 def cases_of(project: Project, suggestions: Mapping[int, Suggestion], progress: Progress = silent) -> list[Case]:
-    """Answers given in bulk are left out: nobody read those documents, and some answers were the model's own."""
+    """Answers given in bulk are left out: nobody read those documents, and some answers were the model's own.
+
+    So are answers for single labels, against which a wrong suggestion could never count.
+    """
     tree, imports_are_fair = project.tree(), not project.documents.any_imported_draws()
     cases: list[Case] = []
     for some in chunks(sorted(suggestions)):
         progress(Step("Comparing with your answers", len(cases), len(suggestions)))
         for document_id, review in project.documents.reviews(some).items():
-            if review.state is State.REVIEWED and (review.origin is not Origin.BULK or review.came_labelled):
+            is_whole = review.state is State.REVIEWED and not review.is_partial
+            if is_whole and (review.origin is not Origin.BULK or review.came_labelled):
                 fair = review.drawn_at_random or (imports_are_fair and review.came_labelled)
                 given, unknown = tree.most_specific(review.yes), review.unknown_labels(tree)
-                cases.append(Case(document_id, given, unknown, suggestions[document_id], fair, review.is_partial))
+                cases.append(Case(document_id, given, unknown, suggestions[document_id], fair))
     return cases
 
 

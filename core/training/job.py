@@ -12,6 +12,7 @@ from rubricator.core.labels import Label
 from rubricator.core.training.options import TrainOptions
 
 MODEL_FOLDER = "model"  # where the trainer leaves its result, inside the job's folder
+_NEWER_FIELDS = ("seeds", "is_partial")
 _JOB_NAME = "job.json"
 
 
@@ -25,6 +26,7 @@ class Example:
     yes: list[int]
     unknown: list[int] = field(default_factory=list)  # every other label is a no
     document_id: int = 0
+    is_partial: bool = False  # a person picked `yes` and did not go through the other labels
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,9 @@ class Job:
         return cls(**fields)
 
     def _as_json(self) -> dict[str, Any]:
-        """A job with no seeds keeps the digest that earlier releases gave it, and so their checkpoints."""
-        fields = asdict(self) | {"labels": [label.for_models() for label in self.labels]}
-        return {name: value for name, value in fields.items() if value or name != "seeds"}
+        """A job that uses no newer field keeps the digest that earlier releases gave it, and so their checkpoints."""
+        fields = asdict(
+            self,
+            dict_factory=lambda pairs: {name: value for name, value in pairs if value or name not in _NEWER_FIELDS},
+        )
+        return fields | {"labels": [label.for_models() for label in self.labels]}

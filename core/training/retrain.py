@@ -122,7 +122,13 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
         if document.review and not (single_label and document.disputed):  # which leaves no label known to be right
             review = document.review.apart_from(document.disputed)
             examples.append(
-                Example(document.text, sorted(review.yes), sorted(review.unknown_labels(tree)), document.id)
+                Example(
+                    document.text,
+                    sorted(review.yes),
+                    sorted(review.unknown_labels(tree)),
+                    document.id,
+                    review.is_partial,
+                )
             )
     options.check(single_label, len(examples))
     return Job(

@@ -1,5 +1,5 @@
 import pytest
-from corpus import add, contents, ids_of, messages
+from corpus import PATHS, add, contents, ids_of, messages
 
 from rubricator.core.batches import BATCH_SIZE, BatchHistory, BatchSource, plan_batch
 from rubricator.core.browsing import find_documents
@@ -8,6 +8,7 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter, Show
 from rubricator.core.inference.evidence import WordWeight, telling_passage
 from rubricator.core.insight.assessment import assess
+from rubricator.core.predicting import load_predictor
 from rubricator.core.scoring import score_backlog
 from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.training.retrain import retrain
@@ -69,6 +70,17 @@ def test_in_a_single_label_project_a_bare_exception_is_no_answer(new_project):
     add(project, messages(2, labelled=False))
     project.bulk.answer_batch(*ids_of(project, "Praise"), {1: BatchVerdict(None), 2: BatchVerdict(frozenset())})
     assert [each.state for each in project.documents] == [State.UNSEEN, State.REVIEWED]
+
+
+def test_batches_with_no_exception_do_not_teach_that_every_label_fits(project, trainer):
+    add(project, messages(100, labelled=False))
+    for first, path in enumerate(PATHS.values(), 1):
+        fits = BatchVerdict(ids_of(project, path))
+        project.bulk.answer_batch(*fits.yes, dict.fromkeys(range(first, 101, 5), fits))
+    predictor = load_predictor(project.models_folder / retrain(project, trainer).id)
+    rows = messages(20, seed=1)
+    suggested = [frozenset(each.suggestion.labels) for each in predictor.predict([row["text"] for row in rows])]
+    assert suggested == [ids_of(project, *row["labels"]) for row in rows]
 
 
 def test_answers_for_single_labels_do_not_flatter_the_model(project, trainer):

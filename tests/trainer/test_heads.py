@@ -123,3 +123,10 @@ def test_the_loss_masks_unknown_decisions(single_label, expected):
     loss.backward()
     assert loss.item() == pytest.approx(expected)
     assert logits.grad[0, 2] == 0
+
+
+def test_a_partial_answer_ranks_its_label_above_the_unknown_ones_without_calling_them_a_no():
+    yes, known = torch.tensor([[1.0, 0, 0]]), torch.tensor([[True, False, False]])
+    targets = Targets(yes, known, single_label=False, rivals=torch.ones_like(known))
+    assert targets.loss(torch.tensor([[3.0, 0, 0]])) < targets.loss(torch.tensor([[3.0, 3, 3]]))
+    assert targets.loss(torch.tensor([[12.0, 4, 4]])) < 0.01
