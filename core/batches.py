@@ -32,7 +32,6 @@ class Batch:
     label_id: int
     document_ids: tuple[int, ...]
     alternatives: Mapping[int, Sequence[int]]  # by document: its other likely labels, the likeliest first
-    waiting: int  # documents in this and later batches, as far as they have been counted
     sorts_parent: int | None = None  # these documents already have that label
 
 
@@ -123,7 +122,7 @@ class _Planner:
             for row in chosen
         }
         parent = self._tree[label_id].parent_id if only_sorting else None
-        return Batch(label_id, tuple(alternatives), alternatives, int(is_waiting.sum()), parent)
+        return Batch(label_id, tuple(alternatives), alternatives, parent)
 
     def _scores(self, ids: list[int]) -> np.ndarray:
         scores = self._project.models.scores(ids, self._leaves)

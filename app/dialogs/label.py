@@ -15,7 +15,7 @@ _MODEL_READS = (
     "The model reads the name and the description. Write only what belongs under the label: the model takes "
     "“not invoices” as a sign that invoices do belong."
 )
-_PEOPLE_READ = "Only people read the guideline, in Review and Batch. Put rules, exceptions and examples here."
+_PEOPLE_READ = "Only people read the guideline. Put rules, exceptions and examples here."
 
 
 @dataclass(frozen=True)

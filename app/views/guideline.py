@@ -17,8 +17,9 @@ class GuidelinePanel(QFrame):
         self._session = session
         self.setProperty("look", "guideline")
         self.title, self.text = ElidedLabel(look="heading"), plain_label(wrap=True)
+        self._edit_hint = plain_label(look="muted")
         self.examples = [ElidedLabel(look="muted") for _ in range(_EXAMPLES)]
-        heading = row(self.title, STRETCH, plain_label("F2 edits", "muted"))
+        heading = row(self.title, STRETCH, self._edit_hint)
         self.setLayout(column(heading, self.text, *self.examples, margins=(margin, 8, margin, 8), spacing=3))
         self._found: dict[int, dict[int, str]] = {}  # by label and document
         self._current: set[int] = set()  # labels whose examples are read, or being read
@@ -52,6 +53,7 @@ class GuidelinePanel(QFrame):
         label, shown = session.tree[label_id], session.review.document
         examples = [text for each, text in self._found.get(label_id, {}).items() if not (shown and each == shown.id)]
         self.title.setText(f"{'Guideline for' if label.guideline else 'Examples of'} {session.tree.path(label_id)}")
+        self._edit_hint.setText("F2 to edit" if label.guideline else "F2 adds a guideline")
         self.text.setText(_opening(label.guideline))
         self.text.setVisible(bool(label.guideline))
         for place, line in enumerate(self.examples):

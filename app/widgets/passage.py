@@ -23,7 +23,7 @@ def shaded_passage(text: str, words: Sequence[WordWeight], colour: QColor, font:
         look = QTextCharFormat()
         if shade:
             look.setBackground(shade)
-        cursor.insertText(re.sub(r"\s+", " ", DisplayText(piece).shown), look)
+        cursor.insertText(re.sub(r"\s+", _gap, DisplayText(piece).shown), look)
 
     add("… " if start else "")
     shaded = standing_out([word for word in words if start <= word.start and word.end <= end])
@@ -33,3 +33,8 @@ def shaded_passage(text: str, words: Sequence[WordWeight], colour: QColor, font:
         start = word.end
     add(text[start:end] + ("…" if end < len(text) else ""))
     return passage
+
+
+def _gap(spaces: re.Match[str]) -> str:
+    """A wide one for a line break, so that a title does not run into its text."""
+    return "\u2003" if "\n" in spaces[0] else " "

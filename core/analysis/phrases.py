@@ -14,16 +14,18 @@ _COMPOUND = rf"{_WORD}(?:['’\-\u200c]{_WORD})*"
 _RUNS = regex.compile(rf"({_UNSPACED}+)|{_COMPOUND}(?: {_COMPOUND})*", regex.V1)
 _LETTERS = regex.compile(r"\p{L}\p{M}*\p{L}")
 _MOST_WORDS, _MOST_CHARACTERS, _LONGEST_WORD = 3, 4, 30
+_MORE_DOCUMENTS = 1.1  # than there are, so that a group of all the documents still has phrases
 _ABSORBED_FROM = 0.7  # of a phrase's occurrences, if they lie within one longer phrase
 # Other languages' function words are spread evenly over the groups, and so score low without a list.
 _FUNCTION_WORDS = frozenset(
     """
-    a about after again all also am an and any are aren't as at be because been before being between both but by can
-    can't cannot could couldn't did didn't do does doesn't doing don't each for from get got had has hasn't have haven't
-    having he hello her here hi him his how i i'd i'll i'm i've if in into is isn't it it's its just know like may me
-    might more most much must my need no nor not of on one only or other our please said same she should so some such
-    tell than thanks that that's the their them then there there's these they this those through to too us very want was
-    wasn't we were what what's when where which while who why will with won't would you your
+    a about after again all almost already also always am an and any anything are aren't as at be because been before
+    being between both but by can can't cannot could couldn't did didn't do does doesn't doing don't each even ever
+    every for from get got had has hasn't have haven't having he hello her here hi him his how i i'd i'll i'm i've if in
+    into is isn't it it's its just know like many may me might more most much must my need never no nor not now of on
+    one only or other our please really said same she should so some something still such tell than thanks that that's
+    the their them then there there's these they this those through to too us very want was wasn't we were what what's
+    when where which while who why will with won't would yet you your
     的 了 是 在 和 与 の に は を が と で
     """.split()  # noqa: SIM905
 )
@@ -32,7 +34,7 @@ _FUNCTION_WORDS = frozenset(
 @dataclass(frozen=True)
 class Phrase:
     written: str
-    f1: float  # of "holds the phrase" as a test for "is in the group"
+    f1: float  # of "holds the phrase" as a test for "is in the group", beyond chance
 
     @property
     def is_one_word(self) -> bool:
@@ -73,7 +75,8 @@ class PhraseIndex:
             size += self._sizes[each]
             for key, held in self._held[each].items():
                 inside[key] = inside.get(key, 0) + held
-        scores = {key: 2 * held / (size + self._everywhere[key]) for key, held in inside.items()}
+        share = size / (_MORE_DOCUMENTS * sum(self._sizes))
+        scores = {key: _f1_beyond_chance(held, size, self._everywhere[key], share) for key, held in inside.items()}
         top = heapq.nlargest(4 * count, scores, key=lambda key: (scores[key], key))
 
         def is_absorbed(key: str) -> bool:
@@ -81,6 +84,12 @@ class PhraseIndex:
             return any(inside[other] >= _ABSORBED_FROM * inside[key] for other in longer)
 
         return [Phrase(self._spellings[key], scores[key]) for key in top if not is_absorbed(key)][:count]
+
+
+def _f1_beyond_chance(held: float, size: int, everywhere: float, share: float) -> float:
+    """Cohen's kappa. By plain F1, a word that is in every document, such as "Subject", would suit any large group."""
+    expected = everywhere * share
+    return 2 * (held - expected) / (size + everywhere - 2 * expected)
 
 
 def overlap(one: str, other: str) -> bool:
@@ -114,6 +123,10 @@ def _phrases(text: str) -> set[str]:
         joint, lengths = ("", range(2, _MOST_CHARACTERS + 1)) if unspaced else (" ", range(1, _MOST_WORDS + 1))
         for length in lengths:
             for start in range(len(words) - length + 1):
-                if edges[start] and edges[start + length - 1]:
+                if (
+                    edges[start]
+                    and edges[last := start + length - 1]
+                    and (unspaced or length == 1 or words[start].lower() != words[last].lower())
+                ):
                     found.add(joint.join(words[start : start + length]))
     return found

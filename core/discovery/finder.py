@@ -40,8 +40,8 @@ class NoTopics(RubricatorError):
     """The documents are too few or too alike. That is a finding, and no failure."""
 
 
-def usual_topic_count(documents: int) -> int:
-    return min(max(round(math.sqrt(documents) * 0.6), 2), 50)
+def usual_topic_count(documents: int, scope: Scope) -> int:
+    return min(max(round(math.sqrt(documents) * (0.3 if scope.under else 0.6)), 2), 50)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class TopicFinder:
         if not self._last or self._last[0] != ids:
             self._last = ids, self._space(ids, progress, self._described(scope))
         space = self._last[1]
-        count = count or usual_topic_count(len(space.plain))
+        count = count or usual_topic_count(len(space.plain), scope)
         if count > len(space.plain):
             raise NoTopics(f"There are only {len(space.plain):,} different documents. Ask for fewer topics than that.")
         progress(Step("Clustering the documents"))
@@ -167,7 +167,7 @@ class TopicFinder:
         if count < FEWEST_DOCUMENTS:
             held = f"{count or 'no'} document{'' if count == 1 else 's'}"
             if not (holder or count):
-                raise NoTopics("Nothing is new: every document is like one that already has a label.")
+                raise NoTopics("Nothing new was found. Your labels seem to cover all the documents.")
             opening = f"{holder} has {held}" if holder else f"The labels fit all but {held}"
             raise NoTopics(f"{opening}. Finding topics takes at least {FEWEST_DOCUMENTS}.")
         by_id, first_rows = self.embedder.vectors(document_ids, progress), dict[bytes, int]()

@@ -71,6 +71,6 @@ def choose_names(
 
 def _names_from(phrases: Sequence[Phrase], broad: bool) -> Iterable[str]:
     for first in phrases:
-        pairs = [f"{first.written}, {each.written}" for each in phrases if not overlap(first.written, each.written)]
+        pairs = [f"{first.written} & {each.written}" for each in phrases if not overlap(first.written, each.written)]
         needs_a_second = (broad or first.is_one_word) and first.f1 < _SAYS_ENOUGH_ALONE
         yield from [*pairs[:2], first.written] if needs_a_second else [first.written, *pairs[:2]]

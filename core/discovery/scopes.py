@@ -13,7 +13,7 @@ from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
 
 _MOST_KNOWN, _FEWEST_KNOWN = 3000, 20
-_UNUSUALLY_FAR = 0.15  # the share of labelled documents that are as far from any other
+_UNUSUALLY_FAR = 0.25  # the share of labelled documents that are as far from any other
 _SURE = 0.5
 _ROWS_A_STEP = 1000
 

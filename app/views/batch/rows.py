@@ -176,7 +176,7 @@ class _Painter(QStyledItemDelegate):
             colours.warning,
         )
         context = QAbstractTextDocumentLayout.PaintContext()
-        context.palette.setColor(QPalette.ColorRole.Text, QColor(colours.text if fits else colours.muted))
+        context.palette.setColor(QPalette.ColorRole.Text, QColor(colours.text))
         painter.translate(_GUTTER, line.top())
         passage.documentLayout().draw(painter, context)
         painter.restore()

@@ -11,6 +11,7 @@ from rubricator.app.views.browse.rows import OWN_COLUMNS, TEXT, DocumentRows
 from rubricator.app.widgets.common import pop_up
 from rubricator.core.filters import MODEL_ORDERS, Order
 
+_TEXT_SHARE = 0.38  # of the width, at the least
 _MENU = ("open_row", "like", "queue_rows", "bulk_add", "bulk_remove", "bulk_accept", "bulk_export", "bulk_delete")
 
 
@@ -93,10 +94,10 @@ class DocumentTable(QTableView):
 
     def _fit_text(self) -> None:
         """The text takes the width that the other columns leave, unless the person has sized it."""
-        others = self.horizontalHeader().length() - self.columnWidth(TEXT)
+        room, others = self.viewport().width(), self.horizontalHeader().length() - self.columnWidth(TEXT)
         if not self._text_is_sized:
             self._is_fitting = True
-            self.setColumnWidth(TEXT, max(OWN_COLUMNS["Text"][1], self.viewport().width() - others))
+            self.setColumnWidth(TEXT, max(OWN_COLUMNS["Text"][1], round(_TEXT_SHARE * room), room - others))
             self._is_fitting = False
 
     def _follow_resizing(self, place: int) -> None:
