@@ -15,7 +15,8 @@ ALTERNATIVES = 9
 _POOL = 4000
 _ENOUGH_SCORED = 300  # to choose a batch from
 _MOST_REFUSALS = 3  # after which a document is better reviewed alone
-_ALSO_LIKELY = 0.5  # the score at which a document that has a label is offered under another
+_MANY_WAITING = 600  # while there are more, the doubtful ones wait for a better model
+_LIKELY = 0.5  # a score
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,9 @@ class _Planner:
         best, is_waiting = np.where(offered, scores, -1).argmax(1), offered.any(1)
         if not is_waiting.any():
             return None
+        if not forced and is_waiting.sum() > _MANY_WAITING:
+            confidence = scores[np.arange(len(ids)), best]
+            is_waiting &= confidence >= min(_LIKELY, np.median(confidence[is_waiting]))
         column = self._next_column(np.bincount(best[is_waiting], minlength=len(self._leaves)))
         chosen = np.flatnonzero(is_waiting & (best == column))
         chosen = (chosen if forced else chosen[np.argsort(-scores[chosen, column], kind="stable")])[:BATCH_SIZE]
@@ -147,6 +151,6 @@ class _Planner:
         is_open = np.isin(self._leaves, list(unknown))
         if forced or not review.yes:
             return is_open
-        for place in np.flatnonzero(is_open := is_open & (scores >= _ALSO_LIKELY)):
+        for place in np.flatnonzero(is_open := is_open & (scores >= _LIKELY)):
             is_open[place] = not any(review.says_no_to(each, tree) for each in tree.ancestors(self._leaves[place]))
         return is_open

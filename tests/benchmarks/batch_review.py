@@ -20,16 +20,19 @@ from rubricator.core.inference.predictor import Predictor
 from rubricator.core.project import Project
 
 DOCUMENTS, EARLY = 3000, 600
-READING_SECONDS = 1.0  # for a whole batch, so the model lags further behind than it would for a real person
+READING_SECONDS = 1.0  # a document; the script waits that long only while the app is training or scoring
 
 
 class Person:
-    """Knows each document's label. Starts from the label names alone, and leaves retraining to the app."""
+    """Knows each document's label. Starts from the label names alone, and leaves retraining to the app.
+
+    An exception whose label is the next likeliest is only marked, since it comes back under that label.
+    """
 
     def __init__(self, window, truth):
         self.window, self.session, self.truth = window, window.manager.session, truth
         self.keys = self.batches = self.exceptions = self.searches = 0
-        self.waits = []
+        self.waits, self.marked = [], set()
 
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         self.keys += 1
@@ -62,7 +65,9 @@ class Person:
             if (label_id := self.truth[document.id]) != sheet.batch.label_id:
                 self.exceptions += 1
                 self.press(chr(ord("a") + row))
-                if label_id in document.labels:
+                is_next = batches.alternatives[:1] == [label_id] and document.id not in self.marked
+                self.marked.add(document.id)
+                if is_next or label_id in document.labels:
                     continue
                 if label_id in batches.alternatives:
                     self.press(str(batches.alternatives.index(label_id) + 1))
@@ -72,14 +77,22 @@ class Person:
             self.press(Qt.Key.Key_Return)
         self.batches += 1
 
+    def read(self, documents):
+        session, read_at = self.session, time.monotonic() + READING_SECONDS * documents
+        seconds_until(
+            lambda: (
+                time.monotonic() > read_at
+                or (not session.training.is_training and session.scoring.scored == len(self.truth))
+            )
+        )
+
     def work(self, until):
         batches = self.session.batches
-        while self.session.state.counts.reviewed < until:
+        while True:
             self.waits.append(seconds_until(lambda: not (batches.is_busy or batches.is_stale)))
-            if self.session.state.counts.reviewed >= until or not batches.sheet:
+            if sum(self.session.project.documents.count_by_label().values()) >= until or not batches.sheet:
                 return
-            read_at = time.monotonic() + READING_SECONDS
-            seconds_until(lambda: time.monotonic() > read_at)  # noqa: B023
+            self.read(len(batches.sheet.documents))
             self.batch()
 
 

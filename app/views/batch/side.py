@@ -30,6 +30,7 @@ class SidePanel(QFrame):
         self.guideline = GuidelinePanel(session, 14)
         instead = column(
             row(10, plain_label("Give it another label", "heading")),
+            row(10, plain_label("If you give none, it comes back in a later batch.", "muted")),
             self.alternatives,
             row(
                 *(ActionButton(actions[name], text) for name, text in _BUTTONS.items()), margins=(8, 0, 8, 0), spacing=4
