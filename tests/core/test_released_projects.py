@@ -4,9 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from corpus import ids_of, read_jsonl
+from corpus import contents, ids_of, read_jsonl
 
 from rubricator.core.browsing import find_documents
+from rubricator.core.discovery.scheme import Scheme
 from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
 from rubricator.core.model import Model
@@ -45,6 +46,23 @@ def test_its_journal_still_steps_and_newer_features_work_on_it(released):
     while released.journal.undo():
         pass
     assert released.documents.counts().documents == 0
+
+
+@pytest.mark.parametrize("released", RELEASES[:3], ids=lambda path: path.stem, indirect=True)
+def test_an_earlier_format_takes_guidelines_and_labels_from_topics(released):
+    before = contents(released)
+    (made,) = released.labels.add_from_topics({("Found",): [1, 2]})
+    released.labels.change(made, guideline="For people")
+    assert (released.labels.seeds(), released.tree()[made].guideline) == ({made: [1, 2]}, "For people")
+    assert released.journal.undo() and released.journal.undo()
+    assert contents(released) == before
+
+
+@pytest.mark.parametrize("released", RELEASES[3:], ids=lambda path: path.stem, indirect=True)
+def test_its_guidelines_seeds_and_topics_are_there(released):
+    praise = released.tree().find(("Praise",))
+    assert (praise.guideline, released.labels.seeds()) == ("Kind words.\nNot irony.", {praise.id: [5, 10]})
+    assert len(Scheme.from_json(released.setting("topics")["scheme"]).topics) == 5
 
 
 @pytest.mark.parametrize("released", RELEASES[2:], ids=lambda path: path.stem, indirect=True)
