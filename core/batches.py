@@ -76,7 +76,8 @@ def plan_batch(
         pool = [each for show in shows for each in documents.matching(replace(wanted, show=show))[:_POOL]]
     else:
         pool = documents.sample(_POOL, State.UNSEEN)
-        pool += [] if project.single_label else documents.matching(Filter(show=Show.PARTIAL))[-_POOL:]
+        if not project.single_label:
+            pool += [*documents.awaiting_label(_POOL), *documents.matching(Filter(show=Show.PARTIAL))[-_POOL:]]
     return planner.plan(pool)
 
 
@@ -109,7 +110,9 @@ class _Planner:
             if review.state is State.REVIEWED:
                 offered[rows[each]] &= self._open_labels(review, scores[rows[each]], bool(forced), only_sorting)
                 refusals[rows[each], [self._column[no] for no in review.no if no in self._column]] = True
-        offered &= ~refusals & (bool(forced) | (scores > 0) & (refusals.sum(1, keepdims=True) < _MOST_REFUSALS))
+        # In a multi-label project, a refusal is an answer, and takes the document out of Review's queue.
+        is_left_for_review = self._single_label & (refusals.sum(1, keepdims=True) >= _MOST_REFUSALS)
+        offered &= ~refusals & (bool(forced) | (scores > 0) & ~is_left_for_review)
         best, is_waiting = np.where(offered, scores, -1).argmax(1), offered.any(1)
         if not is_waiting.any():
             return None

@@ -12,13 +12,17 @@ from rubricator.core.filters import ColumnFilter
 Key = tuple[float, ...]  # a number, or as much as is known of a year, a month and a day
 
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+_DECORATION = re.compile(r"[\s$€£¥%'’]")
+_WITH_COMMA = re.compile(r"[-+]?\d[\d.]*,\d[\d.,]*")
+_COMMA_GROUPS, _COMMA_IS_POINT = re.compile(r",\d{3}[.,]|\.(\d\d?|\d{4,})$"), re.compile(r"\.\d{3},|,(\d\d?|\d{4,})$")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](0?[1-9]|1[0-2])(?:[-/.](0?[1-9]|[12]\d|3[01]))?(?:$|[ t])", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?:$|[ ,])")
 
 
 def values_in_range(values: Collection[str], wanted: ColumnFilter) -> set[str]:
     """The column holds numbers or dates, whichever more of its values are. Its other values are in no range."""
-    numbers = {value: key for value in values if (key := _number(value))}
+    as_number = _number_reader(values, wanted.column)
+    numbers = {value: key for value in values if (key := as_number(value))}
     as_date = _date_reader([value for value in values if value not in numbers], wanted.column)
     dates = {value: key for value in values if value not in numbers and (key := as_date(value))}
     if not (numbers or dates):
@@ -45,6 +49,24 @@ def _bound(written: str, column: str, is_date: bool) -> Key:
 
 def _number(written: str) -> Key | None:
     return (number,) if _NUMBER.fullmatch(written) and math.isfinite(number := float(written)) else None
+
+
+def _number_reader(values: Collection[str], column: str) -> Callable[[str], Key | None]:
+    """The column's own values say what the comma in 6,200 means. If they cannot, nothing is guessed."""
+    bare = [each for value in values if _WITH_COMMA.fullmatch(each := _DECORATION.sub("", value)) or _number(each)]
+    groups, is_point = (any(map(sign.search, bare)) for sign in (_COMMA_GROUPS, _COMMA_IS_POINT))
+    if groups == is_point and (unclear := next((each for each in bare if "," in each), None)):
+        raise RubricatorError(
+            f"In the numbers of '{column}', such as {unclear}, a comma may mark thousands or decimals. "
+            "Write them like 1250.5 in your file, and import it again."
+        )
+    plain = str.maketrans({".": "", ",": "."} if is_point else {",": ""})
+
+    def read(written: str) -> Key | None:
+        digits = _DECORATION.sub("", written)
+        return _number(digits.translate(plain)) if _NUMBER.fullmatch(digits) or _WITH_COMMA.fullmatch(digits) else None
+
+    return read
 
 
 def _year_first(written: str) -> Key | None:

@@ -1,6 +1,6 @@
 """The commands of the Discover page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import ActionSpec, on_session, with_window
 from rubricator.app.dialogs.line import LineDialog
+from rubricator.app.dialogs.messages import ask
 from rubricator.app.dialogs.picker import Picker, pick_among, pick_label
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
@@ -103,7 +104,23 @@ def _browse(session: Session) -> None:
     session.browse(Filter(only=ids, caption=f"Topic: {_name(session)}"))
 
 
-def _confirm(session: Session) -> None:
+def _make_labels(
+    window: QWidget, session: Session, topics: Sequence[Topic], then: Callable[[list[int]], object] = lambda _: None
+) -> None:
+    """A label that gains sub-labels changes its meaning, so that is never done silently."""
+    scheme, tree = session.discovery.scheme, session.tree
+    parents = (tree.find(scheme.path(each, tree)[:-1]) for each in topics if scheme and each.group)
+    make = partial(session.discovery.make_labels, topics, then)
+    if taken := next((each for each in parents if each and tree.is_leaf(each.id)), None):
+        question = (
+            f"There is already a label {tree.path(taken.id)}. Put the topics of the group with that name under it?"
+        )
+        ask(window, f"{question}\n\nTo keep them apart, cancel and rename the group.", {"&Put them under it": make})
+    else:
+        make()
+
+
+def _confirm(window: QWidget, session: Session) -> None:
     def review(topic: Topic, label_id: int) -> None:
         session.review_in_batches(BatchSource(label_id, topic.document_ids, f"the topic {topic.name}"))
 
@@ -112,7 +129,7 @@ def _confirm(session: Session) -> None:
     if label_id := session.discovery.label_of(topic):
         review(topic, label_id)
     else:
-        session.discovery.make_labels([topic], lambda made: review(topic, made[0]))
+        _make_labels(window, session, [topic], lambda made: review(topic, made[0]))
 
 
 def _choose_label(window: QWidget, session: Session) -> None:
@@ -154,13 +171,14 @@ ACTIONS = (
     ActionSpec("topic_dismiss", "Dismiss the topic", ("Del",), _on_scheme(_dismiss), _is_editable, "delete", _PAGES),
     ActionSpec("topic_browse", "Browse the topic's documents", ("Ctrl+B",), on_session(_browse),
             lambda s: s.discovery.selected_topics, "browse", _PAGES, starts_group=True),
-    ActionSpec("topic_confirm", "Make it a label and review it", ("Ctrl+U",), on_session(_confirm), _topic, "batch",
+    ActionSpec("topic_confirm", "Make it a label and review it", ("Ctrl+U",), with_window(_confirm), _topic, "batch",
             _PAGES),
     ActionSpec("topic_label", "Make the topic a label", ("Return", "Enter"),
-            on_session(lambda s: s.discovery.make_labels(s.discovery.unmade(s.discovery.selected_topics))),
+            with_window(lambda window, s: _make_labels(window, s, s.discovery.unmade(s.discovery.selected_topics))),
             lambda s: s.discovery.unmade(s.discovery.selected_topics), "labels", _PAGES, local=True),
     ActionSpec("topics_labels", "Make all topics into labels", ("Ctrl+Return", "Ctrl+Enter"),
-            on_session(lambda s: s.discovery.make_labels(s.discovery.unmade())), lambda s: s.discovery.unmade(),
+            with_window(lambda window, s: _make_labels(window, s, s.discovery.unmade())),
+            lambda s: s.discovery.unmade(),
             pages=_PAGES),
     ActionSpec("topics_review", "Review the new labels in batches", (),
             on_session(lambda s: s.review_in_batches(BatchSource(s.discovery.scope.under))), lambda s: s.tree,

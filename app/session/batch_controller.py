@@ -12,7 +12,7 @@ from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import count_of
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.batches import Batch, BatchHistory, BatchSource, plan_batch
+from rubricator.core.batches import BATCH_SIZE, Batch, BatchHistory, BatchSource, plan_batch
 from rubricator.core.change_set import ChangeSet
 from rubricator.core.documents import Document
 from rubricator.core.errors import is_expected
@@ -71,7 +71,7 @@ class BatchController(QObject):
         self.is_stale = True  # the next batch is yet to be chosen
         self._project, self._writes, self._encoder = project, writes, encoder
         self._worker, self._planning = Worker("batches", self), LatestTask()
-        self._is_saving = False
+        self._is_saving, self._scored = False, 0
         self._saved: dict[tuple[int, str], tuple[BatchSource, BatchHistory, Sheet]] = {}
         self._scorer: Scorer | None = None  # belongs to the thread
 
@@ -178,6 +178,8 @@ class BatchController(QObject):
     def follow(self, changes: ChangeSet) -> None:
         """The batch stays under the person's eyes unless an edit elsewhere has answered or changed part of it."""
         sheet, tree = self.sheet, self._writes.state.tree
+        if self.source.label_id and not tree.successor(self.source.label_id):
+            self.source = BatchSource()
         is_edit = changes.labels or changes.documents or changes.many_documents
         if self._is_saving or not (is_edit or (not sheet and (changes.added_documents or changes.models))):
             return
@@ -190,6 +192,13 @@ class BatchController(QObject):
             self.changed.emit()
         else:
             self.drop()
+
+    def follow_scored(self, count: int, *, finished: bool) -> None:
+        """More scores may bring a batch where there was none."""
+        if finished or not self._scored <= count < 2 * self._scored + BATCH_SIZE:
+            self._scored = count
+            if not (self.sheet or self.problem or self.is_stale or (self.is_busy and not finished)):
+                self.drop()
 
     def plan(self, model: ModelInfo | None) -> None:
         """`model` is the active one, if it can run."""
@@ -239,7 +248,7 @@ class BatchController(QObject):
     def _still_stands(self, sheet: Sheet, changes: ChangeSet) -> bool:
         tree, ids, label_id = self._writes.state.tree, sheet.batch.document_ids, sheet.batch.label_id
         now = self._documents_of(sheet.batch) if any(map(changes.touches, ids)) else sheet.documents
-        return label_id in tree and tree.is_leaf(label_id) and _answers_of(now) == _answers_of(sheet.documents)
+        return label_id in tree and _answers_of(now) == _answers_of(sheet.documents)
 
     def _documents_of(self, batch: Batch) -> list[Document]:
         return sorted(

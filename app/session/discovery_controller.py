@@ -1,7 +1,7 @@
 """The topics on the Discover page: finding them, a person's edits to them, and making them into labels."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -27,6 +27,7 @@ T = TypeVar("T")
 _SETTING = "topics"
 _READING_SECONDS = 25.0  # after which the first topics come from what has been read
 _EDITS_KEPT = 100
+_TELLTALES = 3  # documents of the fixed sample, which tell two corpora of one size apart
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 65, 80, 100, 125, 150, 200, 300)
 
 
@@ -57,7 +58,9 @@ class DiscoveryController(QObject):
         self.problem = ""
         self._project, self._writes, self._encoder = project, writes, encoder
         self._made = self.scheme.labels_made(project.labels.seeds()) if self.scheme else {}
-        self._documents: int | None = saved and saved["documents"]  # in the project, when topics were last sought
+        self._corpus = writes.state.counts.documents, project.documents.sample(_TELLTALES)
+        self._tried: tuple[str, bool] | None = None  # the basis of the last search, and whether all had been read
+        self._was_all_read = False
         self._is_in_use = bool(self.scheme and (self.scheme.is_edited or self._made))
         self._is_partly_read: bool = bool(saved and saved["partly_read"])
         self._wants_map = bool(self.scheme)
@@ -77,8 +80,7 @@ class DiscoveryController(QObject):
 
     @property
     def selected_topics(self) -> list[Topic]:
-        topics = self.scheme.topics if self.scheme and not self.is_busy else ()
-        return [each for each in topics if self.selection in (each, each.group)]
+        return [each for each in self._topics_at_hand if self.selection in (each, each.group)]
 
     @property
     def counts_on_offer(self) -> list[int]:
@@ -100,29 +102,34 @@ class DiscoveryController(QObject):
         return label_id if label_id in self._writes.state.tree else None
 
     def unmade(self, topics: Sequence[Topic] | None = None) -> list[Topic]:
-        everything = self.scheme.topics if self.scheme and not self.is_busy else ()
-        return [each for each in (everything if topics is None else topics) if not self.label_of(each)]
+        return [each for each in (self._topics_at_hand if topics is None else topics) if not self.label_of(each)]
 
     def is_outdated(self, embedded: int) -> bool:
-        documents = self._writes.state.counts.documents
-        return documents != self._documents or (self._is_partly_read and embedded >= min(documents, SAMPLE))
+        if not (self.scheme and self._encoder.current):
+            return False
+        return self.scheme.basis != self._basis or (self._is_partly_read and self._is_all_read(embedded))
 
     def keep_up(self, embedded: int) -> None:
-        """Topics that a person has begun to work with are replaced only when they ask."""
+        """Topics that a person has begun to work with are replaced only when they ask. Nothing is tried twice."""
         if self.is_busy or not self._encoder.current:
             return
-        if self.is_outdated(embedded) and not (self._is_in_use and self.scheme):
+        is_wanted = not self.scheme or (self.is_outdated(embedded) and not self._is_in_use)
+        self._was_all_read = self._is_all_read(embedded)
+        if is_wanted and self._tried != (self._basis, self._was_all_read):
             self.find(self.scope, self.count)
         elif self._wants_map:
             self._lay_out()
 
     def follow(self, changes: ChangeSet) -> None:
+        if (documents := self._writes.state.counts.documents) != self._corpus[0]:
+            self._corpus = documents, self._project.documents.sample(_TELLTALES)
+            self._is_in_use &= bool(documents)
         if self.scope.under and self.scope.under not in self._writes.state.tree:
             heir = self._writes.state.tree.successor(self.scope.under)
             self.scope = Scope(heir)
             if not heir:
                 self._task.drop()
-                self.scheme, self.count, self.selection, self._documents = None, None, None, None
+                self.scheme, self.count, self.selection, self._tried = None, None, None, None
         if changes.labels and self.scheme:
             self._made = self.scheme.labels_made(self._project.labels.seeds())
         self.changed.emit()
@@ -133,7 +140,8 @@ class DiscoveryController(QObject):
             self.changed.emit()
 
     def find(self, scope: Scope, count: int | None = None) -> None:
-        is_same_sample = scope == self.scope and self._documents == self._writes.state.counts.documents
+        basis = self._basis
+        is_same_sample = self.scheme and (self.scheme.scope, self.scheme.basis) == (scope, basis)
         earlier = self.scheme.sampled if self.scheme and is_same_sample and self._is_partly_read else 0
 
         def work(finder: TopicFinder, progress: Progress) -> tuple[Scheme, bool]:
@@ -144,8 +152,8 @@ class DiscoveryController(QObject):
             scheme, self._is_partly_read = found
             if self.scheme and self.scheme.is_edited:
                 self.status_message.emit("These are new topics. Undo brings back the ones that you edited.")
-            self.selection = None
-            self._apply("Find topics", scheme, undoable=self._is_in_use)
+            self.selection, self.places = None, self.places if is_same_sample else {}
+            self._apply("Find topics", replace(scheme, basis=basis), undoable=self._is_in_use)
             self._is_in_use = False
 
         def found_none() -> None:
@@ -153,11 +161,12 @@ class DiscoveryController(QObject):
                 self._remember("Find topics", self.scheme, undo=True)
             self.scheme = self.selection = None
 
-        self.scope, self.count, self._documents = scope, count, self._writes.state.counts.documents
+        self.scope, self.count, self._tried = scope, count, (basis, self._was_all_read)
         if self._encoder.current:
             self._run(self._encoder.current, work, done, found_none)
         else:
-            self._documents, self._is_in_use = None, False
+            found_none()
+            self._tried = None
             self.changed.emit()
 
     def edit(self, description: str, edited: Scheme, select: Topic | str | None = None) -> None:
@@ -185,7 +194,7 @@ class DiscoveryController(QObject):
             self.made_labels.emit()
             then(label_ids)
 
-        self._is_in_use, self._edits[False] = True, []
+        self._is_in_use, self._edits[False], self.problem = True, [], ""
         labels = self._project.labels
         self._writes.submit(lambda _: labels.add_from_topics(scheme.as_labels(topics, self._project.tree())), done)
 
@@ -207,6 +216,17 @@ class DiscoveryController(QObject):
 
     def close(self) -> None:
         self._worker.close()
+
+    @property
+    def _basis(self) -> str:
+        return f"{self._corpus} {self._encoder.current and self._encoder.current.fingerprint}"
+
+    @property
+    def _topics_at_hand(self) -> tuple[Topic, ...]:
+        return self.scheme.topics if self.scheme and not self.is_busy and self._corpus[0] else ()
+
+    def _is_all_read(self, embedded: int) -> bool:
+        return embedded >= min(self._corpus[0], SAMPLE)
 
     def _apply(self, description: str, scheme: Scheme, *, undoable: bool = True) -> None:
         if self.scheme and undoable:
@@ -233,7 +253,7 @@ class DiscoveryController(QObject):
             if error:
                 self.failed.emit(error)
 
-        saved = {"count": self.count, "documents": self._documents, "partly_read": self._is_partly_read}
+        saved = {"count": self.count, "partly_read": self._is_partly_read}
         self._unsaved_drafts += 1
         self._writes.submit(
             lambda _: self._project.set_setting(_SETTING, saved | {"scheme": scheme.as_json()}), ended, ended

@@ -407,6 +407,7 @@ class Session(QObject):
         finished = self.scoring.scored < count == self.state.counts.documents
         self.scoring.follow_scored(count)
         self.queue.scored(count, self.state.counts.documents)
+        self.batches.follow_scored(count, finished=finished)
         self.rows_changed.emit(document_ids)
         if finished and self.browser.selected_count < 2:
             self._refresh_browser()

@@ -83,7 +83,9 @@ class TopicFinder:
         space = self._last[1]
         count = count or usual_topic_count(len(space.plain), scope)
         if count > len(space.plain):
-            raise NoTopics(f"There are only {len(space.plain):,} different documents. Ask for fewer topics than that.")
+            raise RubricatorError(
+                f"There are only {len(space.plain):,} different documents. Ask for fewer topics than that."
+            )
         progress(Step("Clustering the documents"))
         clusters = cluster(space.smooth, count)
         members, centres = space.members(clusters), centroids(space.plain, clusters)

@@ -41,6 +41,7 @@ class Scheme:
     sampled: int  # documents of the project that were looked at...
     documents: int  # ...of this many
     is_edited: bool = False
+    basis: str = ""  # names the documents and the encoder, so that a saved scheme is known to be out of date
 
     @property
     def groups(self) -> list[str]:
@@ -64,9 +65,9 @@ class Scheme:
 
     def labels_made(self, seeds: Mapping[int, Sequence[int]]) -> dict[tuple[int, ...], int]:
         """By a topic's documents, the label that it has become, whatever that is called by now."""
-        held = {label_id: set(ids) for label_id, ids in seeds.items()}
-        wanted = {topic.document_ids: topic.seeds for topic in self.topics}
-        return {ids: label_id for ids, own in wanted.items() for label_id, has in held.items() if has.issuperset(own)}
+        held = {label_id: _listed(ids) for label_id, ids in seeds.items() if label_id != self.scope.under}
+        wanted = {topic.document_ids: _listed(topic.seeds) for topic in self.topics}
+        return {ids: label_id for ids, own in wanted.items() for label_id, has in held.items() if own in has}
 
     def renamed(self, topic: Topic, name: str) -> Self:
         others = [each.name for each in self.topics if each != topic] + ([] if topic.group else self.groups)
@@ -79,7 +80,8 @@ class Scheme:
     def regrouped(self, topics: Sequence[Topic], group: str) -> Self:
         if group:
             lone = [each.name for each in self.topics if not each.group and each not in topics]
-            group = next((each for each in self.groups if each.casefold() == group.casefold()), _unused(group, lone))
+            others = (each.group for each in self.topics if each not in topics)
+            group = next((each for each in others if each.casefold() == group.casefold()), _unused(group, lone))
         return self._with(replace(each, group=group) if each in topics else each for each in self.topics)
 
     def merged(self, topic: Topic, into: Topic) -> Self:
@@ -104,12 +106,24 @@ class Scheme:
             Topic(each["name"], each["group"], tuple(each["phrases"]), tuple(each["document_ids"]))
             for each in fields["topics"]
         )
-        return cls(Scope(**fields["scope"]), topics, fields["sampled"], fields["documents"], fields["is_edited"])
+        return cls(
+            Scope(**fields["scope"]),
+            topics,
+            fields["sampled"],
+            fields["documents"],
+            fields["is_edited"],
+            fields["basis"],
+        )
 
     def _with(self, topics: Iterable[Topic]) -> Self:
         listed = list(topics)
         places = {group: place for place, group in enumerate(dict.fromkeys([*self.groups, *(t.group for t in listed)]))}
         return replace(self, topics=tuple(sorted(listed, key=lambda topic: places[topic.group])), is_edited=True)
+
+
+def _listed(document_ids: Sequence[int]) -> str:
+    """As text, in which to look for one topic's seeds in their own order. A mere part of a topic has another order."""
+    return f" {' '.join(map(str, document_ids))} "
 
 
 def _unused(written: str, others: Iterable[str]) -> str:

@@ -143,7 +143,7 @@ class BulkEdits:
     def answer_batch(self, label_id: int, verdicts: Mapping[int, BatchVerdict]) -> int:
         """A person's answers about one label, for documents that they have read.
 
-        In a multi-label project, only that label and the one given in its place are decided.
+        In a multi-label project, only that label and the one given in its place are decided, unless none fits.
         """
 
         def answers(batch: _Batch) -> Answers:
@@ -151,7 +151,7 @@ class BulkEdits:
             for document in batch.documents:
                 verdict = verdicts[document.id]
                 given = checked_answer(batch.connection, tree, verdict.yes or frozenset())
-                if not batch.single_label:
+                if not (batch.single_label or verdict.yes == frozenset()):
                     no = frozenset() if label_id in tree.with_ancestors(given) else tree.branch(label_id)
                     review = self._amended(document, tree.most_specific(document.labels - no | given), no)
                 elif verdict.yes is not None:

@@ -120,6 +120,15 @@ class DocumentQueries:
         with self._database.read() as connection:
             return list(connection.scalars(query.distinct().limit(limit)))
 
+    def awaiting_label(self, limit: int) -> list[int]:
+        """Partly reviewed documents that have only been refused labels so far."""
+        has_label = exists().where(stands(decisions), decisions.c.value == "yes")
+        query = (
+            select(documents.c.id).join(reviews, stands(reviews)).where(PRESENT, documents.c.state == State.REVIEWED)
+        )
+        with self._database.read() as connection:
+            return list(connection.scalars(query.where(reviews.c.horizon == 0, ~has_label).limit(limit)))
+
     def answered_here(self, limit: int) -> list[int]:
         """Those that a person finished one by one, latest first."""
         edited = select(documents.c.id).join(journal, journal.c.document_id == documents.c.id).where(PRESENT_BY_ID)

@@ -85,15 +85,8 @@ class TreeEdits:
             tree = ensure_labels(connection, edit, dict.fromkeys(topics, ""))
             made = {label.id: ids for path, ids in topics.items() if (label := tree.find(path))}
             had: dict[int, list[int]] = dict(connection.execute(select(seeds)).all())
-            grown = {each: list(dict.fromkeys([*had.get(each, ()), *ids])) for each, ids in made.items()}
-            edit.apply(
-                connection,
-                [
-                    changes.seeds_changed(each, had.get(each), ids)
-                    for each, ids in grown.items()
-                    if ids != had.get(each)
-                ],
-            )
+            grown = {each: [*had.get(each, ()), *ids] for each, ids in made.items() if ids}
+            edit.apply(connection, [changes.seeds_changed(each, had.get(each), ids) for each, ids in grown.items()])
         return list(made)
 
     def split(self, label_id: int, names: Sequence[str]) -> list[int]:

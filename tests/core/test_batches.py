@@ -126,3 +126,14 @@ def test_a_long_text_shows_the_passage_with_the_most_weight():
     late = text.index("late")
     start, end = telling_passage(text, [WordWeight(late, late + 4, 0.8), WordWeight(0, 7, 0.2)], 120)
     assert text[start:end].startswith("The parcel is late.") and end - start == 120
+
+
+def test_in_a_multi_label_project_a_refused_document_keeps_coming_until_no_label_fits(project, trainer):
+    add(project, messages(1, labelled=False))
+    learn(project, trainer)
+    for verdict in (None, None, None, frozenset()):
+        project.bulk.answer_batch(
+            plan_batch(project, BatchSource(), BatchHistory()).label_id, {1: BatchVerdict(verdict)}
+        )
+    assert plan_batch(project, BatchSource(), BatchHistory()) is None
+    assert find_documents(project, Filter(show=Show.NO_LABEL)) == [1]

@@ -5,12 +5,14 @@ import pytest
 from corpus import add, ids_of, messages
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from tiny_encoder import build_encoder
 
 from rubricator.app.dialogs.column_filter import ColumnFilterDialog
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.label import LabelDialog
 from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.session.navigation import Page
+from rubricator.core.batches import BatchSource
 from rubricator.core.documents import State
 from rubricator.core.scoring import score_backlog
 from rubricator.core.training.retrain import retrain
@@ -215,3 +217,42 @@ def test_the_demo_without_labels_opens_on_discover_and_says_what_to_try(person, 
     person.click(person.window.welcome.buttons["demo_without_labels"])
     person.wait(lambda: person.bench and "could not be loaded" in person.bench.discover.why_empty.text())
     assert not person.session.tree and person.bench.demo_hint.message.text().startswith("Try this")
+
+
+def test_topics_follow_the_documents_and_the_encoder(person, new_project, tmp_path):
+    project = new_project(labels=None)
+    add(project, [row | {"id": f"{row['id']}-{copy}"} for row in messages(10, labelled=False) for copy in range(10)])
+    person.start(project.folder)
+    discovery, page = person.session.discovery, person.bench.discover
+    wait_for_topics(person, 2)
+    discovery.find(discovery.scope, 12)
+    person.wait(lambda: "only 10 different documents" in page.note.text())
+    assert page.controls.slider.isVisible()
+    person.keys("Ctrl+Z")
+    person.answer_question(Qt.Key.Key_U)
+    assert not page.tree.isVisible() and not discovery.unmade()
+    add(project, messages(100, seed=1, labelled=False))
+    person.wait(lambda: min(wait_for_topics(person, 2)[0].document_ids) > 100)
+    person.keys("Down")
+    person.session.encoder.load(str(build_encoder(tmp_path / "other", seed=1)))
+    person.wait(page.again.isVisible)
+    assert "out of date" in page.note.text()
+
+
+def test_a_batch_waits_for_scores_and_keeps_its_marks_when_a_label_is_created(person, project, trainer):
+    add(project, messages(100, labelled=False))
+    retrain(project, trainer)
+    project.set_setting("place", {"paused": True})
+    person.start(project.folder)
+    session = person.session
+    session.review_in_batches(BatchSource(*ids_of(project, "Praise")))
+    person.wait(lambda: session.batches.takes_keys or "Scoring is paused" in person.bench.batch.why_empty.text())
+    while session.batches.takes_keys:
+        person.keys("Return")
+        person.wait(lambda: not (session.batches.is_busy or session.batches.is_stale))
+    session.scoring.pause(False)
+    sheet = wait_for_batch(person)
+    person.type("a/")
+    person.pick("Praise/Zzz")
+    person.wait(lambda: session.batches.sheet.mark(0) == session.tree.newest_id)
+    assert session.batches.sheet.batch == sheet.batch

@@ -139,8 +139,12 @@ class BatchPage(QFrame):
         if not session.model:
             return "Batch review sorts documents by the model's suggestions, and there is no model yet."
         source, later = batches.source, len(batches.history.later)
-        if source.caption or (source.label_id and source.label_id in session.tree):
+        if source.document_ids is None and source.label_id and session.scoring.scored < session.state.counts.documents:
+            doing = "Scoring is paused" if session.scoring.is_paused else "The model is still scoring the documents"
+            said = f"{doing}. More may turn up for this label."
+        elif source.caption or (source.label_id and source.label_id in session.tree):
             said = f"No more documents are waiting in {source.caption or session.tree.path(source.label_id or 0)}."
         else:
-            said = "No more documents are waiting for a batch. Review has any that were marked as exceptions too often."
+            said = "No more documents are waiting for a batch."
+            said += " Review has any that were marked as exceptions too often." if session.single_label else ""
         return f"{said} You left {count_of(later, 'document')} for later." if later else said

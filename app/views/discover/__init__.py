@@ -93,7 +93,7 @@ class DiscoverPage(QFrame):
             return
         discovery, scheme = self._discovery, self._discovery.scheme
         has_documents = bool(self._session.state.counts.documents) or self._session.imports.is_running
-        page = self._topics if scheme and scheme.topics else self._empty if has_documents else self._no_documents
+        page = self._no_documents if not has_documents else self._topics if scheme and scheme.topics else self._empty
         if page is not self._pages.currentWidget():
             self._pages.setCurrentWidget(page)
             self.setFocus()
@@ -103,7 +103,9 @@ class DiscoverPage(QFrame):
             way.setVisible(bool(discovery.problem))
         is_outdated = discovery.is_outdated(self._session.scoring.embedded) and not discovery.is_busy
         self.note.setText(self._note(is_outdated) if page is self._topics else "")
-        self.again.setVisible(is_outdated if page is self._topics else bool(discovery.problem or scheme))
+        self.again.setVisible(
+            is_outdated if page is self._topics else bool(has_documents and (discovery.problem or scheme))
+        )
         if page is self._topics:
             self._show_topics()
 
@@ -135,7 +137,9 @@ class DiscoverPage(QFrame):
             else "These topics are labels now. No document has an answer until you review it."
         )
         outdated = (
-            "The documents that have been read are no longer those that these topics came from." if is_outdated else ""
+            "These topics are out of date: they come from other documents, or from another encoder."
+            if is_outdated
+            else ""
         )
         return " ".join(filter(None, (outdated or advice, sample_note(scheme))))
 
@@ -148,7 +152,7 @@ class DiscoverPage(QFrame):
         if discovery.problem:
             return discovery.problem
         if discovery.scheme:
-            return "You have dismissed every topic. Undo brings back the last one."
+            return "You have dismissed every topic."
         if session.encoder.problem and not session.encoder.current:
             return "Finding topics needs the encoder, which could not be loaded. You can still add labels yourself."
         return "Topics will be proposed when the encoder is ready."

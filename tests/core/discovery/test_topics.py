@@ -142,3 +142,16 @@ def test_key_phrases_are_kept_as_written_in_any_script(phrase, other, joint):
 @pytest.mark.parametrize(("one", "other"), [("cash withdrawal", "withdrawals"), ("ATMs", "ATM's")])
 def test_a_name_does_not_say_one_word_twice(one, other):
     assert overlap(one, other) and not overlap(one, "card with a fee")
+
+
+def test_only_the_topic_that_a_label_was_made_from_counts_as_made(scheme, bare, finder):
+    first, second, *_ = made = bare.labels.add_from_topics(scheme.as_labels(scheme.topics, bare.tree()))
+    assert list(scheme.labels_made(bare.labels.seeds()).values()) == made
+    assert len(finder.split(scheme, scheme.topics[0]).labels_made(bare.labels.seeds())) == 4
+    bare.labels.merge(first, second)
+    assert list(scheme.labels_made(bare.labels.seeds()).values())[:2] == [second, second]
+
+
+def test_a_group_s_name_can_change_its_case_alone(scheme):
+    group = scheme.groups[0]
+    assert group.upper() in scheme.group_renamed(group, group.upper()).groups
