@@ -75,6 +75,8 @@ class MainWindow(QMainWindow):
                 session.queue,
                 session.discovery,
                 session.batches,
+                session.finish,
+                session.imports,
             ):
                 part.changed.connect(self._refresh_actions)
             for changed in (session.review.answer_changed, session.changed, session.model_status_changed):

@@ -9,6 +9,7 @@ from rubricator.core.documents import Review, State
 from rubricator.core.filters import Filter, Order, Show
 from rubricator.core.labels import LabelTree
 from rubricator.core.project import Project
+from rubricator.core.spot_check import SpotCheck, current_spot_check
 
 BATCH_SIZE = 20
 ALTERNATIVES = 9
@@ -26,14 +27,20 @@ class BatchSource:
     label_id: int | None = None  # only that label, or those under it
     document_ids: tuple[int, ...] | None = None  # only those, in that order; under a leaf, whatever their scores
     caption: str = ""
+    is_spot_check: bool = False  # its waiting documents instead, each with its machine labels
 
 
 @dataclass(frozen=True)
 class Batch:
-    label_id: int
+    label_id: int  # 0 in a spot check
     document_ids: tuple[int, ...]
     alternatives: Mapping[int, Sequence[int]]  # by document: its other likely labels, the likeliest first
     sorts_parent: int | None = None  # these documents already have that label
+    checked: SpotCheck | None = None
+
+    def labels_of(self, document_id: int) -> frozenset[int]:
+        """Those that the person is asked to confirm."""
+        return self.checked.drawn[document_id] if self.checked else frozenset([self.label_id])
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,8 @@ def plan_batch(
     label_id = source.label_id and tree.successor(source.label_id)
     if not tree or (source.label_id and not label_id):
         return None
+    if source.is_spot_check:
+        return _spot_check_batch(project, tree, history)
     planner = _Planner(project, tree, history, label_id, score)
     if source.document_ids is not None:
         return planner.plan(source.document_ids, forced=label_id if label_id and tree.is_leaf(label_id) else None)
@@ -79,6 +88,22 @@ def plan_batch(
         if not project.single_label:
             pool += [*documents.awaiting_label(_POOL), *documents.matching(Filter(show=Show.PARTIAL))[-_POOL:]]
     return planner.plan(pool)
+
+
+def _spot_check_batch(project: Project, tree: LabelTree, history: BatchHistory) -> Batch | None:
+    """In a multi-label project, a document's own labels head its alternatives, so that a key can take one off."""
+    check = current_spot_check(project)
+    if (
+        not check
+        or check.is_void
+        or not (ids := [each for each in check.waiting if each not in history.later][:BATCH_SIZE])
+    ):
+        return None
+    leaves, alternatives = [label.id for label in tree if tree.is_leaf(label.id)], {}
+    for each, scores in zip(ids, project.models.scores(ids, leaves), strict=True):
+        others = [leaves[place] for place in np.argsort(-scores) if leaves[place] not in check.drawn[each]]
+        alternatives[each] = [*(() if project.single_label else sorted(check.drawn[each])), *others][:ALTERNATIVES]
+    return Batch(0, tuple(ids), alternatives, checked=check)
 
 
 class _Planner:

@@ -49,7 +49,7 @@ class ColumnFilter(NamedTuple):
 
 @dataclass(frozen=True)
 class Filter:
-    """Plain values, so that it can be kept as JSON. A label stands for its descendants too."""
+    """Plain values, so that it can be kept as JSON. A label stands for its descendants, and for machine labels, too."""
 
     search: str = ""
     show: str = Show.ALL
@@ -67,9 +67,12 @@ class Filter:
     order_column: str | None = None
     descending: bool = False
     columns: tuple[ColumnFilter, ...] = ()  # all must hold, and so must `column`
+    people_only: bool = False  # `label`, and the order by labels, pass over machine labels
+    imported: tuple[int, int] | None = None  # the first and last id that an import brought
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(ColumnFilter(*each) for each in self.columns))  # JSON gives lists
+        object.__setattr__(self, "imported", self.imported and tuple(self.imported))
 
     @property
     def column_filters(self) -> tuple[ColumnFilter, ...]:
@@ -82,8 +85,10 @@ class Filter:
         """With nothing left that a model chose or ordered."""
         order = Order.FILE if self.order in MODEL_ORDERS else self.order
         show = Show.ALL if self.show == Show.MACHINE else self.show
-        return replace(self, show=show, suggested=None, least_confidence=0, most_confidence=1, like=None, order=order)
+        plain = replace(self, show=show, suggested=None, least_confidence=0, most_confidence=1, like=None, order=order)
+        return replace(plain, people_only=self.label is not None or order == Order.LABELS)
 
     @property
     def narrows(self) -> bool:
-        return self != Filter(order=self.order, order_column=self.order_column, descending=self.descending)
+        unnarrowed = Filter(order=self.order, order_column=self.order_column, descending=self.descending)
+        return replace(self, people_only=False) != unnarrowed

@@ -1,22 +1,26 @@
 """Adding files' documents to a project, and their labels as decisions."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from rubricator.core.documents import State
 from rubricator.core.errors import Remedy, RubricatorError
+from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.record import Record, RowProblem
-from rubricator.core.formats.source import Source, usable_records
+from rubricator.core.formats.source import Origin, Part, Source, usable_records
 from rubricator.core.labels import MAX_LABELS, LabelPath, path_key
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.store.import_edits import FileImport, ImportReport
+from rubricator.core.store.imports import Import
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_edits import ensure_labels
 from rubricator.core.store.rows import read_tree
 
 _PATIENCE = 15  # seconds, for another import to end
 SMALL_BATCH, LARGE_BATCH = 1000, 10_000  # rows
+_LAYOUTS_TRIED = 4
 _CHARACTERS_A_ROW = 2000  # a batch of longer texts has fewer rows
 
 
@@ -48,13 +52,42 @@ def import_files(
             tree = ensure_labels(connection, edit, wanted)
         report.new_labels = len(tree) - known
         for part in (part for source in sources for part in source.parts(progress, "Importing")):
-            writer = FileImport(edit, tree, report, annotator, single_label=single_label)
+            table = part if isinstance(part, Part) else None  # a subclass of Source may yield bare records
+            writer = FileImport(edit, tree, report, annotator, single_label=single_label, part=table)
             records = (record for row in part if isinstance(record := fit_to_project(row, single_label), Record))
             signed = (replace(record, annotator=named) if named else record for record in records)
             for batch in _batches(signed, largest_batch):
                 with project.database.write() as connection:
                     writer.write(connection, batch)
     return report
+
+
+def read_like_earlier(project: Project, origin: Origin) -> tuple[Source, Import] | None:
+    """A table that has the headings of an earlier import is read with the choices that were made for that one."""
+    earlier = [(each, each.layout) for each in reversed(project.imports.all()) if each.layout]
+    choices = (
+        replace(_column_choices(layout.options), sheet=sheet)
+        for _, layout in earlier
+        for sheet in (layout.options.sheet, None)
+    )
+    for options in list(dict.fromkeys(choices))[:_LAYOUTS_TRIED]:
+        with suppress(RubricatorError):  # then it is another kind of table
+            source = Source(origin, options)
+            if found := source.source_layout:
+                alike = (pair for pair in earlier if _keys(pair[1].headings) == _keys(found.headings))
+                newest, layout = next(alike, (None, None))
+                if newest and layout and _column_choices(layout.options) == _column_choices(options):
+                    return source, newest
+    return None
+
+
+def _keys(headings: Iterable[str]) -> set[str]:
+    return set(map(column_key, headings))
+
+
+def _column_choices(options: ReadOptions) -> ReadOptions:
+    """The encoding, the format and the sheet's name may all be new in the next file."""
+    return replace(options, encoding=None, format=None, delimiter=None, sheet=None)
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,11 @@ from rubricator.core.location import refuse_links_out, remove_links, require_wri
 from rubricator.core.locks import LOCKS_FOLDER, login_name
 from rubricator.core.progress import Progress, silent
 from rubricator.core.store import migrations
+from rubricator.core.store.arrays import ArrayQueries
 from rubricator.core.store.backups import BACKUPS_FOLDER, back_up_if_due, list_backups
 from rubricator.core.store.bulk_edits import BulkEdits
 from rubricator.core.store.database import Database, record
+from rubricator.core.store.imports import ImportStore
 from rubricator.core.store.journal import Edit, Journal
 from rubricator.core.store.label_edits import ensure_labels
 from rubricator.core.store.models import ACTIVE_MODEL, ModelStore
@@ -44,6 +46,8 @@ class Project:
         self.documents = DocumentQueries(self.database)
         self.models = ModelStore(self.database)
         self.vectors = VectorStore(self.database)
+        self.arrays = ArrayQueries(self.database)
+        self.imports = ImportStore(self.database)
         self.journal = Journal(self.database)
 
     @classmethod
@@ -122,6 +126,11 @@ class Project:
         with self.database.write() as connection:
             write_setting(connection, key, value)
             record(connection, ChangeSet(settings=True, models=key == ACTIVE_MODEL))
+
+    def remember(self, key: str, value: Any) -> None:
+        """A setting that no screen need follow."""
+        with self.database.write() as connection:
+            write_setting(connection, key, value)
 
     @property
     def single_label(self) -> bool:
@@ -212,13 +221,14 @@ class Project:
 
     def status(self) -> dict[str, Any]:
         tree, counts, by_label = self.tree(), self.documents.counts(), self.documents.count_by_label()
-        model = self.models.active()
+        model, by_machine = self.models.active(), self.documents.count_machine_labels()
         return {
             "documents": counts.documents,
             "reviewed": counts.reviewed,
             "labels": {tree.path(label.id): by_label.get(label.id, 0) for label in tree},
             "skipped": counts.skipped,
             "machine_labelled": counts.machine_labelled,
+            "machine_labels": {tree.path(label.id): by_machine.get(label.id, 0) for label in tree},
             "single_label": self.single_label,
             "model": model and model.summary(),
         }

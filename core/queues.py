@@ -40,6 +40,7 @@ class Kind(StrEnum):
     SUSPECTS = "suspects"
     FILTER = "filter"
     LIST = "list"
+    SHUFFLED = "shuffled"
 
 
 _FILTERS = {
@@ -83,7 +84,7 @@ class Queue:
     @property
     def serves_unseen(self) -> bool:
         """And no others."""
-        return self.follows_model or self.kind == Kind.FILE
+        return self.follows_model or self.kind in (Kind.FILE, Kind.SHUFFLED)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -132,8 +133,11 @@ def plan_queue(
     `position` counts the documents that come before the first pick, so that every fifth can be drawn at random.
     """
     taken = {*passed, *ahead}
-    if queue.kind == Kind.MIXED:
-        return _mixed(project, count, taken, ahead, position, chance or random.Random(), progress)
+    if queue.kind in (Kind.MIXED, Kind.SHUFFLED):
+        is_random = queue.kind == Kind.SHUFFLED or project.is_blind
+        return _mixed(
+            project, count, taken, ahead, None if is_random else position, chance or random.Random(), progress
+        )
     ids = _members(project, queue, progress)
     if queue.kind == Kind.FILE and ahead:
         ids = np.roll(ids, -ids.searchsorted(ahead[-1]))  # on from here, and then from the top
@@ -155,24 +159,24 @@ def _mixed(
     count: int,
     taken: set[int],
     ahead: Sequence[int],
-    position: int,
+    position: int | None,
     chance: random.Random,
     progress: Progress,
 ) -> Plan:
-    """While too little of the corpus has been read to choose from, every document is drawn at random."""
+    """With no `position`, or too little of the corpus read to choose from, every document is drawn at random."""
     documents = project.documents
     left = documents.count_open_beyond(list(taken))
     count = min(count, left)
     # Draws take in what the machine has labelled, or they would be of the hard documents alone.
     drawn = [each for each in documents.draw(2 * count + len(taken), State.UNSEEN, chance) if each not in taken]
-    chosen = [] if project.is_blind else _informative(project, taken, left, ahead, count, progress)
+    chosen = [] if position is None else _informative(project, taken, left, ahead, count, progress)
     picks: dict[int, Pick] = {}
 
     def first_free(ids: Iterable[int]) -> int | None:
         return next((each for each in ids if each not in picks), None)
 
-    for place in range(position + 1, position + count + 1):
-        informative = first_free(chosen) if place % RANDOM_EVERY else None
+    for place in range(1, count + 1):
+        informative = first_free(chosen) if ((position or 0) + place) % RANDOM_EVERY else None
         if document_id := informative or first_free(drawn):
             picks[document_id] = Pick(document_id, drawn_at_random=informative is None)
     return Plan(list(picks.values()), left if picks else 0)
@@ -181,13 +185,15 @@ def _mixed(
 def _informative(
     project: Project, taken: set[int], left: int, ahead: Sequence[int], count: int, progress: Progress
 ) -> list[int]:
-    scored = project.models.sample(2 * POOL, State.UNSEEN)
+    answered, model = project.models.sample(POOL, State.REVIEWED), project.models.active()
+    # A fixed sample alone would run out of hard documents, while the rest of the corpus kept all of its own.
+    unsure = project.models.least_sure(model.id, POOL // 2) if model and len(answered) >= _SPREAD_UNTIL else []
+    scored = list(dict.fromkeys([*unsure, *project.models.sample(2 * POOL, State.UNSEEN)]))
     sample = list(islice(filter((project.documents.still_open(scored) - taken).__contains__, scored), POOL))
     if not sample or len(sample) < min(SMALLEST_POOL, left):
         return []
     tree = project.tree()
     leaves = [label.id for label in tree if tree.is_leaf(label.id)]
-    answered = project.models.sample(POOL, State.REVIEWED)
     encoder = project.vectors.encoder_of(sample[0])
     vectors = project.vectors.many(sample, encoder)
     sample = list(vectors or sample)

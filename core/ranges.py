@@ -3,9 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Collection
-from contextlib import suppress
-from email.utils import parsedate
 
+from rubricator.core.dates import read_dates
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import ColumnFilter
 
@@ -16,15 +15,14 @@ _DECORATION = re.compile(r"[\s$€£¥%'’]")
 _WITH_COMMA = re.compile(r"[-+]?\d[\d.]*,\d[\d.,]*")
 _COMMA_GROUPS, _COMMA_IS_POINT = re.compile(r",\d{3}[.,]|\.(\d\d?|\d{4,})$"), re.compile(r"\.\d{3},|,(\d\d?|\d{4,})$")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](0?[1-9]|1[0-2])(?:[-/.](0?[1-9]|[12]\d|3[01]))?(?:$|[ t])", re.IGNORECASE)
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?:$|[ ,])")
 
 
-def values_in_range(values: Collection[str], wanted: ColumnFilter) -> set[str]:
+def values_in_range(values: Collection[str], wanted: ColumnFilter, day_first: bool | None = None) -> set[str]:
     """The column holds numbers or dates, whichever more of its values are. Its other values are in no range."""
     as_number = _number_reader(values, wanted.column)
     numbers = {value: key for value in values if (key := as_number(value))}
-    as_date = _date_reader([value for value in values if value not in numbers], wanted.column)
-    dates = {value: key for value in values if value not in numbers and (key := as_date(value))}
+    days = read_dates([value for value in values if value not in numbers], wanted.column, day_first)
+    dates: dict[str, Key] = {value: (day.year, day.month, day.day) for value, day in days.items()}
     if not (numbers or dates):
         raise RubricatorError(
             f"The column '{wanted.column}' holds no numbers such as 1250.5, and no dates such as 2026-03-31."
@@ -72,24 +70,3 @@ def _number_reader(values: Collection[str], column: str) -> Callable[[str], Key 
 def _year_first(written: str) -> Key | None:
     found = _YEAR_FIRST.match(written)
     return tuple(int(part) for part in found.groups() if part) if found else None
-
-
-def _date_reader(values: Collection[str], column: str) -> Callable[[str], Key | None]:
-    """The column's own values say whether 03/04/2026 has its day first. If they cannot, nothing is guessed."""
-    found = [each for value in values if (each := _YEAR_LAST.match(value))]
-    day_first = any(int(each[1]) > 12 or each[2] == "." for each in found)
-    month_first = any(int(each[3]) > 12 for each in found)
-    if day_first == month_first and (unclear := next((each for each in found if int(each[1]) != int(each[3])), None)):
-        raise RubricatorError(
-            f"The dates in '{column}', such as {unclear[0].strip(' ,')}, may have the day or the month first. "
-            "Write them year first in your file, and import it again."
-        )
-
-    def read(written: str) -> Key | None:
-        if parts := _YEAR_LAST.match(written):
-            return tuple(map(int, parts.group(4, 3, 1) if day_first else parts.group(4, 1, 3)))
-        with suppress(TypeError):  # an e-mail's date, or else none
-            return _year_first(written) or parsedate(written)[:3]  # type: ignore[index]
-        return None
-
-    return read

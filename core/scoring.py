@@ -1,5 +1,7 @@
 """Scoring a project's documents with its active model, and storing the suggestions."""
 
+import math
+import time
 from collections.abc import Callable, Mapping, Sequence
 
 from rubricator.core.errors import Remedy, RubricatorError
@@ -58,10 +60,14 @@ class Scorer:
             self._project.vectors.save(self._vector_source, {each: found.vector for each, found in by_id.items()})
         self._project.models.save_suggestions(self.model, {each: found.suggestion for each, found in by_id.items()})
 
-    def score_missing(self, document_ids: Sequence[int], progress: Progress = silent) -> None:
-        """Those that this model has not scored."""
-        waiting = _unscored(self._project, self.model, document_ids)
+    def score_missing(
+        self, document_ids: Sequence[int], progress: Progress = silent, seconds: float = math.inf
+    ) -> None:
+        """Those that this model has not scored, in their order, for about that long."""
+        waiting, deadline = _unscored(self._project, self.model, document_ids), time.monotonic() + seconds
         for done in range(0, len(waiting), _BACKLOG_STEP):
+            if time.monotonic() > deadline:
+                return
             progress(step := Step("Scoring documents", done, len(waiting)))
             some = waiting[done : done + _BACKLOG_STEP]
             self.store(self.predict(some, lambda _, step=step: progress(step), attention=False))  # type: ignore[misc]
@@ -85,14 +91,16 @@ def score_backlog(
     document_ids: Sequence[int] | None = None,
     *,
     model: ModelInfo | None = None,
+    seconds: float = math.inf,
+    encoder: Callable[[], Encoder] | None = None,
 ) -> None:
     """Gives those documents, or all, a suggestion from that model, or from the active one."""
     model = model or require_model(project)
     if waiting := _unscored(project, model, project.documents.ids() if document_ids is None else document_ids):
-        Scorer(project, model, lambda: Encoder(fetch_encoder(project.encoder, progress))).score_missing(
-            waiting, progress
-        )
+        scorer = Scorer(project, model, encoder or (lambda: Encoder(fetch_encoder(project.encoder, progress))))
+        scorer.score_missing(waiting, progress, seconds)
 
 
 def _unscored(project: Project, model: ModelInfo, document_ids: Sequence[int]) -> list[int]:
-    return [each for page in chunks(document_ids) for each in project.models.unscored_among(model.id, page)]
+    waiting = {each for page in chunks(document_ids) for each in project.models.unscored_among(model.id, page)}
+    return [each for each in dict.fromkeys(document_ids) if each in waiting]

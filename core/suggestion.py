@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,11 @@ class Suggestion:
     def confidence(self) -> float | None:
         """The score of the least sure label that it suggests."""
         return self.scores[self.labels[-1]] if self.labels else None
+
+    def as_shown(self, label_ids: Sequence[int]) -> dict[str, Any]:
+        """What the journal keeps of it beside an answer."""
+        scores = [round(self.scores[label_id], 4) for label_id in label_ids]
+        return {"model": self.model_id, "labels": list(label_ids), "scores": scores}
 
 
 def any_of(scores: Sequence[float], single_label: bool) -> float:

@@ -34,9 +34,11 @@ OUR_THREADS = (
     "backup",
     "discovery",
     "batches",
+    "finish line",
+    "results",
 )
 
-pytest_plugins = ["windows", "colleagues"]
+pytest_plugins = ["windows", "colleagues", "commands"]
 
 
 @pytest.fixture(autouse=True)

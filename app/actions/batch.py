@@ -25,11 +25,11 @@ def _marking(name: str, text: str, key: str, verdict: Verdict, icon: str = "") -
 
 def _give_listed(place: int, session: Session) -> None:
     for label_id in session.batches.alternatives[place:][:1]:
-        session.batches.mark(label_id)
+        session.batches.give(label_id)
 
 
 def _give_any(window: QWidget, session: Session) -> None:
-    pick_or_create_label(window, session, "Give this document the label", session.batches.mark)
+    pick_or_create_label(window, session, "Give this document the label", session.batches.give)
 
 
 def _open_in_review(session: Session) -> None:

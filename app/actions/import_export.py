@@ -12,17 +12,20 @@ from rubricator.app.dialogs.files import DOCUMENT_FILES, choose_files, choose_fo
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.messages import show_import_report
 from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.session.import_controller import Arrival
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
-from rubricator.app.wording.phrases import export_summary, import_summary, labels_imported
+from rubricator.app.wording.phrases import export_summary, import_summary, labels_imported, read_alike
 from rubricator.core.browsing import find_documents
 from rubricator.core.exporting import export_file
-from rubricator.core.filters import Filter
+from rubricator.core.filters import Filter, Show
 from rubricator.core.formats import WRITERS
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
-from rubricator.core.formats.source import Origin, Selection
+from rubricator.core.formats.source import Origin, Selection, Source
+from rubricator.core.importing import read_like_earlier
 from rubricator.core.insight.report import write_report
+from rubricator.core.original_export import export_original
 from rubricator.core.progress import Progress
 from rubricator.core.store.import_edits import ImportReport
 
@@ -79,14 +82,18 @@ class ImportExport:
         if selected:
             scopes = {f"The {browser.selected_count:,} selected": browser.selected_ids(), **scopes}
         has_model = session.model is not None and not session.is_blind
-        dialog = ExportDialog(self._window, session.project.name, scopes, has_model=has_model)
+        tables = [each.name for each in session.project.imports.all() if each.layout]
+        dialog = ExportDialog(
+            self._window, session.project.name, scopes, has_model=has_model, table_name="".join(tables[-1:])
+        )
         dialog.chosen.connect(lambda chosen: self._export(session, chosen))
         dialog.open()
 
     def choose_report(self, session: Session) -> None:
         def write(path: Path, progress: Progress) -> None:
             model = session.project.models.active()
-            write_report(session.project, path, session.insight_runner.predictor(model) if model else None, progress)
+            predictor = session.insight_runner.predictor(model) if model else None
+            write_report(session.project, path, predictor, progress, score=session.scoring.scoring_aside(progress))
 
         def chosen(path: Path) -> None:
             run_edit(
@@ -99,24 +106,59 @@ class ImportExport:
 
         choose_new_file(self._window, "Save a report", f"{session.project.name} report", "html", chosen)
 
+    def import_again(self, session: Session) -> None:
+        """With the questions that it was spared. It is first undone, if it is the last edit."""
+        if arrival := session.imports.arrival:
+            last = session.state.undo
+            if arrival.documents and last and last.added_documents and last.id == arrival.entry_id:
+                session.undo(even_an_import=True)
+            session.imports.announce(None)
+            session.writes.submit(lambda _: None, lambda _: self._preview(session, arrival.origin, ()))
+
     def _preview_next(self, session: Session, waiting: Sequence[Path | Selection]) -> None:
+        """A table with the headings of an earlier one needs no questions."""
+
+        def look() -> tuple[Source, list[str]] | None:
+            alike = read_like_earlier(session.project, waiting[0])
+            return alike and (alike[0], [read_alike(*alike), *alike[0].guesses])
+
+        def go_on(alike: tuple[Source, list[str]] | None) -> None:
+            if alike:
+                self._import(session, waiting[0], waiting[1:], *alike)
+            else:
+                self._preview(session, waiting[0], waiting[1:])
+
         if waiting:
-            self._preview(session, waiting[0], waiting[1:])
+            session.read(look, go_on)
 
     def _preview(
         self, session: Session, origin: Origin, waiting: Sequence[Path | Selection], format_name: str | None = None
     ) -> None:
+        dialog = ImportDialog(
+            self._window, self._worker, origin, session.tree, single_label=session.single_label, format_name=format_name
+        )
+        dialog.chosen.connect(lambda source: self._import(session, origin, waiting, source, []))
+        dialog.open()
+
+    def _import(
+        self, session: Session, origin: Origin, waiting: Sequence[Path | Selection], source: Source, notes: list[str]
+    ) -> None:
+        def arrival_of(report: ImportReport) -> Arrival:
+            project = session.project
+            unseen = report.id_range and project.documents.matching_array(
+                Filter(show=Show.OPEN, imported=report.id_range)
+            )
+            count = 0 if unseen is None else len(unseen)
+            return Arrival(origin, project.documents.last_entry_id(), report.id_range, count, notes)
+
         def done(report: ImportReport) -> None:
             session.status_message.emit(import_summary(report))
+            session.read(lambda: arrival_of(report), session.imports.announce)
             self._preview_next(session, waiting)
             if report.rejected or report.conflicts or not report.added:
                 show_import_report(self._window, report)
 
-        dialog = ImportDialog(
-            self._window, self._worker, origin, session.tree, single_label=session.single_label, format_name=format_name
-        )
-        dialog.chosen.connect(lambda source: session.imports.take(source, done))
-        dialog.open()
+        session.imports.take(source, done)
 
     def _export(self, session: Session, chosen: Export) -> None:
         def write(progress: Progress) -> int:
@@ -125,7 +167,7 @@ class ImportExport:
                 if isinstance(chosen.scope, Filter)
                 else chosen.scope
             )
-            return export_file(
+            return (export_original if chosen.is_original else export_file)(
                 session.project,
                 chosen.path,
                 chosen.format_name,

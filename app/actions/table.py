@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from rubricator.app.actions import batch, bulk, delivery, discovery, maintenance, team, tree
+from rubricator.app.actions import batch, bulk, delivery, discovery, finishing, maintenance, team, tree
 from rubricator.app.actions.import_export import ImportExport
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import ActionSpec, on_session, with_window
@@ -216,6 +216,8 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("import_folder", "Import a folder…", ("Ctrl+Shift+I",), _moving(ImportExport.choose_folder),
                 _always),
         ActionSpec("paste", "Import pasted text…", ("Ctrl+V",), _moving(ImportExport.paste), _always),
+        ActionSpec("import_again", "Choose the columns of the last import…", (), _moving(ImportExport.import_again),
+                lambda s: s.imports.arrival and s.imports.arrival.notes),
         ActionSpec("export", "Export…", ("Ctrl+E",), _moving(ImportExport.choose_export),
                 lambda s: s.state.counts.documents, "export"),
         ActionSpec("report", "Save a report…", (), _moving(ImportExport.choose_report), _sighted, "export"),
@@ -245,6 +247,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         _page(Page.INSIGHT, "Insight", "Ctrl+4"),
         _page(Page.DISCOVER, "Discover", "Ctrl+5", "topic modelling, clustering, find labels"),
         _page(Page.BATCH, "Batch review", "Ctrl+6", "bulk labelling"),
+        _page(Page.RESULTS, "Results", "Ctrl+7", "counts, prevalence, trends, crosstab, co-occurrence"),
         *(_insight(name, title) for views in INSIGHT_VIEWS.values() for name, title in views.items()),
         ActionSpec("guideline", "Guideline", ("Ctrl+G",), on_session(lambda s: s.navigation.toggle_guideline()),
                 _always, checked=lambda m: bool(m.session and m.session.navigation.guideline_is_open),
@@ -348,6 +351,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("pause", "Pause scoring in the background", (),
                 on_session(lambda s: s.scoring.pause(not s.scoring.is_paused)), _always,
                 checked=lambda manager: bool(manager.session and manager.session.scoring.is_paused)),
+        *finishing.ACTIONS,
         ActionSpec("encoder", "Choose the encoder…", (), ProjectManager.choose_encoder, _is_idle, starts_group=True,
                 keywords="embedding model, language"),
         ActionSpec("encoder_folder", "Use a local encoder…", (), ProjectManager.choose_encoder_folder, _is_idle),

@@ -16,11 +16,13 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.log import log_failure, start_logging
 
 _MODULES = {
-    "documents": ("new", "import", "export", "status"),
+    "documents": ("new", "import", "export"),
+    "finishing": ("status", "queue", "answer", "autolabel"),
+    "results": ("results", "report"),
     "delivery": ("export-model", "add-model"),
     "discover": ("discover",),
     "edits": ("labels", "undo", "redo"),
-    "insight": ("suspects", "autolabel", "models", "report"),
+    "insight": ("suspects", "models"),
     "models": ("train", "predict", "evaluate"),
     "maintenance": ("check", "backups", "cache"),
     "team": ("share", "join", "hand-back", "merge", "agreement", "team"),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from rubricator.app.cli.finishing import status_of
 from rubricator.app.cli.terminal import (
     PATH,
     editing,
@@ -12,14 +13,16 @@ from rubricator.app.cli.terminal import (
     progress_bars,
     reading_flags,
     show,
+    tell_guesses,
     warn_of,
 )
-from rubricator.app.wording.phrases import count_of, export_summary, import_summary, model_name
+from rubricator.app.wording.phrases import count_of, export_summary, import_summary, read_alike
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import WRITERS, writer_for
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
-from rubricator.core.importing import import_files
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import import_files, read_like_earlier
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
 from rubricator.core.project import Project
 
@@ -47,7 +50,7 @@ def new(
             project = start_from(from_model, folder, progress)
     with project:
         text = f"Created {project.folder} with {count_of(len(project.tree()), 'label')}."
-        show(as_json, {"project": str(project.folder)} | project.status(), text)
+        show(as_json, {"project": str(project.folder)} | status_of(project), text)
 
 
 @click.command("import")
@@ -61,12 +64,22 @@ def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotat
     trees = [file for file in files if file.suffix.lower() in TREE_SUFFIXES and not reading.format]
     with editing(folder) as project, progress_bars() as progress:
         labels = {path: description for file in trees for path, description in read_label_file(file).items()}
-        sources = [open_source(file, reading) for file in files if file not in trees]
+        sources = [_open_for(project, file, reading) for file in files if file not in trees]
         report = import_files(project, sources, annotator, progress, labels)
-    show(as_json, report.summary(), import_summary(report))
+        is_offered = report.added and project.documents.counts().machine_labelled
+    offer = " `rubricator autolabel --all --keep` gives the new documents machine labels too." if is_offered else ""
+    show(as_json, report.summary(), import_summary(report) + offer)
     if not as_json:
         warn_of("Rejected", report.rejected)
         warn_of("Conflict", report.conflicts)
+
+
+def _open_for(project: Project, file: Path, reading: ReadOptions) -> Source:
+    if reading != ReadOptions() or not (alike := read_like_earlier(project, file)):
+        return open_source(file, reading)
+    if alike[0].options != reading:
+        click.echo(f"Note: {read_alike(*alike)}", err=True)
+    return tell_guesses(alike[0])
 
 
 @click.command()
@@ -74,28 +87,18 @@ def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotat
 @click.argument("file", type=PATH)
 @click.option("--format", "format_name", metavar="NAME", help=f"If not what its ending says: {', '.join(WRITERS)}.")
 @click.option("--predictions", is_flag=True, help="Add the active model's suggestions and their confidence.")
+@click.option(
+    "--original", is_flag=True, help="Your own columns, followed by the label, its source and its confidence."
+)
 @json_flag
-def export(folder: Path, file: Path, format_name: str | None, predictions: bool, as_json: bool) -> None:
+def export(folder: Path, file: Path, format_name: str | None, predictions: bool, original: bool, as_json: bool) -> None:
     """Write every document, in import order."""
     from rubricator.core.exporting import export_file
+    from rubricator.core.original_export import export_original
 
     with Project.open(folder) as project, progress_bars() as progress:
-        count = export_file(project, file, format_name, predictions=predictions, progress=progress)
+        write = export_original if original else export_file
+        count = write(project, file, format_name, predictions=predictions, progress=progress)
     companion = writer_for(file, format_name).companion_of(file)
     summary = {"documents": count, "file": str(file)} | ({"companion": str(companion)} if companion else {})
     show(as_json, summary, export_summary(count, file, companion))
-
-
-@click.command()
-@click.argument("folder", metavar="PROJECT", type=PATH)
-@json_flag
-def status(folder: Path, as_json: bool) -> None:
-    """Count documents and labels."""
-    with Project.open(folder) as project:
-        counts, model = project.status(), project.models.active()
-    lines = [
-        f"{count_of(counts['documents'], 'document')}: {counts['reviewed']:,} reviewed, {counts['skipped']:,} skipped",
-        model_name(model) if model else "No model yet",
-        *(f"{count:>8,}  {path}" for path, count in counts["labels"].items()),
-    ]
-    show(as_json, counts, "\n".join(lines))

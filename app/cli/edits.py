@@ -39,6 +39,7 @@ def _edit(name: str) -> Callable[[Callable[..., None]], click.Command]:
 def list_(project: Project, as_json: bool) -> None:
     """Print every label, with the number of documents that carry it directly."""
     tree, counts = project.tree(), project.documents.count_by_label()
+    by_machine = project.documents.count_machine_labels()
     listed = [
         {
             "path": tree.path(label.id),
@@ -46,10 +47,14 @@ def list_(project: Project, as_json: bool) -> None:
             "guideline": label.guideline,
             "colour": COLOURS[label.colour % len(COLOURS)],
             "documents": counts.get(label.id, 0),
+            "machine": by_machine.get(label.id, 0),
         }
         for label in tree
     ]
-    lines = [f"{each['documents']:>8,}  {each['path']}  {each['description']}".rstrip() for each in listed]
+    lines = [f"{'People':>8} {'Machine':>8}"] if by_machine else []
+    for each in listed:
+        machine = f" {each['machine']:>8,}" if by_machine else ""
+        lines.append(f"{each['documents']:>8,}{machine}  {each['path']}  {each['description']}".rstrip())
     show(as_json, listed, "\n".join(lines) or "The project has no labels yet.")
 
 

@@ -1,14 +1,13 @@
-"""Commands that judge the labels and the model, and let the model finish."""
+"""Commands that judge the labels and the model."""
 
 from pathlib import Path
 
 import click
 
-from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording.phrases import count_of, model_name
+from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
+from rubricator.app.wording.phrases import model_name
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.errors import RubricatorError
-from rubricator.core.files import refuse_wrong_ending
 from rubricator.core.project import Project
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.versions import activate, is_kept
@@ -41,33 +40,6 @@ def suspects(folder: Path, top: int, as_json: bool) -> None:
     show(as_json, listed, "\n".join(lines) or "No decision looks wrong.")
 
 
-@click.command()
-@click.argument("folder", metavar="PROJECT", type=PATH)
-@click.option("--precision", "written", required=True, metavar="P", help="Such as 0.95, or 95%.")
-@click.option("--dry-run", is_flag=True, help="Only say how many documents it would accept.")
-@json_flag
-def autolabel(folder: Path, written: str, dry_run: bool, as_json: bool) -> None:
-    """Accept the suggestions that are sure enough, as machine labels."""
-    from rubricator.core.insight.finishing import apply_plan, precision_curve
-
-    precision = _precision(written)
-    with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
-        plan = precision_curve(project, trainer, progress, activate=not dry_run).at(precision)
-        if not dry_run:
-            apply_plan(project, plan, progress)
-    summary = {
-        "accepted": len(plan.accepted),
-        "remaining": plan.remaining,
-        "threshold": plan.threshold,
-        "more_needed": plan.more_needed,
-    }
-    done = (
-        f"{'Would accept' if dry_run else 'Accepted'} {count_of(len(plan.accepted), 'document')}; "
-        f"{plan.remaining:,} remain."
-    )
-    show(as_json, summary, f"{done} {plan.advice}".strip())
-
-
 @click.command("models")
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.option("--use", type=int, metavar="NUMBER", help="Make that version the active one.")
@@ -92,31 +64,3 @@ def versions(folder: Path, use: int | None, pin: int | None, unpin: int | None, 
             figure = [str(Estimate(*model.quality))] if model.quality else []
             lines.append(", ".join([model_name(model), *figure, *(name for name, is_so in marks.items() if is_so)]))
     show(as_json, listed, "\n".join(lines) or "There is no model yet.")
-
-
-@click.command()
-@click.argument("folder", metavar="PROJECT", type=PATH)
-@click.argument("file", type=PATH)
-@json_flag
-def report(folder: Path, file: Path, as_json: bool) -> None:
-    """Write the label counts, the model's quality and some examples as one HTML file."""
-    from rubricator.core.insight.report import write_report
-    from rubricator.core.predicting import load_predictor
-
-    refuse_wrong_ending(file, ".html")
-    with Project.open(folder) as project, progress_bars() as progress:
-        model = project.models.active()
-        predictor = load_predictor(project.models_folder / model.id, project.encoder, progress) if model else None
-        write_report(project, file, predictor, progress)
-    show(as_json, {"file": str(file)}, f"Wrote {file}.")
-
-
-def _precision(written: str) -> float:
-    try:
-        number = float(written.strip().removesuffix("%"))
-    except ValueError:
-        number = 0
-    share = number / 100 if number >= 50 or written.strip().endswith("%") else number
-    if not 0 < share < 1:
-        raise RubricatorError(f"'{written}' is no precision. Give one above 0 and below 1, such as 0.95.")
-    return share

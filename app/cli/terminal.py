@@ -78,12 +78,32 @@ def editing(folder: Path) -> Iterator[Project]:
 
 
 def open_source(file: Path, reading: ReadOptions) -> Source:
-    source = Source(file, reading)
+    return tell_guesses(Source(file, reading))
+
+
+def tell_guesses(source: Source) -> Source:
     if source.table.tool:
         click.echo(f"Note: {source.name} is read as the work of {source.table.tool}.", err=True)
     for note in source.guesses:
         click.echo(f"Note: {for_terminal(note)}", err=True)
     return source
+
+
+def scoring_if_possible(project: Project, progress: Progress) -> Callable[[Sequence[int], float], None]:
+    """For commands that have something to say even without the encoder."""
+    failures: list[RubricatorError] = []
+
+    def score(document_ids: Sequence[int], seconds: float) -> None:
+        from rubricator.core.scoring import score_backlog
+
+        try:
+            if not failures:
+                score_backlog(project, progress, document_ids, seconds=seconds)
+        except RubricatorError as error:
+            failures.append(error)
+            click.echo(f"Warning: The estimates lack the model's scores. {for_terminal(error)}", err=True)
+
+    return score
 
 
 def show(as_json: bool, value: Any, text: str) -> None:

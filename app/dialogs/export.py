@@ -12,8 +12,10 @@ from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.widgets.common import plain_label
 from rubricator.core.filters import Filter
 from rubricator.core.formats import WRITERS
+from rubricator.core.formats.plain_table import TABLE_FORMATS
 
 Scope = Filter | list[int] | None  # None: every document
+_ORIGINAL = "Your columns as they came in, followed by each row's label, its source and the model's confidence."
 _WHOLE = "The file holds ids, labels, states and your own columns, and can be imported again."
 _ABOUT = {
     "label-studio": "Tasks with their annotations. The labelling config is written beside them, as a .config.xml file.",
@@ -30,29 +32,58 @@ class Export:
     format_name: str
     predictions: bool
     scope: Scope
+    is_original: bool
 
 
 class ExportDialog(FormDialog):
     chosen = Signal(object)  # an Export
 
-    def __init__(self, parent: QWidget, project_name: str, scopes: Mapping[str, Scope], *, has_model: bool) -> None:
-        """The first of the scopes is chosen."""
+    def __init__(
+        self, parent: QWidget, project_name: str, scopes: Mapping[str, Scope], *, has_model: bool, table_name: str = ""
+    ) -> None:
+        """The first of the scopes is chosen. After a table was imported, so is giving it back, in its own format."""
         super().__init__(parent, "Export", "Choose a file…")
         self._project_name, self._scopes = project_name, scopes
         self.scope, self.format = QComboBox(), QComboBox()
         self.scope.addItems(list(scopes))
-        for name, writer in WRITERS.items():
-            self.format.addItem(writer.title, name)
-        self.predictions = QCheckBox("Add the model's &suggestions and their confidence, apart from the labels")
+        self.columns = QComboBox()
+        self.columns.addItems(
+            ["My own table, with the labels added", "Everything, in Rubricator's or another tool's layout"]
+        )
+        self.columns.setCurrentIndex(0 if table_name else 1)
+        self._usual_format = _TABLE_FORMATS.get(PurePath(table_name.lower()).suffix, "csv")
+        self.predictions = QCheckBox()
         self.predictions.setEnabled(has_model)
-        about = plain_label(_WHOLE, "muted", wrap=True)
+        about = self._about = plain_label(look="muted", wrap=True)
         about.setMinimumHeight(2 * about.fontMetrics().height())
-        self.format.currentIndexChanged.connect(lambda: about.setText(_ABOUT.get(self.format.currentData(), _WHOLE)))
+        self.format.currentIndexChanged.connect(self._describe)
+        self.columns.currentIndexChanged.connect(self._offer_formats)
+        self._offer_formats()
         form = QFormLayout()
         form.setSpacing(12)
         form.addRow("&Documents", self.scope)
+        form.addRow("&Columns", self.columns)
         form.addRow("&Format", self.format)
         self.lay_out(form, about, self.predictions, 6)
+
+    @property
+    def _is_original(self) -> bool:
+        return self.columns.currentIndex() == 0
+
+    def _offer_formats(self) -> None:
+        chosen = self.format.currentData() or self._usual_format
+        self.format.clear()
+        for name in TABLE_FORMATS if self._is_original else WRITERS:
+            self.format.addItem(WRITERS[name].title, name)
+        self.format.setCurrentIndex(max(0, self.format.findData(chosen)))
+        self.predictions.setText(
+            "Fill the rows that have no label with the model's &suggestions"
+            if self._is_original
+            else "Add the model's &suggestions and their confidence, apart from the labels"
+        )
+
+    def _describe(self) -> None:
+        self._about.setText(_ORIGINAL if self._is_original else _ABOUT.get(self.format.currentData(), _WHOLE))
 
     def submit(self) -> None:
         name = self.format.currentData()
@@ -62,6 +93,7 @@ class ExportDialog(FormDialog):
         def finish(path: Path) -> None:
             typed = also.get(PurePath(path.name.lower().removesuffix(".gz")).suffix, name)  # the ending decides
             self.accept()
-            self.chosen.emit(Export(path, typed, self.predictions.isChecked(), self._scopes[self.scope.currentText()]))
+            scope = self._scopes[self.scope.currentText()]
+            self.chosen.emit(Export(path, typed, self.predictions.isChecked(), scope, self._is_original))
 
         choose_new_file(self, "Export", f"{self._project_name} labelled", suffix, finish, also)

@@ -59,7 +59,9 @@ def choose_new_file(
         else:
             chosen(paths[0])
 
-    dialog = _dialog(parent, title, f"{suffix.upper()} (*.{suffix})", check)
+    endings = dict.fromkeys([suffix, *(each[1:] for each in also)])
+    dialog = _dialog(parent, title, ";;".join(f"{each.upper()} (*.{each})" for each in endings), check)
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.split()[0].lower()))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(f"{name}.{suffix}")

@@ -17,6 +17,7 @@ from rubricator.core.change_set import ChangeSet
 from rubricator.core.documents import Document
 from rubricator.core.errors import is_expected
 from rubricator.core.inference.evidence import WordWeight
+from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
 from rubricator.core.scoring import Scorer
@@ -34,7 +35,7 @@ class Verdict(Enum):
     LATER = auto()
 
 
-Mark = Verdict | int  # or the label that the document gets instead
+Mark = Verdict | frozenset[int]  # or the labels that the document gets instead
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,20 @@ class Sheet:
 
     def marked(self, mark: Mark) -> list[int]:
         return [each.id for each in self.documents if self.marks.get(each.id, Verdict.FITS) == mark]
+
+    def given(self, row: int) -> frozenset[int] | None:
+        """The row's labels, or None if the person has not said which they are."""
+        mark = self.mark(row)
+        if mark is Verdict.FITS:
+            return self.batch.labels_of(self.documents[row].id)
+        return mark if isinstance(mark, frozenset) else frozenset() if mark is Verdict.NO_LABEL_FITS else None
+
+    def shaded_label(self, row: int) -> int | None:
+        return min(self.batch.labels_of(self.documents[row].id), default=None)
+
+    def fits(self, tree: LabelTree) -> bool:
+        """Whether all the labels that it asks about still exist."""
+        return all(label_id in tree for each in self.documents for label_id in self.batch.labels_of(each.id))
 
 
 class BatchController(QObject):
@@ -71,7 +86,7 @@ class BatchController(QObject):
         self.is_stale = True  # the next batch is yet to be chosen
         self._project, self._writes, self._encoder = project, writes, encoder
         self._worker, self._planning = Worker("batches", self), LatestTask()
-        self._is_saving, self._scored = False, 0
+        self._is_saving, self._scored, self._single_label = False, 0, project.single_label
         self._saved: dict[tuple[int, str], tuple[BatchSource, BatchHistory, Sheet]] = {}
         self._scorer: Scorer | None = None  # belongs to the thread
 
@@ -118,10 +133,21 @@ class BatchController(QObject):
         if self.sheet and self.takes_keys and row < len(self.sheet.documents):
             before = self.sheet.mark(row)
             is_undone = before == mark or (mark is Verdict.DOES_NOT_FIT and before is not Verdict.FITS)
-            mark = Verdict.FITS if is_undone or mark == self.sheet.batch.label_id else mark
+            mark = (
+                Verdict.FITS if is_undone or mark == self.sheet.batch.labels_of(self.sheet.documents[row].id) else mark
+            )
             marks = self.sheet.marks | {self.sheet.documents[row].id: mark}
             self.sheet, self.row = replace(self.sheet, marks=marks), row
             self.changed.emit()
+
+    def give(self, label_id: int) -> None:
+        """To the selected row. The spot check of a multi-label project adds it to the row's labels, or takes it off."""
+        if (sheet := self.sheet) and sheet.batch.checked and not self._single_label:
+            given = sheet.given(self.row)
+            before = sheet.batch.labels_of(sheet.documents[self.row].id) if given is None else given
+            self.mark(before ^ {label_id} or Verdict.NO_LABEL_FITS)
+        else:
+            self.mark(frozenset([label_id]))
 
     def skip(self) -> None:
         if self.sheet and self.takes_keys:
@@ -134,18 +160,24 @@ class BatchController(QObject):
         if self.unseen:
             self.unseen_wanted.emit(min(self.unseen))
             return
-        label_id, source, history = sheet.batch.label_id, self.source, self.history
+        check, source, history = sheet.batch.checked, self.source, self.history
+        if check and (unsaid := sheet.marked(Verdict.DOES_NOT_FIT)):
+            self.unseen_wanted.emit([each.id for each in sheet.documents].index(unsaid[0]))
+            self.status_message.emit("A spot check needs the right label for this row. Press its number, / or 0.")
+            return
         given = {
-            Verdict.FITS: frozenset([label_id]),
-            Verdict.DOES_NOT_FIT: None,
-            Verdict.NO_LABEL_FITS: frozenset[int](),
+            each.id: sheet.given(row)
+            for row, each in enumerate(sheet.documents)
+            if sheet.mark(row) is not Verdict.LATER
         }
-        verdicts = {
-            document.id: BatchVerdict(given[mark] if isinstance(mark, Verdict) else frozenset([mark]))
-            for row, document in enumerate(sheet.documents)
-            if (mark := sheet.mark(row)) is not Verdict.LATER
-        }
-        exceptions = verdicts.keys() - sheet.marked(Verdict.FITS)
+        exceptions = given.keys() - sheet.marked(Verdict.FITS)
+
+        def save(_progress: Progress) -> int:
+            bulk = self._project.bulk
+            if check:
+                whole = {each: labels or frozenset() for each, labels in given.items()}
+                return bulk.answer_spot_check(whole, drawn_at_random=check.is_fair)
+            return bulk.answer_batch(sheet.batch.label_id, {each: BatchVerdict(yes) for each, yes in given.items()})
 
         def done(count: int) -> None:
             self._is_saving, state = False, self._writes.state
@@ -163,7 +195,7 @@ class BatchController(QObject):
             self.failed.emit(error)
 
         self._is_saving = True
-        self._writes.submit(lambda _: self._project.bulk.answer_batch(label_id, verdicts), done, not_done)
+        self._writes.submit(save, done, not_done)
         self.changed.emit()
 
     def bring_back(self, undone: Entry) -> bool:
@@ -185,7 +217,7 @@ class BatchController(QObject):
             return
         if sheet and self.takes_keys and self._still_stands(sheet, changes):
             followed = {
-                each: mark if isinstance(mark, Verdict) else tree.successor(mark) or Verdict.DOES_NOT_FIT
+                each: mark if isinstance(mark, Verdict) else tree.successors(mark) or Verdict.DOES_NOT_FIT
                 for each, mark in sheet.marks.items()
             }
             self.sheet = replace(sheet, marks=followed)
@@ -218,7 +250,8 @@ class BatchController(QObject):
                 for each in batch.document_ids:  # one at a time, since attention is large
                     progress(Step("Finding the evidence", len(evidence), len(documents)))
                     for prediction in scorer.predict([each], keep=True).values():
-                        evidence[each] = prediction.remapped(remapper).evidence(batch.label_id)
+                        for label_id in sorted(batch.labels_of(each))[:1]:
+                            evidence[each] = prediction.remapped(remapper).evidence(label_id)
             return Sheet(batch, documents, evidence) if documents else None
 
         def done(sheet: Sheet | None, problem: str = "") -> None:
@@ -246,9 +279,9 @@ class BatchController(QObject):
         self.changed.emit()
 
     def _still_stands(self, sheet: Sheet, changes: ChangeSet) -> bool:
-        tree, ids, label_id = self._writes.state.tree, sheet.batch.document_ids, sheet.batch.label_id
-        now = self._documents_of(sheet.batch) if any(map(changes.touches, ids)) else sheet.documents
-        return label_id in tree and _answers_of(now) == _answers_of(sheet.documents)
+        is_touched = any(map(changes.touches, sheet.batch.document_ids))
+        now = self._documents_of(sheet.batch) if is_touched else sheet.documents
+        return sheet.fits(self._writes.state.tree) and _answers_of(now) == _answers_of(sheet.documents)
 
     def _documents_of(self, batch: Batch) -> list[Document]:
         return sorted(
@@ -266,7 +299,7 @@ class BatchController(QObject):
 
 
 def _answers_of(documents: list[Document]) -> list[object]:
-    return [(each.id, each.review) for each in documents]
+    return [(each.id, each.review, each.machine_labels) for each in documents]
 
 
 def _key(entry: Entry) -> tuple[int, str]:

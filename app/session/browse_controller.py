@@ -1,6 +1,6 @@
 """What Browse shows: a filter, the documents that match it, and those of them that are selected."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +16,9 @@ from rubricator.core.filters import Filter
 from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
 from rubricator.core.store.id_arrays import FEW
+from rubricator.core.store.imports import Import
 from rubricator.core.store.upkeep import keep_up
+from rubricator.core.suggestion import Suggestion
 
 _TYPING_PAUSE = 180  # milliseconds
 
@@ -36,6 +38,8 @@ class BrowseController(QObject):
         self.is_blind = False
         self.ids: list[int] = []
         self.columns: list[str] = []
+        self.imports: list[Import] = []
+        self.held_out: Mapping[int, Suggestion] = {}  # shown in place of today's suggestions, while `only` stays
         self.step: Step | None = None
         self.problem = ""
         self._project = project
@@ -69,6 +73,8 @@ class BrowseController(QObject):
     def use(self, wanted: Filter, *, still_typing: bool = False) -> None:
         wanted = wanted.without_model() if self.is_blind else wanted
         if wanted != self.filter:
+            if wanted.only != self.filter.only:
+                self.show_held_out({})
             self.filter = wanted
             self.filter_changed.emit()
             if still_typing:
@@ -77,11 +83,18 @@ class BrowseController(QObject):
             else:
                 self.refresh()
 
+    def show_held_out(self, suggestions: Mapping[int, Suggestion]) -> None:
+        if suggestions != self.held_out:
+            self.held_out = suggestions
+            self.columns_changed.emit()
+
     def set_blind(self, is_blind: bool) -> None:
         """A selection from a plot goes too, since its caption may quote the model."""
         self.is_blind = is_blind
         if is_blind:
             self.change(only=None, caption="")
+        else:
+            self.change(people_only=False)
 
     def reveal(self, document_id: int) -> None:
         """Selects it, if it is among the matches."""
@@ -153,12 +166,15 @@ class BrowseController(QObject):
         self._upkeep.start(self._worker, work, lambda _: self._read_columns(), self.failed.emit)
 
     def _read_columns(self) -> None:
-        def done(columns: list[str]) -> None:
-            if columns != self.columns:
-                self.columns = columns
+        def done(found: tuple[list[str], list[Import]]) -> None:
+            if found != (self.columns, self.imports):
+                self.columns, self.imports = found
                 self.columns_changed.emit()
 
-        self._worker.submit(lambda _: self._project.documents.indexed_columns(), done, self.failed.emit)
+        project = self._project
+        self._worker.submit(
+            lambda _: (project.documents.indexed_columns(), project.imports.all()), done, self.failed.emit
+        )
 
     def _stepped(self, step: Step) -> None:
         self.step = step if step.total else None

@@ -15,9 +15,10 @@ class Page(StrEnum):
     INSIGHT = "insight"
     DISCOVER = "discover"
     BATCH = "batch"
+    RESULTS = "results"
 
 
-MODEL_PAGES = (Page.DISCOVER, Page.BATCH)  # which blind mode closes
+MODEL_PAGES = (Page.DISCOVER, Page.BATCH, Page.RESULTS)  # which blind mode closes
 
 
 class Navigation(QObject):

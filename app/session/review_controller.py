@@ -227,11 +227,7 @@ class ReviewController(QObject):
         return not (self._holds or self._queue.is_advancing)
 
     def _shown(self) -> dict[str, Any] | None:
-        suggestion = self.answer.suggestion
-        if suggestion is None:
-            return None
-        scores = [round(suggestion.scores[label_id], 4) for label_id in self.answer.suggested]
-        return {"model": suggestion.model_id, "labels": self.answer.suggested, "scores": scores}
+        return self.answer.suggestion.as_shown(self.answer.suggested) if self.answer.suggestion else None
 
     def _save(self, state: State, ticks: frozenset[int], write: Callable[[], None]) -> None:
         assert self.document

@@ -1,12 +1,18 @@
 """Keeping the inference thread at work with the active model, and knowing why it is not."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.scoring_thread import ScoringThread
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.core.errors import is_expected
+from rubricator.core.insight.unfinished import Score
+from rubricator.core.priority import encoding_priority
+from rubricator.core.progress import Progress
 from rubricator.core.project import Project
+from rubricator.core.scoring import score_backlog
 
 _FEWEST_NEW = 200
 
@@ -24,7 +30,7 @@ class ScoringController(QObject):
         self.embedded_when_announced = 0
         self.problem: Exception | None = None
         self.is_paused = False  # by the person
-        self._writes, self._encoder = writes, encoder
+        self._project, self._writes, self._encoder = project, writes, encoder
         self._device: str | None = None
         self._holders: set[object] = set()
         self.inference = ScoringThread(project, self)
@@ -66,6 +72,17 @@ class ScoringController(QObject):
         self.inference.pause_backlog(bool(self._holders))
         if not held and self.loaded_id is None:
             self.inference.restart_backlog()  # which counts what that work has embedded
+
+    def scoring_aside(self, progress: Progress) -> Score:
+        """For another thread, which needs some documents' scores before the backlog has come to them."""
+
+        def score(document_ids: Sequence[int], seconds: float) -> None:
+            model = self._project.models.active()
+            if model and not self.is_paused and self.can_run and not self.problem:
+                with encoding_priority(low=True):
+                    score_backlog(self._project, progress, document_ids, seconds=seconds, encoder=self._encoder.require)
+
+        return score
 
     def pause(self, paused: bool) -> None:
         self.is_paused = paused

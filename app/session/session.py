@@ -5,7 +5,7 @@ to whatever they show, and only read, so the order of connections never matters.
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict
 from typing import Any, TypeVar
@@ -18,11 +18,13 @@ from rubricator.app.session.browse_controller import BrowseController
 from rubricator.app.session.discovery_controller import DiscoveryController, TopicEdit
 from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.encoder_loader import EncoderLoader
+from rubricator.app.session.finish_controller import FinishController
 from rubricator.app.session.import_controller import ImportController
 from rubricator.app.session.insight_runner import InsightRunner
 from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Navigation, Page
 from rubricator.app.session.new_label_candidates import NewLabelCandidates
 from rubricator.app.session.project_state import ProjectState
+from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.session.review_controller import ReviewController
 from rubricator.app.session.scoring_controller import ScoringController
 from rubricator.app.session.suggester import Suggester
@@ -40,6 +42,7 @@ from rubricator.core.project import Project
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.journal import Entry, Subject
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.suggestion import Suggestion
 from rubricator.core.team.sharing import SHARE_OF
 
 T = TypeVar("T")
@@ -96,6 +99,10 @@ class Session(QObject):
         self._reader = keep(closing(Worker("reader", self)))
         self.discovery = keep(closing(DiscoveryController(project, writes, self.encoder, self)))
         self.batches = keep(closing(BatchController(project, writes, self.encoder, self)))
+        self.finish = keep(
+            closing(FinishController(project, writes, self.scoring, self._reader, lambda: self._is_machine_busy, self))
+        )
+        self.results = keep(closing(ResultsController(project, writes, self.scoring, self)))
         self.navigation = Navigation(ui_state, self)
         if not self.tree:
             self.navigation.page = Page.DISCOVER
@@ -105,9 +112,17 @@ class Session(QObject):
 
     def _connect(self) -> None:
         controllers = (self.training, self.scoring, self.browser, self.queue, self.review, self.imports)
-        for part in (self.writes, self.auto_backup, self.discovery, self.batches, *controllers):
+        for part in (
+            self.writes,
+            self.auto_backup,
+            self.discovery,
+            self.batches,
+            self.finish,
+            self.results,
+            *controllers,
+        ):
             part.failed.connect(self.failed)
-        for source in (self.training, self.review, self.discovery, self.batches):
+        for source in (self.training, self.review, self.discovery, self.batches, self.finish):
             source.status_message.connect(self.status_message)
         self.writes.changed.connect(self._follow)
         self.navigation.changed.connect(self._refresh_browser)
@@ -156,7 +171,7 @@ class Session(QObject):
         """Whose guideline the page in front is about."""
         sheet = self.batches.sheet
         shown = (
-            (sheet.batch.label_id if sheet else None)
+            (sheet.shaded_label(self.batches.row) if sheet else None)
             if self.navigation.page is Page.BATCH
             else self.review.selected_label
         )
@@ -168,6 +183,10 @@ class Session(QObject):
         lacks_labels = not self.model or self.tree.newest_id > max(self.model.label_ids)
         training = self.training.is_training and not self.training.is_in_background
         return self.encoder.is_loading or (training and lacks_labels)
+
+    @property
+    def _is_machine_busy(self) -> bool:
+        return self.training.is_training or self.imports.is_running or self.encoder.is_loading
 
     def set_blind(self, is_blind: bool) -> None:
         said = f"Blind mode is {'on' if is_blind else 'off'}."
@@ -183,10 +202,11 @@ class Session(QObject):
         self.review.open(document_id)
         self.navigation.show(Page.REVIEW)
 
-    def browse(self, wanted: Filter) -> None:
+    def browse(self, wanted: Filter, held_out: Mapping[int, Suggestion] | None = None) -> None:
         if wanted.like:
             self.scoring.inference.prefer([wanted.like])
         self.browser.use(wanted)
+        self.browser.show_held_out(held_out or {})
         self.navigation.show(Page.BROWSE)
 
     def discover(self, scope: Scope) -> None:
@@ -303,6 +323,9 @@ class Session(QObject):
         self._leave_discover_if_labels_came(changes)
         self.discovery.follow(changes)
         self.batches.follow(changes)
+        self.imports.follow(changes)
+        self.finish.follow(changes)
+        self.results.is_stale |= bool(changes)
         every_row = changes.labels or changes.many_documents or changes.settings
         self.rows_changed.emit(None if every_row else list(changes.documents))
         self.changed.emit(changes)
@@ -316,11 +339,14 @@ class Session(QObject):
             self.navigation.show(Page.REVIEW)
 
     def _keep_page_up(self) -> None:
-        """Discover and Batch work only while they are in front. The backlog would repeat or slow that work."""
+        """Discover, Batch and Results work only while they are in front. The backlog would repeat or slow that work."""
         if self.navigation.page is Page.DISCOVER and not self.imports.is_running and self.state.counts.documents:
             self.discovery.keep_up(self.scoring.embedded)
         if self.navigation.page is Page.BATCH and self.batches.is_stale and not self.awaits_model:
             self.batches.plan(self.model if self.scoring.can_run and not self.scoring.problem else None)
+        if self.navigation.page is Page.RESULTS and self.results.is_stale and not self.imports.is_running:
+            self.results.count()
+        self.finish.keep_up()
         self.scoring.hold_backlog(self.discovery, self.discovery.is_busy or self.discovery.is_mapping)
 
     def _batch_confirmed(self, answers: int, exceptions: int) -> None:
@@ -365,6 +391,7 @@ class Session(QObject):
         if not is_another and self.model and not self.model.has_own_encoder:
             self._load_model()
         self.training.encoder_loaded(is_another=is_another)
+        self.results.is_stale = True  # it can score now
         self._embed_if_no_model()
 
     def _follow_training(self) -> None:
@@ -408,6 +435,7 @@ class Session(QObject):
         self.scoring.follow_scored(count)
         self.queue.scored(count, self.state.counts.documents)
         self.batches.follow_scored(count, finished=finished)
+        self.finish.keep_up()
         self.rows_changed.emit(document_ids)
         if finished and self.browser.selected_count < 2:
             self._refresh_browser()

@@ -23,6 +23,7 @@ from rubricator.app.widgets.common import (
 )
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.change_set import ChangeSet
+from rubricator.core.insight.results import branch_counts
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _BUTTONS = {
@@ -44,8 +45,8 @@ class LabelPage(QFrame):
         self.tree = LabelTreeWidget(session, actions)
         self.tree.setProperty("look", "table")
         self.tree.setAccessibleName("Label tree")
-        self.tree.setHeaderLabels(["Label", "Documents", "Including sub-labels", "Description", "Guideline"])
-        for place, width in enumerate((340, 100, 160, 300)):
+        self.tree.setHeaderLabels(["Label", "By people", "By the machine", "Description", "Guideline"])
+        for place, width in enumerate((340, 110, 130, 300)):
             self.tree.setColumnWidth(place, width)
         for place in (1, 2):
             self.tree.headerItem().setTextAlignment(place, _RIGHT)
@@ -88,7 +89,8 @@ class LabelPage(QFrame):
             self.tree.items_by_id[label.id].setText(4, one_line(label.guideline))
             self.tree.items_by_id[label.id].setToolTip(4, plain_tooltip(label.guideline))
         self._summary.setText(
-            f"{count_of(len(tree), 'label')}. Drag one onto another to move it there. Every change can be undone."
+            f"{count_of(len(tree), 'label')}. A parent's counts include its sub-labels. "
+            "Results estimates the true counts. Drag a label onto another to move it there."
         )
         self._follow()
 
@@ -99,12 +101,13 @@ class LabelPage(QFrame):
     def _show_counts(self) -> None:
         if not self.isVisible():
             return
-        documents, tree = self._session.project.documents, self._session.tree
+        project, tree = self._session.project, self._session.tree
+        self.tree.setColumnHidden(2, self._session.is_blind)
 
         def show(counts: tuple[dict[int, int], dict[int, int]]) -> None:
             for label_id, item in self.tree.items_by_id.items():
                 for place, by_label in enumerate(counts, 1):
-                    item.setText(place, f"{by_label.get(label_id, 0):,}" if place == 1 or item.childCount() else "")
+                    item.setText(place, f"{by_label.get(label_id, 0):,}")
                     item.setTextAlignment(place, _RIGHT)
 
-        self._session.read(lambda: (documents.count_by_label(), documents.count_by_branch(tree)), show)
+        self._session.read(lambda: branch_counts(project, tree), show)

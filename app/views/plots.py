@@ -1,46 +1,54 @@
 """Plots that name what is under the pointer, open it on a click, and save as an image."""
 
+import html
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QHelpEvent
+from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QHelpEvent, QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolTip
 
 from rubricator.app.dialogs.files import choose_new_file
 from rubricator.app.dialogs.messages import show_error
-from rubricator.app.settings.theme import palette_colour, rgba, theme
+from rubricator.app.settings.theme import LIGHT, Theme, palette_colour, rgba, theme
 from rubricator.app.widgets.common import one_line, plain_tooltip, pop_up
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.files import replacing
 
+_PRINT_SIZE, _PRINT_INCHES, _PRINT_DPI = QSize(756, 468), 7, 300
 _REACH = 14  # pixels around a point
+GREY = "#6f6b64"  # shows in both themes
 BLUE = palette_colour(1)
 Opener = Callable[[int], object]
 
 
 class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
-    def __init__(self, name: str, opened: Opener | None, across: str = "", up: str = "", **options: Any) -> None:
+    def __init__(
+        self, name: str, opened: Opener | None, across: str = "", up: str = "", *, empty: str = "", **options: Any
+    ) -> None:
+        """`across` and `up` are the axes' titles. `empty` stands in place of a plot with nothing in it."""
         super().__init__(enableMenu=False, **options)
         self.setAccessibleName(name)
         self.setMinimumSize(180, 110)
         self.tips: Sequence[str] = ()
-        self._opened = opened
+        self._opened, self.empty, self.is_empty = opened, empty, False
+        self.colours = theme()
         item = self.getPlotItem()
         item.hideButtons()
         item.setMouseEnabled(False, False)
-        for side, title in (("bottom", across), ("left", up)):
+        for side in ("bottom", "left"):
             item.getAxis(side).enableAutoSIPrefix(False)
             item.getAxis(side).setStyle(maxTickLevel=0)
-            if title:
-                item.getAxis(side).setLabel(title)
-        self._save = QAction("Save as an image…", self)
-        self._save.triggered.connect(
-            lambda: choose_new_file(self.window(), "Save the plot", name, "png", self.save_image)
+        self.title_axes(across, up)
+        self.save = QAction("Save the chart…", self)
+        self.save.triggered.connect(
+            lambda: choose_new_file(self.window(), "Save the chart", name, "png", self.save_image, [".svg"])
         )
-        self._colour_in()
+        self.colour_like(theme())
         self.scene().sigMouseClicked.connect(self._clicked)
 
     def index_at(self, place: QPointF) -> int | None:
@@ -50,12 +58,66 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def tip_of(self, index: int) -> str:
         return self.tips[index]
 
+    def title_axes(self, across: str, up: str) -> None:
+        for side, title in (("bottom", across), ("left", up)):
+            self.getPlotItem().getAxis(side).setLabel(html.escape(one_line(title, 80)))
+
+    def set_empty(self, is_empty: bool) -> None:
+        self.is_empty = is_empty
+        self.getPlotItem().setVisible(not is_empty)
+        self.save.setEnabled(not is_empty)
+        self.viewport().update()
+
     def save_image(self, path: Path) -> None:
-        if not self.grab().save(str(path), "PNG"):
-            show_error(self.window(), RubricatorError(f"Cannot write {path}. Choose another folder."))
+        """As SVG, or as PNG at print size. Either is dark on white, whatever the theme and the window's size."""
+        size, least, most = self.size(), self.minimumSize(), self.maximumSize()
+        self.setFixedSize(_PRINT_SIZE)
+        self.colour_like(LIGHT)
+        try:
+            self.resizeEvent(None)
+            self.grab()  # the axes find their room while they are painted
+            self.getPlotItem().layout.activate()
+            with explain_os_errors(f"write {path}"), replacing(path) as draft:
+                draft.write_bytes(self._printed(as_svg=path.suffix.lower() == ".svg"))
+        except RubricatorError as error:
+            show_error(self.window(), error)
+        finally:
+            self.setMinimumSize(least)
+            self.setMaximumSize(most)
+            self.resize(size)
+            self.colour_like(theme())
+
+    def _printed(self, *, as_svg: bool) -> bytes:
+        out, area = QBuffer(), QRectF(QRect(0, 0, _PRINT_SIZE.width(), _PRINT_SIZE.height()))
+        scale = 1 if as_svg else _PRINT_INCHES * _PRINT_DPI / area.width()
+        device: Any = QSvgGenerator() if as_svg else QImage(_PRINT_SIZE * scale, QImage.Format.Format_RGB32)
+        if as_svg:
+            device.setOutputDevice(out)
+            device.setSize(_PRINT_SIZE)
+            device.setViewBox(area)
+            device.setResolution(self.logicalDpiX())
+            device.setTitle(self.accessibleName())
+            device.setDescription("")
+        else:
+            device.setDevicePixelRatio(scale)
+        with QPainter(device) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(area, QColor(LIGHT.page))
+            self.render(painter, area, self.viewport().rect())
+        if not as_svg:
+            for set_density in (device.setDotsPerMeterX, device.setDotsPerMeterY):
+                set_density(round(_PRINT_DPI / 0.0254))
+            device.save(out, "PNG")
+        return bytes(out.data().data())
+
+    def drawForeground(self, painter: QPainter, _area: QRectF | QRect) -> None:
+        if self.is_empty:
+            painter.setPen(QColor(self.colours.muted))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self.empty)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        pop_up(self, [self._save], event.globalPos())
+        pop_up(self, [self.save], event.globalPos())
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -66,13 +128,17 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and "_opened" in vars(self):
-            self._colour_in()
+            self.colour_like(theme())
 
-    def _colour_in(self) -> None:
-        self.setBackground(theme().page)
+    def colour_like(self, colours: Theme) -> None:
+        self.colours = colours
+        self.setBackground(colours.page)
         for side in ("bottom", "left"):
-            self.getPlotItem().getAxis(side).setPen(theme().line)
-            self.getPlotItem().getAxis(side).setTextPen(theme().muted)
+            self.getPlotItem().getAxis(side).setPen(colours.line)
+            self.getPlotItem().getAxis(side).setTextPen(colours.muted)
+        if legend := self.getPlotItem().legend:
+            for _, caption in legend.items:
+                caption.setText(caption.text, color=colours.text)
 
     def _index_under(self, place: QPointF) -> int | None:
         return self.index_at(self.getPlotItem().getViewBox().mapSceneToView(place))
@@ -92,24 +158,47 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         ticks = [one_line(name, length - 1) + "…" if len(name) > length else name for name in names]
         axis.setTicks([list(enumerate(ticks))])
         axis.setStyle(tickLength=0, hideOverlappingLabels=False)
-        axis.setWidth(12 + max(map(self.fontMetrics().horizontalAdvance, ticks), default=0))
+        axis.setWidth(32 + max(map(self.fontMetrics().horizontalAdvance, ticks), default=0))
         self.getPlotItem().invertY(True)
 
 
 class Bars(Plot):
     def show_bars(
-        self, names: Sequence[str], values: Sequence[float], tips: Sequence[str], colour: QColor = BLUE, rows: int = 0
+        self,
+        names: Sequence[str],
+        values: Sequence[float],
+        tips: Sequence[str],
+        colour: QColor = BLUE,
+        rows: int = 0,
+        intervals: Sequence[tuple[float, float]] = (),
     ) -> None:
         self.tips = tips
         self.getPlotItem().clear()
+        self.set_empty(not values)
         if values:
             self.addItem(
                 pyqtgraph.BarGraphItem(
                     x0=0, y=np.arange(len(values)), width=values, height=0.62, brush=colour, pen=None
                 )
             )
-        self._name_rows(names, 40)
-        self.setRange(xRange=(0, max(values, default=1)), yRange=(-0.5, max(len(values), rows, 1) - 0.5), padding=0.02)
+        if intervals:
+            x, (low, high) = np.array(values), np.array(intervals).T
+            self.addItem(
+                pyqtgraph.ErrorBarItem(
+                    x=x,
+                    y=np.arange(len(x)),
+                    left=x - low,
+                    right=high - x,
+                    beam=0.3,
+                    pen=pyqtgraph.mkPen(GREY, width=1.5),
+                )
+            )
+        self._name_rows(names, 44)
+        self.setRange(
+            xRange=(0, max([*values, *(high for _, high in intervals)], default=0) or 1),
+            yRange=(-0.5, max(len(values), rows, 1) - 0.5),
+            padding=0.02,
+        )
 
     def index_at(self, place: QPointF) -> int | None:
         return round(place.y()) if 0 <= round(place.y()) < len(self.tips) else None
@@ -125,6 +214,7 @@ class Points(Plot):
     ) -> None:
         self.points, self.tips = np.array(points).reshape(-1, 2), tips
         self.getPlotItem().clear()
+        self.set_empty(not len(points))
         x, y = self.points.T
         if intervals:
             low, high = np.array(intervals).T
@@ -157,6 +247,7 @@ class HeatMap(Plot):
             for label, weight in zip(labels, row, strict=True)
         ]
         self.getPlotItem().clear()
+        self.set_empty(not weights.size)
         if weights.size:
             image = np.zeros((*self._shape, 4))
             image[..., :3] = [rgba(colour)[:3] for colour in colours]

@@ -1,6 +1,7 @@
 """A map of documents to zoom into, with captions, and a lasso to pick documents with."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ class Scatter(Plot):
         self, opened: Callable[[int], object], described: Callable[[int], str], lassoed: Callable[[Any], object]
     ) -> None:
         box = _LassoBox(lambda outline: lassoed(inside(self.points, outline)))
-        super().__init__("Map of the corpus", opened, viewBox=box)
+        super().__init__("Map of the corpus", opened, "t-SNE, first dimension", "t-SNE, second dimension", viewBox=box)
         self.box, self._described = box, described
         self.points, self._colours = np.zeros((0, 2), np.float32), np.zeros(0, np.uint32)
         self._order = np.zeros(0, int)
@@ -56,8 +57,7 @@ class Scatter(Plot):
         self._names: Sequence[tuple[str, Any]] = ()
         box.addItem(self._image, ignoreBounds=True)
         box.setMouseEnabled(True, True)
-        for side in ("left", "bottom"):
-            self.getPlotItem().hideAxis(side)
+        self._show_axes(False)
         box.sigRangeChanged.connect(self.draw)
         box.sigResized.connect(self.draw)
 
@@ -74,6 +74,16 @@ class Scatter(Plot):
         )
         self._names = names
         self.draw()
+
+    def save_image(self, path: Path) -> None:
+        self._show_axes(True)
+        super().save_image(path)
+        self._show_axes(False)
+
+    def _show_axes(self, is_shown: bool) -> None:
+        for side in ("left", "bottom"):
+            self.getPlotItem().getAxis(side).setTicks([[]])  # their numbers mean nothing
+            self.getPlotItem().showAxis(side, is_shown)
 
     def draw(self) -> None:
         area, width, height = self.box.viewRect(), max(8, int(self.box.width())), max(8, int(self.box.height()))
@@ -108,12 +118,12 @@ class Scatter(Plot):
         return placed
 
     def drawForeground(self, painter: QPainter, _area: QRectF | QRect) -> None:
-        backing = QColor(theme().page)
+        backing = QColor(self.colours.page)
         backing.setAlpha(190)
         painter.setFont(smaller(self.font()))
         for text, area in self.captions():
             paint_rounded(painter, area, backing, 3)
-            painter.setPen(QColor(theme().text))
+            painter.setPen(QColor(self.colours.text))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 
     def index_at(self, place: QPointF) -> int | None:

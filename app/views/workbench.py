@@ -10,6 +10,7 @@ from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.recent import app_settings
+from rubricator.app.views.arrival_strip import ArrivalStrip
 from rubricator.app.views.batch import BatchPage
 from rubricator.app.views.browse import BrowsePage
 from rubricator.app.views.candidates_strip import CandidatesStrip
@@ -24,6 +25,7 @@ from rubricator.app.views.label_page import LabelPage
 from rubricator.app.views.labels import LabelPanel
 from rubricator.app.views.notice import Notice
 from rubricator.app.views.queue_panel import QueuePanel
+from rubricator.app.views.results import ResultsPage
 from rubricator.app.views.status_line import StatusLine
 from rubricator.app.views.training_panel import TrainingPanel
 from rubricator.app.widgets.common import column, frame, row
@@ -38,6 +40,7 @@ class Workbench(QWidget):
         self.notice = Notice(session, actions)
         self.demo_hint = DemoHint(session)
         self.importing = ImportStrip(session)
+        self.arrival = ArrivalStrip(session, actions)
         self.candidates = CandidatesStrip(session, actions)
         self.queue = QueuePanel(session, actions)
         self.training = TrainingPanel(session)
@@ -48,6 +51,7 @@ class Workbench(QWidget):
         self.insight = InsightPage(session, actions, preferences)
         self.discover = DiscoverPage(session, actions)
         self.batch = BatchPage(session, actions, preferences)
+        self.results = ResultsPage(session, actions)
         self.history = HistoryPanel(session, actions)
         self.status = StatusLine(session, actions)
         self._pages = {
@@ -57,14 +61,14 @@ class Workbench(QWidget):
             Page.INSIGHT: self.insight,
             Page.DISCOVER: self.discover,
             Page.BATCH: self.batch,
+            Page.RESULTS: self.results,
         }
         self._stack = QStackedWidget()
         for page in self._pages.values():
             self._stack.addWidget(page)
         middle = row(self._stack, self.history, spacing=0)
-        layout = column(
-            self.header, self.notice, self.demo_hint, self.importing, self.candidates, middle, self.status, spacing=0
-        )
+        strips = (self.notice, self.demo_hint, self.importing, self.arrival, self.candidates)
+        layout = column(self.header, *strips, middle, self.status, spacing=0)
         layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
         self._navigation.changed.connect(self._show_page)

@@ -110,7 +110,7 @@ class ActionButton(_Button):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(text or action.text())
         self.setCheckable(action.isCheckable())
-        if look != "primary":
+        if look not in ("primary", "tab"):
             self.setIcon(action.icon())
             self.setIconSize(QSize(20 if text else 16, 16))  # which leaves a gap before the text
         self.clicked.connect(self._trigger)

@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING
 
 from rubricator.core.documents import Document, State
 from rubricator.core.errors import Message, Remedy
+from rubricator.core.formats.source import Source
 from rubricator.core.labels import Codebook, LabelTree
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.backups import Backup
 from rubricator.core.store.import_edits import ImportReport
+from rubricator.core.store.imports import Import
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import HEADS
 
 if TYPE_CHECKING:  # every command would wait for these
     from rubricator.core.discovery.scheme import Scheme
+    from rubricator.core.insight.best_guesses import BestGuesses
     from rubricator.core.store.merge_edits import MergeReport
     from rubricator.core.team.sharing import Share
 
@@ -28,6 +31,7 @@ INSIGHT_VIEWS = {
 _STATE_NAMES = {State.UNSEEN: "Not reviewed", State.SKIPPED: "Skipped", State.REVIEWED: "✓ Reviewed"}
 QUEUE_NAMES = {
     Kind.MIXED: "Most useful first",
+    Kind.SHUFFLED: "Random",
     Kind.FILE: "File order",
     Kind.CONFIDENT: "Most confident first",
     Kind.LABEL: "Likely members of a label",
@@ -159,6 +163,17 @@ def agreement_summary(alpha: float | None, documents: int) -> str:
     if alpha is None:
         return f"All answers are the same on the {basis}, so agreement cannot be told from chance."
     return f"Krippendorff's alpha is {figure(alpha)}, on {basis}."
+
+
+def read_alike(source: Source, earlier: Import) -> str:
+    text = " and ".join(f"'{name}'" for name in source.columns.text)
+    return f"{source.name} has the headings of {earlier.name}, so it is read the same way, with its text from {text}."
+
+
+def guesses_summary(guesses: "BestGuesses", *, is_done: bool) -> str:
+    said = f"The model {'labelled' if is_done else 'would label'} {count_of(len(guesses.labels), 'document')}."
+    none = f" For {guesses.without_label:,} more, its best guess is that no label fits."
+    return said + none if guesses.without_label else said
 
 
 def import_summary(report: ImportReport) -> str:

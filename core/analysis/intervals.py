@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_Z = 1.96
+Z = 1.96  # standard deviations, for 95%
 
 
 @dataclass(frozen=True)
@@ -19,16 +19,29 @@ class Estimate:
         return f"{self.value:.0%} ({100 * self.low:.0f}–{100 * self.high:.0f})"
 
 
-def share(part: int, whole: int) -> Estimate:
+def share(part: float, whole: float) -> Estimate:
     """With Wilson's 95% interval."""
-    middle = (part + _Z**2 / 2) / (whole + _Z**2)
-    half = _Z / (whole + _Z**2) * math.sqrt(part * (whole - part) / whole + _Z**2 / 4)
+    middle = (part + Z**2 / 2) / (whole + Z**2)
+    half = Z / (whole + Z**2) * math.sqrt(part * (whole - part) / whole + Z**2 / 4)
     return Estimate(part / whole, max(0.0, middle - half), min(1.0, middle + half))
 
 
 def f1(hits: int, errors: int) -> Estimate:
     """F1 rises with the share of hits among hits and errors, so that share's interval gives its own."""
     return Estimate(*(2 * each / (1 + each) for each in vars(share(hits, hits + errors)).values()))
+
+
+def ratio(parts: ArrayLike, wholes: ArrayLike, others: float = math.inf) -> Estimate:
+    """Of two sums over sampled documents, as it would be over that many `others`.
+
+    It is Wilson's interval, for as many independent cases as would vary this much.
+    """
+    part, whole = np.asarray(parts, float), np.asarray(wholes, float)
+    value, size = (float(part.sum() / whole.sum()) if whole.any() else 1.0), float(len(whole))
+    if spread := float(((part - value * whole) ** 2).sum()):
+        size = min(value * (1 - value) * whole.sum() ** 2 / spread, whole.sum())
+    size /= 1 + len(whole) / others
+    return share(value * size, size)
 
 
 def lower_bound(right: ArrayLike, count: ArrayLike, risk: float) -> NDArray[np.float64]:

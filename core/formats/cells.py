@@ -28,6 +28,10 @@ class OneLabel(str):
     """A text that names one label, whatever separators it holds."""
 
 
+class DateText(str):
+    """A cell that was a date or a time, in ISO 8601."""
+
+
 class ErrorValue(str):
     """A spreadsheet's #N/A or the like, which is no text, label or id."""
 

@@ -2,12 +2,12 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any
 
-from rubricator.core.formats.cells import OneLabel
+from rubricator.core.formats.cells import DateText, OneLabel
 from rubricator.core.formats.columns import ReadOptions, is_own_export
 from rubricator.core.formats.input_file import InputFile, check_unpacked_size, unreadable_as
 from rubricator.core.formats.jsonl_format import decode
@@ -27,6 +27,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
         features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
     columns = [name for name in schema.names if not name.startswith("__index_level_")]
     in_json, own = {field.name for field in schema if field.metadata == _AS_JSON}, is_own_export(columns)
+    times = {field.name for field in schema if str(field.type).startswith(("date", "timestamp"))}
     names = {column: found for column in columns if (found := _class_names(features.get(column)))}
 
     def row(number: int, values: dict[str, Any]) -> Row | RowProblem:
@@ -38,7 +39,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
             }
         except ValueError as error:
             return RowProblem(number, str(error))
-        return Row(number, cells)
+        return Row(number, cells | {name: DateText(cells[name]) for name in times if cells.get(name)})
 
     def rows() -> Rows:
         with _opened(file) as stored:
@@ -87,6 +88,20 @@ def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> No
     with ParquetWriter(out, schema) as writer:
         while group := list(islice(rows, _GROUP_ROWS)):
             writer.write_table(arrow.Table.from_pylist(group, schema))
+
+
+def write_rows(out: IO[bytes], rows: Iterable[Sequence[Any]]) -> None:
+    """The first row holds the headings. A column whose values are of several types becomes text."""
+    import pyarrow as arrow
+    from pyarrow.parquet import write_table
+
+    def array(values: Sequence[Any]) -> Any:
+        try:
+            return arrow.array([None if value == "" else value for value in values])
+        except (arrow.ArrowException, OverflowError):
+            return arrow.array([None if value is None else str(value) for value in values])
+
+    write_table(arrow.table({name: array(values) for name, *values in zip(*rows, strict=True)}), out)
 
 
 @contextmanager

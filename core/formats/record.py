@@ -62,6 +62,7 @@ class Record:
     colleagues: tuple[Verdict, ...] = ()  # what further people decided
     foreign_id: bool = False  # so it may be a known document under another id
     disputed_labels: tuple[LabelPath, ...] = ()  # written, and read back as unknown
+    source_cells: dict[str, Any] = field(default_factory=dict, compare=False)  # see `SourceLayout.remainder`
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
@@ -127,6 +128,7 @@ class Table:
     notes: tuple[str, ...] = ()
     foreign_ids: bool = False  # its ids are a tool's own numbers, and not the user's
     blank_is_absent: bool = False  # it cannot tell an empty value from none
+    number_formats: dict[str, str] = field(default_factory=dict)  # a workbook's, by column
 
     @cached_property
     def sample(self) -> list[dict[str, Any]]:

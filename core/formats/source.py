@@ -20,6 +20,7 @@ from rubricator.core.formats.folder import (
 )
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.record import Record, RowProblem
+from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.table_reader import TableReader
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.formats.tools import adapted, doccano
@@ -53,6 +54,21 @@ class Selection:
 Origin = Path | Selection | InputFile
 
 
+@dataclass
+class Part:
+    """One table's records. One of several tables is opened, and has its layout, only once they are being read."""
+
+    name: str
+    records: Records
+    layout: SourceLayout | None = None
+
+    def __iter__(self) -> "Part":
+        return self
+
+    def __next__(self) -> Record | RowProblem:
+        return next(self.records)
+
+
 class Source:
     """Its `table` and `columns` are those of the first table in it, if it holds several."""
 
@@ -79,6 +95,8 @@ class Source:
         self._first = self._first_readable()
         self.table, self.columns = self._first.table, self._first.columns
         self.layout = self._first.labels.layout
+        is_table = self.format and not READERS[self.format].holds_documents
+        self.source_layout = self._first.source_layout if is_table else None  # of a single table
         self.header_labels = self._first.labels.all_labels()
 
     @cached_property
@@ -96,20 +114,21 @@ class Source:
         """Reads from the start. A bad row comes as a problem; a file that cannot be read raises."""
         return chain.from_iterable(self.parts(progress, stage))
 
-    def parts(self, progress: Progress = silent, stage: str = "Reading") -> Iterator[Records]:
+    def parts(self, progress: Progress = silent, stage: str = "Reading") -> Iterator[Part]:
         """The records of each table in it."""
         if len(self._parts) == 1:
-            yield _records(self._parts[0][0], self._first, progress, stage)
+            yield Part(self.name, _records(self._parts[0][0], self._first, progress, stage), self.source_layout)
             return
         for file, open_part in self._parts:
-            yield guarded(
-                file.name if file else self.name, partial(self._one_of_several, file, open_part, progress, stage)
-            )
+            part = Part(file.name if file else self.name, iter(()))
+            part.records = guarded(part.name, partial(self._one_of_several, part, file, open_part, progress, stage))
+            yield part
 
     def _one_of_several(
-        self, file: InputFile | None, open_part: Callable[[], TableReader], progress: Progress, stage: str
+        self, part: Part, file: InputFile | None, open_part: Callable[[], TableReader], progress: Progress, stage: str
     ) -> Records:
         reader = open_part()
+        part.layout = reader.source_layout if file else None
         member = (
             PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
         )  # it has a file for each

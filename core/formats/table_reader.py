@@ -5,7 +5,8 @@ from typing import Any
 
 from rubricator.core.documents import State
 from rubricator.core.errors import Message, Remedy, RubricatorError
-from rubricator.core.formats.cells import as_text, split_labels
+from rubricator.core.formats import assigned_columns
+from rubricator.core.formats.cells import DateText, as_text, split_labels
 from rubricator.core.formats.columns import (
     PLAIN_NAMES,
     ReadOptions,
@@ -28,6 +29,7 @@ from rubricator.core.formats.record import (
     Verdict,
     Verdicts,
 )
+from rubricator.core.formats.source_layout import SourceLayout
 
 _UNSEEN = Verdict(state=State.UNSEEN)
 
@@ -36,23 +38,31 @@ class TableReader:
     def __init__(self, name: str, table: Table, options: ReadOptions) -> None:
         self.name, self.table, self._options = name, table, options
         self._own = is_own_export(table.columns)
+        self._assigned = assigned_columns.levels_among(table.columns)
+        added = (*self._assigned, assigned_columns.SOURCE, assigned_columns.CONFIDENCE) if self._assigned else ()
+        headings = [name for name in table.columns if name not in added]
         suggested = replace(
             options,
             text_columns=table.text_columns if options.text_columns is None else options.text_columns,
             label_columns=table.label_columns if options.label_columns is None else options.label_columns,
         )
-        self.columns = choose_columns(table.columns, suggested, name)
+        self.columns = choose_columns(headings, suggested, name)
         self._maybe_flags: list[str] = []
         if suggested.label_columns is None and self.columns.text and not self.columns.labels:
-            others = [each for each in table.columns if each not in (*self.columns.text, self.columns.id)]
+            others = [each for each in headings if each not in (*self.columns.text, self.columns.id)]
             self._maybe_flags = flag_columns(table, others) if len(others) > 1 else []
             if others and self._maybe_flags == others:
                 self.columns = replace(self.columns, labels=tuple(others))
         self.labels = LabelColumns(table, self.columns.labels, options)
         self._guessed = {*self.columns.text, *self.columns.labels} - set(suggested.named_columns)
-        self._not_kept = {*self.columns.text, *self.columns.labels, self.columns.id, *options.left_out}
+        self._not_kept = {*self.columns.text, *self.columns.labels, self.columns.id, *options.left_out, *added}
         self._not_kept.update(OWN_COLUMNS if self._own else ("machine_labels", DISPUTED_COLUMN) if table.tool else ())
         self._not_kept.update(SUGGESTION_COLUMNS if table.tool and SUGGESTION_COLUMNS[0] in table.columns else ())
+        self.source_layout = (
+            None
+            if self._own or table.tool
+            else SourceLayout(tuple(headings), self.columns, options, table.delimiter, table.number_formats)
+        )
 
     @property
     def guesses(self) -> list[str]:
@@ -74,6 +84,11 @@ class TableReader:
             notes.append(f"The text is taken from '{self.columns.text[0]}', the only other column of {self.name}.")
         if table.header_row and table.header_row > 1 and options.header_row is None:
             notes.append(f"Row {table.header_row} of {self.name} is its header; those above are left out.")
+        if self._assigned:
+            notes.append(
+                f"The labels of {self.name} are taken from '{self._assigned[0]}' where it is filled. "
+                f"Rows whose '{assigned_columns.SOURCE}' is machine get machine labels."
+            )
         if len(self._maybe_flags) > 1 and not self.columns.labels:
             listed = ", ".join(map(repr, self._maybe_flags[:4]))
             notes.append(
@@ -109,9 +124,12 @@ class TableReader:
         if len(text) > MAX_DOCUMENT_CHARACTERS:
             raise RubricatorError(f"a text of over {MAX_DOCUMENT_CHARACTERS:,} characters")
         first, *others = self.labels.verdicts(cells) or [_UNSEEN]
+        document_id = (as_text(cells.get(columns.id)).strip() or None) if columns.id else None
+        if layout := self.source_layout:
+            layout.date_columns.update(name for name, cell in cells.items() if type(cell) is DateText)
         record = Record(
             text,
-            (as_text(cells.get(columns.id)).strip() or None) if columns.id else None,
+            document_id,
             first.labels,
             first.state,
             self._meta(cells),
@@ -122,7 +140,10 @@ class TableReader:
             no_labels=first.no,
             colleagues=tuple(others),
             foreign_id=self.table.foreign_ids,
+            source_cells=layout.remainder(cells, text, document_id) if layout else {},
         )
+        if self._assigned:
+            return _with_assigned(record, cells, self._assigned)
         if self._own and columns.labels == ("labels",):
             return _without_disputed(_with_own_columns(record, cells), cells)
         return _without_disputed(record, cells) if self.table.tool else record
@@ -163,6 +184,16 @@ def _with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
         note=as_text(cells.get("reviewer_note")),
         drawn_at_random=_is_true(cells.get("drawn_at_random")),
     )
+
+
+def _with_assigned(record: Record, cells: dict[str, Any], levels: tuple[str, ...]) -> Record:
+    """A label with no source was typed in by a person. A mere suggestion is no label."""
+    paths = assigned_columns.paths_in([cells.get(name) for name in levels])
+    source = as_text(cells.get(assigned_columns.SOURCE)).strip().lower()
+    if source == assigned_columns.LabelSource.MACHINE:
+        return record if record.labels else replace(record, machine_labels=paths)
+    is_answer = (paths or source) and source != assigned_columns.LabelSource.SUGGESTION
+    return replace(record, labels=paths, state=State.REVIEWED, no_labels=None) if is_answer else record
 
 
 def _without_disputed(record: Record, cells: dict[str, Any]) -> Record:

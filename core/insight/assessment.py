@@ -1,12 +1,12 @@
 """Everything that is shown of a model's quality."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from rubricator.core.analysis import quality
 from rubricator.core.analysis.intervals import Estimate
-from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Bin, Case, Outcomes
+from rubricator.core.analysis.quality import FEWEST_CASES, FEWEST_DOCUMENTS, Bin, Case, Outcomes
 from rubricator.core.inference.held_out_scores import HELD_OUT_NAME, HeldOutScores
 from rubricator.core.inference.predictor import Predictor
 from rubricator.core.labels import LabelTree
@@ -21,6 +21,7 @@ class CurvePoint:
     examples: int
     score: Estimate
     wrong_ids: list[int]
+    wrong: list[Case] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,34 @@ class Assessment:
     calibration: list[Bin]
     curve: list[CurvePoint]
     has_trial: bool
+    cases: list[Case] = field(default_factory=list)
+
+    @property
+    def fair_cases(self) -> list[Case]:
+        return [case for case in self.cases if case.fair]
+
+    @property
+    def totals(self) -> dict[str, Outcomes]:
+        """For the headline's documents, and for all of them if that is more."""
+        fair = {f"Fair sample of {self.fair:,}": quality.overall(self.fair_cases)} if self.headline else {}
+        return fair | (
+            {f"All {self.documents:,}, with the hard ones": self.overall} if self.documents > self.fair else {}
+        )
+
+    @property
+    def basis(self) -> str:
+        """What the figures by label come from."""
+        if self.hamming_loss is None:
+            return "Review more documents, and figures for each label will appear here."
+        hard = (
+            f" {self.documents - self.fair:,} of them were not drawn at random. The queue chooses hard documents, "
+            "so these figures are usually lower than those of the fair sample."
+        )
+        return (
+            f"The figures for each label come from {self.documents:,} held-out documents."
+            f"{hard if self.documents > self.fair else ''} Brackets hold 95% intervals, and a dash stands for under "
+            f"{FEWEST_CASES} cases. Hamming loss is {self.hamming_loss:.4f}."
+        )
 
     @property
     def verdict(self) -> str:
@@ -51,7 +80,8 @@ class Assessment:
         low, high = self.headline.low, self.headline.high
         return (
             f"{self.measure} is {self.headline.value:.0%}, and probably between {low:.0%} and {high:.0%}. "
-            f"It was measured on {self.fair:,} held-out documents, which were drawn at random or imported with labels."
+            f"It was measured on a fair sample of {self.fair:,} held-out documents, which were drawn at random or "
+            "imported with labels."
         )
 
 
@@ -82,6 +112,7 @@ def assess(
         quality.calibration(shown),
         _curve(project, model, cases),
         (project.models_folder / model.id / HELD_OUT_NAME).is_file(),
+        cases,
     )
 
 
@@ -91,9 +122,8 @@ def _curve(project: Project, model: ModelInfo, cases: list[Case]) -> list[CurveP
 
     def point(examples: int, scored: list[Case]) -> list[CurvePoint]:
         score = quality.headline(scored, single_label)
-        return (
-            [CurvePoint(examples, score, [case.document_id for case in scored if not case.is_right])] if score else []
-        )
+        wrong = [case for case in scored if not case.is_right]
+        return [CurvePoint(examples, score, [case.document_id for case in wrong], wrong)] if score else []
 
     if held_out is None or not len(held_out.curve_sizes):
         latest = {each.examples: each.quality for each in reversed(project.models.all()) if each.recipe == model.recipe}

@@ -82,7 +82,7 @@ def telling_words(
     members = sorted(
         {
             each
-            for wanted in (Filter(label=label_id), Filter(suggested=label_id))
+            for wanted in (Filter(label=label_id, people_only=True), Filter(suggested=label_id))
             for each in project.documents.matching(wanted)
         }
     )
@@ -104,7 +104,8 @@ def nearest_examples(
     project: Project, document_id: int, label_id: int, count: int, progress: Progress = silent
 ) -> list[int]:
     """Documents that people gave that label, nearest to this one first."""
-    examples = [each for each in project.documents.matching(Filter(label=label_id)) if each != document_id]
+    given = project.documents.matching(Filter(label=label_id, people_only=True))
+    examples = [each for each in given if each != document_id]
     return nearest_to(project, document_id, examples, progress)[:count]
 
 

@@ -1,4 +1,4 @@
-"""One HTML file with a project's counts, its model's quality and some examples. It loads nothing and runs nothing."""
+"""One HTML file with a project's results, quality, methods and some examples. It loads nothing and runs nothing."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -6,42 +6,77 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from rubricator.core.analysis.quality import FEWEST_CASES, Outcomes
-from rubricator.core.errors import explain_os_errors
+from rubricator.core.analysis.quality import Outcomes
+from rubricator.core.dates import Period
+from rubricator.core.errors import Cancelled, RubricatorError, explain_os_errors
 from rubricator.core.exporting import refuse_own_database
 from rubricator.core.files import replacing
 from rubricator.core.filters import Filter, Order
 from rubricator.core.inference.evidence import WordWeight
 from rubricator.core.inference.predictor import Predictor
 from rubricator.core.insight.assessment import Assessment, assess
+from rubricator.core.insight.finish_line import finish_line
+from rubricator.core.insight.grouping import BREAKDOWN, Breakdown, date_columns
+from rubricator.core.insight.result_tables import (
+    ResultTable,
+    changes_table,
+    describe_changes,
+    describe_counts,
+    describe_pairs,
+    pairs_table,
+)
+from rubricator.core.insight.results import Results, count_results
+from rubricator.core.insight.summaries import describe_finish_line, describe_methods, describe_spot_check
+from rubricator.core.insight.unfinished import Score, scoring_here
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
+from rubricator.core.spot_check import current_spot_check
+from rubricator.core.store.upkeep import update_cells
 from rubricator.resources import RESOURCES
 
 _EXAMPLES = 30
 _EXAMPLE_CHARACTERS = 1200
 _MARKED_WORDS = 8
+_MOST_GROUPS, _MOST_PAIRS = 12, 20
 
 
-def write_report(project: Project, target: Path, predictor: Predictor | None, progress: Progress = silent) -> None:
+def write_report(
+    project: Project,
+    target: Path,
+    predictor: Predictor | None,
+    progress: Progress = silent,
+    breakdown: Breakdown | None = None,
+    score: Score | None = None,
+) -> None:
     """`predictor` is the active model's, if there is one."""
     refuse_own_database(project, target)
-    tree, counts, model = project.tree(), project.documents.counts(), project.models.active()
+    counts, model, single_label = project.documents.counts(), project.models.active(), project.single_label
+    score = score or scoring_here(project, progress)
     assessment = assess(project, model, predictor, progress) if model else None
-    by_branch = project.documents.count_by_branch(tree)
+    results, line = count_results(project, None, score, progress), finish_line(project, None, progress)
+    is_labelled = counts.reviewed + counts.machine_labelled >= counts.documents
     parts = [
         f"<p>{counts.documents:,} documents: {counts.reviewed:,} reviewed, {counts.skipped:,} skipped, "
         f"{counts.machine_labelled:,} labelled by the model. {date.today()}.</p>",
-        *(_quality(assessment) if assessment else ["<p>There is no model yet.</p>"]),
-        "<h2>Labels</h2><p>The count of a parent label includes its sub-labels.</p>",
-        _label_table(tree, by_branch, assessment),
+        _paragraph(describe_finish_line(line, single_label=single_label, is_labelled=is_labelled)),
+        _paragraph(describe_spot_check(current_spot_check(project), single_label=single_label)),
+        "<h2>Labels</h2>",
+        _paragraph(f"{describe_counts(results)} The count of a parent label includes its sub-labels."),
+        _label_table(results),
+        *_breakdowns(project, breakdown, progress),
     ]
+    if not single_label:
+        parts += ["<h2>Labels together</h2>", _paragraph(describe_pairs(results, single_label=False))]
+        parts.append(_result_table(pairs_table(results), _MOST_PAIRS))
+    parts += _quality(assessment) if assessment else ["<p>There is no model yet.</p>"]
+    parts += ["<h2>Methods</h2>", _paragraph(describe_methods(project, assessment, line))]
     if predictor:
-        predictor.follow(tree)
+        predictor.follow(results.tree)
+        sizes = dict(zip((label.id for label in results.tree), results.estimate[0].tolist(), strict=True))
         parts += [
             "<h2>Examples</h2><p>Shading shows where the model looked.</p>",
-            *_examples(project, predictor, by_branch, progress),
+            *_examples(project, predictor, sizes, progress),
         ]
     page = Template((RESOURCES / "report.html").read_text(encoding="utf-8"))
     with explain_os_errors(f"write {target}"), replacing(target) as draft:
@@ -50,16 +85,63 @@ def write_report(project: Project, target: Path, predictor: Predictor | None, pr
         )
 
 
+def _breakdowns(project: Project, asked: Breakdown | None, progress: Progress) -> Iterator[str]:
+    """Unless one is asked for: the window's last, or the months of the first dates; and the imports, if several."""
+    wanted = [asked or Breakdown(**project.setting(BREAKDOWN) or {})]
+    if not asked:
+        update_cells(project.database, progress)
+        if not wanted[0].period:
+            wanted += [Breakdown(column, Period.MONTH) for column in date_columns(project)[:1]]
+        wanted += [Breakdown(by_import=True)] * (len(project.imports.all()) > 1)
+    for breakdown in (each for each in dict.fromkeys(wanted) if each.heading):
+        yield f"<h2>By {escape(breakdown.heading.lower())}</h2>"
+        try:
+            results = count_results(project, breakdown, None, progress)
+        except RubricatorError as error:
+            if asked or isinstance(error, Cancelled):
+                raise
+            yield _paragraph(str(error))
+            continue
+        source = f"The dates are those of '{results.breakdown.column}'. " if breakdown.period else ""
+        yield _paragraph(f"{source}Each figure is an estimate, with its 95% interval. {results.groups.note}")
+        yield _cross_table(results)
+        if results.latest_two:
+            yield (
+                "<h3>What changed</h3>" + _paragraph(describe_changes(results)) + _result_table(changes_table(results))
+            )
+
+
+def _cross_table(results: Results) -> str:
+    """The latest periods, or the commonest values. Over time, a row begins with a small chart of the label's share."""
+    count, in_time = len(results.sizes), results.groups.in_time
+    shown = [*range(max(0, in_time - _MOST_GROUPS), in_time), *range(in_time, count)][: _MOST_GROUPS + 1]
+    shares = results.estimate[:in_time] / results.sizes[:in_time, None].clip(1)
+    trend = ["Trend of its share"] if in_time > 2 else []
+    rows = [
+        [
+            _indented(results.tree, label.id),
+            *(_sparkline(shares[results.sizes[:in_time] > 0, at].tolist()) for _ in trend),
+            *(_estimate(results, group, at) for group in shown),
+        ]
+        for at, label in enumerate(results.tree)
+    ]
+    rows.append(["All documents", *[""] * len(trend), *(f"{results.sizes[each]:,}" for each in shown)])
+    cut = f"<p>This table shows {len(shown)} of {count:,} columns.</p>" if len(shown) < count else ""
+    return _table(["Label", *trend, *(escape(results.groups.names[each]) for each in shown)], rows) + cut
+
+
+def _sparkline(values: list[float]) -> str:
+    top, step = max(values, default=0) or 1, 100 / max(1, len(values) - 1)
+    points = " ".join(f"{2 + place * step:.1f},{20 - 18 * value / top:.1f}" for place, value in enumerate(values))
+    return f'<svg width="104" height="22"><polyline points="{points}"/></svg>'
+
+
 def _quality(found: Assessment) -> Iterator[str]:
-    yield f"<h2>Quality of model {found.model.number}</h2><p>{escape(found.verdict)}</p>"
-    if found.hamming_loss is not None:
-        yield (
-            f"<p>The figures below come from all {found.documents:,} held-out documents, "
-            f"{found.documents - found.fair:,} of "
-            f"them not drawn at random. Brackets hold 95% intervals, and a dash stands for under {FEWEST_CASES} cases. "
-            f"Hamming loss is {found.hamming_loss:.4f}.</p>"
-        )
-        yield _table(["", "Support", "Precision", "Recall", "F1"], [["Overall", *_figures(found.overall)]])
+    yield f"<h2>Quality of model {found.model.number}</h2>" + _paragraph(found.verdict)
+    if found.documents:
+        rows = [[name, *_figures(outcomes)] for name, outcomes in found.totals.items()]
+        rows += [[_indented(found.tree, label.id), *_figures(found.by_label[label.id])] for label in found.tree]
+        yield _paragraph(found.basis) + _table(["Label", "Support", "Precision", "Recall", "F1"], rows)
     if found.confusions:
         rows = [
             [escape(found.tree.path(given)), escape(found.tree.path(other)), str(len(ids))]
@@ -68,24 +150,46 @@ def _quality(found: Assessment) -> Iterator[str]:
         yield "<h3>Most confused</h3>" + _table(["Given", "Suggested instead", "Documents"], rows)
 
 
-def _label_table(tree: LabelTree, counts: dict[int, int], found: Assessment | None) -> str:
-    most, measured = max(counts.values(), default=1), found if found and found.documents else None
+def _label_table(results: Results) -> str:
+    most, documents = results.estimate.max(initial=1), max(1, results.sizes[0])
+    rows = [
+        [
+            _indented(results.tree, label.id),
+            f"{results.people[0, at]:,.0f}",
+            f"{results.machine[0, at]:,.0f}",
+            _estimate(results, 0, at),
+            f'<span class="bar" style="width:{120 * results.estimate[0, at] / most:.0f}px"></span>'
+            f"{results.estimate[0, at] / documents:.1%}",
+        ]
+        for at, label in enumerate(results.tree)
+    ]
+    return _table(["Label", "People", "Machine", "Estimate (low–high)", "Share"], rows)
 
-    def row(label_id: int) -> list[str]:
-        count = counts.get(label_id, 0)
-        name = f'<span style="margin-left:{1.2 * len(tree.ancestors(label_id))}em">{escape(tree[label_id].name)}</span>'
-        bar = f'<span class="bar" style="width:{120 * count / most:.0f}px"></span>{count:,}'
-        return [name, bar, *(_figures(measured.by_label[label_id]) if measured else ())]
 
-    headings = ["Label", "Documents", *(["Support", "Precision", "Recall", "F1"] if measured else [])]
-    return _table(headings, [row(label.id) for label in tree])
+def _estimate(results: Results, group: int, at: int) -> str:
+    low, high = results.low[group, at], results.high[group, at]
+    return f"{results.estimate[group, at]:,.0f}" + (f" <small>({low:,.0f}–{high:,.0f})</small>" if low < high else "")
+
+
+def _indented(tree: LabelTree, label_id: int) -> str:
+    return f'<span style="margin-left:{1.2 * len(tree.ancestors(label_id))}em">{escape(tree[label_id].name)}</span>'
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
+
+
+def _result_table(table: ResultTable, most_rows: int | None = None) -> str:
+    columns = range(len(table.headings))
+    rows = [[escape(table.text(row, column)) for column in columns] for row in range(len(table.rows[:most_rows]))]
+    return _table(map(escape, table.headings), rows) if rows else ""
 
 
 def _figures(outcomes: Outcomes) -> list[str]:
     return [f"{outcomes.support:,}", *(str(each or "–") for each in (outcomes.precision, outcomes.recall, outcomes.f1))]
 
 
-def _examples(project: Project, predictor: Predictor, counts: dict[int, int], progress: Progress) -> Iterator[str]:
+def _examples(project: Project, predictor: Predictor, counts: dict[int, float], progress: Progress) -> Iterator[str]:
     """One for each of the commonest labels: a document that people gave it, or else the surest that is suggested it."""
     tree = predictor.tree
     leaves = sorted((label.id for label in tree if tree.is_leaf(label.id)), key=lambda each: -counts.get(each, 0))[
@@ -93,7 +197,7 @@ def _examples(project: Project, predictor: Predictor, counts: dict[int, int], pr
     ]
     for done, label_id in enumerate(leaves):
         progress(Step("Choosing examples", done, len(leaves)))
-        given = project.documents.matching(Filter(label=label_id))
+        given = project.documents.matching(Filter(label=label_id, people_only=True))
         ids = given or project.documents.matching(Filter(suggested=label_id, order=Order.CONFIDENCE, descending=True))
         for document in project.documents.many(ids[:1]):
             text = document.text[:_EXAMPLE_CHARACTERS]
@@ -119,9 +223,9 @@ def _table(headings: Iterable[str], rows: Iterable[list[str]]) -> str:
     """The cells are HTML already."""
     lines = ["<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows]
     return (
-        "<table><tr>"
+        '<div class="wide"><table><tr>'
         + "".join(f"<th>{heading}</th>" for heading in headings)
         + "</tr>\n"
         + "\n".join(lines)
-        + "</table>"
+        + "</table></div>"
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rubricator.core.analysis.label_noise import mistake_chances, slip_odds_of_many, slip_odds_of_one
 from rubricator.core.analysis.quality import Case
 from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.documents import Origin, State
@@ -27,12 +28,12 @@ class Suspect:
     document_id: int
     given: tuple[int, ...]
     suggested: tuple[int, ...]
-    score: float  # how unlikely the least likely of its decisions is
+    score: float  # the chance that the answer is wrong
     twin_id: int | None = None  # a near-copy with other labels, which are then the suggested ones
 
 
 def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> list[Suspect]:
-    """Worst first. An answer that a person has checked is never among them."""
+    """Those that are likelier wrong than right, worst first. None of them has been checked by a person."""
     reviewed = project.documents.counts().reviewed
     if reviewed < FEWEST_REVIEWED:
         raise RubricatorError(f"Finding mistakes needs {FEWEST_REVIEWED} reviewed documents, and there are {reviewed}.")
@@ -53,7 +54,8 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
         Case(each, tree.most_specific(reviews[each].yes), reviews[each].unknown_labels(tree), suggestions[each])
         for each in ids[kept].tolist()
     ]
-    uncertainties = [_uncertainty(case, tree, single_label) for case in cases]
+    leaves = frozenset(label.id for label in tree if tree.is_leaf(label.id))
+    uncertainties = mistake_chances([_slip_odds(case, tree, leaves, single_label) for case in cases]).tolist()
     found = {
         case.document_id: Suspect(
             case.document_id,
@@ -71,7 +73,7 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
             other,
         ):  # of the two, the less likely answer
             case, twin = cases[one], cases[other]
-            score = 1 - (1 - uncertainties[one]) / 2
+            score = max(uncertainties[one], _LEAST_SCORE)  # one of the two is wrong
             found[case.document_id] = Suspect(
                 case.document_id, tuple(sorted(case.given)), tuple(sorted(twin.given)), score, twin.document_id
             )
@@ -79,18 +81,16 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
     return sorted(open_ones, key=lambda each: (-each.score, each.document_id))
 
 
-def _uncertainty(case: Case, tree: LabelTree, single_label: bool) -> float:
+def _slip_odds(case: Case, tree: LabelTree, leaves: frozenset[int], single_label: bool) -> float:
     scores = case.suggestion.scores
-    missing = [1 - scores.get(label_id, 1) for label_id in case.given]
-    if single_label:
-        return (
-            missing[0]
-            if missing
-            else min(1.0, sum(scores.get(label.id, 0) for label in tree.children(None) if label.id not in case.unknown))
-        )
-    return max(
-        [*missing, *(scores[label_id] for label_id in case.suggested - tree.with_ancestors(case.given))], default=0
-    )
+    if not single_label:
+        implied = {each for given in case.given for each in tree.branch(given)}
+        decided = (leaves - case.unknown - implied | case.given) & scores.keys()
+        return slip_odds_of_many({each: scores[each] for each in decided}, case.given)
+    if case.given:
+        return slip_odds_of_one(scores.get(min(case.given), 1), len(leaves))
+    others = sum(scores.get(label.id, 0) for label in tree.children(None) if label.id not in case.unknown)
+    return slip_odds_of_one(1 - others, len(leaves) + 1)
 
 
 def _near_copies(vectors: Vectors, cases: list[Case], progress: Progress) -> list[tuple[int, int]]:

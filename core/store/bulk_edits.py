@@ -12,6 +12,7 @@ from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.database import Database, chunks
 from rubricator.core.store.journal import Edit
+from rubricator.core.store.machine_runs import note_machine_run
 from rubricator.core.store.models import read_suggestions
 from rubricator.core.store.review_edits import answer_changes, checked_answer
 from rubricator.core.store.rows import read_documents, read_setting, read_tree
@@ -108,7 +109,7 @@ class BulkEdits:
             ]
             return len(made), made
 
-        return self._run(lambda _: "Give machine labels to", document_ids, label, progress)
+        return self._run(lambda _: "Give machine labels to", document_ids, label, progress, is_machine_run=True)
 
     def answer_alike(
         self,
@@ -162,10 +163,26 @@ class BulkEdits:
 
         return self._answer(lambda tree: f"Review {_path(tree, label_id)} in", list(verdicts), answers, silent)
 
+    def answer_spot_check(self, given: Mapping[int, frozenset[int]], *, drawn_at_random: bool) -> int:
+        """A person's whole answer for each of these documents."""
+
+        def answers(batch: _Batch) -> Answers:
+            for document in batch.documents:
+                yes = checked_answer(batch.connection, batch.tree, given[document.id])
+                review = self._finished(document, yes, batch.tree.newest_id)
+                yield document, replace(review, origin=Origin.APP, drawn_at_random=drawn_at_random)
+
+        return self._answer(lambda _: "Spot-check", list(given), answers, silent)
+
     def replace_machine_labels(
-        self, accepted: Mapping[int, Collection[int]], promise: str, progress: Progress = silent
+        self,
+        accepted: Mapping[int, Collection[int]],
+        promise: str,
+        progress: Progress = silent,
+        *,
+        keep_others: bool = False,
     ) -> int:
-        """Unreviewed documents that are not among them lose theirs."""
+        """Unreviewed documents that are not among them lose theirs, unless `keep_others` is set."""
 
         def label(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
             open_ones = (document for document in batch.documents if document.state is not State.REVIEWED)
@@ -178,8 +195,9 @@ class BulkEdits:
             return sum(bool(ids) for _, ids in wanted), made
 
         with self._database.read() as connection:
-            earlier = connection.scalars(select(machine_labels.c.document_id).distinct()).all()
-        return self._run(lambda _: f"At {promise}, let the model label", [*accepted, *earlier], label, progress)
+            earlier = () if keep_others else connection.scalars(select(machine_labels.c.document_id).distinct()).all()
+        verb = f"At {promise}, let the model label" if promise else "Let the model label"
+        return self._run(lambda _: verb, sorted([*accepted, *earlier]), label, progress, is_machine_run=True)
 
     def delete(self, document_ids: Sequence[int], progress: Progress = silent) -> int:
         """They are hidden, with their decisions, so that undo can bring them back."""
@@ -232,6 +250,8 @@ class BulkEdits:
         document_ids: Sequence[int],
         work: Callable[[_Batch, Edit], tuple[int, list[Change]]],
         progress: Progress,
+        *,
+        is_machine_run: bool = False,
     ) -> int:
         document_ids, done, changed = list(dict.fromkeys(document_ids)), 0, 0
         with self._database.write_alone("an edit to many documents") as connection:
@@ -244,6 +264,7 @@ class BulkEdits:
                 batch = _Batch(connection, tree, single_label, [by_id[each] for each in some if each in by_id])
                 count, made = work(batch, edit)
                 edit.apply(connection, made)
+                note_machine_run(connection, edit, made if is_machine_run else ())
                 done, changed = done + len(some), changed + count
             edit.describe(connection, f"{opening} {changed:,} document{'' if changed == 1 else 's'}")
         return changed

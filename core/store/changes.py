@@ -16,7 +16,7 @@ from rubricator.core.documents import DECISIONS, Document, Review, State
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.cells import reindex_cells
 from rubricator.core.store.database import record
-from rubricator.core.store.rows import unindexed
+from rubricator.core.store.rows import unindexed, write_setting
 from rubricator.core.store.schema import (
     decisions,
     documents,
@@ -28,6 +28,8 @@ from rubricator.core.store.schema import (
     reviews,
     seeds,
 )
+
+MACHINE_RUNS = "machine_runs"  # a kind of change, and the setting that it writes
 
 Assignments = Sequence[tuple[Any, Any]]  # a subject, and the value to give it
 
@@ -42,7 +44,7 @@ class Change:
     @property
     def document_id(self) -> int | None:
         """The document that it concerns, or the first of them."""
-        if self.kind in ("label", "heir", "label_past", "seeds"):
+        if self.kind in ("label", "heir", "label_past", "seeds", MACHINE_RUNS):
             return None
         return int(self.subject[0] if isinstance(self.subject, list) else self.subject)
 
@@ -227,6 +229,10 @@ def _write_machine_labels(connection: Connection, assignments: Assignments) -> N
         connection.execute(insert(machine_labels), pairs)
 
 
+def _write_machine_runs(connection: Connection, assignments: Assignments) -> None:
+    write_setting(connection, MACHINE_RUNS, assignments[-1][1])
+
+
 _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "label": _write_labels,
     "heir": _write_heirs,
@@ -239,4 +245,5 @@ _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "standing": _write_standing,
     "meta": _write_meta,
     "machine_labels": _write_machine_labels,
+    MACHINE_RUNS: _write_machine_runs,
 }

@@ -25,6 +25,7 @@ from sqlalchemy import (
     select,
 )
 
+from rubricator.core.dates import DAY_FIRST
 from rubricator.core.documents import Origin, State
 from rubricator.core.filters import ColumnFilter, Comparison, Filter, Show
 from rubricator.core.labels import LabelTree
@@ -33,7 +34,7 @@ from rubricator.core.store.cells import KEPT_CHARACTERS, cell, column_number
 from rubricator.core.store.disputes import disputed_ids
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
 from rubricator.core.store.ordering import Ordering
-from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_tree, stands, unindexed
+from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_setting, read_tree, stands, unindexed
 from rubricator.core.store.schema import (
     cells,
     decisions,
@@ -135,9 +136,9 @@ def _conditions(connection: Connection, wanted: Filter, tree: LabelTree) -> Iter
         shortcut = holding_longest_word(wanted.search)
         yield _Condition(seems_found_by(wanted.search), found_by(wanted.search), test_is_exact=False, shortcut=shortcut)
     if wanted.label is not None:
-        given = (decisions.c.value == "yes", decisions.c.label_id.in_(_branch(tree, wanted.label)))
-        test = exists().where(stands(decisions), unindexed(and_(*given)))
-        yield _Condition(test, select(decisions.c.document_id).where(*given), listing_is_exact=False)
+        yield _labelled(_branch(tree, wanted.label), people_only=wanted.people_only)
+    if wanted.imported:
+        yield _Condition(_ID.between(*wanted.imported), select(_ID).where(_ID.between(*wanted.imported)))
     if wanted.suggested is not None:
         branch = _branch(tree, wanted.suggested)
         known_as = [*branch, *(gone for gone in tree.heirs if tree.successor(gone) in branch)]
@@ -152,6 +153,17 @@ def _conditions(connection: Connection, wanted: Filter, tree: LabelTree) -> Iter
             yield _in_range(connection, each)
         else:
             yield _in_column(connection, each.column, each.value.strip(), whole=each.comparison == Comparison.IS)
+
+
+def _labelled(branch: frozenset[int], *, people_only: bool) -> _Condition:
+    given = and_(decisions.c.value == "yes", decisions.c.label_id.in_(branch))
+    test, listing = exists().where(stands(decisions), unindexed(given)), select(decisions.c.document_id).where(given)
+    if people_only:
+        return _Condition(test, listing, listing_is_exact=False)
+    guessed = machine_labels.c.label_id.in_(branch)
+    by_machine = and_(machine_labels.c.document_id == _ID, unindexed(guessed), documents.c.state != State.REVIEWED)
+    either = listing.union_all(select(machine_labels.c.document_id).where(guessed))
+    return _Condition(test | exists().where(by_machine), either, listing_is_exact=False)
 
 
 def _having(document_id: ColumnElement[int], condition: ColumnElement[bool]) -> _Condition:
@@ -214,6 +226,7 @@ def _in_column(connection: Connection, column: str, value: str, *, whole: bool) 
 def _in_range(connection: Connection, wanted: ColumnFilter) -> _Condition:
     in_column = cells.c.column_id == column_number(connection, wanted.column)
     stored = connection.scalars(select(cells.c.folded).where(in_column).group_by(cells.c.number, cells.c.folded)).all()
-    inside = values_in_range({value.strip() for value in stored}, wanted)
+    day_first = (read_setting(connection, DAY_FIRST) or {}).get(wanted.column)
+    inside = values_in_range({value.strip() for value in stored}, wanted, day_first)
     listed = func.json_each(json.dumps([value for value in stored if value.strip() in inside])).table_valued("value")
     return _having(cells.c.document_id, and_(in_column, cells.c.folded.in_(select(listed.c.value))))

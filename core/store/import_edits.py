@@ -9,10 +9,13 @@ from sqlalchemy import Connection, select
 
 from rubricator.core.documents import Document, Origin, Review, State
 from rubricator.core.formats.record import Record, RowProblem, Verdict
+from rubricator.core.formats.source import Part
 from rubricator.core.labels import LabelPath, LabelTree
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
+from rubricator.core.store.imports import note_import
 from rubricator.core.store.journal import Edit
+from rubricator.core.store.machine_runs import note_machine_run
 from rubricator.core.store.matching import Matcher, add_documents
 from rubricator.core.store.rows import next_id, read_reviews
 from rubricator.core.store.schema import documents, journal
@@ -26,6 +29,7 @@ class ImportReport:
     rejected: list[RowProblem] = field(default_factory=list)
     conflicts: list[RowProblem] = field(default_factory=list)
     new_labels: int = 0
+    id_range: tuple[int, int] | None = field(default=None, compare=False)  # the first and last document added
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -42,8 +46,17 @@ class FileImport:
     """Writes one file's records, a batch at a time, into one journal entry. Their labels must be in the tree."""
 
     def __init__(
-        self, edit: Edit, tree: LabelTree, report: ImportReport, annotator: str, *, single_label: bool
+        self,
+        edit: Edit,
+        tree: LabelTree,
+        report: ImportReport,
+        annotator: str,
+        *,
+        single_label: bool,
+        part: Part | None = None,
     ) -> None:
+        self._part = part
+        self._first_added = 0
         self._edit = edit
         self._tree = tree
         self._leaves = frozenset(label.id for label in tree if tree.is_leaf(label.id))
@@ -75,11 +88,19 @@ class FileImport:
             self._report.unchanged += not update
             made += update
         new = [record for record, document in pairs if not document]
-        for record, document in zip(new, add_documents(connection, self._edit, new), strict=True):
+        added = list(zip(new, add_documents(connection, self._edit, new), strict=True))
+        if added:
+            self._report.id_range = (self._report.id_range or (added[0][1].id,))[0], added[-1][1].id
+        if added and (part := self._part):
+            self._first_added = self._first_added or added[0][1].id
+            cells = {document.id: record.source_cells for record, document in added}
+            note_import(connection, self._first_added, part.name.encode(errors="replace").decode(), part.layout, cells)
+        for record, document in added:
             if record.state is not State.UNSEEN or record.machine_labels or record.flagged or record.note:
                 made += self._changes(connection, record, document, {})
         self._report.added += len(new)
         self._edit.apply(connection, sorted(made, key=lambda change: change.kind))
+        note_machine_run(connection, self._edit, made)
 
     def _changes(
         self, connection: Connection, record: Record, document: Document, earlier: dict[tuple[int, str], Review]

@@ -26,6 +26,7 @@ from rubricator.core.suggestion import Suggestion
 
 ACTIVE_MODEL = "active_model"  # a setting
 _SCORE_TYPE = "<f4"
+_MOST_RANKED = 50_000
 
 
 @dataclass(frozen=True)
@@ -209,6 +210,14 @@ class ModelStore:
         """The head of that shuffled order, as far as any model has scored it."""
         with self._database.read() as connection:
             return scored_head(connection, limit, state)
+
+    def least_sure(self, model_id: str, limit: int) -> list[int]:
+        """Among the first `_MOST_RANKED` documents that this model has scored."""
+        own = select(*predictions.c["document_id", "confidence"]).where(predictions.c.model_id == model_id)
+        some = own.limit(_MOST_RANKED).subquery()
+        query = select(some.c.document_id).order_by(some.c.confidence.nulls_last()).limit(limit)
+        with self._database.read() as connection:
+            return list(connection.scalars(query))
 
     def scored(self) -> Ids:
         """By any model."""

@@ -13,7 +13,7 @@ from rubricator.core.labels import LabelTree
 from rubricator.core.store.cells import TEXT_COLUMN, column_number
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array, without_repeats
 from rubricator.core.store.rows import stands, unindexed
-from rubricator.core.store.schema import cells, decisions, documents, predictions, suggestions
+from rubricator.core.store.schema import cells, decisions, documents, machine_labels, predictions, suggestions
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,9 @@ def _sorting(connection: Connection, wanted: Filter, tree: LabelTree) -> _Sortin
             return _Sorting(documents.c.id, (), documents.c.state, sorted(State), [~documents.c.removed])
         case Order.LABELS if tree:
             standing = exists().where(stands(decisions)).correlate(decisions)
-            given = [decisions.c.value == "yes", standing]
-            return _Sorting(decisions.c.document_id, (), decisions.c.label_id, by_name, given)
+            given = select(*decisions.c["document_id", "label_id"]).where(decisions.c.value == "yes", standing)
+            rows = (given if wanted.people_only else given.union_all(select(machine_labels))).subquery()
+            return _Sorting(rows.c.document_id, (), rows.c.label_id, by_name)
         case Order.SUGGESTION if tree:
             other = suggestions.alias()
             surest = ~exists().where(

@@ -68,6 +68,15 @@ class DocumentQueries:
             pages = (read_documents(connection, documents.c.id.in_(some)) for some in chunks(sorted(document_ids)))
             return [document for page in pages for document in page]
 
+    def named(self, external_ids: Sequence[str]) -> list[Document]:
+        """Those that have one of the user's own ids."""
+        with self._database.read() as connection:
+            pages = (
+                read_documents(connection, documents.c.external_id.in_(some))
+                for some in chunks(sorted({*external_ids}))
+            )
+            return [document for page in pages for document in page]
+
     def texts(self, document_ids: Sequence[int]) -> dict[int, str]:
         query = select(*documents.c["id", "text"]).where(PRESENT_BY_ID, among(documents.c.id, document_ids))
         with self._database.read() as connection:
@@ -136,6 +145,16 @@ class DocumentQueries:
         with self._database.read() as connection:
             return list(connection.scalars(query))
 
+    def first_shown(self, limit: int) -> dict[int, dict[str, Any]]:
+        """For the documents of the latest answers, oldest first, the suggestion that was on screen the first time."""
+        query = select(*journal.c["document_id", "shown"]).where(
+            journal.c.shown.is_not(None), unindexed(~journal.c.undone)
+        )
+        with self._database.read() as connection:
+            return dict(
+                reversed(dict(connection.execute(query.order_by(journal.c.id.desc()).limit(limit)).all()).items())
+            )
+
     def still_open(self, document_ids: Sequence[int]) -> set[int]:
         """Those that are unseen, and have no machine label."""
         return set(self.matching(Filter(show=Show.OPEN, only=tuple(document_ids))))
@@ -200,6 +219,13 @@ class DocumentQueries:
         with self._database.read() as connection:
             given = query.where(PRESENT, decisions.c.value == "yes")
             return dict(connection.execute(given.group_by(decisions.c.label_id)).all())
+
+    def count_machine_labels(self) -> dict[int, int]:
+        """The same for machine labels."""
+        unfinished = select(documents.c.id).where(PRESENT, documents.c.state.in_([State.UNSEEN, State.SKIPPED]))
+        query = select(machine_labels.c.label_id, func.count()).where(machine_labels.c.document_id.in_(unfinished))
+        with self._database.read() as connection:
+            return dict(connection.execute(query.group_by(machine_labels.c.label_id)).all())
 
     def count_by_branch(self, tree: LabelTree) -> dict[int, int]:
         """How many documents carry each label or one under it."""

@@ -93,6 +93,25 @@ documents = Table(
     sqlite_autoincrement=True,
 )
 
+# One for each table that brought documents. It lasts while any of them is present, so the journal need not hold it.
+imports = Table(
+    "imports",
+    metadata,
+    Column("first_id", Integer, primary_key=True),  # its documents are those from this id to the last
+    Column("last_id", Integer, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("created_at", Text, nullable=False),
+    Column("layout", JSON(none_as_null=True)),  # null if it was no table of the person's own
+)
+
+# What the document's text, id and decisions do not tell of the cells that they were read from.
+source_cells = Table(
+    "source_cells",
+    metadata,
+    _owning_document(),
+    Column("cells", JSON, nullable=False),
+)
+
 tallies = Table(
     "tallies",
     metadata,

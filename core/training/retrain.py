@@ -16,6 +16,7 @@ from rubricator.core.inference.quantising import int8_warning
 from rubricator.core.inference.splitter import Splitter
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
+from rubricator.core.scoring import require_model
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.cases import held_out_cases
@@ -56,6 +57,27 @@ def retrain(
     if options.encoder and project.models.active() == model:
         project.use_encoder(job.encoder)
     return model
+
+
+def retrain_if_behind(
+    project: Project, trainer: TrainerProcess, progress: Progress = silent, *, answers: int = 1
+) -> ModelInfo:
+    """Returns the active model, once a missing one is trained, or a quick one that lacks labels or that many answers.
+
+    A newer model that was found worse, or that a person went back from, is not trained again.
+    """
+    model = project.models.active()
+    newest = model and project.models.all()[0]
+    if not (model and newest) or (
+        not model.has_own_encoder
+        and (
+            project.documents.reviewed_since(newest.entry_id) >= answers
+            or project.models.learned_undone_answers(newest)
+            or set(newest.label_ids) != {label.id for label in project.tree()}
+        )
+    ):
+        retrain(project, trainer, TrainOptions(model.head if model else None), progress)
+    return require_model(project)
 
 
 def activate_unless_worse(project: Project, model: ModelInfo, before: ModelInfo | None, *, force: bool) -> ModelInfo:

@@ -6,7 +6,7 @@ import json
 import math
 import random
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rubricator.core.formats.label_file import read_label_file
@@ -29,6 +29,7 @@ class DataSet:
     pool: list[Example]  # what draws come from
     everything: list[Example]
     test: list[Example]
+    validation: list[Example] = field(default_factory=list)
 
     @property
     def single_label(self):
@@ -68,9 +69,10 @@ def load(data, name, *, tuning=False):
             return [Example(row["text"], [tree.find(parse_path(path)).id for path in row["labels"]]) for row in rows]
 
     train = read("train")
-    pool = read("val") if name == "aapd" else train  # AAPD's training file has other label shares than its test file
+    validation = read("val") if (data / name / "val.jsonl.gz").exists() else []
+    pool = validation if name == "aapd" else train  # AAPD's training file has other label shares than its test file
     if not tuning:
-        return DataSet(name, tree, pool, train, read("test"))
+        return DataSet(name, tree, pool, train, read("test"), validation)
     pool = random.Random(7).sample(pool, len(pool))
     held_out = min(len(pool) // 3, 1000)
     return DataSet(name, tree, pool[held_out:], pool[held_out:], pool[:held_out])

@@ -1,6 +1,7 @@
 """Topic discovery: agreement with the true classes, the names, labels made from topics, new subjects, and speed."""
 
 import json
+import random
 import shutil
 import subprocess
 import sys
@@ -60,7 +61,7 @@ def measure_topics(arguments, name, cache, trainer):
         model = retrain(project, trainer)
         assert not (model.examples or project.documents.counts().reviewed)
         predictor = Predictor(project.models_folder / model.id, lambda: cache.encoder)
-        test = data_set.test if name in DOCUMENTS else data_set.test[:400]
+        test = data_set.test if name in DOCUMENTS else random.Random(0).sample(data_set.test, 400)
         found = predictor.predict_encoded(cache.encode([each.text for each in test]), attention=False)
     right = [meaning[one.suggestion.labels[0]] in each.yes for one, each in zip(found, test, strict=True)]
     agreement = normalized_mutual_info_score(*zip(*pairs, strict=True))

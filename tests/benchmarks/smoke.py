@@ -32,6 +32,7 @@ TINY_RUNS = {
     "discovery": f"{ON_ENCODER} --sets banking77 --sizes 200 --shrink 10",
     "encoding": f"{ON_TRANSFORMER} --sets banking77",
     "evidence": f"{ON_ENCODER} --sets arxiv",
+    "finishing": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 20",
     "insight": f"{ON_ENCODER} --sets banking77 --draws 1 --shrink 10",
     "killing": "--each 1 --shrink 10",
     "learning_curves": f"{ON_ENCODER} --sets aapd banking77 --sizes 0 all --plot curves.png",

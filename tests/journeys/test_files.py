@@ -59,6 +59,7 @@ def test_an_export_never_holds_another_format_than_its_ending_says(person, new_p
 
     person.keys("Ctrl+E")
     export = person.dialog(ExportDialog)
+    export.columns.setCurrentIndex(1)
     export.format.setCurrentText("doccano")
     person.click(export.go)
     person.choose_path(tmp_path / "other.xlsx")

@@ -7,7 +7,7 @@ from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain, thorough_model
 
 
-def test_the_four_questions(person, project, trainer, tmp_path):
+def test_the_four_questions(person, project, trainer):
     rows = messages(100)
     rows[0]["labels"] = ["Praise"]
     add(project, [{"text": "please repay my order"}, *rows, *messages(20, seed=1, labelled=False)])
@@ -44,16 +44,18 @@ def test_the_four_questions(person, project, trainer, tmp_path):
 
     quality = view("quality", "quality")
     assert "F1 is 9" in quality.verdict.text()
-    quality.confused.save_image(tmp_path / "plot.png")
-    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
-    click(quality.confused, 0.5, 0)
-    assert person.session.browser.ids == [2]
+    assert quality.table.topLevelItem(0).text(0) == "Fair sample of 100" and quality.table.topLevelItem(1).childCount()
+    quality.confused.itemActivated.emit(quality.confused.topLevelItem(0), 0)
+    person.wait_until_saved()
+    assert person.session.browser.ids == [2] and person.session.browser.held_out[2].labels == (2,)
+    assert (person.table("Labels"), person.table("Suggestion")) == (["Praise"], ["Refund"])
 
     corpus = view("map", "map")
     refunds = corpus.map.points[corpus.map.suggested == min(ids_of(project, "Billing/Refund"))]
     (left, low), (right, high) = refunds.min(0) - 0.01, refunds.max(0) + 0.01
     corpus.scatter.box.close_lasso(np.array([[left, low], [right, low], [right, high], [left, high]]))
     person.wait_until_saved()
+    assert not person.session.browser.held_out
     assert (
         all("Refund" in each for each in person.table("Suggestion"))
         and len(person.session.browser.ids) >= len(refunds) > 20

@@ -105,7 +105,7 @@ def test_reshaping_the_tree_and_taking_it_all_back_after_a_restart(person, by_ha
         "Praise": 4,
     }
     shipping = person.bench.label_page.tree.topLevelItem(1)
-    person.wait(lambda: (shipping.text(1), shipping.text(2)) == ("0", "4"))
+    person.wait(lambda: (shipping.text(1), shipping.text(2)) == ("4", "0"))
 
     person.keys("Ctrl+Shift+H")
     person.quit()

@@ -84,7 +84,7 @@ def test_from_a_dropped_workbook_to_a_scheme_and_answers_by_keyboard(person, enc
     assert answers[2].state is State.UNSEEN
     assert wait_for_batch(person).batch.label_id != sheet.batch.label_id
     person.keys("Ctrl+Z")
-    assert not session.state.counts.reviewed and session.batches.sheet.mark(0) == other
+    assert not session.state.counts.reviewed and session.batches.sheet.mark(0) == {other}
 
 
 @pytest.mark.parametrize(
@@ -254,5 +254,5 @@ def test_a_batch_waits_for_scores_and_keeps_its_marks_when_a_label_is_created(pe
     sheet = wait_for_batch(person)
     person.type("a/")
     person.pick("Praise/Zzz")
-    person.wait(lambda: session.batches.sheet.mark(0) == session.tree.newest_id)
+    person.wait(lambda: session.batches.sheet.mark(0) == {session.tree.newest_id})
     assert session.batches.sheet.batch == sheet.batch

@@ -28,6 +28,7 @@ from rubricator.app.widgets.common import (
 from rubricator.app.widgets.keys import is_typing
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.batches import BatchSource
+from rubricator.core.insight.summaries import describe_spot_check
 
 
 class BatchPage(QFrame):
@@ -61,6 +62,8 @@ class BatchPage(QFrame):
                 ("batch_all", "Review all labels"),
                 ("page_review", "Go to Review"),
                 ("page_discover", "Go to Discover"),
+                ("page_results", "See the results"),
+                ("spot_check", "Go on with the spot check"),
             )
         }
         self._empty, self._no_documents = (
@@ -73,7 +76,7 @@ class BatchPage(QFrame):
         self.setFocusProxy(self.rows)
         for busy in (self._busy, self._busy_when_empty):
             busy.cancel.clicked.connect(self._batches.cancel)
-        for changed in (self._batches.changed, session.changed, session.model_status_changed):
+        for changed in (self._batches.changed, session.finish.changed, session.changed, session.model_status_changed):
             changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -91,7 +94,7 @@ class BatchPage(QFrame):
         if not self.isVisible():
             return
         session, batches, sheet = self._session, self._batches, self._batches.sheet
-        is_shown = sheet and sheet.batch.label_id in session.tree
+        is_shown = sheet and sheet.fits(session.tree)
         page = self._sheet if is_shown else self._empty if session.state.counts.documents else self._no_documents
         if page is not self._pages.currentWidget():
             self._pages.setCurrentWidget(page)
@@ -105,15 +108,24 @@ class BatchPage(QFrame):
         is_waiting = session.tree and (batches.is_stale or batches.is_busy)
         is_narrowed = batches.source != BatchSource() or batches.history.later or batches.problem
         offered = "page_discover" if not session.tree else "batch_all" if is_narrowed else "page_review"
+        if batches.source.is_spot_check and (check := session.finish.check) and not check.is_void:
+            offered = "spot_check" if check.waiting else "page_results"
         for name, way in self._ways_on.items():
             way.setVisible(name == offered and not is_waiting)
         self._busy_when_empty.keep_room(bool(is_waiting))
 
     def _show(self, sheet: Sheet) -> None:
         tree, batch, batches = self._session.tree, sheet.batch, self._batches
-        self._swatch.setPixmap(swatch(label_colour(tree[batch.label_id])))
-        self.title.setText(tree.path(batch.label_id))
-        if batch.sorts_parent and batch.sorts_parent in tree:
+        self._swatch.setVisible(not batch.checked)
+        if not batch.checked:
+            self._swatch.setPixmap(swatch(label_colour(tree[batch.label_id])))
+        self.title.setText("Spot check" if batch.checked else tree.path(batch.label_id))
+        if check := batch.checked:
+            wrong = "whose machine label is wrong" if self._session.single_label else "with a wrong or missing label"
+            self.about.setText(
+                f"{len(check.waiting):,} of {len(check.drawn):,} left. Press the letter of each row {wrong}."
+            )
+        elif batch.sorts_parent and batch.sorts_parent in tree:
             self.about.setText(
                 f"You are sorting the documents of {tree[batch.sorts_parent].name}. Mark the exceptions."
             )
@@ -136,6 +148,8 @@ class BatchPage(QFrame):
             )
         if batches.problem:
             return batches.problem
+        if batches.source.is_spot_check:
+            return describe_spot_check(session.finish.check, single_label=session.single_label)
         if not session.model:
             return "Batch review sorts documents by the model's suggestions, and there is no model yet."
         source, later = batches.source, len(batches.history.later)

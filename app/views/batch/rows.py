@@ -36,7 +36,7 @@ _CAPTIONS = {
     Verdict.NO_LABEL_FITS: "No label fits",
     Verdict.LATER: "Left for later",
 }
-_GUTTER, _CAPTION, _PADDING = 62, 150, 3  # pixels
+_GUTTER, _CAPTION, _CHECKED_CAPTION, _PADDING = 62, 150, 260, 3  # pixels
 _SMALLER_BY = 3  # points, than a document that is read alone
 
 
@@ -46,7 +46,8 @@ class BatchRows(QListWidget):
         self._session, self._batches, self._preferences = session, session.batches, preferences
         self._menu = [actions[name] for name in _MENU]
         self.passages: list[QTextDocument] = []
-        self._shown: tuple[list[Document], QColor, int] | None = None
+        self.caption_width = _CAPTION
+        self._shown: tuple[list[Document], list[QColor], int] | None = None
         self.setAccessibleName("Documents of the batch")
         self.setProperty("look", "plain")
         self.setItemDelegate(_Painter(self))
@@ -61,10 +62,13 @@ class BatchRows(QListWidget):
     def refresh(self) -> None:
         if not ((sheet := self._batches.sheet) and self.isVisible()):
             return
-        colour = label_colour(self._session.tree[sheet.batch.label_id])
-        if (wanted := (sheet.documents, colour, self._preferences.text_size)) != self._shown:
-            self._shown = wanted
-            self._fill(sheet, colour)
+        tree, shaded = self._session.tree, map(sheet.shaded_label, range(len(sheet.documents)))
+        colours = [label_colour(tree[each]) if each and each in tree else QColor(theme().muted) for each in shaded]
+        if (wanted := (sheet.documents, colours, self._preferences.text_size)) != self._shown:
+            self._shown, self.caption_width = wanted, _CHECKED_CAPTION if sheet.batch.checked else _CAPTION
+            self._fill(sheet, colours)
+        elif sheet.batch.checked:
+            self.doItemsLayout()  # a row grows with its labels
         if self.currentRow() != self._batches.row:
             self.setCurrentRow(self._batches.row)
         self.viewport().update()
@@ -75,11 +79,19 @@ class BatchRows(QListWidget):
         return sheet.mark(row) if sheet and row < len(sheet.documents) else Verdict.FITS
 
     def caption(self, row: int) -> str:
-        mark, tree = self.mark(row), self._session.tree
-        return _CAPTIONS[mark] if isinstance(mark, Verdict) else f"→ {tree[mark].name}" if mark in tree else ""
+        """A line for each label."""
+        mark, tree, sheet = self.mark(row), self._session.tree, self._batches.sheet
+        if not (sheet and row < len(sheet.documents)):
+            return ""
+        names = [tree[each].name for each in sorted(sheet.given(row) or ()) if each in tree]
+        if isinstance(mark, frozenset):
+            return "\n".join(f"→ {name}" for name in names)
+        if sheet.batch.checked and mark in (Verdict.FITS, Verdict.DOES_NOT_FIT):
+            return "\n".join(names) or ("No label" if mark is Verdict.FITS else "Choose its right label")
+        return _CAPTIONS[mark]
 
     def laid_out(self, row: int) -> QTextDocument:
-        passage, width = self.passages[row], max(80, self.viewport().width() - _GUTTER - _CAPTION)
+        passage, width = self.passages[row], max(80, self.viewport().width() - _GUTTER - self.caption_width)
         if passage.textWidth() != width:
             passage.setTextWidth(width)
         return passage
@@ -113,13 +125,14 @@ class BatchRows(QListWidget):
         ):
             self._batches.mark(Verdict.DOES_NOT_FIT, index.row())
 
-    def _fill(self, sheet: Sheet, colour: QColor) -> None:
+    def _fill(self, sheet: Sheet, colours: list[QColor]) -> None:
         font = self.font()
         font.setPointSize(max(font.pointSize(), self._preferences.text_size - _SMALLER_BY))
         with QSignalBlocker(self), QSignalBlocker(self.verticalScrollBar()):
             self.clear()
             self.passages = [
-                shaded_passage(each.text, sheet.evidence.get(each.id, []), colour, font) for each in sheet.documents
+                shaded_passage(each.text, sheet.evidence.get(each.id, []), colour, font)
+                for each, colour in zip(sheet.documents, colours, strict=True)
             ]
             self.addItems([one_line(each.toPlainText()) for each in self.passages])
         self.scrollToTop()
@@ -146,7 +159,8 @@ class _Painter(QStyledItemDelegate):
         self._rows = rows
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, round(self._rows.laid_out(index.row()).size().height()) + 2 * _PADDING + 1)
+        captions = len(self._rows.caption(index.row()).splitlines()) * option.fontMetrics.height()
+        return QSize(0, max(round(self._rows.laid_out(index.row()).size().height()), captions) + 2 * _PADDING + 1)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, area, colours = index.row(), option.rect, theme()
@@ -168,13 +182,10 @@ class _Painter(QStyledItemDelegate):
         paint_rounded(painter, box, QColor(colours.good if fits else colours.warning), 3)
         painter.setPen(QColor(colours.page))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "✓" if fits else "✕")
-        paint_line(
-            painter,
-            line.adjusted(area.width() - _CAPTION + 8, 0, -6, 0),
-            self._rows.caption(row),
-            option.font,
-            colours.warning,
-        )
+        for place, caption in enumerate(self._rows.caption(row).splitlines()):
+            room = line.adjusted(area.width() - self._rows.caption_width + 8, 0, -6, 0)
+            room.translate(0, place * option.fontMetrics.height())
+            paint_line(painter, room, caption, option.font, colours.accent if fits else colours.warning)
         context = QAbstractTextDocumentLayout.PaintContext()
         context.palette.setColor(QPalette.ColorRole.Text, QColor(colours.text))
         painter.translate(_GUTTER, line.top())

@@ -28,9 +28,10 @@ class SidePanel(QFrame):
         self.alternatives = ChoiceList("Other likely labels")
         self.alternatives.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.guideline = GuidelinePanel(session, 14)
+        self._heading, self._hint = plain_label(look="heading"), plain_label(look="muted")
         instead = column(
-            row(10, plain_label("Give it another label", "heading")),
-            row(10, plain_label("If you give none, it comes back in a later batch.", "muted")),
+            row(10, self._heading),
+            row(10, self._hint),
             self.alternatives,
             row(
                 *(ActionButton(actions[name], text) for name, text in _BUTTONS.items()), margins=(8, 0, 8, 0), spacing=4
@@ -50,7 +51,7 @@ class SidePanel(QFrame):
         layout.setStretch(2, 2)
         self.setLayout(layout)
         self.alternatives.clicked.connect(
-            lambda index: self._batches.mark(self.alternatives.choices[index.row()].value)
+            lambda index: self._batches.give(self.alternatives.choices[index.row()].value)
         )
 
     def refresh(self) -> None:
@@ -59,10 +60,22 @@ class SidePanel(QFrame):
             return
         self.title.setText(one_line(f"Document {document.external_id}"))
         self.pane.show_text(document.text)
-        self.pane.shade(sheet.evidence.get(document.id, []), label_colour(tree[sheet.batch.label_id]))
-        choices = [label_choice(tree, each, str(number)) for number, each in enumerate(batches.alternatives, 1)]
+        if label_id := sheet.shaded_label(batches.row):
+            self.pane.shade(sheet.evidence.get(document.id, []), label_colour(tree[label_id]))
+        is_ticking, given = sheet.batch.checked and not self._session.single_label, sheet.given(batches.row) or ()
+        self._heading.setText("Its labels" if is_ticking else "Give it another label")
+        self._hint.setText(
+            "A number adds a label, or takes it off."
+            if is_ticking
+            else "A wrong row needs its right label."
+            if sheet.batch.checked
+            else "If you give none, it comes back in a later batch."
+        )
+        choices = [
+            label_choice(tree, each, f"✓  {number}" if each in given else str(number))
+            for number, each in enumerate(batches.alternatives, 1)
+        ]
         if choices != self.alternatives.choices:
             self.alternatives.show_choices(choices)
-        given = [choice.value == sheet.mark(batches.row) for choice in choices]
-        self.alternatives.setCurrentRow(given.index(True) if any(given) else -1)
+        self.alternatives.setCurrentRow(next((at for at, each in enumerate(choices) if each.value in given), -1))
         self.guideline.refresh()

@@ -26,6 +26,7 @@ from rubricator.app.widgets.common import (
 )
 from rubricator.core.change_set import ChangeSet
 from rubricator.core.filters import ColumnFilter, Comparison, Show
+from rubricator.core.store.imports import import_names
 from rubricator.core.store.search import MAX_SEARCH_LENGTH
 
 _SHOWN = {
@@ -55,6 +56,8 @@ class FilterBar(QWidget):
         self.search = QLineEdit(placeholderText="Search the text, ids and notes", maxLength=MAX_SEARCH_LENGTH)
         self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.shown = QComboBox()
+        self.imported = QComboBox()
+        self.imported.setMaximumWidth(220)
         self.add_column = ActionButton(actions["filter_column"], "Column…")
         self.column_chips: list[QPushButton] = []
         self._chips = row(spacing=6)
@@ -65,6 +68,7 @@ class FilterBar(QWidget):
         for widget, name in (
             (self.search, "Search"),
             (self.shown, "State"),
+            (self.imported, "Import"),
             (self.least, "Lowest confidence"),
             (self.most, "Highest confidence"),
         ):
@@ -74,7 +78,7 @@ class FilterBar(QWidget):
         )
         self.setLayout(
             column(
-                row(self.search, self.like, self.shown, self._clear),
+                row(self.search, self.like, self.imported, self.shown, self._clear),
                 row(*self.labels.values(), 6, self._confidence, 6, self._chips, self.add_column, STRETCH),
             )
         )
@@ -82,6 +86,7 @@ class FilterBar(QWidget):
         for typed in (self.search.textEdited, self.least.valueChanged, self.most.valueChanged):
             typed.connect(lambda: self._apply(still_typing=True))
         self.shown.activated.connect(lambda: self._apply())
+        self.imported.activated.connect(lambda: self._browser.change(imported=self.imported.currentData()))
         self.search.returnPressed.connect(self.entered)
         for name, chooser in self.labels.items():
             chooser.clicked.connect(partial(self._pick, name))
@@ -125,6 +130,7 @@ class FilterBar(QWidget):
         for box, share in ((self.least, wanted.least_confidence), (self.most, wanted.most_confidence)):
             if box.value() != round(100 * share):
                 box.setValue(round(100 * share))
+        self._show_imports(wanted.imported)
         self._show_column_filters(wanted.column_filters)
         for name, chooser in self.labels.items():
             label_id = getattr(wanted, name)
@@ -139,6 +145,15 @@ class FilterBar(QWidget):
         self.like.setText(f"{one_line(caption, 60)}  ✕".replace("&", "&&"))
         self.like.setVisible(wanted.like is not None or wanted.only is not None)
         self._showing = False
+
+    def _show_imports(self, chosen: tuple[int, int] | None) -> None:
+        found = self._browser.imports
+        ranges = [None, *((each.first_id, each.last_id) for each in found)]
+        self.imported.clear()
+        for name, ids in zip(["Every import", *import_names(found)], ranges, strict=True):
+            self.imported.addItem(one_line(name, 60), ids)
+        self.imported.setCurrentIndex(ranges.index(chosen) if chosen in ranges else -1)
+        self.imported.setVisible(len(found) > 1 or chosen is not None)
 
     def _show_column_filters(self, filters: Sequence[ColumnFilter]) -> None:
         """Each is a button that edits it. They shrink when there are many."""

@@ -48,6 +48,8 @@ class DocumentRows(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         wanted = role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
+        if wanted and section == _SUGGESTION and self._session.browser.held_out:
+            return "Suggested when held out"
         return one_line(self.headings[section], 60) if wanted else None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
@@ -79,9 +81,9 @@ class DocumentRows(QAbstractTableModel):
             self._session.scoring.inference.prefer(
                 [each for each in ids if each not in suggestions or suggestions[each].model_id != model.id]
             )
-        loaded = project.documents.many(ids)
+        loaded, shown = project.documents.many(ids), self._session.browser.held_out or suggestions
         return {each: {} for each in ids} | {
-            document.id: self._cells(document, suggestions.get(document.id), copies.get(document.id, 0))
+            document.id: self._cells(document, shown.get(document.id), copies.get(document.id, 0))
             for document in loaded
         }
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtWidgets import QFrame
 
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
+from rubricator.app.views.header.finish_line import FinishLineLabel
 from rubricator.app.views.header.training_menu import TrainingMenu
-from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, button, row, set_look
+from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, button, column, row, set_look
 from rubricator.app.wording.phrases import count_of
 
 
@@ -17,10 +19,11 @@ class Header(QFrame):
         super().__init__()
         self._session = session
         self.setProperty("look", "header")
+        self.setMinimumHeight(2 * self.fontMetrics().height() + 12)
         self.done = ElidedLabel(look="muted")
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setFixedWidth(80)
-        self._bar.setAccessibleName("Documents reviewed")
+        self.finish_line = FinishLineLabel(session, actions)
+        for line in (self.done, self.finish_line):
+            line.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.retrain = ActionButton(actions["retrain"], "")
         self.options = button("▼")
         self.options.setAccessibleName("Training options")
@@ -31,19 +34,18 @@ class Header(QFrame):
         tools = row(*(ActionButton(actions[name], "", "tool") for name in ("import", "export", "history")), spacing=0)
         self.tabs = {page: ActionButton(actions[f"page_{page}"], page.capitalize(), "tab") for page in Page}
         name = ElidedLabel(session.project.name, "title")
-        name.setMaximumWidth(220)
+        name.setMaximumWidth(160)
         self.setLayout(
             row(
                 name,
                 8,
                 row(*self.tabs.values(), spacing=2),
                 STRETCH,
-                self._bar,
-                self.done,
+                column(self.done, self.finish_line, spacing=0),
                 8,
                 tools,
                 row(self.retrain, self.options, spacing=2),
-                margins=(16, 8, 12, 8),
+                margins=(16, 0, 12, 0),
             )
         )
         session.changed.connect(self._refresh)
@@ -52,8 +54,6 @@ class Header(QFrame):
 
     def _refresh(self) -> None:
         counts, new = self._session.state.counts, self._session.state.new_reviews
-        self._bar.setRange(0, max(1, counts.documents))
-        self._bar.setValue(counts.reviewed)
         others = {"skipped": counts.skipped, "by machine": counts.machine_labelled}
         skipped = "".join(f", {count:,} {how}" for how, count in others.items() if count)
         pace = self._session.review.pace.per_minute

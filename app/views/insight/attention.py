@@ -52,7 +52,10 @@ class AttentionView(InsightView):
         self.scores.setFixedHeight(6 * (self.fontMetrics().height() + 11) + 4)
         self.terms = plain_label(look="muted", wrap=True)
         self.heat = HeatMap(
-            "Words against labels", lambda cell: self.strike(self._heat_spans[cell // len(self._labels)])
+            "Words against labels",
+            lambda cell: self.strike(self._heat_spans[cell // len(self._labels)]),
+            "Label, by its rank",
+            "Word",
         )
         for widget, name in ((self.view, "View"), (self.other, "A second model"), (self.copy, "A copy of the text")):
             widget.setAccessibleName(name)

@@ -1,117 +1,154 @@
 """Can it do the rest?"""
 
-from PySide6.QtWidgets import QDoubleSpinBox
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QRadioButton
 
+from rubricator.app.actions.finishing import label_best_guesses, work_out
 from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.session.finish_controller import SHARES
 from rubricator.app.session.session import Session
+from rubricator.app.settings.theme import theme
+from rubricator.app.views.insight.goal import GoalPanel, percent_box
+from rubricator.app.views.insight.spot_check import SpotCheckPanel
 from rubricator.app.views.insight.view import InsightView, heading
 from rubricator.app.views.plots import Points
-from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
+from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row, set_look
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.insight.finishing import AutolabelPlan, PrecisionCurve, apply_plan, precision_curve
+from rubricator.core.insight.summaries import with_interval
+from rubricator.core.insight.unfinished import FEWEST_ANSWERS
 from rubricator.core.queues import random_draws
 
-_PLOTTED = (0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.97, 0.98, 0.99)
+_PLOTTED = range(9, len(SHARES), 10)  # places in `SHARES`
 
 
 class FinishView(InsightView):
     def __init__(self, session: Session) -> None:
-        about = (
-            "The model labels the documents that it is sure about. These machine labels never train a model, and "
-            "one undo removes them. The precision holds if the remaining documents resemble the reviewed ones."
-        )
+        about = "Machine labels are marked as the model's work. They never train a model, and one undo removes them."
         super().__init__(session, "Label the rest", about)
         self.curve: PrecisionCurve | None = None
         self._plan: AutolabelPlan | None = None
-        self.precision = QDoubleSpinBox(minimum=50, maximum=99.9, decimals=1, value=95, suffix="%")
-        self.precision.setAccessibleName("Precision")
-        self.work_out, self.accept, self.draw = button("Work it out"), button("", "primary"), button("", "primary")
-        self.see = button("See them")
-        self.verdict = plain_label(look="verdict", wrap=True)
+        self.goal, self.spot_check = GoalPanel(session), SpotCheckPanel(session)
+        self.everything = QRadioButton("Every unfinished document, with its best guess")
+        self.surest, self.proved = QRadioButton("Only the surest"), QRadioButton("Only as many as can be proved")
+        self.share, self.precision = percent_box("Share", 80, 1, 0), percent_box("Precision", 95)
+        self.accept, self.work_out, self.draw = button("", "primary"), button("Work it out", "primary"), button("")
+        self.see, self.verdict = button("See them"), plain_label(wrap=True)
         self.plot = Points(
-            "Accepted at each precision", self._open_point, "precision asked for, %", "documents accepted"
+            "Expected precision",
+            self._choose_point,
+            "Share of the unfinished documents that is labelled, %",
+            "Expected precision, %",
+            empty=f"This curve needs {FEWEST_ANSWERS} answers, and some documents that are not finished.",
         )
-        asking = row(
-            plain_label("At least"),
-            self.precision,
-            plain_label("of the machine labels must be right."),
-            self.work_out,
-            STRETCH,
+        labelling = column(
+            self.everything,
+            row(self.surest, self.share, plain_label("of them"), STRETCH),
+            row(self.proved, self.precision, plain_label("right"), STRETCH),
+            self.verdict,
+            row(self.accept, self.work_out, self.see, self.draw, STRETCH),
         )
-        acting = row(self.accept, self.see, self.draw, STRETCH)
-        self.lay_out(
-            column(
-                asking, self.verdict, acting, 6, heading("Documents labelled at each precision", self.plot), spacing=10
-            )
+        steps = column(
+            heading("Let the model label", 4, labelling), 14, heading("Spot check", 4, self.spot_check), STRETCH
         )
-        self.work_out.clicked.connect(self._work_out)
-        self.precision.valueChanged.connect(self._show)
+        halves = row(steps, heading("The fewer it labels, the more are right", self.plot), spacing=24)
+        halves.setStretch(0, 6)
+        halves.setStretch(1, 5)
+        self.lay_out(column(4, self.goal, 12, halves))
+        self.everything.setChecked(True)
+        for radio in (self.everything, self.surest, self.proved):
+            radio.clicked.connect(self._show)
+        for box, radio in ((self.share, self.surest), (self.precision, self.proved)):
+            box.valueChanged.connect(radio.click)
+        session.finish.changed.connect(self._show)
+        self.work_out.clicked.connect(lambda: work_out(self.window(), session, precision_curve, self._show_curve))
         self.accept.clicked.connect(self._accept)
-        self.see.clicked.connect(lambda: self._plan and self._open(self._plan))
+        self.see.clicked.connect(self._browse_plan)
         self.draw.clicked.connect(self._draw)
 
     def depends_on(self) -> object:
-        return self.session.state.undo
+        return self.session.state.undo, self.session.state.counts
 
     def refresh(self) -> None:
         self.curve = None  # the answers have changed since
         self._show()
 
-    def _work_out(self) -> None:
-        def done(curve: PrecisionCurve) -> None:
-            self.curve = curve
-            self._show()
+    @property
+    def _share(self) -> float:
+        return 1 if self.everything.isChecked() else self.share.value() / 100
 
-        scoring, holder = self.session.scoring, object()
-
-        def ended() -> None:
-            self.session.writes.collect(lambda: scoring.hold_backlog(holder, False))
-
-        scoring.hold_backlog(holder, True)  # or two models would score the documents in turns
-        self.run(self.session.insight_runner.with_trainer(precision_curve), done, ended=ended)
+    def _show_curve(self, curve: PrecisionCurve) -> None:
+        self.curve = curve
+        self._show()
 
     def _show(self) -> None:
-        curve, machine = self.curve, self.session.state.counts.machine_labelled
-        plan = self._plan = curve.at(self.precision.value() / 100) if curve else None
-        for widget in (self.accept, self.see):
-            widget.setVisible(bool(plan and plan.accepted))
-        self.draw.setVisible(bool(plan and plan.more_needed and curve and curve.unreviewed))
-        counts = [(100 * each, curve.count_at(each)) for each in _PLOTTED] if curve else []
-        self.plot.show_points(counts, [f"{count:,} at {percent:g}%" for percent, count in counts])
-        if not (curve and plan):
-            so_far = f"The model has labelled {count_of(machine, 'document')}. " if machine else ""
-            how = "“Work it out” retrains on your answers and scores every document. It labels nothing yet."
-            self.verdict.setText(so_far + how)
-            return
-        self.accept.setText(f"Label {count_of(len(plan.accepted), 'document')}")
-        self.draw.setText(f"Review {plan.more_needed or 0:,} random documents")
-        self.verdict.setText(
-            plan.advice
-            or f"The model would label {len(plan.accepted):,} of the {curve.unreviewed:,} left: those with a "
-            f"confidence of {plan.threshold:.0%} or more. "
-            f"That was measured on {curve.sample.size:,} held-out documents."
+        is_proved, curve, counts = self.proved.isChecked(), self.curve, self.session.state.counts
+        plan = self._plan = curve.at(self.precision.value() / 100) if curve and is_proved else None
+        count = len(plan.accepted) if plan else round(self._share * (counts.documents - counts.reviewed))
+        self.accept.setText(f"Label {count_of(count, 'document')}")
+        self.accept.setVisible(not is_proved or bool(plan and plan.accepted))
+        self.accept.setEnabled(bool(count and self.session.tree))
+        set_look(self.accept, "" if self.session.finish.is_labelled else "primary")
+        self.work_out.setVisible(is_proved and not plan)
+        self.see.setVisible(bool(plan and plan.accepted))
+        self.draw.setVisible(bool(plan and plan.more_needed))
+        self.draw.setText(f"Review {(plan and plan.more_needed) or 0:,} random documents")
+        replaced = f" They replace the machine labels of {count_of(counts.machine_labelled, 'document')}."
+        said = self._proof() if is_proved else self._expectation()
+        self.verdict.setText(said + replaced * bool(counts.machine_labelled and not self.accept.isHidden()))
+        self._show_plot()
+
+    def _expectation(self) -> str:
+        if not (expected := self.session.finish.expected):
+            counts = self.session.state.counts
+            is_left = counts.reviewed < counts.documents
+            return (
+                "It is too early to say how many of these labels would be right." if is_left else "No document is left."
+            )
+        return f"Expect {with_interval(expected[round(100 * self._share) - 1])} of these labels to be right."
+
+    def _proof(self) -> str:
+        if not ((curve := self.curve) and (plan := self._plan)):
+            return "A proof takes many random answers. “Work it out” cross-validates the model, and labels nothing yet."
+        return plan.advice or (
+            f"The model would label {len(plan.accepted):,} of the {curve.unreviewed:,} left: those with a confidence "
+            f"of {plan.threshold:.0%} or more. That was measured on {curve.sample.size:,} held-out documents."
         )
 
-    def _open_point(self, place: int) -> None:
-        if self.curve:
-            self._open(self.curve.at(_PLOTTED[place]))
+    def _show_plot(self) -> None:
+        found = [(100 * SHARES[at], each) for at, each in enumerate(self.session.finish.expected) if at in _PLOTTED]
+        self.plot.show_points(
+            [(share, 100 * each.value) for share, each in found],
+            [f"Of the surest {share:.0f}%, expect {with_interval(each)} to be right" for share, each in found],
+            [(100 * each.low, 100 * each.high) for _, each in found],
+        )
+        self.plot.setRange(xRange=(0, 100), yRange=(min((100 * each.low for _, each in found), default=0), 100))
+        if not self.proved.isChecked():
+            self.plot.addLine(x=100 * self._share, pen=pyqtgraph.mkPen(theme().accent, style=Qt.PenStyle.DashLine))
 
-    def _open(self, plan: AutolabelPlan) -> None:
-        self.open_documents(plan.accepted, f"Would be accepted at {100 * plan.precision:g}%")
+    def _choose_point(self, place: int) -> None:
+        if (share := SHARES[_PLOTTED[place]]) < 1:
+            self.share.setValue(100 * share)
+        (self.surest if share < 1 else self.everything).click()
+
+    def _browse_plan(self) -> None:
+        if plan := self._plan:
+            self.open_documents(plan.accepted, f"Would be accepted at {100 * plan.precision:g}%")
 
     def _accept(self) -> None:
-        if plan := self._plan:
-            session, said = (
-                self.session,
-                f"The model labelled {count_of(len(plan.accepted), 'document')}. Ctrl+Z takes that back.",
-            )
-            run_edit(
-                self.window(),
-                session.writes,
-                "Label the rest",
-                lambda progress: apply_plan(session.project, plan, progress),
-                lambda _: session.status_message.emit(said),
-            )
+        session = self.session
+        if not (plan := self._plan):
+            label_best_guesses(self.window(), session, share=self._share)
+            return
+        said = f"The model labelled {count_of(len(plan.accepted), 'document')}. Undo takes that back."
+        run_edit(
+            self.window(),
+            session.writes,
+            "Label the rest",
+            lambda progress: apply_plan(session.project, plan, progress),
+            lambda _: session.status_message.emit(said),
+        )
 
     def _draw(self) -> None:
         if self._plan and (count := self._plan.more_needed):

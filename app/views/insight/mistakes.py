@@ -16,13 +16,13 @@ _SHOWN = 300
 class MistakesView(InsightView):
     def __init__(self, session: Session) -> None:
         about = (
-            "Cross-validation finds answers that the model thinks unlikely, and similar documents with different "
-            "answers. Many will turn out to be right. An answer that you confirm here is not listed again."
+            "Cross-validation finds answers that are likelier wrong than right, and near-copies with different "
+            "answers. An answer that you confirm here is not listed again."
         )
         super().__init__(session, "Possible mistakes", about)
         self.suspects: list[Suspect] | None = None
         self.look, self.review = button("Look for mistakes"), button("Review them", "primary")
-        self.table = table("Possible mistakes", {"Doubt": 60, "Given": 200, "Perhaps": 270, "Text": 200})
+        self.table = table("Possible mistakes", {"Chance it is wrong": 140, "Given": 200, "Perhaps": 270, "Text": 200})
         self.summary = plain_label(look="muted")
         self.lay_out(column(self.table, row(self.summary, STRETCH, self.look, self.review)))
         self.look.clicked.connect(lambda: self.run(session.insight_runner.with_trainer(find_suspects), self._found))

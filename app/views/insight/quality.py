@@ -7,22 +7,24 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
-from rubricator.app.views.plots import Bars, Points
-from rubricator.app.widgets.common import button, column, plain_label, row
-from rubricator.app.wording.phrases import count_of
-from rubricator.core.analysis.quality import FEWEST_CASES, Outcomes
+from rubricator.app.views.plots import Points
+from rubricator.app.widgets.common import button, column, plain_label, plain_tooltip, row
+from rubricator.core.analysis.quality import Outcomes
 from rubricator.core.insight.assessment import Assessment, assess
 from rubricator.core.progress import Progress
 from rubricator.core.training.retrain import thorough_model
 
-_PAIRS = 7
+_PAIRS = 100
+_FIGURES = {"Support": 64, "Precision": 104, "Recall": 104, "F1": 104}
 
 
 class QualityView(InsightView):
     def __init__(self, session: Session) -> None:
-        super().__init__(
-            session, "Quality", "Click any figure, bar or point to open its documents. Right-click a plot to save it."
+        about = (
+            "This page measures the model alone, on documents that it did not learn from. Click any figure, row or "
+            "point to open its documents. Right-click a table or a chart to save it."
         )
+        super().__init__(session, "Quality", about)
         self.found: Assessment | None = None
         self._is_training = False
         self._outcomes: list[tuple[str, Outcomes]] = []
@@ -31,26 +33,24 @@ class QualityView(InsightView):
         self.thorough.setToolTip(
             "Measures the model on every answer, by holding each out once. It also draws the learning curve."
         )
-        self.table = table(
-            "Quality by label", {"Label": 176, "Support": 60, "Precision": 100, "Recall": 100, "F1": 60}, nested=True
+        self.table = table("Quality by label", {"Label": 0} | _FIGURES, nested=True)
+        self.confused = table("Confusions", {"Your label": 0, "The model's label": 0, "Count": 56})
+        too_few = "There are too few held-out documents for this chart."
+        self.calibration = Points("Calibration", self._open_bin, "Confidence, %", "Right, %", empty=too_few)
+        self.curve = Points("Learning curve", self._open_point, empty=too_few)
+        plots = row(
+            heading("Is its confidence justified?", self.calibration), heading("Would more answers help?", self.curve)
         )
-        self.confused = Bars("Most confused labels", self._open_pair)
-        self.calibration = Points("Calibration", self._open_bin, "its confidence, %", "right, %")
-        self.curve = Points("Learning curve", self._open_point, "reviewed documents", "%")
-        plots = column(
-            heading("Confusions: your label → the model's", self.confused),
-            row(
-                heading("Is its confidence justified?", self.calibration),
-                heading("Would more answers help?", self.curve),
-            ),
-        )
-        figures = row(column(self.table, self.basis, spacing=4), plots, spacing=14)
-        figures.setStretch(0, 6)
-        figures.setStretch(1, 5)
+        right = column(heading("What it confuses", self.confused), plots)
+        figures = row(column(self.table, self.basis, spacing=4), right, spacing=14)
+        for layout, stretches in ((figures, (4, 3)), (right, (1, 1))):
+            for place, stretch in enumerate(stretches):
+                layout.setStretch(place, stretch)
         self.lay_out(column(self.verdict, figures), self.thorough)
         self.thorough.clicked.connect(self._measure_thoroughly)
-        self.table.itemClicked.connect(self._open_cell)
-        self.table.itemActivated.connect(self._open_cell)
+        for view, opened in ((self.table, self._open_cell), (self.confused, self._open_pair)):
+            view.itemClicked.connect(opened)
+            view.itemActivated.connect(opened)
 
     def refresh(self) -> None:
         session, model = self.session, self.session.model
@@ -76,35 +76,24 @@ class QualityView(InsightView):
     def _show(self, found: Assessment) -> None:
         self.found, tree = found, found.tree
         self.verdict.setText(f"Model {found.model.number}. {found.verdict}")
-        hard = found.documents - found.fair
-        self.basis.setText(
-            f"From {count_of(found.documents, 'held-out document')}"
-            + (f", {hard:,} of them not drawn at random, so these figures may run low" if hard > 0 else "")
-            + (
-                f". Brackets hold 95% intervals; a dash means under {FEWEST_CASES} cases. Hamming loss "
-                f"{found.hamming_loss:.4f}."
-            )
-            if found.documents
-            else "Review more documents, and figures for each label will appear here."
-        )
+        self.basis.setText(found.basis)
         self.table.clear()
         self._outcomes = []
         items = {None: self.table.invisibleRootItem()}
         if found.documents:
-            self._add_row(items[None], "Overall", found.overall)
+            for name, outcomes in found.totals.items():
+                total = self._add_row(items[None], name, outcomes)
+                font = total.font(0)
+                font.setBold(True)
+                total.setFont(0, font)
             for label in tree:
                 items[label.id] = self._add_row(items[label.parent_id], label.name, found.by_label[label.id])  # type: ignore[index]
         self.table.expandAll()
-        pairs = found.confusions[:_PAIRS]
-        self.confused.show_bars(
-            [f"{tree[given].name[:19]} → {tree[other].name}" for given, other, _ in pairs],
-            [len(ids) for _, _, ids in pairs],
-            [
-                f"{count_of(len(ids), 'document')} of {tree.path(given)} taken for {tree.path(other)}"
-                for given, other, ids in pairs
-            ],
-            rows=_PAIRS,
-        )
+        self.confused.clear()
+        for given, other, ids in found.confusions[:_PAIRS]:
+            item = QTreeWidgetItem(self.confused, [tree[given].name, tree[other].name, f"{len(ids):,}"])
+            for place, label_id in enumerate((given, other)):
+                item.setToolTip(place, plain_tooltip(tree.path(label_id)))
         self.calibration.show_points(
             [(100 * each.confidence, 100 * each.right.value) for each in found.calibration],
             [
@@ -116,6 +105,8 @@ class QualityView(InsightView):
         self.calibration.getPlotItem().plot(
             [0, 100], [0, 100], pen=pyqtgraph.mkPen(theme().muted, style=Qt.PenStyle.DashLine)
         )
+        self.calibration.setRange(xRange=(0, 100), yRange=(0, 100))
+        self.curve.title_axes("Answers", f"{found.measure}, %")
         self.curve.show_points(
             [(each.examples, 100 * each.score.value) for each in found.curve],
             [f"{found.measure} with {each.examples:,} examples: {each.score}" for each in found.curve],
@@ -126,6 +117,7 @@ class QualityView(InsightView):
     def _add_row(self, parent: QTreeWidgetItem, name: str, outcomes: Outcomes) -> QTreeWidgetItem:
         figures = (str(each or "–") for each in (outcomes.precision, outcomes.recall, outcomes.f1))
         item = QTreeWidgetItem(parent, [name, f"{outcomes.support:,}", *figures])
+        item.setToolTip(0, plain_tooltip(name))
         item.setData(0, Qt.ItemDataRole.UserRole, len(self._outcomes))
         self._outcomes.append((name, outcomes))
         return item
@@ -138,22 +130,28 @@ class QualityView(InsightView):
             3: ("missed", outcomes.missed),
             4: ("all mistakes", outcomes.extra + outcomes.missed),
         }.get(place, ("", []))
-        self.open_documents(ids or outcomes.hits + outcomes.missed, f"{name}: {what if ids else 'held out'}")
+        self._open_held_out(ids or outcomes.hits + outcomes.missed, f"{name}: {what if ids else 'held out'}")
 
-    def _open_pair(self, place: int) -> None:
+    def _open_held_out(self, ids: list[int], caption: str) -> None:
+        """With the scores that made the figure. Today's model has learned these documents, and gets them right."""
         assert self.found
-        given, other, ids = self.found.confusions[place]
-        self.open_documents(ids, f"{self.found.tree[given].name} taken for {self.found.tree[other].name}")
+        self.open_documents(ids, caption, {case.document_id: case.suggestion for case in self.found.cases})
+
+    def _open_pair(self, item: QTreeWidgetItem) -> None:
+        assert self.found
+        given, other, ids = self.found.confusions[self.confused.indexOfTopLevelItem(item)]
+        self._open_held_out(ids, f"{self.found.tree[given].name} taken for {self.found.tree[other].name}")
 
     def _open_bin(self, place: int) -> None:
         assert self.found
         chosen = self.found.calibration[place]
-        self.open_documents(chosen.document_ids, f"Held out, at about {chosen.confidence:.0%}")
+        self._open_held_out(chosen.document_ids, f"Held out, at about {chosen.confidence:.0%}")
 
     def _open_point(self, place: int) -> None:
         assert self.found
         point = self.found.curve[place]
         if point.wrong_ids:
-            self.open_documents(point.wrong_ids, f"Wrong with {point.examples:,} examples")
+            held_out = {case.document_id: case.suggestion for case in point.wrong}
+            self.open_documents(point.wrong_ids, f"Wrong with {point.examples:,} examples", held_out)
         else:
             self.session.navigation.show_insight("versions")

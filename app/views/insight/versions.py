@@ -39,7 +39,7 @@ class VersionsView(InsightView):
         self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.use, self.pin, self.compare = button("Use this one"), button("Pin"), button("Compare")
         self.outcome = plain_label(look="verdict", wrap=True)
-        self.bars = Bars("Two models compared", self._open_group, across="documents")
+        self.bars = Bars("Two models compared", self._open_group, "Documents", "Which model was right")
         self.bars.setFixedHeight(150)
         self.lay_out(column(self.table, row(self.use, self.pin, self.compare, STRETCH), self.outcome, self.bars))
         self.bars.hide()

@@ -1,20 +1,22 @@
 """What every view of Insight has: a title, a line that explains it, and work in the background that can be stopped."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QTreeWidget, QWidget
+from PySide6.QtWidgets import QHeaderView, QLayout, QTreeWidget, QWidget
 
 from rubricator.app.session.session import Session
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
+from rubricator.app.views.table_export import TableExport, shown_in
 from rubricator.app.widgets.busy import BusyStrip
 from rubricator.app.widgets.common import STRETCH, Part, column, frame, plain_label, row
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.errors import RubricatorError, is_expected
 from rubricator.core.filters import Filter
 from rubricator.core.progress import Progress, Step
+from rubricator.core.suggestion import Suggestion
 
 T = TypeVar("T")
 
@@ -66,9 +68,11 @@ class InsightView(QWidget):
         self.message.setText(message)
         self.message.setVisible(bool(message))
 
-    def open_documents(self, document_ids: Iterable[int], caption: str) -> None:
+    def open_documents(
+        self, document_ids: Iterable[int], caption: str, held_out: Mapping[int, Suggestion] | None = None
+    ) -> None:
         if ids := tuple(dict.fromkeys(document_ids)):
-            self.session.browse(Filter(only=ids, caption=caption))
+            self.session.browse(Filter(only=ids, caption=caption), held_out)
 
     def run(
         self,
@@ -101,7 +105,10 @@ class InsightView(QWidget):
 
 
 def table(name: str, widths: dict[str, int], *, nested: bool = False) -> QTreeWidget:
+    """The columns of width 0 share what is left, or else the last one takes it."""
     made = QTreeWidget()
+    TableExport(made, lambda: shown_in(made))
+    made.header().setStretchLastSection(all(widths.values()))
     made.setProperty("look", "table")
     made.setAccessibleName(name)
     made.setHeaderLabels(list(widths))
@@ -110,6 +117,8 @@ def table(name: str, widths: dict[str, int], *, nested: bool = False) -> QTreeWi
     made.setIndentation(14)
     for place, width in enumerate(widths.values()):
         made.setColumnWidth(place, width)
+        if not width:
+            made.header().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
     return made
 
 

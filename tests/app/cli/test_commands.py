@@ -7,29 +7,8 @@ import pytest
 from corpus import PATHS, add, contents, messages, read_jsonl, write_jsonl
 from hub import serving
 
-from rubricator.app.cli import main
 from rubricator.core.project import Project
 from rubricator.core.training.retrain import retrain
-
-
-@pytest.fixture
-def command(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as ending:
-            main(list(map(str, arguments)))
-        return ending.value.code, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def as_json(command):
-    def run(*arguments):
-        code, out, err = command(*arguments, "--json")
-        assert code == 0, err
-        return json.loads(out)
-
-    return run
 
 
 def in_new_process(*arguments, before="", **environment):
@@ -163,9 +142,14 @@ def test_editing_the_tree_and_stepping_through_the_journal(command, as_json, pro
     assert as_json("labels", folder, "remove", "Repay", "--dry-run") == {"path": "Repay", "documents": 2}
     assert as_json("labels", folder, "remove", "Praise") == {"path": "Praise", "documents": 1}
     as_json("labels", folder, "recolour", "Repay", "teal")
-    assert {"path": "Repay", "description": "", "guideline": "", "colour": "teal", "documents": 2} in as_json(
-        "labels", folder, "list"
-    )
+    assert {
+        "path": "Repay",
+        "description": "",
+        "guideline": "",
+        "colour": "teal",
+        "documents": 2,
+        "machine": 0,
+    } in as_json("labels", folder, "list")
     lines = [json.loads(line) for line in command("predict", folder, file, "--evidence", 1)[1].splitlines()]
     assert [line["labels"] for line in lines[:4]] == [["Repay"], ["Billing/Invoice"], ["Shipping/Delay"], ["Repay"]]
     assert lines[3]["evidence"]["Repay"] and "Praise" not in lines[4]["scores"]

@@ -1,0 +1,90 @@
+"""The commands that let the model label the rest, and that check its labels."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from rubricator.app.actions.spec import ActionSpec, on_session, with_window
+from rubricator.app.dialogs.progress import ProgressDialog, run_edit
+from rubricator.app.session.session import Session
+from rubricator.app.wording.phrases import guesses_summary
+from rubricator.core.batches import BatchSource
+from rubricator.core.insight.best_guesses import BestGuesses, best_guesses
+from rubricator.core.progress import Progress
+from rubricator.core.project import Project
+from rubricator.core.spot_check import start_spot_check
+from rubricator.core.trainer_process import TrainerProcess
+
+T = TypeVar("T")
+
+_TITLE = "Label the rest"
+
+
+def work_out(
+    window: QWidget,
+    session: Session,
+    work: Callable[[Project, TrainerProcess, Progress], T],
+    done: Callable[[T], object],
+) -> None:
+    """For work that may train a model and score every document."""
+    scoring, dialog, holder = session.scoring, ProgressDialog(window, _TITLE), object()
+    scoring.hold_backlog(holder, True)  # or two models would score the documents in turns
+    dialog.finished.connect(lambda: session.writes.collect(lambda: scoring.hold_backlog(holder, False)))
+    dialog.run(session.insight_runner.slow.submit, session.insight_runner.with_trainer(work), done, None)
+
+
+def label_best_guesses(
+    window: QWidget, session: Session, then: Callable[[], object] = lambda: None, **which: Any
+) -> None:
+    """`which` goes to `best_guesses`."""
+
+    def apply(guesses: BestGuesses) -> None:
+        def done(_nothing: None) -> None:
+            session.status_message.emit(f"{guesses_summary(guesses, is_done=True)} Undo takes that back.")
+            then()
+
+        run_edit(window, session.writes, _TITLE, lambda progress: guesses.apply(session.project, progress), done)
+
+    work_out(
+        window, session, lambda project, trainer, progress: best_guesses(project, trainer, progress, **which), apply
+    )
+
+
+def draw_spot_check(session: Session, size: int) -> None:
+    session.writes.submit(lambda _: start_spot_check(session.project, size), lambda _: _review_spot_check(session))
+
+
+def _review_spot_check(session: Session) -> None:
+    session.review_in_batches(BatchSource(is_spot_check=True))
+
+
+def _spot_check(session: Session) -> None:
+    if (check := session.finish.check) and check.waiting and not check.is_void:
+        _review_spot_check(session)
+    else:
+        session.navigation.show_insight("finish")
+
+
+def _can_label_arrival(session: Session) -> bool:
+    arrival = session.imports.arrival
+    return bool(arrival and arrival.unlabelled and session.model and session.model.examples and not session.is_blind)
+
+
+def _label_arrival(window: QWidget, session: Session) -> None:
+    if arrival := session.imports.arrival:
+        label_best_guesses(
+            window, session, lambda: session.imports.announce(None), between=arrival.documents, only_unlabelled=True
+        )
+
+
+# fmt: off
+ACTIONS = (
+    ActionSpec("finish", "Label the rest…", ("F8",), on_session(lambda s: s.navigation.show_insight("finish")),
+            lambda s: not s.is_blind, "accept", starts_group=True, keywords="goal, finish line, best guess"),
+    ActionSpec("spot_check", "Spot check…", (), on_session(_spot_check), lambda s: not s.is_blind,
+            keywords="audit, random sample, validation"),
+    ActionSpec("label_arrival", "Label the documents just imported", ("F9",), with_window(_label_arrival),
+            _can_label_arrival),
+)
+# fmt: on

@@ -1,0 +1,175 @@
+"""Commands that work towards the finish line: how far the project is, the review loop, and labelling the rest."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, scoring_if_possible, show
+from rubricator.app.wording.phrases import count_of, guesses_summary, model_name
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.jsonl_format import json_line
+from rubricator.core.insight.best_guesses import best_guesses, expected_precision
+from rubricator.core.insight.finish_line import GOAL, FinishLine, finish_line, finish_line_from, has_evidence
+from rubricator.core.insight.finishing import apply_plan, precision_curve
+from rubricator.core.insight.summaries import describe_finish_line, describe_goal, describe_spot_check, with_interval
+from rubricator.core.insight.unfinished import sample_unfinished
+from rubricator.core.project import Project
+from rubricator.core.serving import ServedKind, record_answers, serve
+from rubricator.core.spot_check import USUAL_SIZE, current_spot_check
+from rubricator.core.trainer_process import TrainerProcess
+
+_USUAL_COUNT, _MOST_SERVED = 20, 5000
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.option("--goal", "written", metavar="P", help="Say how many answers are left until then, such as 0.95.")
+@json_flag
+def status(folder: Path, written: str | None, as_json: bool) -> None:
+    """Count documents and labels, and estimate how right the project is."""
+    with Project.open(folder) as project, progress_bars() as progress:
+        goal = _share(written, "goal") if written else project.setting(GOAL)
+        line = finish_line(project, scoring_if_possible(project, progress), progress)
+        counts, model, check = status_of(project, line, goal), project.models.active(), current_spot_check(project)
+    single_label, machine = counts["single_label"], counts["machine_labelled"]
+    is_labelled = counts["reviewed"] + machine >= counts["documents"]
+    lines = [
+        f"{count_of(counts['documents'], 'document')}: {counts['reviewed']:,} reviewed, {counts['skipped']:,} skipped"
+        + (f", {machine:,} labelled by the model" if machine else ""),
+        model_name(model) if model else "No model yet",
+        describe_finish_line(line, single_label=single_label, is_labelled=is_labelled),
+        line and goal and describe_goal(line, goal),
+        check and describe_spot_check(check, single_label=single_label),
+        machine and f"{'People':>8} {'Machine':>8}",
+        *(
+            f"{count:>8,}" + (f" {counts['machine_labels'][path]:>8,}" if machine else "") + f"  {path}"
+            for path, count in counts["labels"].items()
+        ),
+    ]
+    show(as_json, counts, "\n".join(each for each in lines if isinstance(each, str)))
+
+
+def status_of(project: Project, line: FinishLine | None = None, goal: float | None = None) -> dict[str, Any]:
+    check = current_spot_check(project)
+    left, has_plateaued = line and goal and line.answers_left(goal), bool(line and line.has_plateaued)
+    return project.status() | {
+        "estimate": line and line.summary(),
+        "goal": goal and {"right": goal, "answers_left": left, "plateaued": has_plateaued},
+        "spot_check": check and check.summary(),
+    }
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.option(
+    "--count",
+    type=click.IntRange(1, _MOST_SERVED),
+    metavar="N",
+    help=f"How many; {_USUAL_COUNT} unless told, or {USUAL_SIZE} for a spot check.",
+)
+@click.option("--kind", type=click.Choice([each.value for each in ServedKind]), default=ServedKind.USEFUL.value)
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+def queue(folder: Path, count: int | None, kind: str, as_json: bool) -> None:
+    """Print the next documents to review as JSON lines, and remember how each was drawn."""
+    count = count or (USUAL_SIZE if kind == ServedKind.SPOT_CHECK else _USUAL_COUNT)
+    with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
+        served, tree = serve(project, trainer, count, kind, progress), project.tree()
+    for each in served:
+        line = {"id": each.document.external_id, "text": each.document.text}
+        click.echo(json_line(line | {"suggested": list(map(tree.path, each.suggested))}))
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.argument("file", type=PATH)
+@json_flag
+def answer(folder: Path, file: Path, as_json: bool) -> None:
+    """Record a file's labels, by id, as your answers to what `queue` served."""
+    with editing(folder) as project:
+        before = current_spot_check(project)
+        counts, check, single_label = record_answers(project, file), current_spot_check(project), project.single_label
+    lines = [
+        f"Recorded {count_of(counts['answered'], 'answer')}.",
+        counts["skipped"] and f"Skipped {count_of(counts['skipped'], 'document')}.",
+        counts["blank"] and f"Left out {count_of(counts['blank'], 'row')} with no label.",
+        check != before and describe_spot_check(check, single_label=single_label),
+    ]
+    show(as_json, counts, " ".join(each for each in lines if isinstance(each, str)))
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.option("--all", "everything", is_flag=True, help="Give every unfinished document its best guess.")
+@click.option("--share", metavar="S", help="Label only the surest documents, such as 0.8 of them.")
+@click.option("--precision", metavar="P", help="Label only as many as can be proved this precise, such as 0.95.")
+@click.option("--keep", is_flag=True, help="With --all or --share: leave the earlier machine labels as they are.")
+@click.option("--dry-run", is_flag=True, help="Only say how many documents it would label.")
+@json_flag
+def autolabel(
+    folder: Path, everything: bool, share: str | None, precision: str | None, keep: bool, dry_run: bool, as_json: bool
+) -> None:
+    """Let the model label the rest. Its labels are marked as machine labels."""
+    if everything + (share is not None) + (precision is not None) != 1:
+        raise click.UsageError("Give one of --all, --share and --precision.")
+    if precision is not None:
+        if keep:
+            raise click.UsageError("--precision holds for all machine labels, so it cannot keep the earlier ones.")
+        _label_at_precision(folder, _share(precision, "precision"), dry_run, as_json)
+    else:
+        _label_best_guesses(folder, 1 if share is None else _share(share, "share"), keep, dry_run, as_json)
+
+
+def _label_best_guesses(folder: Path, share: float, keep: bool, dry_run: bool, as_json: bool) -> None:
+    with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
+        guesses = best_guesses(project, trainer, progress, share=share, only_unlabelled=keep, retrains=not dry_run)
+        if not dry_run:
+            guesses.apply(project, progress)
+        sample = sample_unfinished(project, None, progress) if has_evidence(project) else None
+        expected = next(iter(expected_precision(sample, [share])), None) if sample and not keep else None
+        line, check, single_label = finish_line_from(project, sample), current_spot_check(project), project.single_label
+    summary = {
+        "accepted": len(guesses.labels),
+        "remaining": guesses.unfinished - len(guesses.labels),
+        "threshold": None,
+        "more_needed": None,
+        "expected_precision": expected and round(expected.value, 4),
+        "estimate": line and line.summary(),
+    }
+    lines = [
+        guesses_summary(guesses, is_done=not dry_run),
+        expected and f"Expect {with_interval(expected)} of these labels to be right.",
+        describe_finish_line(line, single_label=single_label, is_labelled=not (dry_run or summary["remaining"])),
+        check and check.is_void and describe_spot_check(check, single_label=single_label),
+    ]
+    show(as_json, summary, "\n".join(each for each in lines if isinstance(each, str)))
+
+
+def _label_at_precision(folder: Path, precision: float, dry_run: bool, as_json: bool) -> None:
+    with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
+        plan = precision_curve(project, trainer, progress, activate=not dry_run).at(precision)
+        if not dry_run:
+            apply_plan(project, plan, progress)
+    summary = {
+        "accepted": len(plan.accepted),
+        "remaining": plan.remaining,
+        "threshold": plan.threshold,
+        "more_needed": plan.more_needed,
+    }
+    done = (
+        f"{'Would accept' if dry_run else 'Accepted'} {count_of(len(plan.accepted), 'document')}; "
+        f"{plan.remaining:,} remain."
+    )
+    instead = "--all gives every document its best guess instead." if plan.advice and plan.remaining else ""
+    show(as_json, summary, f"{done} {plan.advice} {instead}".strip())
+
+
+def _share(written: str, name: str) -> float:
+    try:
+        number = float(written.strip().removesuffix("%"))
+    except ValueError:
+        number = 0
+    share = number / 100 if number >= 50 or written.strip().endswith("%") else number
+    if not 0 < share < 1:
+        raise RubricatorError(f"'{written}' is no {name}. Give one above 0 and below 1, such as 0.95.")
+    return share

@@ -1,0 +1,120 @@
+"""Commands that count the labels and write the report."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, scoring_if_possible, show
+from rubricator.core.dates import DAY_FIRST, Period
+from rubricator.core.exporting import refuse_own_database
+from rubricator.core.files import refuse_wrong_ending
+from rubricator.core.formats.plain_table import table_format
+from rubricator.core.insight import result_tables
+from rubricator.core.insight.grouping import Breakdown, resolved
+from rubricator.core.insight.report import write_report
+from rubricator.core.insight.result_tables import ResultTable
+from rubricator.core.insight.results import count_results
+from rubricator.core.predicting import load_predictor
+from rubricator.core.progress import Progress
+from rubricator.core.project import Project
+
+_IMPORT = "import"
+
+
+def _breakdown_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command `breakdown_in`, which finds in a project what the flags describe."""
+
+    @click.option("--by", metavar="COLUMN", help=f"Count for each value of this column, or for each `{_IMPORT}`.")
+    @click.option("--every", type=click.Choice([each.value for each in Period]), help="Count over time.")
+    @click.option("--day-first/--month-first", default=None, help="How to read 03/04/2026. The project remembers it.")
+    @functools.wraps(command)
+    def with_breakdown(by: str | None, every: str | None, day_first: bool | None, **others: Any) -> None:
+        def breakdown_in(project: Project, progress: Progress) -> Breakdown | None:
+            if by == _IMPORT and not every and by not in project.documents.indexed_columns():
+                return Breakdown(by_import=True)
+            found = resolved(project, Breakdown(by, every), progress)
+            if every and by is None:
+                click.echo(f"Note: The dates are taken from '{found.column}'.", err=True)
+            if every and day_first is not None:
+                project.set_setting(DAY_FIRST, (project.setting(DAY_FIRST) or {}) | {found.column: day_first})
+            return found if found.heading else None
+
+        command(breakdown_in=breakdown_in, **others)
+
+    return with_breakdown
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.option("--changes", is_flag=True, help="List what rose or fell beyond chance since the last period or import.")
+@click.option("--together", is_flag=True, help="List the labels that occur together.")
+@click.option("--to", "target", type=PATH, metavar="FILE", help="Also save the table, such as results.xlsx.")
+@json_flag
+@_breakdown_flags
+def results(
+    folder: Path,
+    changes: bool,
+    together: bool,
+    target: Path | None,
+    as_json: bool,
+    breakdown_in: Callable[[Project, Progress], Breakdown | None],
+) -> None:
+    """Count each label: people's answers, machine labels, and an estimate of the truth."""
+    if changes and together:
+        raise click.UsageError("Give either --changes or --together.")
+    with Project.open(folder) as project, progress_bars() as progress:
+        if target:
+            table_format(target)
+            refuse_own_database(project, target)
+        breakdown = breakdown_in(project, progress) or Breakdown(by_import=changes)
+        found = count_results(
+            project, breakdown, None if together else scoring_if_possible(project, progress), progress
+        )
+        single_label = project.single_label
+    if changes:
+        table, note = result_tables.changes_table(found), result_tables.describe_changes(found)
+        listed = [{"label": label, "before": before, "after": after} for label, _, before, after, _ in table.rows]
+    elif together:
+        table, note = result_tables.pairs_table(found), result_tables.describe_pairs(found, single_label=single_label)
+        listed = [{"labels": labels, "documents": count, "lift": lift} for *labels, count, lift in table.rows]
+    else:
+        table, listed = result_tables.counts_table(found), result_tables.records(found)
+        note = "" if found.is_estimated else result_tables.describe_counts(found)
+    for each in filter(None, (found.groups.note, note)):
+        click.echo(each, err=True)
+    if target:
+        table.save(target)
+    show(as_json, listed, f"Wrote {target}." if target else _aligned(table))
+
+
+@click.command()
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.argument("file", type=PATH)
+@json_flag
+@_breakdown_flags
+def report(
+    folder: Path, file: Path, as_json: bool, breakdown_in: Callable[[Project, Progress], Breakdown | None]
+) -> None:
+    """Write the results, the model's quality, the methods and some examples as one HTML file."""
+    refuse_wrong_ending(file, ".html")
+    with Project.open(folder) as project, progress_bars() as progress:
+        model, breakdown = project.models.active(), breakdown_in(project, progress)
+        predictor = load_predictor(project.models_folder / model.id, project.encoder, progress) if model else None
+        write_report(project, file, predictor, progress, breakdown)
+    show(as_json, {"file": str(file)}, f"Wrote {file}.")
+
+
+def _aligned(table: ResultTable) -> str:
+    if not table.rows:
+        return ""
+    columns = []
+    for place, heading in enumerate(table.headings):
+        cells = [
+            " ".join(each.split()) for each in (heading, *(table.text(row, place) for row in range(len(table.rows))))
+        ]
+        align, width = str.ljust if isinstance(table.rows[0][place], str) else str.rjust, max(map(len, cells))
+        columns.append([align(each, width) for each in cells])
+    return "\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))

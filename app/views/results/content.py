@@ -1,0 +1,225 @@
+"""What the Results page holds."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QSplitter, QWidget
+
+from rubricator.app.session.session import Session
+from rubricator.app.threads.latest_task import LatestTask
+from rubricator.app.views.results.chart import ResultsChart
+from rubricator.app.views.results.controls import EVERY_FIGURE, BreakdownControls, DayOrderQuestion
+from rubricator.app.views.results.table import ResultsTable
+from rubricator.app.widgets.busy import BusyStrip
+from rubricator.app.widgets.common import STRETCH, ActionButton, button, column, plain_label, row
+from rubricator.app.wording.remedies import for_window
+from rubricator.core.dates import AmbiguousDates, Period
+from rubricator.core.filters import Filter
+from rubricator.core.insight import result_tables
+from rubricator.core.insight.assessment import assess
+from rubricator.core.insight.grouping import Breakdown
+from rubricator.core.insight.result_tables import Figure, ResultTable
+from rubricator.core.insight.results import Results, Whose
+from rubricator.core.insight.summaries import describe_finish_line, describe_methods
+from rubricator.core.progress import Progress
+from rubricator.core.store.id_arrays import Ids
+
+_WHOSE = {"People": Whose.PEOPLE, "Machine": Whose.MACHINE, Figure.PEOPLE: Whose.PEOPLE, Figure.MACHINE: Whose.MACHINE}
+_CLICKING = "Click a figure to open its documents."
+
+
+class Tab(StrEnum):
+    COUNTS = "Counts"
+    CHANGES = "Changes"
+    TOGETHER = "Labels together"
+    METHODS = "Methods"
+
+
+class ResultsContent(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._session, self._results, self.tab = session, session.results, Tab.COUNTS
+        self._shown: tuple[object, ...] = ()
+        self._describing = LatestTask()
+        self.tabs, choices = {tab: button(tab, "tab") for tab in Tab}, QButtonGroup(self)
+        for tab, chooser in self.tabs.items():
+            chooser.setCheckable(True)
+            choices.addButton(chooser)
+            chooser.toggled.connect(lambda is_chosen, tab=tab: self._choose(tab) if is_chosen else None)
+        self.controls, self.question = BreakdownControls(self._results), DayOrderQuestion(self._results)
+        self.verdict, self.about = plain_label(look="verdict", wrap=True), plain_label(look="muted", wrap=True)
+        self.problem, self.methods = plain_label(look="warning", wrap=True), plain_label(look="verdict", wrap=True)
+        self.methods.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.methods.setMaximumWidth(820)
+        self.table, self.chart, self._busy = ResultsTable(), ResultsChart(self._open_counted), BusyStrip()
+        self._busy.keep_room(False)
+        self._both = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for part in (self.table, self.chart):
+            self._both.addWidget(part)
+        self.copy_methods = button("Copy the paragraph")
+        self._for_table = [ActionButton(each, each.text()) for each in (self.table.export.copy, self.table.export.save)]
+        self._save_chart = ActionButton(self.chart.save, self.chart.save.text())
+        handing_over = (ActionButton(actions["report"], "Save a report…"), ActionButton(actions["export"], "Export…"))
+        layout = column(
+            row(row(*self.tabs.values(), spacing=2), 16, self.controls, STRETCH, self._busy),
+            self.verdict,
+            self.about,
+            self.question,
+            self.problem,
+            self.methods,
+            self._both,
+            margins=(16, 10, 16, 8),
+            spacing=6,
+        )
+        layout.setStretchFactor(self._both, 1)
+        layout.addStretch(0)
+        layout.addLayout(row(*self._for_table, self._save_chart, self.copy_methods, STRETCH, *handing_over))
+        self.setLayout(layout)
+        self.setFocusProxy(self.table)
+        self.table.opened.connect(self._open_cell)
+        self.table.selectionModel().selectionChanged.connect(self._show_chart)
+        self.copy_methods.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.methods.text()))
+        self._busy.cancel.clicked.connect(self._results.cancel)
+        self._results.stepped.connect(self._busy.follow)
+        for changed in (self._results.changed, session.finish.changed, self.controls.figure.currentIndexChanged):
+            changed.connect(self._refresh)
+        self.tabs[Tab.COUNTS].setChecked(True)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    @property
+    def _figure(self) -> Figure | None:
+        """Of a table with a column for each group."""
+        chosen = self.controls.figure.currentText()
+        return Figure(chosen) if self._results.breakdown.heading and chosen != EVERY_FIGURE else None
+
+    def _choose(self, tab: Tab) -> None:
+        self.tab, now = tab, self._results.breakdown
+        if tab is Tab.CHANGES and not (now.period or now.by_import):
+            dated = [Breakdown(name, Period.MONTH) for name in self._results.choices.date_columns]
+            self._results.choose([*dated, Breakdown(by_import=True)][0])
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        session, found, problem, tab = self._session, self._results.found, self._results.problem, self.tab
+        line, is_labelled = session.finish.line, session.finish.is_labelled
+        self.verdict.setText(describe_finish_line(line, single_label=session.single_label, is_labelled=is_labelled))
+        self.verdict.setVisible(bool(line) and tab is Tab.COUNTS)
+        self.controls.setVisible(tab in (Tab.COUNTS, Tab.CHANGES))
+        self.controls.figure.setVisible(tab is Tab.COUNTS and bool(self._results.breakdown.heading))
+        said = "" if isinstance(problem, AmbiguousDates) else for_window(problem) or "Cancelled."
+        self.problem.setText(said if problem else found.groups.note if found else "")
+        self.problem.setVisible(bool(self.problem.text()))
+        for part in (self.methods, self.copy_methods):
+            part.setVisible(tab is Tab.METHODS)
+        if (now := (found, tab, self._figure, tab is Tab.METHODS and line)) != self._shown:
+            self._shown = now
+            self._show(found)
+        has_rows = bool(found and tab is not Tab.METHODS and self.table.rows.order)
+        for widget in (self._both, *self._for_table):
+            widget.setVisible(has_rows)
+        for widget in (self.chart, self._save_chart):
+            widget.setVisible(has_rows and tab is not Tab.TOGETHER)
+
+    def _show(self, found: Results | None) -> None:
+        if self.tab is Tab.METHODS:
+            self._describe_methods()
+        elif found and not (found.tree and found.sizes.any()):
+            self.about.setText("Results need documents and labels. Import a file, and find its labels in Discover.")
+            self.table.show_table(ResultTable("", [], []))
+        elif not found:
+            self.about.setText("" if self._results.problem else "The labels are being counted.")
+        elif self.tab is Tab.CHANGES:
+            self.about.setText(result_tables.describe_changes(found))
+            self._lay_out(result_tables.changes_table(found), found)
+        elif self.tab is Tab.TOGETHER:
+            self.about.setText(result_tables.describe_pairs(found, single_label=self._session.single_label))
+            self._lay_out(result_tables.pairs_table(found), found)
+        else:
+            plotting = " Click a label to plot it, and hold Ctrl for several." if found.breakdown.heading else ""
+            self.about.setText(f"{result_tables.describe_counts(found)} {_CLICKING}{plotting}")
+            figure = self._figure
+            self._lay_out(
+                result_tables.cross_table(found, figure) if figure else result_tables.counts_table(found), found
+            )
+
+    def _lay_out(self, table: ResultTable, found: Results) -> None:
+        def interval(at: int, place: int) -> str:
+            if not (self.tab is Tab.COUNTS and self._figure and place and at < len(found.tree)):
+                return ""
+            return (
+                f"The truth is probably {found.low[place - 1, at]:,.0f} to {found.high[place - 1, at]:,.0f} documents."
+            )
+
+        is_new = table.headings != self.table.rows.table.headings
+        self.table.show_table(table, interval)
+        if is_new:
+            is_wide = bool(found.breakdown.heading)
+            self._both.setOrientation(Qt.Orientation.Vertical if is_wide else Qt.Orientation.Horizontal)
+            self._both.setSizes([1000, 1100] if is_wide else [1250, 750])
+        self._show_chart()
+
+    def _show_chart(self) -> None:
+        if not (found := self._results.found) or self.tab not in (Tab.COUNTS, Tab.CHANGES):
+            return
+        is_change = self.tab is Tab.CHANGES
+        rows = self.table.selected_rows() or range(len(self.table.rows.order) * is_change)
+        places = [cell[0] for each in rows if (cell := self._cell_of(found, each, 0))]
+        figure = Figure.SHARE if is_change else self._figure or Figure.ESTIMATE
+        self.chart.show_results(found, figure, list(dict.fromkeys(places)))
+
+    def _cell_of(self, found: Results, at: int, place: int) -> tuple[int, int | None, Whose] | None:
+        """From the table's row and column to a label's place in the tree, a group, and whose labels it counts."""
+        if self.tab is Tab.CHANGES:
+            label_id, (before, after) = found.changes()[at].label_id, found.latest_two
+            return [label.id for label in found.tree].index(label_id), before if place == 2 else after, Whose.ANY
+        if figure := self._figure:
+            return (at, place - 1 if place else None, _WHOSE.get(figure, Whose.ANY)) if at < len(found.tree) else None
+        group, label_place = divmod(at, len(found.tree))
+        return label_place, group, _WHOSE.get(self.table.rows.table.headings[place], Whose.ANY)
+
+    def _open_cell(self, at: int, place: int) -> None:
+        if not (found := self._results.found):
+            return
+        if self.tab is Tab.TOGETHER:
+            pair = found.pairs()[at]
+            caption = f"{found.tree[pair.first].name} with {found.tree[pair.second].name}"
+            self._browse(lambda: found.documents_with(pair), caption)
+        elif cell := self._cell_of(found, at, place):
+            self._open_counted(*cell)
+
+    def _open_counted(self, label_place: int, group: int | None, whose: Whose = Whose.ANY) -> None:
+        if found := self._results.found:
+            label = list(found.tree)[label_place]
+            by = {Whose.PEOPLE: "by people", Whose.MACHINE: "by the machine"}.get(whose, "")
+            caption = ", ".join(filter(None, (label.name, "" if group is None else found.groups.names[group], by)))
+            self._browse(lambda: found.documents(self._session.project, label.id, group, whose), caption)
+
+    def _browse(self, find: Callable[[], Ids], caption: str) -> None:
+        def done(ids: Ids) -> None:
+            if len(ids):
+                self._session.browse(Filter(only=tuple(ids.tolist()), caption=caption))
+            else:
+                self._session.status_message.emit(f"No document is counted under {caption}.")
+
+        self._session.read(find, done)
+
+    def _describe_methods(self) -> None:
+        session, model, line = self._session, self._session.model, self._session.finish.line
+
+        def describe(progress: Progress) -> str:
+            found = assess(session.project, model, session.insight_runner.predictor(model), progress) if model else None
+            return describe_methods(session.project, found, line)
+
+        self.about.setText("This paragraph describes how the labels were made, for a paper or a report.")
+        self._describing.start(
+            session.insight_runner.slow,
+            describe,
+            self.methods.setText,
+            lambda error: self.methods.setText(for_window(error)),
+        )

@@ -1,0 +1,125 @@
+"""A table of results that sorts, copies and saves, and that opens a cell's documents."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtWidgets import QTableView
+
+from rubricator.app.views.table_export import TableExport
+from rubricator.app.widgets.common import one_line, plain_tooltip
+from rubricator.app.widgets.painting import Index
+from rubricator.core.insight.result_tables import ResultTable
+
+_Role = Qt.ItemDataRole
+_WIDEST, _MEASURED_ROWS = 380, 200
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.table, self.order = ResultTable("", [], []), list[int]()
+        self.tip_of: Callable[[int, int], str] = lambda _row, _column: ""
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.table.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.table.headings):
+            return None
+        if role == _Role.TextAlignmentRole:
+            return self._alignment(section)
+        return one_line(self.table.headings[section], 60) if role == _Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        row, column = self.order[index.row()], index.column()
+        if role == _Role.DisplayRole:
+            return one_line(self.table.text(row, column))
+        if role == _Role.ToolTipRole:
+            return plain_tooltip(self.tip_of(row, column) or self.table.text(row, column))
+        return self._alignment(column) if role == _Role.TextAlignmentRole else None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        """Figures start from the largest. The column -1 stands for the table's own order."""
+
+        def key(row: int) -> Any:
+            value = self.table.rows[row][column]
+            return value.casefold() if isinstance(value, str) else -(value or 0)
+
+        self.beginResetModel()
+        self.order = list(range(len(self.table.rows)))
+        if 0 <= column < len(self.table.headings):
+            self.order.sort(key=key, reverse=order == Qt.SortOrder.DescendingOrder)
+        self.endResetModel()
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        is_text = not self.table.rows or isinstance(self.table.rows[0][column], str)
+        return (Qt.AlignmentFlag.AlignLeft if is_text else Qt.AlignmentFlag.AlignRight) | Qt.AlignmentFlag.AlignVCenter
+
+
+class ResultsTable(QTableView):
+    opened = Signal(int, int)  # a row and a column, in the table's own order
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows = _Rows(self)
+        self.setModel(self.rows)
+        self.setAccessibleName("Results")
+        self.setProperty("look", "table")
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        self.setSortingEnabled(True)
+        self.export = TableExport(self, self._as_shown)
+        self.activated.connect(self._open)
+        self.clicked.connect(lambda index: self._open(index) if index.column() else None)
+
+    def show_table(self, table: ResultTable, tip_of: Callable[[int, int], str] = lambda _row, _column: "") -> None:
+        """The same table with newer figures keeps its order, its selection and its place."""
+        header, is_same = self.horizontalHeader(), table.headings == self.rows.table.headings
+        selected, current = self.selectionModel().selection(), self.currentIndex()
+        places = [(each.row(), each.column()) for each in selected.indexes()] if is_same else []
+        scrolled = [(bar, bar.value() * is_same) for bar in (self.horizontalScrollBar(), self.verticalScrollBar())]
+        self.rows.table, self.rows.tip_of, self.rows.order = table, tip_of, []
+        self.sortByColumn(header.sortIndicatorSection() if is_same else -1, header.sortIndicatorOrder())
+        if not is_same:
+            self._fit_columns(table)
+        selection = self.selectionModel()
+        selection.setCurrentIndex(
+            self.rows.index(current.row() * is_same, current.column() * is_same), selection.SelectionFlag.NoUpdate
+        )
+        for place in places:
+            selection.select(self.rows.index(*place), selection.SelectionFlag.Select)
+        for bar, value in scrolled:
+            bar.setValue(value)
+
+    def selected_rows(self) -> list[int]:
+        return list(dict.fromkeys(self.rows.order[each.row()] for each in self.selectedIndexes()))
+
+    def _fit_columns(self, table: ResultTable) -> None:
+        width_of = self.fontMetrics().horizontalAdvance
+        for column, heading in enumerate(table.headings):
+            is_text = bool(table.rows) and isinstance(table.rows[0][column], str)
+            cells = (
+                (table.text(row, column) for row in range(min(len(table.rows), _MEASURED_ROWS)))
+                if is_text
+                else ["000,000"]
+            )
+            self.setColumnWidth(column, min(max(map(width_of, [heading, *cells])) + 18, _WIDEST))
+
+    def _as_shown(self) -> ResultTable:
+        return replace(self.rows.table, rows=[self.rows.table.rows[row] for row in self.rows.order])
+
+    def _open(self, index: QModelIndex) -> None:
+        self.opened.emit(self.rows.order[index.row()], index.column())

@@ -1,0 +1,34 @@
+"""Correcting a model's scores by answers that it had not seen: one shift of their log-odds, with a prior of none."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_SUREST = 1 - 1e-6
+_LARGEST_SHIFT, _HALVINGS = 8.0, 16
+
+
+@dataclass(frozen=True)
+class Shift:
+    mean: float
+    deviation: float
+
+    def apply(self, scores: ArrayLike, deviations: float = 0) -> NDArray[np.float32]:
+        return _shifted(scores, self.mean + deviations * self.deviation)
+
+
+def fit_shift(scores: ArrayLike, happened: ArrayLike, prior_deviation: float) -> Shift:
+    """The most probable shift, and the deviation of its posterior."""
+    low, high, count = -_LARGEST_SHIFT, _LARGEST_SHIFT, np.sum(happened)
+    for _ in range(_HALVINGS):  # importing scipy.optimize would take longer than all the rest
+        mean = (low + high) / 2
+        chances = _shifted(scores, mean)
+        low, high = (mean, high) if count - chances.sum(dtype=float) > mean / prior_deviation**2 else (low, mean)
+    return Shift(mean, float((chances * (1 - chances)).sum() + prior_deviation**-2) ** -0.5)
+
+
+def _shifted(scores: ArrayLike, shift: float) -> NDArray[np.float32]:
+    chances = np.asarray(scores, np.float32).clip(0, _SUREST)
+    raised = chances * np.float32(np.exp(shift))
+    return np.asarray(raised / (raised + 1 - chances), np.float32)

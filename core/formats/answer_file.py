@@ -1,0 +1,55 @@
+"""A file of answers: a document's id and its labels in each row."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rubricator.core.documents import State
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats import READERS, reader_name
+from rubricator.core.formats.cells import as_text
+from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key, describe_columns
+from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.label_columns import LabelColumns
+from rubricator.core.formats.record import RowProblem
+from rubricator.core.labels import LabelPath
+
+
+@dataclass(frozen=True)
+class FileAnswer:
+    row: int
+    id: str
+    text: str
+    labels: tuple[LabelPath, ...] | None  # None skips the document
+
+
+def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
+    """Also returns how many rows are blank. The empty list, [], is no blank: it says that no label fits."""
+    file, options = InputFile.at(path), ReadOptions()
+    table = READERS[reader_name(file)].read(file, options)
+    columns, by_key = (
+        choose_columns(table.columns, options, file.name),
+        {column_key(each): each for each in table.columns},
+    )
+    if not (columns.id and (columns.labels or "state" in by_key)):
+        raise RubricatorError(
+            f"{file.name} needs a column 'id' and a column 'labels'. {describe_columns(table.columns)}"
+        )
+    labels, answers, blank = LabelColumns(table, columns.labels, options), [], 0
+    for row in table.rows():
+        if isinstance(row, RowProblem):
+            raise RubricatorError(f"{file.name}, row {row.row}: {row.reason}. No answer was recorded.")
+        try:
+            document_id, state, text = (
+                as_text(row.cells.get(name or "")) for name in (columns.id, by_key.get("state"), by_key.get("text"))
+            )
+            given = next((verdict.labels for verdict in labels.verdicts(row.cells)), ())
+        except RubricatorError as error:
+            raise RubricatorError(f"{file.name}, row {row.number}: {error}. No answer was recorded.") from error
+        says_none = state != State.UNSEEN and any(row.cells.get(name) in ([], "[]") for name in columns.labels)
+        if state == State.SKIPPED and not given:
+            answers.append(FileAnswer(row.number, document_id.strip(), text, None))
+        elif given or says_none:
+            answers.append(FileAnswer(row.number, document_id.strip(), text, given))
+        else:
+            blank += 1
+    return answers, blank

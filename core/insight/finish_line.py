@@ -1,0 +1,120 @@
+"""How right the whole project would be if the model finished it now, and how many answers a goal would still take."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rubricator.core.analysis.intervals import Estimate, Z, ratio
+from rubricator.core.inference.tokens import Floats
+from rubricator.core.insight.unfinished import FEWEST_ANSWERS, Score, UnfinishedSample, open_ids, sample_unfinished
+from rubricator.core.progress import Progress, silent
+from rubricator.core.project import Project
+from rubricator.core.queues import RANDOM_EVERY
+from rubricator.core.spot_check import SpotCheck, current_spot_check, machine_labelled
+
+GOAL = "goal"  # a setting
+_HISTORY = "estimates"  # a setting: for each model, its examples, the project's documents and the estimate
+_HISTORY_KEPT = 300
+_LEARNING_EXPONENT = 0.3  # a model's errors fall as this power of its answers
+_SHORTEST_PLATEAU, _FEWEST_ESTIMATES = 300, 4  # answers, and models
+_LEAST_GAIN = 0.1  # of the errors, while the answers doubled
+
+
+@dataclass(frozen=True, eq=False)
+class FinishLine:
+    right: Estimate  # accuracy, or micro-F1 in a multi-label project
+    basis: str  # "scores" or "spot-check"
+    answers: int
+    unfinished: int
+    errors: Floats  # the share of all errors that each sampled document is expected to hold, the most first
+    has_plateaued: bool = False
+
+    def summary(self) -> dict[str, float | str]:
+        figures = {"right": self.right.value, "low": self.right.low, "high": self.right.high}
+        return {name: round(value, 4) for name, value in figures.items()} | {"basis": self.basis}
+
+    def answers_left(self, goal: float) -> int:
+        """Roughly, by the default queue. Each answer corrects its own document, and teaches the model a little."""
+        if self.right.value >= goal or not self.unfinished:
+            return 0
+        more = np.unique(np.geomspace(1, self.unfinished, 200).round())
+        hardest = more / self.unfinished * (1 - 1 / RANDOM_EVERY)
+        corrected = np.interp(hardest, np.linspace(0, 1, len(self.errors) + 1), np.append(0, self.errors.cumsum()))
+        left = (1 - corrected) * (1 - more / self.unfinished) / (1 - hardest)
+        learned = (1 + more / self.answers) ** -(0 if self.has_plateaued else _LEARNING_EXPONENT)
+        needed = int(more[((1 - self.right.value) * left * learned <= 1 - goal).argmax()])
+        step = 10 if needed < 100 else 5 * 10 ** (len(str(needed)) - 2)
+        return min(math.ceil(needed / step) * step, self.unfinished)
+
+
+def finish_line(project: Project, score: Score | None = None, progress: Progress = silent) -> FinishLine | None:
+    """None while there are too few answers to tell, and no spot check."""
+    return finish_line_from(project, sample_unfinished(project, score, progress) if has_evidence(project) else None)
+
+
+def has_evidence(project: Project) -> bool:
+    check = current_spot_check(project)
+    return project.documents.counts().reviewed >= FEWEST_ANSWERS or bool(check and check.figure)
+
+
+def finish_line_from(project: Project, sample: UnfinishedSample | None) -> FinishLine | None:
+    """People's answers count as right, and every other document stands at its machine labels or its best guess."""
+    counts, check = project.documents.counts(), current_spot_check(project)
+    check = check if check and check.figure else None
+    unfinished = counts.documents - counts.reviewed
+    if counts.documents and not unfinished and not len(open_ids(project)[1]):
+        return FinishLine(Estimate(1, 1, 1), "scores", counts.reviewed, 0, np.zeros(0, np.float32))
+    if sample is None or not has_evidence(project):
+        return None
+    answered = counts.reviewed if sample.single_label else 2 * len(project.arrays.answers().labels)
+    final, unchecked = sample.final, np.ones(len(sample.ids), bool)
+    checked, weight = np.zeros((3, 2)), sample.weight
+    if check:
+        covered = int((machine_labelled(project) <= check.last_id).sum())
+        unchecked = ~(sample.by_machine.any(1) & (sample.ids <= check.last_id))
+        checked, weight = _scaled_up(check, covered), (len(sample.population) - covered) / max(1, unchecked.sum())
+    outcomes = [np.array(sample.outcomes(final, optimism)) for optimism in (0, -Z, Z)]
+    right, wrong = (checked + weight * np.array([each[:, unchecked].sum(1) for each in outcomes])).T
+    wholes = np.maximum(answered + right + wrong, 1e-9)
+    value, low, high = (1 - wrong / wholes).tolist()
+    errors = outcomes[0][1]
+    noise = Z * math.sqrt(_variance(errors[unchecked], weight, sample.single_label)) / wholes[0]
+    found = Estimate(
+        value, max(0, value - math.hypot(value - low, noise)), min(1, value + math.hypot(high - value, noise))
+    )
+    shares = np.sort(errors)[::-1] / max(errors.sum(), 1e-9)
+    basis, has_plateaued = "spot-check" if check else "scores", not check and _has_plateaued(project, sample, value)
+    return FinishLine(found, basis, counts.reviewed, unfinished, shares, has_plateaued)
+
+
+def _scaled_up(check: SpotCheck, documents: int) -> np.ndarray:
+    """The right and the wrong among that many unchecked machine labels: as measured, at the least and at the most."""
+    wholes = np.add(check.right, check.wrong)
+    found = ratio(check.right, wholes, max(1, documents))
+    total = float(wholes.mean()) * documents
+    return np.array([(total * each, total * (1 - each)) for each in (found.value, found.low, found.high)])
+
+
+def _variance(errors: Floats, weight: float, single_label: bool) -> float:
+    """Of the number of errors: from chance in each document, and from scoring only a sample of them."""
+    if not len(errors):
+        return 0
+    by_chance = errors * (1 - errors) if single_label else errors
+    return float(weight * by_chance.sum() + weight * max(0, weight - 1) * len(errors) * errors.var())
+
+
+def _has_plateaued(project: Project, sample: UnfinishedSample, right: float) -> bool:
+    """Notes this model's estimate, and tells whether the errors hardly fell over the latter half of the answers."""
+    examples, documents = sample.model.examples, project.documents.counts().documents
+    saved = project.setting(_HISTORY) or []
+    history = [each for each in saved if each[0] < examples and abs(each[1] - documents) <= documents / 10]
+    if sample.by_machine.any():  # they stay as they are, however much the model learns
+        return False
+    history = [*history[-_HISTORY_KEPT:], [examples, documents, round(right, 3)]]
+    if history != saved:
+        project.remember(_HISTORY, history)
+    answers, _, rights = np.array([each for each in history if 2 * each[0] >= examples]).T
+    if len(answers) < _FEWEST_ESTIMATES or np.ptp(answers) < max(_SHORTEST_PLATEAU, examples / 3):
+        return False
+    return bool(np.polyfit(answers, rights, 1)[0] * examples / 2 < _LEAST_GAIN * (1 - rights.mean()))

@@ -1,0 +1,202 @@
+"""How many documents each label has: by people's answers, by machine labels, and as an estimate of the truth."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubricator.core.analysis.intervals import Z
+from rubricator.core.analysis.trends import beyond_chance
+from rubricator.core.documents import State
+from rubricator.core.errors import RubricatorError
+from rubricator.core.filters import Filter, Show
+from rubricator.core.insight.finish_line import has_evidence
+from rubricator.core.insight.grouping import Breakdown, Groups, divide, resolved
+from rubricator.core.insight.unfinished import Score, UnfinishedSample, label_columns, open_ids, sample_unfinished
+from rubricator.core.labels import LabelTree
+from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.project import Project
+from rubricator.core.store.arrays import Pairs
+from rubricator.core.store.id_arrays import Ids
+
+MOST_COUNTS = 500_000  # groups times labels
+# A model errs alike on many documents. This is the deviation of its log-odds for a label that has no example, and the
+# number of examples that halve the variance.
+_LABEL_BIAS, _HALVING_EXAMPLES = 1.5, 2
+
+Counts = NDArray[np.float64]  # [groups, labels], with the labels in the tree's order
+
+
+class Whose(Enum):
+    PEOPLE = auto()
+    MACHINE = auto()
+    ANY = auto()  # and for a document that has neither, the model's suggestion
+
+
+@dataclass(frozen=True)
+class Change:
+    label_id: int
+    before: float  # its estimated share
+    after: float
+
+
+@dataclass(frozen=True)
+class LabelPair:
+    first: int
+    second: int
+    documents: int
+    lift: float  # how many times more often than by chance
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """A parent counts each document under it once."""
+
+    tree: LabelTree
+    breakdown: Breakdown
+    groups: Groups
+    sizes: Ids  # documents in each group
+    people: Counts
+    machine: Counts
+    estimate: Counts
+    low: Counts
+    high: Counts
+    sampling_variance: Counts
+    is_estimated: bool  # or else the interval allows any label for each unfinished document
+    could_score_more: bool
+    by_people: Any  # sparse [document ids, labels], without ancestors
+    by_machine: Any
+
+    @property
+    def latest_two(self) -> list[int]:
+        """The last two periods or imports that have documents, or none."""
+        filled = np.flatnonzero(self.sizes[: self.groups.in_time])[-2:].tolist()
+        return filled if len(filled) == 2 else []
+
+    def changes(self) -> list[Change]:
+        """Those between the latest two that are beyond chance, the largest first."""
+        if not ((both := self.latest_two) and self.is_estimated):
+            return []
+        sizes = self.sizes[both].astype(float)
+        before, after = self.estimate[both] / sizes[:, None]
+        is_real = beyond_chance(self.estimate[both], sizes, self.sampling_variance[both])
+        found = [Change(label.id, before[at], after[at]) for at, label in enumerate(self.tree) if is_real[at]]
+        return sorted(found, key=lambda each: -abs(each.after - each.before))
+
+    def pairs(self) -> list[LabelPair]:
+        """Labels that the same documents carry, from people or from the machine. The commonest come first."""
+        carried, ids = self.by_people + self.by_machine, [label.id for label in self.tree]
+        together, labelled = (carried.T @ carried).tocoo(), np.count_nonzero(np.diff(carried.indptr))
+        alone = together.diagonal().astype(float)
+        found = [
+            LabelPair(ids[one], ids[other], count, float(count * labelled / (alone[one] * alone[other])))
+            for one, other, count in zip(together.row, together.col, together.data.tolist(), strict=True)
+            if one < other and ids[one] not in self.tree.ancestors(ids[other])
+        ]
+        return sorted(found, key=lambda each: (-each.documents, each.first, each.second))
+
+    def documents(self, project: Project, label_id: int, group: int | None = None, whose: Whose = Whose.ANY) -> Ids:
+        branch = np.isin([label.id for label in self.tree], list(self.tree.branch(label_id))).astype(np.int32)
+        sources = {Whose.PEOPLE: [self.by_people], Whose.MACHINE: [self.by_machine]}
+        ids = np.flatnonzero(sum(each @ branch for each in sources.get(whose, [self.by_people, self.by_machine])))
+        if whose is Whose.ANY:
+            suggested = project.documents.matching_array(Filter(show=Show.OPEN, suggested=label_id))
+            ids = np.union1d(ids, suggested[suggested < len(self.groups.of)])
+        return ids if group is None else ids[self.groups.of[ids] == group]
+
+    def documents_with(self, pair: LabelPair) -> Ids:
+        both = np.isin([label.id for label in self.tree], [pair.first, pair.second]).astype(np.int32)
+        return np.flatnonzero((self.by_people + self.by_machine) @ both == 2)
+
+
+def count_results(
+    project: Project, breakdown: Breakdown | None = None, score: Score | None = None, progress: Progress = silent
+) -> Results:
+    """Without `score`, the estimates use only the scores that are stored."""
+    breakdown, tree = resolved(project, breakdown or Breakdown(), progress), project.tree()
+    progress(Step("Counting"))
+    ids, (unfinished, partial) = project.arrays.ids(*State), open_ids(project)
+    groups = divide(project, ids, breakdown)
+    if len(groups.names) * len(tree) > MOST_COUNTS:
+        raise RubricatorError(
+            f"{len(groups.names):,} groups of {len(tree):,} labels are over the limit of {MOST_COUNTS:,} counts. "
+            "Choose a longer period, or a column with fewer values."
+        )
+    progress(Step("Counting"))
+    by_people, by_machine = _carried(project, ids, unfinished, tree)
+    people, machine = (_count(each, groups, tree) for each in (by_people, by_machine))
+    sizes, left = (_sizes(groups, each[each < len(groups.of)]) for each in (ids, np.append(unfinished, partial)))
+    sample = sample_unfinished(project, score, progress)
+    sample = sample if sample and sample.tree is tree and sample.ids[-1] < len(groups.of) else None  # after an edit
+    gain, sampling, from_model = _from_scores(sample, groups, left, people.sum(0)) if sample else (0 * people,) * 3
+    most = np.minimum(people + left[:, None], sizes[:, None])
+    estimate = (people + machine + gain).clip(people, most)
+    is_estimated = not left.any() or (sample is not None and has_evidence(project))
+    half = Z * np.sqrt(sampling + from_model) if is_estimated else np.inf
+    low, high = np.floor(estimate - half + 0.5).clip(people), np.ceil(estimate + half - 1e-3).clip(max=most)
+    could_score_more = bool(left.any() and project.models.active() and not (sample and sample.is_complete))
+    figures = (people, machine, estimate, np.minimum(low, np.floor(estimate)), np.maximum(high, estimate), sampling)
+    return Results(tree, breakdown, groups, sizes, *figures, is_estimated, could_score_more, by_people, by_machine)
+
+
+def branch_counts(project: Project, tree: LabelTree) -> tuple[dict[int, int], dict[int, int]]:
+    """How many documents have each label, or one under it: from people, and from the machine."""
+    ids = project.arrays.ids(*State)
+    groups, label_ids = divide(project, ids, Breakdown()), [label.id for label in tree]
+    people, machine = (
+        dict(zip(label_ids, _count(each, groups, tree)[0].astype(int).tolist(), strict=True))
+        for each in _carried(project, ids, project.arrays.ids(State.UNSEEN, State.SKIPPED), tree)
+    )
+    return people, machine
+
+
+def _carried(project: Project, ids: Ids, unfinished: Ids, tree: LabelTree) -> list[Any]:
+    both = (project.arrays.answers(), project.arrays.machine_labels().among(unfinished))
+    return [_matrix(pairs.among(ids), ids.max(initial=0) + 1, tree) for pairs in both]
+
+
+def _from_scores(
+    sample: UnfinishedSample, groups: Groups, left: Ids, examples: Counts
+) -> tuple[Counts, Counts, Counts]:
+    """What the scores add to the machine's counts, and the variances from sampling and from the model's errors."""
+    chances, members = sample.chances().astype(float), _membership(groups, sample.ids)
+    gaps, size = chances - sample.with_ancestors(sample.by_machine), left[:, None]
+    sampled = _sizes(groups, sample.ids)[:, None]
+
+    def mean(values: Counts) -> Counts:
+        return np.asarray(np.where(sampled > 0, members @ values / sampled.clip(1), values.mean(0)))
+
+    spread = np.maximum(mean(gaps**2) - mean(gaps) ** 2, gaps.var(0))
+    sampling = size * (size - sampled).clip(0) * spread / sampled.clip(0.25)
+    doubt = size * mean(chances * (1 - chances))
+    bias = _LABEL_BIAS**2 * _HALVING_EXAMPLES / (_HALVING_EXAMPLES + examples) + sample.of_suggested.deviation**2
+    return size * mean(gaps), sampling, doubt + bias * doubt**2
+
+
+def _sizes(groups: Groups, ids: Ids) -> Ids:
+    return np.bincount(groups.of[ids], minlength=len(groups.names))
+
+
+def _sparse(rows: Ids, columns: Ids, shape: tuple[int, int]) -> Any:
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape)
+
+
+def _membership(groups: Groups, ids: Ids) -> Any:
+    return _sparse(groups.of[ids], np.arange(len(ids)), (len(groups.names), len(ids)))
+
+
+def _matrix(pairs: Pairs, rows: int, tree: LabelTree) -> Any:
+    columns = label_columns(pairs.labels, tree)
+    return _sparse(pairs.documents[columns >= 0], columns[columns >= 0], (rows, len(tree)))
+
+
+def _count(carried: Any, groups: Groups, tree: LabelTree) -> Counts:
+    links = np.array([(label.id, each) for label in tree for each in tree.with_ancestors([label.id])], np.int64)
+    below, above = (label_columns(each, tree) for each in links.reshape(-1, 2).T)
+    marked = (carried @ _sparse(below, above, (len(tree), len(tree)))).tocoo()
+    cells = np.bincount(groups.of[marked.row] * len(tree) + marked.col, minlength=len(groups.names) * len(tree))
+    return cells.reshape(len(groups.names), len(tree)).astype(float)

@@ -1,0 +1,126 @@
+"""The finish line, the spot check and the methods in sentences, for the window, the commands and the report alike."""
+
+import math
+from pathlib import Path
+
+from rubricator.core.analysis.intervals import Estimate
+from rubricator.core.analysis.metrics import Tally
+from rubricator.core.inference.manifest import Manifest
+from rubricator.core.insight.assessment import Assessment
+from rubricator.core.insight.finish_line import FinishLine
+from rubricator.core.insight.unfinished import FEWEST_ANSWERS
+from rubricator.core.project import Project
+from rubricator.core.spot_check import SpotCheck, current_spot_check
+from rubricator.core.store.changes import MACHINE_RUNS
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.options import HEADS
+
+TOO_EARLY = f"An estimate of how right the project is takes {FEWEST_ANSWERS} answers and a model."
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 95% is never shown before it is reached. Figures near 100 get a decimal."""
+    tenths = math.floor(1000 * share + 1e-6)
+    return f"{tenths / 10:g}%" if tenths >= 900 else f"{tenths // 10}%"
+
+
+def with_interval(found: Estimate) -> str:
+    """The interval is rounded outwards."""
+    if found.low == found.high:
+        return percent(found.value)
+    return f"{percent(found.value)} ({math.floor(100 * found.low)}–{math.ceil(100 * found.high - 1e-6)})"
+
+
+def describe_finish_line(line: FinishLine | None, *, single_label: bool, is_labelled: bool = False) -> str:
+    """`is_labelled` says that every unfinished document has a machine label."""
+    if line is None:
+        return TOO_EARLY
+    if line.right.low == 1:
+        return "People have answered every document."
+    figure = with_interval(line.right)
+    if is_labelled or not line.unfinished:
+        said = f"The project is {figure} right." if single_label else f"The project's micro-F1 is {figure}."
+    else:
+        outcome = f"it would be {figure} right" if single_label else f"its micro-F1 would be {figure}"
+        said = f"If the model finished the project now, {outcome}."
+    basis = "the spot check" if line.basis == "spot-check" else "the model's scores"
+    return f"{said} That takes people's answers as right, and judges the rest by {basis}."
+
+
+def describe_goal(line: FinishLine, goal: float) -> str:
+    left, wanted = line.answers_left(goal), f"{100 * goal:g}%"
+    if not left:
+        return f"Your goal of {wanted} is reached."
+    if line.has_plateaued:
+        return (
+            f"More answers have stopped helping the model. Reaching {wanted} would mean answering about {left:,} more "
+            "documents yourself. Merge labels that it confuses, or retrain with the deep recipe."
+        )
+    return f"Reaching {wanted} will take roughly {left:,} more answers from the queue “Most useful first”."
+
+
+def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:
+    if check is None:
+        return "No spot check has been made."
+    if check.is_void:
+        return f"The spot check of {check.made_on} is void, because the machine labels have been replaced since."
+    if not (figure := check.figure):
+        return f"A spot check is under way, and {len(check.waiting):,} of its {len(check.drawn):,} documents are left."
+    drawn = (
+        f"A spot check on {check.made_on} drew {len(check.drawn):,} of {check.population:,} machine-labelled documents"
+    )
+    right = len(check.drawn) - len(check.wrong_ids)
+    if single_label:
+        return f"{drawn} at random. {right:,} were right, so the machine labels are {with_interval(figure)} right."
+    return (
+        f"{drawn} at random. {right:,} were wholly right, and the machine labels' micro-F1 is {with_interval(figure)}."
+    )
+
+
+def describe_methods(project: Project, found: Assessment | None, line: FinishLine | None) -> str:
+    """A paragraph for a paper. `found` assesses the active model."""
+    counts, tree, single_label = project.documents.counts(), project.tree(), project.single_label
+    leaves = {label.id for label in tree if tree.is_leaf(label.id)}
+    left = counts.documents - counts.reviewed - counts.machine_labelled
+    sentences = [
+        f"We sorted {counts.documents:,} documents into {len(leaves):,} labels with Rubricator, giving each document "
+        f"{'one label' if single_label else 'any number of labels'}.",
+        f"People answered {counts.reviewed:,} documents, and a model labelled {counts.machine_labelled:,}"
+        + (f"; {left:,} have no label yet." if left > 0 else "."),
+    ]
+    if found:
+        manifest = Manifest.load(project.models_folder / found.model.id)
+        encoder = Path(manifest.encoder).name if Path(manifest.encoder).is_absolute() else manifest.encoder
+        reads = {"quick": f"on the frozen encoder {encoder}", "deep": f"on the fine-tuned encoder {encoder}"}
+        sentences.append(
+            f"The active model is {HEADS[manifest.head]} {reads.get(manifest.recipe, 'as its paper defines it')}, "
+            f"trained by the {manifest.recipe} recipe on {manifest.examples:,} answers with the seed {manifest.seed}."
+        )
+        if counts.machine_labelled and _is_newer_than_machine_labels(project, found.model):
+            sentences.append("The machine labels come from an earlier model.")
+        sentences.append(_held_out_figures(found, leaves))
+    sentences.append(describe_spot_check(current_spot_check(project), single_label=single_label))
+    if line and line.right.low < 1:
+        sentences += [
+            describe_finish_line(line, single_label=single_label, is_labelled=left <= 0),
+            "Estimated counts add the model's calibrated scores to people's answers. Intervals are at 95%.",
+        ]
+    return " ".join(sentences)
+
+
+def _is_newer_than_machine_labels(project: Project, model: ModelInfo) -> bool:
+    return any(int(entry) < model.entry_id for entry in list(project.setting(MACHINE_RUNS) or {})[-1:])
+
+
+def _held_out_figures(found: Assessment, leaves: set[int]) -> str:
+    if not found.documents:
+        return "Too few documents were held out to measure it."
+    tally, cases = Tally(), found.fair_cases if found.headline else found.cases
+    for case in cases:
+        tally.add(case.given, case.suggested, case.unknown)
+    figures = tally.metrics(leaves)
+    chosen = "that were drawn at random or imported with labels" if found.headline else "that are no random sample"
+    return (
+        f"On {len(cases):,} held-out documents {chosen}, its micro-F1 is {figures['micro_f1']:.3f} and its macro-F1 "
+        f"is {figures['macro_f1']:.3f}."
+    )

@@ -1,0 +1,214 @@
+"""A fair sample of the documents that people have not finished, with the chance that each label applies to each."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rubricator.core.analysis.recalibration import Shift, fit_shift
+from rubricator.core.documents import Origin, State
+from rubricator.core.filters import Filter, Show
+from rubricator.core.inference.tokens import Floats
+from rubricator.core.labels import LabelTree
+from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.project import Project
+from rubricator.core.scoring import score_backlog
+from rubricator.core.store.arrays import Pairs
+from rubricator.core.store.database import chunks
+from rubricator.core.store.id_arrays import Ids
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.cases import held_out_cases
+
+FEWEST_ANSWERS = 50  # for any estimate
+_FEWEST_SAMPLED, _MOST_SAMPLED, _MOST_SCORES = 300, 10_000, 2_000_000
+_SCORING_SECONDS = 15
+_LATEST_ANSWERS = 5000
+# Deviations in log-odds: how far a calibrated model is usually off, and how far one retrain moves that.
+_USUAL_SHIFT, _RETRAINING_NOISE = 0.25, 0.12
+
+Marks = NDArray[np.bool_]  # [documents, labels]
+Score = Callable[[Sequence[int], float], object]  # stores the model's scores for those documents, for that many seconds
+
+
+@dataclass(frozen=True)
+class UnfinishedSample:
+    """Its matrices have a row for each sampled document, and a column for each label in the tree's order."""
+
+    model: ModelInfo
+    tree: LabelTree
+    single_label: bool
+    population: Ids  # all that it stands for
+    ids: Ids
+    scores: Floats  # zero for a label that a person has decided
+    suggested: Marks
+    by_machine: Marks
+    is_partial: NDArray[np.bool_]  # partly reviewed, so that the model will not label it
+    of_suggested: Shift
+    of_others: Shift  # only in a multi-label project
+    is_complete: bool  # scoring more would not enlarge it
+
+    @property
+    def weight(self) -> float:
+        return len(self.population) / len(self.ids)
+
+    @property
+    def final(self) -> Marks:
+        """Each document's machine labels, or else its best guess."""
+        return np.where(self.by_machine.any(1, keepdims=True), self.by_machine, self.suggested)
+
+    def chances(self, optimism: float = 0) -> Floats:
+        """The scores as the random answers correct them, with the correction off by that many deviations."""
+        favoured = self.with_ancestors(self.suggested)
+        if not self.single_label:
+            lowered = self.of_others.apply(self.scores, -optimism)
+            return np.where(favoured, self.of_suggested.apply(self.scores, optimism), lowered)
+        top = self._chance_of(self.suggested, self.scores).clip(max=1 - 1e-6)
+        scale = ((1 - self.of_suggested.apply(top, optimism)) / (1 - top))[:, None]
+        return np.asarray(np.where(favoured, 1 - (1 - self.scores) * scale, self.scores * scale).clip(0, 1))
+
+    def outcomes(self, labels: Marks, optimism: float = 0) -> tuple[Floats, Floats]:
+        """What each document is expected to add to the right and to the wrong side of accuracy, or of micro-F1."""
+        chances = self.chances(optimism)
+        if self.single_label:
+            right = self._chance_of(labels, chances)
+            return right, 1 - right
+        hits, is_leaf = (chances * labels).sum(1), np.array([self.tree.is_leaf(label.id) for label in self.tree])
+        return 2 * hits, labels.sum(1) - hits + (chances * (is_leaf & ~labels)).sum(1)
+
+    def with_ancestors(self, marks: Marks) -> Marks:
+        marks, column = marks.copy(), {label.id: place for place, label in enumerate(self.tree)}
+        for label in reversed(list(self.tree)):
+            if label.parent_id:
+                marks[:, column[label.parent_id]] |= marks[:, column[label.id]]
+        return marks
+
+    def _chance_of(self, labels: Marks, chances: Floats) -> Floats:
+        """In a single-label project. No label at all has the chance that the top level leaves."""
+        is_top = np.array([label.parent_id is None for label in self.tree])
+        of_none = (1 - chances[:, is_top].sum(1)).clip(0)
+        return np.asarray(np.where(labels.any(1), (chances * labels).max(1), of_none))
+
+
+def scoring_here(project: Project, progress: Progress = silent) -> Score:
+    return lambda ids, seconds: score_backlog(project, progress, ids, seconds=seconds)
+
+
+def open_ids(project: Project) -> tuple[Ids, Ids]:
+    """The unfinished documents, and those that are only partly reviewed."""
+    partial = () if project.single_label else project.documents.matching_array(Filter(show=Show.PARTIAL))
+    return project.arrays.ids(State.UNSEEN, State.SKIPPED), np.asarray(partial, np.int64)
+
+
+def sample_unfinished(
+    project: Project, score: Score | None = None, progress: Progress = silent
+) -> UnfinishedSample | None:
+    """None if there is no model, no document is left, or too few are scored. Without `score`, it scores none."""
+    model, tree, (unfinished, partial) = project.models.active(), project.tree(), open_ids(project)
+    population = np.concatenate([unfinished, partial])
+    if not (model and tree and len(population)):
+        return None
+    # Not the backlog's order, from whose head the queue has taken the hard documents.
+    size = min(max(_MOST_SCORES // len(tree), _FEWEST_SAMPLED), _MOST_SAMPLED, len(population))
+    keys = population.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    keys = (keys ^ (keys >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
+    head = np.argpartition(keys, size - 1)[:size]
+    wanted = population[head[np.argsort(keys[head])]]
+    if score:
+        score(wanted[:_FEWEST_SAMPLED].tolist(), math.inf)
+        score(wanted.tolist(), _SCORING_SECONDS)
+    is_scored = np.isin(wanted, project.arrays.scored_by(model.id, wanted))
+    ids = np.sort(wanted if is_scored.all() else wanted[: is_scored.argmin()])
+    if len(ids) < min(size, _FEWEST_SAMPLED):
+        return None
+    label_ids, pages = [label.id for label in tree], list[Floats]()
+    for some in chunks(ids.tolist(), 1000):
+        progress(Step("Reading the scores", 1000 * len(pages), len(ids)))
+        pages.append(project.models.scores(some, label_ids))
+    scores, is_partial = np.concatenate(pages), np.isin(ids, partial)
+    for each, review in project.documents.reviews(ids[is_partial].tolist()).items():
+        scores[ids.searchsorted(each)] *= np.isin(label_ids, list(review.unknown_labels(tree)))
+    suggested, by_machine = (
+        _marks(pairs, ids, tree) & ~is_partial[:, None]
+        for pairs in (project.arrays.suggestions(ids), project.arrays.machine_labels(ids))
+    )
+    shifts = _corrections(project, model, tree, progress)
+    return UnfinishedSample(
+        model,
+        tree,
+        project.single_label,
+        population,
+        ids,
+        scores,
+        suggested,
+        by_machine,
+        is_partial,
+        *shifts,
+        is_complete=len(ids) == size,
+    )
+
+
+def label_columns(label_ids: Ids, tree: LabelTree) -> Ids:
+    """Each label's place in the tree's order, or its heir's, or -1."""
+    column = {label.id: place for place, label in enumerate(tree)}
+    places = [column.get(tree.successor(each) or 0, -1) for each in range(label_ids.max(initial=0) + 1)]
+    return np.array(places, np.int64)[label_ids]
+
+
+def _marks(pairs: Pairs, ids: Ids, tree: LabelTree) -> Marks:
+    marks = np.zeros((len(ids), len(tree) + 1), bool)
+    marks[ids.searchsorted(pairs.documents), label_columns(pairs.labels, tree)] = True
+    return marks[:, :-1]
+
+
+def _corrections(project: Project, model: ModelInfo, tree: LabelTree, progress: Progress) -> tuple[Shift, Shift]:
+    """For the labels that the model suggests, and for the others.
+
+    The score that was on screen for a random answer is the better evidence: it came from a model on all the answers
+    until then, where a held-out score comes from one on fewer, and exists for only some.
+    """
+    cases = [case for case in held_out_cases(project, model, progress=progress, since=False) if case.fair]
+    suggested = {
+        case.document_id: [
+            (case.suggestion.scores[each], each in tree.with_ancestors(case.given)) for each in case.suggested
+        ]
+        for case in cases
+    } | _shown_at_random(project, model, tree)
+    leaves = {label.id for label in tree if tree.is_leaf(label.id)}
+    others = [
+        (case.suggestion.scores.get(each, 0), each in case.given)
+        for case in (() if project.single_label else cases)
+        for each in leaves - case.suggested - case.unknown
+    ]
+    prior = _USUAL_SHIFT + (1 + model.examples) ** -0.5
+
+    def fit(judged: list[tuple[float, bool]]) -> Shift:
+        scores, happened = np.array(judged).reshape(-1, 2).T
+        found = fit_shift(scores, happened, prior)
+        return Shift(found.mean, math.hypot(found.deviation, _RETRAINING_NOISE))
+
+    return fit([each for judged in suggested.values() for each in judged]), fit(others)
+
+
+def _shown_at_random(project: Project, model: ModelInfo, tree: LabelTree) -> dict[int, list[tuple[float, bool]]]:
+    """By document, each score that this model or a similar one showed, and whether the person gave that label."""
+    alike = {model.id} | {
+        each.id
+        for each in project.models.all()
+        if each.recipe == model.recipe == "quick" and each.head == model.head and 4 * each.examples > model.examples
+    }
+    shown = {
+        each: said
+        for each, said in project.documents.first_shown(_LATEST_ANSWERS).items()
+        if said.get("model") in alike
+    }
+    return {
+        each: [
+            (score, label_id in tree.with_ancestors(review.yes))
+            for label_id, score in zip(shown[each]["labels"], shown[each]["scores"], strict=True)
+            if label_id in tree and review.decides(label_id, tree)
+        ]
+        for each, review in project.documents.reviews(list(shown)).items()
+        if review.drawn_at_random and review.origin is not Origin.BULK and not review.is_partial
+    }

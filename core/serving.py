@@ -1,0 +1,145 @@
+"""The review loop for a script: serving the next documents, and taking their answers."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from rubricator.core.documents import Document, State
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.answer_file import FileAnswer, read_answers
+from rubricator.core.labels import format_path
+from rubricator.core.progress import Progress, silent
+from rubricator.core.project import Project
+from rubricator.core.queues import POOL, Kind, Pick, Queue, plan_queue
+from rubricator.core.scoring import score_backlog
+from rubricator.core.spot_check import current_spot_check, start_spot_check
+from rubricator.core.store.review_edits import review_document
+from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.policy import USUALLY_EVERY
+from rubricator.core.training.retrain import retrain_if_behind
+
+_SERVED = "served"  # a setting: the documents that await an answer, and how each was drawn
+_MOST_SCORED, _SCORING_SECONDS = 50_000, 30
+
+
+class ServedKind(StrEnum):
+    USEFUL = "useful"
+    RANDOM = "random"
+    SPOT_CHECK = "spot-check"
+
+
+@dataclass(frozen=True)
+class Served:
+    document: Document
+    suggested: tuple[int, ...]
+
+
+def serve(
+    project: Project,
+    trainer: TrainerProcess,
+    count: int,
+    kind: str = ServedKind.USEFUL,
+    progress: Progress = silent,
+    chance: random.Random | None = None,
+) -> list[Served]:
+    """Documents of this kind that were served before, and have no answer yet, come first."""
+    if kind == ServedKind.SPOT_CHECK:
+        return _serve_spot_check(project, count, chance)
+    documents, saved = project.documents, project.setting(_SERVED) or []
+    states = documents.states([each["id"] for each in saved])
+    waiting = [each for each in saved if states.get(each["id"]) is State.UNSEEN]
+    own = [each for each in waiting if each["kind"] == kind]
+    suggests = bool(project.tree() and documents.counts().documents) and not project.is_blind
+    if len(own) < count:
+        if suggests:
+            _bring_model_up_to_date(project, trainer, progress, choose=kind == ServedKind.USEFUL)
+        picks = _picks(project, kind, count - len(own), [each["id"] for each in own], chance, progress)
+        ids = [pick.document_id for pick in picks]
+        if suggests:
+            score_backlog(project, progress, ids)
+        made = project.models.suggestions(ids) if suggests else {}
+        shown = {each: said.as_shown(said.labels) for each, said in made.items()}
+        new = [
+            {"id": each, "kind": kind, "random": pick.drawn_at_random, "shown": shown.get(each)}
+            for each, pick in zip(ids, picks, strict=True)
+        ]
+        project.remember(_SERVED, [*(each for each in waiting if each["id"] not in ids), *new])
+        own += new
+    tree, by_id = project.tree(), {each.id: each for each in documents.many([each["id"] for each in own[:count]])}
+    return [
+        Served(
+            by_id[each["id"]],
+            tuple(one for one in each["shown"]["labels"] if one in tree) if suggests and each["shown"] else (),
+        )
+        for each in own[:count]
+    ]
+
+
+def record_answers(project: Project, file: Path) -> dict[str, int]:
+    """Each is its own step of undo, as in the window. One bad row leaves the project as it was."""
+    answers, blank = read_answers(file)
+    tree, check = project.tree(), current_spot_check(project)
+    served: dict[int, dict[str, Any]] = {each["id"]: each for each in project.setting(_SERVED) or []}
+    if check and not check.is_void:
+        served |= {each: {"random": check.is_fair, "shown": None} for each in check.waiting}
+    named: dict[str, list[Document]] = defaultdict(list)
+    for document in project.documents.named([each.id for each in answers]):
+        named[document.external_id].append(document)
+    with project.database.write() as connection:
+        for answer in answers:
+            try:
+                if unknown := [path for path in answer.labels or () if not tree.find(path)]:
+                    raise RubricatorError(f"The project has no label {format_path(unknown[0])}.")
+                document = _document_of(answer, named[answer.id], served)
+                how = served.get(document.id, {})
+                labels = frozenset(label.id for path in answer.labels or () if (label := tree.find(path)))
+                yes = None if answer.labels is None else labels
+                review_document(
+                    connection, project.annotator, document.id, yes, how.get("shown"), None, how.get("random", False)
+                )
+            except RubricatorError as error:
+                raise RubricatorError(f"{file.name}, row {answer.row}: {error} No answer was recorded.") from error
+    skipped = sum(each.labels is None for each in answers)
+    return {"answered": len(answers) - skipped, "skipped": skipped, "blank": blank}
+
+
+def _document_of(answer: FileAnswer, named: list[Document], served: dict[int, Any]) -> Document:
+    """Two files may have numbered their rows alike."""
+    with_text = [each for each in named if each.text == answer.text] or named
+    found = [each for each in with_text if each.id in served] or with_text
+    if not found:
+        raise RubricatorError(f"The project has no document with the id {answer.id}.")
+    if len(found) > 1:
+        raise RubricatorError(f"{len(found)} documents have the id {answer.id}. Give the text too, to tell them apart.")
+    return found[0]
+
+
+def _serve_spot_check(project: Project, count: int, chance: random.Random | None) -> list[Served]:
+    """It goes on with an unfinished check, and otherwise draws a new one of that size."""
+    check = current_spot_check(project)
+    if not check or check.is_void or not check.waiting:
+        check = start_spot_check(project, count, chance)
+    by_id = {each.id: each for each in project.documents.many(check.waiting[:count])}
+    return [Served(by_id[each], tuple(sorted(check.drawn[each]))) for each in check.waiting[:count]]
+
+
+def _bring_model_up_to_date(project: Project, trainer: TrainerProcess, progress: Progress, *, choose: bool) -> None:
+    """What the window does in the background."""
+    every = project.setting("retrain_every")
+    if every != 0 or not project.models.active():
+        retrain_if_behind(project, trainer, progress, answers=every or USUALLY_EVERY)
+    for size, seconds in ((POOL, math.inf), (_MOST_SCORED, _SCORING_SECONDS)) if choose else ():
+        score_backlog(project, progress, project.documents.sample(size), seconds=seconds)
+
+
+def _picks(
+    project: Project, kind: str, count: int, ahead: Sequence[int], chance: random.Random | None, progress: Progress
+) -> list[Pick]:
+    counts, queue = project.documents.counts(), Queue(Kind.MIXED if kind == ServedKind.USEFUL else Kind.SHUFFLED)
+    position = counts.reviewed + counts.skipped + len(ahead)
+    return plan_queue(project, queue, count, ahead=ahead, position=position, chance=chance, progress=progress).picks

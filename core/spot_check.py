@@ -1,0 +1,115 @@
+"""A spot check: machine labels drawn at random, and how right a person found them."""
+
+import random
+from dataclasses import astuple, dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from rubricator.core.analysis.intervals import Estimate, ratio, share
+from rubricator.core.documents import Origin, State
+from rubricator.core.errors import Remedy, RubricatorError
+from rubricator.core.project import Project
+from rubricator.core.store.changes import MACHINE_RUNS
+from rubricator.core.store.id_arrays import Ids
+
+SIZES = (50, 100, 200, 400, 1000)
+USUAL_SIZE = 200
+_SETTING = "spot_check"
+
+
+@dataclass(frozen=True)
+class SpotCheck:
+    drawn: dict[int, frozenset[int]]  # each document's machine labels, in the order of the draw
+    population: int  # machine-labelled documents, at the time
+    last_id: int  # of those
+    is_fair: bool  # they were all the unfinished documents, so its answers also measure the model
+    made_on: str
+    is_void: bool
+    waiting: list[int]
+    # For each answered document, what it adds to the right and to the wrong side of accuracy, or of micro-F1.
+    right: list[int]
+    wrong: list[int]
+    wrong_ids: list[int]
+
+    @property
+    def figure(self) -> Estimate | None:
+        """Only once all are answered, since those that a person puts off tend to be the wrong ones."""
+        if self.is_void or self.waiting or not self.right:
+            return None
+        found = ratio(self.right, np.add(self.right, self.wrong))
+        return Estimate(*[found.value] * 3) if len(self.drawn) >= self.population else found
+
+    def summary(self) -> dict[str, Any]:
+        found = self.figure
+        figures = dict(
+            zip(("right", "low", "high"), np.round(astuple(found), 4).tolist() if found else [None] * 3, strict=True)
+        )
+        return {"drawn": len(self.drawn), "waiting": len(self.waiting), "void": self.is_void} | figures
+
+
+def margin(size: int, expected: float) -> float:
+    """Half the width of the interval that so many answers would give."""
+    found = share(expected * size, size)
+    return (found.high - found.low) / 2
+
+
+def machine_labelled(project: Project) -> Ids:
+    unfinished = project.arrays.ids(State.UNSEEN, State.SKIPPED)
+    return unfinished[np.isin(unfinished, project.arrays.machine_labels().documents)]
+
+
+def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Random | None = None) -> SpotCheck:
+    """It takes the place of any earlier one."""
+    ids, counts = machine_labelled(project), project.documents.counts()
+    if not len(ids):
+        raise RubricatorError(
+            "There are no machine labels to check. Let the model label the rest first.", remedy=Remedy.LABEL_THE_REST
+        )
+    chosen = ids[(chance or random.Random()).sample(range(len(ids)), min(size, len(ids)))].tolist()
+    labels = {document.id: sorted(document.machine_labels) for document in project.documents.many(chosen)}
+    saved = {
+        "drawn": [[each, labels[each]] for each in chosen if each in labels],
+        "population": len(ids),
+        "last_id": int(ids[-1]),
+        "is_fair": len(ids) == counts.documents - counts.reviewed,
+        "made_on": date.today().isoformat(),
+        "runs": _runs(project, int(ids[-1])),
+    }
+    project.set_setting(_SETTING, saved)
+    check = current_spot_check(project)
+    assert check
+    return check
+
+
+def current_spot_check(project: Project) -> SpotCheck | None:
+    if not (saved := project.setting(_SETTING)):
+        return None
+    tree, present = project.tree(), project.documents.states([each for each, _ in saved["drawn"]])
+    drawn = {each: tree.most_specific(tree.successors(ids)) for each, ids in saved["drawn"] if each in present}
+    reviews, single_label = project.documents.reviews(list(drawn)), project.single_label
+    answers = {
+        each: (tree.most_specific(review.yes), drawn[each] - review.unknown_labels(tree))
+        for each, review in reviews.items()
+        if review.state is State.REVIEWED and review.origin is not Origin.BULK and not review.is_partial
+    }
+    right = [int(given == said) if single_label else 2 * len(given & said) for given, said in answers.values()]
+    wrong = [int(given != said) if single_label else len(given ^ said) for given, said in answers.values()]
+    return SpotCheck(
+        drawn,
+        saved["population"],
+        saved["last_id"],
+        saved["is_fair"],
+        saved["made_on"],
+        is_void=saved["runs"] != _runs(project, saved["last_id"]),
+        waiting=[each for each in drawn if each not in answers],
+        right=right,
+        wrong=wrong,
+        wrong_ids=[each for each, errors in zip(answers, wrong, strict=True) if errors],
+    )
+
+
+def _runs(project: Project, last_id: int) -> list[str]:
+    """The edits that gave machine labels to documents up to that one. Labelling a later import is not among them."""
+    return sorted(entry for entry, first_id in (project.setting(MACHINE_RUNS) or {}).items() if first_id <= last_id)

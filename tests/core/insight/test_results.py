@@ -1,0 +1,132 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from corpus import add, ids_of
+from scored import answer, score_all
+
+from rubricator.core.analysis.trends import beyond_chance
+from rubricator.core.dates import DAY_FIRST, AmbiguousDates
+from rubricator.core.errors import RubricatorError
+from rubricator.core.insight import grouping, unfinished
+from rubricator.core.insight.best_guesses import best_guesses
+from rubricator.core.insight.grouping import Breakdown
+from rubricator.core.insight.report import write_report
+from rubricator.core.insight.result_tables import records
+from rubricator.core.insight.results import Whose, count_results
+
+
+def cells(project, breakdown=None):
+    return {(each["group"], each["label"]): each for each in records(count_results(project, breakdown))}
+
+
+def sizes(project, breakdown):
+    found = count_results(project, breakdown)
+    return list(zip(found.groups.names, found.sizes.tolist(), strict=True))
+
+
+def test_people_and_machine_are_counted_apart_and_a_parent_counts_a_document_once(project):
+    both = ["Billing/Refund", "Billing/Invoice"]
+    add(project, [{"text": "a", "labels": both}, {"text": "gone", "labels": both}, {"text": "c"}, {"text": "d"}])
+    add(project, [{"text": "a", "labels": ["Praise"]}], annotator="overruled")
+    project.bulk.delete([2])
+    project.bulk.replace_machine_labels({3: ids_of(project, *both, "Praise")}, "")
+    found = cells(project)
+    assert [found[None, "Billing"][name] for name in ("people", "machine", "estimate", "low", "high")] == [
+        1,
+        1,
+        2,
+        1,
+        3,
+    ]
+    assert (found[None, "Praise"]["people"], len(found)) == (0, 7)
+    results, (billing,) = count_results(project), ids_of(project, "Billing")
+    assert [results.documents(project, billing, 0, whose).tolist() for whose in Whose] == [[1], [3], [1, 3]]
+    first = results.pairs()[0]
+    assert ({first.first, first.second}, first.documents) == (ids_of(project, *both), 2)
+    assert results.documents_with(first).tolist() == [1, 3]
+
+
+@pytest.mark.parametrize("most_sampled", [10_000, 300])
+def test_the_estimate_is_not_misled_by_the_answers_and_its_interval_holds(
+    new_project, trainer, monkeypatch, most_sampled
+):
+    monkeypatch.setattr(unfinished, "_MOST_SAMPLED", most_sampled)
+    project = new_project(single_label=True)
+    truth = score_all(project, trainer, [{"text": f"t{n}", "half": n // 500} for n in range(1000)], 0.9, 0.9)
+    (praise,) = ids_of(project, "Praise")
+    answer(project, truth, [each for each in truth if truth[each] == praise][:60], at_random=False)
+    best_guesses(project, trainer, share=0.5, retrains=False).apply(project)
+    true = Counter((str((each - 1) // 500), project.tree().path(label)) for each, label in truth.items())
+    found = cells(project, Breakdown("half"))
+    assert all(found[key]["low"] <= count <= found[key]["high"] < 260 for key, count in true.items())
+    leaves = sum(found[key]["estimate"] for key in true)
+    assert leaves == pytest.approx(1000, abs=1 if most_sampled > 1000 else 60)
+    assert found["1", "Billing"]["estimate"] == pytest.approx(
+        found["1", "Billing/Refund"]["estimate"] + found["1", "Billing/Invoice"]["estimate"], abs=0.2
+    )
+
+
+def test_a_column_gives_its_commonest_values_first(project, monkeypatch):
+    long = "x" * 70
+    values = ["Chat", "chat ", "CHAT", "mail", "mail", f"{long}1", f"{long}2", "", None]
+    add(project, [{"text": f"t{n}", "Via": value} for n, value in enumerate(values)])
+    assert sizes(project, Breakdown("via")) == [
+        ("Chat", 3),
+        ("mail", 2),
+        (f"{long}1", 1),
+        (f"{long}2", 1),
+        ("(empty)", 2),
+    ]
+    monkeypatch.setattr(grouping, "MOST_VALUES", 1)
+    assert sizes(project, Breakdown("Via")) == [("Chat", 3), ("(other values)", 4), ("(empty)", 2)]
+    with pytest.raises(RubricatorError, match=r"no column 'size'.*'Via'"):
+        count_results(project, Breakdown("size"))
+    with pytest.raises(RubricatorError, match="holds no dates"):
+        count_results(project, Breakdown("Via", "month"))
+
+
+def test_periods_run_evenly_and_an_unclear_date_is_asked_about(project):
+    add(project, [{"text": f"t{n}", "on": day} for n, day in enumerate(["01/02/2026 10:00", "03/04/2026", "soon"])])
+    with pytest.raises(AmbiguousDates):
+        count_results(project, Breakdown(period="month"))
+    project.set_setting(DAY_FIRST, {"on": True})
+    assert sizes(project, Breakdown(period="month")) == [
+        ("2026-02", 1),
+        ("2026-03", 0),
+        ("2026-04", 1),
+        ("(no date)", 1),
+    ]
+    assert sizes(project, Breakdown("on", "quarter"))[:2] == [("2026-Q1", 1), ("2026-Q2", 1)]
+    assert sizes(project, Breakdown("on", "week"))[0] == ("2026-W05", 1)
+    assert "'soon'" in count_results(project, Breakdown("on", "year")).groups.note
+
+
+def test_only_real_changes_since_the_last_import_are_listed_and_reported(project, tmp_path):
+    for month, praised in ((1, 10), (2, 40)):
+        labels = [["Praise"] * (n < praised) + ["Billing/Refund"] * (n < 50 + month) + ["Shipping"] for n in range(100)]
+        rows = [{"text": f"{month} {n}", "labels": each, "<on>": f"2026-0{month}-01"} for n, each in enumerate(labels)]
+        add(project, rows)
+    found = count_results(project, Breakdown(by_import=True))
+    assert found.groups.names == ["rows.jsonl (1)", "rows.jsonl (2)"]
+    assert [(found.tree.path(each.label_id), each.before, each.after) for each in found.changes()] == [
+        ("Praise", 0.1, 0.4)
+    ]
+    write_report(project, tmp_path / "report.html", None)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert all(part in page for part in ("By month", "By import", "<td>rose</td>", "Labels together", "We sorted 200"))
+    assert "<on>" not in page
+
+
+def test_chance_alone_is_seldom_called_a_change():
+    chance, sizes = np.random.default_rng(0), np.array([500.0, 800.0])
+    draws = (
+        np.array([chance.multinomial(size, np.full(40, 1 / 40)) for size in (500, 800)], float) for _ in range(200)
+    )
+    assert sum(beyond_chance(counts, sizes, 0 * counts).any() for counts in draws) <= 10
+
+
+def test_an_empty_project_has_empty_results(new_project):
+    for project in (new_project(labels={}), new_project()):
+        assert all(not each["estimate"] for each in records(count_results(project)))
+        assert not count_results(project, Breakdown(by_import=True)).changes()

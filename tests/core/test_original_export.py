@@ -1,0 +1,127 @@
+import csv
+from datetime import datetime
+
+import openpyxl
+import pyarrow.parquet
+import pytest
+from corpus import add, ids_of, read_jsonl
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.filters import Filter
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.jsonl_format import json_line
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import import_files, read_like_earlier
+from rubricator.core.original_export import export_original
+
+ADDED = ["Assigned label, level 1", "Assigned label, level 2", "Label source", "Label confidence"]
+SHEET = [
+    ["Opened", "Subject", "Ticket", "Amount", "Body", "Zip", "Note"],
+    [datetime(2026, 3, 4), "Late\nagain", 101, 0.25, "where is it", "01234", "2026-03-04"],
+    [datetime(2026, 4, 1, 9, 30), None, 102, 12, "=1+1", "99", None],
+    [None, 404, 103, None, "thanks", None, True],
+]
+READING = ReadOptions(text_columns=("Subject", "Body"), id_column="Ticket")
+
+
+def workbook(path, rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for row in book.active.iter_rows(min_row=2):
+        row[3].number_format = "0%"
+        row[4].data_type = "s"
+    book.save(path)
+    return path
+
+
+def sheet_of(path):
+    return [list(row) for row in openpyxl.load_workbook(path).active.values]
+
+
+@pytest.fixture
+def worked_on(project, tmp_path):
+    import_files(project, [Source(workbook(tmp_path / "march.xlsx", SHEET), READING)])
+    project.review(1, ids_of(project, "Praise", "Shipping/Delay", "Billing/Refund"))
+    project.bulk.replace_machine_labels({2: ids_of(project, "Praise")}, "")
+    return project
+
+
+def test_a_workbook_comes_back_cell_for_cell_with_the_labels_after_it(worked_on, tmp_path):
+    export_original(worked_on, tmp_path / "out.xlsx")
+    added = [
+        ADDED,
+        ["Billing; Shipping; Praise", "Refund; Delay", "person", None],
+        ["Praise", None, "machine", None],
+        [None] * 4,
+    ]
+    assert sheet_of(tmp_path / "out.xlsx") == [own + more for own, more in zip(SHEET, added, strict=True)]
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert (sheet["D2"].number_format, sheet["E3"].data_type) == ("0%", "s")
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.csv", "out.jsonl", "out.json", "out.parquet"])
+def test_importing_it_again_keeps_machine_labels_apart_from_answers(worked_on, new_project, tmp_path, name):
+    export_original(worked_on, tmp_path / name)
+    other = new_project()
+    import_files(other, [Source(tmp_path / name, READING)])
+    assert [(each.text, each.state, each.labels, each.machine_labels) for each in other.documents] == [
+        (each.text, each.state, each.labels, each.machine_labels) for each in worked_on.documents
+    ]
+    assert other.documents.meta_columns() == ["Opened", "Amount", "Zip", "Note"]
+
+
+def test_a_csv_file_keeps_its_spelling_and_gains_types_only_where_the_format_has_them(project, tmp_path):
+    rows = [["day", "text", "sum", "code", "label"], ["13/03/2026 10:30", "a", "1.50", "007", "praise"]]
+    rows.append(["01/04/2026", "b", "-3", "12", ""])
+    (tmp_path / "a.csv").write_text("".join(";".join(row) + "\n" for row in rows))
+    import_files(project, [Source(tmp_path / "a.csv")])
+    for name in ("out.csv", "out.xlsx", "out.parquet"):
+        export_original(project, tmp_path / name)
+    lines = (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert [row[:5] for row in csv.reader(lines, delimiter=";")] == rows
+    assert [row[:4] for row in sheet_of(tmp_path / "out.xlsx")[1:]] == [
+        [datetime(2026, 3, 13, 10, 30), "a", 1.5, "007"],
+        [datetime(2026, 4, 1), "b", -3, "12"],
+    ]
+    assert pyarrow.parquet.read_table(tmp_path / "out.parquet")["sum"].to_pylist() == [1.5, -3]
+
+
+def test_files_with_other_headings_share_one_table(project, tmp_path):
+    add(project, [{"id": 7, "text": "a", "size": 1}])
+    add(project, [{"Size": 2, "message": "b"}])
+    export_original(project, tmp_path / "out.jsonl")
+    assert [list(row.items())[:4] for row in read_jsonl(tmp_path / "out.jsonl")] == [
+        [("id", 7), ("text", "a"), ("size", 1), ("message", None)],
+        [("id", None), ("text", None), ("size", 2), ("message", "b")],
+    ]
+    with pytest.raises(RubricatorError, match="has no columns"):
+        export_original(project, tmp_path / "out.jsonl", "doccano")
+
+
+CELLS = st.none() | st.integers() | st.text(" \nab", max_size=4)
+
+
+@given(st.fixed_dictionaries({"id": CELLS, "title": CELLS, "body": CELLS, "more": st.just("x")}))
+def test_a_row_can_be_rebuilt_from_its_document(row):
+    file = InputFile.holding("a.jsonl", json_line(row).encode())
+    source = Source(file, ReadOptions(text_columns=("title", "body", "more")))
+    (record,) = source.records()
+    assert source.source_layout.restored(record.source_cells, record.text, record.id or "1") == row
+
+
+def test_next_months_file_is_read_like_the_last_and_can_be_told_apart(worked_on, tmp_path):
+    april = workbook(tmp_path / "april.xlsx", [["April"], SHEET[0], [None, "New", 201, 1, "one more", None, None]])
+    source, earlier = read_like_earlier(worked_on, april)
+    import_files(worked_on, [source])
+    latest = worked_on.imports.all()[-1]
+    assert (earlier.name, latest.name) == ("march.xlsx", "april.xlsx")
+    (only,) = worked_on.documents.matching(Filter(imported=(latest.first_id, latest.last_id)))
+    assert (worked_on.documents.get(only).external_id, worked_on.documents.get(only).text) == ("201", "New\none more")
+    other = workbook(tmp_path / "other.xlsx", [[*SHEET[0], "Extra"], [*SHEET[1], 1]])
+    assert read_like_earlier(worked_on, other) is None
+    worked_on.journal.undo()
+    assert [each.name for each in worked_on.imports.all()] == ["march.xlsx"]
