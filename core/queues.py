@@ -165,11 +165,14 @@ def _mixed(
 ) -> Plan:
     """With no `position`, or too little of the corpus read to choose from, every document is drawn at random."""
     documents = project.documents
-    left = documents.count_open_beyond(list(taken))
+    left, is_open = documents.count_open_beyond(list(taken)), True
+    if not (left or documents.still_open(list(taken))):  # the model has labelled the rest, so its labels come next
+        counts, waiting = documents.counts(), list(documents.states(list(taken)).values()).count(State.UNSEEN)
+        left, is_open = counts.documents - counts.reviewed - counts.skipped - waiting, False
     count = min(count, left)
     # Draws take in what the machine has labelled, or they would be of the hard documents alone.
     drawn = [each for each in documents.draw(2 * count + len(taken), State.UNSEEN, chance) if each not in taken]
-    chosen = [] if position is None else _informative(project, taken, left, ahead, count, progress)
+    chosen = [] if position is None else _informative(project, taken, left, ahead, count, progress, only_open=is_open)
     picks: dict[int, Pick] = {}
 
     def first_free(ids: Iterable[int]) -> int | None:
@@ -183,13 +186,21 @@ def _mixed(
 
 
 def _informative(
-    project: Project, taken: set[int], left: int, ahead: Sequence[int], count: int, progress: Progress
+    project: Project,
+    taken: set[int],
+    left: int,
+    ahead: Sequence[int],
+    count: int,
+    progress: Progress,
+    *,
+    only_open: bool,
 ) -> list[int]:
     answered, model = project.models.sample(POOL, State.REVIEWED), project.models.active()
     # A fixed sample alone would run out of hard documents, while the rest of the corpus kept all of its own.
     unsure = project.models.least_sure(model.id, POOL // 2) if model and len(answered) >= _SPREAD_UNTIL else []
     scored = list(dict.fromkeys([*unsure, *project.models.sample(2 * POOL, State.UNSEEN)]))
-    sample = list(islice(filter((project.documents.still_open(scored) - taken).__contains__, scored), POOL))
+    eligible = project.documents.matching(Filter(show=Show.OPEN if only_open else Show.UNSEEN, only=tuple(scored)))
+    sample = list(islice(filter((set(eligible) - taken).__contains__, scored), POOL))
     if not sample or len(sample) < min(SMALLEST_POOL, left):
         return []
     tree = project.tree()

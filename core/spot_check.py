@@ -34,12 +34,17 @@ class SpotCheck:
     wrong_ids: list[int]
 
     @property
+    def others(self) -> int:
+        """The machine-labelled documents that were not drawn."""
+        return self.population - len(self.drawn)
+
+    @property
     def figure(self) -> Estimate | None:
         """Only once all are answered, since those that a person puts off tend to be the wrong ones."""
         if self.is_void or self.waiting or not self.right:
             return None
         found = ratio(self.right, np.add(self.right, self.wrong))
-        return Estimate(*[found.value] * 3) if len(self.drawn) >= self.population else found
+        return Estimate(*[found.value] * 3) if self.others <= 0 else found
 
     def summary(self) -> dict[str, Any]:
         found = self.figure

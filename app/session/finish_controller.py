@@ -77,6 +77,11 @@ class FinishController(QObject):
         if not (is_answer and self._soon.isActive()):
             self._soon.start(_AFTER_AN_ANSWER if is_answer else _AFTER_AN_EDIT)
 
+    def follow_scores(self) -> None:
+        """More can be scored now, or more has been."""
+        self._is_stale |= not (self.line and self.line.is_complete)
+        self.keep_up()
+
     def keep_up(self) -> None:
         """It waits until the model has scored enough for the queue, which a person needs sooner."""
         if not self._is_stale or self._soon.isActive() or self._estimating.is_running:

@@ -392,6 +392,7 @@ class Session(QObject):
             self._load_model()
         self.training.encoder_loaded(is_another=is_another)
         self.results.is_stale = True  # it can score now
+        self.finish.follow_scores()
         self._embed_if_no_model()
 
     def _follow_training(self) -> None:
@@ -435,7 +436,7 @@ class Session(QObject):
         self.scoring.follow_scored(count)
         self.queue.scored(count, self.state.counts.documents)
         self.batches.follow_scored(count, finished=finished)
-        self.finish.keep_up()
+        (self.finish.follow_scores if finished else self.finish.keep_up)()
         self.rows_changed.emit(document_ids)
         if finished and self.browser.selected_count < 2:
             self._refresh_browser()

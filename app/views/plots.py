@@ -1,14 +1,16 @@
 """Plots that name what is under the pointer, open it on a click, and save as an image."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QHelpEvent, QImage, QPainter
+from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QHelpEvent, QImage, QPainter, QPen
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolTip
 
@@ -72,7 +74,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         """As SVG, or as PNG at print size. Either is dark on white, whatever the theme and the window's size."""
         size, least, most = self.size(), self.minimumSize(), self.maximumSize()
         self.setFixedSize(_PRINT_SIZE)
-        self.colour_like(LIGHT)
+        self.colour_like(replace(LIGHT, line=LIGHT.muted))
         try:
             self.resizeEvent(None)
             self.grab()  # the axes find their room while they are painted
@@ -100,7 +102,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             device.setDescription("")
         else:
             device.setDevicePixelRatio(scale)
-        with QPainter(device) as painter:
+        with QPainter(device) as painter, self._printing(scale):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(area, QColor(LIGHT.page))
             self.render(painter, area, self.viewport().rect())
@@ -109,6 +111,24 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
                 set_density(round(_PRINT_DPI / 0.0254))
             device.save(out, "PNG")
         return bytes(out.data().data())
+
+    @contextmanager
+    def _printing(self, scale: float) -> Iterator[None]:
+        """On screen, pyqtgraph draws symbols from a bitmap, and lines in the device's own pixels."""
+        items = [each for each in self.scene().items() if hasattr(each, "setExportMode")]
+        pens = {id(pen): pen for each in items if isinstance(pen := getattr(each, "opts", {}).get("pen"), QPen)}
+
+        def prepare(is_printing: bool, widening: float) -> None:
+            for item in items:
+                item.setExportMode(is_printing, {"antialias": True})
+            for pen in pens.values():
+                pen.setWidthF(pen.widthF() * widening)
+
+        prepare(True, scale)
+        try:
+            yield
+        finally:
+            prepare(False, 1 / scale)
 
     def drawForeground(self, painter: QPainter, _area: QRectF | QRect) -> None:
         if self.is_empty:
@@ -193,7 +213,7 @@ class Bars(Plot):
                     pen=pyqtgraph.mkPen(GREY, width=1.5),
                 )
             )
-        self._name_rows(names, 44)
+        self._name_rows(names, 36)
         self.setRange(
             xRange=(0, max([*values, *(high for _, high in intervals)], default=0) or 1),
             yRange=(-0.5, max(len(values), rows, 1) - 0.5),

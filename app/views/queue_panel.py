@@ -132,6 +132,12 @@ class QueuePanel(QWidget):
         queue, counts = self._session.queue, self._session.state.counts
         if not counts.documents:
             return "Import documents to fill the queue."
+        if (
+            not queue.is_finished
+            and queue.spec.kind in (Kind.MIXED, Kind.SHUFFLED)
+            and self._session.finish.is_labelled
+        ):
+            return "The model has labelled the rest. You can go on, and correct its labels."
         if not queue.is_finished:
             return f"{queue.left:,} to go" if queue.is_settled or queue.upcoming else "Choosing…"
         if queue.spec.kind == Kind.DISPUTES:

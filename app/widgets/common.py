@@ -1,12 +1,13 @@
 """Small widgets that views and dialogs share. Each treats users' text as text, never as HTML."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QKeyEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QButtonGroup,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -99,6 +100,17 @@ def button(text: str, look: str = "") -> QPushButton:
     made.setAutoDefault(False)
     made.setProperty("look", look)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
+def tab_buttons(parent: QWidget, names: Sequence[str], chosen: Callable[[int], object]) -> list[QPushButton]:
+    """The first starts as the chosen one."""
+    group, made = QButtonGroup(parent), [button(name, "tab") for name in names]
+    for place, each in enumerate(made):
+        each.setCheckable(True)
+        each.setChecked(not place)
+        group.addButton(each, place)
+    group.idClicked.connect(chosen)
     return made
 
 

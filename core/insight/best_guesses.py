@@ -71,5 +71,8 @@ def expected_precision(sample: UnfinishedSample, shares: Sequence[float]) -> lis
         for optimism in (0, -Z, Z)
     )
     noise = Z * np.sqrt(value * (1 - value).clip(0) / given)
-    low, high = (value - np.hypot(value - low, noise)).clip(0), (value + np.hypot(high - value, noise)).clip(max=1)
+    low, high = (
+        (value - np.hypot(value - low, np.hypot(noise, sample.unseen_errors))).clip(0),
+        (value + np.hypot(high - value, noise)).clip(max=1),
+    )
     return [Estimate(*each) for each in zip(value.tolist(), low.tolist(), high.tolist(), strict=True)]

@@ -18,6 +18,7 @@ _HISTORY = "estimates"  # a setting: for each model, its examples, the project's
 _HISTORY_KEPT = 300
 _LEARNING_EXPONENT = 0.3  # a model's errors fall as this power of its answers
 _SHORTEST_PLATEAU, _FEWEST_ESTIMATES = 300, 4  # answers, and models
+_STILL_CHECKED = 0.9  # of the labels that a spot check stands for; people may have answered the easiest since
 _LEAST_GAIN = 0.1  # of the errors, while the answers doubled
 
 
@@ -29,6 +30,8 @@ class FinishLine:
     unfinished: int
     errors: Floats  # the share of all errors that each sampled document is expected to hold, the most first
     has_plateaued: bool = False
+    has_machine_labels: bool = False
+    is_complete: bool = True  # scoring more documents would not sharpen it
 
     def summary(self) -> dict[str, float | str]:
         figures = {"right": self.right.value, "low": self.right.low, "high": self.right.high}
@@ -70,8 +73,10 @@ def finish_line_from(project: Project, sample: UnfinishedSample | None) -> Finis
     answered = counts.reviewed if sample.single_label else 2 * len(project.arrays.answers().labels)
     final, unchecked = sample.final, np.ones(len(sample.ids), bool)
     checked, weight = np.zeros((3, 2)), sample.weight
+    covered = int((machine_labelled(project) <= check.last_id).sum()) if check else 0
+    if check and covered < _STILL_CHECKED * check.others:
+        check = None
     if check:
-        covered = int((machine_labelled(project) <= check.last_id).sum())
         unchecked = ~(sample.by_machine.any(1) & (sample.ids <= check.last_id))
         checked, weight = _scaled_up(check, covered), (len(sample.population) - covered) / max(1, unchecked.sum())
     outcomes = [np.array(sample.outcomes(final, optimism)) for optimism in (0, -Z, Z)]
@@ -80,20 +85,33 @@ def finish_line_from(project: Project, sample: UnfinishedSample | None) -> Finis
     value, low, high = (1 - wrong / wholes).tolist()
     errors = outcomes[0][1]
     noise = Z * math.sqrt(_variance(errors[unchecked], weight, sample.single_label)) / wholes[0]
+    unseen = sample.unseen_errors * weight * unchecked.sum() / counts.documents
     found = Estimate(
-        value, max(0, value - math.hypot(value - low, noise)), min(1, value + math.hypot(high - value, noise))
+        value, max(0, value - math.hypot(value - low, noise, unseen)), min(1, value + math.hypot(high - value, noise))
     )
     shares = np.sort(errors)[::-1] / max(errors.sum(), 1e-9)
     basis, has_plateaued = "spot-check" if check else "scores", not check and _has_plateaued(project, sample, value)
-    return FinishLine(found, basis, counts.reviewed, unfinished, shares, has_plateaued)
+    return FinishLine(
+        found,
+        basis,
+        counts.reviewed,
+        unfinished,
+        shares,
+        has_plateaued,
+        bool(counts.machine_labelled),
+        sample.is_complete,
+    )
 
 
 def _scaled_up(check: SpotCheck, documents: int) -> np.ndarray:
-    """The right and the wrong among that many unchecked machine labels: as measured, at the least and at the most."""
+    """The right and the wrong among the labels that are left: as measured, at the least and at the most.
+
+    Those that people have answered since are taken to have been right, so all the errors are still there.
+    """
     wholes = np.add(check.right, check.wrong)
-    found = ratio(check.right, wholes, max(1, documents))
-    total = float(wholes.mean()) * documents
-    return np.array([(total * each, total * (1 - each)) for each in (found.value, found.low, found.high)])
+    found, size = ratio(check.right, wholes, max(1, check.others)), float(wholes.mean())
+    wrong = [min(documents, check.others * (1 - each)) for each in (found.value, found.low, found.high)]
+    return np.array([(size * (documents - each), size * each) for each in wrong])
 
 
 def _variance(errors: Floats, weight: float, single_label: bool) -> float:

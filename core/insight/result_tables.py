@@ -133,10 +133,7 @@ def describe_counts(results: Results) -> str:
             f"The estimates need {FEWEST_ANSWERS} answers and the model's scores. Until then, the intervals allow "
             "any label for every unfinished document."
         )
-    return (
-        "People's answers alone would mislead, because the queue seeks out hard documents. The estimate covers every "
-        "document, and its 95% interval, from Low to High, allows for the model's errors."
-    )
+    return "An estimate covers every document, labelled or not, and its 95% interval allows for the model's errors."
 
 
 def describe_changes(results: Results) -> str:

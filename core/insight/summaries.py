@@ -56,7 +56,8 @@ def describe_goal(line: FinishLine, goal: float) -> str:
             f"More answers have stopped helping the model. Reaching {wanted} would mean answering about {left:,} more "
             "documents yourself. Merge labels that it confuses, or retrain with the deep recipe."
         )
-    return f"Reaching {wanted} will take roughly {left:,} more answers from the queue “Most useful first”."
+    again = " Then let the model label the rest again." if line.has_machine_labels else ""
+    return f"Reaching {wanted} will take roughly {left:,} more answers from the queue “Most useful first”.{again}"
 
 
 def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:

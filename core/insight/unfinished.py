@@ -47,11 +47,17 @@ class UnfinishedSample:
     is_partial: NDArray[np.bool_]  # partly reviewed, so that the model will not label it
     of_suggested: Shift
     of_others: Shift  # only in a multi-label project
+    random_answers: int  # behind those two corrections
     is_complete: bool  # scoring more would not enlarge it
 
     @property
     def weight(self) -> float:
         return len(self.population) / len(self.ids)
+
+    @property
+    def unseen_errors(self) -> float:
+        """A share of errors that so few random answers could have missed, however sure the model is."""
+        return 1.5 / (self.random_answers + 30)
 
     @property
     def final(self) -> Marks:
@@ -162,8 +168,8 @@ def _marks(pairs: Pairs, ids: Ids, tree: LabelTree) -> Marks:
     return marks[:, :-1]
 
 
-def _corrections(project: Project, model: ModelInfo, tree: LabelTree, progress: Progress) -> tuple[Shift, Shift]:
-    """For the labels that the model suggests, and for the others.
+def _corrections(project: Project, model: ModelInfo, tree: LabelTree, progress: Progress) -> tuple[Shift, Shift, int]:
+    """For the labels that the model suggests, and for the others; and the number of answers behind them.
 
     The score that was on screen for a random answer is the better evidence: it came from a model on all the answers
     until then, where a held-out score comes from one on fewer, and exists for only some.
@@ -188,7 +194,7 @@ def _corrections(project: Project, model: ModelInfo, tree: LabelTree, progress: 
         found = fit_shift(scores, happened, prior)
         return Shift(found.mean, math.hypot(found.deviation, _RETRAINING_NOISE))
 
-    return fit([each for judged in suggested.values() for each in judged]), fit(others)
+    return fit([each for judged in suggested.values() for each in judged]), fit(others), len(suggested)
 
 
 def _shown_at_random(project: Project, model: ModelInfo, tree: LabelTree) -> dict[int, list[tuple[float, bool]]]:

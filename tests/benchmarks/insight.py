@@ -5,6 +5,7 @@ import random
 import tempfile
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -44,8 +45,8 @@ def project_with(arguments, data_set, labelled, unlabelled=()):
             yield project
 
 
-def planted_found(arguments, data_set, trainer):
-    labelled, mistakes = shrunk(LABELS, arguments), shrunk(PLANTED, arguments)
+def planted_found(arguments, data_set, trainer, mistakes):
+    labelled, mistakes = shrunk(LABELS, arguments), shrunk(mistakes, arguments)
     examples, chance = data_set.draw(labelled, 0), random.Random(0)
     leaves, planted = (
         [label.id for label in data_set.tree if data_set.tree.is_leaf(label.id)],
@@ -56,7 +57,8 @@ def planted_found(arguments, data_set, trainer):
             examples[place], yes=[chance.choice([each for each in leaves if [each] != examples[place].yes])]
         )
     with project_with(arguments, data_set, examples) as project:
-        return sum(each.document_id - 1 in planted for each in find_suspects(project, trainer)[:mistakes])
+        found = [each.document_id - 1 in planted for each in find_suspects(project, trainer)]
+    return {"listed": len(found), "planted among them": sum(found)}
 
 
 def whole_path(arguments, data_set, trainer):
@@ -118,7 +120,7 @@ class LinearDraws:
 def main():
     flags = parser(__doc__)
     flags.add_argument("--sets", nargs="+", default=["banking77", "r52", "ohsumed"])
-    flags.add_argument("--parts", nargs="+", default=["suspects", "whole", "random", "queue"])
+    flags.add_argument("--parts", nargs="+", default=["suspects", "clean", "whole", "random", "queue"])
     flags.add_argument("--draws", type=int, default=20)
     add_shrink_flag(flags)
     arguments = flags.parse_args()
@@ -127,8 +129,9 @@ def main():
         for name in arguments.sets:
             data_set, draws = load(arguments.data, name), None
             for part in arguments.parts:
-                if part in ("suspects", "whole"):
-                    measure = planted_found if part == "suspects" else whole_path
+                if part in ("suspects", "clean", "whole"):
+                    mistakes = PLANTED if part == "suspects" else 0
+                    measure = whole_path if part == "whole" else partial(planted_found, mistakes=mistakes)
                     rows.append([name, part, results.get((name, part), measure, arguments, data_set, trainer)])
                     continue
                 draws = draws or LinearDraws(arguments, data_set, cache)

@@ -39,6 +39,7 @@ TINY_RUNS = {
     "loop": "data --encoder ./encoder",
     "queue_simulation": f"{ON_ENCODER} --sets banking77",
     "recipes": f"{ON_TRANSFORMER} --runs aapd:paper:no-cnn banking77:paper banking77:deep --examples 20 --epochs 1",
+    "results_speed": f"{ON_ENCODER} --size 200",
     "scale": f"{ON_ENCODER} --sizes 200 --retrain 20 --shrink 50"
     " --steps import again keys resting browsing training importing",
     "streaming": "model data/arxiv/test.jsonl.gz --rows 20",

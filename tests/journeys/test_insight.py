@@ -45,6 +45,8 @@ def test_the_four_questions(person, project, trainer):
     quality = view("quality", "quality")
     assert "F1 is 9" in quality.verdict.text()
     assert quality.table.topLevelItem(0).text(0) == "Fair sample of 100" and quality.table.topLevelItem(1).childCount()
+    person.click(quality.tabs[1])
+    assert quality.confused.isVisible()
     quality.confused.itemActivated.emit(quality.confused.topLevelItem(0), 0)
     person.wait_until_saved()
     assert person.session.browser.ids == [2] and person.session.browser.held_out[2].labels == (2,)

@@ -185,7 +185,7 @@ class _Painter(QStyledItemDelegate):
         for place, caption in enumerate(self._rows.caption(row).splitlines()):
             room = line.adjusted(area.width() - self._rows.caption_width + 8, 0, -6, 0)
             room.translate(0, place * option.fontMetrics.height())
-            paint_line(painter, room, caption, option.font, colours.accent if fits else colours.warning)
+            paint_line(painter, room, caption, option.font, colours.text if fits else colours.warning)
         context = QAbstractTextDocumentLayout.PaintContext()
         context.palette.setColor(QPalette.ColorRole.Text, QColor(colours.text))
         painter.translate(_GUTTER, line.top())

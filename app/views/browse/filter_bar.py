@@ -142,7 +142,8 @@ class FilterBar(QWidget):
             of_the_model.setHidden(self._session.is_blind)
         like = self._session.project.documents.get(wanted.like) if wanted.like else None
         caption = f"Most like document {like.external_id}" if like else wanted.caption
-        self.like.setText(f"{one_line(caption, 60)}  ✕".replace("&", "&&"))
+        self.like.setText(f"{one_line(caption, 60)}{'…' * (len(caption) > 60)}  ✕".replace("&", "&&"))
+        self.like.setToolTip(plain_tooltip(caption))
         self.like.setVisible(wanted.like is not None or wanted.only is not None)
         self._showing = False
 

@@ -2,13 +2,13 @@
 
 import pyqtgraph
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTreeWidgetItem
+from PySide6.QtWidgets import QStackedLayout, QTreeWidgetItem
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
 from rubricator.app.views.plots import Points
-from rubricator.app.widgets.common import button, column, plain_label, plain_tooltip, row
+from rubricator.app.widgets.common import STRETCH, button, column, plain_label, plain_tooltip, row, tab_buttons
 from rubricator.core.analysis.quality import Outcomes
 from rubricator.core.insight.assessment import Assessment, assess
 from rubricator.core.progress import Progress
@@ -38,14 +38,16 @@ class QualityView(InsightView):
         too_few = "There are too few held-out documents for this chart."
         self.calibration = Points("Calibration", self._open_bin, "Confidence, %", "Right, %", empty=too_few)
         self.curve = Points("Learning curve", self._open_point, empty=too_few)
-        plots = row(
+        plots = column(
             heading("Is its confidence justified?", self.calibration), heading("Would more answers help?", self.curve)
         )
-        right = column(heading("What it confuses", self.confused), plots)
-        figures = row(column(self.table, self.basis, spacing=4), right, spacing=14)
-        for layout, stretches in ((figures, (4, 3)), (right, (1, 1))):
-            for place, stretch in enumerate(stretches):
-                layout.setStretch(place, stretch)
+        tables = QStackedLayout()
+        self.tabs = tab_buttons(self, ["By label", "What it confuses"], tables.setCurrentIndex)
+        for view in (self.table, self.confused):
+            tables.addWidget(view)
+        figures = row(column(row(*self.tabs, STRETCH, spacing=2), tables, self.basis, spacing=4), plots, spacing=14)
+        figures.setStretch(0, 9)
+        figures.setStretch(1, 4)
         self.lay_out(column(self.verdict, figures), self.thorough)
         self.thorough.clicked.connect(self._measure_thoroughly)
         for view, opened in ((self.table, self._open_cell), (self.confused, self._open_pair)):

@@ -15,7 +15,8 @@ from rubricator.core.insight.result_tables import Figure, values_of
 from rubricator.core.insight.results import Results
 
 _MOST_BARS, _USUAL_SERIES, _MOST_SERIES, _MOST_VALUES = 15, 5, 9, 8
-_MOST_TICKS, _MOST_DOTS = 10, 60
+_MOST_TICKS, _MOST_DOTS, _MOST_BANDS = 10, 60, 3
+_LEGEND_ROW = 22  # pixels
 
 
 class ResultsChart(Bars):
@@ -25,7 +26,8 @@ class ResultsChart(Bars):
         self._cells: list[tuple[int, int]] = []
         self._points, self._bar_width = np.zeros((0, 2)), 0.0
         item = self.getPlotItem()
-        item.legend = pyqtgraph.LegendItem(verSpacing=-6)
+        item.setContentsMargins(6, 10, 6, 0)
+        item.legend = pyqtgraph.LegendItem(verSpacing=-4)
         item.layout.addItem(item.legend, 2, 3)
         item.layout.setAlignment(item.legend, Qt.AlignmentFlag.AlignTop)
 
@@ -78,14 +80,16 @@ class ResultsChart(Bars):
     def _show_series(self, names: list[str], x: Any, ticks: list[str], figures: list[Any], *, as_lines: bool) -> None:
         item, points = self.getPlotItem(), [np.zeros((0, 2))]
         self._bar_width = 0 if as_lines else 0.8 / max(1, len(names))
+        has_bands = as_lines and len(names) <= _MOST_BANDS  # more would hide one another
         for number, (name, y, low, high) in enumerate(zip(names, *figures, strict=True)):
             colour, at = palette_colour(number), x + (number - (len(names) - 1) / 2) * self._bar_width
-            if as_lines:
+            if has_bands:
                 faint = palette_colour(number)
-                faint.setAlpha(36)
+                faint.setAlpha(40)
                 item.addItem(
                     pyqtgraph.FillBetweenItem(*(pyqtgraph.PlotCurveItem(at, each) for each in (low, high)), faint)
                 )
+            if as_lines:
                 dots = (
                     {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None}
                     if len(x) <= _MOST_DOTS
@@ -99,12 +103,13 @@ class ResultsChart(Bars):
                 item.addItem(pyqtgraph.ErrorBarItem(x=at, y=y, top=high - y, bottom=y - low, pen=pyqtgraph.mkPen(GREY)))
             item.legend.addItem(shown, html.escape(one_line(name, 44)))
             points.append(np.column_stack([at, y]))
-        item.legend.setMaximumSize(-1, -1)
+        item.legend.setMaximumSize(-1, _LEGEND_ROW * len(names))
         self._points, step = np.concatenate(points), -(-len(x) // _MOST_TICKS) or 1
         item.getAxis("bottom").setTicks([[(each, one_line(ticks[each], 18)) for each in x[::step].tolist()]])
         item.getAxis("left").setTicks(None)
         item.getAxis("left").setWidth(None)
         item.invertY(False)
         across = (x.min(initial=len(ticks)) - 0.5, x.max(initial=0) + 0.5)
-        self.setRange(xRange=across, yRange=(0, 1.05 * figures[2].max(initial=0) or 1), padding=0)
+        tops = figures[0 if as_lines and not has_bands else 2]
+        self.setRange(xRange=across, yRange=(0, 1.05 * tops.max(initial=0) or 1), padding=0)
         self.colour_like(self.colours)

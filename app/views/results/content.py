@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QSplitter, QWidget
+from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
 from rubricator.app.session.session import Session
 from rubricator.app.threads.latest_task import LatestTask
@@ -13,7 +13,7 @@ from rubricator.app.views.results.chart import ResultsChart
 from rubricator.app.views.results.controls import EVERY_FIGURE, BreakdownControls, DayOrderQuestion
 from rubricator.app.views.results.table import ResultsTable
 from rubricator.app.widgets.busy import BusyStrip
-from rubricator.app.widgets.common import STRETCH, ActionButton, button, column, plain_label, row
+from rubricator.app.widgets.common import STRETCH, ActionButton, button, column, plain_label, row, tab_buttons
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.dates import AmbiguousDates, Period
 from rubricator.core.filters import Filter
@@ -43,11 +43,7 @@ class ResultsContent(QWidget):
         self._session, self._results, self.tab = session, session.results, Tab.COUNTS
         self._shown: tuple[object, ...] = ()
         self._describing = LatestTask()
-        self.tabs, choices = {tab: button(tab, "tab") for tab in Tab}, QButtonGroup(self)
-        for tab, chooser in self.tabs.items():
-            chooser.setCheckable(True)
-            choices.addButton(chooser)
-            chooser.toggled.connect(lambda is_chosen, tab=tab: self._choose(tab) if is_chosen else None)
+        self.tabs = dict(zip(Tab, tab_buttons(self, list(Tab), lambda at: self._choose(list(Tab)[at])), strict=True))
         self.controls, self.question = BreakdownControls(self._results), DayOrderQuestion(self._results)
         self.verdict, self.about = plain_label(look="verdict", wrap=True), plain_label(look="muted", wrap=True)
         self.problem, self.methods = plain_label(look="warning", wrap=True), plain_label(look="verdict", wrap=True)
@@ -58,6 +54,7 @@ class ResultsContent(QWidget):
         self._both = QSplitter(childrenCollapsible=False, handleWidth=1)
         for part in (self.table, self.chart):
             self._both.addWidget(part)
+        self._both.hide()
         self.copy_methods = button("Copy the paragraph")
         self._for_table = [ActionButton(each, each.text()) for each in (self.table.export.copy, self.table.export.save)]
         self._save_chart = ActionButton(self.chart.save, self.chart.save.text())
@@ -78,6 +75,7 @@ class ResultsContent(QWidget):
         layout.addLayout(row(*self._for_table, self._save_chart, self.copy_methods, STRETCH, *handing_over))
         self.setLayout(layout)
         self.setFocusProxy(self.table)
+        self.table.export.copy.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
         self.table.opened.connect(self._open_cell)
         self.table.selectionModel().selectionChanged.connect(self._show_chart)
         self.copy_methods.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.methods.text()))
@@ -85,7 +83,6 @@ class ResultsContent(QWidget):
         self._results.stepped.connect(self._busy.follow)
         for changed in (self._results.changed, session.finish.changed, self.controls.figure.currentIndexChanged):
             changed.connect(self._refresh)
-        self.tabs[Tab.COUNTS].setChecked(True)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -120,11 +117,14 @@ class ResultsContent(QWidget):
         if (now := (found, tab, self._figure, tab is Tab.METHODS and line)) != self._shown:
             self._shown = now
             self._show(found)
+        had_no_rows = self._both.isHidden()
         has_rows = bool(found and tab is not Tab.METHODS and self.table.rows.order)
         for widget in (self._both, *self._for_table):
             widget.setVisible(has_rows)
         for widget in (self.chart, self._save_chart):
             widget.setVisible(has_rows and tab is not Tab.TOGETHER)
+        if has_rows and had_no_rows and not isinstance(self.window().focusWidget(), QComboBox):
+            self.table.setFocus()
 
     def _show(self, found: Results | None) -> None:
         if self.tab is Tab.METHODS:
@@ -157,9 +157,9 @@ class ResultsContent(QWidget):
             )
 
         is_new = table.headings != self.table.rows.table.headings
-        self.table.show_table(table, interval)
+        is_wide = bool(found.breakdown.heading) or self.tab is Tab.TOGETHER
+        self.table.show_table(table, 440 if is_wide else 300, interval)
         if is_new:
-            is_wide = bool(found.breakdown.heading)
             self._both.setOrientation(Qt.Orientation.Vertical if is_wide else Qt.Orientation.Horizontal)
             self._both.setSizes([1000, 1100] if is_wide else [1250, 750])
         self._show_chart()

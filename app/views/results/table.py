@@ -13,7 +13,7 @@ from rubricator.app.widgets.painting import Index
 from rubricator.core.insight.result_tables import ResultTable
 
 _Role = Qt.ItemDataRole
-_WIDEST, _MEASURED_ROWS = 380, 200
+_MEASURED_ROWS = 200
 
 
 class _Rows(QAbstractTableModel):
@@ -85,7 +85,9 @@ class ResultsTable(QTableView):
         self.activated.connect(self._open)
         self.clicked.connect(lambda index: self._open(index) if index.column() else None)
 
-    def show_table(self, table: ResultTable, tip_of: Callable[[int, int], str] = lambda _row, _column: "") -> None:
+    def show_table(
+        self, table: ResultTable, widest: int = 0, tip_of: Callable[[int, int], str] = lambda _row, _column: ""
+    ) -> None:
         """The same table with newer figures keeps its order, its selection and its place."""
         header, is_same = self.horizontalHeader(), table.headings == self.rows.table.headings
         selected, current = self.selectionModel().selection(), self.currentIndex()
@@ -94,7 +96,7 @@ class ResultsTable(QTableView):
         self.rows.table, self.rows.tip_of, self.rows.order = table, tip_of, []
         self.sortByColumn(header.sortIndicatorSection() if is_same else -1, header.sortIndicatorOrder())
         if not is_same:
-            self._fit_columns(table)
+            self._fit_columns(table, widest)
         selection = self.selectionModel()
         selection.setCurrentIndex(
             self.rows.index(current.row() * is_same, current.column() * is_same), selection.SelectionFlag.NoUpdate
@@ -107,16 +109,12 @@ class ResultsTable(QTableView):
     def selected_rows(self) -> list[int]:
         return list(dict.fromkeys(self.rows.order[each.row()] for each in self.selectedIndexes()))
 
-    def _fit_columns(self, table: ResultTable) -> None:
+    def _fit_columns(self, table: ResultTable, widest: int) -> None:
         width_of = self.fontMetrics().horizontalAdvance
         for column, heading in enumerate(table.headings):
-            is_text = bool(table.rows) and isinstance(table.rows[0][column], str)
-            cells = (
-                (table.text(row, column) for row in range(min(len(table.rows), _MEASURED_ROWS)))
-                if is_text
-                else ["000,000"]
-            )
-            self.setColumnWidth(column, min(max(map(width_of, [heading, *cells])) + 18, _WIDEST))
+            measured = [*range(min(len(table.rows), _MEASURED_ROWS)), *range(len(table.rows))[-1:]]
+            cells = (table.text(row, column) + "0" for row in measured)
+            self.setColumnWidth(column, min(max(map(width_of, [heading, *cells])) + 18, widest))
 
     def _as_shown(self) -> ResultTable:
         return replace(self.rows.table, rows=[self.rows.table.rows[row] for row in self.rows.order])

@@ -93,6 +93,14 @@ def test_best_guesses_cover_every_unfinished_document_and_count_in_filters(label
     assert len(best_guesses(project, trainer, share=0.25, retrains=False).labels) == 250
 
 
+def test_the_default_queue_goes_on_with_machine_labels_once_nothing_else_is_left(labelled):
+    project, _ = labelled
+    plan = plan_queue(project, Queue(), 5, ahead=[1])
+    assert (len(plan.picks), plan.left) == (5, 999)
+    add(project, [{"text": "new"}])
+    assert plan_queue(project, Queue(), 5).left == 1
+
+
 def test_a_spot_check_has_a_figure_only_when_it_is_whole(labelled):
     project, truth = labelled
     check = start_spot_check(project, 100, random.Random(1))
@@ -104,6 +112,11 @@ def test_a_spot_check_has_a_figure_only_when_it_is_whole(labelled):
     assert vars(current_spot_check(project).figure) == pytest.approx(vars(share(right, 100)))
     line = finish_line(project)
     assert (line.basis, line.right.value) == ("spot-check", pytest.approx(0.1 + 0.9 * right / 100))
+    confirmed = [each.id for each in project.documents if each.machine_labels == {truth[each.id]}]
+    answer(project, truth, confirmed[:50], at_random=False)
+    assert finish_line(project).right.value == pytest.approx(line.right.value)
+    answer(project, truth, confirmed[50:100], at_random=False)
+    assert finish_line(project).basis == "scores"
 
 
 def test_a_spot_check_is_void_once_its_labels_are_replaced_but_not_when_others_are_added(labelled, trainer):
