@@ -11,7 +11,19 @@ from rubricator.app.widgets.common import row
 from rubricator.resources import RESOURCES
 
 DOCS = RESOURCES.parent / "docs"
-_FIRST = ("guide", "discover", "insight", "formats", "models", "team", "safety", "deploying", "commands")
+_FIRST = (
+    "guide",
+    "discover",
+    "finishing",
+    "results",
+    "insight",
+    "formats",
+    "models",
+    "team",
+    "safety",
+    "deploying",
+    "commands",
+)
 _PICTURE_WIDTH = 720
 
 

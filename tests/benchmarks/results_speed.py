@@ -35,7 +35,7 @@ BREAKDOWNS = {
 
 
 def build(arguments, folder):
-    """Each document joins two Banking77 messages, and has the first one's label: as an answer, or as a machine label."""
+    """Each document joins two Banking77 messages, and has the first one's label, from a person or the machine."""
     data_set, chance = load(arguments.data, "banking77"), random.Random(0)
     firsts, file = chance.choices(data_set.pool, k=arguments.size), arguments.work / "results.jsonl"
     with file.open("w", encoding="utf-8") as out:

@@ -1,8 +1,10 @@
 """Projects as each released format saved them. These files are never made again."""
 
 import shutil
+from datetime import datetime
 from pathlib import Path
 
+import openpyxl
 import pytest
 from corpus import contents, ids_of, read_jsonl
 
@@ -11,8 +13,10 @@ from rubricator.core.discovery.scheme import Scheme
 from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
 from rubricator.core.model import Model
+from rubricator.core.original_export import export_original
 from rubricator.core.predicting import load_predictor
 from rubricator.core.project import Project
+from rubricator.core.spot_check import current_spot_check
 from rubricator.core.team.merging import merge
 
 RELEASES = sorted((Path(__file__).parent / "releases").glob("*.zip"))
@@ -73,3 +77,19 @@ def test_its_exported_model_and_its_share_still_work(released, tmp_path):
     report = merge(released, [tmp_path / "old" / "share.rubricator"])
     assert (report.answers, report.disputes) == ({"second": 1}, 1)
     assert released.documents.get(15).labels == ids_of(released, "Praise")
+
+
+def test_its_imports_are_known_and_its_table_can_be_given_back(released, tmp_path):
+    brought = (Filter(imported=(each.first_id, each.last_id)) for each in released.imports.all())
+    assert [each for wanted in brought for each in find_documents(released, wanted)] == released.documents.ids()
+    export_original(released, tmp_path / "own.jsonl")
+    assert read_jsonl(tmp_path / "own.jsonl")[0]["text"] == released.documents.get(1).text
+
+
+@pytest.mark.parametrize("released", RELEASES[4:], ids=lambda path: path.stem, indirect=True)
+def test_its_workbook_and_its_spot_check_are_there(released, tmp_path):
+    check = current_spot_check(released)
+    assert not check.is_void and list(check.drawn.values()) == [ids_of(released, "Billing/Refund")]
+    export_original(released, tmp_path / "own.xlsx", document_ids=check.waiting)
+    _, row = openpyxl.load_workbook(tmp_path / "own.xlsx").active.values
+    assert row[:7] == (datetime(2026, 3, 4), 7, "Money", "please repay my order", "Billing", "Refund", "machine")
