@@ -10,10 +10,11 @@ from rubricator.core.errors import Remedy, RubricatorError
 
 DAY_FIRST = "day_first"  # a setting: by column, what a person said of its dates
 
-_TIME = re.compile(r"(?:(?<=\d)t|[ ,] ?)\d\d?:\d\d[^\x1f]*", re.IGNORECASE)
-_TIME_BEFORE_YEAR = re.compile(r" \d\d:\d\d:\d\d(?: [a-z]+| [-+]\d{4})?(?= \d{4}(?:\x1f|$))", re.IGNORECASE)
+_TIME = re.compile(r"(?:(?<=\d)t|[ ,] ?)\d\d?:\d\d.*", re.IGNORECASE)
+_TIME_BEFORE_YEAR = re.compile(r" \d\d:\d\d:\d\d(?: [a-z]+| [-+]\d{4})?(?= \d{4}$)", re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(?!\d+\.\d+$)(\d{4})(?:[-/.年년] ?(\d\d?)(?:[-/.月월] ?(\d\d?))?[.月日월일]?|(\d\d)(\d\d))")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+# 1.2.10 is a version.
+_YEAR_LAST = re.compile(r"(?!(?:\d\.\d+|\d+\.\d)\.\d\d$)(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _WITH_WORD = re.compile(r"(?=.*[a-z]{3})(?=.*\d\d).{6,40}", re.IGNORECASE)
 _YEARS = range(1000, 2200)
 
@@ -53,9 +54,8 @@ class AmbiguousDates(RubricatorError):
         super().__init__(f"{self.finding} Say which comes first.", remedy=Remedy.NAME_DAY_ORDER)
 
 
-def without_times(values: str) -> str:
-    """Takes one value, or many joined by the unit separator, which is far quicker than one at a time."""
-    return _TIME.sub("", _TIME_BEFORE_YEAR.sub("", values))
+def without_times(written: str) -> str:
+    return _TIME.sub("", _TIME_BEFORE_YEAR.sub("", written))
 
 
 def read_dates(values: Collection[str], column: str, day_first: bool | None = None) -> dict[str, date]:

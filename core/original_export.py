@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,9 @@ from rubricator.core.suggestion import Suggestion
 
 _NO_TABLE = SourceLayout(("id", "text"), Columns(("text",), (), "id"), ReadOptions())
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?")  # 007 is a code
+_WITH_DECIMAL_COMMA = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:,\d\d?)?")
+_TIME_ZONE = re.compile(r":\d\d(?:\.\d+)?(?: ?[ap]m)? ?(?:[-+]\d|(?![ap]m$)[a-z])", re.IGNORECASE)
+_DURATION = re.compile(r"(?:(-?\d+) days?, )?(\d+):(\d\d):([\d.]+)")
 _TEXT_WIDTH, _LABEL_WIDTH, _LEAST_WIDTH = 70, 28, 18
 
 Cells = dict[str, Any]
@@ -81,15 +84,17 @@ def export_original(
 def _added_cells(
     document: Document, suggestion: Suggestion | None, tree: LabelTree, depth: int, predictions: bool
 ) -> list[Any]:
-    if document.state is State.REVIEWED:
-        labels, source = document.labels, LabelSource.PERSON
+    refused = document.review.no if document.review else frozenset()
+    is_partial = bool(document.review and document.review.is_partial)
+    if document.state is State.REVIEWED and (document.labels or not is_partial):
+        labels, source = document.labels, LabelSource.PARTIAL if is_partial else LabelSource.PERSON
     elif document.machine_labels:
         labels, source = document.machine_labels, LabelSource.MACHINE
-    elif predictions and suggestion and suggestion.labels:
-        labels, source = frozenset(suggestion.labels), LabelSource.SUGGESTION
+    elif predictions and suggestion and (labels := frozenset(suggestion.labels) - refused):
+        source = LabelSource.SUGGESTION
     else:
         return [None] * (depth + 2)
-    scores = [suggestion.scores.get(each) for each in labels] if suggestion and source != LabelSource.PERSON else []
+    scores = [suggestion.scores.get(each) for each in labels] if suggestion and not document.labels else []
     confidence = round(min(filter(None, scores)), 4) if scores and all(scores) else None
     return [*level_cells(list(map(tree.names, tree.most_specific(labels))), depth), source.value, confidence]
 
@@ -164,8 +169,9 @@ class _OwnTable:
 
 def _converter_for(values: set[str], column: str, day_first: bool | None) -> Converter | None:
     """For a CSV file's column, if all its values are numbers, or all are whole dates whose order is known."""
-    if all(map(_NUMBER.fullmatch, values)):
-        return lambda cell: float(cell) if "." in cell else int(cell)
+    for number in (_NUMBER, _WITH_DECIMAL_COMMA):
+        if all(map(number.fullmatch, values)):
+            return _number if len(set(map(_number, values))) == len(values) else None  # 1.10 and 1.1 are codes
     with suppress(AmbiguousDates):
         days = read_dates(values, column, day_first)
         if len(days) == len(values) and all(len(re.findall(r"\d+|[^\W\d]+", each)) > 2 for each in values):
@@ -173,23 +179,31 @@ def _converter_for(values: set[str], column: str, day_first: bool | None) -> Con
     return None
 
 
+def _number(written: str) -> float:
+    return int(written) if written.lstrip("-").isdecimal() else float(written.replace(",", "."))
+
+
 def _with_time(written: str, day: date) -> date | str:
+    """Excel has no time zones, so a time that has one stays text."""
     from dateutil.parser import parse
 
     if without_times(written) == written:
         return day
     with suppress(ValueError, OverflowError):
-        return datetime.combine(day, parse(written, ignoretz=True).time())
+        if not _TIME_ZONE.search(written):
+            return datetime.combine(day, parse(written).time())
     return written
 
 
-def _from_iso(written: str) -> date | time | str:
+def _from_iso(written: str) -> date | time | timedelta | str:
     """Excel has no time zones, so a time keeps the hour that was written."""
     with suppress(ValueError):
         if len(written) == len("2026-03-31"):
             return date.fromisoformat(written)
         if written[2:3] == ":":
             return time.fromisoformat(written)
+        if found := _DURATION.fullmatch(written):
+            return timedelta(int(found[1] or 0), hours=int(found[2]), minutes=int(found[3]), seconds=float(found[4]))
         if written[4:5] == "-":
             return datetime.fromisoformat(written).replace(tzinfo=None)
     return written

@@ -127,17 +127,18 @@ def plan_queue(
     chance: random.Random | None = None,
     names: NameMatcher | None = None,
     progress: Progress = silent,
+    then_machine_labels: bool = False,
 ) -> Plan:
     """The next documents, without those `passed` and those `ahead`, which are on screen or next in line.
 
-    `position` counts the documents that come before the first pick, so that every fifth can be drawn at random.
+    `position` counts the documents that come before the first pick, so that every fifth can be drawn at random. With
+    `then_machine_labels`, the default queue goes on with machine-labelled documents once no others are left.
     """
     taken = {*passed, *ahead}
     if queue.kind in (Kind.MIXED, Kind.SHUFFLED):
         is_random = queue.kind == Kind.SHUFFLED or project.is_blind
-        return _mixed(
-            project, count, taken, ahead, None if is_random else position, chance or random.Random(), progress
-        )
+        place, chance = None if is_random else position, chance or random.Random()
+        return _mixed(project, count, taken, ahead, place, chance, progress, then_machine_labels)
     ids = _members(project, queue, progress)
     if queue.kind == Kind.FILE and ahead:
         ids = np.roll(ids, -ids.searchsorted(ahead[-1]))  # on from here, and then from the top
@@ -162,11 +163,12 @@ def _mixed(
     position: int | None,
     chance: random.Random,
     progress: Progress,
+    then_machine_labels: bool,
 ) -> Plan:
     """With no `position`, or too little of the corpus read to choose from, every document is drawn at random."""
     documents = project.documents
     left, is_open = documents.count_open_beyond(list(taken)), True
-    if not (left or documents.still_open(list(taken))):  # the model has labelled the rest, so its labels come next
+    if then_machine_labels and not (left or documents.still_open(list(taken))):
         counts, waiting = documents.counts(), list(documents.states(list(taken)).values()).count(State.UNSEEN)
         left, is_open = counts.documents - counts.reviewed - counts.skipped - waiting, False
     count = min(count, left)

@@ -120,7 +120,11 @@ def _document_of(answer: FileAnswer, named: list[Document], served: dict[int, An
 
 
 def _serve_spot_check(project: Project, count: int, chance: random.Random | None) -> list[Served]:
-    """It goes on with an unfinished check, and otherwise draws a new one of that size."""
+    """It goes on with an unfinished check, and otherwise draws that many."""
+    if project.is_blind:
+        raise RubricatorError(
+            "A spot check shows machine labels, and the project is in blind mode. Turn that off first."
+        )
     check = current_spot_check(project)
     if not check or check.is_void or not check.waiting:
         check = start_spot_check(project, count, chance)
@@ -142,4 +146,13 @@ def _picks(
 ) -> list[Pick]:
     counts, queue = project.documents.counts(), Queue(Kind.MIXED if kind == ServedKind.USEFUL else Kind.SHUFFLED)
     position = counts.reviewed + counts.skipped + len(ahead)
-    return plan_queue(project, queue, count, ahead=ahead, position=position, chance=chance, progress=progress).picks
+    return plan_queue(
+        project,
+        queue,
+        count,
+        ahead=ahead,
+        position=position,
+        chance=chance,
+        progress=progress,
+        then_machine_labels=True,
+    ).picks

@@ -32,6 +32,7 @@ class SpotCheck:
     right: list[int]
     wrong: list[int]
     wrong_ids: list[int]
+    earlier: "SpotCheck | None" = None  # the last finished one, whose figure stands until this one has its own
 
     @property
     def others(self) -> int:
@@ -66,15 +67,15 @@ def machine_labelled(project: Project) -> Ids:
 
 
 def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Random | None = None) -> SpotCheck:
-    """It takes the place of any earlier one."""
-    ids, counts = machine_labelled(project), project.documents.counts()
+    """It adds to a finished check of the same labels, and takes the place of any other."""
+    ids, counts, finished = machine_labelled(project), project.documents.counts(), finished_spot_check(project)
     if not len(ids):
         raise RubricatorError(
             "There are no machine labels to check. Let the model label the rest first.", remedy=Remedy.LABEL_THE_REST
         )
     chosen = ids[(chance or random.Random()).sample(range(len(ids)), min(size, len(ids)))].tolist()
     labels = {document.id: sorted(document.machine_labels) for document in project.documents.many(chosen)}
-    saved = {
+    saved: dict[str, Any] = {
         "drawn": [[each, labels[each]] for each in chosen if each in labels],
         "population": len(ids),
         "last_id": int(ids[-1]),
@@ -82,15 +83,28 @@ def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Ra
         "made_on": date.today().isoformat(),
         "runs": _runs(project, int(ids[-1])),
     }
+    if finished:
+        before = project.setting(_SETTING)
+        saved["earlier"] = earlier = (before if _read(project, before).figure else before["earlier"]) | {
+            "earlier": None
+        }
+        if len(ids) == finished.others and ids[-1] <= finished.last_id:
+            saved = earlier | {"drawn": [*earlier["drawn"], *saved["drawn"]], "earlier": earlier}
     project.set_setting(_SETTING, saved)
-    check = current_spot_check(project)
-    assert check
-    return check
+    return _read(project, saved)
 
 
 def current_spot_check(project: Project) -> SpotCheck | None:
-    if not (saved := project.setting(_SETTING)):
-        return None
+    return _read(project, saved) if (saved := project.setting(_SETTING)) else None
+
+
+def finished_spot_check(project: Project) -> SpotCheck | None:
+    """The latest that has a figure."""
+    check = current_spot_check(project)
+    return next((each for each in (check, check and check.earlier) if each and each.figure), None)
+
+
+def _read(project: Project, saved: dict[str, Any]) -> SpotCheck:
     tree, present = project.tree(), project.documents.states([each for each, _ in saved["drawn"]])
     drawn = {each: tree.most_specific(tree.successors(ids)) for each, ids in saved["drawn"] if each in present}
     reviews, single_label = project.documents.reviews(list(drawn)), project.single_label
@@ -101,17 +115,19 @@ def current_spot_check(project: Project) -> SpotCheck | None:
     }
     right = [int(given == said) if single_label else 2 * len(given & said) for given, said in answers.values()]
     wrong = [int(given != said) if single_label else len(given ^ said) for given, said in answers.values()]
+    lost_a_label = not all(tree.successor(label_id) for _, ids in saved["drawn"] for label_id in ids)
     return SpotCheck(
         drawn,
         saved["population"],
         saved["last_id"],
         saved["is_fair"],
         saved["made_on"],
-        is_void=saved["runs"] != _runs(project, saved["last_id"]),
+        is_void=lost_a_label or not drawn or saved["runs"] != _runs(project, saved["last_id"]),
         waiting=[each for each in drawn if each not in answers],
         right=right,
         wrong=wrong,
         wrong_ids=[each for each, errors in zip(answers, wrong, strict=True) if errors],
+        earlier=_read(project, saved["earlier"]) if saved.get("earlier") else None,
     )
 
 

@@ -117,7 +117,9 @@ def autolabel(
             raise click.UsageError("--precision holds for all machine labels, so it cannot keep the earlier ones.")
         _label_at_precision(folder, _share(precision, "precision"), dry_run, as_json)
     else:
-        _label_best_guesses(folder, 1 if share is None else _share(share, "share"), keep, dry_run, as_json)
+        _label_best_guesses(
+            folder, 1 if share in (None, "1", "100%") else _share(share or "", "share"), keep, dry_run, as_json
+        )
 
 
 def _label_best_guesses(folder: Path, share: float, keep: bool, dry_run: bool, as_json: bool) -> None:
@@ -125,7 +127,11 @@ def _label_best_guesses(folder: Path, share: float, keep: bool, dry_run: bool, a
         guesses = best_guesses(project, trainer, progress, share=share, only_unlabelled=keep, retrains=not dry_run)
         if not dry_run:
             guesses.apply(project, progress)
-        sample = sample_unfinished(project, None, progress) if has_evidence(project) else None
+        sample = (
+            sample_unfinished(project, scoring_if_possible(project, progress), progress)
+            if has_evidence(project)
+            else None
+        )
         expected = next(iter(expected_precision(sample, [share])), None) if sample and not keep else None
         line, check, single_label = finish_line_from(project, sample), current_spot_check(project), project.single_label
     summary = {

@@ -176,6 +176,7 @@ class DocumentQueue(QObject):
                 position=position,
                 names=names,
                 progress=progress,
+                then_machine_labels=True,
             ),
             done,
             failed,

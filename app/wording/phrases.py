@@ -173,7 +173,8 @@ def read_alike(source: Source, earlier: Import) -> str:
 def guesses_summary(guesses: "BestGuesses", *, is_done: bool) -> str:
     said = f"The model {'labelled' if is_done else 'would label'} {count_of(len(guesses.labels), 'document')}."
     none = f" For {guesses.without_label:,} more, its best guess is that no label fits."
-    return said + none if guesses.without_label else said
+    partly = f" It leaves {count_of(guesses.partly_reviewed, 'partly reviewed document')} for you to finish."
+    return said + none * bool(guesses.without_label) + partly * bool(guesses.partly_reviewed)
 
 
 def import_summary(report: ImportReport) -> str:

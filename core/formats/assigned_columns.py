@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from enum import StrEnum
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from rubricator.core.formats.cells import path_of, split_names
 from rubricator.core.labels import LabelPath
@@ -16,6 +16,7 @@ _LABEL = "Assigned label"
 
 class LabelSource(StrEnum):
     PERSON = "person"
+    PARTIAL = "person, partly reviewed"
     MACHINE = "machine"
     SUGGESTION = "suggestion"
 
@@ -24,10 +25,22 @@ def level_headings(depth: int) -> list[str]:
     return [f"{_LABEL}, level {level}" for level in range(1, depth + 1)] if depth > 1 else [_LABEL]
 
 
-def levels_among(headings: Sequence[str]) -> tuple[str, ...]:
-    """The label's columns, if the table has these columns."""
-    found = tuple(name for name in headings if re.fullmatch(rf"{_LABEL}(, level \d+)?", name))
-    return found if SOURCE in headings else ()
+class AddedColumns(NamedTuple):
+    levels: tuple[str, ...]
+    source: str
+    confidence: str
+
+
+def added_among(headings: Sequence[str]) -> AddedColumns | None:
+    """A column of the person's may have had the same heading, and then ours is the later one, with a number."""
+    bare = [re.sub(r" \(\d+\)$", "", name) for name in headings]
+    last = dict(zip(bare, headings, strict=True))
+    before = bare[: headings.index(last[SOURCE])] if SOURCE in last else []
+    depth = re.fullmatch(rf"{_LABEL}(?:, level (\d\d?))?", before[-1]) if before else None
+    levels = level_headings(int(depth[1] or 1)) if depth else []
+    if not levels or before[-len(levels) :] != levels:
+        return None
+    return AddedColumns(tuple(last[name] for name in levels), last[SOURCE], last.get(CONFIDENCE, ""))
 
 
 def level_cells(paths: Sequence[LabelPath], depth: int) -> list[str]:

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError, remedy_of
-from rubricator.core.formats.assigned_columns import levels_among
+from rubricator.core.formats.assigned_columns import added_among
 from rubricator.core.formats.columns import ReadOptions, column_key, is_own_export
 from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, named_rows
 from rubricator.core.formats.input_file import InputFile
@@ -41,7 +41,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     header_row, header = find_header(top, options)
     if fault := text.fault_in("".join(header)):
         raise RubricatorError(f"The header of {file.name} has {fault}.", remedy=remedy_of(fault))
-    own = is_own_export(header) or bool(levels_among(header))
+    own = is_own_export(header) or bool(added_among(header))
     header = list(map(unguard, header)) if own else header
 
     def checked(cells: Sequence[str] | str) -> Sequence[str] | str:

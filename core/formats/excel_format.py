@@ -81,7 +81,7 @@ def write_rows(
     def cell(value: Any, place: int, document_id: str) -> Any:
         if value is None or value == "":
             return None
-        is_date = isinstance(value, datetime.date | datetime.time)
+        is_date = isinstance(value, datetime.date | datetime.time | datetime.timedelta)
         if is_date or (isinstance(value, int | float) and float(f"{value:.15g}") == value):
             if not (number_formats and (shown := number_formats.get(place))) or is_date != is_date_format(shown):
                 return value

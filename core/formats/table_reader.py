@@ -5,7 +5,7 @@ from typing import Any
 
 from rubricator.core.documents import State
 from rubricator.core.errors import Message, Remedy, RubricatorError
-from rubricator.core.formats import assigned_columns
+from rubricator.core.formats.assigned_columns import AddedColumns, LabelSource, added_among, paths_in
 from rubricator.core.formats.cells import DateText, as_text, split_labels
 from rubricator.core.formats.columns import (
     PLAIN_NAMES,
@@ -38,8 +38,8 @@ class TableReader:
     def __init__(self, name: str, table: Table, options: ReadOptions) -> None:
         self.name, self.table, self._options = name, table, options
         self._own = is_own_export(table.columns)
-        self._assigned = assigned_columns.levels_among(table.columns)
-        added = (*self._assigned, assigned_columns.SOURCE, assigned_columns.CONFIDENCE) if self._assigned else ()
+        self._assigned = added_among(table.columns)
+        added = (*self._assigned.levels, self._assigned.source, self._assigned.confidence) if self._assigned else ()
         headings = [name for name in table.columns if name not in added]
         suggested = replace(
             options,
@@ -86,8 +86,8 @@ class TableReader:
             notes.append(f"Row {table.header_row} of {self.name} is its header; those above are left out.")
         if self._assigned:
             notes.append(
-                f"The labels of {self.name} are taken from '{self._assigned[0]}' where it is filled. "
-                f"Rows whose '{assigned_columns.SOURCE}' is machine get machine labels."
+                f"The labels of {self.name} are taken from '{self._assigned.levels[0]}' where it is filled. "
+                f"Rows whose '{self._assigned.source}' is machine get machine labels."
             )
         if len(self._maybe_flags) > 1 and not self.columns.labels:
             listed = ", ".join(map(repr, self._maybe_flags[:4]))
@@ -186,14 +186,17 @@ def _with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
     )
 
 
-def _with_assigned(record: Record, cells: dict[str, Any], levels: tuple[str, ...]) -> Record:
+def _with_assigned(record: Record, cells: dict[str, Any], added: AddedColumns) -> Record:
     """A label with no source was typed in by a person. A mere suggestion is no label."""
-    paths = assigned_columns.paths_in([cells.get(name) for name in levels])
-    source = as_text(cells.get(assigned_columns.SOURCE)).strip().lower()
-    if source == assigned_columns.LabelSource.MACHINE:
+    paths = paths_in([cells.get(name) for name in added.levels])
+    source = as_text(cells.get(added.source)).strip().lower()
+    if source and source not in list(LabelSource):
+        raise RubricatorError(f"the label source '{source[:40]}' is none of person, machine and suggestion")
+    if source == LabelSource.MACHINE:
         return record if record.labels else replace(record, machine_labels=paths)
-    is_answer = (paths or source) and source != assigned_columns.LabelSource.SUGGESTION
-    return replace(record, labels=paths, state=State.REVIEWED, no_labels=None) if is_answer else record
+    if source == LabelSource.SUGGESTION or not (paths or source == LabelSource.PERSON):
+        return record
+    return replace(record, labels=paths, state=State.REVIEWED, no_labels=() if source == LabelSource.PARTIAL else None)
 
 
 def _without_disputed(record: Record, cells: dict[str, Any]) -> Record:

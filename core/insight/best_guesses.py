@@ -8,7 +8,7 @@ import numpy as np
 from rubricator.core.analysis.intervals import Estimate, Z
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
-from rubricator.core.insight.unfinished import UnfinishedSample
+from rubricator.core.insight.unfinished import UnfinishedSample, open_ids
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.scoring import require_model, score_backlog
@@ -23,6 +23,7 @@ class BestGuesses:
     unfinished: int
     without_label: int  # documents for which the best guess is that no label fits
     keeps_others: bool  # machine labels of other documents stay
+    partly_reviewed: int  # documents that keep only people's answers, though some of their labels are undecided
 
     def apply(self, project: Project, progress: Progress = silent) -> None:
         """One journal entry."""
@@ -55,7 +56,8 @@ def best_guesses(
         guesses += [(said.confidence or 0, each, said.labels) for each, said in made.items() if said.labels]
     surest = sorted(guesses, reverse=True)[: round(share * len(guesses))]
     labels = {each: label_ids for _, each, label_ids in surest}
-    return BestGuesses(labels, len(ids), len(ids) - len(guesses), only_unlabelled or between is not None)
+    keeps_others = only_unlabelled or between is not None
+    return BestGuesses(labels, len(ids), len(ids) - len(guesses), keeps_others, len(open_ids(project)[1]))
 
 
 def expected_precision(sample: UnfinishedSample, shares: Sequence[float]) -> list[Estimate]:

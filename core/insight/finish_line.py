@@ -1,17 +1,19 @@
 """How right the whole project would be if the model finished it now, and how many answers a goal would still take."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from rubricator.core.analysis.intervals import Estimate, Z, ratio
+from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.insight.unfinished import FEWEST_ANSWERS, Score, UnfinishedSample, open_ids, sample_unfinished
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.queues import RANDOM_EVERY
-from rubricator.core.spot_check import SpotCheck, current_spot_check, machine_labelled
+from rubricator.core.spot_check import SpotCheck, finished_spot_check, machine_labelled
 
 GOAL = "goal"  # a setting
 _HISTORY = "estimates"  # a setting: for each model, its examples, the project's documents and the estimate
@@ -57,14 +59,12 @@ def finish_line(project: Project, score: Score | None = None, progress: Progress
 
 
 def has_evidence(project: Project) -> bool:
-    check = current_spot_check(project)
-    return project.documents.counts().reviewed >= FEWEST_ANSWERS or bool(check and check.figure)
+    return project.documents.counts().reviewed >= FEWEST_ANSWERS or finished_spot_check(project) is not None
 
 
 def finish_line_from(project: Project, sample: UnfinishedSample | None) -> FinishLine | None:
     """People's answers count as right, and every other document stands at its machine labels or its best guess."""
-    counts, check = project.documents.counts(), current_spot_check(project)
-    check = check if check and check.figure else None
+    counts, check = project.documents.counts(), finished_spot_check(project)
     unfinished = counts.documents - counts.reviewed
     if counts.documents and not unfinished and not len(open_ids(project)[1]):
         return FinishLine(Estimate(1, 1, 1), "scores", counts.reviewed, 0, np.zeros(0, np.float32))
@@ -131,7 +131,8 @@ def _has_plateaued(project: Project, sample: UnfinishedSample, right: float) -> 
         return False
     history = [*history[-_HISTORY_KEPT:], [examples, documents, round(right, 3)]]
     if history != saved:
-        project.remember(_HISTORY, history)
+        with suppress(RubricatorError):  # the estimate is worth more than its history
+            project.remember(_HISTORY, history)
     answers, _, rights = np.array([each for each in history if 2 * each[0] >= examples]).T
     if len(answers) < _FEWEST_ESTIMATES or np.ptp(answers) < max(_SHORTEST_PLATEAU, examples / 3):
         return False

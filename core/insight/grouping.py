@@ -6,12 +6,11 @@ from datetime import date
 
 import numpy as np
 
-from rubricator.core.dates import DAY_FIRST, AmbiguousDates, Period, read_dates, without_times
+from rubricator.core.dates import DAY_FIRST, AmbiguousDates, Period, read_dates
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.columns import column_key, describe_columns
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
-from rubricator.core.store.arrays import SEPARATOR
 from rubricator.core.store.cells import KEPT_CHARACTERS
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.imports import import_names
@@ -76,8 +75,7 @@ def divide(project: Project, ids: Ids, wanted: Breakdown) -> Groups:
         return _by_import(project, ids)
     if wanted.column is None:
         return Groups([""], np.zeros(ids.max(initial=0) + 1, np.int64))
-    filled, joined = project.arrays.column(wanted.column)
-    values = (without_times(joined) if wanted.period else joined).split(SEPARATOR) if len(filled) else []
+    filled, values = project.arrays.column(wanted.column, to_the_hour=bool(wanted.period))
     distinct, numbers = _numbered(values)
     is_present = np.isin(filled, ids, kind="table")
     filled, numbers = filled[is_present], numbers[is_present]

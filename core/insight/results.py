@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubricator.core.analysis.intervals import Z
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS
+from rubricator.core.analysis.recalibration import is_refuted
 from rubricator.core.analysis.trends import beyond_chance
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
@@ -172,7 +174,30 @@ def _from_scores(
     sampling = size * (size - sampled).clip(0) * spread / sampled.clip(0.25)
     doubt = size * mean(chances * (1 - chances))
     bias = _LABEL_BIAS**2 * _HALVING_EXAMPLES / (_HALVING_EXAMPLES + examples) + sample.of_suggested.deviation**2
-    return size * mean(gaps), sampling, doubt + bias * doubt**2
+    gain, from_model = size * mean(gaps), doubt + bias * doubt**2
+    if len(sample.cases) < FEWEST_DOCUMENTS:
+        return gain, sampling, from_model
+    # Where the random answers refute a label's scores, they set its count instead (prediction-powered inference).
+    given, scores = _given_and_scored(sample)
+    spread, errors = (scores * (1 - scores)).sum(0), given - scores
+    refuted = is_refuted(errors.sum(0), spread + bias * spread**2)
+    expected = size * mean(sample.scores.astype(float))
+    share = np.where(errors.sum(0) < 0, expected / expected.sum(0).clip(1e-9), size / size.sum())
+    change = share * size.sum() * errors.mean(0)
+    # Which groups hold those errors is not known.
+    variance = (share * size.sum()) ** 2 * errors.var(0) / len(errors) + np.abs(change) + (1 - share) * change**2
+    corrected = gain - size * mean(chances) + expected + change
+    return np.where(refuted, corrected, gain), sampling, np.where(refuted, doubt + variance, from_model)
+
+
+def _given_and_scored(sample: UnfinishedSample) -> tuple[Counts, Counts]:
+    """For each random answer and label. A label that the answer left unknown is zero in both."""
+    tree, ids = sample.tree, [label.id for label in sample.tree]
+    given = [np.isin(ids, list(tree.with_ancestors(case.given))) for case in sample.cases]
+    scores = [
+        [0 if each in case.unknown else case.suggestion.scores.get(each, 0) for each in ids] for case in sample.cases
+    ]
+    return np.array(given, float), np.array(scores, float)
 
 
 def _sizes(groups: Groups, ids: Ids) -> Ids:

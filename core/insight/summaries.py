@@ -64,9 +64,13 @@ def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:
     if check is None:
         return "No spot check has been made."
     if check.is_void:
-        return f"The spot check of {check.made_on} is void, because the machine labels have been replaced since."
+        return f"The spot check of {check.made_on} is void, because the machine labels have changed since."
     if not (figure := check.figure):
-        return f"A spot check is under way, and {len(check.waiting):,} of its {len(check.drawn):,} documents are left."
+        left = f"A spot check is under way, and {len(check.waiting):,} of its {len(check.drawn):,} documents are left."
+        earlier = (
+            check.earlier and check.earlier.figure and describe_spot_check(check.earlier, single_label=single_label)
+        )
+        return f"{earlier} {left}" if earlier else left
     drawn = (
         f"A spot check on {check.made_on} drew {len(check.drawn):,} of {check.population:,} machine-labelled documents"
     )

@@ -7,19 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case
 from rubricator.core.analysis.recalibration import Shift, fit_shift
 from rubricator.core.documents import Origin, State
 from rubricator.core.filters import Filter, Show
+from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.scoring import score_backlog
+from rubricator.core.spot_check import finished_spot_check
 from rubricator.core.store.arrays import Pairs
 from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.training.cases import held_out_cases
+from rubricator.core.training.cases import cases_of, held_out_cases
 
 FEWEST_ANSWERS = 50  # for any estimate
 _FEWEST_SAMPLED, _MOST_SAMPLED, _MOST_SCORES = 300, 10_000, 2_000_000
@@ -48,6 +51,7 @@ class UnfinishedSample:
     of_suggested: Shift
     of_others: Shift  # only in a multi-label project
     random_answers: int  # behind those two corrections
+    cases: list[Case]  # random answers that the model has not learned from
     is_complete: bool  # scoring more would not enlarge it
 
     @property
@@ -139,7 +143,8 @@ def sample_unfinished(
         _marks(pairs, ids, tree) & ~is_partial[:, None]
         for pairs in (project.arrays.suggestions(ids), project.arrays.machine_labels(ids))
     )
-    shifts = _corrections(project, model, tree, progress)
+    cases, is_spot_check = _random_cases(project, model, progress)
+    shifts = _corrections(project, model, tree, cases, {} if is_spot_check else _shown_at_random(project, model, tree))
     return UnfinishedSample(
         model,
         tree,
@@ -151,6 +156,7 @@ def sample_unfinished(
         by_machine,
         is_partial,
         *shifts,
+        cases,
         is_complete=len(ids) == size,
     )
 
@@ -168,19 +174,32 @@ def _marks(pairs: Pairs, ids: Ids, tree: LabelTree) -> Marks:
     return marks[:, :-1]
 
 
-def _corrections(project: Project, model: ModelInfo, tree: LabelTree, progress: Progress) -> tuple[Shift, Shift, int]:
+def _random_cases(project: Project, model: ModelInfo, progress: Progress) -> tuple[list[Case], bool]:
+    """Also returns whether they are a spot check's alone, which is the best sample of the documents that are left."""
+    cases, check = held_out_cases(project, model, progress=progress, since=False), finished_spot_check(project)
+    if check and (held_out := HeldOutScores.load(project.models_folder / model.id)):
+        stored = project.models.suggestions(sorted(check.drawn.keys() - set(held_out.examples.tolist())))
+        checked = [case for case in cases if case.document_id in check.drawn]
+        checked += cases_of(project, {each: made for each, made in stored.items() if made.model_id == model.id})
+        if len(checked) >= FEWEST_DOCUMENTS:
+            return checked, True
+    return [case for case in cases if case.fair], False
+
+
+def _corrections(
+    project: Project, model: ModelInfo, tree: LabelTree, cases: list[Case], shown: dict[int, list[tuple[float, bool]]]
+) -> tuple[Shift, Shift, int]:
     """For the labels that the model suggests, and for the others; and the number of answers behind them.
 
     The score that was on screen for a random answer is the better evidence: it came from a model on all the answers
     until then, where a held-out score comes from one on fewer, and exists for only some.
     """
-    cases = [case for case in held_out_cases(project, model, progress=progress, since=False) if case.fair]
     suggested = {
         case.document_id: [
             (case.suggestion.scores[each], each in tree.with_ancestors(case.given)) for each in case.suggested
         ]
         for case in cases
-    } | _shown_at_random(project, model, tree)
+    } | shown
     leaves = {label.id for label in tree if tree.is_leaf(label.id)}
     others = [
         (case.suggestion.scores.get(each, 0), each in case.given)

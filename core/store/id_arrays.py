@@ -15,7 +15,10 @@ FEW = 20_000  # looking up this many rows one by one is quicker than a pass over
 
 def id_array(connection: Connection, query: Select[Any] | CompoundSelect[Any]) -> Ids:
     """The query's one column, in its order."""
-    joined = connection.scalar(select(func.group_concat(query.subquery().c[0])))
+    return parse_ids(connection.scalar(select(func.group_concat(query.subquery().c[0]))))
+
+
+def parse_ids(joined: str | None) -> Ids:
     return np.fromstring(joined, np.int64, sep=",") if joined else np.zeros(0, np.int64)
 
 

@@ -100,7 +100,7 @@ class FileImport:
                 made += self._changes(connection, record, document, {})
         self._report.added += len(new)
         self._edit.apply(connection, sorted(made, key=lambda change: change.kind))
-        note_machine_run(connection, self._edit, made)
+        note_machine_run(connection, self._edit, [change for change in made if change.after])
 
     def _changes(
         self, connection: Connection, record: Record, document: Document, earlier: dict[tuple[int, str], Review]
@@ -118,8 +118,14 @@ class FileImport:
         }
         if meta != document.meta:
             made.append(changes.meta_changed(document, meta))
-        if record.machine_labels and not document.machine_labels:
-            made.append(changes.machine_labels_changed(document, self._ids(record.machine_labels)))
+        machine, was_reviewed = self._ids(record.machine_labels), document.state is State.REVIEWED
+        if machine and not (document.machine_labels or was_reviewed):
+            made.append(changes.machine_labels_changed(document, machine))
+        elif machine and not was_reviewed and machine != document.machine_labels and self._part and self._part.layout:
+            reason = (
+                f"document {document.external_id} keeps its machine labels. For a correction, give the source person"
+            )
+            self._report.conflicts.append(RowProblem(record.row, reason, record.file))
         marks = (document.flagged or record.flagged, document.note or record.note)
         if marks != (document.flagged, document.note):
             made.append(changes.marks_changed(document, *marks))
@@ -134,6 +140,8 @@ class FileImport:
                 if document.state is not State.REVIEWED or document.review == mine:
                     made.append(changes.review_stands(document, review))
                     document = replace(document, review=review)
+        if document.machine_labels and document.state is State.REVIEWED and not was_reviewed:
+            made.append(changes.machine_labels_changed(document, frozenset()))
         return made
 
     def _review(

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -20,14 +21,15 @@ _INSERT = (
     "INSERT INTO documents (id, external_id, text, text_hash, meta, removed, state) VALUES (?, ?, ?, ?, ?, 0, 'unseen')"
 )
 
-_Waiting = dict[str | None, deque[int]]  # the documents with one text: under each one's id, and all under None
+_Waiting = dict[str | None, deque[int]]  # the documents with one text: by id, by other cells, and all under None
 
 
 class Matcher:
     """Pairs a file's records with the documents that were here before it, each at most once.
 
     They match on their text, and on the id too if the record has one. So equal texts stay separate documents, and two
-    files that number their rows alike never overwrite each other.
+    files that number their rows alike never overwrite each other. Among rows that are mostly new, such as next month's,
+    a row with no id is also a new document if its other columns differ.
     """
 
     def __init__(self, first_new_id: int) -> None:
@@ -40,23 +42,30 @@ class Matcher:
             return [None] * len(records)
         hashes = [text_hash(record.text) for record in records]
         waiting = self._look_up(connection, hashes)
+        pairs = list(zip(hashes, records, strict=True))
+        exact = [self._claim(waiting[each], record.id or _cells_key(record.meta)) for each, record in pairs]
         ids = [
-            self._claim(waiting[each], record.id) or (self._claim(waiting[each], None) if record.foreign_id else 0)
-            for each, record in zip(hashes, records, strict=True)
+            known or (self._claim(waiting[each], None) if record.foreign_id or not record.id else 0)
+            for known, (each, record) in zip(exact, pairs, strict=True)
         ]
         found = {document.id: document for document in read_documents(connection, among(documents.c.id, ids))}
+        if 2 * len(found) < len(records):
+            for document_id, record in zip(ids, records, strict=True):
+                if document_id and not record.id and _contradicts(record, found[document_id]):
+                    del found[document_id]
         return [found.get(document_id) for document_id in ids]
 
     def _look_up(self, connection: Connection, hashes: Sequence[int]) -> dict[int, _Waiting]:
         waiting = {each: self._frequent.get(each) or defaultdict(deque) for each in hashes}
         sought = among(documents.c.text_hash, [each for each in waiting if each not in self._frequent])
-        query = select(*documents.c["id", "text_hash", "external_id"]).where(sought, PRESENT_BY_ID)
+        query = select(*documents.c["id", "text_hash", "external_id", "meta"]).where(sought, PRESENT_BY_ID)
         rows = connection.execute(
             query.where(documents.c.id < self._first_new_id).order_by(documents.c.text_hash, documents.c.id)
         ).all()
         for row in rows:
             waiting[row.text_hash][None].append(row.id)
             waiting[row.text_hash][row.external_id].append(row.id)
+            waiting[row.text_hash][_cells_key(row.meta)].append(row.id)
         copies = Counter(row.text_hash for row in rows)
         self._frequent |= {each: waiting[each] for each, count in copies.items() if count >= _OFTEN}
         return waiting
@@ -68,6 +77,15 @@ class Matcher:
                 self._claimed[document_id] = True
                 return document_id
         return 0
+
+
+def _cells_key(meta: dict[str, Any]) -> str:
+    return f"\0{json.dumps(meta, sort_keys=True)}"
+
+
+def _contradicts(record: Record, document: Document) -> bool:
+    pairs = ((value, document.meta.get(name)) for name, value in record.meta.items())
+    return any(str(new) != str(old) for new, old in pairs if new not in ("", None) and old not in ("", None))
 
 
 def add_documents(connection: Connection, edit: Edit, records: Sequence[Record]) -> list[Document]:

@@ -16,6 +16,7 @@ from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files, read_like_earlier
 from rubricator.core.original_export import export_original
+from rubricator.core.store.bulk_edits import BatchVerdict
 
 ADDED = ["Assigned label, level 1", "Assigned label, level 2", "Label source", "Label confidence"]
 SHEET = [
@@ -125,3 +126,53 @@ def test_next_months_file_is_read_like_the_last_and_can_be_told_apart(worked_on,
     assert read_like_earlier(worked_on, other) is None
     worked_on.journal.undo()
     assert [each.name for each in worked_on.imports.all()] == ["march.xlsx"]
+
+
+def test_what_only_looks_like_a_number_or_a_date_stays_text(project, tmp_path):
+    lines = [
+        "text;version;part;at;price",
+        "a;1.2.10;1.10;2026-03-04T10:00:00+02:00;3,50",
+        "b;2.1.14;1.1;2026-03-04 11:00;4",
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    import_files(project, [Source(tmp_path / "a.csv")])
+    export_original(project, tmp_path / "out.xlsx")
+    assert [row[1:5] for row in sheet_of(tmp_path / "out.xlsx")[1:]] == [
+        ["1.2.10", "1.10", "2026-03-04T10:00:00+02:00", 3.5],
+        ["2.1.14", "1.1", datetime(2026, 3, 4, 11), 4],
+    ]
+
+
+def test_neither_a_like_heading_nor_a_partial_answer_becomes_a_whole_answer(project, new_project, tmp_path):
+    add(project, [{"text": text, "Label source": "web", "Assigned label": "x"} for text in "abc"])
+    (praise,) = ids_of(project, "Praise")
+    project.bulk.answer_batch(praise, {1: BatchVerdict(None), 2: BatchVerdict(frozenset([praise]))})
+    project.bulk.replace_machine_labels({3: [praise]}, "")
+    export_original(project, tmp_path / "out.csv")
+    import_files(other := new_project(), [Source(tmp_path / "out.csv")])
+    refused, partial, guessed = other.documents
+    assert refused.review is guessed.review is None and guessed.machine_labels == partial.labels == {praise}
+    assert ids_of(other, "Billing/Refund") <= partial.review.unknown_labels(other.tree())
+    assert guessed.meta == {"Label source": "web", "Assigned label": "x"}
+
+
+def test_a_returned_table_never_overrules_a_person_and_says_what_it_ignores(worked_on, tmp_path):
+    export_original(worked_on, file := tmp_path / "out.csv")
+    written = file.read_text(encoding="utf-8")
+    file.write_text(written.replace("Praise,,machine", "Billing,,machine"), encoding="utf-8")
+    assert "give the source person" in import_files(worked_on, [Source(file, READING)]).conflicts[0].reason
+    file.write_text(written.replace("Praise,,machine", "Billing,,person"), encoding="utf-8")
+    import_files(worked_on, [Source(file, READING)])
+    file.write_text(written, encoding="utf-8")
+    import_files(worked_on, [Source(file, READING)])
+    assert (worked_on.documents.get(2).labels, worked_on.documents.get(2).machine_labels) == (
+        ids_of(worked_on, "Billing"),
+        set(),
+    )
+
+
+def test_a_text_that_recurs_next_month_is_a_new_document_even_without_ids(project):
+    months = [[{"text": text, "on": f"2026-0{n}-05"} for text in ("again", f"a{n}", f"b{n}")] for n in (1, 2)]
+    assert [add(project, rows).added for rows in months] == [3, 3]
+    assert add(project, months[1]).unchanged == 3
+    assert add(project, [row | {"on": "2026-01-06"} for row in months[0]]).updated == 3

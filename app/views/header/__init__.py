@@ -34,7 +34,7 @@ class Header(QFrame):
         tools = row(*(ActionButton(actions[name], "", "tool") for name in ("import", "export", "history")), spacing=0)
         self.tabs = {page: ActionButton(actions[f"page_{page}"], page.capitalize(), "tab") for page in Page}
         name = ElidedLabel(session.project.name, "title")
-        name.setMaximumWidth(160)
+        name.setMaximumWidth(190)
         self.setLayout(
             row(
                 name,

@@ -43,7 +43,9 @@ class SpotCheckPanel(QFrame):
             points = f"about ±{100 * margin(size, expected):.0f} points"
             self.sizes.setItemText(place, f"{size:,} documents: {'exact' if 0 < labelled <= size else points}")
         self.outcome.setText(describe_spot_check(check, single_label=self._session.single_label) if check else _HOW)
-        self.start.setText("Start a new one" if check else "Start a spot check")
+        self.start.setText(
+            "Check more" if check and check.figure else "Start a new one" if check else "Start a spot check"
+        )
         self.start.setEnabled(bool(labelled))
         self.go_on.setVisible(bool(check and check.waiting and not check.is_void))
         self.see_wrong.setVisible(bool(check and check.figure and check.wrong_ids))

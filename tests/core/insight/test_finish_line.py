@@ -95,10 +95,10 @@ def test_best_guesses_cover_every_unfinished_document_and_count_in_filters(label
 
 def test_the_default_queue_goes_on_with_machine_labels_once_nothing_else_is_left(labelled):
     project, _ = labelled
-    plan = plan_queue(project, Queue(), 5, ahead=[1])
+    plan = plan_queue(project, Queue(), 5, ahead=[1], then_machine_labels=True)
     assert (len(plan.picks), plan.left) == (5, 999)
     add(project, [{"text": "new"}])
-    assert plan_queue(project, Queue(), 5).left == 1
+    assert plan_queue(project, Queue(), 5, then_machine_labels=True).left == 1
 
 
 def test_a_spot_check_has_a_figure_only_when_it_is_whole(labelled):
@@ -130,6 +130,17 @@ def test_a_spot_check_is_void_once_its_labels_are_replaced_but_not_when_others_a
     assert finish_line(project).basis == "scores"
     project.journal.undo()
     assert current_spot_check(project).figure
+
+
+def test_checking_more_adds_to_a_finished_check_whose_figure_stands_meanwhile(labelled):
+    project, truth = labelled
+    answer(project, truth, start_spot_check(project, 50).waiting, at_random=False)
+    before, check = finish_line(project).right, start_spot_check(project, 50)
+    assert (len(check.drawn), len(check.waiting), finish_line(project).right) == (100, 50, before)
+    answer(project, truth, check.waiting, at_random=False)
+    assert len(current_spot_check(project).right) == 100
+    project.labels.remove(min(ids_of(project, "Praise")))
+    assert current_spot_check(project).is_void
 
 
 def test_a_spot_check_needs_machine_labels(project):

@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 
 import numpy as np
@@ -9,11 +10,12 @@ from rubricator.core.analysis.trends import beyond_chance
 from rubricator.core.dates import DAY_FIRST, AmbiguousDates
 from rubricator.core.errors import RubricatorError
 from rubricator.core.insight import grouping, unfinished
-from rubricator.core.insight.best_guesses import best_guesses
+from rubricator.core.insight.best_guesses import best_guesses, expected_precision
 from rubricator.core.insight.grouping import Breakdown
 from rubricator.core.insight.report import write_report
 from rubricator.core.insight.result_tables import records
 from rubricator.core.insight.results import Whose, count_results
+from rubricator.core.spot_check import start_spot_check
 
 
 def cells(project, breakdown=None):
@@ -130,3 +132,17 @@ def test_an_empty_project_has_empty_results(new_project):
     for project in (new_project(labels={}), new_project()):
         assert all(not each["estimate"] for each in records(count_results(project)))
         assert not count_results(project, Breakdown(by_import=True)).changes()
+
+
+def test_a_spot_check_corrects_a_label_that_the_model_is_sure_of_and_wrong_about(new_project, trainer):
+    project = new_project(single_label=True)
+    truth = score_all(project, trainer, [{"text": f"t{n}"} for n in range(1000)], 0.999, 1)
+    (praise,), (refund,) = ids_of(project, "Praise"), ids_of(project, "Billing/Refund")
+    truth = {each: refund if label == praise else label for each, label in truth.items()}
+    best_guesses(project, trainer).apply(project)
+    check = start_spot_check(project, 100, random.Random(0))
+    project.bulk.answer_spot_check({each: frozenset([truth[each]]) for each in check.drawn}, drawn_at_random=True)
+    found = cells(project)
+    for path, count in (("Praise", 0), ("Billing/Refund", 400), ("Shipping/Delay", 200)):
+        assert found[None, path]["low"] <= count <= found[None, path]["high"] < count + 200
+    assert expected_precision(unfinished.sample_unfinished(project), [1])[0].value < 0.9
