@@ -1,5 +1,6 @@
 """How many documents each label has: by people's answers, by machine labels, and as an estimate of the truth."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -119,19 +120,24 @@ def count_results(
     """Without `score`, the estimates use only the scores that are stored."""
     breakdown, tree = resolved(project, breakdown or Breakdown(), progress), project.tree()
     progress(Step("Counting"))
-    ids, (unfinished, partial) = project.arrays.ids(*State), open_ids(project)
-    groups = divide(project, ids, breakdown)
+    unfinished, partial = still_open = open_ids(project)
+    ids = np.append(unfinished, project.arrays.ids(State.REVIEWED))
+    with ThreadPoolExecutor(1) as other_core:  # both halves mostly wait for SQLite
+        dividing = other_core.submit(divide, project, ids, breakdown)
+        by_people, by_machine = _carried(project, ids, unfinished, tree)
+        sample = sample_unfinished(project, None, progress, still_open)
+    groups = dividing.result()
     if len(groups.names) * len(tree) > MOST_COUNTS:
         raise RubricatorError(
             f"{len(groups.names):,} groups of {len(tree):,} labels are over the limit of {MOST_COUNTS:,} counts. "
             "Choose a longer period, or a column with fewer values."
         )
+    if score and not (sample and sample.is_complete):
+        sample = sample_unfinished(project, score, progress, still_open)
     progress(Step("Counting"))
-    by_people, by_machine = _carried(project, ids, unfinished, tree)
     people, machine = (_count(each, groups, tree) for each in (by_people, by_machine))
     sizes, left = (_sizes(groups, each[each < len(groups.of)]) for each in (ids, np.append(unfinished, partial)))
-    sample = sample_unfinished(project, score, progress)
-    sample = sample if sample and sample.tree is tree and sample.ids[-1] < len(groups.of) else None  # after an edit
+    sample = sample if sample and list(sample.tree) == list(tree) else None  # the labels were edited meanwhile
     gain, sampling, from_model = _from_scores(sample, groups, left, people.sum(0)) if sample else (0 * people,) * 3
     most = np.minimum(people + left[:, None], sizes[:, None])
     estimate = (people + machine + gain).clip(people, most)
@@ -193,7 +199,7 @@ def _from_scores(
 def _given_and_scored(sample: UnfinishedSample) -> tuple[Counts, Counts]:
     """For each random answer and label. A label that the answer left unknown is zero in both."""
     tree, ids = sample.tree, [label.id for label in sample.tree]
-    given = [np.isin(ids, list(tree.with_ancestors(case.given))) for case in sample.cases]
+    given = [list(map(tree.with_ancestors(case.given).__contains__, ids)) for case in sample.cases]
     scores = [
         [0 if each in case.unknown else case.suggestion.scores.get(each, 0) for each in ids] for case in sample.cases
     ]

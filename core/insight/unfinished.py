@@ -112,10 +112,13 @@ def open_ids(project: Project) -> tuple[Ids, Ids]:
 
 
 def sample_unfinished(
-    project: Project, score: Score | None = None, progress: Progress = silent
+    project: Project, score: Score | None = None, progress: Progress = silent, still_open: tuple[Ids, Ids] | None = None
 ) -> UnfinishedSample | None:
-    """None if there is no model, no document is left, or too few are scored. Without `score`, it scores none."""
-    model, tree, (unfinished, partial) = project.models.active(), project.tree(), open_ids(project)
+    """None if there is no model, no document is left, or too few are scored. Without `score`, it scores none.
+
+    `still_open` is the result of `open_ids`, if the caller has that.
+    """
+    model, tree, (unfinished, partial) = project.models.active(), project.tree(), still_open or open_ids(project)
     population = np.concatenate([unfinished, partial])
     if not (model and tree and len(population)):
         return None

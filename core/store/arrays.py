@@ -34,7 +34,8 @@ class ArrayQueries:
     def ids(self, *states: State) -> Ids:
         """In ascending order."""
         with self._database.read() as connection:
-            return np.sort(id_array(connection, select(documents.c.id).where(PRESENT, documents.c.state.in_(states))))
+            ids = id_array(connection, select(documents.c.id).where(PRESENT, documents.c.state.in_(states)))
+        return np.sort(ids, kind="stable")  # which is quick for a few runs that are in order
 
     def answers(self) -> Pairs:
         """The labels that people gave. Only documents that several people answered are looked up one by one."""
