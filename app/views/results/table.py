@@ -112,7 +112,9 @@ class ResultsTable(QTableView):
     def _fit_columns(self, table: ResultTable, widest: int) -> None:
         width_of = self.fontMetrics().horizontalAdvance
         for column, heading in enumerate(table.headings):
-            measured = [*range(min(len(table.rows), _MEASURED_ROWS)), *range(len(table.rows))[-1:]]
+            values = [row[column] or 0 for row in table.rows]
+            is_text = any(isinstance(each, str) for each in values[:_MEASURED_ROWS])
+            measured = range(len(values))[:_MEASURED_ROWS] if is_text or not values else [values.index(max(values))]
             cells = (table.text(row, column) + "0" for row in measured)
             self.setColumnWidth(column, min(max(map(width_of, [heading, *cells])) + 18, widest))
 
