@@ -33,6 +33,7 @@ class FinishLine:
     errors: Floats  # the share of all errors that each sampled document is expected to hold, the most first
     has_plateaued: bool = False
     has_machine_labels: bool = False
+    by_scores: int = 0  # documents that no spot check stands for
     is_complete: bool = True  # scoring more documents would not sharpen it
 
     def summary(self) -> dict[str, float | str]:
@@ -99,6 +100,7 @@ def finish_line_from(project: Project, sample: UnfinishedSample | None) -> Finis
         shares,
         has_plateaued,
         bool(counts.machine_labelled),
+        round(weight * unchecked.sum()),
         sample.is_complete,
     )
 

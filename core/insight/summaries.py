@@ -43,7 +43,9 @@ def describe_finish_line(line: FinishLine | None, *, single_label: bool, is_labe
     else:
         outcome = f"it would be {figure} right" if single_label else f"its micro-F1 would be {figure}"
         said = f"If the model finished the project now, {outcome}."
-    basis = "the spot check" if line.basis == "spot-check" else "the model's scores"
+    basis = "the model's scores"
+    if line.basis == "spot-check":
+        basis = "the spot check" + f", or by {basis} for {line.by_scores:,} documents outside it" * bool(line.by_scores)
     return f"{said} That takes people's answers as right, and judges the rest by {basis}."
 
 
