@@ -9,7 +9,14 @@ import numpy as np
 from rubricator.core.analysis.intervals import Estimate, Z, ratio
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import Floats
-from rubricator.core.insight.unfinished import FEWEST_ANSWERS, Score, UnfinishedSample, open_ids, sample_unfinished
+from rubricator.core.insight.unfinished import (
+    FEWEST_ANSWERS,
+    FEWEST_RANDOM,
+    Score,
+    UnfinishedSample,
+    open_ids,
+    sample_unfinished,
+)
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.queues import RANDOM_EVERY
@@ -33,6 +40,7 @@ class FinishLine:
     errors: Floats  # the share of all errors that each sampled document is expected to hold, the most first
     has_plateaued: bool = False
     has_machine_labels: bool = False
+    is_rough: bool = False  # hardly any random answers correct the scores
     by_scores: int = 0  # documents that no spot check stands for
     is_complete: bool = True  # scoring more documents would not sharpen it
 
@@ -99,9 +107,10 @@ def finish_line_from(project: Project, sample: UnfinishedSample | None) -> Finis
         unfinished,
         shares,
         has_plateaued,
-        bool(counts.machine_labelled),
-        round(weight * unchecked.sum()),
-        sample.is_complete,
+        has_machine_labels=bool(counts.machine_labelled),
+        is_rough=not check and sample.random_answers < FEWEST_RANDOM,
+        by_scores=round(weight * unchecked.sum()),
+        is_complete=sample.is_complete,
     )
 
 

@@ -46,7 +46,8 @@ def describe_finish_line(line: FinishLine | None, *, single_label: bool, is_labe
     basis = "the model's scores"
     if line.basis == "spot-check":
         basis = "the spot check" + f", or by {basis} for {line.by_scores:,} documents outside it" * bool(line.by_scores)
-    return f"{said} That takes people's answers as right, and judges the rest by {basis}."
+    rough = " The figure is rough, because hardly any answers were drawn at random." * line.is_rough
+    return f"{said} That takes people's answers as right, and judges the rest by {basis}.{rough}"
 
 
 def describe_goal(line: FinishLine, goal: float) -> str:

@@ -25,11 +25,13 @@ from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.cases import cases_of, held_out_cases
 
 FEWEST_ANSWERS = 50  # for any estimate
+FEWEST_RANDOM = 8  # among them, for more than a rough one
 _FEWEST_SAMPLED, _MOST_SAMPLED, _MOST_SCORES = 300, 10_000, 2_000_000
 _SCORING_SECONDS = 15
 _LATEST_ANSWERS = 5000
 # Deviations in log-odds: how far a calibrated model is usually off, and how far one retrain moves that.
 _USUAL_SHIFT, _RETRAINING_NOISE = 0.25, 0.12
+_UNCHECKED_SHIFT = 0.5  # and how much further, if no answer was drawn at random; batches bring the easy documents
 
 Marks = NDArray[np.bool_]  # [documents, labels]
 Score = Callable[[Sequence[int], float], object]  # stores the model's scores for those documents, for that many seconds
@@ -210,11 +212,12 @@ def _corrections(
         for each in leaves - case.suggested - case.unknown
     ]
     prior = _USUAL_SHIFT + (1 + model.examples) ** -0.5
+    unchecked = _UNCHECKED_SHIFT * max(0, 1 - len(suggested) / FEWEST_RANDOM)
 
     def fit(judged: list[tuple[float, bool]]) -> Shift:
         scores, happened = np.array(judged).reshape(-1, 2).T
         found = fit_shift(scores, happened, prior)
-        return Shift(found.mean, math.hypot(found.deviation, _RETRAINING_NOISE))
+        return Shift(found.mean, math.hypot(found.deviation, _RETRAINING_NOISE, unchecked))
 
     return fit([each for judged in suggested.values() for each in judged]), fit(others), len(suggested)
 

@@ -41,11 +41,13 @@ class FinishLineLabel(ElidedLabel):
             set_look(self, "muted")
             return
         figure = f"{with_interval(line.right)} right" if session.single_label else f"F1 {with_interval(line.right)}"
-        if not goal:
+        if line.is_rough:
+            progress = "needs random answers"
+        elif not goal:
             progress = "set a goal"
         elif not (left := line.answers_left(goal)):
             progress = "goal reached"
         else:
             progress = "answers no longer help" if line.has_plateaued else f"about {left:,} answers to go"
         self.setText(f"{figure}{'' if finish.is_labelled else ' if finished now'} · {progress}")
-        set_look(self, "good" if goal and line.right.value >= goal else "")
+        set_look(self, "good" if goal and line.right.value >= goal and not line.is_rough else "")

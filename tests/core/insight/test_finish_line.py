@@ -32,6 +32,7 @@ def test_answers_count_as_right_and_the_rest_by_their_scores(single, trainer):
     answer(single, truth, range(50, 101), at_random=False)
     line = finish_line(single)
     assert line.right.value == pytest.approx(0.1 + 0.9 * 0.8, abs=1e-3) and line.basis == "scores"
+    assert line.is_rough and line.right.low < 0.7  # none of the answers was drawn at random
     assert line.answers_left(0.8) == 0 < line.answers_left(0.85) < line.answers_left(0.95) <= 900
 
 
@@ -49,6 +50,7 @@ def test_random_answers_correct_a_model_that_is_too_sure(single, trainer):
     truth = score_all(single, trainer, ROWS, confidence=0.95, accuracy=0.6)
     answer(single, truth, range(1, 151), at_random=True)
     right = finish_line(single).right
+    assert not finish_line(single).is_rough
     assert right.low < 0.15 + 0.85 * 0.6 < right.high < 0.78
     (expected,) = expected_precision(sample_unfinished(single), [1])
     assert expected.low < 0.6 < expected.high < 0.75
