@@ -30,7 +30,7 @@ _FEWEST_SAMPLED, _MOST_SAMPLED, _MOST_SCORES = 300, 10_000, 2_000_000
 _SCORING_SECONDS = 15
 _LATEST_ANSWERS = 5000
 # Deviations in log-odds: how far a calibrated model is usually off, and how far one retrain moves that.
-_USUAL_SHIFT, _RETRAINING_NOISE = 0.25, 0.12
+_USUAL_SHIFT, _RETRAINING_NOISE = 0.25, 0.2
 _UNCHECKED_SHIFT = 0.5  # and how much further, if no answer was drawn at random; batches bring the easy documents
 
 Marks = NDArray[np.bool_]  # [documents, labels]
