@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rubricator.core.analysis.label_noise import mistake_chances, slip_odds_of_many, slip_odds_of_one
+from rubricator.core.analysis.label_noise import mistake_chances
 from rubricator.core.analysis.quality import Case
 from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.documents import Origin, State
@@ -54,8 +54,7 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
         Case(each, tree.most_specific(reviews[each].yes), reviews[each].unknown_labels(tree), suggestions[each])
         for each in ids[kept].tolist()
     ]
-    leaves = frozenset(label.id for label in tree if tree.is_leaf(label.id))
-    uncertainties = mistake_chances([_slip_odds(case, tree, leaves, single_label) for case in cases]).tolist()
+    uncertainties = _mistake_chances(cases, tree, single_label)
     found = {
         case.document_id: Suspect(
             case.document_id,
@@ -81,16 +80,23 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
     return sorted(open_ones, key=lambda each: (-each.score, each.document_id))
 
 
-def _slip_odds(case: Case, tree: LabelTree, leaves: frozenset[int], single_label: bool) -> float:
-    scores = case.suggestion.scores
-    if not single_label:
-        implied = {each for given in case.given for each in tree.branch(given)}
-        decided = (leaves - case.unknown - implied | case.given) & scores.keys()
-        return slip_odds_of_many({each: scores[each] for each in decided}, case.given)
-    if case.given:
-        return slip_odds_of_one(scores.get(min(case.given), 1), len(leaves))
-    others = sum(scores.get(label.id, 0) for label in tree.children(None) if label.id not in case.unknown)
-    return slip_odds_of_one(1 - others, len(leaves) + 1)
+def _mistake_chances(cases: list[Case], tree: LabelTree, single_label: bool) -> list[float]:
+    """An answer that stops at a parent agrees with any leaf under it. A last column stands for no leaf at all."""
+    leaves = [label.id for label in tree if tree.is_leaf(label.id)]
+    scores = np.zeros((len(cases), len(leaves) + single_label))
+    given, decided = np.zeros(scores.shape, bool), np.ones(scores.shape, bool)
+    for row, case in enumerate(cases):
+        scores[row, : len(leaves)] = [case.suggestion.scores.get(each, 0) for each in leaves]
+        implied = frozenset().union(*map(tree.branch, case.given))
+        agreeing, left_open = (
+            (implied, case.unknown) if single_label else (case.given, case.unknown | implied - case.given)
+        )
+        given[row, : len(leaves)] = [each in agreeing for each in leaves]
+        decided[row, : len(leaves)] = [each not in left_open for each in leaves]
+    if single_label:
+        scores[:, -1] = 1 - scores.sum(1)
+        given[:, -1] = [not (case.given and case.given <= set(leaves)) for case in cases]
+    return list(mistake_chances(scores, given, decided, single_label=single_label).tolist())
 
 
 def _near_copies(vectors: Vectors, cases: list[Case], progress: Progress) -> list[tuple[int, int]]:

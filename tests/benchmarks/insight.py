@@ -46,7 +46,7 @@ def project_with(arguments, data_set, labelled, unlabelled=()):
 
 
 def planted_found(arguments, data_set, trainer, mistakes):
-    labelled, mistakes = shrunk(LABELS, arguments), shrunk(mistakes, arguments)
+    labelled, mistakes = min(shrunk(LABELS, arguments), len(data_set.pool)), shrunk(mistakes, arguments)
     examples, chance = data_set.draw(labelled, 0), random.Random(0)
     leaves, planted = (
         [label.id for label in data_set.tree if data_set.tree.is_leaf(label.id)],
@@ -54,7 +54,7 @@ def planted_found(arguments, data_set, trainer, mistakes):
     )
     for place in planted:
         examples[place] = replace(
-            examples[place], yes=[chance.choice([each for each in leaves if [each] != examples[place].yes])]
+            examples[place], yes=[chance.choice([each for each in leaves if each not in examples[place].yes])]
         )
     with project_with(arguments, data_set, examples) as project:
         found = [each.document_id - 1 in planted for each in find_suspects(project, trainer)]

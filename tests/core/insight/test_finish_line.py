@@ -7,7 +7,7 @@ from corpus import add, ids_of
 from scored import answer, score_all
 
 from rubricator.core.analysis.intervals import Estimate, ratio, share
-from rubricator.core.analysis.label_noise import mistake_chances, slip_odds_of_one
+from rubricator.core.analysis.label_noise import mistake_chances
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter, Order
 from rubricator.core.insight.best_guesses import best_guesses, expected_precision
@@ -164,14 +164,14 @@ def test_a_doubted_answer_is_a_mistake_only_where_mistakes_are_common_enough():
     scores = chance.dirichlet(np.full(20, 0.08), 600)
     given = np.array([chance.choice(20, p=row) for row in scores])
 
-    def listed(labels):
-        return (
-            mistake_chances([slip_odds_of_one(row[each], 20) for row, each in zip(scores, labels, strict=True)]) > 0.5
-        )
+    def listed(labels, flattening=1.0):
+        flat = scores**flattening / (scores**flattening).sum(1, keepdims=True)
+        return mistake_chances(flat, np.eye(20, dtype=bool)[labels], np.ones(flat.shape, bool), single_label=True) > 0.5
 
     assert (scores.argmax(1) != given).mean() > 0.3 and listed(given).sum() <= 3
     given[:60] = (given[:60] + chance.integers(1, 20, 60)) % 20
     assert listed(given)[:60].sum() > 2 * listed(given)[60:].sum() and listed(given)[:60].sum() >= 30
+    assert listed(given, flattening=0.6)[:60].sum() >= 30
 
 
 def test_the_queue_reaches_hard_documents_outside_its_sample_and_random_takes_none_by_score(single, trainer):
