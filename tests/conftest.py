@@ -1,5 +1,8 @@
+import gc
 import os
+import shutil
 import threading
+from functools import partial
 
 import pytest
 from corpus import LABELS
@@ -10,6 +13,7 @@ from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
 from rubricator.core.log import FOLDER_VARIABLE, log_path, start_logging
 from rubricator.core.project import Project
+from rubricator.core.store import migrations
 from rubricator.core.trainer_process import TrainerProcess
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -39,6 +43,19 @@ OUR_THREADS = (
 )
 
 pytest_plugins = ["windows", "colleagues", "commands"]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would look through all of torch and Qt
+
+
+@pytest.fixture(scope="session", autouse=True)
+def migrated_once(tmp_path_factory):
+    """Each new project starts from a copy of one database that the real migrations made."""
+    migrations.create_database(empty := tmp_path_factory.mktemp("empty") / "project.db")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(migrations, "create_database", partial(shutil.copyfile, empty))
+        yield
 
 
 @pytest.fixture(autouse=True)

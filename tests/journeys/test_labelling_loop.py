@@ -60,6 +60,7 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
 
     person.press(Qt.Key.Key_E, CONTROL)
     export = person.dialog(ExportDialog)
+    export.columns.setCurrentIndex(1)
     export.format.setCurrentText("JSON Lines")
     person.click(export.go)
     person.choose_path(tmp_path / "out.jsonl")
