@@ -144,6 +144,7 @@ def main():
     add_shrink_flag(flags)
     arguments = flags.parse_args()
     cache = open_cache(arguments)
+    arguments.work.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ["XDG_CONFIG_HOME"] = str(arguments.work.resolve())  # keeps these projects out of the recent list
     apply_theme(QApplication([]))
