@@ -2,7 +2,6 @@ import gc
 import os
 import shutil
 import threading
-from functools import partial
 
 import pytest
 from corpus import LABELS
@@ -54,7 +53,7 @@ def migrated_once(tmp_path_factory):
     """Each new project starts from a copy of one database that the real migrations made."""
     migrations.create_database(empty := tmp_path_factory.mktemp("empty") / "project.db")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(migrations, "create_database", partial(shutil.copyfile, empty))
+        patch.setattr(migrations, "create_database", lambda path: shutil.copyfile(empty, path))
         yield
 
 
