@@ -9,6 +9,7 @@ from windows import Person
 
 from rubricator.app.dialogs.backups import BackupsDialog
 from rubricator.app.dialogs.cache import CacheDialog
+from rubricator.app.threads.worker import Worker
 from rubricator.core.errors import Cancelled
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.state_cache import cache_size
@@ -131,6 +132,9 @@ def test_a_cancelled_restore_opens_the_project_again(person, by_hand, monkeypatc
 def test_the_window_stays_open_to_say_that_the_last_answer_was_not_saved(person, by_hand, tmp_path):
     person.start(by_hand.folder)
     person.wait(lambda: person.session.review.can_confirm)
+    person.press(Qt.Key.Key_Shift)  # which brings the window to the front
+    # A read that is still under way would report the move before the answer does.
+    person.wait(lambda: not any(each.unfinished for each in person.session.findChildren(Worker)))
     by_hand.folder.rename(tmp_path / "renamed")
     person.press(Qt.Key.Key_Return)
     assert not person.window.close()
