@@ -126,7 +126,7 @@ def _serve_spot_check(project: Project, count: int, chance: random.Random | None
             "A spot check shows machine labels, and the project is in blind mode. Turn that off first."
         )
     check = current_spot_check(project)
-    if not check or check.is_void or not check.waiting:
+    if not (check and check.is_under_way):
         check = start_spot_check(project, count, chance)
     by_id = {each.id: each for each in project.documents.many(check.waiting[:count])}
     return [Served(by_id[each], tuple(sorted(check.drawn[each]))) for each in check.waiting[:count]]

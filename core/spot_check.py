@@ -35,6 +35,10 @@ class SpotCheck:
     earlier: "SpotCheck | None" = None  # the last finished one, whose figure stands until this one has its own
 
     @property
+    def is_under_way(self) -> bool:
+        return bool(self.waiting) and not self.is_void
+
+    @property
     def others(self) -> int:
         """The machine-labelled documents that were not drawn."""
         return self.population - len(self.drawn)

@@ -52,16 +52,16 @@ def label_best_guesses(
 
 
 def draw_spot_check(session: Session, size: int) -> None:
-    session.writes.submit(lambda _: start_spot_check(session.project, size), lambda _: _review_spot_check(session))
+    session.writes.submit(lambda _: start_spot_check(session.project, size), lambda _: review_spot_check(session))
 
 
-def _review_spot_check(session: Session) -> None:
+def review_spot_check(session: Session) -> None:
     session.review_in_batches(BatchSource(is_spot_check=True))
 
 
 def _spot_check(session: Session) -> None:
-    if (check := session.finish.check) and check.waiting and not check.is_void:
-        _review_spot_check(session)
+    if (check := session.finish.check) and check.is_under_way:
+        review_spot_check(session)
     else:
         session.navigation.show_insight("finish")
 

@@ -10,10 +10,9 @@ from rubricator.app.wording.phrases import count_of, guesses_summary, model_name
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.insight.best_guesses import best_guesses, expected_precision
-from rubricator.core.insight.finish_line import GOAL, FinishLine, finish_line, finish_line_from, has_evidence
+from rubricator.core.insight.finish_line import GOAL, FinishLine, finish_line, finish_line_from, sample_for_estimate
 from rubricator.core.insight.finishing import apply_plan, precision_curve
 from rubricator.core.insight.summaries import describe_finish_line, describe_goal, describe_spot_check, with_interval
-from rubricator.core.insight.unfinished import sample_unfinished
 from rubricator.core.project import Project
 from rubricator.core.serving import ServedKind, record_answers, serve
 from rubricator.core.spot_check import USUAL_SIZE, current_spot_check
@@ -32,8 +31,8 @@ def status(folder: Path, written: str | None, as_json: bool) -> None:
         goal = _share(written, "goal") if written else project.setting(GOAL)
         line = finish_line(project, scoring_if_possible(project, progress), progress)
         counts, model, check = status_of(project, line, goal), project.models.active(), current_spot_check(project)
+        is_labelled = project.documents.counts().is_all_labelled
     single_label, machine = counts["single_label"], counts["machine_labelled"]
-    is_labelled = counts["reviewed"] + machine >= counts["documents"]
     lines = [
         f"{count_of(counts['documents'], 'document')}: {counts['reviewed']:,} reviewed, {counts['skipped']:,} skipped"
         + (f", {machine:,} labelled by the model" if machine else ""),
@@ -127,11 +126,7 @@ def _label_best_guesses(folder: Path, share: float, keep: bool, dry_run: bool, a
         guesses = best_guesses(project, trainer, progress, share=share, only_unlabelled=keep, retrains=not dry_run)
         if not dry_run:
             guesses.apply(project, progress)
-        sample = (
-            sample_unfinished(project, scoring_if_possible(project, progress), progress)
-            if has_evidence(project)
-            else None
-        )
+        sample = sample_for_estimate(project, scoring_if_possible(project, progress), progress)
         expected = next(iter(expected_precision(sample, [share])), None) if sample and not keep else None
         line, check, single_label = finish_line_from(project, sample), current_spot_check(project), project.single_label
     summary = {

@@ -12,9 +12,9 @@ from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.change_set import ChangeSet
 from rubricator.core.errors import is_expected
 from rubricator.core.insight.best_guesses import expected_precision
-from rubricator.core.insight.finish_line import GOAL, FinishLine, finish_line_from, has_evidence
+from rubricator.core.insight.finish_line import GOAL, FinishLine, finish_line_from, sample_for_estimate
 from rubricator.core.insight.summaries import describe_goal
-from rubricator.core.insight.unfinished import FEWEST_ANSWERS, sample_unfinished
+from rubricator.core.insight.unfinished import FEWEST_ANSWERS
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
 from rubricator.core.queues import POOL
@@ -57,8 +57,7 @@ class FinishController(QObject):
 
     @property
     def is_labelled(self) -> bool:
-        counts = self._writes.state.counts
-        return counts.reviewed + counts.machine_labelled >= counts.documents
+        return self._writes.state.counts.is_all_labelled
 
     def set_goal(self, goal: float | None) -> None:
         self.goal = goal
@@ -113,7 +112,7 @@ class FinishController(QObject):
 
     def _estimate(self, progress: Progress) -> tuple[FinishLine | None, list[Estimate]]:
         project, score = self._project, self._scoring.scoring_aside(progress)
-        sample = sample_unfinished(project, score, progress) if has_evidence(project) else None
+        sample = sample_for_estimate(project, score, progress)
         return finish_line_from(project, sample), expected_precision(sample, SHARES) if sample else []
 
     def _done(self, found: tuple[FinishLine | None, list[Estimate]]) -> None:

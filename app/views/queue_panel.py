@@ -144,7 +144,7 @@ class QueuePanel(QWidget):
             return "No more disagreements in this queue. Choose another above."
         if counts.skipped and queue.spec.kind != Kind.SKIPPED:
             return f"This queue is done. Choose “{QUEUE_NAMES[Kind.SKIPPED]}” above for the {counts.skipped:,} left."
-        if counts.reviewed + counts.machine_labelled < counts.documents:
+        if not counts.is_all_labelled:
             return "This queue is done. Choose another above."
         if self._session.share_of:
             return "Every document is done. Hand back your answers from the Team menu."

@@ -77,4 +77,9 @@ def spreadsheet_rows(records: Iterable[Record], layout: ExportLayout) -> Iterato
             "confidence": "; ".join(f"{score:.4f}" for score in record.suggested.values()),
         }
         values = (*map(cells.get, own), *map(record.meta.get, layout.meta_columns))
-        yield [json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value for value in values]
+        yield flat_cells(values)
+
+
+def flat_cells(values: Iterable[Any]) -> list[Any]:
+    """Lists and objects become JSON text."""
+    return [json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value for value in values]

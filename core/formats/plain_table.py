@@ -1,7 +1,6 @@
 """Writing any rows under their headings, in the format that a file's name asks for."""
 
 import gzip
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import IO, Any, cast
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
 from rubricator.core.formats import WRITERS, csv_format, excel_format, jsonl_format, parquet_format, writer_for
+from rubricator.core.formats.native import flat_cells
 from rubricator.core.formats.text_file import write_text
 
 TABLE_FORMATS = ("csv", "excel", "jsonl", "json", "tsv", "parquet")
@@ -41,9 +41,11 @@ def save_table(
             out = cast(IO[bytes], files.enter_context(gzip.GzipFile("", "wb", fileobj=out)))
         match name:
             case "csv" | "tsv":
-                csv_format.write_rows(out, _flat(rows), "\t" if name == "tsv" else delimiter)
+                csv_format.write_rows(out, map(flat_cells, rows), "\t" if name == "tsv" else delimiter)
             case "excel":
-                excel_format.write_rows(out, _flat(rows), title=title, widths=widths, number_formats=number_formats)
+                excel_format.write_rows(
+                    out, map(flat_cells, rows), title=title, widths=widths, number_formats=number_formats
+                )
             case "parquet":
                 parquet_format.write_rows(out, rows)
             case "jsonl":
@@ -53,11 +55,6 @@ def save_table(
                     ("," if place else "") + jsonl_format.json_line(row) for place, row in enumerate(_objects(rows))
                 )
                 write_text(out, (f"{line}\n" for part in (["["], lines, ["]"]) for line in part))
-
-
-def _flat(rows: Iterable[Sequence[Any]]) -> Iterator[list[Any]]:
-    for row in rows:
-        yield [json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value for value in row]
 
 
 def _objects(rows: Iterable[Sequence[Any]]) -> Iterator[dict[str, Any]]:

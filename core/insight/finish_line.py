@@ -64,7 +64,12 @@ class FinishLine:
 
 def finish_line(project: Project, score: Score | None = None, progress: Progress = silent) -> FinishLine | None:
     """None while there are too few answers to tell, and no spot check."""
-    return finish_line_from(project, sample_unfinished(project, score, progress) if has_evidence(project) else None)
+    return finish_line_from(project, sample_for_estimate(project, score, progress))
+
+
+def sample_for_estimate(project: Project, score: Score | None, progress: Progress) -> UnfinishedSample | None:
+    """Nothing is scored while it is too early for an estimate."""
+    return sample_unfinished(project, score, progress) if has_evidence(project) else None
 
 
 def has_evidence(project: Project) -> bool:

@@ -55,11 +55,10 @@ def write_report(
     score = score or scoring_here(project, progress)
     assessment = assess(project, model, predictor, progress) if model else None
     results, line = count_results(project, None, score, progress), finish_line(project, None, progress)
-    is_labelled = counts.reviewed + counts.machine_labelled >= counts.documents
     parts = [
         f"<p>{counts.documents:,} documents: {counts.reviewed:,} reviewed, {counts.skipped:,} skipped, "
         f"{counts.machine_labelled:,} labelled by the model. {date.today()}.</p>",
-        _paragraph(describe_finish_line(line, single_label=single_label, is_labelled=is_labelled)),
+        _paragraph(describe_finish_line(line, single_label=single_label, is_labelled=counts.is_all_labelled)),
         _paragraph(describe_spot_check(current_spot_check(project), single_label=single_label)),
         "<h2>Labels</h2>",
         _paragraph(f"{describe_counts(results)} The count of a parent label includes its sub-labels."),

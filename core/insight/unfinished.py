@@ -47,9 +47,8 @@ class UnfinishedSample:
     population: Ids  # all that it stands for
     ids: Ids
     scores: Floats  # zero for a label that a person has decided
-    suggested: Marks
+    suggested: Marks  # none for a partly reviewed document, which the model will not label
     by_machine: Marks
-    is_partial: NDArray[np.bool_]  # partly reviewed, so that the model will not label it
     of_suggested: Shift
     of_others: Shift  # only in a multi-label project
     random_answers: int  # behind those two corrections
@@ -159,7 +158,6 @@ def sample_unfinished(
         scores,
         suggested,
         by_machine,
-        is_partial,
         *shifts,
         cases,
         is_complete=len(ids) == size,

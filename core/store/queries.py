@@ -43,6 +43,11 @@ class Counts:
     skipped: int = 0
     machine_labelled: int = 0
 
+    @property
+    def is_all_labelled(self) -> bool:
+        """By people or by the machine."""
+        return self.reviewed + self.machine_labelled >= self.documents
+
 
 class DocumentQueries:
     def __init__(self, database: Database) -> None:

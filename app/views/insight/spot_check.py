@@ -2,10 +2,9 @@
 
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from rubricator.app.actions.finishing import draw_spot_check
+from rubricator.app.actions.finishing import draw_spot_check, review_spot_check
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
-from rubricator.core.batches import BatchSource
 from rubricator.core.filters import Filter
 from rubricator.core.insight.summaries import describe_spot_check
 from rubricator.core.spot_check import SIZES, USUAL_SIZE, margin
@@ -30,7 +29,7 @@ class SpotCheckPanel(QFrame):
         )
         self.setLayout(column(self.outcome, row(self.go_on, self.see_wrong, self.sizes, self.start, STRETCH)))
         self.start.clicked.connect(lambda: draw_spot_check(session, self.sizes.currentData()))
-        self.go_on.clicked.connect(lambda: session.review_in_batches(BatchSource(is_spot_check=True)))
+        self.go_on.clicked.connect(lambda: review_spot_check(session))
         self.see_wrong.clicked.connect(self._browse_wrong)
         for changed in (self._finish.changed, session.changed):
             changed.connect(self._refresh)
@@ -47,7 +46,7 @@ class SpotCheckPanel(QFrame):
             "Check more" if check and check.figure else "Start a new one" if check else "Start a spot check"
         )
         self.start.setEnabled(bool(labelled))
-        self.go_on.setVisible(bool(check and check.waiting and not check.is_void))
+        self.go_on.setVisible(bool(check and check.is_under_way))
         self.see_wrong.setVisible(bool(check and check.figure and check.wrong_ids))
 
     def _browse_wrong(self) -> None:
