@@ -55,7 +55,7 @@ def calibrate(logits: Tensor, targets: Targets) -> Calibration:
     if not len(targets):
         return prior
     fitted = _fit(prior, logits, targets)
-    return fitted if targets.single_label else _with_threshold(fitted, logits, targets)
+    return fitted if targets.single_label else with_threshold(fitted, logits, targets)
 
 
 def calibrated_loss(logits: Tensor, targets: Targets) -> float:
@@ -85,7 +85,7 @@ def _fit(prior: Calibration, logits: Tensor, targets: Targets) -> Calibration:
     return replace(found, slope=float(found.slope), shift=float(found.shift), rivalry=float(found.rivalry))
 
 
-def _with_threshold(calibration: Calibration, logits: Tensor, targets: Targets) -> Calibration:
+def with_threshold(calibration: Calibration, logits: Tensor, targets: Targets) -> Calibration:
     scores, yes, known = calibration.probabilities(logits).numpy(), targets.yes.numpy() > 0, targets.known.numpy()
 
     def best_f1(at_least_one: bool) -> float:

@@ -19,6 +19,7 @@ class RunState:
     step: int = 0
     held_out_errors: list[float] = field(default_factory=list)  # before training, and after each epoch
     best_weights: dict[str, Tensor] = field(default_factory=dict)
+    mean_weights: dict[str, Tensor] = field(default_factory=dict)  # a running average, in a run that keeps one
 
 
 class Checkpoint:
@@ -32,6 +33,7 @@ class Checkpoint:
             return
         tensors = {f"model/{name}": value for name, value in model.state_dict().items()}
         tensors |= {f"best/{name}": value for name, value in state.best_weights.items()}
+        tensors |= {f"mean/{name}": value for name, value in state.mean_weights.items()}
         for number, moments in optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser/{number}/{name}": value for name, value in moments.items()}
         notes = {"run": json.dumps([state.step, state.held_out_errors])}
@@ -49,7 +51,7 @@ class Checkpoint:
 
     def restore(self, model: nn.Module, optimiser: torch.optim.Optimizer) -> RunState:
         """A fresh state if there is nothing to resume."""
-        parts: dict[str, dict[str, Tensor]] = {"model": {}, "best": {}, "optimiser": {}}
+        parts: dict[str, dict[str, Tensor]] = {"model": {}, "best": {}, "mean": {}, "optimiser": {}}
         try:
             with safe_open(self._path, "pt") as file:
                 step, errors = json.loads(file.metadata()["run"])
@@ -64,7 +66,7 @@ class Checkpoint:
             number, _, name = key.partition("/")
             moments.setdefault(int(number), {})[name] = value
         optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
-        return RunState(step, errors, parts["best"])
+        return RunState(step, errors, parts["best"], parts["mean"])
 
     def discard(self) -> None:
         if not distributed.rank():

@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -17,6 +18,8 @@ from rubricator.trainer.stepping import Stepper
 _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1000
 _CHECKPOINT_SECONDS = 60
+_STEPS_AN_AVERAGE = 8
+_AVERAGED_SHARE = 0.2  # roughly, of the steps so far
 _REPORT_SECONDS = 0.25  # reading a loss makes the CPU wait for the GPU
 
 
@@ -27,6 +30,7 @@ class Schedule:
     patience: int  # epochs without a better held-out error
     seed: int
     decay: bool = False  # warm up over a tenth of the run, and then fall to zero
+    averages: bool = False  # judge and keep a running average of the weights, which is steadier than the last step's
 
 
 def hold_out(examples: int) -> tuple[Tensor, Tensor]:
@@ -66,8 +70,9 @@ class Run:
             while True:
                 epoch, place = divmod(state.step, steps_an_epoch)
                 if len(state.held_out_errors) <= epoch:
-                    logits = held_out_logits(self._stepper, held_out, schedule.batch_size, self._progress)
-                    self._judge(state, distributed.all_reduce_mean(error_of(logits)))
+                    with self._averaged(state):
+                        logits = held_out_logits(self._stepper, held_out, schedule.batch_size, self._progress)
+                        self._judge(state, distributed.all_reduce_mean(error_of(logits)))
                 errors = state.held_out_errors
                 if epoch == schedule.epochs or errors[::-1].index(min(errors)) >= schedule.patience:
                     break
@@ -79,6 +84,26 @@ class Run:
             raise
         model.load_state_dict(state.best_weights)
         self._checkpoint.discard()
+
+    def _trained_weights(self) -> dict[str, Tensor]:
+        return {name: value.detach() for name, value in self._stepper.model.named_parameters() if value.requires_grad}
+
+    def _add_to_average(self, state: RunState) -> None:
+        share = min(1.0, _STEPS_AN_AVERAGE / (_AVERAGED_SHARE * state.step))
+        state.mean_weights = {
+            name: state.mean_weights.get(name, value).to(value.device).lerp(value, share)
+            for name, value in self._trained_weights().items()
+        }
+
+    @contextmanager
+    def _averaged(self, state: RunState) -> Iterator[None]:
+        model = self._stepper.model
+        latest = {name: value.clone() for name, value in self._trained_weights().items() if name in state.mean_weights}
+        model.load_state_dict(state.mean_weights, strict=False)
+        try:
+            yield
+        finally:
+            model.load_state_dict(latest, strict=False)
 
     def _judge(self, state: RunState, error: float) -> None:
         state.held_out_errors.append(error if math.isfinite(error) else math.inf)
@@ -95,6 +120,8 @@ class Run:
         torch.manual_seed(self._schedule.seed + state.step + distributed.rank() * total)
         self._losses.append(self._stepper.step(batch))
         state.step += 1
+        if self._schedule.averages and not state.step % _STEPS_AN_AVERAGE:
+            self._add_to_average(state)
         if time.monotonic() - self._saved_at > _CHECKPOINT_SECONDS:
             self._save(state)
         if time.monotonic() - self._reported_at > _REPORT_SECONDS:

@@ -1,4 +1,4 @@
-"""One step of the optimiser: in mixed precision on a GPU, and in smaller pieces after running out of memory."""
+"""One step of the optimiser: in mixed precision where that is quicker, and in pieces after running out of memory."""
 
 import math
 
@@ -15,7 +15,7 @@ _LARGEST_GRADIENT = 5.0
 
 def precision_for(device: torch.device) -> torch.dtype:
     if device.type != "cuda":
-        return torch.float32
+        return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
     return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 

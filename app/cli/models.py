@@ -46,6 +46,9 @@ if TYPE_CHECKING:
 @click.option("--epochs", type=click.IntRange(1), metavar="N", help="At most, for deep and paper.")
 @click.option("--variant", type=click.Choice(sum(VARIANTS.values(), ())), help="One of the papers' ablations.")
 @click.option("--glove", type=PATH, metavar="FILE", help="Word vectors for the paper recipe, as text.")
+@click.option("--freeze-vectors", is_flag=True, help="Keep those word vectors as they are.")
+@click.option("--clean", is_flag=True, help="The paper recipe skips function words, marks and rare words.")
+@click.option("--dropout", type=float, metavar="SHARE", help="On the paper recipe's word vectors.")
 @click.option("--force", is_flag=True, help="Activate it even if it is clearly worse than the active one.")
 @click.option(
     "--save-job", "job", type=PATH, metavar="FOLDER", help="Write a job to train elsewhere, and train nothing."

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import regex
 
+from rubricator.core.analysis.function_words import is_function_word
+
 # Chinese and hiragana have no spaces, so there a phrase is a run of characters.
 _UNSPACED = r"[\p{Han}\p{Hiragana}]"
 _WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
@@ -16,19 +18,6 @@ _LETTERS = regex.compile(r"\p{L}\p{M}*\p{L}")
 _MOST_WORDS, _MOST_CHARACTERS, _LONGEST_WORD = 3, 4, 30
 _MORE_DOCUMENTS = 1.1  # than there are, so that a group of all the documents still has phrases
 _ABSORBED_FROM = 0.7  # of a phrase's occurrences, if they lie within one longer phrase
-# Other languages' function words are spread evenly over the groups, and so score low without a list.
-_FUNCTION_WORDS = frozenset(
-    """
-    a about after again all almost already also always am an and any anything are aren't as at be because been before
-    being between both but by can can't cannot could couldn't did didn't do does doesn't doing don't each even ever
-    every for from get got had has hasn't have haven't having he hello her here hi him his how i i'd i'll i'm i've if in
-    into is isn't it it's its just know like many may me might more most much must my need never no nor not now of on
-    one only or other our please really said same she should so some something still such tell than thanks that that's
-    the their them then there there's these they this those through to too us very want was wasn't we were what what's
-    when where which while who why will with won't would yet you your
-    的 了 是 在 和 与 の に は を が と で
-    """.split()  # noqa: SIM905
-)
 
 
 @dataclass(frozen=True)
@@ -101,7 +90,7 @@ def _stems(phrase: str) -> set[str]:
     if regex.match(_UNSPACED, phrase):
         return {phrase[start : start + 2] for start in range(len(phrase) - 1)}
     words = regex.split(r"[ -]", regex.sub(r"['’]s\b", "", phrase.casefold()))
-    return {word.removesuffix("s")[:4] for word in words if word not in _FUNCTION_WORDS}
+    return {word.removesuffix("s")[:4] for word in words if not is_function_word(word)}
 
 
 def _contains(longer: str, key: str) -> bool:
@@ -114,7 +103,7 @@ def _phrases(text: str) -> set[str]:
         unspaced = bool(run[1])
         words = list(run[0]) if unspaced else run[0].split()
         edges = [
-            word.casefold().replace("’", "'") not in _FUNCTION_WORDS
+            not is_function_word(word)
             and (
                 unspaced or (len(word) <= _LONGEST_WORD and (word.isalpha() or _LETTERS.search(word)) and len(word) > 1)
             )

@@ -36,7 +36,8 @@ class Splitter:
         probe = self.tokenizer.encode("a")
         own = np.flatnonzero(np.array(probe.special_tokens_mask) == 0)
         ids = np.array(probe.ids, np.int64)
-        self._opening, self._closing = ids[: own[0]], ids[own[-1] + 1 :]
+        first, end = (own[0], own[-1] + 1) if len(own) else (0, 0)  # a tokenizer that cleans texts drops the "a"
+        self._opening, self._closing = ids[:first], ids[end:]
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         """Tokenizing alone, which is cheap enough for corpus statistics."""

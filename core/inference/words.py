@@ -11,6 +11,10 @@ _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}_\u00ad\u200c]*"
 _WORD = regex.compile(rf"{_UNSPACED}\p{{M}}*|{_RUN}(?:['’]{_RUN})*", regex.V1)
 
 
+def is_unspaced(word: str) -> bool:
+    return regex.match(_UNSPACED, word) is not None
+
+
 def word_spans(text: str) -> NDArray[np.int32]:
     """[words, 2] code-point offsets."""
     return np.array([match.span() for match in _WORD.finditer(text)], dtype=np.int32).reshape(-1, 2)

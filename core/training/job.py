@@ -12,7 +12,7 @@ from rubricator.core.labels import Label
 from rubricator.core.training.options import TrainOptions
 
 MODEL_FOLDER = "model"  # where the trainer leaves its result, inside the job's folder
-_NEWER_FIELDS = ("seeds", "is_partial")
+_NEWER_FIELDS = ("seeds", "is_partial", "clean", "dropout", "freeze_vectors")
 _JOB_NAME = "job.json"
 
 
@@ -69,7 +69,10 @@ class Job:
     def _as_json(self) -> dict[str, Any]:
         """A job that uses no newer field keeps the digest that earlier releases gave it, and so their checkpoints."""
         fields = asdict(
-            self,
-            dict_factory=lambda pairs: {name: value for name, value in pairs if value or name not in _NEWER_FIELDS},
+            self, dict_factory=lambda pairs: {name: value for name, value in pairs if _is_used(name, value)}
         )
         return fields | {"labels": [label.for_models() for label in self.labels]}
+
+
+def _is_used(name: str, value: object) -> bool:
+    return name not in _NEWER_FIELDS or not (value is None or value is False or value == [])

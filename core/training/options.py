@@ -29,6 +29,9 @@ class TrainOptions:
     thorough: bool = False  # a quick run that holds out every example in turn
     force: bool = False  # the model is activated even if it is clearly worse
     most_examples: int | None = None
+    clean: bool = False  # the paper recipe skips function words, marks and rare words
+    dropout: float | None = None  # on the paper recipe's word vectors; None for the model's own
+    freeze_vectors: bool = False
 
     def head_for(self, single_label: bool) -> str:
         of_variant = next((head for head, variants in VARIANTS.items() if self.variant in variants), None)
@@ -45,14 +48,22 @@ class TrainOptions:
             raise RubricatorError(
                 f"There is no model {head} with the recipe {self.recipe} on the device {self.device}."
             )
-        if (self.variant or self.glove) and self.recipe != "paper":
+        about_words = self.glove or self.clean or self.freeze_vectors or self.dropout is not None
+        if (self.variant or about_words) and self.recipe != "paper":
             raise RubricatorError(
-                "Variants and word vectors belong to the paper recipe. Choose that recipe.", remedy=Remedy.CHOOSE_RECIPE
+                "Variants, word vectors, cleaning and dropout belong to the paper recipe. Choose that recipe.",
+                remedy=Remedy.CHOOSE_RECIPE,
             )
         if self.variant and self.variant not in VARIANTS[head]:
             raise RubricatorError(f"{HEADS[head]} has no variant {self.variant}; it has {', '.join(VARIANTS[head])}.")
-        if self.glove and self.transformer_layers:
-            raise RubricatorError(f"The variant {self.variant} has no word vectors. Leave out the GloVe file.")
+        if about_words and self.transformer_layers:
+            raise RubricatorError(
+                f"The variant {self.variant} has no word vectors. Leave out the GloVe file, cleaning and dropout."
+            )
+        if self.freeze_vectors and not self.glove:
+            raise RubricatorError("Only word vectors from a file can be frozen. Give a GloVe file too.")
+        if not 0 <= (self.dropout or 0) < 1:
+            raise RubricatorError(f"Dropout must be at least 0 and less than 1, and {self.dropout} is not.")
         if self.epochs and self.recipe == "quick":
             raise RubricatorError(
                 "The quick recipe has no epochs. Leave them out, or choose another recipe.", remedy=Remedy.CHOOSE_RECIPE

@@ -25,7 +25,7 @@ def measure(arguments, data_set, settings, seed, cache):
     with ExitStack() as patches:
         for name, value in settings.items():
             patches.enter_context(patch(f"rubricator.trainer.{name}", value))
-        predictor, _ = patches.enter_context(trained(job, cache))
+        predictor = patches.enter_context(trained(job, cache)).predictor
         suggestions = suggestions_for(predictor, cache.encode([each.text for each in data_set.test]))
     return quality(data_set, [each.labels for each in suggestions])["score"]
 

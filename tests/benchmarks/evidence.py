@@ -25,7 +25,7 @@ def measure(arguments, name, head, cache):
     texts = [each.text for each in chance.sample(data_set.test, DOCUMENTS)]
     job = data_set.job(data_set.draw(EXAMPLES, 0), TrainOptions(head), arguments.work, arguments.encoder)
     stop_words, wins = [], []
-    with trained(job, cache) as (predictor, _):
+    with trained(job, cache) as (predictor, *_):
         for text, prediction in zip(texts, predictor.predict_encoded(cache.encode(texts)), strict=True):
             label_id = prediction.suggestion.labels[0]
             words = prediction.evidence(label_id)

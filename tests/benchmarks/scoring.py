@@ -3,24 +3,34 @@
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from rubricator.core.analysis.metrics import Tally
+from rubricator.core.inference.held_out_scores import HeldOutScores
+from rubricator.core.inference.interpreter import Interpreter
+from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Predictor
 from rubricator.core.progress import silent
 from rubricator.trainer.jobs import run_job
 
 
+class TrainedModel(NamedTuple):
+    predictor: Predictor
+    seconds: float  # that it took to train
+    folder: Path
+
+
 @contextmanager
 def trained(job, cache):
-    """Yields the model's predictor and the seconds that it took to train."""
     with tempfile.TemporaryDirectory() as scratch:
         started = time.monotonic()
         run_job(job, Path(scratch) / "model", silent)
         seconds = time.monotonic() - started
-        yield Predictor(Path(scratch) / "model", lambda: cache.encoder), seconds
+        yield TrainedModel(Predictor(Path(scratch) / "model", lambda: cache.encoder), seconds, Path(scratch) / "model")
 
 
 def quality(data_set, suggested):
@@ -31,6 +41,13 @@ def quality(data_set, suggested):
     metrics = tally.metrics({label.id for label in data_set.tree if data_set.tree.is_leaf(label.id)})
     score = metrics["accuracy" if data_set.single_label else "micro_f1"]
     return {"score": round(100 * score, 2), "hamming": round(metrics["hamming_loss"], 4)}
+
+
+def held_out_quality(data_set, job, folder):
+    """The score on the training rows that the run itself held out."""
+    held_out, interpreter = HeldOutScores.load(folder), Interpreter(Manifest.load(folder))
+    as_test = replace(data_set, test=[job.examples[row] for row in held_out.rows])
+    return quality(as_test, [interpreter.suggestion(scores).labels for scores in held_out.scores])["score"]
 
 
 def calibration_error(data_set, suggestions):

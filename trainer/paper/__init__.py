@@ -1,6 +1,6 @@
 """The paper recipe: each model as published, trained from nothing."""
 
-from pathlib import Path
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -10,10 +10,11 @@ from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import TOKENIZER
 from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
 from rubricator.core.progress import Step
-from rubricator.trainer.calibration import CalibratedHead, Calibration
+from rubricator.trainer.calibration import CalibratedHead, Calibration, with_threshold
 from rubricator.trainer.epochs import Run, Schedule, held_out_logits, hold_out
 from rubricator.trainer.paper import glen, lguided
-from rubricator.trainer.paper.vocabulary import make_tokenizer, word_vectors
+from rubricator.trainer.paper.layers import WordVectors
+from rubricator.trainer.paper.vocabulary import make_vocabulary
 from rubricator.trainer.recipe import TrainContext, Trained
 from rubricator.trainer.statements import categories_of
 from rubricator.trainer.stepping import Stepper
@@ -36,7 +37,9 @@ def train_paper(context: TrainContext) -> Trained:
     for start in range(0, len(texts), _TEXTS_A_STEP):
         progress(Step("Reading documents", start, len(texts)))
         encoded += encoder.encode(texts[start : start + _TEXTS_A_STEP])
-    optimiser = torch.optim.Adam(model.to(device).parameters(), RATE, fused=True)
+    optimiser = torch.optim.Adam(
+        [each for each in model.to(device).parameters() if each.requires_grad], RATE, fused=True
+    )
     stepper = Stepper(model, optimiser, TokenStore(encoded, device), targets, device)
     as_published = Calibration(targets.single_label, at_least_one=targets.single_label, threshold=0.5)
 
@@ -48,10 +51,15 @@ def train_paper(context: TrainContext) -> Trained:
         return 1 - float(f1) + 1e-4 * float(answers.loss(logits)) / len(answers)
 
     patience = max(_PATIENCE, _STEPS_BEFORE_GIVING_UP * BATCH_SIZE // len(rows))
-    schedule = Schedule(context.epochs, BATCH_SIZE, patience, context.job.options.seed)
+    schedule = Schedule(context.epochs, BATCH_SIZE, patience, context.job.options.seed, averages=True)
     Run(stepper, schedule, context.checkpoint(), progress).train(rows, held_out, error_of)
     logits = held_out_logits(stepper, held_out, BATCH_SIZE, progress)
-    return Trained(CalibratedHead(model, as_published), encoder, held_out, logits)
+    rule = (
+        as_published
+        if targets.single_label
+        else with_threshold(replace(as_published, at_least_one=True), logits, targets[held_out])
+    )
+    return Trained(CalibratedHead(model, rule), encoder, held_out, logits)
 
 
 def build(context: TrainContext) -> tuple[nn.Module, Encoder]:
@@ -70,11 +78,12 @@ def build(context: TrainContext) -> tuple[nn.Module, Encoder]:
         Transformer(context.encoder_weights(), layers).save(folder)
         encoder = written_encoder()
         return lguided.PaperLguided(None, labels, options.variant, encoder.width // layers, layers), encoder
-    vocabulary = make_tokenizer(context.texts, folder / TOKENIZER)
-    width = glen.WIDTH if context.job.head == "glen" else lguided.WIDTH
-    vectors = word_vectors(vocabulary, width, Path(options.glove) if options.glove else None, context.progress)
-    if context.job.head == "lguided":
-        return lguided.PaperLguided(lguided.Contextual(vectors), labels, options.variant), written_encoder()
-    if vectors.shape[1] % 2:
-        raise RubricatorError(f"GLEN needs word vectors of an even width, and these have {vectors.shape[1]} numbers.")
-    return glen.PaperGlen(vectors, categories_of(context.tree, context.outputs), options.variant), written_encoder()
+    is_glen = context.job.head == "glen"
+    width, dropout = (glen.WIDTH, glen.DROPOUT) if is_glen else (lguided.WIDTH, lguided.DROPOUT)
+    vectors = make_vocabulary(context.job, width, folder / TOKENIZER, context.progress)
+    words = WordVectors(vectors, dropout if options.dropout is None else options.dropout, frozen=options.freeze_vectors)
+    if not is_glen:
+        return lguided.PaperLguided(lguided.Contextual(words), labels, options.variant), written_encoder()
+    if words.width % 2:
+        raise RubricatorError(f"GLEN needs word vectors of an even width, and these have {words.width} numbers.")
+    return glen.PaperGlen(words, categories_of(context.tree, context.outputs), options.variant), written_encoder()

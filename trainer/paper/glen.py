@@ -11,7 +11,7 @@ from torch.nn.functional import pad
 
 from rubricator.core.inference.tokens import PADDING
 from rubricator.trainer.glen import U
-from rubricator.trainer.paper.layers import BiLstm, attend
+from rubricator.trainer.paper.layers import BiLstm, WordVectors, attend
 
 WIDTH = 256
 FILTERS = 100
@@ -58,11 +58,11 @@ class PaperGlen(nn.Module):
     statements: Tensor
     back_in_order: Tensor
 
-    def __init__(self, word_vectors: Tensor, category: list[int], variant: str | None) -> None:
+    def __init__(self, words: WordVectors, category: list[int], variant: str | None) -> None:
         super().__init__()
-        width, categories = word_vectors.shape[1], max(category) + 1
+        width, categories = words.width, max(category) + 1
         self.members = [[label for label, own in enumerate(category) if own == each] for each in range(categories)]
-        self.words = nn.Embedding.from_pretrained(word_vectors, freeze=False)
+        self.words = words
         self.label_words = nn.Embedding(_FIRST_CATEGORY + categories + len(category), width)
         first_label = _FIRST_CATEGORY + categories
         statements = [
@@ -109,7 +109,7 @@ class PaperGlen(nn.Module):
 
     def _read(self, ids: Tensor, kinds: Tensor, extract: Callable[..., Tensor]) -> list[Tensor]:
         """y_t and u y_c, each [B, L], and the attention."""
-        real, words = kinds != PADDING, self.dropout(self.words(ids))
+        real, words = kinds != PADDING, self.words(ids)
         shared = self.text_rnn.shared(words, real) if self.text_rnn else words
         summary = self.dropout(self.cnn(words, real)) if self.cnn else None
         parts = []

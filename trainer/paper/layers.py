@@ -2,6 +2,19 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
+
+
+class WordVectors(nn.Module):
+    def __init__(self, vectors: Tensor, dropout: float = 0.0, *, frozen: bool = False) -> None:
+        super().__init__()
+        self.width = vectors.shape[1]
+        self.weight = nn.Parameter(vectors, requires_grad=not frozen)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        words: Tensor = self.dropout(embedding(ids, self.weight))
+        return words
 
 
 class BiLstm(nn.Module):

@@ -10,19 +10,20 @@ from torch.nn.functional import normalize
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import PADDING
 from rubricator.trainer.lguided import UNITS_A_LABEL, VECTORS_A_LABEL, by_label, largest_cosine
-from rubricator.trainer.paper.layers import BiLstm, attend
+from rubricator.trainer.paper.layers import BiLstm, WordVectors, attend
 
 WIDTH = 300
+DROPOUT = 0.5
 _MOST_WEIGHTS = 150_000_000  # in the compressing layer, which grows with the square of L
 
 
 class Contextual(nn.Module):
     """(1, 2): word vectors and a BiLSTM."""
 
-    def __init__(self, word_vectors: Tensor) -> None:
+    def __init__(self, words: WordVectors) -> None:
         super().__init__()
-        self.words = nn.Embedding.from_pretrained(word_vectors, freeze=False)
-        self.lstm = BiLstm(word_vectors.shape[1], WIDTH // 2)
+        self.words = words
+        self.lstm = BiLstm(words.width, WIDTH // 2)
 
     def forward(self, ids: Tensor, real: Tensor) -> Tensor:
         encoded: Tensor = self.lstm(self.words(ids), real)

@@ -1,7 +1,7 @@
-"""The published models' words: a tokenizer made from the examples, and a vector for each word."""
+"""The published models' words: a tokenizer made from the project's texts, and a vector for each word."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,42 +9,74 @@ import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from torch import Tensor
 
+from rubricator.core.analysis.function_words import is_function_word
 from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.inference.words import is_unspaced
 from rubricator.core.progress import Progress, Step
+from rubricator.core.training.job import Job
 
 SIZE = 50_000
 _UNKNOWN = "[UNK]"
 _COUNTED_CHARACTERS = 8000
+_FEWEST_WHEN_CLEAN = 5
+_TEXTS_A_STEP = 500
 
 
-def make_tokenizer(texts: Iterable[str], path: Path) -> dict[str, int]:
-    """Writes it, and returns its vocabulary: the commonest words, in lower case."""
+def make_vocabulary(job: Job, width: int, tokenizer: Path, progress: Progress) -> Tensor:
+    """Writes the tokenizer, and returns its words' vectors. They have that width, unless a file gives them its own."""
+    taught = _count([example.text for example in job.examples], progress)
+    counts = taught | _count(job.corpus, progress)  # the larger of the two, since the corpus holds examples too
+    if job.options.clean:
+        counts = Counter({word: count for word, count in counts.items() if _survives_cleaning(word, count)})
+    found = _read_glove(Path(job.options.glove), counts, progress) if job.options.glove else {}
+    # A word that neither an example nor the file explains would keep its random vector.
+    words = [_UNKNOWN, *(word for word, _ in counts.most_common() if word in taught or word in found)][:SIZE]
+    if len(words) == 1:
+        raise RubricatorError("No word of the reviewed documents is left to learn from. Train without cleaning.")
+    _write_tokenizer(words, tokenizer, drops_unknown=job.options.clean)
+    return _vectors(words, found, width)
+
+
+def _count(texts: Sequence[str], progress: Progress) -> Counter[str]:
     normalizer, splitter = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
-    normalized = (normalizer.normalize_str(text[:_COUNTED_CHARACTERS]) for text in texts)
-    counts = Counter(word for text in normalized for word, _ in splitter.pre_tokenize_str(text))
-    vocabulary = {word: number for number, word in enumerate([_UNKNOWN, *dict(counts.most_common(SIZE - 1))])}
-    tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token=_UNKNOWN))
-    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizer, splitter
+    counts: Counter[str] = Counter()
+    for number, text in enumerate(texts):
+        if not number % _TEXTS_A_STEP:
+            progress(Step("Counting words", number, len(texts)))
+        counts.update(
+            word for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(text[:_COUNTED_CHARACTERS]))
+        )
+    return counts
+
+
+def _survives_cleaning(word: str, count: int) -> bool:
+    return count >= _FEWEST_WHEN_CLEAN and (len(word) > 1 or is_unspaced(word)) and not is_function_word(word)
+
+
+def _write_tokenizer(words: Sequence[str], path: Path, *, drops_unknown: bool) -> None:
+    numbers = {word: number for number, word in enumerate(words)}
+    # BPE with no merges spells an unknown word in letters, and drops those, which a clean vocabulary lacks.
+    model = models.BPE(numbers, [], ignore_merges=True) if drops_unknown else models.WordLevel(numbers, _UNKNOWN)
+    tokenizer = Tokenizer(model)
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
     path.parent.mkdir()
     tokenizer.save(str(path))
-    return vocabulary
 
 
-def word_vectors(vocabulary: dict[str, int], width: int, glove: Path | None, progress: Progress) -> Tensor:
-    """Random ones of that width, or GloVe's of its own width, with random ones for the words that it lacks."""
-    found = _read_glove(glove, vocabulary, progress) if glove else {}
-    if found:
-        known = torch.from_numpy(np.array(list(found.values()), np.float32))
-        vectors = torch.randn(len(vocabulary), known.shape[1]) * known.std()
-        vectors[[vocabulary[word] for word in found]] = known
+def _vectors(words: Sequence[str], found: dict[str, Tensor], width: int) -> Tensor:
+    """The file's, and random ones for the words that it lacks."""
+    if rows := [row for row, word in enumerate(words) if word in found]:
+        known = torch.stack([found[words[row]] for row in rows])
+        vectors = torch.randn(len(words), known.shape[1]) * known.std()
+        vectors[rows] = known
     else:
-        vectors = torch.randn(len(vocabulary), width) * 0.1
-    vectors[vocabulary[_UNKNOWN]] = 0  # training may never meet it
+        vectors = torch.randn(len(words), width) * 0.1
+    vectors[0] = 0  # training may never meet the unknown word
     return vectors
 
 
-def _read_glove(path: Path, vocabulary: dict[str, int], progress: Progress) -> dict[str, list[float]]:
-    found: dict[str, list[float]] = {}
+def _read_glove(path: Path, vocabulary: Container[str], progress: Progress) -> dict[str, Tensor]:
+    found: dict[str, Tensor] = {}
     width = 0
     with explain_os_errors(f"read {path}"), path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
@@ -56,7 +88,7 @@ def _read_glove(path: Path, vocabulary: dict[str, int], progress: Progress) -> d
             # A longer line is a word with spaces in it, which some GloVe files have.
             if width and word in vocabulary and word not in found and len(values := rest.split()) <= width:
                 try:
-                    found[word] = np.array(values, np.float32).reshape(width).tolist()
+                    found[word] = torch.from_numpy(np.array(values, np.float32).reshape(width))
                 except ValueError as error:
                     raise RubricatorError(f"Line {number} of {path.name} is not a word and {width} numbers.") from error
     if not found:
