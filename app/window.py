@@ -77,6 +77,7 @@ class MainWindow(QMainWindow):
                 session.batches,
                 session.finish,
                 session.imports,
+                session.words,
             ):
                 part.changed.connect(self._refresh_actions)
             for changed in (session.review.answer_changed, session.changed, session.model_status_changed):

@@ -46,7 +46,8 @@ def _try_out(project: Project, model: ModelInfo) -> None:
     """If its encoder is on this computer. That one is not is no damage."""
     folder = project.models_folder / model.id
     try:
-        files = None if (own := Manifest.load(folder).own_encoder) else find_encoder(project.encoder)
+        manifest = Manifest.load(folder)
+        files = None if (own := manifest.own_encoder) else find_encoder(manifest.pinned_encoder(project.encoder))
     except EncoderUnavailable:
         return
 

@@ -18,6 +18,7 @@ COLOURS = ("orange", "blue", "green", "pink", "red", "violet", "olive", "teal", 
 
 LabelPath = tuple[str, ...]
 
+_FIELDS_FOR_MODELS = ("id", "uid", "parent_id", "name", "description", "colour")
 _NAME = re.compile(r"(?:\\[\\/>]|[^/>])+")
 _LEADING_SIGN = re.compile(r"(^\s*|(?<!\\)/\s*)>")
 _ESCAPED = re.compile(r"\\([\\/>])")
@@ -72,10 +73,12 @@ class Label:
     description: str = ""
     colour: int = 0  # a place in COLOURS; each further round is another shade of them
     guideline: str = ""  # for people; no model reads it
+    evidence_words: str = ""  # words and phrases that speak for it, one a line
+    ignored_words: str = ""  # those that a model must not take for evidence of it
 
     def for_models(self) -> dict[str, Any]:
         """The fields that a job, a manifest or an exported model holds."""
-        return {name: value for name, value in asdict(self).items() if name != "guideline"}
+        return {name: value for name, value in asdict(self).items() if name in _FIELDS_FOR_MODELS}
 
 
 class Codebook(dict[LabelPath, str]):

@@ -29,7 +29,7 @@ def load_predictor(model_folder: Path, encoder: str | None = None, progress: Pro
     """`encoder` says where the model's encoder is now, if not where its manifest says."""
     tree = bundled_tree(model_folder)
     predictor = Predictor(
-        model_folder, lambda: Encoder(fetch_encoder(encoder or Manifest.load(model_folder).encoder, progress))
+        model_folder, lambda: Encoder(fetch_encoder(Manifest.load(model_folder).pinned_encoder(encoder), progress))
     )
     if tree is not None:
         predictor.follow(tree)

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from rubricator.core.change_set import ChangeSet
 from rubricator.core.errors import DamagedProject, RubricatorError, explain_os_errors
 from rubricator.core.files import refuse_occupied, remove_abandoned_drafts
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, encoder_reference
+from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.state_cache import SIZE_LIMIT
 from rubricator.core.labels import Codebook, Label, LabelPath, LabelTree, checked_guideline, format_path, parse_path
 from rubricator.core.location import refuse_links_out, remove_links, require_writable
@@ -140,6 +142,18 @@ class Project:
     def encoder(self) -> str:
         reference = str(self.setting("encoder"))
         return str(self.folder / reference) if reference.startswith("./") else reference
+
+    @property
+    def pinned_encoder(self) -> str:
+        """At the commit that its models were trained with, whatever the hub has by now."""
+        encoder = self.encoder
+        for model in filter(None, [self.models.active(), *self.models.all()]):
+            with suppress(RubricatorError):  # it was pruned, or is damaged
+                if (
+                    manifest := Manifest.load(self.models_folder / model.id)
+                ).encoder == encoder and not manifest.own_encoder:
+                    return manifest.pinned_encoder()
+        return encoder
 
     def use_encoder(self, reference: str) -> None:
         """A folder inside the project is remembered from there, so that it moves with it."""

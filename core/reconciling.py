@@ -1,7 +1,8 @@
 """Bringing another copy's labels into ours, by uid.
 
-Each side knows the values that a label's name, parent, description and guideline have had. The side that has not heard
-of the other's latest is behind, and takes it. If neither has, ours stays if it was made here, and else the later one.
+Each side knows the values that a label's name, parent, description, guideline and words have had. The side that has
+not heard of the other's latest is behind, and takes it. If neither has, ours stays if it was made here, and else the
+later one. Words that both sides marked are joined.
 """
 
 from collections.abc import Mapping
@@ -9,12 +10,14 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from rubricator.core.errors import RubricatorError
+from rubricator.core.label_words import with_words_of
 from rubricator.core.labels import MAX_DEPTH, MAX_LABELS, MAX_NAME_LENGTH, Label, LabelTree
 from rubricator.core.reshaping import twin_among
 from rubricator.core.share_file import Event, Past
 
 ALIAS = "alias"
-FIELDS = ("name", "parent", "description", "guideline")
+_WORDS = ("evidence_words", "ignored_words")
+FIELDS = ("name", "parent", "description", "guideline", *_WORDS)
 _VERBS = {"name": "renamed", "parent": "moved", "description": "described", "guideline": "wrote a guideline for"}
 
 
@@ -117,7 +120,8 @@ class _Reconciler:
             )
         if twin:
             described = replace(twin, description=twin.description or theirs.description)
-            kept = self._labels[twin.id] = replace(described, guideline=twin.guideline or theirs.guideline)
+            guided = replace(described, guideline=twin.guideline or theirs.guideline)
+            kept = self._labels[twin.id] = with_words_of(guided, [theirs])
         elif self._fits(new):
             kept, self._new_id = self._labels.setdefault(new.id, new), new.id + 1
         else:
@@ -127,8 +131,9 @@ class _Reconciler:
         return True
 
     def _combined(self, ours: Label, theirs: Label, their_path: str) -> tuple[Label, list[str]]:
-        wanted, notes = ours, []
-        for name, attribute in zip(FIELDS, ("name", "parent_id", "description", "guideline"), strict=True):
+        wanted, notes, joined = ours, [], []
+        for name in FIELDS:
+            attribute = "parent_id" if name == "parent" else name
             own, other = getattr(ours, attribute), getattr(theirs, attribute)
             if own == other:
                 continue
@@ -141,6 +146,9 @@ class _Reconciler:
             if not latest_there[0] or latest_there in known_here:
                 continue
             is_behind = not latest_here[0] or latest_here in known_there
+            if name in _WORDS and not is_behind:
+                joined.append(replace(theirs, **{each: "" for each in _WORDS if each != name}))  # type: ignore[arg-type]
+                continue
             takes = is_behind or (
                 (ours.uid, name, latest_here) not in self._history.made_here and latest_there > latest_here
             )
@@ -149,7 +157,7 @@ class _Reconciler:
                 here = self._ours.path(ours.id) if ours.id in self._ours else ours.name
                 outcome = "Theirs is later, and is taken" if takes else "It stays as it is here"
                 notes.append(f"Both sides {_VERBS[name]} one label: {here} here, {their_path} there. {outcome}.")
-        return wanted, notes
+        return with_words_of(wanted, joined), notes
 
     def _latest(self, events: list[Event], name: str, value: object) -> Event:
         """The event that gave a field that value."""

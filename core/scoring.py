@@ -97,7 +97,7 @@ def score_backlog(
     """Gives those documents, or all, a suggestion from that model, or from the active one."""
     model = model or require_model(project)
     if waiting := _unscored(project, model, project.documents.ids() if document_ids is None else document_ids):
-        scorer = Scorer(project, model, encoder or (lambda: Encoder(fetch_encoder(project.encoder, progress))))
+        scorer = Scorer(project, model, encoder or (lambda: Encoder(fetch_encoder(project.pinned_encoder, progress))))
         scorer.score_missing(waiting, progress, seconds)
 
 

@@ -136,7 +136,7 @@ def _bring_model_up_to_date(project: Project, trainer: TrainerProcess, progress:
     """What the window does in the background."""
     every = project.setting("retrain_every")
     if every != 0 or not project.models.active():
-        retrain_if_behind(project, trainer, progress, answers=every or USUALLY_EVERY)
+        retrain_if_behind(project, trainer, progress, answers=every or USUALLY_EVERY, encode_corpus=False)
     for size, seconds in ((POOL, math.inf), (_MOST_SCORED, _SCORING_SECONDS)) if choose else ():
         score_backlog(project, progress, project.documents.sample(size), seconds=seconds)
 

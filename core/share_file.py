@@ -18,6 +18,7 @@ from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.jsonl_format import decode, write_lines
 from rubricator.core.formats.record import MAX_DOCUMENT_CHARACTERS, Record
 from rubricator.core.formats.text_file import TextFile
+from rubricator.core.label_words import with_words
 from rubricator.core.labels import MAX_DEPTH, MAX_LABELS, Label, LabelTree, checked_guideline, checked_name
 
 SHARE_SUFFIX = ".rubricator"
@@ -99,14 +100,17 @@ def _understood(path: Path) -> Iterator[None]:
 
 def _head(fields: dict[str, Any]) -> ShareHeader:
     labels = [
-        Label(
-            int(each["id"]),
-            _text(each["uid"]),
-            each["parent_id"],
-            checked_name(_text(each["name"])),
-            _text(each["description"]),
-            int(each["colour"]) % 10**6,
-            checked_guideline(_text(each.get("guideline", ""))),
+        with_words(
+            Label(
+                int(each["id"]),
+                _text(each["uid"]),
+                each["parent_id"],
+                checked_name(_text(each["name"])),
+                _text(each["description"]),
+                int(each["colour"]) % 10**6,
+                checked_guideline(_text(each.get("guideline", ""))),
+            ),
+            _words(each),
         )
         for each in fields["labels"]
     ]
@@ -118,6 +122,11 @@ def _head(fields: dict[str, Any]) -> ShareHeader:
     }
     who = (_text(fields["project"]), _text(fields["annotator"]), bool(fields["single_label"]))
     return ShareHeader(*who, _text(fields["encoder"]), bool(fields["blind"]), int(fields["documents"]), labels, pasts)
+
+
+def _words(label: dict[str, Any]) -> dict[str, bool]:
+    lists = {True: label.get("evidence_words", ""), False: label.get("ignored_words", "")}
+    return {phrase: verdict for verdict, written in lists.items() for phrase in _text(written).splitlines()}
 
 
 def _entry(line: dict[str, Any], tree: LabelTree) -> Entry:

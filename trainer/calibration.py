@@ -31,6 +31,10 @@ class Calibration:
             return self.slope * logits
         return self.slope * (logits - self.rivalry * logits.logsumexp(-1, keepdim=True)) + self.shift
 
+    def moved(self, shift: Tensor, rivalry: Tensor) -> "Calibration":
+        """By those multiples of the prior's spread. A lone label would be its own rival."""
+        return replace(self, shift=self.shift + shift, rivalry=self.rivalry + self.at_least_one * _SPREAD * rivalry)
+
     def probabilities(self, logits: Tensor) -> Tensor:
         logits = self.adjust(logits)
         return logits.softmax(-1) if self.single_label else logits.sigmoid()  # LguidedLearn (9), GLEN (15)
@@ -47,11 +51,15 @@ class CalibratedHead(nn.Module):
         return self.calibration.probabilities(logits), attention
 
 
-def calibrate(logits: Tensor, targets: Targets) -> Calibration:
-    """`logits` must come from heads that did not see these examples. There may be none."""
+def prior_calibration(targets: Targets) -> Calibration:
     outputs = targets.yes.shape[1]
     others = 1 - 1 / outputs
-    prior = Calibration(targets.single_label, outputs > 1, 1.0, _PRIOR_SHIFT * others, _PRIOR_RIVALRY * others)
+    return Calibration(targets.single_label, outputs > 1, 1.0, _PRIOR_SHIFT * others, _PRIOR_RIVALRY * others)
+
+
+def calibrate(logits: Tensor, targets: Targets) -> Calibration:
+    """`logits` must come from heads that did not see these examples. There may be none."""
+    prior = prior_calibration(targets)
     if not len(targets):
         return prior
     fitted = _fit(prior, logits, targets)
@@ -66,12 +74,10 @@ def calibrated_loss(logits: Tensor, targets: Targets) -> float:
 def _fit(prior: Calibration, logits: Tensor, targets: Targets) -> Calibration:
     unknowns = torch.zeros(3, requires_grad=True)
     optimiser = torch.optim.LBFGS([unknowns], max_iter=40, line_search_fn="strong_wolfe")
-    rivalry_spread = _SPREAD if targets.yes.shape[1] > 1 else 0.0  # a lone label would be its own rival
 
     def current() -> Calibration:
         slope, shift, rivalry = unknowns.unbind()
-        rivalry = prior.rivalry + rivalry_spread * rivalry
-        return replace(prior, slope=(_SPREAD * slope).exp(), shift=prior.shift + shift, rivalry=rivalry)
+        return replace(prior.moved(shift, rivalry), slope=(_SPREAD * slope).exp())
 
     def objective() -> Tensor:
         optimiser.zero_grad()

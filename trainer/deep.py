@@ -1,7 +1,5 @@
 """The deep recipe: the quick recipe's start, and then the encoder and the head trained together."""
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -12,10 +10,11 @@ from rubricator.core.inference.splitter import Splitter
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import PADDING, EncodedText
 from rubricator.core.progress import Step
+from rubricator.trainer.blending import PLAIN
 from rubricator.trainer.calibration import CalibratedHead, calibrate, calibrated_loss
 from rubricator.trainer.encoded_dataset import EncodedDataset
 from rubricator.trainer.epochs import Run, Schedule, held_out_logits, hold_out
-from rubricator.trainer.layers import BagOfTokens
+from rubricator.trainer.linear import BagOfTokens
 from rubricator.trainer.recipe import TrainContext, Trained
 from rubricator.trainer.stepping import Stepper
 from rubricator.trainer.token_store import TokenStore
@@ -25,6 +24,7 @@ BATCH_SIZE = 16
 _TRAINED_WINDOWS = 2  # of each text; the finished model reads them all
 _ENCODER_RATE = 3e-2  # divided by the encoder's width, since a wider one needs smaller steps
 _HEAD_RATE = 1e-3
+_ATTENTION_WEIGHT = 1.0
 _BAG_SHARES = (0.0, 0.5, 1.0)
 
 
@@ -63,15 +63,17 @@ def optimiser_for(model: EncoderAndHead) -> torch.optim.Optimizer:
 
 def train_deep(context: TrainContext, cache: StateCache) -> Trained:
     targets, device, progress = context.targets, context.device, context.progress
-    dataset = EncodedDataset(context, cache)
+    dataset = EncodedDataset(context, cache, smooths=False)  # the corpus's vectors change with the encoder
     rows, held_out = hold_out(len(targets))
 
     def on_loss(_loss: float) -> None:
         progress(Step("Starting from the quick model"))
 
     # The bag of tokens knows the training texts by heart and would leave nothing to learn, so it joins last.
-    head = dataset.head(dataset.fit_init(rows, on_loss, with_tokens=False))
-    bag_init = dataset.fit_init(rows, on_loss)
+    start = dataset.prototypes(rows)
+    linear = dataset.problem(rows, start, with_tokens=False).fit(PLAIN, on_loss)
+    head = dataset.head(linear, dataset.attention(start), _ATTENTION_WEIGHT)
+    with_tokens = dataset.problem(rows, start).fit(PLAIN, on_loss)
     model = EncoderAndHead(Transformer(context.encoder_weights()), head).to(device)
     splitter = cache.encoder.splitter
     store = TokenStore([windowed(splitter, text) for text in context.texts], device)
@@ -84,8 +86,7 @@ def train_deep(context: TrainContext, cache: StateCache) -> Trained:
     Run(stepper, schedule, context.checkpoint(), progress).train(rows, held_out, error_of)
 
     def bag(share: float) -> BagOfTokens:
-        scaled = replace(bag_init, token_weights=share * bag_init.token_weights)
-        return BagOfTokens(scaled, splitter.vocabulary_size).to(device)
+        return BagOfTokens(with_tokens.token_ids, share * with_tokens.tokens, splitter.vocabulary_size).to(device)
 
     without = held_out_logits(stepper, held_out, BATCH_SIZE, progress)
     head.bag = bag(1.0)

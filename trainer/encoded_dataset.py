@@ -1,69 +1,92 @@
-"""A job encoded by a pretrained encoder, and the head that starts from it. The quick and deep recipes share this."""
+"""A job encoded by a pretrained encoder, and the parts of a head that come from it. Quick and deep share this."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
+import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from rubricator.core.inference.splitter import Ids, Splitter
 from rubricator.core.inference.state_cache import StateCache
-from rubricator.trainer.calibration import calibrated_loss
-from rubricator.trainer.features import corpus_statistics, pool
+from rubricator.core.progress import Step
+from rubricator.trainer.features import corpus_statistics, pool, summarise
 from rubricator.trainer.glen import Glen
-from rubricator.trainer.head_init import fit_head_init, init_logits, label_vectors
-from rubricator.trainer.layers import HeadInit
+from rubricator.trainer.head import Attention, Head
+from rubricator.trainer.layers import Reader
 from rubricator.trainer.lguided import LguidedLearn
+from rubricator.trainer.linear import LinearWeights
+from rubricator.trainer.linear_fit import LinearProblem
+from rubricator.trainer.prototypes import fit_of, label_vectors, prototypes
 from rubricator.trainer.recipe import TrainContext
+from rubricator.trainer.smoothing import SmoothedCorpus, Smoother, smooth_corpus
 from rubricator.trainer.statements import encode_statements
 from rubricator.trainer.targets import make_targets
+from rubricator.trainer.taught_words import taught_words
 
-_SAMPLE_TOKENS = 24_000  # about four seconds of encoding on two cores, paid once
-_TOKEN_FREEDOMS = (1.0, 3.0)
+_SAMPLE_TOKENS = 24_000  # a few seconds of encoding, paid once, if the project has encoded less than that
 
 
 class EncodedDataset:
-    def __init__(self, context: TrainContext, cache: StateCache) -> None:
+    def __init__(self, context: TrainContext, cache: StateCache, *, smooths: bool = True) -> None:
         self._context = context
-        self._token_freedom = 1.0
-        job, progress, encoder = context.job, context.progress, cache.encoder
-        token_ids = _tokenized(encoder.splitter, tuple(job.corpus))
-        size = _sample_size([len(ids) for ids in token_ids])
-        encoded = cache.encode(job.corpus[:size] + context.texts, progress)
-        self.examples = encoded[size:]
-        self._statements = encode_statements(context.tree, context.outputs, lambda texts: cache.encode(texts, progress))
-        self._corpus = corpus_statistics(encoded[:size], token_ids, encoder.splitter.vocabulary_size, encoder.width)
-        self._sample = pool(encoded[:size], self._corpus).summaries
-        self.features = pool(self.examples, self._corpus)
-        seeds = pool(cache.encode([seed.text for seed in job.seeds], progress), self._corpus).summaries
-        self._seeds = make_targets(context.tree, context.outputs, job.seeds, job.single_label).yes.T @ seeds
+        job, progress, splitter = context.job, context.progress, cache.encoder.splitter
+        encode = functools.partial(cache.encode, progress=progress)
+        token_ids, vectors = _tokenized(splitter, tuple(job.corpus)), job.corpus_vectors
+        if len(vectors) < (size := _sample_size([len(ids) for ids in token_ids])):
+            vectors = np.array([text.vector for text in encode(job.corpus[:size])])
+        vectors = vectors.astype(np.float32).reshape(-1, cache.encoder.width)
+        self.examples = encode(context.texts)
+        self.reader = Reader(corpus_statistics(torch.from_numpy(vectors), token_ids, splitter))
+        progress(Step("Learning from the unlabelled documents"))
+        corpus = normalize(self.reader.offset(torch.from_numpy(vectors)), dim=-1)
+        self._corpus = SmoothedCorpus(corpus, corpus[:0], corpus[:0])
+        if smooths:
+            self._corpus = _smoothed(corpus.numpy().tobytes(), corpus.shape[1], len(context.outputs))
+        self._smoother = Smoother(self._corpus)
 
-    def fit_init(self, rows: Tensor, on_loss: Callable[[float], None], *, with_tokens: bool = True) -> HeadInit:
+        def summaries_of(texts: Sequence[str]) -> Tensor:
+            return summarise(encode(texts), self.reader)
+
+        self._taught = taught_words(job.words, context.tree, context.outputs, splitter, summaries_of)
+        self.features = pool(self.examples, self.reader, self._smoother, self._taught)
+        self._statements = encode_statements(context.tree, context.outputs, job.words, encode)
+        of_seeds = make_targets(context.tree, context.outputs, job.seeds, job.single_label).yes
+        seeds = of_seeds.T @ summaries_of([seed.text for seed in job.seeds])
+        self._names = label_vectors(self._statements.pooled(), seeds)
+        self.fit_of_names = fit_of(self._names, corpus)
+
+    def prototypes(self, rows: Tensor) -> Tensor:
+        yes = self._context.targets.yes[rows]
+        return prototypes(self._names, self._corpus.documents, self.features.smoothed[rows], yes)
+
+    def problem(self, rows: Tensor, start: Tensor, *, with_tokens: bool = True) -> LinearProblem:
         features = self.features[rows] if with_tokens else self.features[rows].without_tokens()
-        names, targets = label_vectors(self._statements.pooled(), self._seeds), self._context.targets[rows]
-        return fit_head_init(names, self._sample, features, targets, self._context.device, on_loss, self._token_freedom)
+        return LinearProblem(start, features, self._context.targets[rows], self._taught, self._context.device)
 
-    def weigh_tokens(self, rows: Tensor, held_out: Tensor, on_loss: Callable[[float], None]) -> None:
-        """Some corpora turn on rare words, and others are misled by them. Held-out examples say which this is."""
-        answers, errors = self._context.targets[held_out], {}
-        for freedom in _TOKEN_FREEDOMS:
-            self._token_freedom = freedom
-            errors[freedom] = calibrated_loss(
-                init_logits(self.fit_init(rows, on_loss), self.features[held_out]), answers
-            )
-        self._token_freedom = min(errors, key=errors.__getitem__)
-
-    def head(self, init: HeadInit) -> Glen | LguidedLearn:
+    def attention(self, start: Tensor) -> Attention:
+        start, base_logit = normalize(start, dim=-1), self._context.targets.base_logit()
         if self._context.job.head == "glen":
-            return Glen(self._corpus, self._statements, init)
-        return LguidedLearn(self._corpus, init)
+            return Glen(self._statements, start, base_logit)
+        return LguidedLearn(start, base_logit)
+
+    def head(self, linear: LinearWeights, attention: Attention, attention_weight: float) -> Head:
+        return Head(self.reader, self._smoother, self._taught, linear, attention, attention_weight)
 
 
 @functools.lru_cache(maxsize=1)
 def _tokenized(splitter: Splitter, corpus: tuple[str, ...]) -> list[Ids]:
     """One retrain after another has the same sample of the corpus."""
     return [np.array(ids, np.int64) for ids in splitter.token_ids(corpus)]
+
+
+@functools.lru_cache(maxsize=1)
+def _smoothed(vectors: bytes, width: int, labels: int) -> SmoothedCorpus:
+    """Copies count once, or they would be each other's neighbours, and a neighbourhood could be one document."""
+    distinct = dict.fromkeys(vectors[start : start + 4 * width] for start in range(0, len(vectors), 4 * width))
+    return smooth_corpus(torch.tensor(np.frombuffer(b"".join(distinct), np.float32).reshape(-1, width)), labels)
 
 
 def _sample_size(lengths: Sequence[int]) -> int:

@@ -14,6 +14,7 @@ from rubricator.core.progress import Progress, Step
 from rubricator.trainer import distributed
 from rubricator.trainer.checkpoint import Checkpoint, RunState
 from rubricator.trainer.stepping import Stepper
+from rubricator.trainer.token_store import buckets
 
 _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1000
@@ -77,7 +78,7 @@ class Run:
                 if epoch == schedule.epochs or errors[::-1].index(min(errors)) >= schedule.patience:
                     break
                 order = torch.Generator().manual_seed(schedule.seed + epoch)
-                for batch in self._stepper.store.buckets(rows, schedule.batch_size, order)[place:]:
+                for batch in buckets(self._stepper.store.lengths, rows, schedule.batch_size, order)[place:]:
                     self._step(state, batch, total)
         except Cancelled:
             self._save(state)

@@ -16,6 +16,7 @@ from rubricator.core.inference.tokens import EncodedText, TokenBatch
 from rubricator.trainer.calibration import CalibratedHead
 
 TOLERANCE = 1e-3
+_NOT_BY_TOKEN = ("terms", "scores_without_attention")
 Inputs = Mapping[str, NDArray[Any]]  # each [texts, tokens, ...]
 
 
@@ -28,6 +29,10 @@ class _LaidOpen(nn.Module):
 
     def details(self, *inputs: Tensor) -> dict[str, Tensor]:
         found: dict[str, Tensor] = self.head.head.details(*(each[:1] for each in inputs))  # type: ignore[operator]
+        if "logits_without_attention" in found:
+            found["scores_without_attention"] = self.head.calibration.probabilities(
+                found.pop("logits_without_attention")
+            )
         return {name: detail[0] for name, detail in found.items()}
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
@@ -38,7 +43,7 @@ def export_head(head: CalibratedHead, traced: Sequence[EncodedText], path: Path)
     laid_open, inputs = _LaidOpen(head), TokenBatch.pad(traced)._asdict()
     with torch.no_grad():
         details = laid_open.details(*map(torch.from_numpy, inputs.values()))
-    axes = {name: {} if name == "terms" else {detail.dim() - 1: "tokens"} for name, detail in details.items()}
+    axes = {name: {} if name in _NOT_BY_TOKEN else {detail.dim() - 1: "tokens"} for name, detail in details.items()}
     export(laid_open, inputs, {"scores": {0: "texts"}, "attention": {0: "texts", 2: "tokens"}} | axes, path)
 
 

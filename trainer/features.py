@@ -1,33 +1,42 @@
 """Statistics of the corpus, and one summary vector and one TF-IDF vector for each text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from rubricator.core.inference.splitter import Ids
+from rubricator.core.analysis.function_words import FUNCTION_WORDS
+from rubricator.core.inference.splitter import Ids, Splitter
 from rubricator.core.inference.tokens import WORD, EncodedText, TokenBatch, group_by_length
-from rubricator.trainer.layers import CorpusStatistics, Reader
+from rubricator.trainer.layers import CorpusStatistics, Reader, mean_state
+from rubricator.trainer.smoothing import Smoother
+from rubricator.trainer.taught_words import TaughtWords
 
 BATCH_TOKENS = 2048
 _UNSEEN_TEXTS = 8  # the centre of a handful of texts is mostly those texts, so it is shrunk as if there were more
 
 
-def corpus_statistics(
-    sample: Sequence[EncodedText], token_ids: Sequence[Ids], vocabulary_size: int, width: int
-) -> CorpusStatistics:
-    """`sample` is the encoded part of the corpus; `token_ids` may cover more of it."""
-    total = torch.zeros(width)
-    for text in sample:
-        total += normalize(torch.from_numpy(text.states.mean(0)), dim=0)
-    frequency = np.zeros(vocabulary_size)
+def corpus_statistics(vectors: Tensor, token_ids: Sequence[Ids], splitter: Splitter) -> CorpusStatistics:
+    """`vectors` are the unit vectors of some of the corpus's texts, and `token_ids` the tokens of some."""
+    frequency = np.zeros(splitter.vocabulary_size)
     for ids in token_ids:
         frequency[ids] += 1  # once, however often it occurs
-    rarity = np.log((len(token_ids) + 1) / (frequency + 0.5))
-    return CorpusStatistics(total / (len(sample) + _UNSEEN_TEXTS), torch.from_numpy(rarity).float().clamp(min=0.02))
+    rarity = torch.from_numpy(np.log((len(token_ids) + 1) / (frequency + 0.5))).float().clamp(min=0.02)
+    return CorpusStatistics(vectors.sum(0) / (len(vectors) + _UNSEEN_TEXTS), rarity, _fillers(splitter))
+
+
+def _fillers(splitter: Splitter) -> Tensor:
+    """The pieces of a function word count only in a contraction, since other words share them."""
+    words = [form for word in FUNCTION_WORDS for form in (word, word.capitalize(), word.replace("'", "’"))]
+    written = [before + word for word in words for before in ("", " ")]
+    is_filler = torch.zeros(splitter.vocabulary_size, dtype=torch.bool)
+    for word, ids in zip(written, splitter.token_ids(written), strict=True):
+        if len(ids) == 1 or not word.strip().isalpha():
+            is_filler[ids] = True
+    return is_filler
 
 
 def batches(texts: Sequence[EncodedText], rows: Tensor) -> list[Tensor]:
@@ -42,28 +51,38 @@ def inputs(texts: Sequence[EncodedText], rows: Tensor, device: torch.device | No
 @dataclass(frozen=True)
 class Features:
     summaries: Tensor  # [texts, width]
+    smoothed: Tensor  # [texts, width]
+    phrases: Tensor  # [texts, features of the taught words]
     tf_idf: Tensor  # sparse [texts, vocabulary]
 
     def __getitem__(self, rows: Tensor) -> "Features":
-        return Features(self.summaries[rows], self.tf_idf.index_select(0, rows).coalesce())
+        tf_idf = self.tf_idf.index_select(0, rows).coalesce()
+        return Features(self.summaries[rows], self.smoothed[rows], self.phrases[rows], tf_idf)
 
     def without_tokens(self) -> "Features":
-        return Features(self.summaries, torch.zeros_like(self.tf_idf).coalesce())
+        return replace(self, tf_idf=torch.zeros_like(self.tf_idf).coalesce())
 
 
-def pool(texts: Sequence[EncodedText], corpus: CorpusStatistics) -> Features:
-    """Through the heads' own reader, so that a start fitted on these means the same inside a head."""
-    reader = Reader(corpus)
-    summaries = torch.zeros(len(texts), len(corpus.centre))
+def summarise(texts: Sequence[EncodedText], reader: Reader) -> Tensor:
+    vectors = np.array([text.vector for text in texts], np.float32).reshape(-1, len(reader.centre))
+    return normalize(reader.offset(torch.from_numpy(vectors)), dim=-1)
+
+
+def pool(texts: Sequence[EncodedText], reader: Reader, smoother: Smoother, taught: TaughtWords | None) -> Features:
+    """Through a head's own layers, so that weights fitted on these mean the same inside it."""
+    summaries = torch.zeros(len(texts), len(reader.centre))
+    phrases = torch.zeros(len(texts), 3 * len(taught.signs) if taught else 0)
     places, weights = [torch.zeros(2, 0, dtype=torch.long)], [torch.zeros(0)]
     for rows in batches(texts, torch.arange(len(texts))):
-        _, ids, kinds, _, _ = batch = inputs(texts, rows)
-        reading, words = reader(*batch), kinds == WORD
-        summaries[rows] = reading.summary
+        states, ids, kinds, repeats, pieces = inputs(texts, rows)
+        tf_idf, words = reader.tf_idf(ids, kinds, repeats), kinds == WORD
+        summaries[rows] = normalize(reader.offset(mean_state(states, kinds)), dim=-1)
+        if taught:
+            phrases[rows] = taught.features(taught(ids, pieces * words), summaries[rows], tf_idf)
         places.append(torch.stack([rows[:, None].expand_as(ids)[words], ids[words]]))
-        weights.append(reading.tf_idf[words])
-    shape = (len(texts), len(corpus.rarity))
+        weights.append(tf_idf[words])
+    shape = (len(texts), len(reader.rarity))
+    sparse = torch.sparse_coo_tensor(torch.cat(places, 1), torch.cat(weights), shape, check_invariants=False)
     return Features(
-        summaries,
-        torch.sparse_coo_tensor(torch.cat(places, 1), torch.cat(weights), shape, check_invariants=False).coalesce(),
+        summaries, torch.cat([smoother(some) for some in summaries.split(4096)]), phrases, sparse.coalesce()
     )

@@ -14,7 +14,7 @@ from tokenizers.models import WordLevel
 
 from rubricator.core.errors import EncoderUnavailable, Remedy, RubricatorError
 from rubricator.core.inference.encoder import Encoder
-from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder
+from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder, unpinned
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest
 from rubricator.core.inference.state_cache import StateCache
@@ -100,7 +100,8 @@ def _save(context: TrainContext, trained: Trained) -> None:
         seed=job.options.seed,
         trained_on=context.device.type,
         examples=len(job.examples),
-        encoder=job.encoder,
+        encoder=unpinned(job.encoder)[0],
+        encoder_revision=encoder.files.revision,
         encoder_fingerprint=encoder.fingerprint,
         single_label=job.single_label,
         labels=job.labels,

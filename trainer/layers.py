@@ -1,4 +1,4 @@
-"""What both heads do to a frozen encoder's token states before and after their own equations.
+"""What every part of a head reads from a frozen encoder's token states.
 
 Shapes: B texts, T tokens, L labels, D width, V vocabulary.
 """
@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
+from torch.nn.functional import normalize
 
 from rubricator.core.inference.tokens import PADDING, WORD
 
-TEMPERATURE = 8.0  # a softmax over bare cosines is almost flat
-ATTENTION_SHARE = 1 / 3  # of a label's score at the start; the rest comes from the summary of the text
-# In a text of this many tokens, values keep half of their deviation: one word of a short text says less than all.
-SHORT_TEXT = 100.0
-_NOT_A_WORD = -1e4  # still above padding, so that a text with no words attends to its own tokens
+TEMPERATURE = 10.0  # a softmax over bare cosines is almost flat
+CONTEXT_SHARE = 0.5  # of the text's mean, in a token's value; the linear part has all of it already
+ATTENDED_LENGTH = 4.0  # of an attended vector; it sets how fast its readout learns
+# A text with no content word attends to its opening and closing tokens, and so has no evidence.
+NOT_A_WORD = -1e4
+_NOT_EVIDENCE = -2e4
 _PADDING = -1e9
 
 
@@ -24,84 +25,71 @@ _PADDING = -1e9
 class CorpusStatistics:
     centre: Tensor  # [D]: the mean of the texts' unit vectors
     rarity: Tensor  # [V]: inverse document frequency
-
-
-@dataclass(frozen=True)
-class HeadInit:
-    """A linear model of the labels, from which a head begins."""
-
-    vectors: Tensor  # [L, D]
-    bias: Tensor  # [L]
-    token_ids: Tensor  # [tokens that occur in the examples]
-    token_weights: Tensor  # [those tokens, L]
+    is_filler: Tensor  # [V]: the tokens of function words
 
 
 class Reading(NamedTuple):
-    """A batch of texts. A token's key is its deviation at unit length, and its value `summary + scale * deviation`.
+    """A batch of texts. A token's key is its deviation at unit length, and its value adds a part of the offset.
 
     Neither is ever built: passes over [B, T, D] are most of the cost of training.
     """
 
     deviations: Tensor  # [B, T, D]: what sets each token apart from the mean of its own text
-    summary: Tensor  # [B, D]: that mean, centred on the corpus, at unit length
-    scale: Tensor  # [B, 1, 1]
+    offset: Tensor  # [B, D]: that mean, centred on the corpus
     log_prior: Tensor  # [B, T]
-    tf_idf: Tensor  # [B, T]: each token's part of its text's unit TF-IDF vector
+    taught: Tensor | None = None  # [B, L, T]: positive where a person calls a token evidence, negative where not
+
+    @property
+    def summary(self) -> Tensor:
+        return normalize(self.offset, dim=-1)
 
     def match(self, queries: Tensor) -> Tensor:
-        """The product of each query [Q, D] with each key, [B, Q, T]."""
-        lengths = self.deviations.norm(dim=-1, keepdim=True).clamp(min=1e-6)
-        products: Tensor = self.deviations @ queries.T / lengths
-        return products.transpose(1, 2)
+        """The largest product of each label's queries [L, any, D] with each key, [B, L, T]."""
+        texts, tokens, _ = self.deviations.shape
+        products = queries.flatten(0, 1) @ self.deviations.flatten(0, 1).T
+        largest = products.reshape(*queries.shape[:2], -1).amax(1) if queries.shape[1] > 1 else products
+        lengths: Tensor = self.deviations.norm(dim=-1).clamp(min=1e-6)
+        return largest.reshape(len(queries), texts, tokens).transpose(0, 1) / lengths[:, None, :]
 
     def attend(self, match: Tensor) -> tuple[Tensor, Tensor]:
         """From each label's match [B, L, T] to its attention [B, L, T] and its weighted sum of values [B, L, D]."""
-        attention = torch.softmax(TEMPERATURE * match + self.log_prior[:, None, :], dim=-1)
-        return attention, self.summary[:, None, :] + self.scale * (attention @ self.deviations)
+        logits = TEMPERATURE * match + self.log_prior[:, None, :]
+        if self.taught is not None:
+            logits = logits.masked_fill(self.taught < 0, _NOT_EVIDENCE)
+            logits = torch.where(self.taught > 0, logits.amax(-1, keepdim=True).clamp(min=0) + 1, logits)
+        attention = logits.softmax(-1)
+        return attention, CONTEXT_SHARE * self.offset[:, None, :] + attention @ self.deviations
 
 
 class Reader(nn.Module):
     centre: Tensor
     rarity: Tensor
+    is_filler: Tensor
 
     def __init__(self, corpus: CorpusStatistics) -> None:
         super().__init__()
-        self.register_buffer("centre", corpus.centre)
-        self.register_buffer("rarity", corpus.rarity)
+        for name, value in vars(corpus).items():
+            self.register_buffer(name, value)
 
-    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor) -> Reading:
-        real, word = kinds != PADDING, kinds == WORD
-        tokens = real.float().sum(1, keepdim=True)
-        mean = (real.float() / tokens)[:, None, :] @ states  # [B, 1, D]
-        length = mean.norm(dim=-1, keepdim=True).clamp(min=1e-6)
-        offset = mean / length - self.centre
-        distance = offset.norm(dim=-1, keepdim=True).clamp(min=1e-6)
-        rarity = self.rarity[ids]
-        # A sentence encoder spreads the topic over every token. Without the prior and the text's mean taken out of the
-        # keys, attention lands on "the" and on commas.
-        log_prior = torch.where(word, (rarity / pieces.sqrt()).log(), torch.where(real, _NOT_A_WORD, _PADDING))
-        weight = (1 + repeats.log()) * (1 + rarity) * word.float() / repeats
-        return Reading(
-            deviations=states - mean,
-            summary=(offset / distance)[:, 0],
-            scale=(tokens / (tokens + SHORT_TEXT))[:, None] / (length * distance),
-            log_prior=log_prior,
-            tf_idf=weight / (weight * weight * repeats).sum(1, keepdim=True).sqrt().clamp(min=1e-6),
-        )
+    def forward(self, states: Tensor, ids: Tensor, kinds: Tensor, pieces: Tensor) -> Reading:
+        mean = mean_state(states, kinds)
+        return Reading(states - mean[:, None, :], self.offset(mean), self.log_prior(ids, kinds, pieces))
+
+    def offset(self, mean: Tensor) -> Tensor:
+        offset: Tensor = mean - mean.norm(dim=-1, keepdim=True) * self.centre
+        return offset
+
+    def log_prior(self, ids: Tensor, kinds: Tensor, pieces: Tensor) -> Tensor:
+        """A sentence encoder spreads the topic over every token, so without this attention lands on commas."""
+        of_words = (self.rarity[ids] / pieces.sqrt()).log().masked_fill(self.is_filler[ids], _NOT_EVIDENCE)
+        return torch.where(kinds == WORD, of_words, torch.where(kinds == PADDING, _PADDING, NOT_A_WORD))
+
+    def tf_idf(self, ids: Tensor, kinds: Tensor, repeats: Tensor) -> Tensor:
+        """Each token's part of its text's unit TF-IDF vector, [B, T]."""
+        weight = (1 + repeats.log()) * (1 + self.rarity[ids]) * (kinds == WORD).float() / repeats
+        return weight / (weight * weight * repeats).sum(1, keepdim=True).sqrt().clamp(min=1e-6)
 
 
-class BagOfTokens(nn.Module):
-    """A score from the tokens themselves, for the words that the encoder blurs."""
-
-    row_of: Tensor
-    weights: Tensor
-
-    def __init__(self, init: HeadInit, vocabulary_size: int) -> None:
-        super().__init__()
-        row_of = torch.zeros(vocabulary_size, dtype=torch.int32)  # row 0 is for tokens that no example has
-        row_of[init.token_ids] = torch.arange(1, len(init.token_ids) + 1, dtype=torch.int32)
-        self.register_buffer("row_of", row_of)
-        self.register_buffer("weights", torch.cat([torch.zeros(1, len(init.bias)), init.token_weights]))
-
-    def forward(self, ids: Tensor, tf_idf: Tensor) -> Tensor:
-        return (tf_idf[:, None, :] @ embedding(self.row_of[ids], self.weights))[:, 0]
+def mean_state(states: Tensor, kinds: Tensor) -> Tensor:
+    real = (kinds != PADDING).float()
+    return ((real / real.sum(1, keepdim=True))[:, None, :] @ states)[:, 0]

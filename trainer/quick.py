@@ -1,18 +1,22 @@
 """The quick recipe: a head over a frozen encoder's cached states, from no examples up."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.progress import Step
+from rubricator.trainer.attention_fit import ContentTokens, fit_attention, logits_of
+from rubricator.trainer.blending import Blend, fit_blend, prior_blend
 from rubricator.trainer.calibration import CalibratedHead, calibrate
 from rubricator.trainer.encoded_dataset import EncodedDataset
-from rubricator.trainer.fit import STEPS, fit_head, logits_of
-from rubricator.trainer.head_init import ITERATIONS
+from rubricator.trainer.head import Attention, Head
+from rubricator.trainer.linear import LinearWeights, weighted_sum
+from rubricator.trainer.linear_fit import ITERATIONS, Setting
 from rubricator.trainer.recipe import TrainContext, Trained
 
 _FOLDS = 4
@@ -21,51 +25,82 @@ _CURVE_PARTS = (8, 4, 2)
 _FEWEST_FOR_A_CURVE = 60
 _MOST_FOR_A_CURVE = 1000
 _ENOUGH_HELD_OUT = 400
-_TOO_FEW_TO_WEIGH_TOKENS = 1000
+_STEPS_A_ROUND = 100  # of the progress shown; half are the linear fits'
+
+
+@dataclass(frozen=True)
+class _Parts:
+    linear: dict[Setting, LinearWeights]
+    attention: Attention
+
+
+class _Rounds:
+    """Each round fits a head's parts to some of the examples."""
+
+    def __init__(self, context: TrainContext, dataset: EncodedDataset, rounds: int) -> None:
+        self._context, self._dataset, self._rounds = context, dataset, rounds
+        self._tokens, self._numbers = ContentTokens(dataset.examples, dataset.reader), count()
+
+    def fit(self, rows: Tensor, blend: Blend, stage: str) -> _Parts:
+        context, number, iterations = self._context, next(self._numbers), count(1)
+
+        def report(share: float, loss: float | None = None) -> None:
+            done = round(_STEPS_A_ROUND * (number + share))
+            context.progress(Step(stage, done, _STEPS_A_ROUND * self._rounds, loss))
+
+        def on_loss(loss: float) -> None:
+            report(min(1.0, next(iterations) / (ITERATIONS * len(blend.linear))) / 2, loss)
+
+        start = self._dataset.prototypes(rows)
+        problem, attention = self._dataset.problem(rows, start), self._dataset.attention(start).to(context.device)
+        linear = {setting: problem.fit(setting, on_loss) for setting in blend.linear}
+        fit_attention(
+            attention, self._tokens, context.targets, rows, context.device, lambda done: report(0.5 + done / 2)
+        )
+        return _Parts(linear, attention)
+
+    def head(self, parts: _Parts, blend: Blend) -> Head:
+        linear = weighted_sum([parts.linear[setting] for setting in blend.linear], list(blend.linear.values()))
+        return self._dataset.head(linear, parts.attention, blend.attention)
+
+    def logits(self, parts: _Parts, rows: Tensor) -> Tensor:
+        """[rows, outputs, parts], with the attention's last."""
+        features, device = self._dataset.features[rows], self._context.device
+        alone = self.head(parts, Blend({next(iter(parts.linear)): 0.0}, 1.0)).to(device)
+        from_attention = logits_of(alone, self._dataset.examples, rows, device)
+        return torch.stack([*(linear.logits(features) for linear in parts.linear.values()), from_attention], dim=-1)
 
 
 def train_quick(context: TrainContext, cache: StateCache) -> Trained:
-    dataset, targets, device = EncodedDataset(context, cache), context.targets, context.device
+    dataset, targets, thorough = EncodedDataset(context, cache), context.targets, context.job.options.thorough
     everything = torch.arange(len(targets))
-    thorough = context.job.options.thorough
-    folds = _every_fold(context.texts) if thorough else _held_out_folds(len(targets))
+    folds = _every_fold(context.texts) if thorough else _enough(torch.randperm(len(targets)).tensor_split(_FOLDS))
     sizes = [len(targets) // part for part in _CURVE_PARTS if thorough and len(targets) >= _FEWEST_FOR_A_CURVE]
-    steps_a_fit = ITERATIONS + STEPS
+    rounds, numbers = _Rounds(context, dataset, len(folds) + len(sizes) + 1), count(1)
 
-    def fit(rows: Tensor, stage: str, number: int) -> nn.Module:
-        steps = count(1)
+    def held_out_logits(some_folds: Sequence[Tensor], blend: Blend) -> Tensor:
+        found = [torch.zeros(0, len(context.outputs), len(blend.weights()))]
+        for fold in some_folds:
+            stage = f"Calibrating, round {next(numbers)} of {len(folds)}"
+            found.append(rounds.logits(rounds.fit(everything[~torch.isin(everything, fold)], blend, stage), fold))
+        return torch.cat(found)
 
-        def on_loss(loss: float) -> None:
-            done = number * steps_a_fit + min(next(steps), steps_a_fit)
-            context.progress(Step(stage, done, (len(folds) + len(sizes) + 1) * steps_a_fit, loss))
-
-        head = dataset.head(dataset.fit_init(rows, on_loss)).to(device)
-        fit_head(head, dataset.examples, targets, rows, device, on_loss)
-        return head
-
-    if len(targets) > _TOO_FEW_TO_WEIGH_TOKENS:
-        rest = everything[~torch.isin(everything, folds[0])]
-        dataset.weigh_tokens(rest, folds[0], lambda _: context.progress(Step("Weighing rare words")))
-    logits = [torch.zeros(0, len(context.outputs))]
-    for number, fold in enumerate(folds):
-        head = fit(
-            everything[~torch.isin(everything, fold)], f"Calibrating, round {number + 1} of {len(folds)}", number
-        )
-        logits.append(logits_of(head, dataset.examples, fold, device))
-    held_out = torch.cat([everything[:0], *folds])
-    calibration = calibrate(torch.cat(logits), targets[held_out])
+    held_out, deciding = torch.cat([everything[:0], *folds]), _enough(folds)
+    prior = prior_blend(targets, dataset.fit_of_names)
+    tried = held_out_logits(deciding, prior)
+    blend = fit_blend(prior, tried, targets[held_out[: len(tried)]])
+    kept = [setting in blend.linear for setting in prior.linear] + [True]
+    logits = torch.cat([tried[..., kept], held_out_logits(folds[len(deciding) :], blend)]) @ blend.weights()
     extras = {"vectors": dataset.features.summaries.numpy()} if thorough else {}
     if sizes:
         shuffled = torch.randperm(len(targets))
         judged = shuffled[max(sizes) :][:_MOST_FOR_A_CURVE]
-        heads = (
-            fit(shuffled[:size], "Trying fewer examples", len(folds) + number) for number, size in enumerate(sizes)
-        )
-        smaller = [logits_of(head, dataset.examples, judged, device) for head in heads]
+        fits = (rounds.fit(shuffled[:size], blend, "Trying fewer examples") for size in sizes)
+        smaller = [rounds.logits(parts, judged) @ blend.weights() for parts in fits]
         scores = torch.stack([calibrate(each, targets[judged]).probabilities(each) for each in smaller])
         extras |= {"curve_sizes": np.array(sizes), "curve_rows": judged.numpy(), "curve_scores": scores.numpy()}
-    head = fit(everything, "Training on every example", len(folds) + len(sizes))
-    return Trained(CalibratedHead(head, calibration), cache.encoder, held_out, torch.cat(logits), extras)
+    head = rounds.head(rounds.fit(everything, blend, "Training on every example"), blend)
+    return Trained(CalibratedHead(head, calibrate(logits, targets[held_out])), cache.encoder, held_out, logits, extras)
 
 
 def _every_fold(texts: Sequence[str]) -> list[Tensor]:
@@ -75,10 +110,10 @@ def _every_fold(texts: Sequence[str]) -> list[Tensor]:
     return [fold for number in range(THOROUGH_FOLDS) if len(fold := (fold_of == number).nonzero()[:, 0])]
 
 
-def _held_out_folds(examples: int) -> list[Tensor]:
-    """Cross-validation, stopped as soon as enough examples have been held out."""
-    folds: list[Tensor] = []
-    for fold in torch.randperm(examples).tensor_split(_FOLDS):
-        if len(fold) and sum(map(len, folds)) < _ENOUGH_HELD_OUT:
-            folds.append(fold)
-    return folds
+def _enough(folds: Sequence[Tensor]) -> list[Tensor]:
+    """The first of them: cross-validation stops as soon as enough examples have been held out."""
+    taken: list[Tensor] = []
+    for fold in folds:
+        if len(fold) and sum(map(len, taken)) < _ENOUGH_HELD_OUT:
+            taken.append(fold)
+    return taken

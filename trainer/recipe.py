@@ -9,7 +9,7 @@ from torch import Tensor
 
 from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.inference.encoder import Encoder
-from rubricator.core.inference.encoder_files import find_weights
+from rubricator.core.inference.encoder_files import find_weights, weights_reference
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress
 from rubricator.core.training.job import Job
@@ -41,7 +41,7 @@ class TrainContext:
         return Checkpoint(Path(self.job.cache_folder), self.job.digest())
 
     def encoder_weights(self) -> Path:
-        if folder := find_weights(self.job.encoder):
+        if folder := find_weights(weights_reference(self.job.encoder)):
             return folder
         raise EncoderUnavailable(f"The weights of the encoder {self.job.encoder} have not been downloaded.")
 

@@ -11,8 +11,10 @@ from torch.nn.utils.rnn import pad_sequence
 from rubricator.core.inference.names import statement_parts
 from rubricator.core.inference.tokens import EncodedText
 from rubricator.core.labels import LabelTree
+from rubricator.core.training.job import TaughtWord
 
 _NOTHING_FITS = "none of these"
+_EVIDENCE_WEIGHT = 3.0  # at most, beside 1 for the name; three taught words have half of it
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,16 @@ class Statements:
 
 
 def encode_statements(
-    tree: LabelTree, outputs: Sequence[int | None], encode: Callable[[Sequence[str]], list[EncodedText]]
+    tree: LabelTree,
+    outputs: Sequence[int | None],
+    words: Sequence[TaughtWord],
+    encode: Callable[[Sequence[str]], list[EncodedText]],
 ) -> Statements:
     """The parts are encoded one by one, so that the category cannot drown the label's own words."""
     parts = [statement_parts(tree, label_id) if label_id else [(_NOTHING_FITS, 1.0)] for label_id in outputs]
+    for label_id, statement in zip(outputs, parts, strict=True):
+        if evidence := [word.phrase for word in words if word.is_evidence and word.label_id == label_id]:
+            statement.append((", ".join(evidence), _EVIDENCE_WEIGHT * len(evidence) / (len(evidence) + 3)))
     texts = sorted({text for statement in parts for text, _ in statement})
     encoded = {text: torch.from_numpy(each.states) for text, each in zip(texts, encode(texts), strict=True)}
     scaled = {text: states / states.mean(0).norm() for text, states in encoded.items()}

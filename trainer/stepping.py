@@ -19,6 +19,10 @@ def precision_for(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 
+def mixed_precision(device: torch.device, precision: torch.dtype) -> torch.autocast:
+    return torch.autocast(device.type, precision, enabled=precision != torch.float32)
+
+
 class Stepper:
     def __init__(
         self,
@@ -64,7 +68,7 @@ class Stepper:
                 self._shrink(len(rows))
 
     def _forward(self, model: nn.Module, rows: Tensor) -> Tensor:
-        with torch.autocast(self._device.type, self._precision, enabled=self._precision != torch.float32):
+        with mixed_precision(self._device, self._precision):
             logits: Tensor = model(*self.store.batch(rows))[0]
         return logits.float()
 

@@ -1,5 +1,6 @@
 """Decisions as a model's targets, and the loss against them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from rubricator.core.labels import LabelTree
 from rubricator.core.training.job import Example
+
+_MARGIN = 4.0  # logits
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,14 @@ class Targets:
         # A label that was given in place of a refused one was never asked about, so it says nothing of the odds.
         has_refusal = (self.rivals & self.known & (self.yes == 0)).any(1, keepdim=True)
         return (each * (1 - has_refusal * self.yes)).sum() + self._ranking_loss(logits, self.rivals)
+
+    def hinge_loss(self, logits: Tensor) -> Tensor:
+        """Each label against all others, with a squared hinge. It suits only whole answers with one label."""
+        return 2 * (torch.relu(1 - (2 * self.yes - 1) * logits / _MARGIN).square() * self.known).sum()
+
+    def base_logit(self, *, hinge: bool = False) -> float:
+        """The odds of any one label, where the loss depends on them."""
+        return 0.0 if self.single_label and not hinge else -1 - math.log(self.yes.shape[1])
 
     def _ranking_loss(self, logits: Tensor, among: Tensor) -> Tensor:
         return -(logits.masked_fill(~among, -1e9).log_softmax(-1) * self.yes * among).sum()

@@ -38,9 +38,10 @@ class TokenStore:
             pieces.where(real, ones),
         )
 
-    def buckets(self, rows: Tensor, size: int, generator: torch.Generator) -> list[Tensor]:
-        """Those rows in batches of similar length, in random order."""
-        shuffled = rows[torch.randperm(len(rows), generator=generator)]
-        by_length = (some[self.lengths[some].argsort(stable=True)] for some in shuffled.split(size * _BATCHES_A_BUCKET))
-        batches = [batch for some in by_length for batch in some.split(size)]
-        return [batches[place] for place in torch.randperm(len(batches), generator=generator).tolist()]
+
+def buckets(lengths: Tensor, rows: Tensor, size: int, generator: torch.Generator | None = None) -> list[Tensor]:
+    """Those rows in batches of similar length, in random order."""
+    shuffled = rows[torch.randperm(len(rows), generator=generator)]
+    by_length = (some[lengths[some].argsort(stable=True)] for some in shuffled.split(size * _BATCHES_A_BUCKET))
+    batches = [batch for some in by_length for batch in some.split(size)]
+    return [batches[place] for place in torch.randperm(len(batches), generator=generator).tolist()]

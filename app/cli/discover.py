@@ -31,7 +31,7 @@ def discover(folder: Path, count: int | None, under: str | None, unplaced: bool,
         raise RubricatorError("A document inside a label is not unplaced. Give either --under or --unplaced.")
     with Project.open(folder) as project, progress_bars() as progress:
         scope = Scope(None if under is None else find_label(project, under), unplaced)
-        encoder = Encoder(fetch_encoder(project.encoder, progress))
+        encoder = Encoder(fetch_encoder(project.pinned_encoder, progress))
         if scope != Scope() and project.models.active():
             score_backlog(project, progress, project.documents.sample(SAMPLE))
         scheme = TopicFinder(project, Embedder(project, encoder)).propose(scope, count, progress)

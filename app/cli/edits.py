@@ -6,12 +6,13 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording.phrases import count_of, labels_imported, learned_undone_answers
+from rubricator.app.wording.phrases import count_of, labels_imported, learned_undone_answers, marked_words
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
 from rubricator.core.finding import LabelFinder
 from rubricator.core.formats.label_file import read_label_file, write_label_file
-from rubricator.core.labels import COLOURS, format_path, parse_path, path_key
+from rubricator.core.label_words import phrases_of
+from rubricator.core.labels import COLOURS, Label, format_path, parse_path, path_key
 from rubricator.core.project import Project
 from rubricator.core.reshaping import Reshaping, merging, removing
 from rubricator.core.store.journal import Entry
@@ -45,6 +46,7 @@ def list_(project: Project, as_json: bool) -> None:
             "path": tree.path(label.id),
             "description": label.description,
             "guideline": label.guideline,
+            **_listed_words(label),
             "colour": COLOURS[label.colour % len(COLOURS)],
             "documents": counts.get(label.id, 0),
             "machine": by_machine.get(label.id, 0),
@@ -96,6 +98,21 @@ def guideline(project: Project, path: str, text: str, as_json: bool) -> None:
     """Tell people when to use a label. No model reads this."""
     project.labels.change(label_id := find_label(project, path), guideline=text)
     _report(project, as_json, "Saved the guideline of {}.", label_id)
+
+
+@_edit("words")
+@click.argument("path")
+@click.option("--evidence", metavar="PHRASE", multiple=True, help="A word or phrase that speaks for the label.")
+@click.option("--not-evidence", metavar="PHRASE", multiple=True, help="One that the model must not take for evidence.")
+@click.option("--forget", metavar="PHRASE", multiple=True, help="One that is no longer marked either way.")
+def words(project: Project, path: str, as_json: bool, **given: tuple[str, ...]) -> None:
+    """Teach a label with words, which the next training obeys. With no flag, list them."""
+    verdicts = {"evidence": True, "not_evidence": False, "forget": None}
+    changed = {phrase: verdict for name, verdict in verdicts.items() for phrase in given[name]}
+    project.labels.change(label_id := find_label(project, path), words=changed)
+    tree = project.tree()
+    summary = {"path": tree.path(label_id)} | _listed_words(tree[label_id])
+    show(as_json, summary, f"{tree.path(label_id)}: {marked_words(tree[label_id]) or 'No word is marked.'}")
 
 
 @_edit("split")
@@ -206,6 +223,10 @@ def find_label(project: Project, written: str) -> int:
     near = LabelFinder(tree).find(path[-1]) if path else []
     hint = f"Did you mean {tree.path(near[0])}?" if near else "`labels PROJECT list` shows them all."
     raise RubricatorError(f"There is no label '{format_path(path)}'. {hint}")
+
+
+def _listed_words(label: Label) -> dict[str, list[str]]:
+    return {"evidence": phrases_of(label, is_evidence=True), "not_evidence": phrases_of(label, is_evidence=False)}
 
 
 def _report(project: Project, as_json: bool, sentence: str, label_id: int, touched: int | None = None) -> None:

@@ -63,7 +63,7 @@ def train(folder: Path, model: str | None, glove: Path | None, job: Path | None,
     with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
         trained = retrain(project, trainer, options, progress)
         trim_cache(project.cache_folder, project.cache_limit)
-        if options.recipe != "paper" and (warning := encoder_warning(project, fetch_encoder(project.encoder))):
+        if options.recipe != "paper" and (warning := encoder_warning(project, fetch_encoder(project.pinned_encoder))):
             click.echo(f"Warning: {for_terminal(warning)}", err=True)
         show_new_model(project, trained, as_json)
 

@@ -1,4 +1,4 @@
-"""A label's name, description, guideline and colour."""
+"""A label's name, description, marked words, guideline and colour."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.settings.theme import label_colour, palette_colour
 from rubricator.app.widgets.common import plain_label, swatch
+from rubricator.core.label_words import phrases_of, words_of
 from rubricator.core.labels import COLOURS, Label
 
 _MODEL_READS = (
     "The model reads the name and the description. Write only what belongs under the label: the model takes "
     "“not invoices” as a sign that invoices do belong."
 )
+_SEPARATOR = "; "
+_WORDS_HINT = "Optional: words or phrases, with semicolons between them"
 _PEOPLE_READ = "Only people read the guideline. Put rules, exceptions and examples here."
 
 
@@ -24,6 +27,7 @@ class LabelFields:
     description: str | None  # None: as it was
     colour: int | None
     guideline: str | None
+    words: dict[str, bool | None]  # those whose mark has changed
 
 
 class LabelDialog(FormDialog):
@@ -41,6 +45,13 @@ class LabelDialog(FormDialog):
         self.description = QLineEdit(label.description if label else "", placeholderText="Optional")
         self.description.setCursorPosition(0)
         self._described = self.description.text()
+        self._words = words_of(label) if label else {}
+        self.evidence, self.no_evidence = (
+            QLineEdit(
+                _SEPARATOR.join(phrases_of(label, is_evidence=kind)) if label else "", placeholderText=_WORDS_HINT
+            )
+            for kind in (True, False)
+        )
         self.guideline = self.lines_field(
             "Guideline", label.guideline if label else "", "Optional: when to use this label, and when not to"
         )
@@ -57,6 +68,9 @@ class LabelDialog(FormDialog):
         form.addRow("&Name" if label else "&Path", self.name)
         form.addRow("&Description", self.description)
         form.addRow("", plain_label(_MODEL_READS, "muted", wrap=True))
+        for title, field in (("&Evidence", self.evidence), ("N&o evidence", self.no_evidence)):
+            form.addRow(title, field)
+            form.setRowVisible(field, label is not None)
         form.addRow("&Guideline", self.guideline)
         form.addRow("", plain_label(_PEOPLE_READ, "muted", wrap=True))
         form.addRow("&Colour", self.colour)
@@ -74,6 +88,14 @@ class LabelDialog(FormDialog):
     def submit(self) -> None:
         description, colour = self.description.text(), self.colour.currentIndex()
         guideline = self.guideline.toPlainText()
+        fields = {True: self.evidence, False: self.no_evidence}
+        typed = {
+            each.strip(): kind
+            for kind, field in fields.items()
+            for each in field.text().split(_SEPARATOR.strip())
+            if each.strip()
+        }
+        removed: dict[str, bool | None] = dict.fromkeys(self._words.keys() - typed.keys())
         self._save(
             self,
             LabelFields(
@@ -81,5 +103,6 @@ class LabelDialog(FormDialog):
                 None if description == self._described else description,
                 None if colour == self._coloured else colour,
                 None if guideline == self._guided else guideline,
+                removed | {phrase: kind for phrase, kind in typed.items() if self._words.get(phrase) is not kind},
             ),
         )

@@ -50,7 +50,9 @@ class EncoderLoader(QObject):
         def work(progress: Progress) -> tuple[Encoder, bool]:
             before = self._project.encoder
             reference = encoder_reference(name_or_folder) if name_or_folder else before
-            encoder = Encoder(fetch_encoder(reference, progress))
+            encoder = Encoder(
+                fetch_encoder(self._project.pinned_encoder if reference == before else reference, progress)
+            )
             if reference != before:
                 self._project.use_encoder(reference)
             _log.info("Loaded %s on the %s, %s", reference, encoder.device, "int8" if encoder.is_int8 else "fp32")

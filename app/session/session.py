@@ -29,6 +29,7 @@ from rubricator.app.session.review_controller import ReviewController
 from rubricator.app.session.scoring_controller import ScoringController
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.training_controller import TrainingController
+from rubricator.app.session.word_marker import WordMarker
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.worker import Worker
 from rubricator.core.batches import BatchSource
@@ -109,6 +110,7 @@ class Session(QObject):
         self.suggester = Suggester(project, writes, self.scoring.inference, self)
         self.candidates = NewLabelCandidates(project, writes, self.suggester, self)
         self.review = ReviewController(project, writes, self.queue, self.suggester, lambda: self.will_suggest, self)
+        self.words = WordMarker(project, writes, self.review, self)
 
     def _connect(self) -> None:
         controllers = (self.training, self.scoring, self.browser, self.queue, self.review, self.imports)
@@ -122,7 +124,7 @@ class Session(QObject):
             *controllers,
         ):
             part.failed.connect(self.failed)
-        for source in (self.training, self.review, self.discovery, self.batches, self.finish):
+        for source in (self.training, self.review, self.words, self.discovery, self.batches, self.finish):
             source.status_message.connect(self.status_message)
         self.writes.changed.connect(self._follow)
         self.navigation.changed.connect(self._refresh_browser)

@@ -117,7 +117,7 @@ class TrainingController(QObject):
 
     def _start(self, options: TrainOptions, *, unasked: bool) -> None:
         def work(progress: Progress) -> tuple[ModelInfo, bool]:
-            model = retrain(self._project, self._trainer, options, progress, low_priority=unasked)
+            model = retrain(self._project, self._trainer, options, progress, low_priority=unasked, encode_corpus=False)
             return model, is_worse_than_active(self._project, model)
 
         def done(trained: tuple[ModelInfo, bool]) -> None:

@@ -21,7 +21,7 @@ from rubricator.app.widgets.common import (
     row,
     swatch,
 )
-from rubricator.app.wording.phrases import count_of
+from rubricator.app.wording.phrases import count_of, marked_words
 from rubricator.core.change_set import ChangeSet
 from rubricator.core.insight.results import branch_counts
 
@@ -45,8 +45,8 @@ class LabelPage(QFrame):
         self.tree = LabelTreeWidget(session, actions)
         self.tree.setProperty("look", "table")
         self.tree.setAccessibleName("Label tree")
-        self.tree.setHeaderLabels(["Label", "By people", "By the machine", "Description", "Guideline"])
-        for place, width in enumerate((340, 110, 130, 300)):
+        self.tree.setHeaderLabels(["Label", "By people", "By the machine", "Description", "Guideline", "Marked words"])
+        for place, width in enumerate((300, 90, 120, 240, 200)):
             self.tree.setColumnWidth(place, width)
         for place in (1, 2):
             self.tree.headerItem().setTextAlignment(place, _RIGHT)
@@ -88,6 +88,8 @@ class LabelPage(QFrame):
             self.tree.items_by_id[label.id].setText(3, one_line(label.description))
             self.tree.items_by_id[label.id].setText(4, one_line(label.guideline))
             self.tree.items_by_id[label.id].setToolTip(4, plain_tooltip(label.guideline))
+            self.tree.items_by_id[label.id].setText(5, marked := marked_words(label))
+            self.tree.items_by_id[label.id].setToolTip(5, plain_tooltip(marked))
         self._summary.setText(
             f"{count_of(len(tree), 'label')}. A parent's counts include its sub-labels. "
             "Results estimates the true counts. Drag a label onto another to move it there."

@@ -28,3 +28,6 @@ class DisplayText:
 
     def position(self, offset: int) -> int:
         return int(self._positions[min(offset, len(self._positions) - 1)])
+
+    def offset(self, position: int) -> int:
+        return int(np.searchsorted(self._positions, position, side="right")) - 1

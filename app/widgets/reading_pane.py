@@ -47,6 +47,10 @@ class ReadingPane(QTextEdit):
         self._more = QTimer(self, interval=15)
         self._more.timeout.connect(self._add_piece)
 
+    @property
+    def is_shaded(self) -> bool:
+        return bool(self._words)
+
     def set_size(self, points: int) -> None:
         if (font := self.font()).pointSize() != points:
             font.setPointSize(points)
@@ -78,16 +82,20 @@ class ReadingPane(QTextEdit):
         end = QTextCursor(self.document())
         end.movePosition(QTextCursor.MoveOperation.End)
         end.insertText(piece)
-        if self._words and self._shaded < len(self._words):
+        if self._shaded < len(self._words) or not self._to_come:
             self._shade_what_is_there()
         (self._more.start if self._to_come else self._more.stop)()
 
     def _shade_what_is_there(self) -> None:
         there = [each for each in self._words if self._has(each.end)]
         self._shaded = len(there)
-        self.setExtraSelections(
-            [self.shaded(each.start, each.end, self._colour, each.weight / self._words[0].weight) for each in there]
-        )
+        shades = [
+            self.shaded(each.start, each.end, self._colour, each.weight / self._words[0].weight) for each in there
+        ]
+        self.setExtraSelections(shades + self._marks())
+
+    def _marks(self) -> list[QTextEdit.ExtraSelection]:
+        return []
 
     def _has(self, offset: int) -> bool:
         return not self._to_come or self.display.position(offset) < self.document().characterCount()

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from rubricator.core.documents import Document, State
 from rubricator.core.errors import Message, Remedy
 from rubricator.core.formats.source import Source
-from rubricator.core.labels import Codebook, LabelTree
+from rubricator.core.label_words import phrases_of
+from rubricator.core.labels import Codebook, Label, LabelTree
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.backups import Backup
 from rubricator.core.store.import_edits import ImportReport
@@ -190,3 +191,8 @@ def import_summary(report: ImportReport) -> str:
     if report.conflicts:
         parts.append(f"{len(report.conflicts):,} in conflict with earlier decisions")
     return "; ".join(parts) + "."
+
+
+def marked_words(label: Label) -> str:
+    lists = {"Evidence": phrases_of(label, is_evidence=True), "No evidence": phrases_of(label, is_evidence=False)}
+    return " ".join(f"{title}: {', '.join(phrases)}." for title, phrases in lists.items() if phrases)

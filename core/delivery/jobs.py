@@ -9,7 +9,7 @@ from rubricator.core.delivery.arriving import copy_model, try_out
 from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.files import new_folder
 from rubricator.core.inference.bundle import copy_encoder, copy_file, public_name
-from rubricator.core.inference.encoder_files import TOKENIZER, WEIGHT_FILES
+from rubricator.core.inference.encoder_files import TOKENIZER, WEIGHT_FILES, unpinned, weights_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
 from rubricator.core.inference.held_out_scores import HELD_OUT_NAME, HeldOutScores
 from rubricator.core.inference.manifest import MANIFEST_NAME, OWN_ENCODER, Manifest, damaged, is_model
@@ -20,7 +20,7 @@ from rubricator.core.store.rows import text_hash
 from rubricator.core.training.drafts import draft_folder
 from rubricator.core.training.job import MODEL_FOLDER
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import activate_unless_worse, measured, snapshot
+from rubricator.core.training.retrain import activate_unless_worse, measured, snapshot, with_corpus_vectors
 
 RUN_COMMAND = "python -m rubricator.trainer.run"
 _ORIGIN = "origin.json"
@@ -65,19 +65,22 @@ def save_job(project: Project, target: Path, options: TrainOptions, progress: Pr
         if options.recipe != "paper":
             copy_encoder(fetch_encoder(job.encoder, progress), draft / OWN_ENCODER, progress)
         if options.recipe == "deep" or options.transformer_layers:
-            weights = fetch_weights(job.encoder, progress)
+            weights = fetch_weights(weights_reference(job.encoder), progress)
             for name in WEIGHT_FILES:
                 if name != TOKENIZER or options.transformer_layers:  # the int8 graph is known by the tokenizer there
                     copy_file(weights / name, draft / OWN_ENCODER / name, progress)
         if options.glove:
             with explain_os_errors(f"copy {options.glove}"):
                 copy_file(Path(options.glove), draft / _GLOVE, progress)
+        job = with_corpus_vectors(project, job, progress, encode=True)
         progress(Step("Writing the job"))
         options = replace(options, encoder=None, glove=options.glove and _GLOVE)
         replace(job, options=options, encoder=OWN_ENCODER, cache_folder="").save(draft)
         spread = job.examples[:: len(job.examples) // _WITNESSES + 1]
         origin = _Origin(
-            entry_id, public_name(job.encoder), [(each.document_id, text_hash(each.text)) for each in spread]
+            entry_id,
+            public_name(unpinned(job.encoder)[0]),
+            [(each.document_id, text_hash(each.text)) for each in spread],
         )
         (draft / _ORIGIN).write_text(json.dumps(asdict(origin)), encoding="utf-8")
     return len(job.examples)

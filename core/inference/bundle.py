@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.inference.encoder_files import CONFIG, GRAPH, TOKENIZER, EncoderFiles
+from rubricator.core.inference.external_data import external_data
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest, damaged, is_model
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.progress import Progress, Step, silent
@@ -35,6 +36,8 @@ def public_name(encoder: str) -> str:
 
 def copy_encoder(files: EncoderFiles, target: Path, progress: Progress, *, int8: bool = True) -> None:
     copies = {GRAPH: files.graph, TOKENIZER: files.tokenizer, CONFIG: files.tokenizer.with_name(CONFIG)}
+    if files.graph:
+        copies |= {name: files.graph.parent / name for name in external_data(files.graph)}
     if int8 and (quantised := files.int8_graph()):
         copies[quantised.name] = quantised
     for name, source in copies.items():

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from platformdirs import user_cache_path
 
 from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.files import digest_of
+from rubricator.core.inference.external_data import external_data
 from rubricator.core.inference.splitter import WINDOW_TOKENS
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -23,6 +25,7 @@ GRAPH = "model.onnx"
 HUB_GRAPH = "onnx/model.onnx"
 WEIGHTS = "model.safetensors"  # the one format of weights that can hold no code
 WEIGHT_FILES = (WEIGHTS, CONFIG, TOKENIZER)
+_PINNED = re.compile(r"([\w.-]+(?:/[\w.-]+)?)@([0-9a-f]{40})")  # a hub name, and a commit of its repository
 _ONNX_REPOSITORY = {DEFAULT_ENCODER: "Xenova/all-MiniLM-L6-v2"}
 
 
@@ -31,10 +34,18 @@ class EncoderFiles:
     name: str
     graph: Path | None
     tokenizer: Path
+    revision: str | None = None  # the commit, if the files came from the hub
+
+    def graph_files(self) -> list[Path]:
+        """The graph, and the files that hold its weights."""
+        return [self.graph, *(self.graph.parent / name for name in external_data(self.graph))] if self.graph else []
 
     def fingerprint(self) -> str:
         """Tells encoders apart by content, so that a copied folder is still the same encoder."""
-        return "".join(digest_of(path)[:12] for path in (self.graph, self.tokenizer) if path)
+        graph_files = self.graph_files()
+        own = "".join(digest_of(path)[:12] for path in (*graph_files[:1], self.tokenizer))
+        weights = "".join(map(digest_of, graph_files[1:]))
+        return own + (hashlib.sha256(weights.encode()).hexdigest()[:12] if weights else "")
 
     def int8_places(self) -> list[Path]:
         """Beside the graph, where an exported model brings it, and where it is kept for every project."""
@@ -50,10 +61,20 @@ class EncoderFiles:
         return min(WINDOW_TOKENS, positions - 2) if positions else WINDOW_TOKENS  # some count positions from 2
 
 
+def pinned(name: str, revision: str | None) -> str:
+    """Wherever an encoder is named, this names one commit of it."""
+    return f"{name}@{revision}" if revision and not is_folder(name) else name
+
+
+def unpinned(reference: str) -> tuple[str, str | None]:
+    found = _PINNED.fullmatch(reference)
+    return (found[1], found[2]) if found else (reference, None)
+
+
 def encoder_reference(name_or_folder: str) -> str:
     """What a project stores: a hub name as it is, and a folder checked and made absolute."""
     if not is_folder(name_or_folder):
-        return name_or_folder
+        return unpinned(name_or_folder)[0]
     folder = str(Path(name_or_folder).resolve())
     find_encoder(folder)
     return folder
@@ -61,11 +82,14 @@ def encoder_reference(name_or_folder: str) -> str:
 
 def find_encoder(name_or_folder: str) -> EncoderFiles | None:
     """The encoder's files, or None if they have yet to be downloaded or converted to ONNX."""
-    ready = _folder_with(name_or_folder, (HUB_GRAPH, TOKENIZER), onnx_repository(name_or_folder))
-    if ready or (ready := _folder_with(name_or_folder, (GRAPH, TOKENIZER), name_or_folder)):
-        return EncoderFiles(
-            name_or_folder, ready / (HUB_GRAPH if (ready / HUB_GRAPH).is_file() else GRAPH), ready / TOKENIZER
-        )
+    name = unpinned(name_or_folder)[0]
+    if ready := find_graph(name_or_folder):
+        graph = ready / (HUB_GRAPH if (ready / HUB_GRAPH).is_file() else GRAPH)
+        files = EncoderFiles(name, graph, ready / TOKENIZER, None if is_folder(name) else ready.name)
+        missing = [path for path in files.graph_files() if not path.is_file()]
+        if missing and is_folder(name):
+            raise EncoderUnavailable(f"The encoder {name} lacks {missing[0].name}, which holds its weights.")
+        return None if missing else files
     weights = find_weights(name_or_folder)
     if weights is None and is_folder(name_or_folder):
         if not Path(name_or_folder).is_dir():
@@ -77,13 +101,35 @@ def find_encoder(name_or_folder: str) -> EncoderFiles | None:
             f"and either {GRAPH}, {HUB_GRAPH}, or {WEIGHTS} with {CONFIG}."
         )
     if weights and (converted := converted_folder(weights)).is_dir():
-        return EncoderFiles(name_or_folder, converted / GRAPH, converted / TOKENIZER)
+        return EncoderFiles(name, converted / GRAPH, converted / TOKENIZER, None if is_folder(name) else weights.name)
     return None
+
+
+def find_graph(name_or_folder: str) -> Path | None:
+    """The folder with the publisher's own ONNX graph."""
+    name = unpinned(name_or_folder)[0]
+    ready = _folder_with(name_or_folder, (HUB_GRAPH, TOKENIZER), onnx_repository(name))
+    return ready or _folder_with(name_or_folder, (GRAPH, TOKENIZER), name)
+
+
+def cached_revisions(name: str) -> list[str]:
+    """The commits of a hub encoder that this computer has files of."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+    from huggingface_hub.file_download import repo_folder_name
+
+    folders = (repo_folder_name(repo_id=each, repo_type="model") for each in {name, onnx_repository(name)})
+    return [path.name for folder in folders for path in Path(HF_HUB_CACHE, folder).glob("snapshots/*")]
 
 
 def find_weights(name_or_folder: str) -> Path | None:
     """The folder that torch can load the encoder from."""
-    return _folder_with(name_or_folder, WEIGHT_FILES, name_or_folder)
+    return _folder_with(name_or_folder, WEIGHT_FILES, unpinned(name_or_folder)[0])
+
+
+def weights_reference(reference: str) -> str:
+    """Without its commit, if that may be one of the repository that only the ONNX graph comes from."""
+    name = unpinned(reference)[0]
+    return reference if onnx_repository(name) == name else name
 
 
 def converted_folder(weights: Path) -> Path:
@@ -108,7 +154,7 @@ def is_folder(name_or_folder: str) -> bool:
     from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
     try:
-        validate_repo_id(name_or_folder)
+        validate_repo_id(unpinned(name_or_folder)[0])
     except ValueError:
         return True
     return Path(name_or_folder).exists()
@@ -121,7 +167,7 @@ def _folder_with(name_or_folder: str, files: tuple[str, ...], repository: str) -
     else:
         from huggingface_hub import try_to_load_from_cache
 
-        cached = try_to_load_from_cache(repository, files[-1])
+        cached = try_to_load_from_cache(repository, files[-1], revision=unpinned(name_or_folder)[1])
         if not isinstance(cached, str):
             return None
         folder = Path(cached).parent

@@ -2,12 +2,13 @@
 
 import io
 import tempfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rubricator.core.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors, first_line
 from rubricator.core.inference import encoder_files as names
 from rubricator.core.inference.encoder_files import EncoderFiles, converted_folder, find_encoder, find_weights
+from rubricator.core.inference.external_data import external_data
 from rubricator.core.inference.quantising import ensure_int8
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.trainer_process import TrainerProcess
@@ -16,7 +17,14 @@ DOWNLOADING = "Downloading the encoder"
 
 
 def fetch_encoder(name_or_folder: str, progress: Progress = silent) -> EncoderFiles:
-    files = _fetch_graph(name_or_folder, progress)
+    """If the hub has lost a pinned commit, the newest stands in for it. A model refuses files that differ."""
+    name, revision = names.unpinned(name_or_folder)
+    try:
+        files = _fetch_graph(name_or_folder, progress)
+    except EncoderUnavailable:
+        if not revision:
+            raise
+        files = _fetch_graph(name, progress)
     ensure_int8(files, progress)
     return files
 
@@ -25,15 +33,16 @@ def _fetch_graph(name_or_folder: str, progress: Progress) -> EncoderFiles:
     """Takes the publisher's ONNX if there is one, and otherwise converts the weights."""
     if files := find_encoder(name_or_folder):
         return files
-    if not find_weights(name_or_folder):
-        repository = names.onnx_repository(name_or_folder)
+    name, revision = names.unpinned(name_or_folder)
+    if names.find_graph(name_or_folder) or not find_weights(name_or_folder):
+        repository = names.onnx_repository(name)
         try:
-            _download(repository, (names.HUB_GRAPH, names.TOKENIZER), progress)
+            _download_graph(repository, revision, progress)
         except EncoderUnavailable:
-            if repository != name_or_folder:
+            if (repository != name and not revision) or names.find_graph(name_or_folder):
                 raise
     if not find_encoder(name_or_folder):
-        _convert(name_or_folder, fetch_weights(name_or_folder, progress), progress)
+        _convert(name, fetch_weights(name_or_folder, progress), progress)
     files = find_encoder(name_or_folder)
     assert files
     return files
@@ -42,7 +51,8 @@ def _fetch_graph(name_or_folder: str, progress: Progress) -> EncoderFiles:
 def fetch_weights(name_or_folder: str, progress: Progress = silent) -> Path:
     """The folder that torch loads the encoder from, for the recipes that need more than its ONNX."""
     if not find_weights(name_or_folder) and not names.is_folder(name_or_folder):
-        _download(name_or_folder, names.WEIGHT_FILES, progress)
+        name, revision = names.unpinned(name_or_folder)
+        _download(name, names.WEIGHT_FILES, revision, progress)
     if folder := find_weights(name_or_folder):
         return folder
     raise EncoderUnavailable(
@@ -51,7 +61,13 @@ def fetch_weights(name_or_folder: str, progress: Progress = silent) -> Path:
     )
 
 
-def _download(repository: str, files: tuple[str, ...], progress: Progress) -> None:
+def _download_graph(repository: str, revision: str | None, progress: Progress) -> None:
+    graph, _ = _download(repository, (names.HUB_GRAPH, names.TOKENIZER), revision, progress)
+    beside = tuple(str(PurePosixPath(names.HUB_GRAPH).parent / name) for name in external_data(graph))
+    _download(repository, beside, revision, progress)
+
+
+def _download(repository: str, files: tuple[str, ...], revision: str | None, progress: Progress) -> list[Path]:
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 
@@ -65,14 +81,13 @@ def _download(repository: str, files: tuple[str, ...], progress: Progress) -> No
 
     progress(Step(DOWNLOADING, unit="B"))
     try:
-        for file in files:
-            hf_hub_download(repository, file, tqdm_class=Reporter)
+        return [Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Reporter)) for file in files]
     except Cancelled:
         raise
     except Exception as error:  # the hub client raises many unrelated types
         reason = first_line(error.__cause__ or error).rstrip(".")
         raise EncoderUnavailable(
-            f"Cannot download the encoder {repository} from huggingface.co ({reason}). "
+            f"Cannot download the encoder {names.pinned(repository, revision)} from huggingface.co ({reason}). "
             f"Check the name and the connection, or use a local folder that holds its {' and '.join(files)}."
         ) from error
 

@@ -6,14 +6,22 @@ from pathlib import Path
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.files import digest_of, flush_to_disk
-from rubricator.core.inference.encoder_files import GRAPH, TOKENIZER, EncoderFiles
+from rubricator.core.inference.encoder_files import (
+    GRAPH,
+    TOKENIZER,
+    EncoderFiles,
+    cached_revisions,
+    find_encoder,
+    is_folder,
+    pinned,
+)
 from rubricator.core.inference.splitter import MAX_TOKENS
 from rubricator.core.labels import Label, LabelTree
 
 MANIFEST_NAME = "manifest.json"
 GRAPH_NAME = "head.onnx"
 OWN_ENCODER = "encoder"
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,22 @@ class Manifest:
     variant: str | None = None
     int8: bool = False  # its encoder may run quantised; a model of the first format keeps its exact scores
     files: dict[str, str] = field(default_factory=dict)  # the SHA-256 of each of its other files
+    encoder_revision: str | None = None  # the commit on the hub that its encoder's files are from
+
+    def was_trained_with(self, fingerprint: str) -> bool:
+        """Before format 3, a fingerprint ended before the part for a graph's external weights."""
+        return fingerprint.startswith(self.encoder_fingerprint)
+
+    def pinned_encoder(self, reference: str | None = None) -> str:
+        """Its encoder, at the commit that it was trained with. `reference` says where that is now, if it has moved."""
+        if reference not in (None, self.encoder) or is_folder(self.encoder):
+            return reference or self.encoder
+        # Another commit may hold the same files, and a model of an earlier format names none.
+        revisions = sorted(cached_revisions(self.encoder), key=lambda revision: revision != self.encoder_revision)
+        for cached in (pinned(self.encoder, revision) for revision in revisions):
+            if (files := find_encoder(cached)) and self.was_trained_with(files.fingerprint()):
+                return cached
+        return pinned(self.encoder, self.encoder_revision)
 
     def sealed(self, folder: Path) -> "Manifest":
         """With the files that the folder now holds."""

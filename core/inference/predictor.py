@@ -70,7 +70,7 @@ class Predictor:
             encoder = Encoder(own_encoder_files(folder), max_tokens=self.manifest.max_tokens, int8=self.manifest.int8)
         elif (encoder := shared_encoder()).is_int8 and not self.manifest.int8:
             encoder = Encoder(encoder.files, int8=False)
-        if encoder.fingerprint != self.manifest.encoder_fingerprint:
+        if not self.manifest.was_trained_with(encoder.fingerprint):
             raise RubricatorError(
                 f"The model was trained with other encoder files than {encoder.files.name} now holds. Train again."
             )

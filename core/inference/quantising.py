@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from rubricator.core.inference.encoder_files import EncoderFiles
+from rubricator.core.inference.external_data import load_whole
 from rubricator.core.log import log_failure, start_logging
 from rubricator.core.progress import Progress, Step
 
@@ -61,7 +62,7 @@ def int8_warning(files: EncoderFiles) -> str:
 
 
 def _lacks_int8(files: EncoderFiles) -> bool:
-    return files.graph is not None and files.graph.stat().st_size >= SMALLEST_BYTES and not files.int8_graph()
+    return sum(path.stat().st_size for path in files.graph_files()) >= SMALLEST_BYTES and not files.int8_graph()
 
 
 def _unfit_marker(files: EncoderFiles) -> Path:
@@ -82,7 +83,6 @@ def _run(paths: list[Path], progress: Progress) -> int:
 
 
 def _quantise(graph: Path, tokenizer: Path, target: Path) -> int:
-    import onnx
     from onnxruntime.quantization import quantize_dynamic
 
     from rubricator.core.analysis.similarity import unit
@@ -91,7 +91,7 @@ def _quantise(graph: Path, tokenizer: Path, target: Path) -> int:
     tempfile.tempdir = str(target.parent)
     # Given a path, it would write beside the original. Seven bits a weight keep the sums of CPUs without VNNI from
     # overflowing. ONNX Runtime's BERT fusions were slower than those that it makes when it loads a graph.
-    quantize_dynamic(onnx.load(graph), target, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+    quantize_dynamic(load_whole(graph), target, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
     exact, rough = (
         unit(Encoder(EncoderFiles("", each, tokenizer), allow_cuda=False, int8=False).encode([_TRIED_ON])[0].states)
         for each in (graph, target)

@@ -14,6 +14,7 @@ from rubricator.core.inference.tokens import Floats
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
+from rubricator.core.suggestion import any_of
 
 _DOCUMENTS_READ = 200
 Span = tuple[int, int]
@@ -24,10 +25,11 @@ class Explanation:
     text: str
     prediction: Prediction
     details: dict[str, Floats]  # what the head lays open, each [outputs, ...]; nothing in a model of the first format
+    single_label: bool = False
 
     @classmethod
     def of(cls, predictor: Predictor, text: str) -> "Explanation":
-        return cls(text, *predictor.inspect(text))
+        return cls(text, *predictor.inspect(text), predictor.manifest.single_label)
 
     def words(self, label_id: int, view: str = "") -> list[WordWeight]:
         """Heaviest first. GLEN also has the views "global" and "local"."""
@@ -37,9 +39,19 @@ class Explanation:
         return weigh_words(attention[output], self.prediction.word_spans)
 
     def terms(self, label_id: int) -> list[float]:
-        """GLEN's score before calibration: from the attended words, from the whole text, and from word counts."""
+        """The score before calibration: from the attention, the whole text, word counts, and any marked words."""
         output = self._output(label_id)
         return self.details["terms"][output].tolist() if "terms" in self.details and output is not None else []
+
+    def leads(self, label_id: int) -> list[float]:
+        """How far each of those terms lies above the average label's."""
+        terms = self.terms(label_id)
+        return (terms - self.details["terms"].mean(0)).tolist() if terms else []
+
+    def score_without_attention(self, label_id: int) -> float | None:
+        """None for a model whose attention is no separate term."""
+        scores, under = self.details.get("scores_without_attention"), self.prediction.outputs_under.get(label_id)
+        return None if scores is None or not under else any_of(scores[under].tolist(), self.single_label)
 
     def matched_vectors(self, label_id: int) -> dict[int, int]:
         """LguidedLearn's: by each word's start, which of the label's vectors its heaviest token is nearest to."""

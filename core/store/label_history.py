@@ -1,4 +1,4 @@
-"""The values that each label's name, parent, description and guideline have had, from the journal and from merges."""
+"""The values that each label's fields have had, from the journal and from merges."""
 
 from collections import defaultdict
 from typing import Any

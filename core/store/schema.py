@@ -48,6 +48,8 @@ labels = Table(
     Column("description", Text, nullable=False),
     Column("colour", Integer, nullable=False),
     Column("guideline", Text, nullable=False, server_default=""),
+    Column("evidence_words", Text, nullable=False, server_default=""),
+    Column("ignored_words", Text, nullable=False, server_default=""),
     sqlite_autoincrement=True,
 )
 

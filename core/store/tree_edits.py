@@ -7,8 +7,10 @@ from sqlalchemy import Connection, func, select, union
 
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
+from rubricator.core.label_words import MAX_PHRASES, with_words, with_words_of, words_of
 from rubricator.core.labels import (
     MAX_DEPTH,
+    Label,
     LabelPath,
     LabelTree,
     checked_guideline,
@@ -51,8 +53,9 @@ class TreeEdits:
         description: str | None = None,
         colour: int | None = None,
         guideline: str | None = None,
+        words: Mapping[str, bool | None] | None = None,
     ) -> None:
-        """A sibling that had that colour gets another."""
+        """A sibling that had that colour gets another. `words` says which phrases are evidence; None forgets one."""
         with self._database.write() as connection:
             tree = read_tree(connection)
             old = new = tree.require(label_id)
@@ -65,9 +68,10 @@ class TreeEdits:
                 new = replace(new, colour=colour)
             if guideline is not None:
                 new = replace(new, guideline=checked_guideline(guideline))
-            verb = "Edit the guideline of" if new.guideline != old.guideline else "Recolour"
-            verb, path = "Describe" if new.description != old.description else verb, tree.path(label_id)
-            edit = Edit(self._annotator, f"Rename {path} to {new.name}" if new.name != old.name else f"{verb} {path}")
+            new = with_words(new, words or {})
+            if len(words_of(new)) > max(MAX_PHRASES, len(words_of(old))):
+                raise RubricatorError(f"A label may have {MAX_PHRASES} marked words at most.")
+            edit = Edit(self._annotator, _describe_change(old, new, tree.path(label_id)))
             after = with_distinct_colours(LabelTree([*tree, new]), keeping=label_id) if new != old else tree
             edit.apply(connection, changes.labels_changed(tree, after))
 
@@ -174,11 +178,29 @@ class TreeEdits:
                 if document.review and not (document.review.horizon or document.review.yes or document.review.no)
             ]
             edit.apply(connection, answer_changes(connection, edit, self._annotator, emptied))
-        moved = changes.labels_changed(before, with_distinct_colours(after))
+        inherited = [
+            with_words_of(after[heir], [before[gone] for gone, own in plan.same_meaning.items() if own == heir])
+            for heir in set(plan.same_meaning.values())
+        ]
+        moved = changes.labels_changed(before, with_distinct_colours(LabelTree([*after, *inherited], after.heirs)))
         removed = [changes.label_removed(before[label_id]) for label_id in reversed(plan.gone)]
         heirs = [changes.heir_named(gone, after.heirs[gone]) for gone in plan.gone if gone in after.heirs]
         edit.apply(connection, moved + removed + heirs)
         return touched
+
+
+def _describe_change(old: Label, new: Label, path: str) -> str:
+    if new.name != old.name:
+        return f"Rename {path} to {new.name}"
+    if new.description != old.description:
+        return f"Describe {path}"
+    if new.guideline != old.guideline:
+        return f"Edit the guideline of {path}"
+    marked = words_of(new).items() - words_of(old).items()
+    if len(marked) == 1:
+        ((phrase, is_evidence),) = marked
+        return f"Mark “{phrase}” as {'' if is_evidence else 'no '}evidence for {path}"
+    return f"Edit the words of {path}" if words_of(new) != words_of(old) else f"Recolour {path}"
 
 
 def _count_carriers(connection: Connection, label_ids: Collection[int]) -> int:

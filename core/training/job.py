@@ -8,12 +8,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from rubricator.core.analysis.similarity import Vectors
+from rubricator.core.inference.encoder_files import unpinned
 from rubricator.core.labels import Label
 from rubricator.core.training.options import TrainOptions
 
 MODEL_FOLDER = "model"  # where the trainer leaves its result, inside the job's folder
-_NEWER_FIELDS = ("seeds", "is_partial", "clean", "dropout", "freeze_vectors")
 _JOB_NAME = "job.json"
+_VECTORS_NAME = "corpus.npy"
 
 
 def new_model_id() -> str:
@@ -30,6 +34,13 @@ class Example:
 
 
 @dataclass(frozen=True)
+class TaughtWord:
+    label_id: int
+    phrase: str
+    is_evidence: bool
+
+
+@dataclass(frozen=True)
 class Job:
     model_id: str
     options: TrainOptions
@@ -40,6 +51,9 @@ class Job:
     encoder: str
     cache_folder: str
     seeds: list[Example] = field(default_factory=list)  # texts of the topics that labels were made from; no answers
+    words: list[TaughtWord] = field(default_factory=list)
+    # Unit vectors of a larger sample. They are no part of the digest, since they grow while the project is encoded.
+    corpus_vectors: Vectors = field(default_factory=lambda: np.zeros(0, np.float32), compare=False)
 
     @property
     def head(self) -> str:
@@ -47,7 +61,7 @@ class Job:
 
     def digest(self) -> str:
         """The same for two jobs that would train the same model, so that one can resume the other."""
-        essence = self._as_json() | {"model_id": "", "cache_folder": ""}
+        essence = self._as_json() | {"model_id": "", "cache_folder": "", "encoder": unpinned(self.encoder)[0]}
         return hashlib.sha256(json.dumps(essence).encode()).hexdigest()[:24]
 
     def record(self) -> tuple[str, str, int, str | None]:
@@ -56,6 +70,8 @@ class Job:
 
     def save(self, folder: Path) -> None:
         (folder / _JOB_NAME).write_text(json.dumps(self._as_json(), ensure_ascii=False), encoding="utf-8")
+        if len(self.corpus_vectors):
+            np.save(folder / _VECTORS_NAME, self.corpus_vectors)
 
     @classmethod
     def load(cls, folder: Path) -> "Job":
@@ -64,15 +80,11 @@ class Job:
         fields["labels"] = [Label(**label) for label in fields["labels"]]
         for name in ("examples", "seeds"):
             fields[name] = [Example(**example) for example in fields.get(name, ())]
+        fields["words"] = [TaughtWord(**word) for word in fields.get("words", ())]
+        if (folder / _VECTORS_NAME).is_file():
+            fields["corpus_vectors"] = np.load(folder / _VECTORS_NAME, allow_pickle=False)
         return cls(**fields)
 
     def _as_json(self) -> dict[str, Any]:
-        """A job that uses no newer field keeps the digest that earlier releases gave it, and so their checkpoints."""
-        fields = asdict(
-            self, dict_factory=lambda pairs: {name: value for name, value in pairs if _is_used(name, value)}
-        )
-        return fields | {"labels": [label.for_models() for label in self.labels]}
-
-
-def _is_used(name: str, value: object) -> bool:
-    return name not in _NEWER_FIELDS or not (value is None or value is False or value == [])
+        fields = asdict(self) | {"labels": [label.for_models() for label in self.labels]}
+        return {name: value for name, value in fields.items() if name != "corpus_vectors"}

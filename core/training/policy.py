@@ -11,7 +11,7 @@ RETRAIN_EVERY = (0, 5, 10, 25, 50)  # corrections; 0 switches it off
 USUALLY_EVERY = 10
 _MOST_UNASKED = 10_000  # examples
 
-_Meaning = tuple[tuple[int, int | None, str, str], ...]
+_Meaning = tuple[tuple[int, int | None, str, str, str, str], ...]
 
 
 class Due(Enum):
@@ -84,4 +84,7 @@ class RetrainPolicy:
 
 def _meaning(tree: LabelTree) -> _Meaning:
     """All that a model reads of a tree."""
-    return tuple((label.id, label.parent_id, label.name, label.description) for label in tree)
+    return tuple(
+        (label.id, label.parent_id, label.name, label.description, label.evidence_words, label.ignored_words)
+        for label in tree
+    )

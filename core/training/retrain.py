@@ -3,17 +3,22 @@
 import logging
 import random
 import time
-from dataclasses import astuple
+from dataclasses import astuple, replace
+
+import numpy as np
 
 from rubricator.core.analysis.quality import headline
 from rubricator.core.documents import State
+from rubricator.core.embedding import Embedder
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.inference.coverage import script_warning
-from rubricator.core.inference.encoder_files import EncoderFiles, encoder_reference
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.encoder_files import EncoderFiles, encoder_reference, pinned, unpinned, weights_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.quantising import int8_warning
 from rubricator.core.inference.splitter import Splitter
+from rubricator.core.label_words import words_of
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.scoring import require_model
@@ -21,13 +26,15 @@ from rubricator.core.store.models import ModelInfo
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.drafts import draft_folder
-from rubricator.core.training.job import MODEL_FOLDER, Example, Job, new_model_id
+from rubricator.core.training.job import MODEL_FOLDER, Example, Job, TaughtWord, new_model_id
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.versions import is_clearly_worse, prune
 
-CORPUS_SAMPLE = 2000
+CORPUS_SAMPLE = 2000  # texts, for counting words
+CORPUS_VECTORS = 5000
 MOST_EXAMPLES = 100_000  # the trainer holds them in memory
 _CORPUS_TEXT_CHARACTERS = 20_000
+_VOCABULARY_SAMPLE = (50_000, 4000)  # texts, and characters of each, whose words the paper recipe learns
 _SEED_CHARACTERS = 300_000
 _FEWEST_SEEDS = 5
 _log = logging.getLogger(__name__)
@@ -40,14 +47,18 @@ def retrain(
     progress: Progress = silent,
     *,
     low_priority: bool = False,
+    encode_corpus: bool = True,
 ) -> ModelInfo:
     """The new model becomes the active one, unless it is clearly worse or someone chose another while it trained.
 
     A failure or a cancellation leaves the project as it was. With `low_priority`, it yields to other programs.
+    Without `encode_corpus`, it does not wait for unlabelled documents to be encoded, and uses those that are.
     """
     options, before, earlier = options or TrainOptions(), project.models.active(), project.models.all()
     entry_id = 0 if options.names_only else project.documents.last_answer_id()
     job = snapshot(project, options)
+    trainer.start()
+    job = with_corpus_vectors(project, job, progress, encode=encode_corpus)
     model = _train(project, trainer, job, entry_id, progress, low_priority)
     # A window's routine retrain in the meantime is nobody's choice.
     now = project.models.active()
@@ -55,12 +66,17 @@ def retrain(
         before = now
     activate_unless_worse(project, model, before, force=options.force)
     if options.encoder and project.models.active() == model:
-        project.use_encoder(job.encoder)
+        project.use_encoder(unpinned(job.encoder)[0])
     return model
 
 
 def retrain_if_behind(
-    project: Project, trainer: TrainerProcess, progress: Progress = silent, *, answers: int = 1
+    project: Project,
+    trainer: TrainerProcess,
+    progress: Progress = silent,
+    *,
+    answers: int = 1,
+    encode_corpus: bool = True,
 ) -> ModelInfo:
     """Returns the active model, once a missing one is trained, or a quick one that lacks labels or that many answers.
 
@@ -76,7 +92,7 @@ def retrain_if_behind(
             or set(newest.label_ids) != {label.id for label in project.tree()}
         )
     ):
-        retrain(project, trainer, TrainOptions(model.head if model else None), progress)
+        retrain(project, trainer, TrainOptions(model.head if model else None), progress, encode_corpus=encode_corpus)
     return require_model(project)
 
 
@@ -97,7 +113,7 @@ def thorough_model(project: Project, trainer: TrainerProcess, progress: Progress
     for model in project.models.all():
         if model.basis == basis and HeldOutScores.load(project.models_folder / model.id):
             return model
-    model = _train(project, trainer, job, entry_id, progress)
+    model = _train(project, trainer, with_corpus_vectors(project, job, progress, encode=False), entry_id, progress)
     prune(project)
     return model
 
@@ -110,9 +126,10 @@ def _train(
     _log.info("Training %s by the %s recipe on %d examples", job.head, options.recipe, len(job.examples))
     trainer.start()
     if options.recipe != "paper":
-        fetch_encoder(job.encoder, progress)
+        files = fetch_encoder(job.encoder, progress)
+        job = replace(job, encoder=pinned(files.name, files.revision))
     if options.recipe == "deep" or options.transformer_layers:
-        fetch_weights(job.encoder, progress)
+        fetch_weights(weights_reference(job.encoder), progress)
     with explain_os_errors(f"save a model in {project.models_folder}"), draft_folder(project.models_folder) as draft:
         job.save(draft)
         try:
@@ -153,17 +170,39 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
                 )
             )
     options.check(single_label, len(examples))
+    corpus_size = _VOCABULARY_SAMPLE if options.recipe == "paper" else (CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS)
     return Job(
         model_id=new_model_id(),
         options=options,
         single_label=single_label,
         labels=list(tree),
         examples=examples,
-        corpus=project.documents.sample_texts(CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS),
-        encoder=encoder_reference(options.encoder) if options.encoder else project.encoder,
+        corpus=project.documents.sample_texts(*corpus_size),
+        encoder=encoder_reference(options.encoder) if options.encoder else project.pinned_encoder,
         cache_folder=str(project.cache_folder),
         seeds=[] if options.recipe == "paper" else _seeds(project),
+        words=[
+            TaughtWord(label.id, *word)
+            for label in tree
+            for word in words_of(label).items()
+            if options.recipe != "paper"
+        ],
     )
+
+
+def with_corpus_vectors(project: Project, job: Job, progress: Progress, *, encode: bool) -> Job:
+    """A quick job learns from the unlabelled documents: those that are encoded, or with `encode`, a full sample."""
+    if job.options.recipe != "quick":
+        return job
+    files = fetch_encoder(job.encoder, progress)
+    if encode:
+        sample = project.documents.sample(CORPUS_VECTORS)
+        vectors = project.vectors.many(sample, files.fingerprint())
+        if len(vectors) < len(sample):
+            vectors = Embedder(project, Encoder(files)).vectors(sample, progress)
+    else:
+        vectors = project.vectors.many(project.vectors.sample(CORPUS_VECTORS), files.fingerprint())
+    return replace(job, corpus_vectors=np.array([vectors[each] for each in sorted(vectors)], np.float32))
 
 
 def _seeds(project: Project) -> list[Example]:

@@ -90,7 +90,7 @@ def activate(project: Project, model: ModelInfo) -> None:
     same_encoder = active and is_kept(project, active) and _fingerprint(project, active) == manifest.encoder_fingerprint
     if not manifest.own_encoder and not same_encoder:
         carried = own_encoder_files(project.folder)  # from an exported model; the project may have moved since
-        is_carried = carried.graph and carried.fingerprint() == manifest.encoder_fingerprint
+        is_carried = carried.graph and manifest.was_trained_with(carried.fingerprint())
         project.use_encoder(carried.name if is_carried else manifest.encoder)
     project.set_setting(ACTIVE_MODEL, model.id)
 

@@ -9,6 +9,8 @@ import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
@@ -16,8 +18,9 @@ from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.labels import LabelTree, parse_path
 from rubricator.core.project import Project
+from rubricator.core.store.database import chunks
 from rubricator.core.training.job import Example, Job
-from rubricator.core.training.retrain import CORPUS_SAMPLE
+from rubricator.core.training.retrain import CORPUS_SAMPLE, CORPUS_VECTORS
 
 MULTI_LABEL = ("arxiv", "aapd")
 
@@ -48,11 +51,21 @@ class DataSet:
         project.cache_folder = arguments.work
         return project
 
-    def job(self, examples, options, cache_folder, encoder=DEFAULT_ENCODER):
-        corpus = [each.text for each in random.Random(99).sample(self.pool, min(len(self.pool), CORPUS_SAMPLE))]
-        return Job(
-            "benchmark", options, self.single_label, list(self.tree), examples, corpus, encoder, str(cache_folder)
+    def job(self, examples, options, cache):
+        """As `train` makes it in a project that holds the training file."""
+        chosen = random.Random(99).sample(self.everything, min(len(self.everything), CORPUS_VECTORS))
+        texts, name = [each.text for each in chosen], cache.encoder.files.name
+        job = Job(
+            "benchmark",
+            options,
+            self.single_label,
+            list(self.tree),
+            examples,
+            texts[:CORPUS_SAMPLE],
+            name,
+            str(cache.work),
         )
+        return replace(job, corpus_vectors=cache.vectors(texts)) if options.recipe == "quick" else job
 
 
 def load(data, name, *, tuning=False):
@@ -94,8 +107,21 @@ def shrunk(count, arguments):
     return math.ceil(count / arguments.shrink)
 
 
+class WorkCache(StateCache):
+    """It keeps every text's states in the work folder, and their vectors in memory."""
+
+    def __init__(self, work, encoder):
+        super().__init__(work, encoder, size_limit=None)
+        self.work, self._vectors = work, {}
+
+    def vectors(self, texts):
+        for some in chunks([text for text in dict.fromkeys(texts) if text not in self._vectors], 1000):
+            self._vectors.update(zip(some, (each.vector for each in self.encode(some)), strict=True))
+        return np.array([self._vectors[text] for text in texts])
+
+
 def open_cache(arguments):
-    return StateCache(arguments.work, Encoder(fetch_encoder(arguments.encoder)), size_limit=None)
+    return WorkCache(arguments.work, Encoder(fetch_encoder(arguments.encoder)))
 
 
 class Results:

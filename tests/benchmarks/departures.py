@@ -1,50 +1,74 @@
-"""What the quick recipe gains by each departure from the papers: 200 examples, scored on held-out training rows."""
+"""The quick recipe with one part switched off at a time."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from statistics import mean
 from unittest.mock import patch
 
+import torch
 from data_sets import Results, load, open_cache, parser, print_table
-from scoring import quality, suggestions_for, trained
+from scoring import score_of
 
-from rubricator.core.training.options import TrainOptions
+from rubricator.core.training.options import HEADS, TrainOptions
+from rubricator.trainer.smoothing import smooth_corpus
 
-EXAMPLES = 200
-UNDONE = {
-    "nothing": {},
-    "the names": {"head_init._NAME_SCALE": 1e-3},
-    "the TF-IDF term": {"head_init._TOKEN_SPREAD": (0.0, 0.0)},
-    "the mean vector's term": {"glen.ATTENTION_SHARE": 0.999, "lguided.ATTENTION_SHARE": 0.999},
-    "the shrinking in short texts": {"layers.SHORT_TEXT": 0.0},
-    "the temperature": {"layers.TEMPERATURE": 1.0},
+LONG_TEXTS = ["arxiv", "aapd", "ohsumed", "r52", "r8", "20ng"]
+
+
+def unsmoothed(vectors, width, _labels):
+    return smooth_corpus(torch.frombuffer(bytearray(vectors), dtype=torch.float32).reshape(-1, width), labels=10**6)
+
+
+NO_ATTENTION = {
+    "quick.fit_attention": lambda *_: None,
+    "quick.logits_of": lambda head, _texts, rows, _device: torch.zeros(len(rows), len(head.bias)),
+    "blending._PRIOR_ATTENTION": 0.0,
+    "blending._LEAST_ATTENTION": 0.0,
+}
+ONE_FIT = {"blending._PRIOR_WEIGHTS": {}}
+# By name, the head and what is patched in the trainer.
+WAYS = {
+    **{head: (head, {}) for head in HEADS},
+    "linear": ("glen", NO_ATTENTION),
+    "one-linear-fit": ("glen", NO_ATTENTION | ONE_FIT),
+    "glen-no-category-extractors": ("glen", {"glen.LOCAL_RANK": 0}),
+    "lguided-one-vector": ("lguided", {"lguided.VECTORS_A_LABEL": 1}),
+    "default": (None, {}),
+    "no-names": (None, {"linear_fit._NAME_SCALE": 1e-3}),
+    "no-smoothing": (None, {"encoded_dataset._smoothed": unsmoothed}),
+    "no-tf-idf": (None, {"layers.Reader.tf_idf": lambda _reader, _ids, _kinds, repeats: 0 * repeats}),
+    "no-blend": (None, ONE_FIT),
 }
 
 
-def measure(arguments, data_set, settings, seed, cache):
-    job = data_set.job(data_set.draw(EXAMPLES, seed), TrainOptions(seed=seed), arguments.work, arguments.encoder)
+def measure(data_set, way, size, seed, cache):
+    head, patched = WAYS[way]
+    job = data_set.job(data_set.draw(size, seed), TrainOptions(head, seed=seed), cache)
     with ExitStack() as patches:
-        for name, value in settings.items():
+        for name, value in patched.items():
             patches.enter_context(patch(f"rubricator.trainer.{name}", value))
-        predictor = patches.enter_context(trained(job, cache)).predictor
-        suggestions = suggestions_for(predictor, cache.encode([each.text for each in data_set.test]))
-    return quality(data_set, [each.labels for each in suggestions])["score"]
+        return score_of(data_set, job, cache)
 
 
 def main():
     flags = parser(__doc__)
-    flags.add_argument("--sets", nargs="+", default=["arxiv", "banking77"])
+    flags.add_argument("--sets", nargs="+", default=LONG_TEXTS)
+    flags.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
+    flags.add_argument("--examples", type=int, default=1000)
+    flags.add_argument("--draws", type=int, default=1)
+    flags.add_argument("--tuning", action="store_true", help="score on held-out training rows instead of the test rows")
     arguments = flags.parse_args()
-    cache, results = open_cache(arguments), Results(arguments.work / "departures.jsonl")
-    data_sets = [load(arguments.data, name, tuning=True) for name in arguments.sets]
-
-    def score(data_set, name):
-        runs = (
-            results.get((data_set.name, name, seed), measure, arguments, data_set, UNDONE[name], seed, cache)
-            for seed in range(2)
-        )
-        return f"{mean(runs):.1f}"
-
-    print_table(["Without", *arguments.sets], [[name, *(score(each, name) for each in data_sets)] for name in UNDONE])
+    cache, results, size = open_cache(arguments), Results(arguments.work / "ablations.jsonl"), arguments.examples
+    scores = {way: [] for way in arguments.ways}
+    for name in arguments.sets:
+        data_set = load(arguments.data, name, tuning=arguments.tuning)
+        if size > len(data_set.pool):
+            data_set = replace(data_set, pool=data_set.everything)
+        for way, row in scores.items():
+            keys = [(name, arguments.tuning, way, size, seed) for seed in range(arguments.draws)]
+            row.append(mean(results.get(key, measure, data_set, *key[2:], cache) for key in keys))
+    rows = [[way, *(f"{score:.1f}" for score in (*row, mean(row)))] for way, row in scores.items()]
+    print_table(["", *arguments.sets, "Mean"], rows)
 
 
 if __name__ == "__main__":

@@ -6,13 +6,12 @@ from pathlib import Path
 from statistics import mean, median
 from unittest import mock
 
-from data_sets import Results, load, parser, print_table
+from data_sets import Results, WorkCache, load, parser, print_table
 from scoring import quality, suggestions_for
 
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.progress import silent
 from rubricator.core.training.options import TrainOptions
 from rubricator.trainer import jobs
@@ -44,8 +43,9 @@ def speeds(arguments, encoders):
 def accuracy(arguments, name, size, seed, encoder):
     """The product's own training and scoring, with that encoder for both."""
     data_set = load(arguments.data, name)
-    job = data_set.job(data_set.draw(size, seed), TrainOptions(seed=seed), arguments.work, arguments.encoder)
-    encoded = StateCache(arguments.work, encoder, None).encode([each.text for each in data_set.test])
+    cache = WorkCache(arguments.work, encoder)
+    job = data_set.job(data_set.draw(size, seed), TrainOptions(seed=seed), cache)
+    encoded = cache.encode([each.text for each in data_set.test])
     with tempfile.TemporaryDirectory() as scratch, mock.patch.object(jobs, "_load_encoder", lambda *_: encoder):
         jobs.run_job(job, Path(scratch) / "model", silent)
         suggestions = suggestions_for(Predictor(Path(scratch) / "model", lambda: encoder), encoded)

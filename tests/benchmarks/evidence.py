@@ -23,7 +23,7 @@ def without(text, words):
 def measure(arguments, name, head, cache):
     data_set, chance = load(arguments.data, name, tuning=arguments.tuning), random.Random(0)
     texts = [each.text for each in chance.sample(data_set.test, DOCUMENTS)]
-    job = data_set.job(data_set.draw(EXAMPLES, 0), TrainOptions(head), arguments.work, arguments.encoder)
+    job = data_set.job(data_set.draw(EXAMPLES, 0), TrainOptions(head), cache)
     stop_words, wins = [], []
     with trained(job, cache) as (predictor, *_):
         for text, prediction in zip(texts, predictor.predict_encoded(cache.encode(texts)), strict=True):

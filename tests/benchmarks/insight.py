@@ -23,9 +23,9 @@ from rubricator.core.progress import silent
 from rubricator.core.queues import POOL, RANDOM_EVERY
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.options import TrainOptions
+from rubricator.trainer.blending import SMOOTHED
 from rubricator.trainer.calibration import calibrate
 from rubricator.trainer.encoded_dataset import EncodedDataset
-from rubricator.trainer.head_init import init_logits
 from rubricator.trainer.jobs import train_context
 from rubricator.trainer.quick import THOROUGH_FOLDS
 
@@ -72,16 +72,17 @@ def whole_path(arguments, data_set, trainer):
 
 
 class LinearDraws:
-    """Many draws are affordable with the quick recipe's linear start alone, on features that are pooled once."""
+    """Many draws are affordable with one of the quick recipe's linear fits alone, on features that are pooled once."""
 
     def __init__(self, arguments, data_set, cache):
-        job = data_set.job(data_set.draw(6000, 0), TrainOptions(), arguments.work, arguments.encoder)
+        job = data_set.job(data_set.draw(6000, 0), TrainOptions(), cache)
         context = train_context(job, arguments.work, silent)
         self._dataset, self._targets = EncodedDataset(context, cache), context.targets
         self._labelled, self._step = shrunk(LABELS, arguments), shrunk(QUEUE_STEP, arguments)
 
     def logits(self, rows):
-        return init_logits(self._dataset.fit_init(rows, lambda _: None), self._dataset.features)
+        problem = self._dataset.problem(rows, self._dataset.prototypes(rows))
+        return problem.fit(SMOOTHED, lambda _: None).logits(self._dataset.features)
 
     def by_queue(self, shuffled):
         """As the default queue picks, but retraining only every so many answers. Returns them, and the random ones."""

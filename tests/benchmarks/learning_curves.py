@@ -20,7 +20,7 @@ def measure_set(arguments, name, cache, results):
 
     def product(examples, seed):
         encoded[:] = encoded or cache.encode([each.text for each in data_set.test])
-        job = data_set.job(examples, TrainOptions(arguments.model, seed=seed), arguments.work, arguments.encoder)
+        job = data_set.job(examples, TrainOptions(arguments.model, seed=seed), cache)
         with trained(job, cache) as (predictor, seconds, _):
             suggestions = suggestions_for(predictor, encoded)
         figures = quality(data_set, [suggestion.labels for suggestion in suggestions])

@@ -2,7 +2,6 @@
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from rubricator.core.inference.names import as_words
@@ -13,7 +12,7 @@ _THRESHOLD_SAMPLE = 1000
 
 class Peers:
     def __init__(self, data_set, cache):
-        self._set, self._cache, self._means = data_set, cache, {}
+        self._set, self._vectors = data_set, cache.vectors
         self._leaves = [label for label in data_set.tree if data_set.tree.is_leaf(label.id)]
 
     def suggest(self, peer, examples):
@@ -30,7 +29,8 @@ class Peers:
     def _scores(self, peer, examples, texts):
         if peer == NAMES:
             return (
-                self._mean(texts) @ self._mean([label.description or as_words(label.name) for label in self._leaves]).T
+                self._vectors(texts)
+                @ self._vectors([label.description or as_words(label.name) for label in self._leaves]).T
             )
         known = [each.text for each in examples]
         if peer == TF_IDF:
@@ -40,7 +40,7 @@ class Peers:
             )
             train, test = words.fit_transform(known), words.transform(texts)
         else:
-            train, test = self._mean(known), self._mean(texts)
+            train, test = self._vectors(known), self._vectors(texts)
         scores = np.full((len(texts), len(self._leaves)), -9.0)
         for place, label in enumerate(self._leaves):
             yes = np.array([label.id in each.yes for each in examples])
@@ -49,10 +49,3 @@ class Peers:
                     9.0 if yes.all() else LinearSVC(random_state=0).fit(train, yes).decision_function(test)
                 )
         return scores
-
-    def _mean(self, texts):
-        missing = [text for text in dict.fromkeys(texts) if text not in self._means]
-        for start in range(0, len(missing), 1000):
-            some = missing[start : start + 1000]
-            self._means.update(zip(some, (each.states.mean(0) for each in self._cache.encode(some)), strict=True))
-        return normalize(np.array([self._means[text] for text in texts]))

@@ -32,7 +32,7 @@ def measure(arguments, run, setting, cache):
         fetch_weights(arguments.encoder)
     examples = replace(data_set, pool=data_set.everything).draw(arguments.examples, 0)
     job, texts = (
-        data_set.job(examples, options, arguments.work, arguments.encoder),
+        data_set.job(examples, options, cache),
         [each.text for each in data_set.test],
     )
     if setting:  # as in a project that holds the test documents, with no labels

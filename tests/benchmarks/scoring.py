@@ -43,6 +43,12 @@ def quality(data_set, suggested):
     return {"score": round(100 * score, 2), "hamming": round(metrics["hamming_loss"], 4)}
 
 
+def score_of(data_set, job, cache):
+    with trained(job, cache) as model:
+        suggestions = suggestions_for(model.predictor, cache.encode([each.text for each in data_set.test]))
+    return quality(data_set, [each.labels for each in suggestions])["score"]
+
+
 def held_out_quality(data_set, job, folder):
     """The score on the training rows that the run itself held out."""
     held_out, interpreter = HeldOutScores.load(folder), Interpreter(Manifest.load(folder))

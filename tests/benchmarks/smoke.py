@@ -28,7 +28,7 @@ HERE = Path(__file__).parent
 ON_ENCODER, ON_TRANSFORMER = (f"data --work work --encoder ./{name}" for name in ("encoder", "transformer"))
 TINY_RUNS = {
     "batch_review": f"{ON_ENCODER} --shrink 30",
-    "departures": f"{ON_ENCODER} --sets arxiv",
+    "departures": f"{ON_ENCODER} --sets arxiv --examples 40",
     "discovery": f"{ON_ENCODER} --sets banking77 --sizes 200 --shrink 10",
     "encoding": f"{ON_TRANSFORMER} --sets banking77",
     "evidence": f"{ON_ENCODER} --sets arxiv",
@@ -38,11 +38,13 @@ TINY_RUNS = {
     "learning_curves": f"{ON_ENCODER} --sets aapd banking77 --sizes 0 all --plot curves.png",
     "loop": "data --encoder ./encoder",
     "queue_simulation": f"{ON_ENCODER} --sets banking77",
-    "recipes": f"{ON_TRANSFORMER} --runs aapd:paper:no-cnn banking77:paper banking77:deep --examples 20 --epochs 1",
+    "recipes": f"{ON_TRANSFORMER} --runs aapd:paper:no-cnn banking77:paper banking77:deep --examples 20 --epochs 1"
+    " --settings raw clean",
     "results_speed": f"{ON_ENCODER} --size 200",
     "scale": f"{ON_ENCODER} --sizes 200 --retrain 20 --shrink 50"
     " --steps import again keys resting browsing training importing",
     "streaming": "model data/arxiv/test.jsonl.gz --rows 20",
+    "teaching": f"{ON_ENCODER} --sets banking77 --sizes 0",
     "team": "data/aapd",
     "throughput": f"{ON_TRANSFORMER} --seconds 0.01",
 }

@@ -1,4 +1,4 @@
-"""Documents a second for each recipe's training step, beside a plain fp32 loop on the same device.
+"""Documents a second for a training step of deep and paper, beside a plain fp32 loop on the same device.
 
 The plain loop takes random batches, pads each on the CPU, copies it to the device and uses torch's default Adam.
 """
@@ -14,13 +14,14 @@ from data_sets import load, open_cache, parser, print_table
 
 from rubricator.core.inference.fetching import fetch_weights
 from rubricator.core.progress import silent
-from rubricator.core.training.options import DEVICES, HEADS, RECIPES, TrainOptions
+from rubricator.core.training.options import DEVICES, HEADS, TrainOptions
 from rubricator.trainer import deep, paper
+from rubricator.trainer.blending import PLAIN
 from rubricator.trainer.encoded_dataset import EncodedDataset
-from rubricator.trainer.features import batches, inputs
+from rubricator.trainer.features import inputs
 from rubricator.trainer.jobs import train_context
 from rubricator.trainer.stepping import Stepper
-from rubricator.trainer.token_store import TokenStore
+from rubricator.trainer.token_store import TokenStore, buckets
 from rubricator.trainer.transformer import Transformer
 
 EXAMPLES = 400
@@ -55,21 +56,14 @@ def measure(context, cache, seconds):
         model, encoder = paper.build(context)
         texts, size = encoder.encode(context.texts), paper.BATCH_SIZE
     else:
-        dataset = EncodedDataset(context, cache)
-        model, texts, size = dataset.head(dataset.fit_init(rows, lambda _: None)), dataset.examples, deep.BATCH_SIZE
-    if recipe == "deep":
-        model = deep.EncoderAndHead(Transformer(fetch_weights(context.job.encoder)), model)
-        texts = [deep.windowed(cache.encoder.splitter, text) for text in context.texts]
+        dataset = EncodedDataset(context, cache, smooths=False)
+        start = dataset.prototypes(rows)
+        head = dataset.head(dataset.problem(rows, start).fit(PLAIN, lambda _: None), dataset.attention(start), 1.0)
+        model = deep.EncoderAndHead(Transformer(fetch_weights(context.job.encoder)), head)
+        texts, size = [deep.windowed(cache.encoder.splitter, text) for text in context.texts], deep.BATCH_SIZE
     plain = plain_step(model.to(device), texts, context)
-    if recipe == "quick":  # its steps are the plain ones, on batches of similar length
-        step, groups = plain, batches(texts, rows)
-        groups = [groups[place] for place in torch.randperm(len(groups))]
-    else:
-        store = TokenStore(texts, device)
-        step = Stepper(
-            model, torch.optim.AdamW(model.parameters(), 1e-5, fused=True), store, context.targets, device
-        ).step
-        groups = store.buckets(rows, size, torch.Generator())
+    store, optimiser = TokenStore(texts, device), torch.optim.AdamW(model.parameters(), 1e-5, fused=True)
+    step, groups = Stepper(model, optimiser, store, context.targets, device).step, buckets(store.lengths, rows, size)
     return speed(step, groups, device, seconds), speed(plain, torch.randperm(EXAMPLES).split(size), device, seconds)
 
 
@@ -80,8 +74,8 @@ def main():
     flags.add_argument("--seconds", type=float, default=15, help="for each loop")
     arguments = flags.parse_args()
     cache, data_set, table = open_cache(arguments), load(arguments.data, arguments.set), []
-    job = data_set.job(data_set.draw(EXAMPLES, 0), TrainOptions(), arguments.work, arguments.encoder)
-    for recipe in RECIPES:
+    job = data_set.job(data_set.draw(EXAMPLES, 0), TrainOptions(), cache)
+    for recipe in ("deep", "paper"):
         for head in HEADS:
             with tempfile.TemporaryDirectory() as scratch:
                 context = train_context(

@@ -12,6 +12,7 @@ from rubricator.core.browsing import find_documents
 from rubricator.core.discovery.scheme import Scheme
 from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
+from rubricator.core.label_words import words_of
 from rubricator.core.model import Model
 from rubricator.core.original_export import export_original
 from rubricator.core.predicting import load_predictor
@@ -93,3 +94,8 @@ def test_its_workbook_and_its_spot_check_are_there(released, tmp_path):
     export_original(released, tmp_path / "own.xlsx", document_ids=check.waiting)
     _, row = openpyxl.load_workbook(tmp_path / "own.xlsx").active.values
     assert row[:7] == (datetime(2026, 3, 4), 7, "Money", "please repay my order", "Billing", "Refund", "machine")
+
+
+@pytest.mark.parametrize("released", RELEASES[5:], ids=lambda path: path.stem, indirect=True)
+def test_its_marked_words_are_there(released):
+    assert words_of(released.tree().find(("Praise",))) == {"well done": True, "order": False}

@@ -7,17 +7,23 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def serving(files):
-    """`files` maps a file's name in any repository to its path. Yields the hub's address and the requests it got."""
+def serving(files, commits=None):
+    """`files` maps a file's name in any repository to its path. Yields the hub's address and the requests it got.
+
+    `commits` maps further commits to their files. The last one is the main branch.
+    """
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             requests.append(self.path)
-            path = files.get(self.path.partition("/resolve/")[2].partition("/")[2])
+            known = {"0" * 40: files} | (commits or {})
+            revision, _, name = self.path.partition("/resolve/")[2].partition("/")
+            commit = list(known)[-1] if revision == "main" else revision
+            path = known.get(commit, {}).get(name)
             content = path.read_bytes() if path else b""
             self.send_response(200 if path else 404)
-            self.send_header("X-Repo-Commit", "0" * 40)
+            self.send_header("X-Repo-Commit", commit)
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()

@@ -150,7 +150,12 @@ class Person:
 
     def shaded(self):
         """The shaded words, heaviest first, as the widget itself has them."""
-        return [each.cursor.selectedText() for each in self.bench.document.pane.extraSelections()]
+        selections = self.bench.document.pane.extraSelections()
+        return [
+            each.cursor.selectedText()
+            for each in selections
+            if each.format.background().style() != Qt.BrushStyle.NoBrush
+        ]
 
     def _focused(self):
         if popup := QApplication.activePopupWidget():

@@ -12,9 +12,10 @@ from rubricator.trainer import epochs, stepping
 from rubricator.trainer.checkpoint import Checkpoint
 from rubricator.trainer.epochs import Run, Schedule
 from rubricator.trainer.paper.glen import PaperGlen
+from rubricator.trainer.paper.layers import WordVectors
 from rubricator.trainer.stepping import Stepper
 from rubricator.trainer.targets import Targets
-from rubricator.trainer.token_store import TokenStore
+from rubricator.trainer.token_store import TokenStore, buckets
 
 CPU = torch.device("cpu")
 TEXTS = [text([1 + number % 2] * (1 + number % 5), range(1 + number % 5)) for number in range(24)]
@@ -22,9 +23,14 @@ YES = torch.eye(2)[torch.arange(24) % 2]
 ROWS, HELD_OUT = torch.arange(20), torch.arange(20, 24)
 
 
+@pytest.fixture(autouse=True)
+def full_precision(monkeypatch):
+    monkeypatch.setattr(stepping, "precision_for", lambda _: torch.float32)
+
+
 def make_stepper():
     torch.manual_seed(0)
-    model = PaperGlen(torch.randn(3, 4), [0, 1], None)
+    model = PaperGlen(WordVectors(torch.randn(3, 4)), [0, 1], None)
     targets = Targets(YES, torch.ones_like(YES).bool(), single_label=False)
     return Stepper(model, torch.optim.Adam(model.parameters(), 0.01), TokenStore(TEXTS, CPU), targets, CPU)
 
@@ -45,14 +51,19 @@ def test_the_store_gives_the_same_batch_as_padding_does():
 
 def test_batches_hold_every_row_once_and_are_of_similar_length():
     store = TokenStore(TEXTS, CPU)
-    batches = store.buckets(ROWS, 4, torch.Generator())
+    batches = buckets(store.lengths, ROWS, 4, torch.Generator())
     assert sorted(torch.cat(batches).tolist()) == ROWS.tolist()
     assert all(len(set(store.lengths[batch].tolist())) == 1 for batch in batches)
 
 
-def test_a_stopped_run_resumes_to_the_same_model(tmp_path, monkeypatch):
+@pytest.mark.parametrize("averages", [False, True])
+def test_a_stopped_run_resumes_to_the_same_model(tmp_path, monkeypatch, averages):
+    monkeypatch.setattr(epochs, "_STEPS_AN_AVERAGE", 1)
     monkeypatch.setattr(epochs, "_REPORT_SECONDS", -1)
-    schedule, checkpoint = Schedule(3, 4, patience=3, seed=1, decay=True), Checkpoint(tmp_path, "job")
+    schedule, checkpoint = (
+        Schedule(3, 4, patience=3, seed=1, decay=True, averages=averages),
+        Checkpoint(tmp_path, "job"),
+    )
     unbroken, resumed, steps = make_stepper(), make_stepper(), []
     Run(unbroken, schedule, checkpoint, silent).train(ROWS, HELD_OUT, error_of)
 
@@ -80,6 +91,20 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     )
     assert len(seen) == 4
     assert torch.equal(weights(stepper), seen[1])
+
+
+def test_a_run_that_averages_keeps_the_running_mean_of_its_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(epochs, "_STEPS_AN_AVERAGE", 1)
+    monkeypatch.setattr(epochs, "_AVERAGED_SHARE", 1)
+    monkeypatch.setattr(epochs, "_REPORT_SECONDS", -1)
+    stepper, errors, after_steps = make_stepper(), iter([2, 1, 0]), []
+
+    def note(step):
+        after_steps.extend([weights(stepper)] if step.loss is not None else [])
+
+    schedule = Schedule(2, 4, patience=2, seed=0, averages=True)
+    Run(stepper, schedule, Checkpoint(tmp_path, "job"), note).train(ROWS, HELD_OUT, lambda _: next(errors))
+    torch.testing.assert_close(weights(stepper), torch.stack(after_steps).mean(0))
 
 
 def test_running_out_of_memory_halves_the_pieces_and_keeps_the_gradient():

@@ -8,51 +8,64 @@ import torch
 from worked import LONGER, TEXT, WIDTH, run, softmax, text, unit, weights_of
 
 from rubricator.core.errors import RubricatorError
+from rubricator.core.inference.tokens import TokenBatch
 from rubricator.trainer.calibration import CalibratedHead, Calibration
 from rubricator.trainer.export import check_export, export_head
 from rubricator.trainer.glen import Glen
-from rubricator.trainer.layers import SHORT_TEXT, TEMPERATURE, CorpusStatistics, HeadInit
+from rubricator.trainer.head import Head
+from rubricator.trainer.layers import ATTENDED_LENGTH, CONTEXT_SHARE, TEMPERATURE, CorpusStatistics, Reader
 from rubricator.trainer.lguided import LguidedLearn
+from rubricator.trainer.linear import LinearWeights
+from rubricator.trainer.smoothing import SHARE, SHARPNESS, SmoothedCorpus, Smoother
 from rubricator.trainer.statements import Statements
 from rubricator.trainer.targets import Targets
 
 VOCABULARY, LABELS = 9, 3
 BAG_TOKENS = [2, 5, 7]
+FILLER = 3
+ATTENTION_WEIGHT = 0.7
 
 
 def make_head(name):
     """With every parameter random, so that no term can hide behind a zero."""
     torch.manual_seed(0)
-    corpus = CorpusStatistics(0.2 * torch.randn(WIDTH), torch.rand(VOCABULARY) + 0.5)
-    init = HeadInit(torch.randn(LABELS, WIDTH), torch.randn(LABELS), torch.tensor(BAG_TOKENS), torch.randn(3, LABELS))
+    corpus = CorpusStatistics(
+        0.2 * torch.randn(WIDTH), torch.rand(VOCABULARY) + 0.5, torch.arange(VOCABULARY) == FILLER
+    )
+    start, around = torch.randn(LABELS, WIDTH), 0.1 * torch.randn(3, 5, WIDTH)
+    linear = LinearWeights(
+        start, start, torch.randn(LABELS), torch.zeros(0, LABELS), torch.randn(3, LABELS), torch.tensor(BAG_TOKENS)
+    )
     statements = Statements(torch.randn(LABELS, 4, WIDTH), torch.randn(LABELS, 4), torch.tensor([0, 1, 0]))
-    head = Glen(corpus, statements, init) if name == "glen" else LguidedLearn(corpus, init)
+    attention = Glen(statements, start, 0.0) if name == "glen" else LguidedLearn(start, 0.0)
+    head = Head(Reader(corpus), Smoother(SmoothedCorpus(*around)), None, linear, attention, ATTENTION_WEIGHT)
     with torch.no_grad():
         for parameter in head.parameters():
             parameter.normal_(std=0.5)
     return head
 
 
-def worked_reading(weights):
-    """What the quick recipe puts in place of the papers' word encoders."""
-    states, rarity = TEXT.states.astype(float), weights["reader.rarity"]
+def worked_reading(w):
+    """What the quick recipe puts in place of the papers' word encoders, and its linear score."""
+    states, rarity = TEXT.states.astype(float), w["reader.rarity"]
     mean = states.mean(0)
-    summary = unit(mean) - weights["reader.centre"]
-    shrunk = [mean + (state - mean) * len(states) / (len(states) + SHORT_TEXT) for state in states]
-    values = [(state / np.linalg.norm(mean) - weights["reader.centre"]) / np.linalg.norm(summary) for state in shrunk]
-    keys = [unit(state - mean) for state in states]
-    prior = np.where(TEXT.is_word, np.log(rarity[TEXT.ids] / np.sqrt([1, 1, 2, 2, 1, 1])), -np.inf)
+    offset = mean - np.linalg.norm(mean) * w["reader.centre"]
+    values, keys = [state - mean + CONTEXT_SHARE * offset for state in states], [unit(state - mean) for state in states]
+    content = TEXT.is_word & (TEXT.ids != FILLER)
+    prior = np.where(content, np.log(rarity[TEXT.ids] / np.sqrt([1, 1, 2, 2, 1, 1])), -np.inf)
     tf_idf = np.zeros(VOCABULARY)
     for token, count in Counter(TEXT.ids[TEXT.is_word]).items():
         tf_idf[token] = (1 + np.log(count)) * (1 + rarity[token])
-    return values, keys, prior, unit(summary), unit(tf_idf)[BAG_TOKENS] @ weights["bag.weights"][1:]
+    summary = unit(offset)
+    around = softmax(SHARPNESS * summary @ w["smoother.keys"]) @ w["smoother.values"]
+    from_text = w["plain"] @ summary + w["smoothed"] @ unit((1 - SHARE) * summary + SHARE * around)
+    return values, keys, prior, summary, from_text + unit(tf_idf)[BAG_TOKENS] @ w["bag.weights"][1:] + w["bias"]
 
 
 def test_glen_follows_equations_5_to_15():
     head = make_head("glen")
-    w, (logits, attention) = weights_of(head), run(head, TEXT)
-    values, keys, prior, h_c, bag = worked_reading(w)
-    scale_t, scale_c = np.exp(w["log_term_weights"])
+    w, (logits, attention) = weights_of(head.attention), run(head, TEXT)
+    values, keys, prior, h_c, linear = worked_reading(weights_of(head))
     for label, category in enumerate([0, 1, 0]):
 
         def h_s(h_g, category=category):
@@ -65,32 +78,37 @@ def test_glen_follows_equations_5_to_15():
         c_l = sum(p * h for p, h in zip(softmax(a_l), h_l, strict=True)) + w["label_offset"][label]  # (8, 9)
         a_t = [TEMPERATURE * h_s(key) @ unit(c_l) + bias for key, bias in zip(keys, prior, strict=True)]  # (10)
         p_t = softmax(a_t)  # (11)
-        q_t = unit(sum(p * h_s(value) for p, value in zip(p_t, values, strict=True)))  # (12)
-        y_t = (w["readout"] + scale_t * c_l) @ q_t + w["bias"][label]  # (13)
-        y_c = c_l @ (scale_c * h_c)  # (14)
+        q_t = ATTENDED_LENGTH * unit(sum(p * h_s(value) for p, value in zip(p_t, values, strict=True)))  # (12)
+        y_t = w["readout"][label] @ q_t + w["bias"][label]  # (13)
+        y_c = c_l @ h_c  # (14)
         np.testing.assert_allclose(attention[0, label], p_t, atol=1e-5)
-        assert logits[0, label] == pytest.approx(y_t + 0.5 * y_c + bag[label], abs=1e-4)  # (15)
+        assert logits[0, label] == pytest.approx(ATTENTION_WEIGHT * (y_t + 0.5 * y_c) + linear[label], abs=1e-4)  # (15)
 
 
 def test_lguided_follows_equations_4_to_9():
     head = make_head("lguided")
-    w, (logits, attention) = weights_of(head), run(head, TEXT)
-    values, keys, prior, summary, bag = worked_reading(w)
+    w, (logits, attention) = weights_of(head.attention), run(head, TEXT)
+    values, keys, prior, _, linear = worked_reading(weights_of(head))
     label_wise, compress = [], np.zeros((10 * LABELS, WIDTH * LABELS))
     for label, matrix in enumerate(w["label_matrix"]):
         assert len(matrix) == 5
         largest = [max(key @ unit(vector) for vector in matrix) for key in keys]  # (5)
         weights = softmax([TEMPERATURE * cosine + bias for cosine, bias in zip(largest, prior, strict=True)])  # (6)
         np.testing.assert_allclose(attention[0, label], weights, atol=1e-5)
-        label_wise.append(unit(sum(weight * value for weight, value in zip(weights, values, strict=True))))  # (4)
+        label_wise.append(ATTENDED_LENGTH * unit(weights @ np.array(values)))  # (4)
         compress[10 * label : 10 * (label + 1), WIDTH * label : WIDTH * (label + 1)] = w["compress"][label].T
     compressed = np.maximum(0, compress @ np.concatenate(label_wise))  # (7, 8)
     classified = compressed @ w["classify"] / LABELS + w["bias"]  # (9)
-    attended, summarised = np.exp(w["log_term_weights"])
-    direct = [
-        m.mean(0) @ (attended * v + summarised * summary) for m, v in zip(w["label_matrix"], label_wise, strict=True)
-    ]
-    np.testing.assert_allclose(logits[0], classified + direct + bag, atol=1e-4)
+    read_out = (w["readout"] * label_wise).sum(1)
+    np.testing.assert_allclose(logits[0], ATTENTION_WEIGHT * (classified + read_out) + linear, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["glen", "lguided"])
+def test_the_terms_that_a_head_lays_open_add_up_to_its_score(name):
+    head, inputs = make_head(name), [torch.from_numpy(each) for each in TokenBatch.pad([TEXT])]
+    details, logits = head.details(*inputs), head(*inputs)[0]
+    torch.testing.assert_close(details["terms"].sum(-1) + head.bias, logits)
+    torch.testing.assert_close(details["logits_without_attention"] + details["terms"][..., 0], logits)
 
 
 @pytest.mark.parametrize("name", ["glen", "lguided"])

@@ -6,6 +6,7 @@ import torch
 from worked import LONGER, TEXT, run, softmax, unit, weights_of
 
 from rubricator.trainer.paper.glen import PaperGlen
+from rubricator.trainer.paper.layers import WordVectors
 from rubricator.trainer.paper.lguided import Contextual, PaperLguided
 
 CATEGORY = [1, 0, 1]
@@ -13,7 +14,7 @@ CATEGORY = [1, 0, 1]
 
 def make(name, variant=None):
     torch.manual_seed(0)
-    vectors = torch.randn(9, 6)
+    vectors = WordVectors(torch.randn(9, 6))
     model = PaperGlen(vectors, CATEGORY, variant) if name == "glen" else PaperLguided(Contextual(vectors), 3, variant)
     if name == "glen" and variant is None:
         model.text_rnn.gate.data.normal_()

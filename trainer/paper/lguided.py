@@ -9,7 +9,7 @@ from torch.nn.functional import normalize
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import PADDING
-from rubricator.trainer.lguided import UNITS_A_LABEL, VECTORS_A_LABEL, by_label, largest_cosine
+from rubricator.trainer.lguided import UNITS_A_LABEL, VECTORS_A_LABEL, by_label
 from rubricator.trainer.paper.layers import BiLstm, WordVectors, attend
 
 WIDTH = 300
@@ -73,7 +73,7 @@ class PaperLguided(nn.Module):
         return {"cosines": by_label(_cosines(encoded[..., -matrix.shape[-1] :], matrix), self.labels)}
 
     def _guide(self, encoded: Tensor, real: Tensor, matrix: Tensor) -> tuple[Tensor, Tensor]:
-        return attend(largest_cosine(_cosines(encoded, matrix), self.labels), real, encoded)  # (5, 6, 4)
+        return attend(by_label(_cosines(encoded, matrix), self.labels).amax(2), real, encoded)  # (5, 6, 4)
 
 
 def _cosines(encoded: Tensor, matrix: Tensor) -> Tensor:

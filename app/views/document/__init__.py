@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QShowEvent
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedLayout
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedLayout
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.theme import label_colour
 from rubricator.app.views.document.dispute import DisputePanel
+from rubricator.app.views.document.word_bar import WordBar
 from rubricator.app.views.guideline import GuidelinePanel
 from rubricator.app.widgets.common import (
     STRETCH,
@@ -23,11 +23,11 @@ from rubricator.app.widgets.common import (
     plain_tooltip,
     row,
     set_look,
-    swatch,
 )
 from rubricator.app.widgets.display_text import MAX_SHOWN
-from rubricator.app.widgets.reading_pane import ReadingPane
+from rubricator.app.widgets.marking_pane import MarkingPane
 from rubricator.app.wording.phrases import count_of, document_details, state_name
+from rubricator.core.label_words import words_of
 
 
 class DocumentView(QFrame):
@@ -37,8 +37,8 @@ class DocumentView(QFrame):
         self.setProperty("look", "page")
         self.title, self.meta = ElidedLabel(look="title"), ElidedLabel(look="muted")
         self.state = plain_label(look="chip")
-        self.pane = ReadingPane()
-        self._swatch, self.legend = QLabel(), ElidedLabel(look="muted")
+        self.pane = MarkingPane()
+        self.word_bar = WordBar(session, actions)
         self.limit = plain_label(look="warning", wrap=True)
         self.dispute = DisputePanel(session)
         self.guideline = GuidelinePanel(session, 24)
@@ -57,7 +57,7 @@ class DocumentView(QFrame):
         reading = column(
             column(heading, row(self.meta, STRETCH, self.drawn, 2), self.note, margins=(24, 10, 16, 4), spacing=2),
             self.pane,
-            column(self.limit, self._with_copies, row(self._swatch, self.legend, STRETCH), margins=(24, 4, 24, 10)),
+            column(self.limit, self._with_copies, self.word_bar, margins=(24, 4, 24, 10)),
             self.dispute,
             self.guideline,
             frame(
@@ -78,6 +78,8 @@ class DocumentView(QFrame):
         self._pages.addWidget(frame(reading))
         self._review.document_changed.connect(self._show_document)
         self._review.answer_changed.connect(self._show_answer)
+        self.pane.phrase_selected.connect(session.words.select)
+        session.words.changed.connect(self._show_phrase)
         preferences.changed.connect(self._show_answer)
         session.model_status_changed.connect(self._show_answer)
         self._show_document()
@@ -118,12 +120,16 @@ class DocumentView(QFrame):
         self.confirm.setText(f"{verb}  ↵" if answer.ticks or not review.can_confirm else "No label fits  ↵")
         selected = review.selected_label
         colour = label_colour(answer.tree[selected]) if selected else QColor()
+        self.pane.set_marks(words_of(answer.tree[selected]) if selected else {})
         self.pane.shade(review.evidence(), colour)
-        shaded = selected and self.pane.extraSelections()
-        self._swatch.setPixmap(swatch(colour if shaded else QColor(Qt.GlobalColor.transparent)))
-        self.legend.setText(f"Where the model looked for {answer.tree.path(selected)}" if selected and shaded else "")
+        self._show_phrase()
         self.limit.setText(self._limits())
         self.limit.setVisible(bool(self.limit.text()))
+
+    def _show_phrase(self) -> None:
+        if not self._session.words.phrase:
+            self.pane.deselect()
+        self.word_bar.refresh(is_shaded=self.pane.is_shaded)
 
     def _limits(self) -> str:
         prediction, notes = self._review.prediction, []

@@ -29,7 +29,7 @@ _VIEWS = {
     "local": ("Category's extractor alone", "local_attention"),
     "vectors": ("The label's five vectors", "cosines"),
 }
-_TERMS = ("the attended words and its base rate", "the text as a whole", "word counts")
+_TERMS = ("the attention", "the text as a whole", "word counts", "marked words")
 
 
 class AttentionView(InsightView):
@@ -218,11 +218,7 @@ class AttentionView(InsightView):
                 f"Words for {name}, by the vector they match: {', '.join(f'{n + 1} is {COLOURS[n]}' for n in used)}."
             )
         else:
-            parts = [
-                f"{value:+.1f} from {source}"
-                for value, source in zip(first.terms(self._current_label()), _TERMS, strict=False)
-            ]
-            self.terms.setText(f"{name} gets {', '.join(parts)}." if parts else "Tick a label to shade its words.")
+            self.terms.setText(_where_from(first, self._current_label(), name))
 
     def _start_again(self) -> None:
         self.struck = set()
@@ -261,3 +257,14 @@ class AttentionView(InsightView):
                 show,
                 insight_runner.quick,
             )
+
+
+def _where_from(explanation: Explanation, label_id: int, name: str) -> str:
+    leads = [f"{value:+.1f} from {source}" for value, source in zip(explanation.leads(label_id), _TERMS, strict=False)]
+    if not leads:
+        return "Tick a label to shade its words."
+    without, score = explanation.score_without_attention(label_id), explanation.prediction.suggestion.scores[label_id]
+    effect = (
+        "" if without is None else f"{name} scores {score:.0%}, and would score {without:.0%} without the attention. "
+    )
+    return f"{effect}Beside the average label, {'it' if effect else name} gets {', '.join(leads)}."

@@ -101,3 +101,28 @@ def test_an_encoders_own_code_never_runs(new_project, trainer, transformer_folde
     with pytest.raises(RubricatorError, match="code of its own"):
         trainer.convert(folder, tmp_path / "converted", lambda _: None)
     assert not (tmp_path / "ran").exists()
+
+
+def test_cleaning_skips_words_and_the_vocabulary_covers_unlabelled_documents(new_project, trainer, tmp_path):
+    project = new_project(single_label=True)
+    add(project, [*messages(60), *({"text": f"the rebate {number} and the quibble"} for number in range(5))])
+    (glove := tmp_path / "glove.txt").write_text("rebate 1 0\nrefund 0 1\nthe 1 1\n")
+    options = {"glove": str(glove), "clean": True, "freeze_vectors": True, "dropout": 0.1, "epochs": 1}
+    predictor = load_predictor(train(project, trainer, recipe="paper", **options))
+    text = "The REBATE, a quibble, or my order?"
+    found, wordless = predictor.predict([text, "the?"])
+    assert [text[start:end] for start, end in found.word_spans] == ["REBATE", "order"]
+    assert wordless.suggestion.labels
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"clean": True}, "belong to the paper recipe"),
+        ({"recipe": "paper", "freeze_vectors": True}, "GloVe file"),
+        ({"recipe": "paper", "dropout": 1.0}, "less than 1"),
+    ],
+)
+def test_options_that_do_not_go_together_are_refused(options, cause):
+    with pytest.raises(RubricatorError, match=cause):
+        TrainOptions(**options).check(True, 100)

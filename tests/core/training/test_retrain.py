@@ -15,8 +15,9 @@ from rubricator.core.exporting import export_file
 from rubricator.core.formats.record import Record
 from rubricator.core.formats.source import Source
 from rubricator.core.predicting import evaluate_file, load_predictor, predict_file, predict_records
+from rubricator.core.progress import silent
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import retrain, snapshot
+from rubricator.core.training.retrain import retrain, snapshot, with_corpus_vectors
 
 EVERY_KIND = pytest.mark.parametrize(
     ("head", "single_label"), [("glen", False), ("glen", True), ("lguided", False), ("lguided", True)]
@@ -170,3 +171,11 @@ def test_predicting_does_not_keep_the_attention_of_many_texts(new_project, train
     finally:
         tracemalloc.stop()
     assert peak < 16 * one_attention
+
+
+def test_a_retrain_first_encodes_the_corpus_unless_it_may_not_wait(project):
+    add(project, messages(70, labelled=False))
+    job = snapshot(project, TrainOptions())
+    assert not len(with_corpus_vectors(project, job, silent, encode=False).corpus_vectors)
+    for encode in (True, False):
+        assert len(with_corpus_vectors(project, job, silent, encode=encode).corpus_vectors) == 70

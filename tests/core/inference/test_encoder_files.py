@@ -1,0 +1,104 @@
+"""Encoders on a hub that moves on, and encoders whose weights lie beside their graph."""
+
+import json
+import shutil
+
+import onnx
+import pytest
+from corpus import add, messages
+from hub import serving
+from huggingface_hub import constants, hf_hub_download
+from tiny_encoder import build_encoder
+
+from rubricator.core.delivery.exported import export_model
+from rubricator.core.errors import EncoderUnavailable, RubricatorError
+from rubricator.core.inference import quantising
+from rubricator.core.inference.encoder_files import find_encoder
+from rubricator.core.inference.fetching import fetch_encoder
+from rubricator.core.inference.manifest import Manifest
+from rubricator.core.model import Model
+from rubricator.core.predicting import load_predictor
+from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.retrain import retrain
+
+NAME, TEXT = "makers/tiny", "my refund is late"
+
+
+def published(folder):
+    return {"tokenizer.json": folder / "tokenizer.json"} | {
+        f"onnx/{path.name}": path for path in folder.glob("model.*")
+    }
+
+
+def with_external_data(folder, seed=0):
+    graph = build_encoder(folder, seed) / "model.onnx"
+    onnx.save(onnx.load(graph), graph, save_as_external_data=True, location="model.onnx_data")
+    return folder
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """Its commits, to fill in. The cache starts empty."""
+    commits = {}
+    monkeypatch.setenv("HF_HUB_CACHE", cache := str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", cache)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    with serving({}, commits) as (address, _):
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        yield commits
+
+
+def test_a_model_keeps_its_encoder_when_the_hub_moves_on(hub, new_project, tmp_path):
+    hub["1" * 40] = published(with_external_data(tmp_path / "first"))
+    project = new_project(encoder=NAME)
+    add(project, messages(10, labelled=False))
+    with TrainerProcess() as trainer:
+        folder = project.models_folder / retrain(project, trainer).id
+
+        def scores():
+            return load_predictor(folder, project.encoder).predict([TEXT])[0].suggestion.scores
+
+        before, manifest = scores(), Manifest.load(folder)
+        assert (manifest.encoder, manifest.encoder_revision) == (NAME, "1" * 40)
+        hub["2" * 40] = published(build_encoder(tmp_path / "second", seed=1))
+        for name in hub["2" * 40]:  # as another program on this computer would
+            hf_hub_download(NAME, name)
+        assert find_encoder(NAME).fingerprint() != manifest.encoder_fingerprint
+        assert scores() == before
+        shutil.rmtree(tmp_path / "hub")  # as on another computer
+        assert scores() == before
+        hf_hub_download(NAME, "tokenizer.json")
+        assert Manifest.load(project.models_folder / retrain(project, trainer).id).encoder_revision == "1" * 40
+    export_model(project, tmp_path / "exported")
+
+    written = json.loads((folder / "manifest.json").read_text())
+    released = {"format": 2, "encoder_fingerprint": manifest.encoder_fingerprint[:24]}
+    del written["encoder_revision"]
+    (folder / "manifest.json").write_text(json.dumps(written | released))
+    assert scores() == before
+    shutil.rmtree(tmp_path / "hub")
+    (folder / "manifest.json").write_text(json.dumps(written | {"encoder_revision": "3" * 40}))
+    with pytest.raises(RubricatorError, match="other encoder files"):
+        scores()
+    assert next(iter(Model(tmp_path / "exported").predict([TEXT])))["labels"]
+
+
+def test_a_downloaded_encoder_with_external_weights_is_quantised(hub, tmp_path, monkeypatch):
+    hub["1" * 40] = published(with_external_data(tmp_path / "first", seed=5))
+    monkeypatch.setattr(quantising, "SMALLEST_BYTES", 10_000)  # which only the weights reach
+    assert fetch_encoder(NAME).int8_graph()
+
+
+def test_external_weights_tell_encoders_apart_and_must_lie_beside_the_graph(tmp_path):
+    first, second = (with_external_data(tmp_path / str(seed), seed) for seed in range(2))
+    assert (first / "model.onnx").read_bytes() == (second / "model.onnx").read_bytes()
+    assert find_encoder(str(first)).fingerprint() != find_encoder(str(second)).fingerprint()
+    (first / "model.onnx_data").unlink()
+    with pytest.raises(EncoderUnavailable, match=r"lacks model\.onnx_data"):
+        find_encoder(str(first))
+    graph = second / "model.onnx"
+    graph.write_bytes(graph.read_bytes().replace(b"model.onnx_data", b"../el.onnx_data"))
+    with pytest.raises(EncoderUnavailable, match="outside its own folder"):
+        find_encoder(str(second))

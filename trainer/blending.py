@@ -1,0 +1,84 @@
+"""How much each of several fits counts in a head's score. Held-out answers decide, and few of them decide little."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rubricator.trainer.calibration import prior_calibration
+from rubricator.trainer.linear_fit import Setting
+from rubricator.trainer.targets import Targets
+
+SMOOTHED = Setting(smoothed=True, hinge=False, vector_spread=7.0, token_spread=6.0)
+PLAIN = replace(SMOOTHED, smoothed=False)
+_ON_MEANING = Setting(smoothed=True, hinge=True, vector_spread=8.0, token_spread=3.0)
+_ON_WORDS = Setting(smoothed=False, hinge=True, vector_spread=7.0, token_spread=14.0)  # for rare labels, and no topics
+_CAUTIOUS = Setting(smoothed=True, hinge=True, vector_spread=2.5, token_spread=2.5)  # for few, noisy classes
+_REPEATS = (1, 2.5, 4, 15)
+_PRIOR_WEIGHTS = {_ON_MEANING: (0, 0, 0.05, 0.25), _ON_WORDS: (0, 0, 0.1, 0.25), _CAUTIOUS: (0.1, 0.4, 0.5, 0.2)}
+_SPREAD = 0.3  # of the prior on each weight
+_LEAST_SHARE = 0.05  # a fit that counts for less is not worth its time
+_PRIOR_ATTENTION = 0.2
+_LEAST_ATTENTION = 0.1  # so that the shading always has a say in the score
+
+
+@dataclass(frozen=True)
+class Blend:
+    linear: dict[Setting, float]
+    attention: float
+
+    def weights(self) -> Tensor:
+        return torch.tensor([*self.linear.values(), self.attention])
+
+
+def prior_blend(targets: Targets, fit_of_names: float) -> Blend:
+    if not len(targets):
+        return Blend({SMOOTHED: fit_of_names, PLAIN: 1 - fit_of_names}, _PRIOR_ATTENTION)
+    # A hinge pushes down every label that has no example, so it counts once examples repeat their labels.
+    counts = targets.yes.sum(0)
+    repeats = counts.square().sum() / counts.sum().clamp(min=1)  # how many examples have an example's label
+    others = {
+        replace(setting, hinge=targets.single_label): float(np.interp(repeats, _REPEATS, weights))
+        for setting, weights in _PRIOR_WEIGHTS.items()
+    }
+    return Blend(
+        {SMOOTHED: 1 - sum(others.values())} | {each: share for each, share in others.items() if share},
+        _PRIOR_ATTENTION,
+    )
+
+
+def fit_blend(prior: Blend, logits: Tensor, targets: Targets) -> Blend:
+    """`logits` [rows, outputs, fits] are in the prior's order, with the attention's last."""
+    if not len(targets):
+        return prior
+    kept = torch.ones(logits.shape[-1], dtype=torch.bool)
+    while True:
+        weights = _best_weights(prior.weights(), kept, logits, targets)
+        linear = weights[:-1].masked_fill(~kept[:-1], torch.inf)
+        if kept[:-1].sum() > 1 and linear.min() < _LEAST_SHARE * weights[:-1].abs().sum():
+            kept[linear.argmin()] = False
+            continue
+        if weights[:-1].sum() <= 0:  # the answers contradict every fit
+            return prior
+        chosen = {each: float(weight) for each, weight in zip(prior.linear, weights, strict=False) if weight}
+        return Blend(chosen, max(float(weights[-1]), _LEAST_ATTENTION))
+
+
+def _best_weights(prior: Tensor, kept: Tensor, logits: Tensor, targets: Targets) -> Tensor:
+    unknowns = torch.zeros(len(prior) + 2, requires_grad=True)
+    optimiser = torch.optim.LBFGS([unknowns], max_iter=25, line_search_fn="strong_wolfe")
+    calibration = prior_calibration(targets)
+
+    def weights() -> Tensor:
+        return kept * (prior + _SPREAD * unknowns[2:])
+
+    def objective() -> Tensor:
+        optimiser.zero_grad()
+        adjusted = calibration.moved(unknowns[0], unknowns[1]).adjust(logits @ weights())
+        total = targets.loss(adjusted) + unknowns.square().sum() / 2
+        total.backward()
+        return total
+
+    optimiser.step(objective)
+    return weights().detach()

@@ -1,0 +1,135 @@
+"""Fitting the linear part of a head, under a Gaussian prior that is centred on the labels' prototypes.
+
+A few examples therefore move a label a little and many move it far, and a label with no example stays where its name
+put it. Shapes: N examples, L labels, D width.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from rubricator.trainer.features import Features
+from rubricator.trainer.linear import BagOfTokens, LinearWeights
+from rubricator.trainer.sparse import SparseRows
+from rubricator.trainer.targets import Targets
+from rubricator.trainer.taught_words import TaughtWords
+
+ITERATIONS = 40
+_SETTLED = 1e-3  # a smaller step ends a fit
+_NAME_SCALE = 13.0  # logits for a cosine of 1
+_EVIDENCE_BONUS = 1.75  # logits for a taught word
+# Standard deviations of the prior.
+_NAME_SCALE_SPREAD = 1.0
+_BONUS_SPREAD = 0.3  # of its logarithm
+_BIAS_SPREAD = 2.5
+_MOST_FOR_THE_DUAL = 1500  # examples; up to here a weight for each example is quicker than one for each token
+
+
+@dataclass(frozen=True)
+class Setting:
+    smoothed: bool  # it reads the smoothed summary in place of the plain one
+    hinge: bool  # each label is fitted against all others with a margin, as in an SVM
+    vector_spread: float
+    token_spread: float
+
+
+class LinearProblem:
+    """Some examples, laid out once for fits under several settings."""
+
+    def __init__(
+        self, prototypes: Tensor, features: Features, targets: Targets, taught: TaughtWords | None, device: torch.device
+    ) -> None:
+        self._named, self._features, self._taught = _NAME_SCALE * prototypes.to(device), features, taught
+        self._targets, self._device = targets.to(device), device
+        (rows, ids), values = features.tf_idf.indices(), features.tf_idf.values()
+        self._token_ids, columns = ids.unique(return_inverse=True)
+        self._tf_idf = SparseRows(rows, columns, values, len(targets), len(self._token_ids), device)
+        evidence = taught.signs.clamp(min=0) if taught else torch.zeros(0, len(prototypes))
+        self._evidence = (features.phrases[:, : len(evidence)] @ evidence).to(device)  # [N, L]
+
+    def fit(self, setting: Setting, on_loss: Callable[[float], None]) -> LinearWeights:
+        targets, (labels, width) = self._targets, self._named.shape
+        summaries = (self._features.smoothed if setting.smoothed else self._features.summaries).to(self._device)
+        dense = torch.cat([setting.vector_spread * summaries, summaries.new_full((len(targets), 1), _BIAS_SPREAD)], 1)
+        by_name, base = summaries @ self._named.T, targets.base_logit(hinge=setting.hinge)
+
+        def prior_mean(scalars: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+            scale, shift, bonus = scalars.unbind()
+            return 1 + _NAME_SCALE_SPREAD * scale, base + shift, _EVIDENCE_BONUS * (_BONUS_SPREAD * bonus).exp()
+
+        def loss(correction: Tensor, scalars: Tensor) -> Tensor:
+            scale, shift, bonus = prior_mean(scalars)
+            logits = correction + scale * by_name + shift + bonus * self._evidence
+            return targets.hinge_loss(logits) if setting.hinge else targets.loss(logits)
+
+        scalars, of_dense, of_tokens = self._solve(dense, setting.token_spread, loss, on_loss)
+        scale, shift, bonus = prior_mean(scalars)
+        vectors = (scale * self._named + setting.vector_spread * of_dense[:width].T).cpu()
+        bias, tokens = (shift + _BIAS_SPREAD * of_dense[width]).cpu(), setting.token_spread * of_tokens.cpu()
+        phrases = torch.zeros(0, labels)
+        if self._taught:
+            bag = BagOfTokens(self._token_ids, tokens, self._features.tf_idf.shape[1])
+            phrases = self._taught.weights(bonus.cpu(), vectors, bag.weights_of)
+        plain, smoothed = (0 * vectors, vectors) if setting.smoothed else (vectors, 0 * vectors)
+        return LinearWeights(plain, smoothed, bias, phrases, tokens, self._token_ids)
+
+    def _solve(
+        self,
+        dense: Tensor,
+        token_spread: float,
+        loss: Callable[[Tensor, Tensor], Tensor],
+        on_loss: Callable[[float], None],
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The scalars, and the weights of the dense columns and of the tokens, all in units of their prior's spread."""
+        examples, labels = self._targets.yes.shape
+        scalars = dense.new_zeros(3)
+        if not 0 < examples <= _MOST_FOR_THE_DUAL:
+            of_dense, of_tokens = (dense.new_zeros(size, labels) for size in (dense.shape[1], len(self._token_ids)))
+            if examples:
+                _minimise(
+                    lambda: loss(dense @ of_dense + token_spread * (self._tf_idf @ of_tokens), scalars),
+                    [scalars, of_dense, of_tokens],
+                    lambda total: on_loss(total / examples),
+                )
+            return scalars.detach(), of_dense.detach(), of_tokens.detach()
+        # The best weights lie in the span of the examples, so a factor of their products stands in for the features.
+        products = dense @ dense.T + token_spread**2 * self._token_products
+        products.diagonal().add_(0.05)  # copies of a text would make it singular
+        factor, unknown = torch.linalg.cholesky(products), dense.new_zeros(examples, labels)
+        _minimise(lambda: loss(factor @ unknown, scalars), [scalars, unknown], lambda total: on_loss(total / examples))
+        dual = torch.linalg.solve_triangular(factor.T, unknown.detach(), upper=True)
+        return scalars.detach(), dense.T @ dual, token_spread * self._tf_idf.times(dual, transposed=True)
+
+    @cached_property
+    def _token_products(self) -> Tensor:
+        """[N, N]."""
+        identity = torch.eye(len(self._targets), device=self._device)
+        columns = (self._tf_idf.times(some, transposed=True) for some in identity.split(128, dim=1))
+        return torch.cat([self._tf_idf.times(some, transposed=False) for some in columns], dim=1)
+
+
+def _minimise(loss: Callable[[], Tensor], unknowns: list[Tensor], on_loss: Callable[[float], None]) -> None:
+    """The loss, under a standard normal prior on the unknowns."""
+    optimiser = torch.optim.LBFGS(
+        [each.requires_grad_() for each in unknowns],
+        max_iter=ITERATIONS,
+        history_size=6,
+        tolerance_change=_SETTLED,
+        line_search_fn="strong_wolfe",
+    )
+    lowest = torch.inf
+
+    def objective() -> Tensor:
+        nonlocal lowest
+        optimiser.zero_grad()
+        total: Tensor = (fitted := loss()) + sum(each.square().sum() for each in unknowns) / 2
+        total.backward()
+        if total < lowest:  # the line search also tries steps that it then rejects
+            lowest = total.item()
+            on_loss(fitted.item())
+        return total
+
+    optimiser.step(objective)
