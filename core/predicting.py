@@ -77,7 +77,9 @@ def predict_records(
             "branches": {paths[label_id]: score for label_id, score in scores.items() if not tree.is_leaf(label_id)},
             "evidence": {
                 paths[label_id]: [
-                    vars(word) | {"weight": round(word.weight, 6)} for word in prediction.evidence(label_id)[:evidence]
+                    vars(word) | {"weight": round(word.weight, 6)}
+                    for word in prediction.evidence(label_id)[:evidence]
+                    if word.weight
                 ]
                 for label_id in suggestion.labels
             },

@@ -68,11 +68,11 @@ class Smoother(nn.Module):
 
     def __init__(self, corpus: SmoothedCorpus) -> None:
         super().__init__()
-        self.register_buffer("keys", corpus.keys.T.contiguous().half())  # which halves a model's size
-        self.register_buffer("values", corpus.values.half())
+        self.register_buffer("keys", corpus.keys.T.contiguous())
+        self.register_buffer("values", corpus.values)
 
     def forward(self, summaries: Tensor) -> Tensor:
         if not self.values.numel():
             return summaries
-        around = torch.softmax(SHARPNESS * summaries @ self.keys.float(), dim=-1) @ self.values.float()
+        around = torch.softmax(SHARPNESS * summaries @ self.keys, dim=-1) @ self.values
         return normalize((1 - SHARE) * summaries + SHARE * around, dim=-1)

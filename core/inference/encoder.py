@@ -8,7 +8,7 @@ import numpy as np
 from rubricator.core.errors import EncoderUnavailable, first_line
 from rubricator.core.inference.encoder_files import EncoderFiles
 from rubricator.core.inference.runtime import core_count, cuda_is_plausible, device_of, open_session, run
-from rubricator.core.inference.splitter import MAX_TOKENS, Ids, Splitter
+from rubricator.core.inference.splitter import MAX_TOKENS, Ids, Splitter, SplitText
 from rubricator.core.inference.tokens import EncodedText, Floats, group_by_length
 from rubricator.core.priority import encodes_at_low_priority, lower_thread_priority
 
@@ -39,24 +39,23 @@ class Encoder:
         self.device = device_of(self._session) if self._session else None
 
     def encode(self, texts: Sequence[str]) -> list[EncodedText]:
-        split = [self.splitter.split(text) for text in texts]
-        states = iter(self._run([ids for text in split for ids in text.windows]))
-        return [
-            EncodedText.pack(
-                np.concatenate(text.windows), text.word_spans, np.concatenate([next(states) for _ in text.windows])
-            )
-            for text in split
-        ]
+        if not self.is_int8:
+            split = [self.splitter.split(text) for text in texts]
+            states = iter(self._run([ids for text in split for ids in text.windows]))
+            return [_packed(text, [next(states) for _ in text.windows]) for text in split]
+        # The graph scales a whole batch alike, so a text's states would depend on its neighbours. One window to a core
+        # is also quicker than one batch over all cores. This thread splits and packs while the others run the graph.
+        initializer = lower_thread_priority if encodes_at_low_priority() else None
+        with ThreadPoolExecutor(core_count(), "encoding", initializer) as pool:
+            started = [(text, pool.map(self._run_alone, text.windows)) for text in map(self.splitter.split, texts)]
+            return [_packed(text, list(running)) for text, running in started]
+
+    def _run_alone(self, window: Ids) -> Floats:
+        return self._run_graph(window[None], np.ones_like(window)[None])[0]  # type: ignore[no-any-return]
 
     def _run(self, windows: Sequence[Ids]) -> list[Floats]:
         if self._session is None:
             return [np.zeros((len(window), 1), np.float32) for window in windows]
-        if self.is_int8:
-            # The graph scales a whole batch alike, so a text's states would depend on its neighbours. One window to
-            # a core is also quicker than one batch over all cores.
-            initializer = lower_thread_priority if encodes_at_low_priority() else None
-            with ThreadPoolExecutor(core_count(), "encoding", initializer) as pool:
-                return [states for (states,) in pool.map(self._run_batch, ([window] for window in windows))]
         states: dict[int, Floats] = {}
         for group in group_by_length([len(window) for window in windows], _BATCH_TOKENS):
             states.update(zip(group, self._run_batch([windows[position] for position in group]), strict=True))
@@ -67,5 +66,15 @@ class Encoder:
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.zeros(mask.shape, np.int64)
         ids[mask] = np.concatenate(windows)
-        offered = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": np.zeros_like(ids)}
-        return [states[:length] for states, length in zip(run(self._session, offered)[0], lengths, strict=True)]
+        return [
+            states[:length] for states, length in zip(self._run_graph(ids, mask.astype(np.int64)), lengths, strict=True)
+        ]
+
+    def _run_graph(self, ids: Ids, mask: Ids) -> Floats:
+        return run(self._session, {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}, 1)[
+            0
+        ]
+
+
+def _packed(text: SplitText, states: Sequence[Floats]) -> EncodedText:
+    return EncodedText.pack(np.concatenate(text.windows), text.word_spans, np.concatenate(states))

@@ -55,7 +55,13 @@ class Splitter:
         ids = np.array(tokens.ids[: self.max_tokens], np.int64)
         spans = widen_to_words(text, np.array(tokens.offsets[: self.max_tokens], np.int32).reshape(-1, 2))
         count = max(1, math.ceil(len(ids) / (self._window_tokens - sum(margins))))
+        before, after = (np.zeros((size, 2), np.int32) for size in margins)
+        parts = (
+            list(zip(np.array_split(ids, count), np.array_split(spans, count), strict=True))
+            if count > 1
+            else [(ids, spans)]
+        )
         return SplitText(
-            [np.concatenate([self._opening, part, self._closing]) for part in np.array_split(ids, count)],
-            np.concatenate([np.pad(part, (margins, (0, 0))) for part in np.array_split(spans, count)]),
+            [np.concatenate([self._opening, own, self._closing]) for own, _ in parts],
+            np.concatenate([each for _, own in parts for each in (before, own, after)]),
         )

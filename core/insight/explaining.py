@@ -108,7 +108,11 @@ def telling_words(
             document = documents[position]
             for word in prediction.evidence(label_id)[:30]:
                 weights[document.text[word.start : word.end].lower()][document.id] += word.weight
-    found = (TellingWord(word, sum(each.values()) / len(members), list(each)) for word, each in weights.items())
+    found = (
+        TellingWord(word, sum(each.values()) / len(members), list(each))
+        for word, each in weights.items()
+        if any(each.values())
+    )
     return sorted(found, key=lambda each: -each.weight)[:count]
 
 
@@ -124,6 +128,6 @@ def nearest_examples(
 def heaviest_words(by_label: Sequence[Sequence[WordWeight]], count: int) -> list[Span]:
     """Those that any of the labels weighs most, in the order of the text."""
     heaviest: dict[Span, float] = defaultdict(float)
-    for word in (word for words in by_label for word in words):
+    for word in (word for words in by_label for word in words if word.weight):
         heaviest[word.start, word.end] = max(heaviest[word.start, word.end], word.weight)
     return sorted(sorted(heaviest, key=lambda span: -heaviest[span])[:count])

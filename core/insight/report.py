@@ -201,8 +201,9 @@ def _examples(project: Project, predictor: Predictor, counts: dict[int, float], 
         for document in project.documents.many(ids[:1]):
             text = document.text[:_EXAMPLE_CHARACTERS]
             words = predictor.predict([text])[0].evidence(label_id)
+            heaviest = [word for word in words[: min(_MARKED_WORDS, 1 + len(words) // 5)] if word.weight]
             source = f"document {escape(document.external_id)}, {'as labelled' if given else 'only suggested'}"
-            shown = _marked(text, words[: min(_MARKED_WORDS, 1 + len(words) // 5)]) + "…" * (text != document.text)
+            shown = _marked(text, heaviest) + "…" * (text != document.text)
             yield (
                 f'<h3>{escape(tree.path(label_id))} <small>{source}</small></h3><p class="text" dir="auto">{shown}</p>'
             )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QLabel, QStackedWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QStackedWidget
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import label_colour
@@ -29,6 +29,7 @@ class WordBar(QStackedWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session = session
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._swatch, self.legend, self.words = QLabel(), ElidedLabel(look="muted"), ElidedLabel(look="muted")
         self.phrase, self._question = ElidedLabel(look="title"), ElidedLabel(look="muted")
         self.evidence, self.no_evidence = (ActionButton(actions[name], "") for name in ("evidence", "no_evidence"))
