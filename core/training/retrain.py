@@ -34,7 +34,7 @@ CORPUS_SAMPLE = 2000  # texts, for counting words
 CORPUS_VECTORS = 5000
 MOST_EXAMPLES = 100_000  # the trainer holds them in memory
 _CORPUS_TEXT_CHARACTERS = 20_000
-_VOCABULARY_SAMPLE = (50_000, 4000)  # texts, and characters of each, whose words the paper recipe learns
+_VOCABULARY_SAMPLE = (50_000, 4000)  # texts, and characters of each, whose words are looked up in a file of vectors
 _SEED_CHARACTERS = 300_000
 _FEWEST_SEEDS = 5
 _log = logging.getLogger(__name__)
@@ -170,7 +170,7 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
                 )
             )
     options.check(single_label, len(examples))
-    corpus_size = _VOCABULARY_SAMPLE if options.recipe == "paper" else (CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS)
+    corpus_size = _VOCABULARY_SAMPLE if options.glove else (CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS)
     return Job(
         model_id=new_model_id(),
         options=options,
