@@ -22,6 +22,7 @@ class Remedy(StrEnum):
     NAME_HEADER_ROW = auto()
     NAME_TEXT_COLUMN = auto()
     NAME_LABEL_COLUMN = auto()
+    NAME_ID_COLUMN = auto()
     READ_NO_LABELS = auto()
     READ_AS_LINES = auto()
     NAME_LABEL_LAYOUT = auto()

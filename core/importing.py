@@ -3,23 +3,29 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
+from tempfile import TemporaryFile
+from typing import IO
 
-from rubricator.core.documents import State
-from rubricator.core.errors import Remedy, RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Origin, Part, Source, usable_records
+from rubricator.core.import_spool import Spool
 from rubricator.core.labels import MAX_LABELS, LabelPath, path_key
-from rubricator.core.progress import Progress, silent
+from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
+from rubricator.core.repeated_rows import RepeatedRows
 from rubricator.core.store.import_edits import FileImport, ImportReport
 from rubricator.core.store.imports import Import
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_edits import ensure_labels
+from rubricator.core.store.matching import EarlierDocuments
 from rubricator.core.store.rows import read_tree
 
 _PATIENCE = 15  # seconds, for another import to end
 SMALL_BATCH, LARGE_BATCH = 1000, 10_000  # rows
+_ROWS_A_STEP = 200
 _LAYOUTS_TRIED = 4
 _CHARACTERS_A_ROW = 2000  # a batch of longer texts has fewer rows
 
@@ -40,25 +46,29 @@ def import_files(
     annotator = named or project.annotator
     single_label = project.single_label
     report = ImportReport()
-    # A first pass finds a broken file before anything is written, and lets every row answer for every label.
-    wanted = dict(labels or {})
-    for source in sources:
-        for path in survey(source, report.rejected, single_label, progress).labels:
-            wanted.setdefault(path, "")
-    edit = Edit(annotator, f"Import {', '.join(source.name for source in sources) or 'labels'}")
-    with project.database.alone("an import", _PATIENCE), project.journal.all_or_nothing(edit):
-        with project.database.write() as connection:
-            known = len(read_tree(connection))
-            tree = ensure_labels(connection, edit, wanted)
-        report.new_labels = len(tree) - known
-        for part in (part for source in sources for part in source.parts(progress, "Importing")):
-            table = part if isinstance(part, Part) else None  # a subclass of Source may yield bare records
-            writer = FileImport(edit, tree, report, annotator, single_label=single_label, part=table)
-            records = (record for row in part if isinstance(record := fit_to_project(row, single_label), Record))
-            signed = (replace(record, annotator=named) if named else record for record in records)
-            for batch in _batches(signed, largest_batch):
-                with project.database.write() as connection:
-                    writer.write(connection, batch)
+    with explain_os_errors(f"write in {project.folder}"), TemporaryFile(dir=project.folder) as spool_file:
+        # Reading all first finds a broken file before anything is stored, and lets every row answer for every label.
+        wanted, checked = dict(labels or {}), list[_CheckedPart]()
+        for source in sources:
+            paths, parts = _check(source, report.rejected, single_label, progress, spool_file)
+            wanted |= {path: "" for path in paths if path not in wanted}
+            checked += parts
+        edit = Edit(annotator, f"Import {', '.join(source.name for source in sources) or 'labels'}")
+        with project.database.alone("an import", _PATIENCE), project.journal.all_or_nothing(edit):
+            with project.database.write() as connection:
+                known, earlier = len(read_tree(connection)), EarlierDocuments(connection)
+                tree = ensure_labels(connection, edit, wanted)
+            report.new_labels = len(tree) - known
+            for each in checked:
+                writer = FileImport(
+                    edit, tree, report, annotator, single_label=single_label, part=each.part, earlier=earlier
+                )
+                report.joined += each.rows.joined_away
+                records = each.documents(report.rejected, single_label, progress)
+                signed = (replace(record, annotator=named) if named else record for record in records)
+                for batch in _batches(signed, largest_batch):
+                    with project.database.write() as connection:
+                        writer.write(connection, batch)
     return report
 
 
@@ -99,19 +109,71 @@ class Survey:
 
 def survey(source: Source, rejected: list[RowProblem], single_label: bool, progress: Progress = silent) -> Survey:
     """Reads all of it and stores nothing."""
-    labels, count, reviewed = dict.fromkeys(source.header_labels), 0, 0
-    for record in usable_records(
-        (fit_to_project(row, single_label) for row in source.records(progress, "Checking")), rejected
-    ):
+    labels, parts = _check(source, rejected, single_label, progress, None)
+    return Survey(sum(each.rows.documents for each in parts), sum(each.rows.reviewed for each in parts), labels)
+
+
+def preview(source: Source, count: int, single_label: bool, progress: Progress = silent) -> list[Record | RowProblem]:
+    """That many first rows, as they would be stored."""
+    shown: list[Record | RowProblem] = []
+    for part in source.parts(progress):
+        rows, repeats = list(islice(part, count - len(shown))), RepeatedRows(part)
+        records = [row for row in rows if isinstance(row, Record)]
+        for record in records:
+            repeats.see(record)
+        joined = {(record.file, record.row): record for record in repeats.joined(records.copy)}
+        kept = (joined.get((row.file, row.row)) if isinstance(row, Record) else row for row in rows)
+        shown += [fit_to_project(row, single_label) for row in kept if row]
+        if len(shown) >= count:
+            break
+    return shown
+
+
+@dataclass(frozen=True)
+class _CheckedPart:
+    part: Part
+    rows: RepeatedRows
+    spool: Spool | None
+
+    def documents(self, rejected: list[RowProblem], single_label: bool, progress: Progress) -> Iterator[Record]:
+        total = self.rows.documents
+        for done, joined in enumerate(self.rows.joined(self.spool.records) if self.spool else ()):
+            if not done % _ROWS_A_STEP:
+                progress(Step(f"Importing {self.part.name}", done, total))
+            if isinstance(record := fit_to_project(joined, single_label), Record):
+                yield record
+            else:
+                rejected.append(record)
+
+
+def _check(
+    source: Source, rejected: list[RowProblem], single_label: bool, progress: Progress, spool_file: IO[bytes] | None
+) -> tuple[list[LabelPath], list[_CheckedPart]]:
+    labels, checked = dict.fromkeys(source.header_labels), list[_CheckedPart]()
+
+    def rows() -> Iterator[Record | RowProblem]:
+        for found in source.parts(progress, "Checking"):
+            part = found if isinstance(found, Part) else Part(source.name, found)  # a subclass may yield bare records
+            repeats, spool = RepeatedRows(part), Spool(spool_file) if spool_file else None
+            for row in (fit_to_project(row, single_label) for row in part):
+                if isinstance(row, Record):
+                    repeats.see(row)
+                    if spool:
+                        spool.add(row)
+                yield row
+            if spool:
+                spool.flush()
+            checked.append(_CheckedPart(part, repeats, spool))
+
+    for record in usable_records(rows(), rejected):
         labels.update(dict.fromkeys(record.every_label))
-        count, reviewed = count + 1, reviewed + (record.state is State.REVIEWED)
         if len(labels) > MAX_LABELS:
             raise RubricatorError(
                 f"{source.name} has over {MAX_LABELS:,} different labels, the most a project may have. "
                 "Check which column holds them.",
                 remedy=Remedy.NAME_LABEL_COLUMN,
             )
-    return Survey(count, reviewed, list(labels))
+    return list(labels), checked
 
 
 def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | RowProblem:

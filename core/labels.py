@@ -11,7 +11,7 @@ from typing import Any
 from rubricator.core.errors import RubricatorError
 
 MAX_DEPTH = 32
-MAX_LABELS = 5000
+MAX_LABELS = 10_000
 MAX_NAME_LENGTH = 300
 MAX_GUIDELINE_LENGTH = 10_000
 COLOURS = ("orange", "blue", "green", "pink", "red", "violet", "olive", "teal", "brown")
@@ -87,6 +87,7 @@ class Codebook(dict[LabelPath, str]):
     def __init__(self) -> None:
         super().__init__()
         self.guidelines: dict[LabelPath, str] = {}
+        self.notes: list[str] = []  # what had to be guessed about the file
 
 
 class LabelTree:

@@ -24,13 +24,19 @@ from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files, read_like_earlier
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
+from rubricator.core.labels import Codebook
 from rubricator.core.project import Project
 
 
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.option("--single-label", is_flag=True, help="Each document takes one label at most.")
-@click.option("--labels", type=PATH, metavar="FILE", help="A table, a list, SKOS or a Label Studio config.")
+@click.option(
+    "--labels",
+    type=PATH,
+    metavar="FILE",
+    help="A table, a list, JSON, SKOS, a REFI-QDA codebook or a Label Studio config.",
+)
 @click.option("--encoder", metavar="NAME_OR_FOLDER", help="A Hugging Face name, or a folder.")
 @click.option("--from-model", type=PATH, metavar="FOLDER", help="Start with an exported model and its labels.")
 @json_flag
@@ -39,7 +45,7 @@ def new(
 ) -> None:
     """Create a project."""
     if from_model is None:
-        tree = read_label_file(labels) if labels else None
+        tree = _read_labels(labels) if labels else None
         project = Project.create(folder, single_label=single_label, labels=tree, encoder=encoder or DEFAULT_ENCODER)
     elif single_label or labels or encoder:
         raise RubricatorError("A model brings its labels, kind and encoder. Give --from-model without those flags.")
@@ -63,7 +69,7 @@ def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotat
     """Add documents from files, folders or archives, and their labels as decisions."""
     trees = [file for file in files if file.suffix.lower() in TREE_SUFFIXES and not reading.format]
     with editing(folder) as project, progress_bars() as progress:
-        labels = {path: description for file in trees for path, description in read_label_file(file).items()}
+        labels = {path: description for file in trees for path, description in _read_labels(file).items()}
         sources = [_open_for(project, file, reading) for file in files if file not in trees]
         report = import_files(project, sources, annotator, progress, labels)
         is_offered = report.added and project.documents.counts().machine_labelled
@@ -72,6 +78,13 @@ def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotat
     if not as_json:
         warn_of("Rejected", report.rejected)
         warn_of("Conflict", report.conflicts)
+
+
+def _read_labels(file: Path) -> Codebook:
+    codebook = read_label_file(file)
+    for note in codebook.notes:
+        click.echo(f"Note: {note}", err=True)
+    return codebook
 
 
 def _open_for(project: Project, file: Path, reading: ReadOptions) -> Source:

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from rubricator.app.wording.phrases import columns_taken
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import READERS
@@ -36,7 +37,7 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
     @click.option(
         "--label-layout",
         type=click.Choice([each.value for each in Layout]),
-        help="Several label columns hold labels each, the levels of one, or a 0 or 1 each.",
+        help="Several label columns hold labels each, the levels of one, a 0 or 1 each, or a name and true or false.",
     )
     @click.option("--format", "format_name", metavar="NAME", help=f"If not what its ending says: {', '.join(READERS)}.")
     @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
@@ -84,7 +85,7 @@ def open_source(file: Path, reading: ReadOptions) -> Source:
 def tell_guesses(source: Source) -> Source:
     if source.table.tool:
         click.echo(f"Note: {source.name} is read as the work of {source.table.tool}.", err=True)
-    for note in source.guesses:
+    for note in (*columns_taken(source), *source.guesses):
         click.echo(f"Note: {for_terminal(note)}", err=True)
     return source
 

@@ -22,6 +22,7 @@ _ABOUT = {
     "doccano": "doccano cannot tell a skipped or unseen document from one with no label.",
     "spacy": "Each document has a 1 or a 0 for every label that was decided.",
     "fasttext": "Lines of labels and text. Ids and all else are written beside them, as a .rows.csv file.",
+    "ris": "References for Zotero, EndNote or ASReview. Each has its labels as keywords, and your decision as a note.",
 }
 _TABLE_FORMATS = {suffix: name for name, writer in WRITERS.items() if name not in _ABOUT for suffix in writer.suffixes}
 

@@ -13,7 +13,7 @@ from rubricator.core.files import refuse_wrong_ending
 from rubricator.core.formats import SUFFIXES
 
 DOCUMENT_FILES = f"Documents ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, '.gz'))});;All files (*)"
-LABEL_FILES = "Labels (*.csv *.tsv *.txt *.md *.xlsx *.xml *.ttl *.rdf);;All files (*)"
+LABEL_FILES = "Labels (*.csv *.tsv *.txt *.md *.xlsx *.xls *.ods *.json *.qdc *.xml *.ttl *.rdf);;All files (*)"
 
 Chosen = Callable[[Path], object]
 

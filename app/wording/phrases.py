@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from rubricator.core.documents import Document, State
 from rubricator.core.errors import Message, Remedy
+from rubricator.core.formats.assigned_columns import added_among
+from rubricator.core.formats.columns import listed
 from rubricator.core.formats.source import Source
 from rubricator.core.label_words import phrases_of
 from rubricator.core.labels import Codebook, Label, LabelTree
@@ -127,7 +129,7 @@ def export_summary(count: int, file: Path, companion: Path | None) -> str:
 def labels_imported(added: int, codebook: Codebook) -> str:
     guided = count_of(len(codebook.guidelines), "label")
     note = f" The file's other columns became the guidelines of {guided}." if codebook.guidelines else ""
-    return f"Added {count_of(added, 'label')}.{note}"
+    return " ".join([f"Added {count_of(added, 'label')}.{note}", *codebook.notes])
 
 
 def sample_note(scheme: "Scheme") -> str:
@@ -166,9 +168,25 @@ def agreement_summary(alpha: float | None, documents: int) -> str:
     return f"Krippendorff's alpha is {figure(alpha)}, on {basis}."
 
 
+def columns_taken(source: Source) -> list[str]:
+    """Which sheet and columns are read. Of several tables that are read alike, the first stands for all."""
+    sentences: dict[object, str] = {}
+    for reader in source.first_readers:
+        table, columns = reader.table, reader.columns
+        sheet = f"the sheet {listed(table.sheets[:1])} of " if table.sheets else ""
+        labels = [table.added_columns.get(name, name) for name in columns.labels]
+        of_labels = "any screening decisions come" if table.added_columns.keys() & columns.labels else "the labels come"
+        roles = {"the text comes": columns.text, of_labels: labels, "the id comes": [columns.id or ""]}
+        if columns.text and not table.has_sure_ids:
+            *first, last = [f"{role} from {listed(names)}" for role, names in roles.items() if any(names)]
+            none = "" if labels or added_among(table.columns) else " No labels are read."
+            said = f"In {sheet}{reader.name}, {', '.join(first)}{', and ' * bool(first)}{last}.{none}"
+            sentences.setdefault((columns, sheet), said)
+    return list(sentences.values())
+
+
 def read_alike(source: Source, earlier: Import) -> str:
-    text = " and ".join(f"'{name}'" for name in source.columns.text)
-    return f"{source.name} has the headings of {earlier.name}, so it is read the same way, with its text from {text}."
+    return f"{source.name} has the headings of {earlier.name}, so it is read the same way."
 
 
 def guesses_summary(guesses: "BestGuesses", *, is_done: bool) -> str:
@@ -182,6 +200,8 @@ def import_summary(report: ImportReport) -> str:
     parts = [f"Added {count_of(report.added, 'document')}"]
     if report.new_labels:
         parts[0] += f" and {count_of(report.new_labels, 'label')}"
+    if report.joined:
+        parts.append(f"{count_of(report.joined, 'row')} joined to an earlier row with the same id and text")
     if report.updated:
         parts.append(f"{report.updated:,} updated")
     if report.unchanged:

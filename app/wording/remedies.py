@@ -18,6 +18,7 @@ _WHERE = {
     Remedy.NAME_HEADER_ROW: _Where("“Header row”", "--header-row"),
     Remedy.NAME_TEXT_COLUMN: _Where("“Use as”", "--text"),
     Remedy.NAME_LABEL_COLUMN: _Where("“Use as”", "--label"),
+    Remedy.NAME_ID_COLUMN: _Where("“Use as”", "--id"),
     Remedy.READ_NO_LABELS: _Where("“Use as”", '--label ""'),
     Remedy.READ_AS_LINES: _Where("“Read as”", "--format lines"),
     Remedy.NAME_LABEL_LAYOUT: _Where("“Label columns hold”", "--label-layout"),

@@ -20,6 +20,7 @@ from rubricator.core.formats import (
     pdf_format,
     ris_format,
     text_format,
+    workbook,
 )
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
@@ -52,10 +53,10 @@ class Writer:
 
 READERS = {
     "csv": Reader("CSV or TSV", (".csv", ".tsv", ".tab"), csv_format.read),
-    "excel": Reader("Excel", (".xlsx", ".xlsm"), excel_format.read),
+    "excel": Reader("Excel or OpenDocument", (".xlsx", ".xlsm", *workbook.OLDER_SUFFIXES), excel_format.read),
     "parquet": Reader("Parquet", (".parquet", ".pq"), parquet_format.read),
     "json": Reader("JSON or JSONL", (".json", ".jsonl", ".ndjson"), json_format.read),
-    "ris": Reader("RIS", (".ris",), ris_format.read),
+    "ris": Reader("RIS, PubMed or Web of Science", (".ris", ".nbib", ".ciw"), ris_format.read),
     "fasttext": Reader("fastText", (".ft", ".fasttext", ".train", ".valid", ".test"), fasttext_format.read),
     "text": Reader("Text, as one document", (".txt", ".md", ".markdown", ".text", ".rst"), text_format.read, True),
     "lines": Reader("Text, a document a line", (), text_format.read_lines, True),
@@ -78,11 +79,10 @@ WRITERS = {
     "doccano": Writer("doccano", (".jsonl",), doccano.write),
     "spacy": Writer("spaCy", (".jsonl",), spacy.write),
     "fasttext": Writer("fastText", (".txt",), fasttext_format.write, (".rows.csv", csv_format.write)),
+    "ris": Writer("RIS", (".ris",), ris_format.write),
 }
 SUFFIXES = (*(suffix for reader in READERS.values() for suffix in reader.suffixes), ".zip")
 _SAVE_AS = {
-    ".xls": ".xlsx",
-    ".ods": ".xlsx",
     ".numbers": ".xlsx",
     ".doc": ".docx",
     ".odt": ".docx",

@@ -10,7 +10,9 @@ from typing import Any, Self
 from rubricator.core.errors import RubricatorError
 from rubricator.core.labels import LabelPath, checked_path, format_path, parse_path, path_key
 
+ARROW = " > "
 _SEPARATORS = re.compile(r"[;|]")
+_SLASH = re.compile(r"(?<!\\)/")
 
 
 class WrittenNumber(float):
@@ -51,8 +53,20 @@ def as_text(cell: Any) -> str:
     return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)
 
 
+def document_text(cell: Any) -> str:
+    """A chat's export holds a message with links or bold words as a list of pieces."""
+    if isinstance(cell, list) and any(isinstance(piece, dict) and "text" in piece for piece in cell):
+        return "".join(as_text(piece.get("text") if isinstance(piece, dict) else piece) for piece in cell)
+    return as_text(cell)
+
+
+def path_with_slashes(written: str) -> LabelPath:
+    """For a file that marks levels another way, so that a slash is part of a name."""
+    return parse_path(_SLASH.sub(r"\\/", written))
+
+
 def split_labels(cell: Any, separator: str | None = None) -> tuple[LabelPath, ...]:
-    paths = map(parse_path, split_names(cell, separator))
+    paths = (path_with_slashes(name) if ARROW in name else parse_path(name) for name in split_names(cell, separator))
     return tuple({path_key(path): path for path in paths if path}.values())
 
 
@@ -61,11 +75,11 @@ def split_names(cell: Any, separator: str | None = None) -> list[str]:
     if isinstance(cell, OneLabel) and not separator:
         return [cell]
     if not isinstance(cell, list):
-        text = as_text(cell).strip()
+        text = _name_of(cell).strip()
         cell = _bracketed(text)
         if cell is None:
             cell = text.split(separator) if separator else _SEPARATORS.split(text)
-    return [name for name in map(as_text, cell) if name.strip()]
+    return [name for name in map(_name_of, cell) if name.strip()]
 
 
 def join_labels(paths: Sequence[LabelPath]) -> str:
@@ -74,6 +88,11 @@ def join_labels(paths: Sequence[LabelPath]) -> str:
     if any(_SEPARATORS.search(path) or path.startswith("[") for path in written):
         return json.dumps(written, ensure_ascii=False)
     return "; ".join(written)
+
+
+def _name_of(label: Any) -> str:
+    """Trackers write a label as an object with its name, its colour and so on."""
+    return as_text(label.get("name", label.get("title", label)) if isinstance(label, dict) else label)
 
 
 def _bracketed(text: str) -> list[Any] | None:

@@ -6,25 +6,23 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.column_contents import Contents, Sample, contents_of, holds_ids
 
 _TEXT_NAMES = (
     *("text", "abstract", "body", "content", "message", "document", "sentence", "review", "comment"),
     *("tweet", "utterance", "question", "description", "summary", "comment_text"),
 )
-_TITLE_NAMES = ("title", "subject", "headline")
+_TITLE_NAMES = ("title", "subject", "headline", "article title", "document title", "primary_title", "short description")
+_BODY_WORDS = re.compile(r"\b(abstract|body|content|message|comment|description|text|review)s?\b")
 _LABEL_NAMES = (
-    "labels",
-    "label",
-    "categories",
-    "category",
-    "classes",
-    "class",
-    "tags",
-    "tag",
-    "topics",
-    "topic",
-    "intent",
+    *("labels", "label", "categories", "category", "classes", "class"),
+    *("tags", "tag", "topics", "topic", "intent"),
 )
+_LABEL_WORDS = re.compile(rf"\b({'|'.join(_LABEL_NAMES)}|classification|themes?|sentiment|decision)( name| \d+)?$")
+_NAME_OF_A_LABEL = re.compile(r"(label|category|class|tag|topic)( name)?")
+ID_HEADING = re.compile(r"(.*[ _.-])?(?i:id|key|uri|uuid)|.*[a-z]I[dD]")
+_TRUTHS = {("true",), ("false",)}
+_WOS_ID = "ut"  # Web of Science has keywords under ID
 _ID_NAMES = ("id", "doc_id", "document_id", "_id", "uuid")
 PLAIN_NAMES = _TEXT_NAMES + _TITLE_NAMES + _LABEL_NAMES + _ID_NAMES
 TOOL_KEYS = ("answer", "cats", "annotations")  # they change how the rest of a row is read
@@ -37,6 +35,7 @@ class Layout(StrEnum):
     CELLS = "cells"  # each holds labels
     LEVELS = "levels"  # together they hold one path
     FLAGS = "flags"  # each is a label, and holds a yes or a no
+    PAIR = "pair"  # one names a label, and the other says whether it applies
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,7 @@ class ReadOptions:
     delimiter: str | None = None
     header_row: int | None = None  # 0: there is none
     also_expected: tuple[str, ...] = ()  # headings that tell a header from a title
+    exact_columns: bool = False  # a named column does not bring those that are headed like it
 
     @property
     def expected_keys(self) -> set[str]:
@@ -89,34 +89,127 @@ def level_columns(available: Sequence[str]) -> tuple[str, ...]:
     return next((tuple(levels) for levels in ([name for _, name in numbered], *named) if len(levels) > 1), ())
 
 
-def choose_columns(available: Sequence[str], options: ReadOptions, file_name: str) -> Columns:
+def choose_columns(available: Sequence[str], options: ReadOptions, file_name: str, sample: Sample = ()) -> Columns:
+    """With no sample of the rows, it goes by the headings alone."""
     by_key = {column_key(name): name for name in reversed(available) if name not in options.named_columns}
     asked = set(map(column_key, options.named_columns))
+    free = {key: name for key, name in by_key.items() if key not in asked}
 
     def named(name: str) -> str:
         if name in available or column_key(name) in by_key:
             return name if name in available else by_key[column_key(name)]
         raise RubricatorError(f"{file_name} has no column '{name}'. {describe_columns(available)}")
 
-    def plain(names: Sequence[str]) -> tuple[str, ...]:
-        return tuple(by_key[name] for name in names if name in by_key and name not in asked)[:1]
+    def with_alike(names: Sequence[str]) -> tuple[str, ...]:
+        others = [] if options.exact_columns else [name for name in available if name not in options.left_out]
+        alike = (each for name in names for each in (name, *headed_alike(name, available)) if each in (*names, *others))
+        return tuple(dict.fromkeys(alike))
 
     if options.label_columns is None:
         levels = level_columns([name for name in available if column_key(name) not in asked])
-        labels = levels or plain(_LABEL_NAMES)
-        labels = labels if set(plain(["labels", "label"])) <= set(labels) else plain(["labels", "label"])
+        labels = levels or _first(_LABEL_NAMES, free)
+        labels = labels if set(plainest := _first(["labels", "label"], free)) <= set(labels) else plainest
+        labels = name_and_truth([name for name in available if name in free.values()], sample) or labels
     else:
         labels = tuple(map(named, options.label_columns))
-    ids = plain(_ID_NAMES) if options.id_column is None else tuple(map(named, filter(None, [options.id_column])))
+    labels = with_alike(labels)
+    ids = _first(_ID_NAMES, free) if options.id_column is None else tuple(map(named, filter(None, [options.id_column])))
     if options.text_columns is not None:
-        text = tuple(map(named, options.text_columns))
+        text = with_alike(list(map(named, options.text_columns)))
     else:
-        body = plain(_TEXT_NAMES)
-        text = body if body == plain(["text"]) != () else plain(_TITLE_NAMES) + body
         others = [name for name in available if name not in labels + ids]
+        text = with_alike(_text_columns(free, others, contents_of(available, sample)))
         if not text and len(others) == 1 and (labels or ids):
             text = (others[0],)
+    if ids and sample and options.id_column is None:
+        ids = _id_column(ids[0], {key: name for key, name in free.items() if name not in labels + text}, text, sample)
     return Columns(text, labels, next(iter(ids), None))
+
+
+def headed_alike(name: str, available: Sequence[str]) -> list[str]:
+    """The later columns with that heading, which `grid.distinct` has told apart by their place."""
+    return [each for place, each in enumerate(available, 1) if each == f"{name} ({place})"]
+
+
+def name_and_truth(names: Sequence[str], sample: Sample) -> tuple[str, ...]:
+    """A column that names a label, and one that says true or false to it."""
+
+    def values(*columns: str) -> set[tuple[str, ...]]:
+        return {tuple(str(cells.get(name)).casefold() for name in columns) for cells in sample}
+
+    truths = (name for name in names if column_key(name) in ("label", "value", "applies"))
+    truth = next((name for name in truths if values(name) & _TRUTHS and values(name) <= {*_TRUTHS, ("",)}), "")
+    for name in names if truth and sample else ():
+        if name != truth and (heading := _NAME_OF_A_LABEL.fullmatch(_words(name))):
+            only_spells_it_out = len(values(name, truth)) == len(values(name)) == len(values(truth)) == 2
+            # A plain `category` may describe a document whose label is true or false, unless the documents recur.
+            documents_recur = len(values(*{*sample[0]} - {name, truth})) < 0.75 * len(sample)
+            if documents_recur or (heading[2] and not only_spells_it_out):
+                return name, truth
+    return ()
+
+
+def unread_columns(names: Sequence[str], columns: Columns, sample: Sample) -> tuple[list[str], list[str]]:
+    """Of the columns that play no part, those that hold prose, and those that may hold labels."""
+    contents = contents_of(names, sample)
+    others = [name for name in names if name not in (*columns.text, *columns.labels, columns.id)]
+    by_heading = [name for name in others if _LABEL_WORDS.search(_words(name)) and any(row.get(name) for row in sample)]
+    by_content = [name for name in others if contents[name].names_classes and not columns.labels]
+    labels = [name for name in dict.fromkeys(by_heading + by_content) if not contents[name].is_prose]
+    return [name for name in others if contents[name].is_prose], labels
+
+
+def _first(keys: Sequence[str], by_key: dict[str, str]) -> tuple[str, ...]:
+    return tuple(by_key[key] for key in keys if key in by_key)[:1]
+
+
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).strip().casefold()
+
+
+def _text_columns(by_key: dict[str, str], others: list[str], contents: dict[str, Contents]) -> tuple[str, ...]:
+    if "text" in by_key:
+        return (by_key["text"],)
+    title, bodies = _first(_TITLE_NAMES, by_key), [by_key[key] for key in _TEXT_NAMES if key in by_key]
+    if not title and {"ti", "ab"} <= by_key.keys():  # Web of Science
+        return by_key["ti"], by_key["ab"]
+    if not title and "summary" in by_key and by_key.keys() & {"description", "issue key"}:  # a tracker's ticket
+        return by_key["summary"], *_first(["description"], by_key)
+    title = title or tuple(name for name in others if _words(name).endswith(" subject"))[:1]
+    prose = sorted((name for name in others if contents[name].is_prose), key=lambda name: -contents[name].words)
+    prose = [name for name in prose if name not in title]
+    hinted = [name for name in (*prose, *others) if _BODY_WORDS.search(_words(name)) and name not in title]
+    body = [name for name in bodies if not contents[name].is_unlike_text]
+    body += [name for name in hinted if name in prose or "abstract" in _words(name).split()]
+    # Beside a title, prose under an unknown heading is the body only if it is clearly longer.
+    body += [name for name in prose if all(contents[name].words > 1.5 * contents[each].words for each in title)]
+    worded = [name for name in others if contents[name].words]
+    found = (*title, *(body + bodies)[:1]) or tuple(worded if len(worded) == 1 else ())
+    return () if any(map(_is_a_document, found)) else found
+
+
+def _is_a_document(heading: str) -> bool:
+    """Then the file has no header. A survey's headings are long too, but they ask something."""
+    return len(heading.split()) > 3 and not re.search(r"[?:]", heading) and not _BODY_WORDS.search(_words(heading))
+
+
+def _id_column(plain: str, by_key: dict[str, str], text: Sequence[str], sample: Sample) -> tuple[str, ...]:
+    """The column headed as the id, or another in its place if that one holds something else."""
+    others = sorted(name for name in by_key.values() if ID_HEADING.fullmatch(name))
+    is_empty = all(str(cells.get(plain)).strip() in ("None", "") for cells in sample)
+    candidates = (*_first([_WOS_ID], by_key), plain, *others)
+    return next(((name,) for name in candidates if holds_ids(name, text, sample) or (name == plain and is_empty)), ())
+
+
+def plain_id_column(available: Sequence[str]) -> str | None:
+    return next(iter(_first(_ID_NAMES, {column_key(name): name for name in reversed(available)})), None)
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """For a sentence: 'a', 'b' and 'c'."""
+    shown = [f"'{' '.join(name.split())[:60]}'" for name in names[:most]]
+    *first, last = [*shown, f"{len(names) - most} more"] if len(names) > most else shown or [""]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def describe_columns(available: Sequence[str]) -> str:

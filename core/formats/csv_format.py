@@ -6,13 +6,14 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError, remedy_of
 from rubricator.core.formats.assigned_columns import added_among
 from rubricator.core.formats.columns import ReadOptions, column_key, is_own_export
-from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, named_rows
+from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers, named_rows
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import spreadsheet_rows
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table
@@ -27,15 +28,33 @@ _NUMBER = re.compile(r"-\d+(\.\d+)?")
 csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
+@dataclass(frozen=True)
+class _Dialect:
+    delimiter: str
+    quote: str
+    is_headerless: bool
+
+    def parse(self, lines: Iterable[str], *, trust_quotes: bool = True) -> Iterator[Line]:
+        parsed = parse_rows(lines, self.delimiter, self.quote, trust_quotes=trust_quotes)
+        return ((number, self._rejoined(cells)) for number, cells in parsed) if self.is_headerless else parsed
+
+    def _rejoined(self, cells: Sequence[str] | str) -> Sequence[str] | str:
+        """With no header to count the cells by, a sign before a space is punctuation, unless the first one is too."""
+        if isinstance(cells, str) or len(cells) < 3 or cells[1].startswith(" ") or self.delimiter == "\t":
+            return cells
+        joined = list(cells[:2])
+        for cell in cells[2:]:
+            joined.append(joined.pop() + self.delimiter + cell if cell.startswith(" ") else cell)
+        return joined
+
+
 def read(file: InputFile, options: ReadOptions) -> Table:
     text = TextFile(file, options.encoding)
     sample = list(islice(text.lines(), _SAMPLE_LINES + (options.header_row or 0)))
-    delimiter = (
-        _named(options.delimiter)
-        if options.delimiter
-        else max(DELIMITERS, key=lambda each: _fit(sample, each, options))
-    )
-    top = filled_rows(_parse(sample, delimiter))
+    delimiters = [_named(options.delimiter)] if options.delimiter else DELIMITERS
+    dialects = [_Dialect(each, quote, options.header_row == 0) for each in delimiters for quote in "'\""]
+    dialect = max(dialects, key=lambda each: _fit(sample, each, options))
+    top = filled_rows(dialect.parse(sample))
     if not top:
         raise RubricatorError(f"{file.name} has no header. Put a row of column names above its first row.")
     header_row, header = find_header(top, options)
@@ -44,16 +63,23 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     own = is_own_export(header) or bool(added_among(header))
     header = list(map(unguard, header)) if own else header
 
+    last_header, notes = (header_row, ()) if own else further_headers(top, header_row, options, file.name)
+    if top != filled_rows(parse_rows(sample, dialect.delimiter)):
+        kept = "inside single quotes" if dialect.quote == "'" else "before a space"
+        notes += (f"In {file.name}, a '{dialect.delimiter}' {kept} is taken as part of the text.",)
+
     def checked(cells: Sequence[str] | str) -> Sequence[str] | str:
         return text.fault_in("".join(cells)) or (
             list(map(unguard, cells)) if own and isinstance(cells, list) else cells
         )
 
     def rows() -> Rows:
-        lines = ((number, checked(cells)) for number, cells in _parse(text.lines(), delimiter, trust_quotes=own))
-        return named_rows(lines, header_row, header)
+        lines = ((number, checked(cells)) for number, cells in dialect.parse(text.lines(), trust_quotes=own))
+        return named_rows(lines, last_header, header)
 
-    return Table(distinct(header), rows, header_row, text.encoding, delimiter, blank_is_absent=True)
+    return Table(
+        distinct(header), rows, header_row, text.encoding, dialect.delimiter, notes=notes, blank_is_absent=True
+    )
 
 
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
@@ -89,9 +115,11 @@ def _named(delimiter: str) -> str:
     return sign
 
 
-def _fit(sample: list[str], delimiter: str, options: ReadOptions) -> tuple[Any, ...]:
-    """How well a delimiter explains the file's first lines."""
-    rows = filled_rows(_parse(sample, delimiter))
+def _fit(sample: list[str], dialect: _Dialect, options: ReadOptions) -> tuple[Any, ...]:
+    """How well a dialect explains the file's first lines."""
+    rows = filled_rows(dialect.parse(sample))
+    if dialect.quote == "'" and not _is_single_quoted(sample, dialect.delimiter):
+        return ()
     if not rows or (options.header_row and options.header_row not in dict(rows)):
         return ()
     header_row, header = find_header(rows, options)
@@ -101,7 +129,17 @@ def _fit(sample: list[str], delimiter: str, options: ReadOptions) -> tuple[Any, 
     return named, len(header) > 1 and share > 0.5, len(widths) - len(rows), share
 
 
-def _parse(lines: Iterable[str], delimiter: str, *, trust_quotes: bool = True) -> Iterator[Line]:
+def _is_single_quoted(sample: list[str], delimiter: str) -> bool:
+    """Apostrophes are common, so single quotes count only where they enclose a delimiter and double ones never do."""
+    sign = re.escape(delimiter)
+    encloses = {
+        quote: re.compile(f"(^|{sign}){quote}[^{sign}]*[^{sign}{quote}]{sign}.*{quote}({sign}|\\s*$)")
+        for quote in "'\""
+    }
+    return [any(found.search(line[:10_000]) for line in sample) for found in encloses.values()] == [True, False]
+
+
+def parse_rows(lines: Iterable[str], delimiter: str, quote: str = '"', *, trust_quotes: bool = True) -> Iterator[Line]:
     """A row with a stray quote costs only its own first line: the lines that it swallowed are read again."""
     source, again, taken = iter(lines), deque[str](), list[str]()
 
@@ -110,7 +148,7 @@ def _parse(lines: Iterable[str], delimiter: str, *, trust_quotes: bool = True) -
             taken.append(line)
             yield line
 
-    reader, number = csv.reader(feed(), delimiter=delimiter, strict=True), 0
+    reader, number = csv.reader(feed(), delimiter=delimiter, quotechar=quote, strict=True), 0
     while True:
         number += 1
         taken.clear()
@@ -127,7 +165,7 @@ def _parse(lines: Iterable[str], delimiter: str, *, trust_quotes: bool = True) -
             else:
                 yield number, "a stray quote; inside a quoted cell, a quote must be doubled, and the cell closed"
             again.extendleft(reversed(taken[1:]))
-            reader = csv.reader(feed(), delimiter=delimiter, strict=True)
+            reader = csv.reader(feed(), delimiter=delimiter, quotechar=quote, strict=True)
 
 
 def _are_whole_rows(lines: list[str], width: int) -> bool:

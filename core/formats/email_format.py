@@ -5,11 +5,11 @@ import email.policy
 import mailbox
 import shutil
 import tempfile
+from collections.abc import Iterator
 from contextlib import closing
+from email.header import decode_header
 from email.message import Message
 from pathlib import Path
-
-import chardet
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.columns import ReadOptions
@@ -19,6 +19,7 @@ from rubricator.core.formats.record import Row, RowProblem, Rows, Table
 from rubricator.core.formats.text_format import one_document
 
 _HEADERS = ("from", "to", "date")
+_BODY_TYPES = ("text/plain", "text/html")
 
 
 def read(file: InputFile, options: ReadOptions) -> Table:
@@ -44,19 +45,38 @@ def read_mailbox(file: InputFile, options: ReadOptions) -> Table:
 def _cells(file: InputFile, content: bytes) -> dict[str, str]:
     with unreadable_as("an e-mail", file):
         message = email.message_from_bytes(content, policy=email.policy.default)
-        inline = [
-            part for part in message.walk() if part.get_content_type() == "text/plain" and not part.is_attachment()
-        ]
-        text = "\n".join(map(_decoded, inline)).replace("\r\n", "\n")
-        if not text.strip() and (page := message.get_body(("html",))):
-            text = visible_text(_decoded(page))
-        cells = {"text": f"{message.get('subject', '')}\n{text.strip()}".strip()}
+        parts = list(_body_parts(message))
+        plain, pages = ([_decoded(part) for part in parts if part.get_content_type() == kind] for kind in _BODY_TYPES)
+        text = "\n".join(plain).replace("\r\n", "\n").strip() or "".join(map(visible_text, pages[:1])).strip()
+        cells = {"text": f"{_subject(message)}\n{text}".strip()}
         cells |= {name: str(message[name]) for name in _HEADERS if name in message}
     return {name: cell.encode(errors="replace").decode() for name, cell in cells.items()}
+
+
+def _body_parts(part: Message) -> Iterator[Message]:
+    """Neither attachments nor the parts of an attached message."""
+    if part.get_content_disposition() != "attachment":
+        for inner in part.get_payload() if part.get_content_maintype() == "multipart" else ():
+            yield from _body_parts(inner) if isinstance(inner, Message) else ()
+        yield part
+
+
+def _subject(message: Message) -> str:
+    written = next((value for name, value in message.raw_items() if name.lower() == "subject"), "")
+    if not written.isascii():
+        return str(message["subject"])
+    pieces = decode_header(" ".join(written.split()))
+    return "".join(_as_text(piece, charset) if isinstance(piece, bytes) else piece for piece, charset in pieces)
 
 
 def _decoded(part: Message) -> str:
     payload = part.get_payload(decode=True)
     assert isinstance(payload, bytes)
-    charset = part.get_content_charset("").replace("windows-", "cp") or chardet.detect(payload)["encoding"]
-    return payload.decode(charset or "utf-8", "replace")
+    return _as_text(payload, part.get_content_charset())
+
+
+def _as_text(content: bytes, charset: str | None) -> str:
+    """As mail programs and browsers read it: iso-8859-1, for one, stands for the wider Windows code page."""
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode(charset and f"text/plain; charset={charset}", content)[1]

@@ -104,7 +104,9 @@ def documents_table(members: list[Member], options: ReadOptions) -> Table:
         ["id", "text", *([FOLDER] if nested else [])],
         rows,
         length=len(members),
+        text_columns=("text",),
         label_columns=(FOLDER,) if nested else (),
+        has_sure_ids=True,
         notes=(note,) if nested and options.label_columns is None else (),
     )
 

@@ -1,14 +1,16 @@
 """Rows of cells as a table: finding the header, and naming the cells. CSV and Excel share it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from rubricator.core.errors import Remedy, RubricatorError
+from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.record import Row, RowProblem, Rows
 
 HEADER_WITHIN = 20
+_NUMBER_OR_DATE = re.compile(r"-?\d[\d\s.,:/TZ+-]*([AP]M)?")
 Line = tuple[int, Sequence[Any] | str]  # a row's number, with its cells or the reason that it has none
 
 
@@ -35,6 +37,19 @@ def find_header(rows: list[tuple[int, list[str]]], options: ReadOptions) -> tupl
     )
 
 
+def further_headers(
+    rows: list[tuple[int, list[str]]], header_row: int, options: ReadOptions, file_name: str
+) -> tuple[int, tuple[str, ...]]:
+    """The header's last row, and a note if that is not its first. Survey tools write two or three."""
+    header, below = dict(rows).get(header_row), [row for row in rows if row[0] > header_row]
+    last, data = header_row, [cells for _, cells in below[2:]] if options.header_row is None else []
+    for place, (number, cells) in enumerate(below[:2] if header else ()):
+        if cells[0].startswith('{"ImportId"') or (not place and _continues_header(header or [], cells, data)):
+            last = number
+    said = f"The header of {file_name} goes on to row {last}, so the documents begin below that."
+    return last, (Message(said, Remedy.NAME_HEADER_ROW),) if last > header_row else ()
+
+
 def distinct(names: Sequence[str]) -> list[str]:
     columns: dict[str, None] = {}
     for place, name in enumerate(names, 1):
@@ -59,6 +74,23 @@ def named_rows(lines: Iterable[Line], header_row: int, header: Sequence[str]) ->
                 if not is_filled(named.get(column)):
                     named.pop(column, None)
             yield Row(number, named)
+
+
+def _continues_header(header: list[str], cells: list[str], data: list[list[str]]) -> bool:
+    """It repeats headings, or has words or gaps where every later row has a number or a date."""
+    keys = [[re.sub(r"[\W_]", "", cell.casefold()) for cell in pair] for pair in zip(header, cells, strict=False)]
+    if sum(above == below != "" for above, below in keys) > 1:
+        return True
+    if not cells[0].strip() and {"Response", "Open-Ended Response"} & set(cells):  # SurveyMonkey
+        return True
+    counted = [
+        cell.strip()
+        for place, cell in enumerate(cells)
+        if len(data) > 2 and all(_NUMBER_OR_DATE.fullmatch("".join(row[place : place + 1])) for row in data)
+    ]
+    names_the_unnamed = any(below and not above for above, below in keys)
+    words = {cell for cell in counted if cell and not _NUMBER_OR_DATE.fullmatch(cell)}
+    return len(words) == len(counted) > 1 or (names_the_unnamed and bool(counted) and not any(counted))
 
 
 def _header_place(rows: list[list[str]], wanted: set[str]) -> int:

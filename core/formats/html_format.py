@@ -10,9 +10,14 @@ _WITHIN_WORDS = ("a", "b", "i", "u", "em", "strong", "span", "font", "mark", "su
 
 
 def read(file: InputFile, options: ReadOptions) -> Table:
-    text = TextFile(file, options.encoding)
+    from w3lib.encoding import html_to_unicode
+
+    if encoding := options.encoding:
+        page = TextFile(file, encoding).read(MAX_LINE_CHARACTERS)
+    else:
+        encoding, page = html_to_unicode(None, file.read_whole(MAX_LINE_CHARACTERS))  # as a browser would
     with unreadable_as("HTML", file):
-        return one_document(file, visible_text(text.read(MAX_LINE_CHARACTERS)), text.encoding)
+        return one_document(file, visible_text(page), encoding)
 
 
 def visible_text(page: str) -> str:

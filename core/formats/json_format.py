@@ -3,19 +3,29 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain, pairwise
 from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import jsonl_format
-from rubricator.core.formats.columns import TOOL_KEYS, ReadOptions, column_key
+from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.input_file import InputFile
-from rubricator.core.formats.jsonl_format import DECODER, TOO_DEEP, decode, json_line, native_object, storable
+from rubricator.core.formats.jsonl_format import (
+    DECODER,
+    TOO_DEEP,
+    decode,
+    json_line,
+    later_keys,
+    native_object,
+    storable,
+)
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table, columns_of, sample_of
 from rubricator.core.formats.text_file import MAX_LINE_CHARACTERS, TextFile, write_text
 
 MAX_OBJECT_CHARACTERS = 100_000_000  # of a file that is one object, and so must be read whole
 _BODIES = ("text", "body", "content", "abstract", "message")  # an object with one is itself the document
 _PIECE = 2**20
+_KEY_LENGTH = 100
 _BETWEEN = re.compile(r"[\s,]*")
 
 
@@ -35,10 +45,12 @@ def read(file: InputFile, options: ReadOptions) -> Table:
                 yield RowProblem(number, str(value) if isinstance(value, ValueError) else "not a JSON object")
 
     columns = dict.fromkeys(columns_of(sample_of(rows())))
-    sought = {*options.expected_keys, *TOOL_KEYS}
-    for row in rows():  # labels may begin far down
-        if isinstance(row, Row) and not row.cells.keys() <= columns.keys():
-            columns |= {name: None for name in row.cells if column_key(name) in sought}
+    with text.open() as content:
+        pieces = pairwise(chain([""], iter(lambda: content.read(_PIECE), "")))
+        overlapping = (before[-_KEY_LENGTH:] + piece for before, piece in pieces)
+        wanted = {key for _, keys in later_keys(overlapping, columns, options) for key in keys}
+    for row in rows() if wanted else ():  # they may be keys of inner objects
+        columns |= {name: None for name in row.cells if name in wanted} if isinstance(row, Row) else {}
     if not columns:
         raise RubricatorError(f'{file.name} holds no documents. It should be a list of objects: [{{"text": "..."}}].')
     return Table(list(columns), rows, encoding=text.encoding)
@@ -64,7 +76,10 @@ def _is_lines(opening: str, *, by_name: bool) -> bool:
 
 
 def _values(text: TextFile, options: ReadOptions) -> Iterator[Any]:
-    """The items of the outer list, or of each outer object. One that cannot be stored comes as a ValueError."""
+    """The items of the outer list, or of each outer object. One that cannot be stored comes as a ValueError.
+
+    Streaming parsers such as ijson refuse a whole file for one NaN, which Python writes, or for one bad byte.
+    """
     with text.open() as content:
         buffer = content.read(_PIECE).lstrip("\ufeff \t\r\n")
         in_list = buffer.startswith("[")
@@ -83,16 +98,17 @@ def _values(text: TextFile, options: ReadOptions) -> Iterator[Any]:
             except RecursionError as error:
                 raise RubricatorError(f"{text.name} has {TOO_DEEP}.") from error
             except ValueError as error:
-                message, stopped = getattr(error, "msg", str(error)), getattr(error, "pos", place)
-                if ended or not (message.startswith("Unterminated") or stopped > len(buffer) - 16):
-                    raise RubricatorError(f"{text.name} is not valid JSON in item {count + 1} ({message}).") from error
-                if len(buffer) - place > limit:
-                    raise RubricatorError(
-                        f"{text.name} has an item of over {limit:,} characters. Save it as JSON Lines."
-                    ) from error
-                more = content.read(max(_PIECE, min(len(buffer) - place, limit // 4)))
-                buffer, place, ended = buffer[place:] + more, 0, not more
-                continue
+                if not ended and len(buffer) - place <= limit:  # the rest of the item may not have been read yet
+                    more = content.read(max(_PIECE, min(len(buffer) - place, limit // 4)))
+                    buffer, place, ended = buffer[place:] + more, 0, not more
+                    continue
+                fault = getattr(error, "msg", "a number that is too long")
+                too_long = "" if ended else f", or that item has over {limit:,} characters"
+                raise RubricatorError(
+                    f"{text.name} is not valid JSON in item {count + 1} ({fault}){too_long}."
+                ) from error
+            if end - place > limit:
+                raise RubricatorError(f"{text.name} has an item of over {limit:,} characters. Save it as JSON Lines.")
             written, place, count = buffer[place:end], end, count + 1
             try:
                 if fault := text.fault_in(written):

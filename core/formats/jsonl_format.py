@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
@@ -42,15 +42,20 @@ def read_text(text: TextFile, options: ReadOptions) -> Table:
         fault = f" Row {first.row}: {first.reason}." if isinstance(first, RowProblem) else ""
         raise RubricatorError(f"{text.name} is not JSON Lines: each line must hold one whole object, {{...}}.{fault}")
     if any(islice(text.lines(), len(sample), None)):
-        # Labels may begin far down a file. Looking for the key is many times quicker than parsing every line.
-        missing = re.compile('"((?i:' + "|".join(map(re.escape, (*options.expected_keys, *TOOL_KEYS))) + r'))"\s*:')
-        seen = set(columns)
-        for number, line in enumerate(text.lines(), 1):
-            if new := set(missing.findall(line)) - seen:
-                seen |= new
-                if isinstance(row := _parse(text, number, line), Row):
-                    columns += sorted(new & set(row.cells))
+        for line, keys in later_keys(text.lines(), columns, options):
+            if isinstance(row := _parse(text, 0, line), Row):
+                columns += sorted(keys & set(row.cells))
     return Table(columns, rows, encoding=text.encoding)
+
+
+def later_keys(pieces: Iterable[str], known: Iterable[str], options: ReadOptions) -> Iterator[tuple[str, set[str]]]:
+    """Labels may begin far down a file. Looking for their key is many times quicker than parsing all of it."""
+    sought = re.compile('"((?i:' + "|".join(map(re.escape, (*options.expected_keys, *TOOL_KEYS))) + r'))"\s*:')
+    seen = set(known)
+    for piece in pieces:
+        if new := set(sought.findall(piece)) - seen:
+            seen |= new
+            yield piece, new
 
 
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:

@@ -1,19 +1,30 @@
-"""How a row's label columns are read: as lists of labels, as levels of one path, or as a 0 or 1 for each label."""
+"""How a row's label columns are read, in each `Layout`."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from rubricator.core.documents import State
 from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.cells import ErrorValue, as_text, path_of, split_labels, split_names
-from rubricator.core.formats.columns import Layout, ReadOptions, level_columns
+from rubricator.core.formats.columns import (
+    Layout,
+    ReadOptions,
+    column_key,
+    headed_alike,
+    level_columns,
+    listed,
+    name_and_truth,
+)
 from rubricator.core.formats.record import Table, Verdict, Verdicts
 from rubricator.core.labels import LabelPath, parse_path
 
 _YES = {"1", "1.0", "true", "yes", "y", "x", "✓"}
 _NO = {"0", "0.0", "false", "no", "n"}
+_CODE = re.compile(r"\w+([._-]\w+)+")  # cs.CL, late_delivery
 _Cells = dict[str, Any]
 
 
@@ -21,6 +32,10 @@ class LabelColumns:
     def __init__(self, table: Table, names: tuple[str, ...], options: ReadOptions) -> None:
         self._table, self._names, self._options = table, names, options
         self.layout = Layout(options.label_layout) if options.label_layout else self._guess_layout()
+        if self.layout is Layout.PAIR and len(names) != 2:
+            raise RubricatorError(
+                "A name beside true or false takes two label columns.", remedy=Remedy.NAME_LABEL_COLUMN
+            )
         # In a sheet where people only put crosses, a blank is a no. Beside zeros, it is unknown.
         self._blank_is_no = self.layout is Layout.FLAGS and not any(
             _mark(cells.get(name)) in _NO for cells in table.sample for name in names
@@ -29,7 +44,12 @@ class LabelColumns:
     def verdicts(self, cells: _Cells) -> list[Verdict]:
         """One for each person who has any, those who reviewed before those who skipped."""
         plain = [name for name in self._names if not isinstance(cells.get(name), Verdicts)]
-        read = {Layout.CELLS: self._from_cells, Layout.LEVELS: self._from_levels, Layout.FLAGS: self._from_flags}
+        read = {
+            Layout.CELLS: self._from_cells,
+            Layout.LEVELS: self._from_levels,
+            Layout.FLAGS: self._from_flags,
+            Layout.PAIR: self._from_pair,
+        }
         own = read[self.layout](cells, plain) if plain else None
         if len(plain) == len(self._names):
             return [own] if own else []
@@ -48,29 +68,27 @@ class LabelColumns:
 
     @property
     def notes(self) -> list[str]:
-        listed = ", ".join(map(repr, self._names[:4])) + (" and others" if len(self._names) > 4 else "")
+        notes: list[str] = []
         if len(self._names) > 1 and not self._options.label_layout and not self._table.tool:
             meaning = {
                 Layout.CELLS: "each hold labels of their own",
                 Layout.LEVELS: "are the levels of one label",
                 Layout.FLAGS: "are each a label, with a yes or a no",
+                Layout.PAIR: "name a label, and say whether it applies",
             }
-            return [
-                Message(
-                    f"The columns {listed} {meaning[self.layout]}. If not, name their layout.", Remedy.NAME_LABEL_LAYOUT
-                )
-            ]
+            said = f"The columns {listed(self._names)} {meaning[self.layout]}. If not, name their layout."
+            notes.append(Message(said, Remedy.NAME_LABEL_LAYOUT))
         if self._names and not self._options.label_separator and self.layout is Layout.CELLS:
-            return [
+            signs = [f"'{sign}'" for sign in ",#" if self._looks_joined(sign)]
+            notes += [
                 Message(
-                    f"Labels in {listed} look joined by '{sign}', and are kept whole. "
+                    f"Labels in {listed(self._names)} look joined by {sign}, and are kept whole. "
                     "To split them, name that separator.",
                     Remedy.NAME_LABEL_SEPARATOR,
                 )
-                for sign in ",#"
-                if self._looks_joined(sign)
+                for sign in signs or ["a space"] * self._looks_joined_by_spaces()
             ]
-        return []
+        return notes
 
     def _from_cells(self, cells: _Cells, names: Sequence[str]) -> Verdict | None:
         separator = self._options.label_separator
@@ -102,13 +120,24 @@ class LabelColumns:
         labels, refused = (tuple(filter(None, map(parse_path, each))) for each in (yes, no))
         return Verdict(labels, no=refused) if any(marks.values()) else None
 
+    def _from_pair(self, cells: _Cells, names: Sequence[str]) -> Verdict | None:
+        truth, name = sorted(names, key=lambda each: each not in self._truths)
+        label = as_text(cells.get(name))
+        return self._from_flags({label: cells.get(truth)}, [label]) if label.strip() else None
+
+    @cached_property
+    def _truths(self) -> list[str]:
+        return flag_columns(self._table, self._names) or [self._names[-1]]
+
     def all_labels(self) -> list[LabelPath]:
         """Those that the header names, whether or not any row has them."""
         return list(filter(None, map(parse_path, self._names))) if self.layout is Layout.FLAGS else []
 
     def _guess_layout(self) -> Layout:
-        if len(self._names) < 2 or self._table.tool:
+        if len(self._names) < 2 or self._table.tool or headed_alike(self._names[0], self._table.columns):
             return Layout.CELLS
+        if len(self._names) == 2 and name_and_truth(self._names, self._table.sample):
+            return Layout.PAIR
         if len(flag_columns(self._table, self._names, tolerance=0.1)) == len(self._names):
             return Layout.FLAGS
         return Layout.LEVELS if level_columns(self._names) or self._looks_like_levels() else Layout.CELLS
@@ -128,15 +157,22 @@ class LabelColumns:
 
     def _looks_joined(self, sign: str) -> bool:
         """Some part of a cell is also a label elsewhere."""
-        written = {
-            cell.strip()
-            for cells in self._table.sample
-            for name in self._names
-            if isinstance(cell := cells.get(name), str)
-        }
-        split = [[part.strip() for part in cell.split(sign)] for cell in written if not cell.startswith("[")]
-        parts = [part for each in split if all(each) for part in set(each)]
-        return len(parts) > len(set(parts))
+        return any(count > 1 for count in Counter(part for parts in self._split_at(sign) for part in parts).values())
+
+    def _looks_joined_by_spaces(self) -> bool:
+        """Names of several words share some too, so the words must be codes, or tags, or mostly recur."""
+        split = self._split_at(" ")
+        counts = Counter(word for words in split for word in words)
+        are_tags = column_key(self._names[0]) == "tags" and all(word == word.lower() for word in counts)
+        several = [words for words in split if len(words) > 1]
+        joined = sum(are_tags or all(counts[word] > 1 or _CODE.fullmatch(word) for word in words) for words in several)
+        return joined > len(several) / 2
+
+    def _split_at(self, sign: str) -> list[set[str]]:
+        """The parts of each different cell."""
+        cells = (cells.get(name) for cells in self._table.sample for name in self._names)
+        written = {cell.strip() for cell in cells if isinstance(cell, str) and not cell.startswith("[")}
+        return [parts for cell in written if all(parts := {part.strip() for part in cell.split(sign)})]
 
 
 def flag_columns(table: Table, names: Sequence[str], tolerance: float = 0) -> list[str]:
@@ -148,6 +184,17 @@ def flag_columns(table: Table, names: Sequence[str], tolerance: float = 0) -> li
         if sum(_mark(cells.get(name)) not in allowed for cells in sample) <= tolerance * len(sample)
     ]
     return found if any(_mark(cells.get(name)) in _YES for cells in sample for name in found) else []
+
+
+def likely_flag_columns(table: Table, names: Sequence[str]) -> tuple[list[str], bool]:
+    """Those that show a yes or a no, and whether they are all the columns that hold anything."""
+    found = flag_columns(table, names)
+    marks = {name: {_mark(cells.get(name)) for cells in table.sample} for name in found}
+    has_only_crosses = not any(each & (_NO | {"1"}) for each in marks.values())
+    if found == list(names) and has_only_crosses:  # a label that nobody has crossed yet
+        return found, True
+    is_all = found == list(names)
+    return [name for name in found if marks[name] != {""} and (is_all or len(marks[name]) > 1)], is_all
 
 
 def _mark(cell: Any) -> str:

@@ -8,9 +8,16 @@ from typing import IO, Any, cast
 
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
-from rubricator.core.formats import WRITERS, csv_format, excel_format, jsonl_format, parquet_format, writer_for
+from rubricator.core.formats import (
+    WRITERS,
+    csv_format,
+    excel_format,
+    json_format,
+    jsonl_format,
+    parquet_format,
+    writer_for,
+)
 from rubricator.core.formats.native import flat_cells
-from rubricator.core.formats.text_file import write_text
 
 TABLE_FORMATS = ("csv", "excel", "jsonl", "json", "tsv", "parquet")
 
@@ -51,10 +58,7 @@ def save_table(
             case "jsonl":
                 jsonl_format.write_lines(out, _objects(rows))
             case _:
-                lines = (
-                    ("," if place else "") + jsonl_format.json_line(row) for place, row in enumerate(_objects(rows))
-                )
-                write_text(out, (f"{line}\n" for part in (["["], lines, ["]"]) for line in part))
+                json_format.write_list(out, _objects(rows))
 
 
 def _objects(rows: Iterable[Sequence[Any]]) -> Iterator[dict[str, Any]]:

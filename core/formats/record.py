@@ -129,6 +129,8 @@ class Table:
     foreign_ids: bool = False  # its ids are a tool's own numbers, and not the user's
     blank_is_absent: bool = False  # it cannot tell an empty value from none
     number_formats: dict[str, str] = field(default_factory=dict)  # a workbook's, by column
+    has_sure_ids: bool = False  # the reader made them, from the names of files
+    added_columns: dict[str, str] = field(default_factory=dict)  # not in the file; each with the column it came from
 
     @cached_property
     def sample(self) -> list[dict[str, Any]]:

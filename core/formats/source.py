@@ -22,12 +22,16 @@ from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.table_reader import TableReader
+from rubricator.core.formats.tagged_references import dialect_of
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.formats.tools import adapted, doccano
 from rubricator.core.progress import Progress, Step, silent
 
 _ROWS_A_STEP = 200
 _FEW_FILES = 20
+_NOT_TEXT = {
+    suffix for name in ("excel", "parquet", "pdf", "docx", "email", "mbox") for suffix in READERS[name].suffixes
+}
 Records = Iterator[Record | RowProblem]
 
 
@@ -61,6 +65,7 @@ class Part:
     name: str
     records: Records
     layout: SourceLayout | None = None
+    id_like_column: str = ""  # see `TableReader`
 
     def __iter__(self) -> "Part":
         return self
@@ -102,13 +107,17 @@ class Source:
     @cached_property
     def guesses(self) -> list[str]:
         """What was not plain from its first tables, and so should be told to the person."""
-        if len(self._parts) == 1:
-            return self._first.guesses
-        notes = [f"{self.name} holds tables and other files, and all are read."] if self._parts[-1][0] is None else []
-        for _, open_part in self._parts[:_FEW_FILES]:
+        is_mixed = len(self._parts) > 1 and self._parts[-1][0] is None
+        notes = [f"{self.name} holds tables and other files, and all are read."] * is_mixed
+        return list(dict.fromkeys([*notes, *(note for reader in self.first_readers for note in reader.guesses)]))
+
+    @cached_property
+    def first_readers(self) -> list[TableReader]:
+        readers = [self._first] if len(self._parts) == 1 else []
+        for _, open_part in () if readers else self._parts[:_FEW_FILES]:
             with suppress(RubricatorError):  # it is reported with the rows
-                notes += open_part().guesses
-        return list(dict.fromkeys(notes))
+                readers.append(open_part())
+        return readers
 
     def records(self, progress: Progress = silent, stage: str = "Reading") -> Records:
         """Reads from the start. A bad row comes as a problem; a file that cannot be read raises."""
@@ -117,7 +126,8 @@ class Source:
     def parts(self, progress: Progress = silent, stage: str = "Reading") -> Iterator[Part]:
         """The records of each table in it."""
         if len(self._parts) == 1:
-            yield Part(self.name, _records(self._parts[0][0], self._first, progress, stage), self.source_layout)
+            records = _records(self._parts[0][0], self._first, progress, stage)
+            yield Part(self.name, records, self.source_layout, self._first.id_like_column)
             return
         for file, open_part in self._parts:
             part = Part(file.name if file else self.name, iter(()))
@@ -128,7 +138,7 @@ class Source:
         self, part: Part, file: InputFile | None, open_part: Callable[[], TableReader], progress: Progress, stage: str
     ) -> Records:
         reader = open_part()
-        part.layout = reader.source_layout if file else None
+        part.layout, part.id_like_column = reader.source_layout if file else None, reader.id_like_column
         member = (
             PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
         )  # it has a file for each
@@ -145,11 +155,12 @@ class Source:
         raise failures[0] if failures else RubricatorError(f"{self.name} holds no files.")
 
     def _open(self, file: InputFile) -> TableReader:
-        name = reader_name(file, self.options.format)
-        if file.suffix == ".txt" and not self.options.format:
+        has_references = not self.options.format and _holds_references(file, self.options)
+        name = "ris" if has_references else reader_name(file, self.options.format)
+        if name == "text" and file.suffix == ".txt" and not self.options.format:
             name = _kind_of_text(file, self.options)
         self.format = name if len(self._parts) == 1 else ""
-        return TableReader(file.name, adapted(READERS[name].read(file, self.options)), self.options)
+        return TableReader(file.name, adapted(READERS[name].read(file, self.options), self.options), self.options)
 
 
 def _members(path: Origin) -> list[Member]:
@@ -164,14 +175,22 @@ def _members(path: Origin) -> list[Member]:
 
 def _is_table_in_text(file: InputFile, options: ReadOptions) -> bool:
     with suppress(RubricatorError):
-        return file.suffix == ".txt" and not options.format and _kind_of_text(file, options) != "text"
+        is_table = file.suffix == ".txt" and not options.format and _kind_of_text(file, options) != "text"
+        return is_table or (not options.format and _holds_references(file, options))
+    return False
+
+
+def _holds_references(file: InputFile, options: ReadOptions) -> bool:
+    """Databases and reference managers give such files all kinds of endings."""
+    with suppress(RubricatorError):  # such as a file that is not text
+        return file.suffix not in _NOT_TEXT and bool(dialect_of(islice(TextFile(file, options.encoding).lines(), 20)))
     return False
 
 
 def _kind_of_text(file: InputFile, options: ReadOptions) -> str:
     """fastText's files end in .txt, and so do the tables that spreadsheets save with tabs."""
     top = list(islice(TextFile(file, options.encoding).lines(), 200))
-    if any(fasttext_format.LABEL.match(line) for line in top) or (
+    if any(fasttext_format.LABEL.match(line.lstrip('"')) for line in top) or (
         top and all(fasttext_format.LABEL.search(line) for line in top if line.strip())
     ):
         return "fasttext"

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from rubricator.core.formats.cells import as_text
+from rubricator.core.formats.cells import document_text
 from rubricator.core.formats.columns import Columns, ReadOptions
 
 
@@ -38,8 +38,8 @@ class SourceLayout:
             kept[columns.id] = cell
         start = 0
         for name in columns.text:
-            part = as_text(cell := cells.get(name))
-            if not (isinstance(cell, str) and part.strip()):
+            part = document_text(cell := cells.get(name))
+            if not (isinstance(cell, str | list) and part.strip()):
                 kept[name] = cell
             elif len(columns.text) > 1 or part != text:
                 kept[name] = [start, start + len(part)]

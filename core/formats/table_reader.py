@@ -3,19 +3,24 @@
 from dataclasses import replace
 from typing import Any
 
-from rubricator.core.documents import State
+from rubricator.core.documents import MAX_NOTE_LENGTH, State
 from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.assigned_columns import AddedColumns, LabelSource, added_among, paths_in
-from rubricator.core.formats.cells import DateText, as_text, split_labels
+from rubricator.core.formats.cells import DateText, as_text, document_text, split_labels
+from rubricator.core.formats.column_contents import holds_ids
 from rubricator.core.formats.columns import (
+    ID_HEADING,
     PLAIN_NAMES,
     ReadOptions,
     choose_columns,
     column_key,
     describe_columns,
     is_own_export,
+    listed,
+    plain_id_column,
+    unread_columns,
 )
-from rubricator.core.formats.label_columns import LabelColumns, flag_columns
+from rubricator.core.formats.label_columns import LabelColumns, likely_flag_columns
 from rubricator.core.formats.record import (
     DISPUTED_COLUMN,
     MAX_DOCUMENT_CHARACTERS,
@@ -41,28 +46,39 @@ class TableReader:
         self._assigned = added_among(table.columns)
         added = (*self._assigned.levels, self._assigned.source, self._assigned.confidence) if self._assigned else ()
         headings = [name for name in table.columns if name not in added]
+        # A screener who names the notes as the labels means the decisions in them.
+        in_notes = {source: name for name, source in table.added_columns.items() if column_key(source) == "notes"}
+        named_labels = tuple(in_notes.get(name, name) for name in options.label_columns or ())
         suggested = replace(
             options,
             text_columns=table.text_columns if options.text_columns is None else options.text_columns,
-            label_columns=table.label_columns if options.label_columns is None else options.label_columns,
+            label_columns=table.label_columns if options.label_columns is None else named_labels,
         )
-        self.columns = choose_columns(headings, suggested, name)
+        # The ids of documents that are files, and those that Rubricator or another tool wrote, need no checking.
+        if options.id_column is None and (self._own or table.tool or table.has_sure_ids):
+            suggested = replace(suggested, id_column=plain_id_column(headings))
+        is_settled = None not in (suggested.text_columns, suggested.label_columns, suggested.id_column)
+        self.columns = choose_columns(headings, suggested, name, () if is_settled else table.sample)
         self._maybe_flags: list[str] = []
         if suggested.label_columns is None and self.columns.text and not self.columns.labels:
             others = [each for each in headings if each not in (*self.columns.text, self.columns.id)]
-            self._maybe_flags = flag_columns(table, others) if len(others) > 1 else []
-            if others and self._maybe_flags == others:
-                self.columns = replace(self.columns, labels=tuple(others))
+            self._maybe_flags, are_all = likely_flag_columns(table, others)
+            if are_all and len(self._maybe_flags) > 1:
+                self.columns = replace(self.columns, labels=tuple(self._maybe_flags))
         self.labels = LabelColumns(table, self.columns.labels, options)
+        self._headings = [name for name in headings if name not in (*options.left_out, *table.added_columns)]
         self._guessed = {*self.columns.text, *self.columns.labels} - set(suggested.named_columns)
         self._not_kept = {*self.columns.text, *self.columns.labels, self.columns.id, *options.left_out, *added}
         self._not_kept.update(OWN_COLUMNS if self._own else ("machine_labels", DISPUTED_COLUMN) if table.tool else ())
         self._not_kept.update(SUGGESTION_COLUMNS if table.tool and SUGGESTION_COLUMNS[0] in table.columns else ())
-        self.source_layout = (
-            None
-            if self._own or table.tool
-            else SourceLayout(tuple(headings), self.columns, options, table.delimiter, table.number_formats)
-        )
+        self.source_layout = None if self._own or table.tool else self._layout(headings)
+
+    @property
+    def id_like_column(self) -> str:
+        """One such as `ticket_id`, which is kept as a column, but still shows which labelled rows are one document."""
+        is_sought = self.columns.labels and not self.columns.id and self._options.id_column is None
+        names = filter(ID_HEADING.fullmatch, self._headings if is_sought else ())
+        return next((name for name in names if holds_ids(name, self.columns.text, self.table.sample)), "")
 
     @property
     def guesses(self) -> list[str]:
@@ -75,13 +91,6 @@ class TableReader:
                     Remedy.NAME_ENCODING,
                 )
             )
-        plain = (
-            options.text_columns
-            or table.text_columns
-            or all(column_key(name) in PLAIN_NAMES for name in self.columns.text)
-        )
-        if not plain:
-            notes.append(f"The text is taken from '{self.columns.text[0]}', the only other column of {self.name}.")
         if table.header_row and table.header_row > 1 and options.header_row is None:
             notes.append(f"Row {table.header_row} of {self.name} is its header; those above are left out.")
         if self._assigned:
@@ -89,15 +98,40 @@ class TableReader:
                 f"The labels of {self.name} are taken from '{self._assigned.levels[0]}' where it is filled. "
                 f"Rows whose '{self._assigned.source}' is machine get machine labels."
             )
-        if len(self._maybe_flags) > 1 and not self.columns.labels:
-            listed = ", ".join(map(repr, self._maybe_flags[:4]))
-            notes.append(
-                Message(
-                    f"Columns such as {listed} hold only yes and no. If they are labels, name each.",
-                    Remedy.NAME_LABEL_COLUMN,
-                )
-            )
-        return notes + self.labels.notes
+        return notes + self._column_notes() + self.labels.notes
+
+    def _column_notes(self) -> list[str]:
+        table, options, columns = self.table, self._options, self.columns
+        if self._own or table.has_sure_ids or options.exact_columns or not columns.text:
+            return []
+        notes: list[str] = []
+        by_content = [name for name in columns.text if column_key(name) not in PLAIN_NAMES]
+        if by_content and not (options.text_columns or table.text_columns):
+            said = f"{listed(by_content)} seems to hold the text. If not, name the text's column."
+            notes.append(Message(said, Remedy.NAME_TEXT_COLUMN))
+        if options.id_column is None and (plain := plain_id_column(self._headings)) not in (None, columns.id):
+            said = f"'{plain}' does not hold a distinct id for each document, so it is kept as an ordinary column."
+            notes.append(Message(said, Remedy.NAME_ID_COLUMN))
+        prose, labels = unread_columns(self._headings, columns, table.sample)
+        if prose := [name for name in prose if name not in table.added_columns.values()]:
+            said = f"The model will not read the prose in {listed(prose)}. To include it, name each column of text."
+            notes.append(Message(said, Remedy.NAME_TEXT_COLUMN))
+        if len(self._maybe_flags) > 1 and not columns.labels:
+            said = f"The columns {listed(self._maybe_flags)} hold only yes and no. If they are labels, name each."
+            notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
+        labels = [name for name in labels if name not in (*self._maybe_flags, *table.added_columns.values())]
+        if labels and options.label_columns != () and not table.tool and not self._assigned:
+            said = f"No labels are read from {listed(labels)}. If labels are there, name their column."
+            notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
+        return notes
+
+    def _layout(self, headings: list[str]) -> SourceLayout:
+        table = self.table
+        in_file = replace(
+            self.columns, labels=tuple(each for each in self.columns.labels if each not in table.added_columns)
+        )
+        own = tuple(name for name in headings if name not in table.added_columns)
+        return SourceLayout(own, in_file, self._options, table.delimiter, table.number_formats)
 
     def require_text(self) -> None:
         if not self.columns.text:
@@ -118,7 +152,7 @@ class TableReader:
 
     def _record(self, row: Row) -> Record:
         cells, columns = self._with_plain_keys(row.cells), self.columns
-        text = "\n".join(part for name in columns.text if (part := as_text(cells.get(name))).strip())
+        text = "\n".join(part for name in columns.text if (part := document_text(cells.get(name))).strip())
         if not text:
             raise RubricatorError("no text")
         if len(text) > MAX_DOCUMENT_CHARACTERS:
@@ -174,6 +208,8 @@ def _with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
     state = as_text(cells.get("state")).strip().lower() or State.UNSEEN
     if state not in list(State):
         raise RubricatorError(f"the state '{state[:40]}' is none of {', '.join(State)}")
+    if len(note := as_text(cells.get("reviewer_note"))) > MAX_NOTE_LENGTH:
+        raise RubricatorError(f"a note of over {MAX_NOTE_LENGTH:,} characters")
     return replace(
         record,
         state=State.REVIEWED if record.labels else State(state),
@@ -181,7 +217,7 @@ def _with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
         unknown_labels=split_labels(cells.get("unknown_labels")),
         annotator=as_text(cells.get("annotator")).strip() or None,
         flagged=_is_true(cells.get("flagged_for_review")),
-        note=as_text(cells.get("reviewer_note")),
+        note=note,
         drawn_at_random=_is_true(cells.get("drawn_at_random")),
     )
 

@@ -15,7 +15,9 @@ def one_document(
     file: InputFile, text: str, encoding: str | None = None, notes: tuple[str, ...] = (), **columns: str
 ) -> Table:
     cells = {"id": file.name, "text": text.strip()} | columns
-    return Table(list(cells), lambda: iter([Row(1, cells)]), encoding=encoding, label_columns=(), notes=notes)
+    return Table(
+        list(cells), lambda: iter([Row(1, cells)]), encoding=encoding, label_columns=(), notes=notes, has_sure_ids=True
+    )
 
 
 def read(file: InputFile, options: ReadOptions) -> Table:

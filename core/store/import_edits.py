@@ -16,7 +16,7 @@ from rubricator.core.store.changes import Change
 from rubricator.core.store.imports import note_import
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.machine_runs import note_machine_run
-from rubricator.core.store.matching import Matcher, add_documents
+from rubricator.core.store.matching import EarlierDocuments, Matcher, add_documents
 from rubricator.core.store.rows import next_id, read_reviews
 from rubricator.core.store.schema import documents, journal
 
@@ -30,6 +30,7 @@ class ImportReport:
     conflicts: list[RowProblem] = field(default_factory=list)
     new_labels: int = 0
     id_range: tuple[int, int] | None = field(default=None, compare=False)  # the first and last document added
+    joined: int = field(default=0, compare=False)  # rows that only gave a further label to an earlier row's document
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -39,7 +40,7 @@ class ImportReport:
             "rejected": [problem.summary() for problem in self.rejected],
             "conflicts": [problem.summary() for problem in self.conflicts],
             "new_labels": self.new_labels,
-        }
+        } | ({"joined": self.joined} if self.joined else {})
 
 
 class FileImport:
@@ -54,8 +55,9 @@ class FileImport:
         *,
         single_label: bool,
         part: Part | None = None,
+        earlier: EarlierDocuments | None = None,
     ) -> None:
-        self._part = part
+        self._part, self._earlier = part, earlier
         self._first_added = 0
         self._edit = edit
         self._tree = tree
@@ -66,7 +68,7 @@ class FileImport:
         self._matcher: Matcher | None = None
 
     def write(self, connection: Connection, records: Sequence[Record]) -> None:
-        self._matcher = self._matcher or Matcher(next_id(connection, documents))
+        self._matcher = self._matcher or Matcher(next_id(connection, documents), self._earlier)
         pairs = list(zip(records, self._matcher.match(connection, records), strict=True))
         known = [(record, document) for record, document in pairs if document]
         earlier = read_reviews(connection, [document.id for _, document in known])

@@ -24,16 +24,28 @@ _INSERT = (
 _Waiting = dict[str | None, deque[int]]  # the documents with one text: by id, by other cells, and all under None
 
 
+class EarlierDocuments:
+    """Those that were here before an import began, and which of them one of its files has matched."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.matched = bytearray(next_id(connection, documents))
+
+    def may_be(self, document_id: int, record: Record) -> bool:
+        """By its text alone. Another tool's export may have a file for each person, all about the same documents."""
+        return document_id < len(self.matched) and (record.foreign_id or not self.matched[document_id])
+
+
 class Matcher:
     """Pairs a file's records with the documents that were here before it, each at most once.
 
     They match on their text, and on the id too if the record has one. So equal texts stay separate documents, and two
     files that number their rows alike never overwrite each other. Among rows that are mostly new, such as next month's,
-    a row with no id is also a new document if its other columns differ.
+    a row with no id is also a new document if its other columns differ. The files of one import share a document only
+    where they give it the same id.
     """
 
-    def __init__(self, first_new_id: int) -> None:
-        self._first_new_id = first_new_id
+    def __init__(self, first_new_id: int, earlier: EarlierDocuments | None = None) -> None:
+        self._first_new_id, self._earlier = first_new_id, earlier
         self._claimed = bytearray(first_new_id)
         self._frequent: dict[int, _Waiting] = {}
 
@@ -43,9 +55,9 @@ class Matcher:
         hashes = [text_hash(record.text) for record in records]
         waiting = self._look_up(connection, hashes)
         pairs = list(zip(hashes, records, strict=True))
-        exact = [self._claim(waiting[each], record.id or _cells_key(record.meta)) for each, record in pairs]
+        exact = [self._claim(waiting[each], record.id or _cells_key(record.meta), record) for each, record in pairs]
         ids = [
-            known or (self._claim(waiting[each], None) if record.foreign_id or not record.id else 0)
+            known or (self._claim(waiting[each], None, record) if record.foreign_id or not record.id else 0)
             for known, (each, record) in zip(exact, pairs, strict=True)
         ]
         found = {document.id: document for document in read_documents(connection, among(documents.c.id, ids))}
@@ -53,6 +65,9 @@ class Matcher:
             for document_id, record in zip(ids, records, strict=True):
                 if document_id and not record.id and _contradicts(record, found[document_id]):
                     del found[document_id]
+        for document_id in found:
+            if self._earlier and document_id < len(self._earlier.matched):
+                self._earlier.matched[document_id] = True
         return [found.get(document_id) for document_id in ids]
 
     def _look_up(self, connection: Connection, hashes: Sequence[int]) -> dict[int, _Waiting]:
@@ -70,10 +85,10 @@ class Matcher:
         self._frequent |= {each: waiting[each] for each, count in copies.items() if count >= _OFTEN}
         return waiting
 
-    def _claim(self, waiting: _Waiting, external_id: str | None) -> int:
-        ids = waiting.get(external_id)
+    def _claim(self, waiting: _Waiting, key: str | None, record: Record) -> int:
+        ids, earlier = waiting.get(key), None if key and record.id else self._earlier
         while ids:
-            if not self._claimed[document_id := ids.popleft()]:
+            if not self._claimed[document_id := ids.popleft()] and (not earlier or earlier.may_be(document_id, record)):
                 self._claimed[document_id] = True
                 return document_id
         return 0

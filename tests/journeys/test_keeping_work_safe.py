@@ -12,6 +12,7 @@ from rubricator.app.dialogs.cache import CacheDialog
 from rubricator.app.threads.worker import Worker
 from rubricator.core.errors import Cancelled
 from rubricator.core.formats.source import Source
+from rubricator.core.import_spool import Spool
 from rubricator.core.inference.state_cache import cache_size
 from rubricator.core.project import Project
 from rubricator.core.store.backups import back_up
@@ -65,22 +66,23 @@ def test_an_open_project_goes_back_to_a_backup(person, by_hand):
     person.wait(lambda: person.bench and person.bench.header.done.text() == "0 of 3 reviewed")
 
 
-def test_the_first_documents_can_be_labelled_while_the_rest_come_in(person, new_project, offline, tmp_path):
-    go_on = threading.Event()
+def test_the_first_documents_can_be_labelled_while_the_rest_come_in(
+    person, new_project, offline, tmp_path, monkeypatch
+):
+    go_on, spooled = threading.Event(), Spool.records
 
-    class Slow(Source):
-        def parts(self, progress, stage):
-            def held_up(records):
-                for number, record in enumerate(records):
-                    if stage == "Importing" and number == 1100:
-                        go_on.wait(60)
-                    yield record
+    def held_up(spool):
+        for number, record in enumerate(spooled(spool)):
+            if number == 1100:
+                go_on.wait(60)
+            yield record
 
-            return map(held_up, super().parts(progress, stage))
-
+    monkeypatch.setattr(Spool, "records", held_up)
     project = new_project(encoder="makers/absent")
     person.start(project.folder)
-    person.session.imports.take(Slow(write_jsonl(tmp_path / "a.jsonl", messages(1200, labelled=False))), lambda _: None)
+    person.session.imports.take(
+        Source(write_jsonl(tmp_path / "a.jsonl", messages(1200, labelled=False))), lambda _: None
+    )
     try:
         person.wait(lambda: person.session.review.can_confirm and person.bench.importing.isVisible())
         person.press(Qt.Key.Key_Return)

@@ -19,13 +19,14 @@ from rubricator.app.wording.remedies import for_window
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.record import Record, Row, RowProblem
 from rubricator.core.formats.source import Origin, Source
-from rubricator.core.importing import Survey, fit_to_project, survey
+from rubricator.core.importing import Survey, preview, survey
 from rubricator.core.labels import LabelTree, format_path, path_key
 from rubricator.core.progress import Progress, Step
 
 T = TypeVar("T")
 
 _PREVIEW_ROWS = 30
+_MOST_NOTES = 8
 
 
 @dataclass(frozen=True)
@@ -91,8 +92,8 @@ class ImportDialog(FormDialog):
             progress(Step("Reading"))
             source = Source(self._path, options)
             cells = [row.cells for row in islice(source.table.rows(), 10) if isinstance(row, Row)]
-            records = islice(source.records(progress), _PREVIEW_ROWS) if source.columns.text else ()
-            return _Look(source, source.guesses, cells, [fit_to_project(each, self._single_label) for each in records])
+            records = preview(source, _PREVIEW_ROWS, self._single_label, progress) if source.columns.text else []
+            return _Look(source, source.guesses, cells, records)
 
         self._source = None
         self.go.setEnabled(False)
@@ -109,7 +110,7 @@ class ImportDialog(FormDialog):
         if not source.columns.text:
             self.show_problem("Choose the column that holds the text.")
             return
-        self.show_problem(" ".join(map(for_window, look.notes[:4])))
+        self.show_problem("\n".join(map(for_window, look.notes[:_MOST_NOTES])))
         self._source = source
         self.go.setEnabled(True)
         self._run(

@@ -12,7 +12,12 @@ from rubricator.core.formats.csv_format import DELIMITERS
 from rubricator.core.formats.source import Source
 
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "gb18030", "big5", "cp932", "cp949")
-_LAYOUTS = {Layout.CELLS: "labels each", Layout.LEVELS: "one level each", Layout.FLAGS: "a 0 or 1 each"}
+_LAYOUTS = {
+    Layout.CELLS: "labels each",
+    Layout.LEVELS: "one level each",
+    Layout.FLAGS: "a 0 or 1 each",
+    Layout.PAIR: "a name, and true or false",
+}
 _ACROSS = 4
 
 

@@ -78,6 +78,7 @@ class ColumnRoles(_Table):
             "label_columns": self._named(LABELS) + self._unlisted_labels,
             "id_column": next(iter(self._named(ID)), ""),
             "left_out": self._named(LEFT_OUT),
+            "exact_columns": True,
         }
 
     def forget(self) -> None:

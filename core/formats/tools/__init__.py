@@ -1,20 +1,24 @@
 """Other labelling tools' exports. Each is recognised by its columns, whichever format holds them."""
 
-from rubricator.core.formats.columns import is_own_export
+from functools import partial
+
+from rubricator.core.formats.columns import ReadOptions, is_own_export
 from rubricator.core.formats.record import Table
-from rubricator.core.formats.tools import argilla, doccano, label_studio, prodigy, spacy
+from rubricator.core.formats.tools import argilla, doccano, label_studio, prodigy, screening, spacy
 
 
-def adapted(table: Table) -> Table:
+def adapted(table: Table, options: ReadOptions | None = None) -> Table:
     """A tool's export as the user's own columns and a column of verdicts. Any other table comes back as it is."""
+    named = options.label_columns if options else None
     if not is_own_export(table.columns):
         for adapt in (
             label_studio.adapt,
-            label_studio.adapt_minimal,
+            partial(label_studio.adapt_minimal, named=named),
             prodigy.adapt,
             argilla.adapt,
             spacy.adapt,
             doccano.adapt,
+            partial(screening.adapt, named=named),
         ):
             if found := adapt(table):
                 return found

@@ -1,4 +1,4 @@
-"""Argilla's datasets. Only submitted responses count, and suggestions are never read."""
+"""Argilla's datasets. Only submitted responses count, where the file says which. Suggestions are never read."""
 
 from dataclasses import replace
 from itertools import zip_longest
@@ -15,6 +15,10 @@ _RESPONSES = ".responses"
 _BOOKKEEPING = ("status", "_server_id", "inserted_at", "updated_at")
 _NESTED = {"fields", "responses", "suggestions"}
 _LONGEST_LABEL = 60  # a longer answer is to a question of free text
+_NO_STATUS = (
+    "This export does not say which responses were submitted, so any drafts and discarded responses come in as "
+    "answers too. Argilla's to_datasets and to_hub keep the status."
+)
 
 
 def adapt(table: Table) -> Table | None:
@@ -52,7 +56,13 @@ def adapt(table: Table) -> Table | None:
         Remedy.NAME_LABEL_COLUMN,
     )
     notes = (*table.notes, note) if len(questions) > 1 else table.notes
+    if not any(_has_status(cells) for cells in table.sample):
+        notes += (_NO_STATUS,)
     return replace(table, columns=columns, rows=rows, tool=TOOL, label_columns=tuple(first), notes=notes)
+
+
+def _has_status(cells: Cells) -> bool:
+    return any(name.endswith(f"{_RESPONSES}.status") for name in cells) or "'status':" in repr(cells.get("responses"))
 
 
 def _flat(record: Cells) -> Cells:

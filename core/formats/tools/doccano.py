@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from rubricator.core.formats.jsonl_format import write_lines
 from rubricator.core.formats.native import heading, side_cells
-from rubricator.core.formats.record import ExportLayout, Record, Table
+from rubricator.core.formats.record import DISPUTED_COLUMN, ExportLayout, Record, Table
 from rubricator.core.formats.tools.adapting import Cells, converted
 from rubricator.core.labels import format_path
 
@@ -23,7 +23,8 @@ def adapt(table: Table) -> Table | None:
         label = cells.get("label")
         # Only the current format is surely doccano's, whose CSV joins labels with #.
         split = {"label": label.split("#")} if is_current and isinstance(label, str) else {}
-        return {name: cell for name, cell in cells.items() if name != "Comments" or cell not in ("", [], "[]")} | split
+        filled = {name: cell for name, cell in cells.items() if cell != "" or table.blank_is_absent}
+        return {name: cell for name, cell in filled.items() if name != "Comments" or cell not in ("", [], "[]")} | split
 
     text = "text" if is_current else "data"
     return replace(
@@ -37,9 +38,13 @@ def adapt(table: Table) -> Table | None:
 
 
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
+    """Every line has every key, and no null: doccano makes either a NaN, and its database then refuses the file."""
+    always: dict[str, Any] = {"machine_labels": []} | ({DISPUTED_COLUMN: []} if layout.disputes else {})
+
     def line(record: Record) -> dict[str, Any]:
         own = {"id": record.id, "text": record.text, "label": list(map(format_path, record.labels)), "Comments": []}
-        meta = {heading(name, ("label", "comments")): value for name, value in record.meta.items()}
-        return own | meta | side_cells(record, layout)
+        values = ((name, record.meta.get(name)) for name in layout.meta_columns)
+        meta = {heading(name, ("label", "comments")): "" if value is None else value for name, value in values}
+        return own | meta | always | side_cells(record, layout)
 
     write_lines(out, map(line, records))

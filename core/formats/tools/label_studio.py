@@ -70,7 +70,7 @@ def adapt(table: Table) -> Table | None:
     return replace(table, columns=columns, rows=rows, tool=TOOL, text_columns=shown or None, label_columns=(_ANSWERS,))
 
 
-def adapt_minimal(table: Table) -> Table | None:
+def adapt_minimal(table: Table, named: tuple[str, ...] | None = None) -> Table | None:
     """It has one row an annotation, and does not say which columns are the answers."""
     if not {"annotator", "annotation_id"} <= set(table.columns):
         return None
@@ -78,12 +78,14 @@ def adapt_minimal(table: Table) -> Table | None:
     guess = choose_columns(own, ReadOptions(), "")
     others = [name for name in own if name not in (*guess.text, guess.id)]
     controls = [name for name in others if any(_is_answer(structured(cells.get(name))) for cells in table.sample)]
-    controls = controls or _plain_control(table, others)
+    controls = controls or _plain_control(table, [name for name in others if name in (named or others)])
 
     def convert(cells: Cells) -> Cells:
         who = _annotator(structured(cells.get("annotator")) or None)
         answers = {name: tuple(_paths(structured(cells.get(name)))) for name in controls}
-        verdicts = {name: Verdicts([Verdict(paths, annotator=who)] if paths else []) for name, paths in answers.items()}
+        # An annotation with no choice was submitted all the same, and says that nothing applies.
+        was_submitted = bool(cells.get("annotation_id")) or any(answers.values())
+        verdicts = {name: Verdicts([Verdict(paths, annotator=who)] * was_submitted) for name, paths in answers.items()}
         return without(cells, _BOOKKEEPING) | verdicts
 
     def rows() -> Rows:

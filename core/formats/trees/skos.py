@@ -1,5 +1,7 @@
-"""A SKOS vocabulary, as Turtle or RDF/XML."""
+"""A SKOS or SKOS-XL vocabulary, as Turtle or RDF/XML."""
 
+import logging
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -13,9 +15,14 @@ SYNTAXES = {".ttl": "turtle", ".n3": "turtle", ".nt": "turtle", ".rdf": "xml", "
 
 def read(content: bytes | str, syntax: str, language: str | None) -> Iterator[tuple[LabelPath, str]]:
     """A concept with several broader ones goes under the first by name. Names are in English, unless told."""
-    from rdflib import OWL, RDF, SKOS, Graph
+    from rdflib import OWL, RDF, RDFS, SKOS, Graph, Namespace
 
-    graph = Graph().parse(data=content, format=syntax)
+    logging.getLogger("rdflib").setLevel(logging.CRITICAL)  # it remarks on every odd address or date
+    with warnings.catch_warnings(action="ignore"):
+        graph = Graph().parse(data=content, format=syntax)
+    extended = Namespace("http://www.w3.org/2008/05/skos-xl#")
+    for concept, name in list(graph.subject_objects(extended.prefLabel / extended.literalForm)):
+        graph.add((concept, SKOS.prefLabel, name))
     concepts = {
         concept
         for concept in graph.subjects(RDF.type, SKOS.Concept)
@@ -39,7 +46,10 @@ def read(content: bytes | str, syntax: str, language: str | None) -> Iterator[tu
     def identifier(concept: Any) -> str:
         return str(concept).rstrip("/").replace("#", "/").rpartition("/")[2]
 
-    names = {concept: worded(concept, SKOS.prefLabel).strip() or identifier(concept) for concept in concepts}
+    names = {
+        each: (worded(each, SKOS.prefLabel) or worded(each, RDFS.label)).strip() or identifier(each)
+        for each in concepts
+    }
     ordered = sorted(concepts, key=lambda concept: (names[concept], str(concept)))
     places = {concept: place for place, concept in enumerate(ordered)}
     children: dict[Any, list[Any]] = {}
@@ -57,7 +67,7 @@ def read(content: bytes | str, syntax: str, language: str | None) -> Iterator[tu
             if path_key(path) in taken:  # two concepts, so two labels
                 path = path_of([*above, f"{names[concept]} ({identifier(concept)})"])
             taken.add(path_key(path))
-            yield path, worded(concept, SKOS.definition) or worded(concept, SKOS.scopeNote)
+            yield path, worded(concept, SKOS.definition, SKOS.definition / RDF.value) or worded(concept, SKOS.scopeNote)
             for child in children.get(concept, ()):
                 yield from walk(child, path)
 

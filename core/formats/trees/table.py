@@ -1,17 +1,20 @@
 """Labels in a table: as paths, with a column of parents, or with one column a level."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats.cells import as_text, path_of
-from rubricator.core.formats.columns import column_key, level_columns
+from rubricator.core.formats.cells import ARROW, as_text, path_of, path_with_slashes
+from rubricator.core.formats.columns import column_key, describe_columns, level_columns
 from rubricator.core.formats.csv_format import unguard
 from rubricator.core.formats.record import RowProblem, Table
 from rubricator.core.labels import MAX_DEPTH, LabelPath, parse_path
 
 NAME_HEADINGS = ("label", "labels", "path", "name", "child", "category", "class", "topic", "intent", "tag")
-_PARENT_HEADINGS = ("parent", "parent id", "parent code", "category")
-_NO_PARENT = ("0", "null", "none", "-")
+_OTHER_NAMES = tuple(map(re.compile, (r"(label|category|class|topic|tag|code)[ _]?name", "theme|term|title", "code")))
+_PARENT = re.compile(r"^parent|parent$|^broader")
+_NO_PARENT = ("", "0", "-1", "null", "none", "-")
+_RULE = re.compile(r":?-{3,}:?")  # under the headings of a Markdown table
 _NOT_GUIDANCE = ("description", "id", "code", "colour", "color", "")
 HEADINGS = (*NAME_HEADINGS, "description", "parent", "id")
 
@@ -39,16 +42,26 @@ def read_codebook(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str
             raise RubricatorError(f"Row {row.row} of {file_name} has {row.reason}.")
         rows.append({column_key(name): unguard(as_text(cell)).strip() for name, cell in row.cells.items()})
     keys = list(map(column_key, table.columns))
-    name = next((each for each in NAME_HEADINGS if each in keys), None)
-    if name in (None, "category", "class", "topic") and (levels := level_columns(keys)):
-        yield from (entry(path, row, levels) for path, row in _by_level(rows, levels))
+    parents = [key for key in keys if _PARENT.search(key)]
+    plain = [each for each in NAME_HEADINGS if each in keys]
+    name = next(iter(plain + [key for heading in _OTHER_NAMES for key in keys if heading.fullmatch(key)]), None)
+    levels = level_columns(keys)
+    by_level = list(_by_level(rows, levels))
+    parent = next(iter(parents + [key for key in keys if key == "category" != name]), "")
+    id_key = _id_column(rows, [key for key in keys if key not in (parent, name, *levels)], parent)
+    ends_in_the_name = all(path[-1] == row.get(name or "") for path, row in by_level) and "child" not in levels
+    if levels and (name not in NAME_HEADINGS or name in ("category", "class", "topic") or ends_in_the_name):
+        yield from (entry(path, row, (*levels, name or "", id_key, *parents)) for path, row in by_level)
         return
     if name is None:
-        raise RubricatorError(f"{file_name} has no column of labels. Head it 'label', or 'level 1', 'level 2'.")
-    parent = next(
-        (key for each in _PARENT_HEADINGS for key in keys if key.replace("_", " ") == each and key != name), ""
-    )
-    by_name = {column_key(row[key]): row for key in (name, "code", "id") for row in reversed(rows) if row.get(key)}
+        raise RubricatorError(
+            f"{file_name} is a table with no column of labels. {describe_columns(table.columns)} "
+            "Head one 'label', or head several 'level 1', 'level 2' and so on."
+        )
+    rows = [row for row in rows if row.get(name) and not _RULE.fullmatch(row[name])]
+    by_name = {column_key(row[key]): row for key in (name, id_key) for row in reversed(rows) if row.get(key)}
+    marks_levels = any(ARROW in row[name] or row.get(parent) for row in rows)
+    names_in = path_with_slashes if marks_levels else parse_path
 
     def path(row: dict[str, str], depth: int = 0) -> LabelPath:
         if depth > MAX_DEPTH:
@@ -56,16 +69,27 @@ def read_codebook(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str
                 f"In {file_name}, '{row[name]}' is its own ancestor, or over {MAX_DEPTH} levels deep."
             )
         written = row.get(parent, "")
-        above = by_name.get(column_key(written))
-        written = "" if column_key(written) in _NO_PARENT else written
-        return path_of(
-            [
-                *(path(above, depth + 1) if above and above is not row else parse_path(written)),
-                *parse_path(row.get(name, "")),
-            ]
-        )
+        if (found := by_name.get(column_key(written))) and (found is not row or written == row.get(id_key)):
+            above = () if found is row else path(found, depth + 1)
+        elif column_key(written) in _NO_PARENT:
+            above = ()
+        elif id_key or (written.isdigit() and parent != "category"):
+            raise RubricatorError(f"In {file_name}, '{row[name]}' has the parent '{written}', which is no row's id.")
+        else:
+            above = parse_path(written) if by_name.keys() & map(column_key, parse_path(written)) else names_in(written)
+        whole = parse_path(row[name])
+        return whole if above and whole[:-1] == above else path_of([*above, *names_in(row[name])])
 
-    yield from (entry(path(row), row, (name, parent)) for row in rows if row.get(name))
+    yield from (entry(path(row), row, (name, id_key, *levels, *parents, parent)) for row in rows)
+
+
+def _id_column(rows: list[dict[str, str]], keys: list[str], parent: str) -> str:
+    """Under any heading: the column of distinct values that holds most of the parents."""
+    wanted = {row.get(parent, "") for row in rows} - {*_NO_PARENT}
+    values = {key: [row[key] for row in rows if row.get(key)] for key in keys}
+    found = {key: len(wanted & set(each)) for key, each in values.items() if len(set(each)) > 0.9 * len(each)}
+    best = max(found, key=found.__getitem__, default="")
+    return best if best and 2 * found[best] >= len(wanted) > 0 else ""
 
 
 def _by_level(rows: list[dict[str, str]], levels: tuple[str, ...]) -> Iterator[tuple[LabelPath, dict[str, str]]]:

@@ -1,5 +1,7 @@
+import base64
 import io
 import shutil
+import zipfile
 from email.message import EmailMessage
 
 import docx
@@ -9,11 +11,14 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.source import Source
 
 
-def pdf(text):
+def pdf(text, fields=()):
     stream = f"BT /F 12 Tf 20 50 Td ({text}) Tj ET" if text else ""
+    listed = " ".join(f"{number} 0 R" for number, _ in enumerate(fields, 5))
+    widgets = "".join(f"{n} 0 obj<</Subtype/Widget/Rect[0 0 9 9]{each}>>endobj\n" for n, each in enumerate(fields, 5))
     return (
-        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
-        "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 100]/Contents 4 0 R"
+        f"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[{listed}]>>>>endobj\n{widgets}"
+        "2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        f"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 100]/Contents 4 0 R/Annots[{listed}]"
         "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n"
         f"4 0 obj<</Length {len(stream)}>>stream\n{stream}\nendstream endobj\ntrailer<</Root 1 0 R>>\n%%EOF"
     ).encode()
@@ -28,11 +33,32 @@ def word():
     return out.getvalue()
 
 
+def strict_word():
+    out, strict = io.BytesIO(), b"purl.oclc.org/ooxml/wordprocessingml/main"
+    with zipfile.ZipFile(io.BytesIO(word())) as usual, zipfile.ZipFile(out, "w") as archive:
+        for name in usual.namelist():
+            archive.writestr(
+                name, usual.read(name).replace(b"schemas.openxmlformats.org/wordprocessingml/2006/main", strict)
+            )
+    return out.getvalue()
+
+
+def mail_in(charset, encoding, body):
+    subject = base64.b64encode(body.encode(encoding)).decode()
+    return f"Subject: =?{charset}?b?{subject}?=\nContent-Type: text/plain; charset={charset}\n\n{body}".encode(encoding)
+
+
+def ticked(name, state):
+    return f"/FT/Btn/T({name})/V/{state}/AS/{state}/AP<</N<</Yes 4 0 R>>>>"
+
+
 def mail():
     message = EmailMessage()
     message["Subject"], message["From"] = "Rückgabe", "a@example.org"
     message.set_content("<p>Bitte <b>zurück</b></p>", subtype="html", charset="latin-1")
     message.add_attachment(b"secret", maintype="application", subtype="pdf")
+    (attached := EmailMessage()).set_content("You have won a boat.")
+    message.add_attachment(attached)
     return message.as_bytes()
 
 
@@ -49,6 +75,17 @@ def mail():
         ("a.pdf", pdf("Hello there"), "Hello there"),
         ("a.docx", word(), "First é\nIn a cell\nLast"),
         ("a.eml", mail(), "Rückgabe\nBitte zurück"),
+        ("a.eml", mail_in("iso-8859-1", "cp1252", "didn’t €2"), "didn’t €2\ndidn’t €2"),
+        ("a.eml", mail_in("gb2312", "gbk", "朱镕基"), "朱镕基\n朱镕基"),
+        ("a.eml", mail_in("X-UNKNOWN", "utf-8", "spät"), "spät\nspät"),
+        ("a.html", '<meta charset="iso-8859-2"><p>Proszę o zwrot'.encode("iso-8859-2"), "Proszę o zwrot"),
+        ("a.html", "<p>spät</p>".encode("utf-16"), "spät"),
+        ("a.docx", strict_word(), "First é\nIn a cell\nLast"),
+        (
+            "a.pdf",
+            pdf("Why?", ["/FT/Tx/T(a)/V(No lift)", ticked("Urgent", "Yes"), ticked("Paid", "Off")]),
+            "Why?\nNo lift\nUrgent: Yes",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) and value.startswith("a.") else "",
 )

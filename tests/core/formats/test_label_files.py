@@ -14,6 +14,14 @@ SKOS = """
 :old a s:Concept; s:prefLabel "Old"@en; <http://www.w3.org/2002/07/owl#deprecated> true .
 :set a s:Collection; s:prefLabel "Set"@en .
 """
+SKOS_XL = """
+@prefix : <http://example.org/> . @prefix s: <http://www.w3.org/2004/02/skos/core#> .
+@prefix x: <http://www.w3.org/2008/05/skos-xl#> .
+:a a s:Concept; x:prefLabel [ x:literalForm "cereals"@en ], [ x:literalForm "Getreide"@de ] .
+:b a s:Concept; s:broader :a; x:prefLabel [ x:literalForm "barley"@en ] .
+"""
+CODEBOOK = """<?xml version="1.0" encoding="utf-8"?><CodeBook xmlns="urn:QDA-XML:codebook:1.0"><Codes>
+<Code name="A"><Description>x</Description><Code name="I/O"/></Code></Codes></CodeBook>"""
 
 
 @pytest.fixture
@@ -41,6 +49,24 @@ def tree(tmp_path):
         ("parent,child\nA,B\nB,C\n", {"A/B": "", "A/B/C": ""}),
         ("Category,Label\nA,Other\nB,Other\n", {"A/Other": "", "B/Other": ""}),
         ("Level 1;Level 2;Description\nA;B;x\n;C;\nD;;\n", {"A/B": "x", "A/C": "", "D": ""}),
+        ("Key,Parent key,Title\nk2,k1,I/O\nk1,,A\nk3,k3,B\n", {"A/I\\/O": "", "A": "", "B": ""}),
+        (
+            "Ids\t\t\tTiers\t\nUnique ID\tParent\tName\tTier 1\tTier 2\n5\t\tA\tA\t\n6\t5\tB\tA\tB\n",
+            {"A": "", "A/B": ""},
+        ),
+        ("label,parent\nA/B,A\nC,A/B\n", {"A/B": "", "A/B/C": ""}),
+        ("Code,Description\nA,x\n", {"A": "x"}),
+        ("# Version: 1\n1 - A\n22 - A > CD/DVD\n", {"A": "", "A/CD\\/DVD": ""}),
+        ("TCP/IP\n  I/O\n", {"TCP\\/IP": "", "TCP\\/IP/I\\/O": ""}),
+        ("A\n  A/B\n", {"A": "", "A/B": ""}),
+        ("Here it is:\n```text\nA\n// later\n#1 wish\n```\nEnjoy!", {"A": "", "#1 wish": ""}),
+        ("#cats\n#dogs\n", {"#cats": "", "#dogs": ""}),
+        ('# Made in May\nlabel,description\nA,"x\n# y"\n', {"A": "x\n# y"}),
+        ("| Label | Description |\n|---|---|\n| A | x |\n", {"A": "x"}),
+        ('"Signs, Symptoms"\nOver 1,000\n', {"Signs, Symptoms": "", "Over 1,000": ""}),
+        ('[{"id": 1, "text": "A", "prefixKey": null}, "B/C"]', {"A": "", "B/C": ""}),
+        (CODEBOOK, {"A": "x", "A/I\\/O": ""}),
+        (SKOS_XL, {"cereals": "", "cereals/barley": ""}),
     ],
 )
 def test_a_table_or_a_list(tree, content, expected):
@@ -66,13 +92,39 @@ def test_a_label_studio_config(tree):
     [
         ("a.csv", "label,parent\nA,B\nB,A\n", "its own ancestor"),
         ("a.txt", "".join(f"{' ' * 2 * depth}x\n" for depth in range(40)), "32 levels"),
-        ("a.txt", "\n".join(map(str, range(6000))), "over 5,000 labels"),
+        ("a.txt", "\n".join(map(str, range(10_001))), "over 10,000 labels"),
         ("a.ttl", "not turtle", "cannot be read as a SKOS"),
         ("a.xml", "<View>" * 5000 + "</View>" * 5000, "cannot be read"),
         ("a.xml", "<View/>", "holds no labels"),
+        ("a.csv", "uri,notation,label_en\nhttp://a.org/1,,pottery\n", "no column of labels"),
+        ("a.txt", "1\tA\n2\tB\n", "no column of labels"),
+        ("a.csv", "id,name,parent\n1,A,\n2,B,1\n3,C,9\n", "no row's id"),
+        ("a.txt", '{"A": ["B"]}', "no flat list"),
+        ("a.json", '[{"text": "a", "label": "b"}]', "no flat list"),
+        ("a.yaml", "labels:\n  - A\n", "no kind of label file"),
+        ("a.txt", "<html><p>A</p></html>", "no kind of label file"),
     ],
-    ids=["cycle", "deep", "many", "turtle", "nested", "none"],
+    ids=lambda value: value[:20],
 )
 def test_a_bad_tree_names_its_fault(tree, name, content, message):
     with pytest.raises(RubricatorError, match=message):
         tree(name, content)
+
+
+def test_an_odd_address_in_skos_is_passed_over_quietly(tree, caplog):
+    as_xml = rdflib.Graph().parse(data=SKOS).serialize(format="xml").replace("org/set", "org/a set")
+    assert "Zoo" in tree("a.rdf", as_xml) and not caplog.records
+
+
+def test_a_bad_label_file_advises_no_choice_that_only_documents_have(tmp_path):
+    for content, encoding in ((b"\x89PNG\r\n\x1a\n" + bytes(range(256)), None), (b"sp\xe4t", "utf-8")):
+        (tmp_path / "a.txt").write_bytes(content)
+        with pytest.raises(RubricatorError, match="Save it as") as raised:
+            read_label_file(tmp_path / "a.txt", encoding=encoding)
+        assert not raised.value.remedy
+
+
+def test_what_was_guessed_about_a_label_file_is_told(tmp_path):
+    (tmp_path / "a.txt").write_bytes("# Themen\nschön spät\n".encode("cp1252"))
+    encoding, comments = read_label_file(tmp_path / "a.txt").notes
+    assert "1252" in encoding and "comment" in comments

@@ -1,0 +1,74 @@
+"""Screening decisions, as ASReview and Rayyan leave them in a table or in a reference's notes."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from rubricator.core.documents import State
+from rubricator.core.formats.cells import split_labels
+from rubricator.core.formats.columns import column_key
+from rubricator.core.formats.record import Table, Verdict, Verdicts
+from rubricator.core.formats.tools.adapting import Cells, converted
+
+DECISION = "screening"
+RELEVANT, IRRELEVANT = "relevant", "irrelevant"
+ASREVIEW_NOTE = re.compile(r"ASReview_(relevant|irrelevant|not_seen)\b")
+OWN_NOTE = "Rubricator decision: "
+_RAYYAN_NOTE = re.compile(r"RAYYAN-INCLUSION:\s*\{(.*?)\}")
+_RAYYAN_VOTE = re.compile(r'"([^"]*)"\s*=>\s*"(\w+)"')
+_INCLUDED = re.compile(r"asreview_label|((final|label)_)?included|included_(label|final|flag)")
+_ANSWERS = dict.fromkeys(("1", "1.0", "included"), RELEVANT) | dict.fromkeys(("0", "0.0", "excluded"), IRRELEVANT)
+_NOT_SEEN = ("", "none", "-1", "-1.0")
+
+
+def adapt(table: Table, named: tuple[str, ...] | None = None) -> Table | None:
+    """The decisions become a column of their own, so the person's table comes back as it was."""
+    by_key = {column_key(name): name for name in table.columns}
+    if table.label_columns is not None or DECISION in by_key or (named is None and by_key.keys() & {"label", "labels"}):
+        return None
+    notes = by_key.get("notes", "")
+    has_notes = any(decisions_in(cells.get(notes)) or "rayyan-" in str(cells.get("key")) for cells in table.sample)
+    included = [
+        name
+        for key, name in sorted(by_key.items())
+        if _INCLUDED.fullmatch(key)
+        and by_key.keys() & {"title", "abstract", "primary_title"}
+        and all(str(cells.get(name)).lower() in (*_ANSWERS, *_NOT_SEEN) for cells in table.sample)
+    ]
+    if not included and not (notes and has_notes):
+        return None
+    source = notes if not included or (has_notes and notes in (named or ())) else included[0]
+
+    def convert(cells: Cells) -> Cells:
+        cell = cells.get(source)
+        return cells | {DECISION: decisions_in(cell) if source == notes else _decided(_ANSWERS.get(str(cell).lower()))}
+
+    note = f"The screening decisions in '{source}' become the labels {RELEVANT} and {IRRELEVANT}."
+    return replace(
+        table,
+        columns=[*table.columns, DECISION],
+        rows=lambda: converted(table.rows(), "a screening tool", convert),
+        label_columns=(DECISION,),
+        added_columns={DECISION: source},
+        notes=(*table.notes, note) if named in (None, (notes,), (DECISION,)) else table.notes,
+    )
+
+
+def decisions_in(notes: Any) -> Verdicts:
+    """Rubricator's own note is the latest word. Rayyan names each screener, whose "Maybe" becomes a skip."""
+    written = "\n".join(map(str, notes)) if isinstance(notes, list) else str(notes)
+    if own := re.search(f"^{OWN_NOTE}(.*)", written, re.MULTILINE):
+        return Verdicts([Verdict(split_labels(own[1]))])
+    if (screened := ASREVIEW_NOTE.search(written)) and screened[1] in (RELEVANT, IRRELEVANT):
+        return _decided(screened[1])
+    votes = _RAYYAN_VOTE.findall("".join(_RAYYAN_NOTE.findall(written)))
+    return Verdicts(
+        Verdict(((label,),), annotator=who or None)
+        if (label := _ANSWERS.get(vote.lower()))
+        else Verdict(state=State.SKIPPED, annotator=who or None)
+        for who, vote in votes
+    )
+
+
+def _decided(label: str | None) -> Verdicts:
+    return Verdicts([Verdict(((label,),))] if label else [])
