@@ -134,18 +134,17 @@ def headed_alike(name: str, available: Sequence[str]) -> list[str]:
 def name_and_truth(names: Sequence[str], sample: Sample) -> tuple[str, ...]:
     """A column that names a label, and one that says true or false to it."""
 
-    def values(*columns: str) -> set[tuple[str, ...]]:
-        return {tuple(str(cells.get(name)).casefold() for name in columns) for cells in sample}
+    def values(*columns: str) -> list[tuple[str, ...]]:
+        return [tuple(str(cells.get(name)).strip().casefold() for name in columns) for cells in sample]
 
     truths = (name for name in names if column_key(name) in ("label", "value", "applies"))
-    truth = next((name for name in truths if values(name) & _TRUTHS and values(name) <= {*_TRUTHS, ("",)}), "")
-    for name in names if truth and sample else ():
-        if name != truth and (heading := _NAME_OF_A_LABEL.fullmatch(_words(name))):
-            only_spells_it_out = len(values(name, truth)) == len(values(name)) == len(values(truth)) == 2
-            # A plain `category` may describe a document whose label is true or false, unless the documents recur.
-            documents_recur = len(values(*{*sample[0]} - {name, truth})) < 0.75 * len(sample)
-            if documents_recur or (heading[2] and not only_spells_it_out):
-                return name, truth
+    truth = next((name for name in truths if 2 * sum(map(_TRUTHS.__contains__, values(name))) >= len(sample) > 0), "")
+    for name in filter(lambda name: name != truth and _NAME_OF_A_LABEL.fullmatch(_words(name)), names if truth else ()):
+        # A plain `category` may describe a document whose label is true or false, unless the documents recur.
+        if _words(name) == "category name" or len(set(values(*{*sample[0]} - {name, truth}))) < 0.75 * len(sample):
+            return name, truth
+        if _words(name).endswith(" name") and len(set(values(name, truth))) != len(set(values(truth))):
+            return name, truth  # and not where the name only spells out true and false
     return ()
 
 

@@ -137,8 +137,7 @@ def _choose_sheet(file: InputFile, tops: dict[str, list[tuple[int, list[str]]]],
             sample = sample_of(named_rows(top, header_row, header))
             keys = set(map(column_key, choose_columns(distinct(header), options, file.name, sample).text))
             is_helper = keys in ({"description"}, {"question"})  # as a list of labels or of questions has
-            if keys:
-                ranks[title] = not is_helper, len(sample)
+            ranks[title] = bool(keys) and not is_helper, len(sample)
             if keys & options.expected_keys and not is_helper and sample:
                 break
     return max(ranks, key=ranks.__getitem__, default=next(iter(tops)))

@@ -68,7 +68,7 @@ def named_rows(lines: Iterable[Line], header_row: int, header: Sequence[str]) ->
             yield RowProblem(number, cells)
         elif any(map(is_filled, cells[len(columns) :])):
             yield RowProblem(number, f"{len(cells)} cells under {len(columns)} headings; put quotes around the text")
-        elif any(map(is_filled, cells)):
+        elif any(map(is_filled, cells)) and cells[0] != "```":  # the end of a table that was copied from a chat
             named = dict(zip(columns, cells, strict=False))
             for column in unnamed:
                 if not is_filled(named.get(column)):

@@ -127,7 +127,7 @@ class LabelColumns:
 
     @cached_property
     def _truths(self) -> list[str]:
-        return flag_columns(self._table, self._names) or [self._names[-1]]
+        return flag_columns(self._table, self._names, tolerance=0.5) or [self._names[-1]]
 
     def all_labels(self) -> list[LabelPath]:
         """Those that the header names, whether or not any row has them."""

@@ -24,13 +24,13 @@ def _pairs(written: str) -> dict[str, str]:
 
 RIS = Dialect(
     "RIS",
-    re.compile(r"([A-Z][A-Z0-9])\s{1,2}-(?:\s+|$)(.*)"),
+    re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–](?:\s+|$)(.*)"),
     "TY",
     re.compile(r"^TY {1,2}- ?\w.*\n+[A-Z][A-Z0-9] {1,2}-", re.MULTILINE),
 )
 PUBMED = Dialect(
     "PubMed",
-    re.compile(r"([A-Z]{2,4}) {0,2}-(?: |$)(.*)"),
+    re.compile(r"(?=[A-Z\s]{4}[-–])([A-Z]{2,4})\s*[-–](?:\s|$)(.*)"),
     "PMID",
     re.compile(r"^PMID- ?\d+\s*\n[A-Z]{2,4} {0,2}- ", re.MULTILINE),
     _pairs(

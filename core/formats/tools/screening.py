@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rubricator.core.documents import State
+from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import split_labels
 from rubricator.core.formats.columns import column_key
 from rubricator.core.formats.record import Table, Verdict, Verdicts
@@ -17,8 +18,9 @@ OWN_NOTE = "Rubricator decision: "
 _RAYYAN_NOTE = re.compile(r"RAYYAN-INCLUSION:\s*\{(.*?)\}")
 _RAYYAN_VOTE = re.compile(r'"([^"]*)"\s*=>\s*"(\w+)"')
 _INCLUDED = re.compile(r"asreview_label|((final|label)_)?included|included_(label|final|flag)")
-_ANSWERS = dict.fromkeys(("1", "1.0", "included"), RELEVANT) | dict.fromkeys(("0", "0.0", "excluded"), IRRELEVANT)
-_NOT_SEEN = ("", "none", "-1", "-1.0")
+_ANSWERS = dict.fromkeys(("1", "1.0", "true", "included"), RELEVANT)
+_ANSWERS |= dict.fromkeys(("0", "0.0", "false", "excluded"), IRRELEVANT)
+_ANSWERS |= dict.fromkeys(("", "none", "nan", "na", "n/a", "-1", "-1.0"), "")
 
 
 def adapt(table: Table, named: tuple[str, ...] | None = None) -> Table | None:
@@ -33,7 +35,7 @@ def adapt(table: Table, named: tuple[str, ...] | None = None) -> Table | None:
         for key, name in sorted(by_key.items())
         if _INCLUDED.fullmatch(key)
         and by_key.keys() & {"title", "abstract", "primary_title"}
-        and all(str(cells.get(name)).lower() in (*_ANSWERS, *_NOT_SEEN) for cells in table.sample)
+        and sum(_written(cells.get(name)) in _ANSWERS for cells in table.sample) > len(table.sample) / 2
     ]
     if not included and not (notes and has_notes):
         return None
@@ -41,7 +43,9 @@ def adapt(table: Table, named: tuple[str, ...] | None = None) -> Table | None:
 
     def convert(cells: Cells) -> Cells:
         cell = cells.get(source)
-        return cells | {DECISION: decisions_in(cell) if source == notes else _decided(_ANSWERS.get(str(cell).lower()))}
+        if source != notes and _written(cell) not in _ANSWERS:
+            raise RubricatorError(f"'{_written(cell)[:40]}' in '{source}', which takes 1 or 0")
+        return cells | {DECISION: decisions_in(cell) if source == notes else _decided(_ANSWERS[_written(cell)])}
 
     note = f"The screening decisions in '{source}' become the labels {RELEVANT} and {IRRELEVANT}."
     return replace(
@@ -70,5 +74,9 @@ def decisions_in(notes: Any) -> Verdicts:
     )
 
 
-def _decided(label: str | None) -> Verdicts:
+def _written(cell: Any) -> str:
+    return str(cell).strip().lower()
+
+
+def _decided(label: str) -> Verdicts:
     return Verdicts([Verdict(((label,),))] if label else [])
