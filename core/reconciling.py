@@ -2,7 +2,7 @@
 
 Each side knows the values that a label's name, parent, description, guideline and words have had. The side that has
 not heard of the other's latest is behind, and takes it. If neither has, ours stays if it was made here, and else the
-later one. Words that both sides marked are joined.
+later one. Marked words are compared one by one.
 """
 
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.label_words import with_words_of
+from rubricator.core.label_words import with_words, with_words_of, words_of
 from rubricator.core.labels import MAX_DEPTH, MAX_LABELS, MAX_NAME_LENGTH, Label, LabelTree
 from rubricator.core.reshaping import twin_among
 from rubricator.core.share_file import Event, Past
@@ -92,6 +92,8 @@ class _Reconciler:
             return self._add(theirs, parent_id, force=force)
         if self._ids[theirs.uid] not in self._labels:
             heir = mapping[theirs.id]
+            if heir:
+                self._labels[heir] = with_words_of(self._labels[heir], [theirs])
             outcome = f"count for {self._ours.path(heir)}" if heir else "are left out"
             self._done.notes.append(f"{path} is no longer a label here. Their answers for it {outcome}.")
             return True
@@ -131,8 +133,8 @@ class _Reconciler:
         return True
 
     def _combined(self, ours: Label, theirs: Label, their_path: str) -> tuple[Label, list[str]]:
-        wanted, notes, joined = ours, [], []
-        for name in FIELDS:
+        wanted, notes = self._with_their_words(ours, theirs, their_path)
+        for name in _VERBS:
             attribute = "parent_id" if name == "parent" else name
             own, other = getattr(ours, attribute), getattr(theirs, attribute)
             if own == other:
@@ -146,9 +148,6 @@ class _Reconciler:
             if not latest_there[0] or latest_there in known_here:
                 continue
             is_behind = not latest_here[0] or latest_here in known_there
-            if name in _WORDS and not is_behind:
-                joined.append(replace(theirs, **{each: "" for each in _WORDS if each != name}))  # type: ignore[arg-type]
-                continue
             takes = is_behind or (
                 (ours.uid, name, latest_here) not in self._history.made_here and latest_there > latest_here
             )
@@ -157,7 +156,32 @@ class _Reconciler:
                 here = self._ours.path(ours.id) if ours.id in self._ours else ours.name
                 outcome = "Theirs is later, and is taken" if takes else "It stays as it is here"
                 notes.append(f"Both sides {_VERBS[name]} one label: {here} here, {their_path} there. {outcome}.")
-        return with_words_of(wanted, joined), notes
+        return wanted, notes
+
+    def _with_their_words(self, ours: Label, theirs: Label, their_path: str) -> tuple[Label, list[str]]:
+        """We take the marks that are news to us, and drop those that they have heard of and removed."""
+        known_here, known_there = (
+            {(name, event) for name in _WORDS for event in pasts.get(uid, {}).get(name, [])}
+            for pasts, uid in ((self._history.pasts, ours.uid), (self._their_pasts, theirs.uid))
+        )
+        heard_here, heard_there = (
+            {(phrase, name == _WORDS[0]) for name, (_, value) in known for phrase in value.splitlines()}
+            for known in (known_here, known_there)
+        )
+        if known_there <= known_here:
+            return ours, []
+        own, other = words_of(ours), words_of(theirs)
+        changed: dict[str, bool | None] = {
+            mark[0]: None for mark in own.items() if mark in heard_there and mark[0] not in other
+        }
+        notes = []
+        for phrase, verdict in other.items():
+            if own.get(phrase) is not verdict and (known_here <= known_there or (phrase, verdict) not in heard_here):
+                if phrase not in own or (phrase, own[phrase]) in heard_there:
+                    changed[phrase] = verdict
+                else:
+                    notes.append(f"They marked “{phrase}” the other way for {their_path}. It stays as it is here.")
+        return with_words(ours, changed), notes
 
     def _latest(self, events: list[Event], name: str, value: object) -> Event:
         """The event that gave a field that value."""

@@ -16,6 +16,7 @@ from rubricator.trainer.smoothing import Smoother
 from rubricator.trainer.taught_words import TaughtWords
 
 BATCH_TOKENS = 2048
+_NEVER = 1e9
 _UNSEEN_TEXTS = 8  # the centre of a handful of texts is mostly those texts, so it is shrunk as if there were more
 
 
@@ -29,14 +30,14 @@ def corpus_statistics(vectors: Tensor, token_ids: Sequence[Ids], splitter: Split
 
 
 def _fillers(splitter: Splitter) -> Tensor:
-    """The pieces of a function word count only in a contraction, since other words share them."""
+    """Only contractions count among the function words of several pieces. Their "won" and "t" are words too."""
     words = [form for word in FUNCTION_WORDS for form in (word, word.capitalize(), word.replace("'", "’"))]
     written = [before + word for word in words for before in ("", " ")]
-    is_filler = torch.zeros(splitter.vocabulary_size, dtype=torch.bool)
+    fewest_pieces = torch.full([splitter.vocabulary_size], _NEVER)
     for word, ids in zip(written, splitter.token_ids(written), strict=True):
         if len(ids) == 1 or not word.strip().isalpha():
-            is_filler[ids] = True
-    return is_filler
+            fewest_pieces[ids] = fewest_pieces[ids].clamp(max=min(len(ids), 2))
+    return fewest_pieces
 
 
 def batches(texts: Sequence[EncodedText], rows: Tensor) -> list[Tensor]:

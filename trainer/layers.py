@@ -25,7 +25,7 @@ _PADDING = -1e9
 class CorpusStatistics:
     centre: Tensor  # [D]: the mean of the texts' unit vectors
     rarity: Tensor  # [V]: inverse document frequency
-    is_filler: Tensor  # [V]: the tokens of function words
+    filler_pieces: Tensor  # [V]: in a word of at least that many pieces, the token is taken for a function word's
 
 
 class Reading(NamedTuple):
@@ -64,7 +64,7 @@ class Reading(NamedTuple):
 class Reader(nn.Module):
     centre: Tensor
     rarity: Tensor
-    is_filler: Tensor
+    filler_pieces: Tensor
 
     def __init__(self, corpus: CorpusStatistics) -> None:
         super().__init__()
@@ -81,7 +81,9 @@ class Reader(nn.Module):
 
     def log_prior(self, ids: Tensor, kinds: Tensor, pieces: Tensor) -> Tensor:
         """A sentence encoder spreads the topic over every token, so without this attention lands on commas."""
-        of_words = (self.rarity[ids] / pieces.sqrt()).log().masked_fill(self.is_filler[ids], _NOT_EVIDENCE)
+        of_words = (
+            (self.rarity[ids] / pieces.sqrt()).log().masked_fill(pieces >= self.filler_pieces[ids], _NOT_EVIDENCE)
+        )
         return torch.where(kinds == WORD, of_words, torch.where(kinds == PADDING, _PADDING, NOT_A_WORD))
 
     def tf_idf(self, ids: Tensor, kinds: Tensor, repeats: Tensor) -> Tensor:

@@ -12,6 +12,7 @@ from torch.nn.functional import normalize
 
 SHARE = 0.55  # of a smoothed vector; the rest is the text's own
 NEIGHBOURHOOD = 4  # documents; a model keeps only their mean, and so holds none of them
+NEAR_COPY = 0.97  # a mean with this cosine to one of its documents would give that one away
 _MOST_NEIGHBOURS = 10
 _DOCUMENTS_A_NEIGHBOUR = 4  # for each label; with fewer, a document's neighbours have other labels
 _KEPT = 0.3  # of a document's own vector, in each round
@@ -38,7 +39,8 @@ def smooth_corpus(documents: Tensor, labels: int) -> SmoothedCorpus:
         smoothed = torch.addmm(documents, graph, smoothed, beta=_KEPT, alpha=1 - _KEPT)
     members = _cover(nearest[:, :NEIGHBOURHOOD])
     keys = normalize(documents[members].mean(1), dim=-1)
-    return SmoothedCorpus(normalize(smoothed, dim=-1), keys, smoothed[members].mean(1))
+    kept = (documents[members] * keys[:, None]).sum(-1).amax(1) < NEAR_COPY
+    return SmoothedCorpus(normalize(smoothed, dim=-1), keys[kept], smoothed[members[kept]].mean(1))
 
 
 def _graph(cosines: Tensor, nearest: Tensor) -> Tensor:

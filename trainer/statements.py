@@ -35,8 +35,13 @@ def encode_statements(
 ) -> Statements:
     """The parts are encoded one by one, so that the category cannot drown the label's own words."""
     parts = [statement_parts(tree, label_id) if label_id else [(_NOTHING_FITS, 1.0)] for label_id in outputs]
+    words_by_label: dict[int, list[TaughtWord]] = {}
+    for word in words:
+        words_by_label.setdefault(word.label_id, []).append(word)
     for label_id, statement in zip(outputs, parts, strict=True):
-        if evidence := [word.phrase for word in words if word.is_evidence and word.label_id == label_id]:
+        lineage = [*tree.ancestors(label_id), label_id] if label_id else []
+        verdicts = {word.phrase: word.is_evidence for each in lineage for word in words_by_label.get(each, ())}
+        if evidence := [phrase for phrase, is_evidence in verdicts.items() if is_evidence]:
             statement.append((", ".join(evidence), _EVIDENCE_WEIGHT * len(evidence) / (len(evidence) + 3)))
     texts = sorted({text for statement in parts for text, _ in statement})
     encoded = {text: torch.from_numpy(each.states) for text, each in zip(texts, encode(texts), strict=True)}

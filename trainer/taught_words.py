@@ -85,7 +85,8 @@ def _spellings(phrase: str, splitter: Splitter) -> list[Spelling]:
         for before in ("", " "):
             split = splitter.split(before + written)
             ids, ends = torch.from_numpy(split.windows[0]), torch.from_numpy(split.word_spans[:, 1])
-            if len(split.windows) == 1 and len(inside := ends.nonzero()[:, 0]):
+            is_known = splitter.unknown_id not in split.windows[0].tolist()  # or it would match every unknown word
+            if is_known and len(split.windows) == 1 and len(inside := ends.nonzero()[:, 0]):
                 pieces = (ends[:, None] == ends).sum(1)
                 found[tuple(_codes(ids, pieces * (ends > 0))[inside[0] : inside[-1] + 1].tolist())] = None
     return list(found)

@@ -13,7 +13,7 @@ from rubricator.core.training.options import HEADS, MOST_EPOCHS, TrainOptions
 _RECIPES = {"deep": "Deep: also fine-tunes the encoder", "paper": "Paper: as published"}
 _ABOUT = (
     "A job is a folder that another machine can train, such as one with a GPU. "
-    "It holds the text of your reviewed documents and of up to 2,000 others, and the embeddings of up to 5,000. "
+    "It holds the text of your reviewed documents and of up to 2,000 others. "
     "Keep it as safe as the project."
 )
 

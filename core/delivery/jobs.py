@@ -33,13 +33,15 @@ class _Origin:
     entry_id: int  # that of the newest answer that the job holds
     encoder: str
     witnesses: list[tuple[int, int]]  # some documents' ids and hashes, since two projects can share their labels
+    encoder_revision: str | None = None
 
     @classmethod
     def load(cls, folder: Path) -> "_Origin":
         try:
             fields = json.loads((folder / _ORIGIN).read_bytes())
             witnesses = [(int(each), int(hashed)) for each, hashed in fields["witnesses"]]
-            return cls(int(fields["entry_id"]), str(fields["encoder"]), witnesses)
+            revision = fields.get("encoder_revision")
+            return cls(int(fields["entry_id"]), str(fields["encoder"]), witnesses, revision and str(revision))
         except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             raise RubricatorError(
                 f"{folder} is not a training job. Save one from a project first.", remedy=Remedy.SAVE_JOB
@@ -62,8 +64,8 @@ def save_job(project: Project, target: Path, options: TrainOptions, progress: Pr
     progress(Step("Reading documents"))
     entry_id, job = project.documents.last_answer_id(), snapshot(project, options)
     with explain_os_errors(f"write {target}"), new_folder(target) as draft:
-        if options.recipe != "paper":
-            copy_encoder(fetch_encoder(job.encoder, progress), draft / OWN_ENCODER, progress)
+        if files := options.recipe != "paper" and fetch_encoder(job.encoder, progress):
+            copy_encoder(files, draft / OWN_ENCODER, progress)
         if options.recipe == "deep" or options.transformer_layers:
             weights = fetch_weights(weights_reference(job.encoder), progress)
             for name in WEIGHT_FILES:
@@ -81,6 +83,7 @@ def save_job(project: Project, target: Path, options: TrainOptions, progress: Pr
             entry_id,
             public_name(unpinned(job.encoder)[0]),
             [(each.document_id, text_hash(each.text)) for each in spread],
+            files.revision if files else None,
         )
         (draft / _ORIGIN).write_text(json.dumps(asdict(origin)), encoding="utf-8")
     return len(job.examples)
@@ -100,6 +103,7 @@ def bring_back(project: Project, job_folder: Path, progress: Progress = silent, 
     if known := next((model for model in project.models.all() if model.id == manifest.id), None):
         raise RubricatorError(f"{project.name} has that model already, as model {known.number}.")
     own = replace(manifest, encoder=origin.encoder if manifest.own_encoder else project.encoder)
+    own = own if own.own_encoder else replace(own, encoder_revision=origin.encoder_revision)
     with explain_os_errors(f"save a model in {project.models_folder}"), draft_folder(project.models_folder) as draft:
         copy_model(made, manifest, copy := draft / MODEL_FOLDER, progress)
         own.sealed(copy).save(copy)

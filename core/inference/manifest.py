@@ -52,6 +52,10 @@ class Manifest:
         """Before format 3, a fingerprint ended before the part for a graph's external weights."""
         return fingerprint.startswith(self.encoder_fingerprint)
 
+    def ran_quantised(self, fingerprint: str) -> bool:
+        """Before format 3, a graph with external weights was never quantised, whatever `int8` allowed."""
+        return self.int8 and fingerprint == self.encoder_fingerprint
+
     def pinned_encoder(self, reference: str | None = None) -> str:
         """Its encoder, at the commit that it was trained with. `reference` says where that is now, if it has moved."""
         if reference not in (None, self.encoder) or is_folder(self.encoder):

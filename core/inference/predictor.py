@@ -68,7 +68,7 @@ class Predictor:
         self.manifest = Manifest.load(folder)
         if self.manifest.own_encoder:
             encoder = Encoder(own_encoder_files(folder), max_tokens=self.manifest.max_tokens, int8=self.manifest.int8)
-        elif (encoder := shared_encoder()).is_int8 and not self.manifest.int8:
+        elif (encoder := shared_encoder()).is_int8 and not self.manifest.ran_quantised(encoder.fingerprint):
             encoder = Encoder(encoder.files, int8=False)
         if not self.manifest.was_trained_with(encoder.fingerprint):
             raise RubricatorError(

@@ -16,6 +16,7 @@ MAX_TOKENS = 4096
 _CHARACTERS_A_TOKEN = 16  # at most; it spares tokenizing a book to keep its first pages
 
 Ids = NDArray[np.int64]
+_UNKNOWN = ("[UNK]", "<unk>")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Splitter:
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a document is just text
         self.vocabulary_size = int(self.tokenizer.get_vocab_size())
+        self.unknown_id = next(
+            (found for name in _UNKNOWN if (found := self.tokenizer.token_to_id(name)) is not None), None
+        )
         probe = self.tokenizer.encode("a")
         own = np.flatnonzero(np.array(probe.special_tokens_mask) == 0)
         ids = np.array(probe.ids, np.int64)

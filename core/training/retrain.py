@@ -1,8 +1,10 @@
 """Retraining a project: snapshot its decisions, train, publish the model, and switch to it."""
 
+import hashlib
 import logging
 import random
 import time
+from collections.abc import Iterable
 from dataclasses import astuple, replace
 
 import numpy as np
@@ -19,6 +21,7 @@ from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.quantising import int8_warning
 from rubricator.core.inference.splitter import Splitter
 from rubricator.core.label_words import words_of
+from rubricator.core.labels import Label
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.scoring import require_model
@@ -37,6 +40,7 @@ _CORPUS_TEXT_CHARACTERS = 20_000
 _VOCABULARY_SAMPLE = (50_000, 4000)  # texts, and characters of each, whose words are looked up in a file of vectors
 _SEED_CHARACTERS = 300_000
 _FEWEST_SEEDS = 5
+_WORDS_LEARNED = "words_learned"  # a setting
 _log = logging.getLogger(__name__)
 
 
@@ -60,6 +64,7 @@ def retrain(
     trainer.start()
     job = with_corpus_vectors(project, job, progress, encode=encode_corpus)
     model = _train(project, trainer, job, entry_id, progress, low_priority)
+    project.remember(_WORDS_LEARNED, _digest_of_words(job.labels))
     # A window's routine retrain in the meantime is nobody's choice.
     now = project.models.active()
     if now and now not in earlier and now.recipe == "quick" and (model.recipe != "quick" or not now.examples):
@@ -78,7 +83,7 @@ def retrain_if_behind(
     answers: int = 1,
     encode_corpus: bool = True,
 ) -> ModelInfo:
-    """Returns the active model, once a missing one is trained, or a quick one that lacks labels or that many answers.
+    """Returns the active model, once a missing one is trained, or a quick one that lacks labels, words or answers.
 
     A newer model that was found worse, or that a person went back from, is not trained again.
     """
@@ -89,11 +94,17 @@ def retrain_if_behind(
         and (
             project.documents.reviewed_since(newest.entry_id) >= answers
             or project.models.learned_undone_answers(newest)
+            or (project.setting(_WORDS_LEARNED) or "") != _digest_of_words(project.tree())
             or set(newest.label_ids) != {label.id for label in project.tree()}
         )
     ):
         retrain(project, trainer, TrainOptions(model.head if model else None), progress, encode_corpus=encode_corpus)
     return require_model(project)
+
+
+def _digest_of_words(labels: Iterable[Label]) -> str:
+    words = sorted((label.id, *word) for label in labels for word in words_of(label).items())
+    return hashlib.sha256(repr(words).encode()).hexdigest() if words else ""
 
 
 def activate_unless_worse(project: Project, model: ModelInfo, before: ModelInfo | None, *, force: bool) -> ModelInfo:

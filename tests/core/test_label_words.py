@@ -5,7 +5,7 @@ from corpus import add, contents, ids_of, messages
 from rubricator.core.errors import RubricatorError
 from rubricator.core.label_words import MAX_PHRASES, occurrences, words_of
 from rubricator.core.predicting import load_predictor
-from rubricator.core.training.retrain import retrain
+from rubricator.core.training.retrain import retrain, retrain_if_behind
 
 
 def words(project, path):
@@ -59,6 +59,32 @@ def test_words_that_colleagues_marked_are_joined(new_team):
     first.labels.change(label(first, "Praise"), words={"great": True})
     team.merge()
     assert words(team.lead, "Praise") == {"lovely": True, "great": True, "order": False}
+
+
+def test_no_colleagues_words_are_lost_over_several_rounds(new_team):
+    team = new_team()
+    first, second = team.colleagues[:2]
+    for who, marked in (
+        (team.lead, {"lovely": True}),
+        (first, {"great": True}),
+        (second, {"super": True, "lovely": False}),
+    ):
+        who.labels.change(label(who, "Praise"), words=marked)
+    first.labels.change(label(first, "Billing/Refund"), words={"money back": True})
+    team.lead.labels.merge(label(team.lead, "Billing/Refund"), label(team.lead, "Billing/Invoice"))
+    team.merge()
+    assert words(team.lead, "Praise") == {"lovely": True, "great": True, "super": True}
+    assert words(team.lead, "Billing/Invoice") == {"money back": True}
+    first.labels.change(label(first, "Praise"), words={"nice": True, "great": None})
+    team.merge()
+    assert words(team.lead, "Praise") == {"lovely": True, "super": True, "nice": True}
+
+
+def test_a_model_is_behind_once_words_are_marked(project, trainer):
+    add(project, messages(12, labelled=False))
+    first = retrain_if_behind(project, trainer)
+    project.labels.change(label(project, "Praise"), words={"great": True})
+    assert first != retrain_if_behind(project, trainer) == retrain_if_behind(project, trainer)
 
 
 @pytest.mark.parametrize(("single_label", "labelled"), [(False, False), (True, True)])

@@ -30,7 +30,7 @@ def make_head(name):
     """With every parameter random, so that no term can hide behind a zero."""
     torch.manual_seed(0)
     corpus = CorpusStatistics(
-        0.2 * torch.randn(WIDTH), torch.rand(VOCABULARY) + 0.5, torch.arange(VOCABULARY) == FILLER
+        0.2 * torch.randn(WIDTH), torch.rand(VOCABULARY) + 0.5, torch.where(torch.arange(VOCABULARY) == FILLER, 1, 99)
     )
     start, around = torch.randn(LABELS, WIDTH), 0.1 * torch.randn(3, 5, WIDTH)
     linear = LinearWeights(

@@ -25,6 +25,14 @@ def targets_of(classes):
     return Targets(yes, torch.ones_like(yes).bool(), single_label=True)
 
 
+def test_near_copies_of_one_document_give_no_neighbourhood():
+    noise = torch.randn(200, 64, generator=torch.Generator().manual_seed(0))
+    noise[1:6] = noise[0] + 0.1 * noise[1:6]
+    documents = torch.nn.functional.normalize(noise, dim=-1)
+    keys = smooth_corpus(documents, 2).keys
+    assert len(keys) > 40 and (keys @ documents.T).max() < 0.97
+
+
 def test_smoothing_moves_a_new_text_towards_its_class_and_keeps_no_document():
     centres, classes, vectors = clusters(500)
     corpus = smooth_corpus(vectors[:400], CLASSES)
