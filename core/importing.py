@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
-from rubricator.core.formats.columns import ReadOptions, column_key
+from rubricator.core.formats.columns import Columns, ReadOptions, column_key
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Origin, Part, Source, usable_records
 from rubricator.core.import_spool import Spool
@@ -87,8 +87,15 @@ def read_like_earlier(project: Project, origin: Origin) -> tuple[Source, Import]
                 alike = (pair for pair in earlier if _keys(pair[1].headings) == _keys(found.headings))
                 newest, layout = next(alike, (None, None))
                 if newest and layout and _column_choices(layout.options) == _column_choices(options):
-                    return source, newest
+                    return _with_text_of(layout.columns, source, origin), newest
     return None
+
+
+def _with_text_of(earlier: Columns, source: Source, origin: Origin) -> Source:
+    """A guess may come out otherwise on other rows or in another release, and known documents would then look new."""
+    if (source.columns.text, source.columns.id) == (earlier.text, earlier.id):
+        return source
+    return Source(origin, replace(source.options, text_columns=earlier.text, id_column=earlier.id or ""))
 
 
 def _keys(headings: Iterable[str]) -> set[str]:

@@ -62,8 +62,9 @@ class RepeatedRows:
         return Counter(dict(zip(keys[wanted].tolist(), sizes[wanted].tolist(), strict=True)))
 
     def _key(self, row: Record) -> int:
-        known_as = row.id or row.meta.get(self._part.id_like_column)
-        return hash((str(known_as), row.text)) if self._part.layout and known_as not in (None, "") else 0
+        column = self._part.document_column
+        known_as = column and (row.id or row.meta.get(column))
+        return 0 if known_as in (None, "") else hash((str(known_as), row.text))
 
 
 def _with_labels_of(earlier: Record, row: Record) -> Record:

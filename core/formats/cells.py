@@ -74,6 +74,7 @@ def split_names(cell: Any, separator: str | None = None) -> list[str]:
     """A list is taken item by item. Text is split at the separator, or at `;` and `|` if none is given."""
     if isinstance(cell, OneLabel) and not separator:
         return [cell]
+    cell = cell.get("nodes", cell) if isinstance(cell, dict) else cell  # as GraphQL gives a list
     if not isinstance(cell, list):
         text = _name_of(cell).strip()
         cell = _bracketed(text)

@@ -10,7 +10,7 @@ _CHARACTERS = 500  # of each value
 # In scripts that are written without spaces, two characters count as a word.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|(?<!\S)[\"'(¿¡]?[^\W\d_][^\s\d@/\\=_]*(?!\S)")
 _LIST_SIGN = re.compile(r"[;,|]")
-_ID = re.compile(r"\S{1,300}|(?=.*[\d.])[^;,\s]+(?: [^;,\s]+){1,3}")
+_ID = re.compile(r"\S{1,300}|[^;\s]+(?: [^;\s]+){1,5}")
 _PROSE_WORDS = 3
 _DISTINCT_IDS = 0.95  # the share that must be distinct; a rare slip leaves them ids
 
@@ -31,7 +31,8 @@ class Contents:
 
     @property
     def is_unlike_text(self) -> bool:
-        return self.repeats or self.words < 1.5 * self.filled or not self.filled
+        """It is empty, or holds codes, or the same few values again and again."""
+        return 2 * self.words <= self.filled or self.distinct == 1 < self.filled or 10 * self.distinct <= self.filled
 
     @property
     def names_classes(self) -> bool:

@@ -12,7 +12,9 @@ _TEXT_NAMES = (
     *("text", "abstract", "body", "content", "message", "document", "sentence", "review", "comment"),
     *("tweet", "utterance", "question", "description", "summary", "comment_text"),
 )
-_TITLE_NAMES = ("title", "subject", "headline", "article title", "document title", "primary_title", "short description")
+_TITLE_NAMES = ("title", "subject", "headline")
+_OTHER_TITLES = re.compile(r".* subject|(article|document|primary) title|short description")
+_NOT_A_BODY = re.compile("author|affiliation|address|reply|resolution|notes|citation|references|funding", re.IGNORECASE)
 _BODY_WORDS = re.compile(r"\b(abstract|body|content|message|comment|description|text|review)s?\b")
 _LABEL_NAMES = (
     *("labels", "label", "categories", "category", "classes", "class"),
@@ -118,7 +120,8 @@ def choose_columns(available: Sequence[str], options: ReadOptions, file_name: st
         text = with_alike(list(map(named, options.text_columns)))
     else:
         others = [name for name in available if name not in labels + ids]
-        text = with_alike(_text_columns(free, others, contents_of(available, sample)))
+        text = with_alike(_text_columns(free, others, contents := contents_of(available, sample)))
+        text = () if _lacks_a_header(text, contents, sample) else text
         if not text and len(others) == 1 and (labels or ids):
             text = (others[0],)
     if ids and sample and options.id_column is None:
@@ -174,22 +177,28 @@ def _text_columns(by_key: dict[str, str], others: list[str], contents: dict[str,
         return by_key["ti"], by_key["ab"]
     if not title and "summary" in by_key and by_key.keys() & {"description", "issue key"}:  # a tracker's ticket
         return by_key["summary"], *_first(["description"], by_key)
-    title = title or tuple(name for name in others if _words(name).endswith(" subject"))[:1]
+    title = title or tuple(name for name in others if _OTHER_TITLES.fullmatch(_words(name)))[:1]
     prose = sorted((name for name in others if contents[name].is_prose), key=lambda name: -contents[name].words)
-    prose = [name for name in prose if name not in title]
+    prose = [name for name in prose if name not in title and not (title and _NOT_A_BODY.search(name))]
     hinted = [name for name in (*prose, *others) if _BODY_WORDS.search(_words(name)) and name not in title]
-    body = [name for name in bodies if not contents[name].is_unlike_text]
+    body = [
+        name for name in bodies if name in prose or not (contents[name].is_unlike_text or _words(name) == "document")
+    ]
     body += [name for name in hinted if name in prose or "abstract" in _words(name).split()]
     # Beside a title, prose under an unknown heading is the body only if it is clearly longer.
     body += [name for name in prose if all(contents[name].words > 1.5 * contents[each].words for each in title)]
     worded = [name for name in others if contents[name].words]
-    found = (*title, *(body + bodies)[:1]) or tuple(worded if len(worded) == 1 else ())
-    return () if any(map(_is_a_document, found)) else found
+    return (*title, *(body + bodies)[:1]) or tuple(worded if len(worded) == 1 else ())
 
 
-def _is_a_document(heading: str) -> bool:
-    """Then the file has no header. A survey's headings are long too, but they ask something."""
-    return len(heading.split()) > 3 and not re.search(r"[?:]", heading) and not _BODY_WORDS.search(_words(heading))
+def _lacks_a_header(text: Sequence[str], contents: dict[str, Contents], sample: Sample) -> bool:
+    """The first row looks like the others. A survey's headings are long too, but they ask, or stand over numbers."""
+    if len(text) != 1 or column_key(text[0]) in PLAIN_NAMES or _BODY_WORDS.search(_words(text[0])[-12:]):
+        return False
+    if any(not any(map(str.isalpha, name)) or any(cells.get(name) == name for cells in sample) for name in contents):
+        return True
+    heads_numbers = any(each.filled and not each.words for each in contents.values())
+    return len(text[0].split()) > 3 and not heads_numbers and not (len(contents) > 1 and text[0].endswith(("?", ":")))
 
 
 def _id_column(plain: str, by_key: dict[str, str], text: Sequence[str], sample: Sample) -> tuple[str, ...]:

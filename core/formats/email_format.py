@@ -6,7 +6,8 @@ import mailbox
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from pathlib import Path
@@ -63,10 +64,11 @@ def _body_parts(part: Message) -> Iterator[Message]:
 
 def _subject(message: Message) -> str:
     written = next((value for name, value in message.raw_items() if name.lower() == "subject"), "")
-    if not written.isascii():
-        return str(message["subject"])
-    pieces = decode_header(" ".join(written.split()))
-    return "".join(_as_text(piece, charset) if isinstance(piece, bytes) else piece for piece, charset in pieces)
+    with suppress(HeaderParseError):
+        if written.isascii():
+            pieces = decode_header(" ".join(written.split()))
+            return "".join(_as_text(piece, charset) if isinstance(piece, bytes) else piece for piece, charset in pieces)
+    return str(message["subject"])
 
 
 def _decoded(part: Message) -> str:

@@ -1,13 +1,14 @@
 """fastText's lines: `__label__a __label__b text`."""
 
+import csv
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 from typing import IO
 
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.csv_format import parse_rows
-from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.input_file import InputFile, unreadable_as
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table
 from rubricator.core.formats.text_file import TextFile, write_text
 from rubricator.core.labels import format_path
@@ -19,14 +20,15 @@ LABEL = re.compile(rf"(?<!\S){PREFIX}(\S+)[ \t]*")
 def read(file: InputFile, options: ReadOptions) -> Table:
     text = TextFile(file, options.encoding)
     # doccano writes its lines as a CSV file of one column, so it quotes those with a comma or a line break.
-    top = islice(parse_rows(text.lines(), ","), 200)
-    is_quoted = all(not isinstance(cells, str) and len(cells) <= 1 for _, cells in top)
+    top = list(islice(text.lines(), 200))
+    is_doccanos = any(line[0] == '"' for line in top) and all(len(cells) < 2 for _, cells in parse_rows(top, ","))
 
     def rows() -> Rows:
-        lines = parse_rows(text.lines(), ",") if is_quoted else enumerate(([line] for line in text.lines()), 1)
-        for number, cells in lines:
-            line = ",".join(cells)
-            if fault := cells if isinstance(cells, str) else text.fault_in(line):
+        for number, line in (lines := enumerate(text.lines(), 1)):
+            if line.startswith('"' if is_doccanos else f'"{PREFIX}'):
+                with unreadable_as("fastText", file):
+                    line = ",".join(next(csv.reader(chain([line], (more for _, more in lines)))))
+            if fault := text.fault_in(line):
                 yield RowProblem(number, fault)
             elif line.strip():
                 yield Row(number, {"text": LABEL.sub("", line).strip(), "labels": LABEL.findall(line)})

@@ -88,9 +88,8 @@ def _continues_header(header: list[str], cells: list[str], data: list[list[str]]
         for place, cell in enumerate(cells)
         if len(data) > 2 and all(_NUMBER_OR_DATE.fullmatch("".join(row[place : place + 1])) for row in data)
     ]
-    names_the_unnamed = any(below and not above for above, below in keys)
     words = {cell for cell in counted if cell and not _NUMBER_OR_DATE.fullmatch(cell)}
-    return len(words) == len(counted) > 1 or (names_the_unnamed and bool(counted) and not any(counted))
+    return len(counted) > 2 and (len(words) == len(counted) or not any([*counted, cells[0]]))
 
 
 def _header_place(rows: list[list[str]], wanted: set[str]) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -68,11 +68,13 @@ def _entries(file: InputFile, language: str | None, encoding: str | None, notes:
     text_file = TextFile(file, encoding)
     if not encoding and not text_file.encoding.startswith("utf"):
         notes.append(f"{file.name} is read as {text_file.encoding}. If letters look wrong, save it as UTF-8.")
-    text = outline.inside_fences(text_file.read(MAX_BYTES))
+    text = whole = text_file.read(MAX_BYTES)
+    if file.suffix in (".md", ".markdown", ".txt") or whole.lstrip().startswith("```"):  # elsewhere they are in a cell
+        text = outline.without_fences(whole)
     if file.suffix in skos.SYNTAXES or re.search(r"^(@prefix|PREFIX) \S*: <", text, re.MULTILINE):
         with unreadable_as("a SKOS vocabulary", file):
             return list(skos.read(text, "turtle", language))
-    if re.match(r"\s*<[?!a-zA-Z]", re.sub(r"(?s)<!--.*?-->", "", text[:10_000])):
+    if re.match(r"\s*<[?!a-zA-Z]", re.sub(r"(?s)<!--.*?-->", "", text[:10_000])) and re.search("</|/>", text):
         return _from_xml(file, text.lstrip(), language)
     if file.suffix in READERS["json"].suffixes or re.match(r'\s*(\[\s*["{\[]|\{\s*")', text):
         return json_labels.read(text, file.name)
@@ -81,11 +83,10 @@ def _entries(file: InputFile, language: str | None, encoding: str | None, notes:
     lines = text.split("\n")
     kept = outline.without_comments(lines)
     if is_table := _is_table(kept, file.suffix):  # a cell may hold lines that start with #
-        kept = lines[lines.index(next(filter(str.strip, kept))) :]
-    if skipped := len(lines) - len(kept):
-        notes.append(
-            f"{skipped:,} of the file's lines {'is a comment' if skipped == 1 else 'are comments'}, and left out."
-        )
+        first = next(filter(None, map(str.strip, kept)))
+        kept = list(dropwhile(lambda line: first not in line, lines))
+    if skipped := whole.count("\n") + 1 - len(kept):
+        notes.append(f"Comments and Markdown's fences are left out: {skipped:,} of the file's lines.")
     if not is_table:
         return outline.read(kept)
     rows = InputFile.holding(file.name, "\n".join(kept).encode())
@@ -115,7 +116,9 @@ def _is_table(lines: list[str], suffix: str) -> bool:
         return True
     unquoted = [_QUOTED.sub("", line).strip() for line in top]
     with_cells = sum(bool(_BETWEEN_CELLS.search(line)) for line in unquoted)
-    if with_cells > len(top) / 2 or (suffix == ".csv" and len(top) > 1 and all("," in line for line in unquoted)):
+    if with_cells > len(top) / 2 or (
+        suffix == ".csv" and len(top) > 1 and all(re.search("[,;]", line) for line in unquoted)
+    ):
         return True
     return any(
         (_HEADING.search(line) and "description" in line.lower())

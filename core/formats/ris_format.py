@@ -97,16 +97,14 @@ def _fields(record: Record) -> Iterator[tuple[str, str]]:
 
 def _decisions(record: Record) -> Iterator[tuple[str, str]]:
     """Reference managers filter by keyword. ASReview's note is for people's decisions only."""
-    if record.state is State.REVIEWED and (record.labels or not record.unknown_labels):
+    agreed = [path for path in record.labels if path not in record.disputed_labels]
+    if record.state is State.REVIEWED and (record.labels or not record.unknown_labels) and not record.disputed_labels:
         yield "N1", screening.OWN_NOTE + (join_labels(record.labels) or "[]")
         names = [format_path(path).lower() for path in record.labels]
         if names in ([screening.RELEVANT], [screening.IRRELEVANT]):
             yield "N1", f"ASReview_{names[0]}"
     if record.note:
         yield "N1", f"{_OWN}note: {record.note}"
-    for kind, paths in {
-        "label": record.labels,
-        "machine label": record.machine_labels,
-        "suggestion": record.suggested,
-    }.items():
+    by_people = {"label": agreed, "disputed label": record.disputed_labels}
+    for kind, paths in {**by_people, "machine label": record.machine_labels, "suggestion": record.suggested}.items():
         yield from (("KW", f"{_OWN}{kind}: {format_path(path)}") for path in paths)

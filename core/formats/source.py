@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats import READERS, fasttext_format, reader_name
+from rubricator.core.formats import READERS, SUFFIXES, fasttext_format, reader_name
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.folder import (
     Member,
@@ -65,7 +65,7 @@ class Part:
     name: str
     records: Records
     layout: SourceLayout | None = None
-    id_like_column: str = ""  # see `TableReader`
+    document_column: str | None = None  # see `TableReader`
 
     def __iter__(self) -> "Part":
         return self
@@ -127,7 +127,7 @@ class Source:
         """The records of each table in it."""
         if len(self._parts) == 1:
             records = _records(self._parts[0][0], self._first, progress, stage)
-            yield Part(self.name, records, self.source_layout, self._first.id_like_column)
+            yield Part(self.name, records, self.source_layout, self.source_layout and self._first.document_column)
             return
         for file, open_part in self._parts:
             part = Part(file.name if file else self.name, iter(()))
@@ -138,7 +138,7 @@ class Source:
         self, part: Part, file: InputFile | None, open_part: Callable[[], TableReader], progress: Progress, stage: str
     ) -> Records:
         reader = open_part()
-        part.layout, part.id_like_column = reader.source_layout if file else None, reader.id_like_column
+        part.layout, part.document_column = (reader.source_layout, reader.document_column) if file else (None, None)
         member = (
             PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
         )  # it has a file for each
@@ -183,7 +183,10 @@ def _is_table_in_text(file: InputFile, options: ReadOptions) -> bool:
 def _holds_references(file: InputFile, options: ReadOptions) -> bool:
     """Databases and reference managers give such files all kinds of endings."""
     with suppress(RubricatorError):  # such as a file that is not text
-        return file.suffix not in _NOT_TEXT and bool(dialect_of(islice(TextFile(file, options.encoding).lines(), 20)))
+        top = [] if file.suffix in _NOT_TEXT else list(islice(TextFile(file, options.encoding).lines(), 20))
+        may_quote_one = file.suffix in SUFFIXES and file.suffix != ".txt"
+        if dialect := dialect_of(top):
+            return not may_quote_one or bool(dialect.line.match("".join(top).lstrip()))
     return False
 
 

@@ -1,5 +1,6 @@
 """A table's rows as records."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from rubricator.core.formats.column_contents import holds_ids
 from rubricator.core.formats.columns import (
     ID_HEADING,
     PLAIN_NAMES,
+    Layout,
     ReadOptions,
     choose_columns,
     column_key,
@@ -36,6 +38,7 @@ from rubricator.core.formats.record import (
 )
 from rubricator.core.formats.source_layout import SourceLayout
 
+_RATER = re.compile(r"\b(annotator|rater|coder|worker|labell?er|screener)", re.IGNORECASE)  # then a row is one opinion
 _UNSEEN = Verdict(state=State.UNSEEN)
 
 
@@ -74,11 +77,18 @@ class TableReader:
         self.source_layout = None if self._own or table.tool else self._layout(headings)
 
     @property
-    def id_like_column(self) -> str:
-        """One such as `ticket_id`, which is kept as a column, but still shows which labelled rows are one document."""
-        is_sought = self.columns.labels and not self.columns.id and self._options.id_column is None
-        names = filter(ID_HEADING.fullmatch, self._headings if is_sought else ())
-        return next((name for name in names if holds_ids(name, self.columns.text, self.table.sample)), "")
+    def document_column(self) -> str | None:
+        """If a document may have a row for each label, the column that tells its rows: the id, or a `ticket_id`."""
+        has_whole_answers = self.labels.layout is Layout.FLAGS or self.table.added_columns
+        if (
+            not (self.source_layout and self.columns.labels)
+            or has_whole_answers
+            or any(map(_RATER.search, self._headings))
+        ):
+            return None
+        names = filter(ID_HEADING.fullmatch, self._headings if self._options.id_column is None else ())
+        found = (name for name in names if holds_ids(name, self.columns.text, self.table.sample))
+        return self.columns.id or next(found, None)
 
     @property
     def guesses(self) -> list[str]:
@@ -110,7 +120,7 @@ class TableReader:
             said = f"{listed(by_content)} seems to hold the text. If not, name the text's column."
             notes.append(Message(said, Remedy.NAME_TEXT_COLUMN))
         if options.id_column is None and (plain := plain_id_column(self._headings)) not in (None, columns.id):
-            said = f"'{plain}' does not hold a distinct id for each document, so it is kept as an ordinary column."
+            said = f"'{plain}' does not seem to hold an id for each document, so it is kept as an ordinary column."
             notes.append(Message(said, Remedy.NAME_ID_COLUMN))
         prose, labels = unread_columns(self._headings, columns, table.sample)
         if prose := [name for name in prose if name not in table.added_columns.values()]:

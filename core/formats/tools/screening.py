@@ -18,8 +18,8 @@ OWN_NOTE = "Rubricator decision: "
 _RAYYAN_NOTE = re.compile(r"RAYYAN-INCLUSION:\s*\{(.*?)\}")
 _RAYYAN_VOTE = re.compile(r'"([^"]*)"\s*=>\s*"(\w+)"')
 _INCLUDED = re.compile(r"asreview_label|((final|label)_)?included|included_(label|final|flag)")
-_ANSWERS = dict.fromkeys(("1", "1.0", "true", "included"), RELEVANT)
-_ANSWERS |= dict.fromkeys(("0", "0.0", "false", "excluded"), IRRELEVANT)
+_ANSWERS = dict.fromkeys(("1", "1.0", "true", "yes", "included"), RELEVANT)
+_ANSWERS |= dict.fromkeys(("0", "0.0", "false", "no", "excluded"), IRRELEVANT)
 _ANSWERS |= dict.fromkeys(("", "none", "nan", "na", "n/a", "-1", "-1.0"), "")
 
 

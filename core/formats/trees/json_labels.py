@@ -6,6 +6,8 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.jsonl_format import decode
 from rubricator.core.labels import LabelPath, parse_path
 
+_MOST_WORDS = 8  # a longer text is a document
+
 
 def read(text: str, file_name: str) -> Iterator[tuple[LabelPath, str]]:
     try:
@@ -16,6 +18,6 @@ def read(text: str, file_name: str) -> Iterator[tuple[LabelPath, str]]:
         label = item if isinstance(item, dict) else {"name": item}
         names = [label[key] for key in ("name", "label", "text") if key in label]  # a document has two of them
         is_nested = any(value and (isinstance(value, list | dict) or "parent" in key) for key, value in label.items())
-        if len(names) != 1 or not isinstance(names[0], str) or is_nested:
+        if len(names) != 1 or not isinstance(names[0], str) or is_nested or len(names[0].split()) > _MOST_WORDS:
             raise RubricatorError(f'{file_name} is JSON, but no flat list of labels. Write it as ["A", "A/B"].')
         yield parse_path(names[0]), str(label.get("description") or "")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import ARROW, as_text, path_of, path_with_slashes
@@ -12,9 +13,9 @@ from rubricator.core.labels import MAX_DEPTH, LabelPath, parse_path
 
 NAME_HEADINGS = ("label", "labels", "path", "name", "child", "category", "class", "topic", "intent", "tag")
 _OTHER_NAMES = tuple(map(re.compile, (r"(label|category|class|topic|tag|code)[ _]?name", "theme|term|title", "code")))
-_PARENT = re.compile(r"^parent|parent$|^broader")
-_NO_PARENT = ("", "0", "-1", "null", "none", "-")
-_RULE = re.compile(r":?-{3,}:?")  # under the headings of a Markdown table
+_PARENT = re.compile(r"^parent|parent$|^(broader|pid$|belongs|under$|super|child.of|sub\w+.of)")
+_NO_PARENT = ("", "0", "-1", "null", "none", "nan", "root", "top", "-")
+_RULE = re.compile(r":?-{2,}:?|:-:?")  # under the headings of a Markdown table
 _NOT_GUIDANCE = ("description", "id", "code", "colour", "color", "")
 HEADINGS = (*NAME_HEADINGS, "description", "parent", "id")
 
@@ -47,8 +48,11 @@ def read_codebook(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str
     name = next(iter(plain + [key for heading in _OTHER_NAMES for key in keys if heading.fullmatch(key)]), None)
     levels = level_columns(keys)
     by_level = list(_by_level(rows, levels))
-    parent = next(iter(parents + [key for key in keys if key == "category" != name]), "")
-    id_key = _id_column(rows, [key for key in keys if key not in (parent, name, *levels)], parent)
+    others = [key for key in keys if key not in (name, *levels)]
+    # Under any other heading, the parents are ids from another column, with gaps for the top level.
+    by_content = (key for key in others if not all(row.get(key) for row in rows) and _id_column(rows, others, key))
+    parent = next(chain(parents, [key for key in keys if key == "category" != name], by_content), "")
+    id_key = _id_column(rows, others, parent)
     ends_in_the_name = all(path[-1] == row.get(name or "") for path, row in by_level) and "child" not in levels
     if levels and (name not in NAME_HEADINGS or name in ("category", "class", "topic") or ends_in_the_name):
         yield from (entry(path, row, (*levels, name or "", id_key, *parents)) for path, row in by_level)
@@ -69,11 +73,12 @@ def read_codebook(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str
                 f"In {file_name}, '{row[name]}' is its own ancestor, or over {MAX_DEPTH} levels deep."
             )
         written = row.get(parent, "")
+        written = written if written in by_name else re.sub(r"^(\d+)\.0$", r"\1", written)  # as pandas writes ids
         if (found := by_name.get(column_key(written))) and (found is not row or written == row.get(id_key)):
             above = () if found is row else path(found, depth + 1)
         elif column_key(written) in _NO_PARENT:
             above = ()
-        elif id_key or (written.isdigit() and parent != "category"):
+        elif written.isdigit() and parent != "category":
             raise RubricatorError(f"In {file_name}, '{row[name]}' has the parent '{written}', which is no row's id.")
         else:
             above = parse_path(written) if by_name.keys() & map(column_key, parse_path(written)) else names_in(written)
@@ -85,9 +90,13 @@ def read_codebook(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str
 
 def _id_column(rows: list[dict[str, str]], keys: list[str], parent: str) -> str:
     """Under any heading: the column of distinct values that holds most of the parents."""
-    wanted = {row.get(parent, "") for row in rows} - {*_NO_PARENT}
-    values = {key: [row[key] for row in rows if row.get(key)] for key in keys}
-    found = {key: len(wanted & set(each)) for key, each in values.items() if len(set(each)) > 0.9 * len(each)}
+    wanted = {row.get(parent, "").removesuffix(".0") for row in rows} - {*_NO_PARENT}
+    values = {key: [row[key] for row in rows if row.get(key)] for key in keys if key != parent}
+    found = {
+        key: len(wanted & {value.removesuffix(".0") for value in each})
+        for key, each in values.items()
+        if len(set(each)) > 0.9 * len(each)
+    }
     best = max(found, key=found.__getitem__, default="")
     return best if best and 2 * found[best] >= len(wanted) > 0 else ""
 

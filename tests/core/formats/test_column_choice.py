@@ -50,6 +50,9 @@ SHORT = ["Late", "No reply", "Loud"]
         ({"Article_Title": SHORT, "Source_Title": SAID, "Abstract": SAID}, ("Article Title", "Abstract")),
         ({"question": ["What would you change about us?"] * 3, "reply": SAID}, ("reply",)),
         ({"document": ["a.pdf", "b.pdf", "c.pdf"], "passage": SAID}, ("passage",)),
+        ({"utterance": ["hi", "thanks", "bye"], "bot_reply": SAID}, ("utterance",)),
+        ({"title": SHORT, "author_bio": SAID}, ("title",)),
+        ({"Score": "123", "Tell_us_what_to_do_better": SAID}, ("Tell us what to do better",)),
         ({"text": SHORT, "remarks": SAID}, ("text",)),
     ],
 )
@@ -57,15 +60,16 @@ def test_the_text_is_found_by_heading_and_by_content(source, cells, text):
     assert source(columns(**cells)).columns.text == text
 
 
-def test_a_first_row_that_is_a_document_is_not_taken_for_a_heading(read):
+@pytest.mark.parametrize("beside", ["abc", "123", "aba"])
+def test_a_first_row_that_is_a_document_is_not_taken_for_a_heading(read, beside):
     with pytest.raises(RubricatorError, match="no header"):
-        read("a.csv", table(*zip("abc", SAID, strict=True)))
+        read("a.csv", table(*zip(beside, SAID, strict=True)))
 
 
 @pytest.mark.parametrize(
     ("cells", "found"),
     [
-        ({"id": ["a 1", "a 2", "a 3"]}, "id"),
+        ({"id": ["Interview A", "Roe et al., 2001", "3"]}, "id"),
         ({"id": "112"}, None),
         ({"ID": ["NEST BOXES; OWLS", "ROOSTS; BATS", "FROGS"], "UT": ["WOS:1", "WOS:2", "WOS:3"]}, "UT"),
         ({"uuid": "ddd", "uri": ["d-0", "d-1", "d-2"]}, "uri"),
@@ -101,18 +105,23 @@ def test_columns_headed_alike_are_all_read(read):
     [
         [["StartDate", "ResponseId", "Q1"], ["Start Date", "Response ID", "Why?"], ['{"ImportId":"a"}', "{}", "{}"]],
         [["StartDate", "ResponseId", "Q1"], ["Start Date", "Response ID", "Why?"]],
-        [["V1", "V2", "Q1"], ["StartDate", "Number", "Why?"]],
+        [["V1", "V2", "Q1", "V3"], ["StartDate", "Number", "Why?", "Finished"]],
         [["Start", "Respondent", "Q1"], ["", "", "Open-Ended Response"]],
     ],
 )
 def test_further_header_rows_are_no_documents(source, header):
-    opened = source(table(*header, *(["2025-01-04 10:00", number, text] for number, text in enumerate(SAID * 2))))
+    opened = source(
+        table(
+            *header,
+            *(["2025-01-04 10:00", number, text, *"1"[: len(header[0]) - 3]] for number, text in enumerate(SAID * 2)),
+        )
+    )
     assert [record.text for record in opened.records()] == SAID * 2
     assert any(f"goes on to row {len(header)}" in note for note in opened.guesses)
 
 
 def test_a_first_document_with_gaps_is_kept(read):
-    rows = [["", "n/a", "first"], *([f"2025-01-0{day}", day, "later"] for day in range(1, 7))]
+    rows = [["unknown", "n/a", "first"], *([f"2025-01-0{day}", day, "later"] for day in range(1, 7))]
     assert read("a.csv", table(["when", "age", "text"], *rows))[0][1] == "first"
 
 

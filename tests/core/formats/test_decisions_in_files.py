@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from rubricator.core.exporting import export_file
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files, preview, survey
+from rubricator.core.importing import import_files, preview, read_like_earlier, survey
 from rubricator.core.original_export import export_original
 
 PUBMED = (
@@ -51,6 +51,19 @@ def test_rows_are_joined_only_by_an_id_and_only_for_labels(imported):
     assert len(imported("a.csv", "text,tag\nlate,a\nlate,b\n")) == 2
     assert len(imported("a.csv", "id,text,tag\n7,late,\n7,late,\n")) == 2
     assert len(imported("a.csv", "user_id,text,tag\n7,late,a\n7,late,b\n7,rude,a\n")) == 3
+    assert len(imported("a.csv", "id,text,annotator,tag\n7,late,Kim,a\n7,late,Lee,b\n")) == 2
+    assert len(imported("a.csv", "id,text,a,b\n7,late,1,0\n7,late,0,0\n")) == 2
+
+
+def test_a_table_that_came_before_keeps_its_text_columns(project, tmp_path):
+    (tmp_path / "a.csv").write_text("One,Two\nThe parcel came late,No\nNobody answered the phone,Ok\n")
+    import_files(project, [Source(tmp_path / "a.csv")])
+    (tmp_path / "b.csv").write_text("One,Two\nLate,It came two days late\nRude,They hung up on me\n")
+    assert read_like_earlier(project, tmp_path / "b.csv")[0].columns.text == ("One",)
+
+
+def test_a_table_that_quotes_a_reference_is_still_a_table(read):
+    assert len(read("a.csv", 'text\n"This fails:\nTY  - JOUR\nTI  - Tea"\nOther\n')) == 2
 
 
 def test_joined_rows_are_reported_and_come_back_with_every_label(new_project, tmp_path):
@@ -102,6 +115,8 @@ def test_rayyans_notes_keep_each_screeners_vote(new_project, tmp_path, named):
     lines = read_jsonl(tmp_path / "out.jsonl")
     assert decided(lines) == [("a", "reviewed", ["relevant"]), ("b", "skipped", []), ("c", "unseen", [])]
     assert lines[0]["annotator"] == "Kim" and len(report.conflicts) == 1
+    export_file(project, tmp_path / "out.ris")
+    assert "disputed label: relevant" in (written := (tmp_path / "out.ris").read_text()) and "ASReview" not in written
     export_original(project, tmp_path / "own.jsonl")
     own = read_jsonl(tmp_path / "own.jsonl")[0]
     assert list(own)[:3] == ["title", "notes", "Assigned label"] and own["notes"].startswith("Cited 3")

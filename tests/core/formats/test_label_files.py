@@ -55,6 +55,12 @@ def tree(tmp_path):
             {"A": "", "A/B": ""},
         ),
         ("label,parent\nA/B,A\nC,A/B\n", {"A/B": "", "A/B/C": ""}),
+        ("no,name,above\n1,A,\n2,B,1.0\n", {"A": "", "A/B": ""}),
+        ("#,label,description\n1,A,x\n", {"A": "x"}),
+        ("# Labels\n## A\n- **Other**: x\n## B\n- Other\n", {"A": "", "A/Other": "x", "B": "", "B/Other": ""}),
+        ("A\nB\nAn example:\n```\nC\n```", dict.fromkeys(["A", "B", "An example"], "")),
+        ("A:\n├── B\n│   └── C\n", dict.fromkeys(["A", "A/B", "A/B/C"], "")),
+        ("A/B\nA/C\nD > E\n", dict.fromkeys(["A/B", "A/C", "D/E"], "")),
         ("Code,Description\nA,x\n", {"A": "x"}),
         ("# Version: 1\n1 - A\n22 - A > CD/DVD\n", {"A": "", "A/CD\\/DVD": ""}),
         ("TCP/IP\n  I/O\n", {"TCP\\/IP": "", "TCP\\/IP/I\\/O": ""}),
@@ -127,4 +133,8 @@ def test_a_bad_label_file_advises_no_choice_that_only_documents_have(tmp_path):
 def test_what_was_guessed_about_a_label_file_is_told(tmp_path):
     (tmp_path / "a.txt").write_bytes("# Themen\nschön spät\n".encode("cp1252"))
     encoding, comments = read_label_file(tmp_path / "a.txt").notes
-    assert "1252" in encoding and "comment" in comments
+    assert "1252" in encoding and "Comments" in comments
+
+
+def test_a_fence_in_a_cell_is_only_text(tree):
+    assert tree("a.csv", 'label,description\nA,"```\nx\ny\nz\n```"\n') == {"A": "```\nx\ny\nz\n```"}
