@@ -46,6 +46,7 @@ def import_files(
     annotator = named or project.annotator
     single_label = project.single_label
     report = ImportReport()
+    project.database.require_in_place()
     with explain_os_errors(f"write in {project.folder}"), TemporaryFile(dir=project.folder) as spool_file:
         # Reading all first finds a broken file before anything is stored, and lets every row answer for every label.
         wanted, checked = dict(labels or {}), list[_CheckedPart]()

@@ -84,9 +84,7 @@ def _tokenized(splitter: Splitter, corpus: tuple[str, ...]) -> list[Ids]:
 
 @functools.lru_cache(maxsize=1)
 def _smoothed(vectors: bytes, width: int, labels: int) -> SmoothedCorpus:
-    """Copies count once, or they would be each other's neighbours, and a neighbourhood could be one document."""
-    distinct = dict.fromkeys(vectors[start : start + 4 * width] for start in range(0, len(vectors), 4 * width))
-    return smooth_corpus(torch.tensor(np.frombuffer(b"".join(distinct), np.float32).reshape(-1, width)), labels)
+    return smooth_corpus(torch.tensor(np.frombuffer(vectors, np.float32).reshape(-1, width)), labels)
 
 
 def _sample_size(lengths: Sequence[int]) -> int:

@@ -12,7 +12,7 @@ from torch.nn.functional import normalize
 
 SHARE = 0.55  # of a smoothed vector; the rest is the text's own
 NEIGHBOURHOOD = 4  # documents; a model keeps only their mean, and so holds none of them
-NEAR_COPY = 0.97  # a mean with this cosine to one of its documents would give that one away
+_NEAR_COPY = 0.95  # a cosine; the mean of such documents would give each of them away
 _MOST_NEIGHBOURS = 10
 _DOCUMENTS_A_NEIGHBOUR = 4  # for each label; with fewer, a document's neighbours have other labels
 _KEPT = 0.3  # of a document's own vector, in each round
@@ -28,7 +28,8 @@ class SmoothedCorpus:
 
 
 def smooth_corpus(documents: Tensor, labels: int) -> SmoothedCorpus:
-    """`documents` are distinct unit vectors. Too few of them stay as they are, and give no neighbourhoods."""
+    """`documents` are unit vectors. Too few of them stay as they are, and give no neighbourhoods."""
+    documents = _without_near_copies(documents)
     neighbours = min(_MOST_NEIGHBOURS, len(documents) // (_DOCUMENTS_A_NEIGHBOUR * labels))
     if neighbours < NEIGHBOURHOOD - 1:
         return SmoothedCorpus(documents, documents[:0], documents[:0])
@@ -39,8 +40,17 @@ def smooth_corpus(documents: Tensor, labels: int) -> SmoothedCorpus:
         smoothed = torch.addmm(documents, graph, smoothed, beta=_KEPT, alpha=1 - _KEPT)
     members = _cover(nearest[:, :NEIGHBOURHOOD])
     keys = normalize(documents[members].mean(1), dim=-1)
-    kept = (documents[members] * keys[:, None]).sum(-1).amax(1) < NEAR_COPY
-    return SmoothedCorpus(normalize(smoothed, dim=-1), keys[kept], smoothed[members[kept]].mean(1))
+    return SmoothedCorpus(normalize(smoothed, dim=-1), keys, smoothed[members].mean(1))
+
+
+def _without_near_copies(documents: Tensor) -> Tensor:
+    """Of a mail and its forwards, say, the first stays."""
+    is_copy = np.zeros(len(documents), bool)
+    close = (row for some in documents.split(512) for row in (some @ documents.T > _NEAR_COPY).numpy())
+    for document, row in enumerate(close):
+        if not is_copy[document]:
+            is_copy[document + 1 :] |= row[document + 1 :]
+    return documents[torch.from_numpy(~is_copy)]
 
 
 def _graph(cosines: Tensor, nearest: Tensor) -> Tensor:

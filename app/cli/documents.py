@@ -16,7 +16,7 @@ from rubricator.app.cli.terminal import (
     tell_guesses,
     warn_of,
 )
-from rubricator.app.wording.phrases import count_of, export_summary, import_summary, read_alike
+from rubricator.app.wording.phrases import columns_taken, count_of, export_summary, import_summary, read_alike
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import WRITERS, writer_for
 from rubricator.core.formats.columns import ReadOptions
@@ -74,6 +74,8 @@ def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotat
         report = import_files(project, sources, annotator, progress, labels)
         is_offered = report.added and project.documents.counts().machine_labelled
     offer = " `rubricator autolabel --all --keep` gives the new documents machine labels too." if is_offered else ""
+    for sentence in dict.fromkeys(sentence for source in sources for sentence in columns_taken(source)):
+        click.echo(f"Note: {sentence}", err=True)
     show(as_json, report.summary(), import_summary(report) + offer)
     if not as_json:
         warn_of("Rejected", report.rejected)

@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 
-from rubricator.app.wording.phrases import columns_taken
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import READERS
@@ -85,7 +84,7 @@ def open_source(file: Path, reading: ReadOptions) -> Source:
 def tell_guesses(source: Source) -> Source:
     if source.table.tool:
         click.echo(f"Note: {source.name} is read as the work of {source.table.tool}.", err=True)
-    for note in (*columns_taken(source), *source.guesses):
+    for note in source.guesses:
         click.echo(f"Note: {for_terminal(note)}", err=True)
     return source
 

@@ -127,7 +127,9 @@ class Source:
         """The records of each table in it."""
         if len(self._parts) == 1:
             records = _records(self._parts[0][0], self._first, progress, stage)
-            yield Part(self.name, records, self.source_layout, self.source_layout and self._first.document_column)
+            yield Part(
+                self.name, records, self.source_layout, self._first.document_column if self.source_layout else None
+            )
             return
         for file, open_part in self._parts:
             part = Part(file.name if file else self.name, iter(()))

@@ -61,6 +61,7 @@ def retrain(
     options, before, earlier = options or TrainOptions(), project.models.active(), project.models.all()
     entry_id = 0 if options.names_only else project.documents.last_answer_id()
     job = snapshot(project, options)
+    project.database.require_in_place()
     trainer.start()
     job = with_corpus_vectors(project, job, progress, encode=encode_corpus)
     model = _train(project, trainer, job, entry_id, progress, low_priority)

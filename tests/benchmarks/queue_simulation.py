@@ -99,6 +99,7 @@ def measure(arguments, data_set, order, seed, cache, trainer):
 def main():
     flags = parser(__doc__)
     flags.add_argument("--sets", nargs="+", default=["banking77", "ohsumed"])
+    flags.add_argument("--draws", type=int, default=3)
     flags.add_argument("--tuning", action="store_true", help="score on held-out training rows instead of the test rows")
     flags.add_argument("--results", default="queue.jsonl", help="its name in the work folder")
     arguments = flags.parse_args()
@@ -110,7 +111,7 @@ def main():
             runs = {
                 order: [
                     results.get((name, order, seed), measure, arguments, data_set, order, seed, cache, trainer)
-                    for seed in range(3)
+                    for seed in range(arguments.draws)
                 ]
                 for order in RUNS
             }

@@ -91,7 +91,7 @@ def test_creating_never_touches_what_is_there_and_leaves_nothing_if_it_fails(tmp
     with pytest.raises(RubricatorError, match="not an empty folder"):
         Project.create(tmp_path)
     with pytest.raises(RubricatorError, match="labels at most"):
-        Project.create(tmp_path / "big", labels={(str(number),): "" for number in range(6000)})
+        Project.create(tmp_path / "big", labels={(str(number),): "" for number in range(10_001)})
     assert not (tmp_path / "big").exists()
 
 

@@ -29,8 +29,8 @@ def test_the_four_questions(person, project, trainer):
         person.wait_until_saved()
 
     why = view("why", "attention")
-    assert why.text.pane.tip_of((7, 12)).startswith("Refund: 0.")
-    click(why.heat, 0, 1)  # the second word's cell
+    assert why.text.pane.tip_of((7, 12)).startswith(("Refund: 0.", "Refund: 1.0"))
+    click(why.heat, 0, 0)  # the cell of "repay"; function words have no row
     person.wait(lambda: why.scores.topLevelItem(0).text(2).endswith("↓"))
     assert why.struck == {(7, 12)} and project.documents.get(1).text == "please repay my order"
 

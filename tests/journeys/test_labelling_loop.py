@@ -21,9 +21,10 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
     person.choose_path(file)
     dialog = person.dialog(ImportDialog)
     person.wait(lambda: dialog.roles.boxes)
-    assert not dialog.go.isEnabled()
-    dialog.roles.boxes["note"].setCurrentText("Text")
-    person.wait(dialog.go.isEnabled)
+    assert "'note' seems to hold the text" in dialog.problem.text()
+    for role, can_import in (("Leave out", False), ("Text", True)):
+        dialog.roles.boxes["note"].setCurrentText(role)
+        person.wait(dialog.go.isEnabled if can_import else lambda: "Choose the column" in dialog.problem.text())
     assert dialog.preview.item(0, 2).text() == rows[0]["text"]
     person.click(dialog.go)
 

@@ -15,7 +15,7 @@ LEAVES = list(PATHS.values())
 def score_all(project, trainer, rows, confidence, accuracy):
     """Imports unlabelled rows. Returns each one's true label, which the suggestion matches at that rate."""
     add(project, rows)
-    model, chance = retrain(project, trainer), random.Random(0)
+    model, chance = retrain(project, trainer, encode_corpus=False), random.Random(0)
     manifest = Manifest.load(project.models_folder / model.id)
     interpreter, leaves = Interpreter(manifest), [min(ids_of(project, each)) for each in LEAVES]
     truth, suggestions = {}, {}

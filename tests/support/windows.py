@@ -178,7 +178,7 @@ def offline(monkeypatch):
     def refuse(*_):
         raise EncoderUnavailable("Cannot download the encoder (no network).")
 
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr("rubricator.core.inference.fetching._download", refuse)
 
 

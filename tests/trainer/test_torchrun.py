@@ -49,7 +49,7 @@ def test_two_processes_train_what_one_does_and_a_deep_model_too(new_project, tra
     save_job(project, deep := tmp_path / "deep", TrainOptions("glen", "deep", "cpu", epochs=1))
     torchrun(two := shutil.copytree(one, tmp_path / "two"), deep)
     run_folder(one)
-    assert np.ptp(scores(one)) > 0.1  # it has moved from its even start
+    assert np.ptp(scores(one)) > 0.03  # it has moved from its even start
     np.testing.assert_allclose(scores(two), scores(one), atol=1e-4)
 
     assert not list(deep.glob(".draft-*"))

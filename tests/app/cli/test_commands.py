@@ -146,6 +146,8 @@ def test_editing_the_tree_and_stepping_through_the_journal(command, as_json, pro
         "path": "Repay",
         "description": "",
         "guideline": "",
+        "evidence": [],
+        "not_evidence": [],
         "colour": "teal",
         "documents": 2,
         "machine": 0,

@@ -77,7 +77,8 @@ def test_a_script_works_from_a_file_to_checked_results(new_project, command, as_
 )
 def test_one_bad_answer_records_none(new_project, command, tmp_path, row, said):
     project = new_project(single_label=True)
-    add(project, [*messages(3, labelled=False), {"id": "m0-2", "text": "another"}])
+    add(project, messages(3, labelled=False))
+    add(project, [{"id": "m0-2", "text": "another"}])
     before, file = contents(project), write_jsonl(tmp_path / "a.jsonl", [{"id": "m0-0", "labels": ["Praise"]}, row])
     code, _, err = command("answer", project.folder, file)
     assert code == 1 and said in err and "row 2" in err and contents(project) == before

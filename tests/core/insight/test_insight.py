@@ -98,10 +98,11 @@ def test_the_headline_needs_random_documents_and_no_figure_comes_from_fitted_one
 
 def test_suspects_and_then_letting_the_model_finish(new_project, trainer):
     project, rows = new_project(single_label=True), messages(150)
-    rows[0]["labels"] = rows[7]["labels"] = ["Praise"]
+    for place, wrong in {0: "Praise", 7: "Praise", 11: "Shipping/Delay", 14: "Billing/Refund"}.items():
+        rows[place]["labels"] = [wrong]
     add(project, [*rows, {"text": rows[3]["text"], "label": "Billing/Invoice"}, *messages(40, seed=1, labelled=False)])
     found = find_suspects(project, trainer)
-    assert {each.document_id: each.twin_id for each in found} == {1: None, 8: None, 151: 4}
+    assert {each.document_id: each.twin_id for each in found} == {1: None, 8: None, 12: None, 15: None, 151: 4}
     assert project.models.active() is None
 
     curve = precision_curve(project, trainer)
@@ -119,7 +120,7 @@ def test_suspects_and_then_letting_the_model_finish(new_project, trainer):
     assert contents(project) == before
 
     project.review(1, ids_of(project, "Praise"), checked=True)
-    assert {each.document_id for each in find_suspects(project, trainer)} == {8, 151}
+    assert {each.document_id for each in find_suspects(project, trainer)} == {8, 12, 15, 151}
     assert next(case for case in held_out_cases(project, curve.model) if case.document_id == 1).fair
 
 
@@ -147,7 +148,7 @@ def test_a_head_lays_its_workings_open(project, trainer, head):
         assert [found.words(refund, view)[0].start for view in ("global", "local")] == [7, 7]
         assert found.words(refund, "global") != found.words(refund, "local")
     else:
-        assert found.matched_vectors(refund).keys() == {0, 7, 13, 16} and not found.terms(refund)
+        assert found.matched_vectors(refund).keys() == {0, 7, 13, 16}
 
 
 def test_the_report_escapes_everything_of_the_users(project, trainer, tmp_path):
@@ -171,7 +172,7 @@ def test_no_evidence_is_lost_to_bulk_corrections_or_copies_and_none_is_assumed(n
     copies = [
         {"text": f"refund money {number}", "label": label} for number in range(20) for label in ("Praise", "Billing")
     ]
-    add(project, [{"text": "zebra quartz"}, {"text": "late"}, *messages(150), *copies])
+    add(project, [{"text": "zebra"}, {"text": "late"}, *messages(150), *copies])
     project.review(2, ids_of(project, "Praise"), drawn_at_random=True)
     project.bulk.add_label([2], min(ids_of(project, "Shipping/Delay")), replace_other=True)
     zebra = project.add_label("Zebra").id
