@@ -16,7 +16,7 @@ from rubricator.trainer.token_store import buckets
 
 BATCH_SIZE = 32
 _TOKENS_A_TEXT = 96  # drawn anew in each epoch, which also keeps the head from learning texts by heart
-_EPOCHS = {200: 2, 1000: 6, 5000: 6, 50_000: 3}  # by the number of examples
+_EPOCHS = {200: 2, 1000: 6, 2000: 4, 5000: 6, 50_000: 3}  # by examples; up to 2,000, a person waits for it
 _LABELS_AT_FULL_EPOCHS = 40  # a step takes longer with more
 _RATE = 0.01
 _LABEL_VECTOR_RATE = 0.004

@@ -43,7 +43,7 @@ class Glen(nn.Module):
 
     def mix(self, vectors: Tensor) -> Tensor:
         """(5, 6): alpha h^g + (1 - alpha) h^A, for each label's own vectors [L, any, D]."""
-        down, up = self.local_down[self.category], self.local_up[self.category]  # [L, R, D]
+        down, up = self._local_extractors()
         return vectors + vectors @ down.transpose(1, 2) @ (self.local_share()[:, None] * up)
 
     def label_vectors(self) -> Tensor:
@@ -68,10 +68,14 @@ class Glen(nn.Module):
         labels, shares = self.label_vectors(), {"global_attention": 0.0, "local_attention": 1.0}
         return {name: self._attend(text, labels, share)[0] for name, share in shares.items()}
 
+    def _local_extractors(self) -> tuple[Tensor, Tensor]:
+        """Each label's, [L, R, D]. The gradient of plain indexing is several times slower."""
+        return self.local_down.index_select(0, self.category), self.local_up.index_select(0, self.category)
+
     def _attend(self, text: Reading, labels: Tensor, local_share: Tensor | float) -> tuple[Tensor, Tensor]:
         return text.attend(text.match(self._mixed_query(normalize(labels, dim=-1), local_share)[:, None]))  # (10, 11)
 
     def _mixed_query(self, queries: Tensor, local_share: Tensor | float) -> Tensor:
         """[L, D]. Its product with a state is that of each label's query with the state's mix."""
-        down, up = self.local_down[self.category], self.local_up[self.category]
+        down, up = self._local_extractors()
         return queries + local_share * (queries[:, None, :] @ up.transpose(1, 2) @ down)[:, 0]

@@ -30,7 +30,7 @@ def measure(arguments, name, head, cache):
             label_id = prediction.suggestion.labels[0]
             words = prediction.evidence(label_id)
             is_stop = {word: text[word.start : word.end].lower() in ENGLISH_STOP_WORDS for word in words}
-            stop_words += [is_stop[word] for word in words[:5]]
+            stop_words += [is_stop[word] for word in words[:5] if word.weight]
             count = math.ceil(len(words) / 10)
             others = [word for word in words[count:] if not is_stop[word]]
             if len(others) >= count:
