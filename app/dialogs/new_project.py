@@ -16,6 +16,7 @@ from rubricator.app.dialogs.files import (
     documents_folder,
 )
 from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.dialogs.messages import inform
 from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, plain_label, row, set_look
 from rubricator.core.delivery.exported import start_from
@@ -31,6 +32,7 @@ class NewProjectDialog(FormDialog):
     def __init__(self, parent: QWidget, worker: Worker, files: Sequence[Path]) -> None:
         super().__init__(parent, "New project", "Create")
         self._window, self._worker = parent, worker
+        self._notes: list[str] = []  # what was guessed about the label file
         self.name, self.documents = QLineEdit(), ElidedLabel()
         self._take_files(files)
         self.choose_files, choose_documents_folder = button("&Files…"), button("F&older…")
@@ -86,6 +88,7 @@ class NewProjectDialog(FormDialog):
             if model:
                 return start_from(Path(model).expanduser(), folder, progress)
             tree = read_label_file(Path(labels).expanduser()) if labels else None
+            self._notes = tree.notes if tree else []
             return Project.create(folder, single_label=single_label, labels=tree, encoder=encoder)
 
         if model:
@@ -114,3 +117,5 @@ class NewProjectDialog(FormDialog):
         self.accept()
         self._window.activateWindow()  # when two dialogs close at once, a window manager may focus nothing
         self.created.emit(project, self._files)
+        if self._notes:
+            inform(self._window, " ".join(self._notes))

@@ -9,7 +9,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import ActionButton, button, one_line, plain_label, row
 from rubricator.app.wording.phrases import count_of
 
-_MOST_NOTES = 3
+_MOST_NOTES = 5
 
 
 class ArrivalStrip(QFrame):
