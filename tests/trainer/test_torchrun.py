@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pytest
+import torch
 from corpus import add, messages
 
 from rubricator.core.delivery.jobs import bring_back, save_job
@@ -18,8 +19,10 @@ from rubricator.trainer.run import run_folder
 TEXTS = [row["text"] for row in messages(25, seed=1)]
 # One launch runs every job, since starting three processes costs more than the training does.
 _WORKER = """
-import sys
+import sys, torch
+from rubricator.trainer import stepping
 from rubricator.trainer.run import main
+stepping.precision_for = lambda _: torch.float32
 for job in sys.argv[1:]:
     sys.argv[1:] = [job, f"--init-method=file://{job}.meeting"]
     main()
@@ -42,10 +45,12 @@ def scores(job):
     return np.array([each.output_scores for each in load_predictor(job / "model").predict(TEXTS)])
 
 
-def test_two_processes_train_what_one_does_and_a_deep_model_too(new_project, transformer_folder, tmp_path):
+def test_two_processes_train_what_one_does_and_a_deep_model_too(new_project, transformer_folder, tmp_path, monkeypatch):
+    # bfloat16 rounds half a batch otherwise than a whole one, so both sides run at full precision.
+    monkeypatch.setattr("rubricator.trainer.stepping.precision_for", lambda _: torch.float32)
     project = new_project(encoder=str(transformer_folder), single_label=True)
     add(project, messages(112))  # 101 to train on, so one batch leaves the second process nothing
-    save_job(project, one := tmp_path / "one", TrainOptions("lguided", "paper", "cpu", epochs=6))  # it has no dropout
+    save_job(project, one := tmp_path / "one", TrainOptions("lguided", "paper", "cpu", epochs=6, dropout=0))
     save_job(project, deep := tmp_path / "deep", TrainOptions("glen", "deep", "cpu", epochs=1))
     torchrun(two := shutil.copytree(one, tmp_path / "two"), deep)
     run_folder(one)
