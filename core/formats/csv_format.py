@@ -117,9 +117,9 @@ def _named(delimiter: str) -> str:
 
 def _fit(sample: list[str], dialect: _Dialect, options: ReadOptions) -> tuple[Any, ...]:
     """How well a dialect explains the file's first lines."""
-    rows = filled_rows(dialect.parse(sample))
     if dialect.quote == "'" and not _is_single_quoted(sample, dialect.delimiter):
         return ()
+    rows = filled_rows(dialect.parse(sample))
     if not rows or (options.header_row and options.header_row not in dict(rows)):
         return ()
     header_row, header = find_header(rows, options)

@@ -54,8 +54,12 @@ def read(file: InputFile, options: ReadOptions) -> Table:
 
 
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
+    from rispy import TAG_KEY_MAPPING
+
+    tags = {name: tag for tag, name in TAG_KEY_MAPPING.items()} | _TAGS_BY_HEADING
+
     def reference(record: Record) -> str:
-        fields = [(tag, " ".join(value.split())) for tag, value in (*_fields(record), *_decisions(record))]
+        fields = [(tag, " ".join(value.split())) for tag, value in (*_fields(record, tags), *_decisions(record))]
         return "".join(f"{tag}  - {value}\r\n" for tag, value in fields if value) + "ER  - \r\n\r\n"
 
     write_text(out, map(reference, records))
@@ -80,10 +84,7 @@ def _cells(fields: Fields) -> dict[str, Any]:
     return cells | {screening.DECISION: screening.decisions_in([value for tag, value in fields if tag == "N1"])}
 
 
-def _fields(record: Record) -> Iterator[tuple[str, str]]:
-    from rispy import TAG_KEY_MAPPING
-
-    tags = {name: tag for tag, name in TAG_KEY_MAPPING.items()} | _TAGS_BY_HEADING
+def _fields(record: Record, tags: dict[str, str]) -> Iterator[tuple[str, str]]:
     title, _, abstract = record.text.partition("\n")
     title, abstract = (title, abstract) if abstract or len(title) <= _LONGEST_TITLE else ("", title)
     yield from {"TY": str(record.meta.get("type_of_reference", "JOUR")), "ID": record.id or "", "TI": title}.items()

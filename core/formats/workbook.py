@@ -26,10 +26,11 @@ Sheet = Callable[[], Iterator[list[Cell]]]
 @contextmanager
 def open_sheets(file: InputFile) -> Iterator[dict[str, Sheet]]:
     """By title, the visible ones first. openpyxl reads .xlsx, because calamine gives no number formats."""
-    with file.open_to_seek() as stored, unreadable_as("a workbook", file):
-        if file.suffix in OLDER_SUFFIXES:
+    if file.suffix in OLDER_SUFFIXES:
+        with unreadable_as("a workbook", file):
             yield _other_sheets(file)
-            return
+        return
+    with file.open_to_seek() as stored, unreadable_as("a workbook", file):
         from openpyxl import load_workbook
 
         open_zip(file.name, stored, MAX_UNPACKED_BYTES)
