@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from rubricator.core.errors import explain_os_errors
+from rubricator.core.files import rename_with_retries
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
@@ -27,5 +28,5 @@ def ensure_demo(*, with_labels: bool = True) -> Path:
                     import_files(project, [Source(RESOURCES / "demo" / "messages.jsonl")])
                     project.set_setting(IS_DEMO, True)
                     project.journal.forget_history()
-                project.folder.rename(folder)
+                rename_with_retries(project.folder, folder)
     return folder

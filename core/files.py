@@ -7,6 +7,7 @@ import os
 import platform
 import re
 import shutil
+import sys
 import time
 import uuid
 import zlib
@@ -19,6 +20,7 @@ from rubricator.core.errors import RubricatorError
 _HOST = f"{zlib.crc32(platform.node().encode(errors='replace')):08x}"
 _DRAFT = re.compile(r"\.[0-9a-f]{32}(?:-(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9}))?\.part(?:-wal|-shm|-journal)?")
 _ABANDONED_AFTER = 24 * 3600  # seconds
+_PAUSES = (0.02, 0.08, 0.2, 0.7, 1.0, 1.0, 2.0)  # seconds, before each further attempt to rename
 _KNOWN_ENDINGS = {
     *(".csv", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".xml", ".zip"),
     *(".html", ".pdf", ".docx", ".png", ".jpg", ".jpeg", ".svg"),
@@ -43,7 +45,7 @@ def replacing(target: Path, *, follow_link: bool = True, durable: bool = True) -
             flush_to_disk(draft)
         if follow_link and target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        rename_with_retries(draft, target) if durable else draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -60,9 +62,31 @@ def new_folder(target: Path) -> Iterator[Path]:
         yield draft
         if target.exists():
             target.rmdir()
-        draft.rename(target)
+        rename_with_retries(draft, target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def rename_with_retries(source: Path, target: Path) -> Path:
+    """Windows refuses while another program, such as a virus scanner, has the file or anything in the folder open."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return source.replace(target)
+        time.sleep(pause)
+    return source.replace(target)
+
+
+def publish_folder(draft: Path, target: Path) -> None:
+    """For work that took long to make. A folder that stays open in another program can still be copied."""
+    try:
+        rename_with_retries(draft, target)
+    except PermissionError:
+        target.mkdir()
+        try:
+            shutil.copytree(draft, target, dirs_exist_ok=True)
+        except OSError:
+            shutil.rmtree(target, ignore_errors=True)
+            raise
 
 
 def remove_abandoned_drafts(folder: Path) -> None:
@@ -103,6 +127,11 @@ def flush_to_disk(path: Path) -> None:
     """Before it is renamed into place, or a power cut could leave it there empty."""
     with path.open("r+b") as file:
         os.fsync(file.fileno())
+        if sys.platform == "darwin":  # where fsync leaves the data in the drive's own cache
+            import fcntl
+
+            with suppress(OSError):  # some network drives cannot do this
+                fcntl.fcntl(file, fcntl.F_FULLFSYNC)
 
 
 def digest_of(path: Path) -> str:

@@ -23,9 +23,13 @@ def place_warning(folder: Path) -> str:
     )
     if remote or folder.drive.startswith("\\\\"):
         return f"{folder.name} is on a network drive, {_ADVICE}"
-    if any(part.lower().startswith(_SYNCED_FOLDERS) for part in folder.parent.parts):
+    if seems_synced(folder.parent):
         return f"{folder.name} seems to be in a folder that is synced, {_ADVICE}"
     return ""
+
+
+def seems_synced(folder: Path) -> bool:
+    return any(part.lower().startswith(_SYNCED_FOLDERS) for part in folder.parts)
 
 
 def refuse_links_out(folder: Path, names: tuple[str, ...]) -> None:

@@ -11,6 +11,7 @@ from rubricator.app.dialogs.messages import show_error
 from rubricator.core.errors import RubricatorError
 from rubricator.core.files import refuse_wrong_ending
 from rubricator.core.formats import SUFFIXES
+from rubricator.core.location import seems_synced
 
 DOCUMENT_FILES = f"Documents ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, '.gz'))});;All files (*)"
 LABEL_FILES = "Labels (*.csv *.tsv *.txt *.md *.xlsx *.xls *.ods *.json *.qdc *.xml *.ttl *.rdf);;All files (*)"
@@ -20,6 +21,12 @@ Chosen = Callable[[Path], object]
 
 def documents_folder() -> Path:
     return user_documents_path() if user_documents_path().is_dir() else Path.home()
+
+
+def projects_folder() -> Path:
+    """Documents, unless that is synced or has been moved elsewhere, such as to a server."""
+    documents, home = documents_folder().resolve(), Path.home().resolve()
+    return documents if documents.is_relative_to(home) and not seems_synced(documents) else home / "Rubricator"
 
 
 def choose_folder(parent: QWidget, title: str, chosen: Chosen) -> None:

@@ -13,7 +13,7 @@ from rubricator.app.dialogs.files import (
     choose_file,
     choose_files,
     choose_folder,
-    documents_folder,
+    projects_folder,
 )
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.dialogs.messages import inform
@@ -40,7 +40,7 @@ class NewProjectDialog(FormDialog):
         choose_documents_folder.clicked.connect(
             lambda: choose_folder(self, "A folder of documents", lambda folder: self._take_files([folder]))
         )
-        self.location = QLineEdit(str(documents_folder()))
+        self.location = QLineEdit(str(projects_folder()))
         self.labels = QLineEdit(placeholderText="Optional: without one, Discover proposes labels")
         self.model = QLineEdit(placeholderText="Optional: an exported model, which brings its labels")
         self.multi_label = QRadioButton("&Any number of labels")
@@ -105,7 +105,7 @@ class NewProjectDialog(FormDialog):
         stem = Path(files[0].name.removesuffix(".gz")).stem if files else "My project"
         names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
         if not self.name.isModified():
-            self.name.setText(next(name for name in names if not (documents_folder() / name).exists()))
+            self.name.setText(next(name for name in names if not (projects_folder() / name).exists()))
             self.name.selectAll()
 
     def _follow_model(self, written: str) -> None:

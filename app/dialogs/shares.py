@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QLineEdit, QSpinBox, QWidget
 
-from rubricator.app.dialogs.files import choose_folder, documents_folder
+from rubricator.app.dialogs.files import choose_folder, documents_folder, projects_folder
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
@@ -64,7 +64,7 @@ class JoinDialog(FormDialog):
     def __init__(self, parent: QWidget, worker: Worker, file: Path, head: ShareHeader) -> None:
         super().__init__(parent, "Open a share", "Open")
         self._worker, self._file = worker, file
-        self.folder = QLineEdit(str(documents_folder() / file.stem))
+        self.folder = QLineEdit(str(projects_folder() / file.stem))
         self.about = plain_label(
             f"{count_of(head.documents, 'document')} of {one_line(head.project)}, for {one_line(head.annotator)}"
             f"{' to label blind' if head.blind else ''}.",

@@ -8,7 +8,7 @@ import numpy as np
 from rubricator.core.delivery.arriving import check_tree, copy_model, try_out
 from rubricator.core.delivery.card import CARD_NAME, model_card
 from rubricator.core.errors import explain_os_errors
-from rubricator.core.files import new_folder
+from rubricator.core.files import new_folder, rename_with_retries
 from rubricator.core.inference.bundle import TREE_NAME, bundled_tree, exported_manifest, write_bundle
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, ENCODERS_ON_OFFER
 from rubricator.core.inference.held_out_scores import HeldOutScores
@@ -47,7 +47,7 @@ def start_from(exported: Path, folder: str | Path, progress: Progress = silent) 
         copy_model(exported, manifest, target, progress)
         (target / TREE_NAME).unlink(missing_ok=True)
         if own.recipe == "quick":  # its encoder is untuned, so later models can share it, with no download
-            project.use_encoder(str((target / OWN_ENCODER).rename(project.folder / OWN_ENCODER)))
+            project.use_encoder(str(rename_with_retries(target / OWN_ENCODER, project.folder / OWN_ENCODER)))
             own = replace(own, encoder=project.encoder, own_encoder=False)
         none = np.zeros(0, np.int64)  # it has learned from no document here, so every answer measures it
         HeldOutScores(none, none, np.zeros((0, len(own.outputs)), np.float32), np.zeros(0, bool)).save(target)

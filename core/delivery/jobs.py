@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rubricator.core.delivery.arriving import copy_model, try_out
 from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
-from rubricator.core.files import new_folder
+from rubricator.core.files import new_folder, publish_folder
 from rubricator.core.inference.bundle import copy_encoder, copy_file, public_name
 from rubricator.core.inference.encoder_files import TOKENIZER, WEIGHT_FILES, unpinned, weights_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
@@ -110,7 +110,7 @@ def bring_back(project: Project, job_folder: Path, progress: Progress = silent, 
         try_out(copy, made, project.encoder, progress)
         if HeldOutScores.load(copy) is None:
             raise damaged(made, HELD_OUT_NAME)
-        copy.rename(project.models_folder / own.id)
+        publish_folder(copy, project.models_folder / own.id)
     return activate_unless_worse(
         project, measured(project, project.models.adopt(own, origin.entry_id)), before, force=force
     )

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rubricator.core.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors, first_line
+from rubricator.core.files import rename_with_retries
 from rubricator.core.inference import encoder_files as names
 from rubricator.core.inference.encoder_files import EncoderFiles, converted_folder, find_encoder, find_weights
 from rubricator.core.inference.external_data import external_data
@@ -102,4 +103,4 @@ def _convert(name: str, weights: Path, progress: Progress) -> None:
             except RubricatorError as error:
                 raise EncoderUnavailable(f"Cannot use the encoder {name}. {error}") from error
             if not target.is_dir():  # another process may have been quicker
-                (Path(draft) / "encoder").rename(target)
+                rename_with_retries(Path(draft) / "encoder", target)

@@ -8,6 +8,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from rubricator.core.files import rename_with_retries
 from rubricator.core.inference.encoder_files import EncoderFiles
 from rubricator.core.inference.external_data import load_whole
 from rubricator.core.log import log_failure, start_logging
@@ -39,7 +40,7 @@ def ensure_int8(files: EncoderFiles, progress: Progress) -> None:
             draft = Path(scratch) / target.name
             outcome = _run([files.graph, files.tokenizer, draft], progress)
             if outcome == 0:
-                draft.replace(target)
+                rename_with_retries(draft, target)
                 return
             _log.warning("Quantising %s ended with exit code %d", files.name, outcome)
             if outcome == _UNFIT:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from rubricator.core.errors import DamagedProject, ProjectInUse, RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
@@ -148,9 +148,14 @@ def _new_path(database: Path, kind: str) -> Path:
     return path
 
 
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so the server of a network path goes into the URI's path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
+
+
 @contextmanager
 def _connected(path: Path, *, unchanging: bool = False) -> Iterator[sqlite3.Connection]:
-    address = f"{path.as_uri()}{'?immutable=1' if unchanging else ''}"
+    address = f"{sqlite_uri(path)}{'?immutable=1' if unchanging else ''}"
     with closing(sqlite3.connect(address, uri=True, isolation_level=None, timeout=2)) as connection:
         yield connection
 

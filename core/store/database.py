@@ -43,7 +43,8 @@ def open_engine(path: Path, *pragmas: str) -> Engine:
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.isolation_level = None  # the driver's own BEGIN would leave DDL and reads outside
         connection.create_function("casefold", 1, _casefold, deterministic=True)  # SQLite's lower() knows only ASCII
-        for pragma in ("trusted_schema=0", *pragmas):  # the file may be a stranger's
+        # The file may be a stranger's. Without fullfsync, macOS leaves a commit in the drive's own cache.
+        for pragma in ("trusted_schema=0", "fullfsync=1", *pragmas):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

@@ -24,5 +24,8 @@ def draft_folder(models_folder: Path) -> Iterator[Path]:
                 with FileLock(other / _LOCK, timeout=0):
                     pass
                 shutil.rmtree(other)
-    with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=models_folder) as draft, FileLock(Path(draft) / _LOCK):
+    with (
+        tempfile.TemporaryDirectory(prefix=_PREFIX, dir=models_folder, ignore_cleanup_errors=True) as draft,
+        FileLock(Path(draft) / _LOCK),
+    ):
         yield Path(draft)
