@@ -1,4 +1,4 @@
-"""Starting the window."""
+"""Starting the window. A desktop's launcher runs this module, since it has no terminal to show an error in."""
 
 import gc
 import logging
@@ -9,20 +9,22 @@ from types import TracebackType
 
 from PySide6.QtWidgets import QApplication
 
+from rubricator.app.settings.desktop_entry import DESKTOP_NAME
 from rubricator.app.threads.gui_priority import switch_threads_often
 from rubricator.app.window import MainWindow
-from rubricator.core.log import log_failure
+from rubricator.core.log import log_failure, start_logging
 from rubricator.core.share_file import is_share
 
 
 def run(folder: Path | None) -> None:
     application = QApplication(["rubricator"])
     application.setApplicationName("Rubricator")
+    application.setDesktopFileName(DESKTOP_NAME)
     switch_threads_often()
     window = MainWindow()
 
     def report(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
-        log_failure(logging.getLogger(__name__), "The window", error)
+        log_failure(logging.getLogger("rubricator.app.launch"), "The window", error)
         window.manager.fail(error)
 
     sys.excepthook = report  # Qt would only print an exception from a slot
@@ -34,3 +36,8 @@ def run(folder: Path | None) -> None:
     gc.freeze()  # or each full collection would stall the window to look through every imported module
     gc.enable()
     application.exec()
+
+
+if __name__ == "__main__":
+    start_logging("The launcher")
+    run(Path(sys.argv[1]) if sys.argv[1:] else None)

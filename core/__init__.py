@@ -6,6 +6,8 @@ import os
 # Both libraries read these when they are first imported, and users' documents are confidential.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# On a GPU, transformers would download kernels from the model hub, and run them.
+os.environ["USE_HUB_KERNELS"] = "NO"
 # A plain HTTP download reports steady progress and can be cancelled.
 os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 

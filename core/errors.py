@@ -33,6 +33,7 @@ class Remedy(StrEnum):
     LABEL_THE_REST = auto()
     CHOOSE_RECIPE = auto()
     CHOOSE_DEVICE = auto()
+    CHECK_COMPUTER = auto()
     CHOOSE_ENCODER = auto()
     SAVE_JOB = auto()
     EXPORT_MODEL = auto()

@@ -36,12 +36,15 @@ class Scorer:
         self.model = model
         self._project = project
         self._predictor = Predictor(project.models_folder / model.id, shared_encoder)
-        self.device = self._predictor.device
         encoder = self._predictor.encoder
         # The states of a model's own encoder would be of no use to the next model.
         own = self._predictor.manifest.own_encoder
         self._cache = None if own else StateCache(project.cache_folder, encoder, project.cache_limit)
         self._vector_source = encoder.fingerprint if encoder.files.graph else None  # a bare tokenizer gives none
+
+    @property
+    def device(self) -> str:
+        return self._predictor.device
 
     def score(self, document_ids: Sequence[int], progress: Progress = silent) -> dict[int, Prediction]:
         self.store(predictions := self.predict(document_ids, progress))

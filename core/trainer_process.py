@@ -1,8 +1,9 @@
 """The trainer's process, as its parent sees it.
 
 The parent writes `{"train": FOLDER, "low_priority": BOOL}`, `{"convert": FOLDER, "to": FOLDER}` or `{"cancel": true}`.
-The trainer answers with any number of `{"step": ...}` and then one of `{"done": true}`, `{"cancelled": true}` and
-`{"error": MESSAGE, "remedy": REMEDY}`. It exits when its stdin closes.
+The trainer answers with any number of `{"step": ...}` and `{"fallback": REASON}`, and then one of `{"done": true}`,
+`{"cancelled": true}` and `{"error": MESSAGE, "remedy": REMEDY}`. It answers `{"describe": true}` with
+`{"cuda": VERSION, "problem": CLAUSE}`. It exits when its stdin closes.
 """
 
 import contextlib
@@ -20,6 +21,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Self
 
+from rubricator.core import gpu
 from rubricator.core.errors import RubricatorError
 from rubricator.core.progress import Progress, Step
 
@@ -73,7 +75,12 @@ class TrainerProcess:
         """Writes a pretrained encoder as ONNX."""
         self._request({"convert": str(weights), "to": str(target)}, progress)
 
-    def _request(self, request: dict[str, Any], progress: Progress) -> None:
+    def describe(self, progress: Progress) -> tuple[str | None, str]:
+        """The version of CUDA that torch was built for, and why torch cannot use a GPU, if it cannot."""
+        answer = self._request({"describe": True}, progress)
+        return answer["cuda"], answer["problem"]
+
+    def _request(self, request: dict[str, Any], progress: Progress) -> dict[str, Any]:
         self.start()
         self._send(request)
         step = _STARTING
@@ -86,6 +93,7 @@ class TrainerProcess:
                 raise
         if "error" in message:
             raise RubricatorError(message["error"], remedy=message.get("remedy"))
+        return message
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -115,7 +123,11 @@ class TrainerProcess:
             line = self._messages.get(timeout=_POLL_SECONDS)
         except queue.Empty:
             return if_silent
-        return {"error": self._cause_of_death()} if line is None else json.loads(line)
+        message: dict[str, Any] = {"error": self._cause_of_death()} if line is None else json.loads(line)
+        if "fallback" in message:
+            gpu.report_fallback(message["fallback"])
+            return if_silent
+        return message
 
     def _cancel(self, patience: float) -> None:
         self._send({"cancel": True})

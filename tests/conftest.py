@@ -1,7 +1,9 @@
 import gc
 import os
 import shutil
+import sys
 import threading
+from pathlib import Path
 
 import pytest
 from corpus import LABELS
@@ -10,18 +12,22 @@ from tiny_encoder import build_encoder, build_transformer
 
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
+from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.log import FOLDER_VARIABLE, log_path, start_logging
 from rubricator.core.project import Project
 from rubricator.core.store import migrations
 from rubricator.core.trainer_process import TrainerProcess
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":  # where Qt's offscreen platform finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run in two processes, and torch crawls when its threads must wait
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
+CACHE_VARIABLES = ("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
 OUR_THREADS = (
     "writer",
     "inference",
@@ -41,7 +47,7 @@ OUR_THREADS = (
     "results",
 )
 
-pytest_plugins = ["windows", "colleagues", "commands"]
+pytest_plugins = ["windows", "colleagues", "commands", "simulated_gpu"]
 
 
 def pytest_collection_finish():
@@ -62,6 +68,8 @@ def own_home(tmp_path, monkeypatch):
     """Keeps the tests away from the real demo, recent projects and documents folder."""
     home = tmp_path / "home"
     (home / "Documents").mkdir(parents=True)
+    monkeypatch.setattr("rubricator.core.gpu._is_cpu_chosen", False)  # which follows a setting in that home
+    monkeypatch.setattr(Path, "home", lambda: home)
     monkeypatch.setattr("rubricator.core.demo.user_data_path", lambda *_, **__: home / "data")
     monkeypatch.setattr("rubricator.app.settings.recent.user_config_path", lambda *_, **__: home / "config")
     monkeypatch.setattr("rubricator.app.dialogs.files.user_documents_path", lambda: home / "Documents")
@@ -96,9 +104,23 @@ def transformer_folder(tmp_path_factory):
 def own_cache(tmp_path_factory):
     """For converted encoders and the log. They are set in the environment so that the trainer's process sees them."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        for variable in CACHE_VARIABLES:
+            patch.setenv(variable, str(tmp_path_factory.mktemp("cache")))
         patch.setenv(FOLDER_VARIABLE, str(tmp_path_factory.mktemp("log")))
         yield
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """For a test that quantises an encoder, so that no other test finds the result."""
+    for variable in CACHE_VARIABLES:
+        monkeypatch.setenv(variable, str(tmp_path))
+    monkeypatch.setattr("rubricator.core.inference.quantising.SMALLEST_BYTES", 0)
+
+
+@pytest.fixture(scope="session")
+def converted_folder(transformer_folder):
+    return fetch_encoder(str(transformer_folder)).graph.parent
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ from typing import Any, TextIO
 
 import psutil
 
+from rubricator.core import gpu
 from rubricator.core.errors import Cancelled, explain_os_errors, is_expected, remedy_of
 from rubricator.core.log import log_failure, start_logging
 from rubricator.core.priority import lower_thread_priority
@@ -32,7 +33,8 @@ def main() -> None:
     threading.Thread(target=_listen, args=(requests, waiting, cancelled), daemon=True).start()
 
     # Imported late, so that a closed stdin ends the process even during these seconds.
-    from rubricator.trainer.jobs import convert_encoder, run_job, start_shared_threads, warm_up
+    from rubricator.trainer.devices import describe_torch
+    from rubricator.trainer.jobs import convert_encoder, release_gpu_memory, run_job, start_shared_threads, warm_up
 
     def reply(message: dict[str, Any]) -> None:
         replies.write(json.dumps(message) + "\n")
@@ -45,7 +47,10 @@ def main() -> None:
 
     def serve(request: dict[str, Any]) -> None:
         try:
-            with explain_os_errors("save the model"):
+            with explain_os_errors("save the model"), gpu.listening(lambda reason: reply({"fallback": reason})):
+                if "describe" in request:
+                    reply(describe_torch())
+                    return
                 if "convert" in request:
                     convert_encoder(Path(request["convert"]), Path(request["to"]), progress)
                 else:
@@ -68,6 +73,7 @@ def main() -> None:
         if sys.platform == "win32":  # where a process can take its priority back
             psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if is_low else psutil.NORMAL_PRIORITY_CLASS)
         low_priority_thread.submit(serve, request).result() if is_low else serve(request)
+        release_gpu_memory()
 
 
 def _take_standard_streams() -> tuple[TextIO, TextIO]:

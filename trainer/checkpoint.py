@@ -11,6 +11,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from rubricator.core.files import replacing
+from rubricator.core.training.job import CHECKPOINT_FOLDER
 from rubricator.trainer import distributed
 
 
@@ -26,7 +27,7 @@ class Checkpoint:
     """A project keeps one, in its cache. It holds tensors and JSON, and nothing pickled. One process writes it."""
 
     def __init__(self, cache_folder: Path, job_digest: str) -> None:
-        self._path = cache_folder / "checkpoint" / f"{job_digest}.safetensors"
+        self._path = cache_folder / CHECKPOINT_FOLDER / f"{job_digest}.safetensors"
 
     def save(self, model: nn.Module, optimiser: torch.optim.Optimizer, state: RunState) -> None:
         if distributed.rank():
@@ -39,7 +40,7 @@ class Checkpoint:
         notes = {"run": json.dumps([state.step, state.held_out_errors])}
         try:
             if not self._path.exists():
-                self.discard()
+                shutil.rmtree(self._path.parent, ignore_errors=True)  # another job's
                 for folder in (self._path.parents[1], self._path.parent):  # and not the folder of a moved project
                     folder.mkdir(exist_ok=True)
             with replacing(self._path) as draft:
@@ -67,7 +68,3 @@ class Checkpoint:
             moments.setdefault(int(number), {})[name] = value
         optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         return RunState(step, errors, parts["best"], parts["mean"])
-
-    def discard(self) -> None:
-        if not distributed.rank():
-            shutil.rmtree(self._path.parent, ignore_errors=True)

@@ -83,8 +83,8 @@ class Run:
         except Cancelled:
             self._save(state)
             raise
+        self._save(state)  # in case the model cannot be exported or published
         model.load_state_dict(state.best_weights)
-        self._checkpoint.discard()
 
     def _trained_weights(self) -> dict[str, Tensor]:
         return {name: value.detach() for name, value in self._stepper.model.named_parameters() if value.requires_grad}

@@ -2,8 +2,11 @@
 
 import functools
 import gc
+import shutil
 import threading
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +15,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 
-from rubricator.core.errors import EncoderUnavailable, Remedy, RubricatorError
+from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder, unpinned
 from rubricator.core.inference.held_out_scores import HeldOutScores
@@ -23,6 +26,7 @@ from rubricator.core.progress import Progress, Step
 from rubricator.core.training.job import Job
 from rubricator.trainer import distributed
 from rubricator.trainer.deep import train_deep
+from rubricator.trainer.devices import choose_device, gpu_problem_in, leave_gpu
 from rubricator.trainer.export import check_export, export_head
 from rubricator.trainer.paper import train_paper
 from rubricator.trainer.quick import train_quick
@@ -34,14 +38,6 @@ _TRACED = ["Two texts", "of different lengths, to trace the graph with."]
 _CHECKED = ["?", "Another shape than the graph was traced with, so that a frozen size shows.", "A third text."]
 
 
-def choose_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise RubricatorError(
-            "torch finds no CUDA GPU on this computer. Train on the CPU.", remedy=Remedy.CHOOSE_DEVICE
-        )
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
 def train_context(job: Job, model_folder: Path, progress: Progress) -> TrainContext:
     tree = LabelTree(job.labels)
     outputs = choose_outputs(tree, job.examples, job.single_label)
@@ -51,8 +47,24 @@ def train_context(job: Job, model_folder: Path, progress: Progress) -> TrainCont
 
 def run_job(job: Job, model_folder: Path, progress: Progress) -> None:
     context = train_context(job, model_folder, progress)
+    try:
+        _train_and_save(context)
+        return
+    except RuntimeError as error:
+        if context.device.type == "cpu" or not (problem := gpu_problem_in(error)):
+            raise
+    # Outside the handler, whose traceback holds the run's tensors.
+    release_gpu_memory()
+    leave_gpu(problem, may_fall_back=job.options.device == "auto" and distributed.processes() == 1)
+    shutil.rmtree(model_folder)
+    on_cpu = replace(job, options=replace(job.options, device="cpu"))  # it resumes from the same checkpoint
+    _train_and_save(train_context(on_cpu, model_folder, progress))
+
+
+def _train_and_save(context: TrainContext) -> None:
+    job, progress = context.job, context.progress
     progress(Step("Reading documents"))
-    model_folder.mkdir()
+    context.model_folder.mkdir()
     torch.manual_seed(job.options.seed)
     if job.options.recipe == "paper":
         trained = train_paper(context)
@@ -61,6 +73,14 @@ def run_job(job: Job, model_folder: Path, progress: Progress) -> None:
     progress(Step("Saving the model"))
     if not distributed.rank():
         _save(context, trained)
+
+
+def release_gpu_memory() -> None:
+    """The process stays warm between jobs, and torch would keep all that the last one took."""
+    if torch.cuda.is_initialized():
+        gc.collect()
+        with suppress(RuntimeError):  # a GPU that has failed refuses even this
+            torch.cuda.empty_cache()
 
 
 def convert_encoder(weights: Path, target: Path, progress: Progress) -> None:

@@ -10,14 +10,17 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from rubricator.core import gpu
 from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
+from rubricator.core.files import publish_folder
 from rubricator.core.inference.manifest import OWN_ENCODER, is_model
 from rubricator.core.location import remove_links
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.training.job import MODEL_FOLDER, Job, new_model_id
 from rubricator.core.training.options import DEVICES
 from rubricator.trainer import distributed
-from rubricator.trainer.jobs import choose_device, run_job
+from rubricator.trainer.devices import choose_device
+from rubricator.trainer.jobs import run_job
 
 _PRINT_EVERY = 5  # seconds
 
@@ -42,11 +45,11 @@ def run_folder(folder: Path, device: str | None = None, init_method: str | None 
         if distributed.processes() > 1 and options.recipe == "quick":
             raise RubricatorError("The quick recipe runs in one process. Start it with python, and not torchrun.")
         remove_links(cache)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder, ignore_cleanup_errors=True) as draft:
             run_job(job, Path(draft) / MODEL_FOLDER, silent if distributed.rank() else _progress_printer())
             if not distributed.rank():
                 shutil.rmtree(folder / MODEL_FOLDER, ignore_errors=True)
-                (Path(draft) / MODEL_FOLDER).rename(folder / MODEL_FOLDER)
+                publish_folder(Path(draft) / MODEL_FOLDER, folder / MODEL_FOLDER)
                 shutil.rmtree(cache, ignore_errors=True)
                 sys.stderr.write(f"Done. Take {folder.name} back, and run `rubricator add-model PROJECT` on it.\n")
 
@@ -73,7 +76,8 @@ def main() -> None:
     os.environ["HF_HUB_OFFLINE"] = "1"  # a job holds all that it needs, so nothing that it names is fetched
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the draft is cleared away
     try:
-        run_folder(arguments.job.resolve(), arguments.device, arguments.init_method)
+        with gpu.listening(lambda reason: sys.stderr.write(f"Note: {reason}\n")):
+            run_folder(arguments.job.resolve(), arguments.device, arguments.init_method)
     except RubricatorError as error:
         flag = " The flag for that is --device cpu." if error.remedy is Remedy.CHOOSE_DEVICE else ""
         sys.exit(f"Error: {error}{flag}")

@@ -5,7 +5,6 @@ import math
 import torch
 from torch import Tensor, nn
 
-from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.trainer import distributed
 from rubricator.trainer.targets import Targets
 from rubricator.trainer.token_store import TokenStore
@@ -37,7 +36,8 @@ class Stepper:
         self.piece_size = 1024  # texts that go through the model at once; it halves whenever memory runs out
         self._targets, self._device = targets.to(device), device
         self._precision = precision_for(device)
-        self._scaler = torch.GradScaler(device.type, enabled=self._precision == torch.float16)
+        # Even with bfloat16, since cuDNN may run an LSTM in float16, where small gradients vanish.
+        self._scaler = torch.GradScaler(device.type, enabled=device.type == "cuda")
 
     def step(self, rows: Tensor) -> Tensor:
         """The mean loss, still on the device. The pieces' gradients add up, so their size changes no result."""
@@ -51,7 +51,8 @@ class Stepper:
                 loss = self._gradients(share, divisor)
                 break
             except torch.OutOfMemoryError:
-                self._shrink(len(share))
+                if not self._shrink(len(share)):
+                    raise
         self._scaler.unscale_(self.optimiser)
         nn.utils.clip_grad_norm_(self.model.parameters(), _LARGEST_GRADIENT)
         self._scaler.step(self.optimiser)
@@ -65,7 +66,8 @@ class Stepper:
             try:
                 return torch.cat([self._forward(self.model, piece).cpu() for piece in rows.split(self.piece_size)])
             except torch.OutOfMemoryError:
-                self._shrink(len(rows))
+                if not self._shrink(len(rows)):
+                    raise
 
     def _forward(self, model: nn.Module, rows: Tensor) -> Tensor:
         with mixed_precision(self._device, self._precision):
@@ -87,10 +89,7 @@ class Stepper:
         self._scaler.scale(loss).backward()
         return loss.detach()
 
-    def _shrink(self, batch_size: int) -> None:
+    def _shrink(self, batch_size: int) -> bool:
+        """False if the pieces were single texts already."""
         self.piece_size = min(self.piece_size, batch_size) // 2
-        if not self.piece_size:
-            raise RubricatorError(
-                "The GPU has too little free memory for even one document. Train on the CPU.",
-                remedy=Remedy.CHOOSE_DEVICE,
-            ) from None
+        return self.piece_size > 0

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from rubricator.app.actions.project_manager import ProjectManager
-from rubricator.app.actions.spec import ActionSpec, on_session, with_window
+from rubricator.app.actions.spec import DELETE_KEYS, ActionSpec, on_session, with_window
 from rubricator.app.dialogs.line import LineDialog
 from rubricator.app.dialogs.messages import ask
 from rubricator.app.dialogs.picker import Picker, pick_among, pick_label
@@ -168,7 +168,7 @@ ACTIONS = (
             lambda s: _is_one_editable(s) and len(s.discovery.unmade()) > 1, "merge", _PAGES),
     ActionSpec("topic_split", "Split the topic in two", ("F5",),
             on_session(lambda s: s.discovery.split(s.discovery.selected_topics[0])), _is_one_editable, "split", _PAGES),
-    ActionSpec("topic_dismiss", "Dismiss the topic", ("Del",), _on_scheme(_dismiss), _is_editable, "delete", _PAGES),
+    ActionSpec("topic_dismiss", "Dismiss the topic", DELETE_KEYS, _on_scheme(_dismiss), _is_editable, "delete", _PAGES),
     ActionSpec("topic_browse", "Browse the topic's documents", ("Ctrl+B",), on_session(_browse),
             lambda s: s.discovery.selected_topics, "browse", _PAGES, starts_group=True),
     ActionSpec("topic_confirm", "Make it a label and review it", ("Ctrl+U",), with_window(_confirm), _topic, "batch",

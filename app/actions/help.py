@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QKeySequence
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QGridLayout
 
 from rubricator.app.actions.project_manager import ProjectManager
@@ -13,10 +13,10 @@ from rubricator.app.dialogs.messages import inform
 from rubricator.app.dialogs.picker import pick_among
 from rubricator.app.widgets.choices import Choice
 from rubricator.app.widgets.common import STRETCH, column, plain_label, row
+from rubricator.app.widgets.keys import key_name
 from rubricator.core.log import log_path
 
 Menus = Mapping[str, Sequence[ActionSpec]]
-_ARROWS = {"Left": "←", "Right": "→", "Return": "Enter"}
 _SHEET_COLUMNS = 4
 _ABOUT = (
     "Text classification with active learning, on your own computer. No text of yours leaves it.\n\n"
@@ -28,10 +28,7 @@ _ABOUT = (
 
 def key_names(spec: ActionSpec) -> str:
     """Its first key, as this system writes it."""
-    written = QKeySequence(spec.keys[0]).toString(QKeySequence.SequenceFormat.NativeText) if spec.keys else ""
-    for word, sign in _ARROWS.items():
-        written = written.replace(word, sign)
-    return written
+    return key_name(spec.keys[0]) if spec.keys else ""
 
 
 def show_palette(manager: ProjectManager, menus: Menus) -> None:

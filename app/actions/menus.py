@@ -25,7 +25,15 @@ _HELP = (
         icon="search",
     ),
     ActionSpec("shortcuts", "Keyboard shortcuts", ("F1", "?"), lambda manager: show_shortcuts(manager, ALL_MENUS)),
-    ActionSpec("log", "Open the log folder", (), show_log, starts_group=True, keywords="errors, bug report"),
+    ActionSpec(
+        "doctor",
+        "Check this computer…",
+        (),
+        ProjectManager.check_computer,
+        starts_group=True,
+        keywords="doctor, GPU, CUDA, versions",
+    ),
+    ActionSpec("log", "Open the log folder", (), show_log, keywords="errors, bug report"),
     ActionSpec("about", "About Rubricator", (), show_about, keywords="version, credits, papers"),
 )
 ALL_MENUS: dict[str, tuple[ActionSpec, ...]] = MENUS | {"&Help": _HELP}

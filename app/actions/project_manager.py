@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from rubricator.app.actions.import_export import ImportExport
 from rubricator.app.dialogs.backups import BackupsDialog, Listed
+from rubricator.app.dialogs.diagnosis import DiagnosisDialog
 from rubricator.app.dialogs.encoder import EncoderDialog
 from rubricator.app.dialogs.files import choose_file, choose_folder
 from rubricator.app.dialogs.merge import run_merge
@@ -19,10 +20,12 @@ from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.dialogs.shares import SHARE_FILES, JoinDialog
 from rubricator.app.session.session import Session
+from rubricator.app.settings.device import restore_device
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.recent import remember_project
 from rubricator.app.threads.worker import Worker
 from rubricator.core.demo import ensure_demo
+from rubricator.core.doctor import diagnose
 from rubricator.core.errors import Cancelled, DamagedProject
 from rubricator.core.locks import WINDOW, holding
 from rubricator.core.log import log_failure
@@ -113,6 +116,12 @@ class ProjectManager(QObject):
             dialog.open()
 
         self._worker.submit(lambda _: [(each, each.counts()) for each in list_backups(database)], show, self.fail)
+
+    def check_computer(self) -> None:
+        restore_device()
+        ProgressDialog(self.window, "Check this computer").run(
+            self._worker.submit, diagnose, lambda found: DiagnosisDialog(self.window, found).open(), self.fail
+        )
 
     def fail(self, error: BaseException) -> None:
         if isinstance(error, DamagedProject):

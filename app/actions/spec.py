@@ -1,5 +1,6 @@
 """What the table says about one command."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,6 +9,9 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
+
+# The key that a Mac laptop calls Delete is Backspace, and Qt's Ctrl is its Command.
+DELETE_KEYS = ("Ctrl+Backspace", "Del") if sys.platform == "darwin" else ("Del",)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.actions import batch, bulk, delivery, discovery, finishing, maintenance, team, tree
 from rubricator.app.actions.import_export import ImportExport
 from rubricator.app.actions.project_manager import ProjectManager
-from rubricator.app.actions.spec import ActionSpec, on_session, with_window
+from rubricator.app.actions.spec import DELETE_KEYS, ActionSpec, on_session, with_window
 from rubricator.app.dialogs.files import LABEL_FILES, choose_file
 from rubricator.app.dialogs.line import LineDialog
 from rubricator.app.dialogs.picker import pick_label
@@ -300,7 +300,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
                 _naming_label("Merge “{}” into another label…")),
         ActionSpec("split_label", "Split the label into sub-labels…", ("F5",), _on_label(tree.split_label), _has_label,
                 "split", _WITH_TREE, _naming_label("Split “{}” into sub-labels…")),
-        ActionSpec("remove_label", "Remove the label…", ("Del",), _on_label(tree.remove_label), _has_label,
+        ActionSpec("remove_label", "Remove the label…", DELETE_KEYS, _on_label(tree.remove_label), _has_label,
                 "delete", _WITH_TREE, _naming_label("Remove “{}”…")),
         ActionSpec("browse_label", "Browse the label's documents", ("Ctrl+B",),
                 _on_label(lambda _, s, id_: s.browse(Filter(label=id_))), _has_label,
@@ -341,7 +341,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
                 with_window(bulk.accept_suggestions), lambda s: _has_rows(s) and _sighted(s), "accept", _BROWSE),
         ActionSpec("bulk_export", "Export the selected…", ("Ctrl+Shift+E",),
                 _moving(partial(ImportExport.choose_export, selected=True)), _has_rows, "export", _BROWSE),
-        ActionSpec("bulk_delete", "Delete the documents…", ("Del",), with_window(bulk.delete_documents), _has_rows,
+        ActionSpec("bulk_delete", "Delete the documents…", DELETE_KEYS, with_window(bulk.delete_documents), _has_rows,
                 "delete", _BROWSE, local=True),
     ),
     "D&iscover": discovery.ACTIONS,

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 
 import click
 
-from rubricator.app.wording.remedies import for_terminal
+from rubricator.app.wording.remedies import for_terminal, gpu_fallback
+from rubricator.core import gpu
 from rubricator.core.errors import RubricatorError
 from rubricator.core.log import log_failure, start_logging
 
@@ -25,6 +26,7 @@ _MODULES = {
     "insight": ("suspects", "models"),
     "models": ("train", "predict", "evaluate"),
     "maintenance": ("check", "backups", "cache"),
+    "computer": ("doctor", "launcher"),
     "team": ("share", "join", "hand-back", "merge", "agreement", "team"),
     "window": ("demo", "open"),
 }
@@ -79,7 +81,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury our one message
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-done import is taken back
     try:
-        commands(arguments, prog_name="rubricator")
+        with gpu.listening(lambda reason: click.echo(f"Note: {for_terminal(gpu_fallback(reason))}", err=True)):
+            commands(arguments, prog_name="rubricator")
     except Exception as error:
         log_failure(logging.getLogger(__name__), "The command", error)
         if not isinstance(error, RubricatorError | OSError):

@@ -12,7 +12,7 @@ from rubricator.core.insight.unfinished import Score
 from rubricator.core.priority import encoding_priority
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
-from rubricator.core.scoring import score_backlog
+from rubricator.core.scoring import Scorer, score_backlog
 
 _FEWEST_NEW = 200
 
@@ -31,7 +31,7 @@ class ScoringController(QObject):
         self.problem: Exception | None = None
         self.is_paused = False  # by the person
         self._project, self._writes, self._encoder = project, writes, encoder
-        self._device: str | None = None
+        self._scorer: Scorer | None = None
         self._holders: set[object] = set()
         self.inference = ScoringThread(project, self)
         self.inference.loaded.connect(self._loaded)
@@ -41,7 +41,8 @@ class ScoringController(QObject):
     @property
     def device(self) -> str | None:
         """That the app infers on, once that is known."""
-        return self._device or (self._encoder.current.device if self._encoder.current else None)
+        scorer, encoder = self._scorer, self._encoder.current
+        return scorer.device if scorer else encoder.device if encoder else None
 
     @property
     def can_run(self) -> bool:
@@ -102,8 +103,8 @@ class ScoringController(QObject):
             self.embedded_when_announced = embedded
             self.more_embedded.emit()
 
-    def _loaded(self, device: str) -> None:
-        self._device = device
+    def _loaded(self, scorer: Scorer) -> None:
+        self._scorer = scorer
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:

@@ -34,7 +34,7 @@ class ScoringThread(QObject):
     embedded = Signal(int)  # how many documents are, while there is no model
     stored = Signal(object)  # its id, once that suggestion is in the store
     named = Signal(str, object)  # a model's id, and a NameMatcher from its encoder if that has one
-    loaded = Signal(str)  # the device
+    loaded = Signal(object)  # the Scorer
     failed = Signal(object)
 
     def __init__(self, project: Project, parent: QObject) -> None:
@@ -125,7 +125,7 @@ class ScoringThread(QObject):
             try:
                 if to_load:
                     self._scorer = Scorer(self._project, *to_load)
-                    self._invoker.post(self.loaded.emit, self._scorer.device)
+                    self._invoker.post(self.loaded.emit, self._scorer)
                 elif embedder:
                     self._embed_backlog(embedder)
                 elif self._scorer and wanted:

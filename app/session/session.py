@@ -19,6 +19,7 @@ from rubricator.app.session.discovery_controller import DiscoveryController, Top
 from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.finish_controller import FinishController
+from rubricator.app.session.gpu_notice import GpuNotice
 from rubricator.app.session.import_controller import ImportController
 from rubricator.app.session.insight_runner import InsightRunner
 from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Navigation, Page
@@ -90,6 +91,7 @@ class Session(QObject):
         self.writes = writes = keep(closing(WriteQueue(project, self)))
         self.imports = keep(closing(ImportController(project, writes, self)))
         self.auto_backup = keep(closing(AutoBackup(project, self.imports, self)))
+        self.gpu_notice = keep(closing(GpuNotice(self)))
         self.encoder = keep(closing(EncoderLoader(project, self)))
         self.scoring = keep(closing(ScoringController(project, writes, self.encoder, self)))
         self.training = keep(closing(TrainingController(project, writes, self.encoder, self)))
@@ -140,6 +142,8 @@ class Session(QObject):
         self.review.corrected.connect(self.training.corrected)
         self.encoder.loaded.connect(self._follow_encoder)
         self.encoder.changed.connect(self.model_status_changed)
+        self.gpu_notice.changed.connect(self.model_status_changed)
+        self.training.device_changed.connect(self._follow_device)
         self.scoring.changed.connect(self.model_status_changed)
         self.scoring.inference.scored.connect(self._scored)
         self.scoring.inference.stored.connect(self.rows_changed)
@@ -396,6 +400,11 @@ class Session(QObject):
         self.results.is_stale = True  # it can score now
         self.finish.follow_scores()
         self._embed_if_no_model()
+
+    def _follow_device(self) -> None:
+        self.encoder.load()
+        if self.model and self.model.has_own_encoder:
+            self._load_model()
 
     def _follow_training(self) -> None:
         self.scoring.hold_backlog(self.training, self.training.is_training)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.settings.device import remember_device, restore_device
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import why_not_in_use
@@ -24,6 +25,7 @@ _CLOSING_PATIENCE = 6.0  # for the trainer to write its checkpoint; a stalled do
 
 class TrainingController(QObject):
     changed = Signal()
+    device_changed = Signal()  # between the CPU and a GPU, for the encoder too
     started = Signal()
     stepped = Signal(object)
     status_message = Signal(str)
@@ -33,7 +35,7 @@ class TrainingController(QObject):
         super().__init__(parent)
         model = writes.state.model
         # The recipe is not carried over, so that nobody starts an hour's training by habit.
-        self.options = TrainOptions(head=model.head if model else None)
+        self.options = TrainOptions(head=model.head if model else None, device=restore_device())
         self.outcome = ""
         self._project, self._writes, self._encoder = project, writes, encoder
         self._policy = RetrainPolicy.on_opening(writes.state.tree)
@@ -57,7 +59,10 @@ class TrainingController(QObject):
         return bool(self._writes.state.tree and is_free and (self._has_encoder or self.options.recipe == "paper"))
 
     def choose(self, options: TrainOptions) -> None:
-        self.options = options
+        before, self.options = self.options, options
+        if (before.device == "cpu") != (options.device == "cpu"):
+            remember_device(options.device)
+            self.device_changed.emit()
         self.changed.emit()
 
     def retrain_after(self, corrections: int) -> None:

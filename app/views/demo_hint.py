@@ -5,12 +5,13 @@ from PySide6.QtWidgets import QFrame
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, row
+from rubricator.app.widgets.keys import key_name
 from rubricator.core.demo import IS_DEMO
 
 _HINTS = {
     Page.REVIEW: "Try this: press Enter if the ticks are right, or a number to change one. Then press Retrain. "
-    "To start with no labels, choose File › Open the demo without labels.",
-    Page.DISCOVER: "Try this: rename a topic with F2, press Ctrl+Enter to make them all into labels, and then review "
+    "To start with no labels, choose File ▸ Open the demo without labels.",
+    Page.DISCOVER: "Try this: rename a topic with F2, press {make_all} to make them all into labels, and then review "
     "them in batches.",
 }
 
@@ -32,5 +33,6 @@ class DemoHint(QFrame):
         self._refresh()
 
     def _refresh(self) -> None:
-        self.message.setText(_HINTS.get(self._session.navigation.page, "") if self._is_wanted else "")
+        hint = _HINTS.get(self._session.navigation.page, "") if self._is_wanted else ""
+        self.message.setText(hint.format(make_all=key_name("Ctrl+Return")))
         self.setHidden(not self.message.text())

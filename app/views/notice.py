@@ -25,9 +25,10 @@ class Notice(QFrame):
         self.cancel, self.retry, self.dismiss = button("Cancel"), button("Try again"), button("Dismiss")
         self.use_folder = ActionButton(actions["encoder_folder"], "Use a local folder…")
         self.choose = ActionButton(actions["encoder"], "Choose the encoder…")
+        self.check = ActionButton(actions["doctor"], "Check this computer…")
         self.retrain = ActionButton(actions["retrain"], "Retrain")
         self.leave = ActionButton(actions["close"], "Close the project")
-        remedies = (self.retry, self.retrain, self.use_folder, self.choose, self.leave)
+        remedies = (self.retry, self.retrain, self.use_folder, self.choose, self.check, self.leave)
         self._controls = (self._bar, self.cancel, *remedies, self.dismiss)
         layout = row(self.message, *self._controls, margins=(16, 8, 12, 8))
         layout.setStretch(0, 1)
@@ -43,7 +44,12 @@ class Notice(QFrame):
         (self._encoder.retry if self._encoder.problem else self._session.try_model_again)()
 
     def _dismiss(self) -> None:
-        (self._auto_backup if self._auto_backup.warning and not self._encoder.problem else self._encoder).dismiss()
+        if self._encoder.problem:
+            self._encoder.dismiss()
+        elif self._auto_backup.warning:
+            self._auto_backup.dismiss()
+        else:
+            (self._encoder if self._encoder.warning else self._session.gpu_notice).dismiss()
 
     def _refresh(self) -> None:
         session, encoder = self._session, self._encoder
@@ -62,8 +68,10 @@ class Notice(QFrame):
             message, shown = learned_undone_answers(session.model), (self.retrain,)
         elif self._auto_backup.warning:
             message, shown = self._auto_backup.warning, (self.dismiss,)
-        else:
+        elif encoder.warning:
             message, shown = encoder.warning, (self.choose, self.dismiss)
+        else:
+            message, shown = " ".join(session.gpu_notice.reasons), (self.check, self.dismiss)
         self.message.setText(message)
         for widget in self._controls:
             widget.setVisible(widget in shown)

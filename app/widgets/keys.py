@@ -1,15 +1,27 @@
 """Deciding whether a key belongs to a widget or to the window's commands."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QWidget
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier  # as Windows reports that key
+_SIGNS = {"Left": "←", "Right": "→", "Return": "Enter"}
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
+def key_name(keys: str) -> str:
+    """As this system writes it: a Mac shows Ctrl as ⌘."""
+    written = QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+    for word, sign in _SIGNS.items():
+        written = written.replace(word, sign)
+    return written
+
+
 def is_typing(event: QKeyEvent) -> bool:
-    commanding = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier)
+    held = event.modifiers()
+    is_alt_gr = held & _ALT_GR == _ALT_GR
+    commanding = held & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier) and not is_alt_gr
     return bool(event.text().strip()) and event.text().isprintable() and not commanding
 
 

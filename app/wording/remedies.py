@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rubricator.core.errors import Remedy, remedy_of
+from rubricator.core.errors import Message, Remedy, remedy_of
 
 
 class _Where(NamedTuple):
@@ -29,6 +29,7 @@ _WHERE = {
     Remedy.LABEL_THE_REST: _Where("Model ▸ Label the rest", "`rubricator autolabel`"),
     Remedy.CHOOSE_RECIPE: _Where(_RETRAIN_MENU, "--recipe"),
     Remedy.CHOOSE_DEVICE: _Where(_RETRAIN_MENU, "--device cpu"),
+    Remedy.CHECK_COMPUTER: _Where("Help ▸ Check this computer", "`rubricator doctor`"),
     Remedy.CHOOSE_ENCODER: _Where("Model ▸ Choose the encoder", "--encoder"),
     Remedy.SAVE_JOB: _Where("Model ▸ Save a training job", "`rubricator train --save-job`"),
     Remedy.EXPORT_MODEL: _Where("Model ▸ Export the model", "`rubricator export-model`"),
@@ -43,6 +44,10 @@ def for_window(problem: object) -> str:
 
 def for_terminal(problem: object) -> str:
     return _pointing(problem, _WHERE[remedy].terminal) if (remedy := remedy_of(problem)) else str(problem)
+
+
+def gpu_fallback(reason: str) -> Message:
+    return Message(f"{reason} Rubricator can tell you what the GPU needs.", Remedy.CHECK_COMPUTER)
 
 
 def _pointing(problem: object, where: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from rubricator.core.inference.runtime import core_count, cuda_is_plausible, dev
 from rubricator.core.inference.splitter import MAX_TOKENS, Ids, Splitter, SplitText
 from rubricator.core.inference.tokens import EncodedText, Floats, group_by_length
 from rubricator.core.priority import encodes_at_low_priority, lower_thread_priority
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 _BATCH_TOKENS = 512
 
@@ -26,17 +30,23 @@ class Encoder:
         try:
             self.fingerprint = files.fingerprint()
             self.splitter = Splitter(files.tokenizer, max_tokens, files.window_tokens())
-            quantised = files.int8_graph() if int8 and not (allow_cuda and cuda_is_plausible()) else None
-            self.is_int8 = quantised is not None
-            if quantised:
-                self._session = open_session(quantised, allow_cuda=False, threads=1)
-            else:
-                self._session = open_session(files.graph, allow_cuda=allow_cuda) if files.graph else None
+            quantised = files.int8_graph() if int8 else None
+            self._session: InferenceSession | None = None
+            self.is_int8 = False
+            if files.graph and (not quantised or (allow_cuda and cuda_is_plausible())):
+                self._session = open_session(files.graph, allow_cuda=allow_cuda)
+            if self.device == "cuda":
+                self.encode(["a"])  # a card that is too old fails only at its first operation
+            if quantised and self.device != "cuda":
+                self._session, self.is_int8 = open_session(quantised, allow_cuda=False, threads=1), True
             self.width = self.encode(["a"])[0].width
         except Exception as error:  # both libraries raise bare exceptions
             reason = first_line(error)
             raise EncoderUnavailable(f"Cannot load the encoder {files.name} ({reason}). Choose another.") from error
-        self.device = device_of(self._session) if self._session else None
+
+    @property
+    def device(self) -> str | None:
+        return device_of(self._session) if self._session else None
 
     def encode(self, texts: Sequence[str]) -> list[EncodedText]:
         if not self.is_int8:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,9 @@ GRAPH = "model.onnx"
 HUB_GRAPH = "onnx/model.onnx"
 WEIGHTS = "model.safetensors"  # the one format of weights that can hold no code
 WEIGHT_FILES = (WEIGHTS, CONFIG, TOKENIZER)
+INSTALLED_HUB = Path(
+    sys.prefix, "share", "rubricator", "hub"
+)  # the installer's encoder, laid out as the hub's cache is
 _PINNED = re.compile(r"([\w.-]+(?:/[\w.-]+)?)@([0-9a-f]{40})")  # a hub name, and a commit of its repository
 _ONNX_REPOSITORY = {DEFAULT_ENCODER: "Xenova/all-MiniLM-L6-v2"}
 
@@ -117,8 +121,9 @@ def cached_revisions(name: str) -> list[str]:
     from huggingface_hub.constants import HF_HUB_CACHE
     from huggingface_hub.file_download import repo_folder_name
 
-    folders = (repo_folder_name(repo_id=each, repo_type="model") for each in {name, onnx_repository(name)})
-    return [path.name for folder in folders for path in Path(HF_HUB_CACHE, folder).glob("snapshots/*")]
+    folders = [repo_folder_name(repo_id=each, repo_type="model") for each in {name, onnx_repository(name)}]
+    places = [Path(cache, folder) for cache in (HF_HUB_CACHE, INSTALLED_HUB) for folder in folders]
+    return [path.name for place in places for path in place.glob("snapshots/*")]
 
 
 def find_weights(name_or_folder: str) -> Path | None:
@@ -163,12 +168,11 @@ def is_folder(name_or_folder: str) -> bool:
 def _folder_with(name_or_folder: str, files: tuple[str, ...], repository: str) -> Path | None:
     """The last of the files must be at the folder's top level."""
     if is_folder(name_or_folder):
-        folder = Path(name_or_folder)
+        folders = [Path(name_or_folder)]
     else:
         from huggingface_hub import try_to_load_from_cache
 
-        cached = try_to_load_from_cache(repository, files[-1], revision=unpinned(name_or_folder)[1])
-        if not isinstance(cached, str):
-            return None
-        folder = Path(cached).parent
-    return folder if all((folder / file).is_file() for file in files) else None
+        revision = unpinned(name_or_folder)[1]
+        found = (try_to_load_from_cache(repository, files[-1], cache, revision) for cache in (None, INSTALLED_HUB))
+        folders = [Path(each).parent for each in found if isinstance(each, str)]
+    return next((folder for folder in folders if all((folder / file).is_file() for file in files)), None)

@@ -69,7 +69,7 @@ class Predictor:
         if self.manifest.own_encoder:
             encoder = Encoder(own_encoder_files(folder), max_tokens=self.manifest.max_tokens, int8=self.manifest.int8)
         elif (encoder := shared_encoder()).is_int8 and not self.manifest.ran_quantised(encoder.fingerprint):
-            encoder = Encoder(encoder.files, int8=False)
+            encoder = Encoder(encoder.files, allow_cuda=False, int8=False)
         if not self.manifest.was_trained_with(encoder.fingerprint):
             raise RubricatorError(
                 f"The model was trained with other encoder files than {encoder.files.name} now holds. Train again."
@@ -79,7 +79,11 @@ class Predictor:
         self.follow(self._interpreter.tree)
         self.manifest.verify(folder, GRAPH_NAME)
         self._session = open_head(folder, allow_cuda=encoder.device != "cpu")
-        self.device = device_of(self._session)
+
+    @property
+    def device(self) -> str:
+        """That of the encoder, which does most of the work, if the model has one."""
+        return self.encoder.device or device_of(self._session)
 
     def follow(self, tree: LabelTree) -> None:
         """From now on it answers in the terms of that tree, which is its own after renames, moves and merges."""

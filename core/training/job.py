@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import shutil
 import uuid
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from rubricator.core.labels import Label
 from rubricator.core.training.options import TrainOptions
 
 MODEL_FOLDER = "model"  # where the trainer leaves its result, inside the job's folder
+CHECKPOINT_FOLDER = "checkpoint"  # inside the cache's folder
 _JOB_NAME = "job.json"
 _VECTORS_NAME = "corpus.npy"
 
@@ -61,12 +63,18 @@ class Job:
 
     def digest(self) -> str:
         """The same for two jobs that would train the same model, so that one can resume the other."""
-        essence = self._as_json() | {"model_id": "", "cache_folder": "", "encoder": unpinned(self.encoder)[0]}
+        on_any_device = replace(self, options=replace(self.options, device="auto"))
+        essence = on_any_device._as_json() | {"model_id": "", "cache_folder": "", "encoder": unpinned(self.encoder)[0]}
         return hashlib.sha256(json.dumps(essence).encode()).hexdigest()[:24]
 
     def record(self) -> tuple[str, str, int, str | None]:
         """The head, the recipe, the number of examples, and for a thorough run its digest."""
         return self.head, self.options.recipe, len(self.examples), self.digest() if self.options.thorough else None
+
+    def discard_checkpoint(self) -> None:
+        """Once its model is published. Until then, the same job can make that model again without training."""
+        if self.options.recipe != "quick":
+            shutil.rmtree(Path(self.cache_folder) / CHECKPOINT_FOLDER, ignore_errors=True)
 
     def save(self, folder: Path) -> None:
         (folder / _JOB_NAME).write_text(json.dumps(self._as_json(), ensure_ascii=False), encoding="utf-8")

@@ -9,10 +9,12 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
+from rubricator.core import gpu
 from rubricator.core.analysis.quality import headline
 from rubricator.core.documents import State
 from rubricator.core.embedding import Embedder
 from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.files import publish_folder
 from rubricator.core.inference.coverage import script_warning
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import EncoderFiles, encoder_reference, pinned, unpinned, weights_reference
@@ -133,6 +135,8 @@ def thorough_model(project: Project, trainer: TrainerProcess, progress: Progress
 def _train(
     project: Project, trainer: TrainerProcess, job: Job, entry_id: int, progress: Progress, low_priority: bool = False
 ) -> ModelInfo:
+    if job.options.device == "auto" and not gpu.is_allowed():
+        job = replace(job, options=replace(job.options, device="cpu"))
     options, started = job.options, time.monotonic()
     project.database.require_in_place()
     _log.info("Training %s by the %s recipe on %d examples", job.head, options.recipe, len(job.examples))
@@ -148,9 +152,11 @@ def _train(
             trainer.run(draft, progress, low_priority=low_priority)
         finally:
             project.database.require_in_place()  # which is the true cause, if the trainer lost its folder
-        (draft / MODEL_FOLDER).rename(project.models_folder / job.model_id)
+        publish_folder(draft / MODEL_FOLDER, project.models_folder / job.model_id)
     _log.info("Trained model %s in %.1f s", job.model_id, time.monotonic() - started)
-    return measured(project, project.models.add(job, entry_id))
+    model = project.models.add(job, entry_id)
+    job.discard_checkpoint()
+    return measured(project, model)
 
 
 def measured(project: Project, model: ModelInfo) -> ModelInfo:
@@ -211,7 +217,9 @@ def with_corpus_vectors(project: Project, job: Job, progress: Progress, *, encod
         sample = project.documents.sample(CORPUS_VECTORS)
         vectors = project.vectors.many(sample, files.fingerprint())
         if len(vectors) < len(sample):
-            vectors = Embedder(project, Encoder(files)).vectors(sample, progress)
+            vectors = Embedder(project, Encoder(files, allow_cuda=job.options.device != "cpu")).vectors(
+                sample, progress
+            )
     else:
         vectors = project.vectors.many(project.vectors.sample(CORPUS_VECTORS), files.fingerprint())
     return replace(job, corpus_vectors=np.array([vectors[each] for each in sorted(vectors)], np.float32))

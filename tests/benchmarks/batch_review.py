@@ -5,11 +5,12 @@ import os
 import shutil
 import time
 
-from data_sets import add_shrink_flag, load, open_cache, parser, print_table, shrunk
+from data_sets import add_shrink_flag, load, open_cache, parser, shrunk
 from loop import seconds_until
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from tables import print_table
 
 from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow

@@ -140,8 +140,3 @@ class Results:
                 file.write(json.dumps([key, self.known[key]]) + "\n")
             print(key, self.known[key], flush=True)
         return self.known[key]
-
-
-def print_table(header, rows):
-    for cells in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, cells)) + " |")

@@ -6,8 +6,9 @@ from statistics import mean
 from unittest.mock import patch
 
 import torch
-from data_sets import Results, load, open_cache, parser, print_table
+from data_sets import Results, load, open_cache, parser
 from scoring import score_of
+from tables import print_table
 
 from rubricator.core.training.options import HEADS, TrainOptions
 from rubricator.trainer.smoothing import smooth_corpus

@@ -8,9 +8,10 @@ import sys
 import time
 from collections import Counter
 
-from data_sets import add_shrink_flag, load, open_cache, parser, print_table, shrunk
+from data_sets import add_shrink_flag, load, open_cache, parser, shrunk
 from driven_window import peak_memory
 from sklearn.metrics import normalized_mutual_info_score
+from tables import print_table
 
 from rubricator.core.discovery.finder import SAMPLE, TopicFinder
 from rubricator.core.discovery.scheme import Scope

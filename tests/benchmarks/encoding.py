@@ -6,8 +6,9 @@ from pathlib import Path
 from statistics import mean, median
 from unittest import mock
 
-from data_sets import Results, WorkCache, load, parser, print_table
+from data_sets import Results, WorkCache, load, parser
 from scoring import quality, suggestions_for
+from tables import print_table
 
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder

@@ -4,9 +4,10 @@ import math
 import random
 from statistics import mean
 
-from data_sets import Results, load, open_cache, parser, print_table
+from data_sets import Results, load, open_cache, parser
 from scoring import trained
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from tables import print_table
 
 from rubricator.core.training.options import HEADS, TrainOptions
 

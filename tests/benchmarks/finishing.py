@@ -7,7 +7,8 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean, median
 
-from data_sets import Results, add_shrink_flag, load, open_cache, parser, print_table, shrunk
+from data_sets import Results, add_shrink_flag, load, open_cache, parser, shrunk
+from tables import print_table
 
 from rubricator.core.documents import State
 from rubricator.core.formats.source import Source

@@ -11,7 +11,8 @@ from statistics import mean
 
 import numpy as np
 import torch
-from data_sets import Results, add_shrink_flag, load, open_cache, parser, print_table, shrunk
+from data_sets import Results, add_shrink_flag, load, open_cache, parser, shrunk
+from tables import print_table
 
 from rubricator.core.analysis.queue_order import most_informative, uncertainty
 from rubricator.core.analysis.threshold import Sample

@@ -3,9 +3,10 @@
 from pathlib import Path
 from statistics import mean
 
-from data_sets import Results, load, open_cache, parser, print_table
+from data_sets import Results, load, open_cache, parser
 from peers import NAMES, PEERS, Peers
 from scoring import calibration_error, quality, suggestions_for, trained
+from tables import print_table
 
 from rubricator.core.training.options import TrainOptions
 

@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from data_sets import Results, load, open_cache, parser, print_table
+from data_sets import Results, load, open_cache, parser
 from scoring import quality, suggestions_for
+from tables import print_table
 
 from rubricator.app.session.answer import Answer
 from rubricator.app.session.document_queue import PREFETCH

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from data_sets import Results, load, open_cache, parser, print_table
+from data_sets import Results, load, open_cache, parser
 from scoring import held_out_quality, quality, trained
+from tables import print_table
 
 from rubricator.core.inference.fetching import fetch_weights
 from rubricator.core.training.options import TrainOptions

@@ -7,10 +7,11 @@ import time
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from data_sets import load, open_cache, parser, print_table
+from data_sets import load, open_cache, parser
 from loop import seconds_until
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
+from tables import print_table
 
 from rubricator.app.session.navigation import Page
 from rubricator.app.settings.theme import apply_theme

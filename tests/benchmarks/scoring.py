@@ -30,6 +30,7 @@ def trained(job, cache):
         started = time.monotonic()
         run_job(job, Path(scratch) / "model", silent)
         seconds = time.monotonic() - started
+        job.discard_checkpoint()
         yield TrainedModel(Predictor(Path(scratch) / "model", lambda: cache.encoder), seconds, Path(scratch) / "model")
 
 

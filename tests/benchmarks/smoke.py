@@ -33,6 +33,8 @@ TINY_RUNS = {
     "encoding": f"{ON_TRANSFORMER} --sets banking77",
     "evidence": f"{ON_ENCODER} --sets arxiv",
     "finishing": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 20",
+    "gpu_check_inputs": f"{ON_TRANSFORMER} --shrink 10",
+    "gpu_check": "--device cpu --seconds 0.01",
     "insight": f"{ON_ENCODER} --sets banking77 --draws 1 --shrink 10",
     "killing": "--each 1 --shrink 10",
     "learning_curves": f"{ON_ENCODER} --sets aapd banking77 --sizes 0 all --plot curves.png",
@@ -48,7 +50,8 @@ TINY_RUNS = {
     "team": "data/aapd",
     "throughput": f"{ON_TRANSFORMER} --seconds 0.01",
 }
-NOT_RUN_ALONE = {"data_sets", "driven_window", "peers", "scoring", "smoke"}
+COPIES = {"gpu_check": Path("work/gpu-check")}  # which the run before it writes
+NOT_RUN_ALONE = {"data_sets", "driven_window", "peers", "scoring", "smoke", "tables"}
 ROWS = {"train": 400, "val": 60, "test": 150}  # as many as the benchmarks with no --shrink draw
 PATIENCE = 300  # seconds for each
 
@@ -101,7 +104,7 @@ def failure_of(name, scratch):
 
     log_path().unlink(missing_ok=True)
     with output.open("w") as file:
-        line = [sys.executable, HERE / f"{name}.py", *TINY_RUNS[name].split()]
+        line = [sys.executable, COPIES.get(name, HERE) / f"{name}.py", *TINY_RUNS[name].split()]
         process = subprocess.Popen(line, cwd=scratch, stdout=file, stderr=file, start_new_session=True)
     try:
         while process.poll() is None and not has_raised() and time.monotonic() < deadline:
@@ -124,7 +127,7 @@ def main():
     flags = argparse.ArgumentParser(description=__doc__)
     flags.add_argument("names", nargs="*", help="by default, all")
     scripts = sorted({path.stem for path in HERE.glob("*.py")} - NOT_RUN_ALONE)
-    names, failed = flags.parse_args().names or scripts, []
+    names, failed = flags.parse_args().names or list(TINY_RUNS), []
     if unknown := {*scripts, *names} - TINY_RUNS.keys():
         sys.exit(f"{Path(__file__).name} has no tiny run for: {', '.join(sorted(unknown))}.")
     with tempfile.TemporaryDirectory() as folder:

@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import replace
 from statistics import mean
 
-from data_sets import Results, load, open_cache, parser, print_table
+from data_sets import Results, load, open_cache, parser
 from scoring import score_of
+from tables import print_table
 
 from rubricator.core.analysis.function_words import is_function_word
 from rubricator.core.training.job import TaughtWord

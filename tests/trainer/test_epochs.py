@@ -65,7 +65,7 @@ def test_a_stopped_run_resumes_to_the_same_model(tmp_path, monkeypatch, averages
         Checkpoint(tmp_path, "job"),
     )
     unbroken, resumed, steps = make_stepper(), make_stepper(), []
-    Run(unbroken, schedule, checkpoint, silent).train(ROWS, HELD_OUT, error_of)
+    Run(unbroken, schedule, Checkpoint(tmp_path, "another"), silent).train(ROWS, HELD_OUT, error_of)
 
     def stop(step):
         if step.loss is not None and step.done == 7:
@@ -76,7 +76,8 @@ def test_a_stopped_run_resumes_to_the_same_model(tmp_path, monkeypatch, averages
     Run(resumed, schedule, checkpoint, steps.append).train(ROWS, HELD_OUT, error_of)
     assert [step.done for step in steps if step.loss is not None] == list(range(8, 16))
     assert torch.equal(weights(resumed), weights(unbroken))
-    assert not (tmp_path / "checkpoint").exists()
+    Run(finished := make_stepper(), schedule, checkpoint, pytest.fail).train(ROWS, HELD_OUT, error_of)
+    assert torch.equal(weights(finished), weights(unbroken))
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
@@ -122,7 +123,7 @@ def test_running_out_of_memory_halves_the_pieces_and_keeps_the_gradient():
     roomy, tight = with_room_for(20), with_room_for(6)
     assert tight.piece_size == 5
     torch.testing.assert_close(tight.model.words.weight.grad, roomy.model.words.weight.grad)
-    with pytest.raises(RubricatorError, match="too little free memory"):
+    with pytest.raises(torch.OutOfMemoryError):
         with_room_for(0)
 
 
@@ -147,7 +148,8 @@ def test_among_processes_only_what_comes_before_the_exchange_is_tried_again(tmp_
         return stepper
 
     alone = stepped()
-    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
+    if sys.platform != "win32":
+        monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
     torch.distributed.init_process_group("gloo", (tmp_path / "store").as_uri(), rank=0, world_size=1)
     try:
         joined = stepped()

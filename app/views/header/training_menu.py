@@ -26,7 +26,10 @@ _CHOICES = {
             "paper": "Paper: as published, no download",
         },
     ),
-    "device": ("Device", {"auto": "A GPU if there is one", "cpu": "CPU", "cuda": "GPU (CUDA)"}),
+    "device": (
+        "Device, for training and for the encoder",
+        {"auto": "A GPU if there is one", "cpu": "CPU", "cuda": "GPU (CUDA)"},
+    ),
 }
 
 

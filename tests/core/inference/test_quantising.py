@@ -9,11 +9,8 @@ from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 
 
-def test_int8_states_are_close_and_do_not_depend_on_the_other_texts(transformer_folder, tmp_path, monkeypatch):
-    converted = fetch_encoder(str(transformer_folder))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))  # so that no other test finds the quantised graph
-    monkeypatch.setattr("rubricator.core.inference.quantising.SMALLEST_BYTES", 0)
-    files, texts = fetch_encoder(str(converted.graph.parent)), [row["text"] for row in messages(5)]
+def test_int8_states_are_close_and_do_not_depend_on_the_other_texts(converted_folder, empty_cache):
+    files, texts = fetch_encoder(str(converted_folder)), [row["text"] for row in messages(5)]
     rough, exact = Encoder(files, allow_cuda=False), Encoder(files, allow_cuda=False, int8=False)
     assert (rough.is_int8, exact.is_int8) == (True, False)
     for text, together, truth in zip(texts, rough.encode(texts), exact.encode(texts), strict=True):
@@ -22,10 +19,8 @@ def test_int8_states_are_close_and_do_not_depend_on_the_other_texts(transformer_
         assert not np.array_equal(together.rows, truth.rows)
 
 
-def test_a_passing_failure_is_reported_and_not_remembered(transformer_folder, tmp_path, monkeypatch):
-    folder = shutil.copytree(fetch_encoder(str(transformer_folder)).graph.parent, tmp_path / "encoder")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr("rubricator.core.inference.quantising.SMALLEST_BYTES", 0)
+def test_a_passing_failure_is_reported_and_not_remembered(converted_folder, empty_cache, tmp_path, monkeypatch):
+    folder = shutil.copytree(converted_folder, tmp_path / "encoder")
     (tmp_path / "onnx.py").write_text("raise MemoryError")
     with monkeypatch.context() as out_of_memory:
         out_of_memory.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
