@@ -1,6 +1,6 @@
 """The main window: the welcome screen, or the workbench of the open project."""
 
-from PySide6.QtCore import QByteArray, QEvent
+from PySide6.QtCore import QByteArray, QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -12,6 +12,8 @@ from rubricator.app.threads.gui_priority import gui_priority
 from rubricator.app.views.welcome import Welcome
 from rubricator.app.views.workbench import Workbench
 from rubricator.resources import RESOURCES
+
+_FRAME = QSize(16, 40)  # about what a title bar and borders take
 
 
 class MainWindow(QMainWindow):
@@ -26,7 +28,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
         self.setAcceptDrops(True)
-        self.resize(1280, 720)
+        self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize() - _FRAME))
         if isinstance(geometry := app_settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self.welcome.recent_chosen.connect(self.manager.open_project)

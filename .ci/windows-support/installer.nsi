@@ -1,10 +1,9 @@
-; Installs for one user. .ci/installer defines STAGE, VERSION, COMPRESSOR, KILOBYTES and TARGET.
-Unicode true
+; Installs for one user. .ci/installer defines STAGE, VERSION, COMPRESSOR, KILOBYTES and OUTPUT.
+Target amd64-unicode
 SetCompressor /SOLID ${COMPRESSOR}
 !include LogicLib.nsh
 !include MUI2.nsh
 !include WinVer.nsh
-!include x64.nsh
 
 !define WINDOW "$INSTDIR\python\pythonw.exe"
 !define WINDOW_ARGUMENTS "-m rubricator.app.launch"
@@ -13,7 +12,7 @@ SetCompressor /SOLID ${COMPRESSOR}
 !define UNINSTALL_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\Rubricator"
 
 Name Rubricator
-OutFile "${TARGET}"
+OutFile "${OUTPUT}"
 BrandingText "Rubricator ${VERSION}"
 RequestExecutionLevel user
 ManifestDPIAware true
@@ -75,8 +74,7 @@ VIAddVersionKey LegalCopyright "See Licences.txt in the installation's folder."
 
 Function .onInit
     ${IfNot} ${AtLeastWin10}
-    ${OrIfNot} ${RunningX64}
-        MessageBox MB_OK|MB_ICONSTOP "Rubricator needs 64-bit Windows 10 or later." /SD IDOK
+        MessageBox MB_OK|MB_ICONSTOP "Rubricator needs Windows 10 or later." /SD IDOK
         Abort
     ${EndIf}
 FunctionEnd

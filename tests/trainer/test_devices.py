@@ -1,4 +1,3 @@
-import os
 from itertools import count
 
 import pytest
@@ -13,6 +12,7 @@ from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import snapshot
 from rubricator.trainer import epochs
 from rubricator.trainer.jobs import run_job
+from rubricator.trainer.transformer import Transformer
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*CUDA is not available")
 
@@ -84,5 +84,5 @@ def test_an_error_that_is_not_the_gpus_is_not_hidden(train, fallbacks):
     assert not fallbacks
 
 
-def test_transformers_is_told_to_fetch_no_kernels():
-    assert os.environ["USE_HUB_KERNELS"] == "NO"
+def test_an_encoder_is_loaded_without_kernels_from_the_model_hub(transformer_folder):
+    assert not Transformer(transformer_folder).model.use_kernels
