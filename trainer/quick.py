@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -48,12 +49,15 @@ class _Rounds:
             done = round(_STEPS_A_ROUND * (number + share))
             context.progress(Step(stage, done, _STEPS_A_ROUND * self._rounds, loss))
 
-        def on_loss(loss: float) -> None:
-            report(min(1.0, next(iterations) / (ITERATIONS * len(blend.linear))) / 2, loss)
+        def on_loss(is_shown: bool, loss: float) -> None:
+            report(min(1.0, next(iterations) / (ITERATIONS * len(blend.linear))) / 2, loss if is_shown else None)
 
         start = self._dataset.prototypes(rows)
         problem, attention = self._dataset.problem(rows, start), self._dataset.attention(start).to(context.device)
-        linear = {setting: problem.fit(setting, on_loss) for setting in blend.linear}
+        # Only the first fit shows its loss, so that a round draws one falling curve.
+        linear = {
+            setting: problem.fit(setting, partial(on_loss, not place)) for place, setting in enumerate(blend.linear)
+        }
         fit_attention(
             attention, self._tokens, context.targets, rows, context.device, lambda done: report(0.5 + done / 2)
         )

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sqlite3
+import sys
 from collections import namedtuple
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -184,10 +185,11 @@ def test_a_moved_project_opens_whole_with_an_encoder_that_lies_in_it(trained, en
     trained.use_encoder(str(shutil.copytree(encoder_folder, trained.folder / "encoder")))
     before = contents(trained)
     trained.close()
-    with Project.open(trained.folder.rename(tmp_path / "elsewhere #1?")) as moved:
+    elsewhere = tmp_path / ("elsewhere #1%20" if sys.platform == "win32" else "elsewhere #1%20?")
+    with Project.open(trained.folder.rename(elsewhere)) as moved:
         score_backlog(moved)
         assert contents(moved) == before and moved.back_up_if_due()
-        assert moved.encoder == str(tmp_path / "elsewhere #1?" / "encoder")
+        assert moved.encoder == str(elsewhere / "encoder")
 
 
 def test_a_newer_project_is_refused_untouched(project):
@@ -236,7 +238,7 @@ def test_a_cancelled_import_that_was_labelled_meanwhile_is_kept_and_can_be_finis
     assert import_files(project, [source]).added == 500 and project.documents.get(7).labels
 
 
-def test_a_strangers_links_and_names_lead_nowhere_outside(trained, trainer, tmp_path):
+def test_a_strangers_links_and_names_lead_nowhere_outside(symlinks, trained, trainer, tmp_path):
     outside = tmp_path / "outside"
     (outside / "states-1-x").mkdir(parents=True)
     (precious := outside / "states-1-x" / "precious").write_text("mine")

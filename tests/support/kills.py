@@ -21,7 +21,8 @@ RELEASES = Path(__file__).parents[1] / "core" / "releases"
 
 class Victim:
     def __init__(self, *arguments):
-        environment = os.environ | {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(Path(arguments[1]).parent)}
+        settings = dict.fromkeys(("XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(Path(arguments[1]).parent))
+        environment = os.environ | settings | {"QT_QPA_PLATFORM": "offscreen"}
         self.process = psutil.Popen(
             [sys.executable, __file__, *map(str, arguments)], stdout=subprocess.PIPE, text=True, env=environment
         )

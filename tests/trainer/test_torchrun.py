@@ -1,5 +1,6 @@
 """A saved job under torchrun, with two processes on loopback, against the same job in one."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -63,13 +64,15 @@ def test_two_processes_train_what_one_does_and_a_deep_model_too(new_project, tra
     assert np.mean([found == row["labels"] for found, row in zip(suggested, messages(25, seed=1), strict=True)]) > 0.8
 
 
-def test_a_job_stays_in_its_folder_whatever_it_names(project, tmp_path):
+def test_a_job_stays_in_its_folder_whatever_it_names(symlinks, project, tmp_path):
     add(project, messages(12))
     save_job(project, job := tmp_path / "job", TrainOptions())
     (outside := tmp_path / "outside").mkdir()
     (job / "cache").symlink_to(outside)
     described = (job / "job.json").read_text()
-    (job / "job.json").write_text(described.replace('"cache_folder": ""', f'"cache_folder": "{outside}"'))
+    (job / "job.json").write_text(
+        described.replace('"cache_folder": ""', f'"cache_folder": {json.dumps(str(outside))}')
+    )
     run_folder(job, "cpu")
     assert (job / "model" / "manifest.json").is_file() and not list(outside.iterdir())
     with pytest.raises(RubricatorError, match="trained already"):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from corpus import add, messages
 from PySide6.QtCore import Qt, QUrl
@@ -37,7 +39,7 @@ def test_the_palette_finds_commands_by_the_terms_of_the_field(person, project, t
 
 @pytest.mark.parametrize("term", TERMS)
 def test_the_readme_uses_the_same_terms(term):
-    assert term in " ".join((DOCS.parent / "README.md").read_text(encoding="utf-8").lower().split())
+    assert term in " ".join((Path(__file__).parents[3] / "README.md").read_text(encoding="utf-8").lower().split())
 
 
 def test_the_guide_follows_a_link_to_a_heading_of_another_page(person):

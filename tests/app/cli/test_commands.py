@@ -59,7 +59,7 @@ def test_the_whole_loop(command, as_json, tmp_path, encoder_folder):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("import P missing.csv", "Cannot read missing.csv: No such file"),
+        ("import P missing.csv", "Cannot read missing.csv: "),
         ("import P home", "home holds no files"),
         ("import P empty.csv", "empty.csv is empty"),
         ("import P a.jsonl --text body", "no column 'body'"),
@@ -71,7 +71,7 @@ def test_the_whole_loop(command, as_json, tmp_path, encoder_folder):
         ("new other --encoder ./missing", "does not exist"),
         ("export P nowhere/out.csv", "Cannot write"),
         ("export P . --format csv", "not a plain file"),
-        (f"predict {'x' * 300} a.jsonl", "too long"),
+        (f"predict {'x' * 300} a.jsonl", "is not a project" if sys.platform == "win32" else "too long"),
         ("export P out.csv --format xml", "no format named 'xml'"),
         ("predict P a.jsonl", "no model yet"),
         ("report P out.pdf", "ends in .html"),

@@ -60,7 +60,7 @@ def texts(tmp_path):
 @pytest.fixture(scope="module")
 def original(tmp_path_factory, encoder_folder, trainer):
     """Reshaped since training. Its model is exported beside it. No test changes either."""
-    with Project.create(tmp_path_factory.mktemp("delivery") / "<b>desk", encoder=str(encoder_folder)) as project:
+    with Project.create(tmp_path_factory.mktemp("delivery") / "[b]_desk", encoder=str(encoder_folder)) as project:
         add(project, messages(60))
         retrain(project, trainer)
         (refund,), (invoice,), (praise,) = (
@@ -109,7 +109,7 @@ def test_a_model_of_the_first_format_can_be_exported(tmp_path):
 
 def test_the_card_has_the_figures_and_keeps_text_as_text(exported):
     card = (exported / "README.md").read_text(encoding="utf-8")
-    assert card.startswith(r"# A model from \<b\>desk")
+    assert card.startswith(r"# A model from \[b\]\_desk")
     assert r"| Billing/Back \| \*now\* | 24 | \<script\> \!\[x\](http\://host/x) |" in card
     assert "60 reviewed documents" in card and "Micro-F1" in card
 
