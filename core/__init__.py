@@ -8,6 +8,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 # On a GPU, transformers would download kernels from the model hub, and run them.
 os.environ["USE_HUB_KERNELS"] = "NO"
+os.environ.setdefault("HF_HUB_DISABLE_SYMLINKS_WARNING", "1")  # on Windows it copies files instead, which is fine
 # A plain HTTP download reports steady progress and can be cancelled.
 os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 

@@ -3,7 +3,6 @@ import os
 import shutil
 import sys
 import threading
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -109,15 +108,6 @@ def own_cache(tmp_path_factory):
             patch.setenv(variable, str(tmp_path_factory.mktemp("cache")))
         patch.setenv(FOLDER_VARIABLE, str(tmp_path_factory.mktemp("log")))
         yield
-
-
-@pytest.fixture
-def symlinks(tmp_path):
-    with suppress(OSError):
-        (tmp_path / "link").symlink_to(tmp_path)
-    if not (tmp_path / "link").is_symlink():
-        pytest.skip("Wine 8 makes no symbolic links, and Windows makes them only in developer mode.")
-    (tmp_path / "link").unlink()
 
 
 @pytest.fixture

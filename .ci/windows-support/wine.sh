@@ -5,6 +5,7 @@ export WINEDEBUG=-all
 WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe='
 # Wine's own C++ runtime is switched off, so that a program which lacks Microsoft's fails as it would on Windows.
 export WINEDLLOVERRIDES="$WINEDLLOVERRIDES;ucrtbase,mscms=n,b;msvcp140,msvcp140_1,vcruntime140,vcruntime140_1=n"
+export HF_HUB_DISABLE_SYMLINKS=1 # Wine 8 reports success for a link that it did not make
 export KMP_AFFINITY=disabled # torch's OpenMP would ask about NUMA nodes, which Wine cannot answer
 
 # new_prefix FOLDER SITE_PACKAGES: an empty Windows 10, with the system libraries that Wine 8 lacks.

@@ -34,15 +34,13 @@ def work_out(
     dialog.run(session.insight_runner.slow.submit, session.insight_runner.with_trainer(work), done, None)
 
 
-def label_best_guesses(
-    window: QWidget, session: Session, then: Callable[[], object] = lambda: None, **which: Any
-) -> None:
+def label_best_guesses(window: QWidget, session: Session, **which: Any) -> None:
     """`which` goes to `best_guesses`."""
 
     def apply(guesses: BestGuesses) -> None:
         def done(_nothing: None) -> None:
             session.status_message.emit(f"{guesses_summary(guesses, is_done=True)} Undo takes that back.")
-            then()
+            session.imports.announce(None)  # its offer has been taken up
 
         run_edit(window, session.writes, _TITLE, lambda progress: guesses.apply(session.project, progress), done)
 
@@ -73,9 +71,7 @@ def _can_label_arrival(session: Session) -> bool:
 
 def _label_arrival(window: QWidget, session: Session) -> None:
     if arrival := session.imports.arrival:
-        label_best_guesses(
-            window, session, lambda: session.imports.announce(None), between=arrival.documents, only_unlabelled=True
-        )
+        label_best_guesses(window, session, between=arrival.documents, only_unlabelled=True)
 
 
 # fmt: off

@@ -18,7 +18,7 @@ from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import columns_taken, export_summary, import_summary, labels_imported, read_alike
 from rubricator.core.browsing import find_documents
 from rubricator.core.exporting import export_file
-from rubricator.core.filters import Filter, Show
+from rubricator.core.filters import Filter
 from rubricator.core.formats import WRITERS
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
@@ -144,11 +144,11 @@ class ImportExport:
         self, session: Session, origin: Origin, waiting: Sequence[Path | Selection], source: Source, notes: list[str]
     ) -> None:
         def arrival_of(report: ImportReport) -> Arrival:
-            project = session.project
-            unseen = report.id_range and project.documents.matching_array(
-                Filter(show=Show.OPEN, imported=report.id_range)
+            # Without a trained model, this is the project's first file and not next month's.
+            project, model = session.project, session.project.models.active()
+            count = (
+                session.imports.count_unlabelled(report.id_range) if report.id_range and model and model.examples else 0
             )
-            count = 0 if unseen is None else len(unseen)
             return Arrival(origin, project.documents.last_entry_id(), report.id_range, count, notes)
 
         def done(report: ImportReport) -> None:

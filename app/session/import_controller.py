@@ -1,13 +1,15 @@
 """Imports, which run beside the writer, so that a person can label the first documents while the rest come in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Task, Worker
 from rubricator.core.change_set import ChangeSet
+from rubricator.core.filters import Filter, Show
 from rubricator.core.formats.source import Origin, Source
 from rubricator.core.importing import SMALL_BATCH, import_files
 from rubricator.core.progress import Step
@@ -22,7 +24,7 @@ class Arrival:
     origin: Origin
     entry_id: int
     documents: tuple[int, int] | None  # the first and last id that it brought
-    unlabelled: int
+    unlabelled: int  # how many of them the model is offered for
     notes: list[str]  # how it was read, if nobody was asked
 
 
@@ -37,6 +39,7 @@ class ImportController(QObject):
         self._worker = Worker("importer", self)
         self._tasks: list[Task] = []
         self.arrival: Arrival | None = None
+        self._recount = LatestTask()
 
     @property
     def is_running(self) -> bool:
@@ -59,14 +62,27 @@ class ImportController(QObject):
         self.changed.emit()
 
     def announce(self, arrival: Arrival | None) -> None:
+        self._recount.drop()
         self.arrival = arrival
         self.changed.emit()
 
+    def count_unlabelled(self, between: tuple[int, int]) -> int:
+        """It reads the database, so call it from a worker."""
+        return len(self._project.documents.matching_array(Filter(show=Show.OPEN, imported=between)))
+
     def follow(self, changes: ChangeSet) -> None:
-        """An undone import needs no offer."""
-        ids = self.arrival and self.arrival.documents
-        if ids and changes.many_documents and not self._project.documents.states(ids):
+        """An undone import needs no offer, and neither do documents that have been labelled since."""
+        if not ((arrival := self.arrival) and (ids := arrival.documents)):
+            return
+        if changes.many_documents and not self._project.documents.states(ids):
             self.announce(None)
+        elif arrival.unlabelled and (changes.documents or changes.many_documents):
+            self._recount.start(
+                self._worker,
+                lambda _: self.count_unlabelled(ids),
+                lambda count: self.announce(replace(arrival, unlabelled=count)),
+                self.failed.emit,
+            )
 
     def cancel(self) -> None:
         for task in self._tasks:

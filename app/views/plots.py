@@ -210,15 +210,22 @@ class Bars(Plot):
                     left=x - low,
                     right=high - x,
                     beam=0.3,
-                    pen=pyqtgraph.mkPen(GREY, width=1.5),
                 )
             )
+            self.colour_like(self.colours)
         self._name_rows(names, 36)
         self.setRange(
             xRange=(0, max([*values, *(high for _, high in intervals)], default=0) or 1),
             yRange=(-0.5, max(len(values), rows, 1) - 0.5),
             padding=0.02,
         )
+
+    def colour_like(self, colours: Theme) -> None:
+        """An interval must show both on its bar and on the page."""
+        super().colour_like(colours)
+        for item in self.getPlotItem().items:
+            if isinstance(item, pyqtgraph.ErrorBarItem):
+                item.setData(pen=pyqtgraph.mkPen(colours.text, width=1.5))
 
     def index_at(self, place: QPointF) -> int | None:
         return round(place.y()) if 0 <= round(place.y()) < len(self.tips) else None

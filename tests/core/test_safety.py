@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from corpus import add, contents, ids_of, messages, write_jsonl
+from links import link_or_skip
 
 from rubricator.core.checking import check_folder
 from rubricator.core.errors import Cancelled, DamagedProject, ProjectInUse, Remedy, RubricatorError
@@ -238,14 +239,14 @@ def test_a_cancelled_import_that_was_labelled_meanwhile_is_kept_and_can_be_finis
     assert import_files(project, [source]).added == 500 and project.documents.get(7).labels
 
 
-def test_a_strangers_links_and_names_lead_nowhere_outside(symlinks, trained, trainer, tmp_path):
+def test_a_strangers_links_and_names_lead_nowhere_outside(trained, trainer, tmp_path):
     outside = tmp_path / "outside"
     (outside / "states-1-x").mkdir(parents=True)
     (precious := outside / "states-1-x" / "precious").write_text("mine")
     before = files_of(outside)
     for state in files_of(trained.cache_folder):
         state.unlink()
-        state.symlink_to(precious)
+        link_or_skip(state, precious)
     (trained.cache_folder / "checkpoint").symlink_to(outside)
     (trained.models_folder / ".draft-x").symlink_to(outside)
     (trained.folder / "locks" / "long-edit.txt").unlink()

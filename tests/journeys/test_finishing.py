@@ -12,6 +12,7 @@ from rubricator.app.session.navigation import Page
 from rubricator.app.views.results.content import Tab
 from rubricator.core.insight.best_guesses import best_guesses
 from rubricator.core.spot_check import start_spot_check
+from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
 
 
@@ -138,3 +139,24 @@ def test_a_file_that_was_read_without_questions_can_still_be_read_another_way(pe
     person.click(person.bench.arrival.again)
     person.dialog(ImportDialog).reject()
     assert person.session.state.counts.documents == 1
+
+
+def test_the_offer_for_an_import_needs_a_trained_model_and_counts_what_is_still_unlabelled(
+    person, project, trainer, tmp_path
+):
+    add(project, month(1, 10))
+    retrain(project, trainer)
+    project.set_setting("retrain_every", 0)
+    person.start(project.folder)
+    session, strip = person.session, person.bench.arrival
+    person.drop(write_jsonl(tmp_path / "february.jsonl", month(2, 10)))
+    person.wait(strip.isVisible)
+    person.keys("Return")
+    retrain(project, trainer, TrainOptions(force=True))
+    person.wait(lambda: session.model.examples)
+    assert "machine labels" not in strip.message.text()
+
+    person.drop(write_jsonl(tmp_path / "march.jsonl", month(3, 10)))
+    person.wait(lambda: "the 10 new documents" in strip.message.text())
+    project.bulk.add_label(range(21, 25), project.tree().newest_id)
+    person.wait(lambda: "the 6 new documents" in strip.message.text())

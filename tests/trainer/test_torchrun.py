@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 from corpus import add, messages
+from links import link_or_skip
 
 from rubricator.core.delivery.jobs import bring_back, save_job
 from rubricator.core.errors import RubricatorError
@@ -64,11 +65,11 @@ def test_two_processes_train_what_one_does_and_a_deep_model_too(new_project, tra
     assert np.mean([found == row["labels"] for found, row in zip(suggested, messages(25, seed=1), strict=True)]) > 0.8
 
 
-def test_a_job_stays_in_its_folder_whatever_it_names(symlinks, project, tmp_path):
+def test_a_job_stays_in_its_folder_whatever_it_names(project, tmp_path):
     add(project, messages(12))
     save_job(project, job := tmp_path / "job", TrainOptions())
     (outside := tmp_path / "outside").mkdir()
-    (job / "cache").symlink_to(outside)
+    link_or_skip(job / "cache", outside)
     described = (job / "job.json").read_text()
     (job / "job.json").write_text(
         described.replace('"cache_folder": ""', f'"cache_folder": {json.dumps(str(outside))}')

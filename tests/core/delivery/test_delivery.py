@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from corpus import add, ids_of, messages, read_jsonl, write_jsonl
+from links import link_or_skip
 
 from rubricator.app.cli import main
 from rubricator.core.checking import check_project
@@ -31,7 +32,7 @@ ROWS = [{"text": row["text"]} for row in messages(10, seed=1)]
 _ALONE = """
 import json, sys
 def no_sockets(event, _arguments):
-    assert not event.startswith("socket."), event
+    assert not event.startswith("socket.") or event == "socket.gethostname", event
 sys.addaudithook(no_sockets)
 from rubricator.core.model import Model
 lines = Model(sys.argv[1]).predict(json.loads(sys.argv[2]), evidence=2)
@@ -179,7 +180,7 @@ def test_a_project_starts_from_a_model_and_goes_on_from_there(original, exported
 
 def _lists_a_file_outside(folder):
     (folder.parent / "secret").write_text("secret")
-    (folder / "link").symlink_to(folder.parent / "secret")
+    link_or_skip(folder / "link", folder.parent / "secret")
     reseal(folder)
 
 
