@@ -47,7 +47,7 @@ OUR_THREADS = (
     "results",
 )
 
-pytest_plugins = ["windows", "colleagues", "commands", "simulated_gpu"]
+pytest_plugins = ["windows", "colleagues", "commands", "simulated_gpu", "warm_trainers"]
 
 
 def pytest_collection_finish():

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QIcon, QShowEvent
-from PySide6.QtWidgets import QFrame, QStackedLayout
+from PySide6.QtWidgets import QFrame, QHeaderView, QStackedLayout
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import label_colour
@@ -46,8 +46,10 @@ class LabelPage(QFrame):
         self.tree.setProperty("look", "table")
         self.tree.setAccessibleName("Label tree")
         self.tree.setHeaderLabels(["Label", "By people", "By the machine", "Description", "Guideline", "Marked words"])
-        for place, width in enumerate((300, 90, 120, 240, 200)):
+        for place, width in enumerate((300, 90, 120)):
             self.tree.setColumnWidth(place, width)
+        for place in (3, 4, 5):
+            self.tree.header().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
         for place in (1, 2):
             self.tree.headerItem().setTextAlignment(place, _RIGHT)
         self.tree.itemActivated.connect(actions["edit_label"].trigger)
@@ -90,6 +92,8 @@ class LabelPage(QFrame):
             self.tree.items_by_id[label.id].setToolTip(4, plain_tooltip(label.guideline))
             self.tree.items_by_id[label.id].setText(5, marked := marked_words(label))
             self.tree.items_by_id[label.id].setToolTip(5, plain_tooltip(marked))
+        for place in (4, 5):  # an empty column gives its room to the descriptions
+            self.tree.setColumnHidden(place, not any(item.text(place) for item in self.tree.items_by_id.values()))
         self._summary.setText(
             f"{count_of(len(tree), 'label')}. A parent's counts include its sub-labels. "
             "Results estimates the true counts. Drag a label onto another to move it there."

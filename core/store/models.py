@@ -26,6 +26,7 @@ from rubricator.core.suggestion import Suggestion
 
 ACTIVE_MODEL = "active_model"  # a setting
 _SCORE_TYPE = "<f4"
+_LEAST_SCORE = 1e-30  # ONNX Runtime rounds a very small sigmoid to zero
 _MOST_RANKED = 50_000
 
 
@@ -172,7 +173,7 @@ class ModelStore:
             return read_suggestions(connection, document_ids)
 
     def scores(self, document_ids: Sequence[int], label_ids: Sequence[int]) -> NDArray[np.float32]:
-        """The same as a matrix, [documents, labels], with a zero where there is none."""
+        """The same as a matrix, [documents, labels], with a zero only where there is none."""
         matrix, place = (
             np.zeros((len(document_ids), len(label_ids)), np.float32),
             {each: row for row, each in enumerate(document_ids)},
@@ -186,11 +187,13 @@ class ModelStore:
                 if remapper.changes_nothing:
                     stored = np.frombuffer(b"".join(row.scores for row in rows), _SCORE_TYPE).reshape(len(rows), -1)
                     column = {label_id: number for number, label_id in enumerate(known)}
-                    found = np.pad(stored, ((0, 0), (0, 1)))[:, [column.get(each, -1) for each in label_ids]]
+                    found = np.pad(stored, ((0, 0), (0, 1)), constant_values=np.nan)[
+                        :, [column.get(each, -1) for each in label_ids]
+                    ]
                 else:
                     followed = read_suggestions(connection, ids)
-                    found = np.array([[followed[one].scores.get(each, 0) for each in label_ids] for one in ids])
-                matrix[[place[each] for each in ids]] = found
+                    found = np.array([[followed[one].scores.get(each, np.nan) for each in label_ids] for one in ids])
+                matrix[[place[each] for each in ids]] = np.nan_to_num(np.maximum(found, _LEAST_SCORE))
         return matrix
 
     def unscored(self, model_id: str, *, after: int = 0, limit: int) -> list[int]:

@@ -1,5 +1,6 @@
 import pytest
 from corpus import PATHS, add, contents, ids_of, messages
+from scored import score_all
 
 from rubricator.core.batches import BATCH_SIZE, BatchHistory, BatchSource, plan_batch
 from rubricator.core.browsing import find_documents
@@ -137,3 +138,9 @@ def test_in_a_multi_label_project_a_refused_document_keeps_coming_until_no_label
         )
     assert plan_batch(project, BatchSource(), BatchHistory()) is None
     assert find_documents(project, Filter(show=Show.NO_LABEL)) == [1]
+
+
+def test_a_document_that_the_model_is_certain_of_still_lists_other_labels(project, trainer):
+    score_all(project, trainer, messages(5, labelled=False), confidence=1.0, accuracy=1.0)
+    batch = plan_batch(project, BatchSource(), BatchHistory())
+    assert [len(each) for each in batch.alternatives.values()] == [len(PATHS) - 1]

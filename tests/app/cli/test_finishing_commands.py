@@ -1,16 +1,10 @@
 import json
-from contextlib import nullcontext
 
 import openpyxl
 import pytest
 from corpus import add, contents, messages, write_jsonl
 
 from rubricator.core.documents import State
-
-
-@pytest.fixture(autouse=True)
-def warm_trainer(monkeypatch, trainer):
-    monkeypatch.setattr("rubricator.app.cli.finishing.TrainerProcess", lambda: nullcontext(trainer))
 
 
 @pytest.fixture
