@@ -18,7 +18,7 @@ def choose_device(name: str) -> torch.device:
         raise RubricatorError(
             "torch finds no CUDA GPU on this computer. Train on the CPU.", remedy=Remedy.CHOOSE_DEVICE
         )
-    if name == "cpu" or not is_available():
+    if name == "cpu" or not is_available() or (name == "auto" and not gpu.is_allowed()):
         return torch.device("cpu")
     if problem := first_operation_problem():
         leave_gpu(problem, may_fall_back=name == "auto")

@@ -21,6 +21,7 @@ _FIRST = (
     "models",
     "team",
     "safety",
+    "installing",
     "deploying",
     "commands",
 )
