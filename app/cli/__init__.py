@@ -69,10 +69,16 @@ def commands(context: click.Context, as_json: bool) -> None:
     """
     start_logging(f"rubricator {context.invoked_subcommand or 'open'}")
     context.default_map = {name: {"as_json": as_json} for name in _HOMES}
+    if context.invoked_subcommand != "doctor":  # whose report says the same
+        context.with_resource(gpu.listening(_tell_fallback))
     if context.invoked_subcommand is None:
         from rubricator.app.cli.window import open_
 
         context.invoke(open_)
+
+
+def _tell_fallback(reason: str) -> None:
+    click.echo(f"Note: {for_terminal(gpu_fallback(reason))}", err=True)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -81,8 +87,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury our one message
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-done import is taken back
     try:
-        with gpu.listening(lambda reason: click.echo(f"Note: {for_terminal(gpu_fallback(reason))}", err=True)):
-            commands(arguments, prog_name="rubricator")
+        commands(arguments, prog_name="rubricator")
     except Exception as error:
         log_failure(logging.getLogger(__name__), "The command", error)
         if not isinstance(error, RubricatorError | OSError):
