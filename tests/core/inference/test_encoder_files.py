@@ -67,6 +67,7 @@ def test_a_model_keeps_its_encoder_when_the_hub_moves_on(hub, new_project, tmp_p
             hf_hub_download(NAME, name)
         assert find_encoder(NAME).fingerprint() != manifest.encoder_fingerprint
         assert scores() == before
+        trainer.close()  # Windows deletes no file that a process has open
         shutil.rmtree(tmp_path / "hub")  # as on another computer
         assert scores() == before
         hf_hub_download(NAME, "tokenizer.json")
