@@ -114,7 +114,7 @@ def _advice(card: gpu.Card | None, torch_cuda: str | None) -> tuple[str, str]:
         )
     if runtime.CUDA not in onnxruntime.get_available_providers():
         return "Uninstall the package onnxruntime, and then install onnxruntime-gpu again.", ""
-    return "Close other programs that use the GPU, and start Rubricator again. The log has the details.", ""
+    return "Close other programs that use the GPU, and start Rubricator again.", ""
 
 
 def _python() -> str:
