@@ -26,9 +26,8 @@ GRAPH = "model.onnx"
 HUB_GRAPH = "onnx/model.onnx"
 WEIGHTS = "model.safetensors"  # the one format of weights that can hold no code
 WEIGHT_FILES = (WEIGHTS, CONFIG, TOKENIZER)
-INSTALLED_HUB = Path(
-    sys.prefix, "share", "rubricator", "hub"
-)  # the installer's encoder, laid out as the hub's cache is
+# The installer's encoder, laid out as the hub's cache is.
+INSTALLED_HUB = Path(sys.prefix, "share", "rubricator", "hub")
 _PINNED = re.compile(r"([\w.-]+(?:/[\w.-]+)?)@([0-9a-f]{40})")  # a hub name, and a commit of its repository
 _ONNX_REPOSITORY = {DEFAULT_ENCODER: "Xenova/all-MiniLM-L6-v2"}
 

@@ -187,9 +187,8 @@ class ModelStore:
                 if remapper.changes_nothing:
                     stored = np.frombuffer(b"".join(row.scores for row in rows), _SCORE_TYPE).reshape(len(rows), -1)
                     column = {label_id: number for number, label_id in enumerate(known)}
-                    found = np.pad(stored, ((0, 0), (0, 1)), constant_values=np.nan)[
-                        :, [column.get(each, -1) for each in label_ids]
-                    ]
+                    padded = np.pad(stored, ((0, 0), (0, 1)), constant_values=np.nan)  # for labels that it lacks
+                    found = padded[:, [column.get(each, -1) for each in label_ids]]
                 else:
                     followed = read_suggestions(connection, ids)
                     found = np.array([[followed[one].scores.get(each, np.nan) for each in label_ids] for one in ids])

@@ -13,8 +13,8 @@ from rubricator.core.store.backups import back_up, list_backups, restore, sqlite
     ("path", "uri"),
     [
         (PureWindowsPath(r"\\server\team\a #1.db"), "file:////server/team/a%20%231.db"),
-        (PureWindowsPath(r"C:\work\a.db"), "file:///C:/work/a.db"),
-        (PurePosixPath("/work/a?.db"), "file:///work/a%3F.db"),
+        (PureWindowsPath(r"C:\projects\a.db"), "file:///C:/projects/a.db"),
+        (PurePosixPath("/projects/a?.db"), "file:///projects/a%3F.db"),
     ],
 )
 def test_a_uri_for_sqlite_names_no_host(path, uri):
