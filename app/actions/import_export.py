@@ -21,7 +21,7 @@ from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
 from rubricator.core.formats import WRITERS
 from rubricator.core.formats.input_file import InputFile
-from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
+from rubricator.core.formats.label_file import is_label_tree, read_label_file
 from rubricator.core.formats.source import Origin, Selection, Source
 from rubricator.core.importing import read_like_earlier
 from rubricator.core.insight.report import write_report
@@ -61,11 +61,9 @@ class ImportExport:
     def import_files(self, session: Session, paths: Sequence[Path]) -> None:
         """Label trees come in at once. Then there is one preview for each table, and one for all the documents."""
         for path in paths:
-            if path.suffix.lower() in TREE_SUFFIXES:
+            if is_label_tree(path):
                 self.import_labels(session, path)
-        self._preview_next(
-            session, Selection.grouped([path for path in paths if path.suffix.lower() not in TREE_SUFFIXES])
-        )
+        self._preview_next(session, Selection.grouped([path for path in paths if not is_label_tree(path)]))
 
     def import_labels(self, session: Session, path: Path) -> None:
         def add(_progress: Progress) -> str:

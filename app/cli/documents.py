@@ -20,7 +20,7 @@ from rubricator.app.wording.phrases import columns_taken, count_of, export_summa
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import WRITERS, writer_for
 from rubricator.core.formats.columns import ReadOptions
-from rubricator.core.formats.label_file import TREE_SUFFIXES, read_label_file
+from rubricator.core.formats.label_file import is_label_tree, read_label_file
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files, read_like_earlier
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
@@ -67,7 +67,7 @@ def new(
 @reading_flags
 def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotator: str | None, as_json: bool) -> None:
     """Add documents from files, folders or archives, and their labels as decisions."""
-    trees = [file for file in files if file.suffix.lower() in TREE_SUFFIXES and not reading.format]
+    trees = [file for file in files if is_label_tree(file) and not reading.format]
     with editing(folder) as project, progress_bars() as progress:
         labels = {path: description for file in trees for path, description in _read_labels(file).items()}
         sources = [_open_for(project, file, reading) for file in files if file not in trees]

@@ -78,6 +78,18 @@ def column_key(name: str) -> str:
     return name.strip().casefold()
 
 
+def find_column(name: str, available: Sequence[str]) -> str | None:
+    """By its heading in any letter case, by either half of one such as 'q1: Why?', or as a message shortened it."""
+    key = " ".join(column_key(name).split())
+    keys = {each: " ".join(column_key(each).split()) for each in available}
+    start, cut, end = key.partition("…")
+    same = [each for each in available if keys[each] == key]
+    halves = [each for each in available if key in keys[each].split(": ", 1)]
+    shortened = [each for each in available if cut and keys[each].startswith(start) and keys[each].endswith(end)]
+    unique = (found[0] for found in (halves, shortened) if len(found) == 1)
+    return name if name in available else same[0] if same else next(unique, None)
+
+
 def is_own_export(columns: Sequence[str]) -> bool:
     return {"text", "labels", "machine_labels", "state"} <= set(columns)
 

@@ -13,7 +13,8 @@ from typing import IO, Any
 from rubricator.core.errors import RubricatorError, remedy_of
 from rubricator.core.formats.assigned_columns import added_among
 from rubricator.core.formats.columns import ReadOptions, column_key, is_own_export
-from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers, named_rows
+from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers
+from rubricator.core.formats.grid_rows import named_rows
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import spreadsheet_rows
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table
@@ -23,7 +24,7 @@ DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _SAMPLE_LINES = 200
 # A spreadsheet would run these as formulas. An apostrophe in front makes them text, and so is itself guarded.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
-_NUMBER = re.compile(r"-\d+(\.\d+)?")
+_NUMBER = re.compile(r"-+|[-+][\d .,'’\xa0$€£¥]*([eE][-+]?\d+|%)?")  # or a dash for none; neither can run anything
 
 csv.field_size_limit(MAX_LINE_CHARACTERS)
 
@@ -78,7 +79,14 @@ def read(file: InputFile, options: ReadOptions) -> Table:
         return named_rows(lines, last_header, header)
 
     return Table(
-        distinct(header), rows, header_row, text.encoding, dialect.delimiter, notes=notes, blank_is_absent=True
+        distinct(header),
+        rows,
+        header_row,
+        text.encoding,
+        dialect.delimiter,
+        notes=notes,
+        blank_is_absent=True,
+        headings=header,
     )
 
 

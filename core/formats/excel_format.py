@@ -12,7 +12,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats import workbook
 from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key, listed
-from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers, named_rows
+from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers
+from rubricator.core.formats.grid_rows import named_rows
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import spreadsheet_rows
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table, sample_of

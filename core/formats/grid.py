@@ -1,4 +1,4 @@
-"""Rows of cells as a table: finding the header, and naming the cells. CSV and Excel share it."""
+"""Rows of cells as a table: finding the header, and naming the columns. CSV and Excel share it."""
 
 import re
 from collections import Counter
@@ -7,7 +7,6 @@ from typing import Any
 
 from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.columns import ReadOptions, column_key
-from rubricator.core.formats.record import Row, RowProblem, Rows
 
 HEADER_WITHIN = 20
 _NUMBER_OR_DATE = re.compile(r"-?\d[\d\s.,:/TZ+-]*([AP]M)?")
@@ -56,24 +55,6 @@ def distinct(names: Sequence[str]) -> list[str]:
         name = name.strip() or f"column {place}"
         columns[f"{name} ({place})" if name in columns else name] = None
     return list(columns)
-
-
-def named_rows(lines: Iterable[Line], header_row: int, header: Sequence[str]) -> Rows:
-    columns = distinct(header)
-    unnamed = [column for column, name in zip(columns, header, strict=True) if not name.strip()]
-    for number, cells in lines:
-        if number <= header_row:
-            continue
-        if isinstance(cells, str):
-            yield RowProblem(number, cells)
-        elif any(map(is_filled, cells[len(columns) :])):
-            yield RowProblem(number, f"{len(cells)} cells under {len(columns)} headings; put quotes around the text")
-        elif any(map(is_filled, cells)) and cells[0] != "```":  # the end of a table that was copied from a chat
-            named = dict(zip(columns, cells, strict=False))
-            for column in unnamed:
-                if not is_filled(named.get(column)):
-                    named.pop(column, None)
-            yield Row(number, named)
 
 
 def _continues_header(header: list[str], cells: list[str], data: list[list[str]]) -> bool:

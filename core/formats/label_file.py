@@ -47,6 +47,11 @@ def read_label_file(path: Path, language: str | None = None, encoding: str | Non
     return descriptions
 
 
+def is_label_tree(path: Path) -> bool:
+    """Whether it can only be a tree, and never documents."""
+    return path.suffix.lower() in TREE_SUFFIXES
+
+
 def write_label_file(tree: LabelTree, target: Path) -> None:
     columns = 3 if any(label.guideline for label in tree) else 2
     cells = ((tree.path(label.id), label.description, label.guideline) for label in tree)

@@ -1,6 +1,6 @@
 """What every format is turned into, and written from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -128,6 +128,7 @@ class Table:
     notes: tuple[str, ...] = ()
     foreign_ids: bool = False  # its ids are a tool's own numbers, and not the user's
     blank_is_absent: bool = False  # it cannot tell an empty value from none
+    headings: Sequence[Any] = ()  # as the file has them, if `columns` had to tell some apart or name empty ones
     number_formats: dict[str, str] = field(default_factory=dict)  # a workbook's, by column
     has_sure_ids: bool = False  # the reader made them, from the names of files
     added_columns: dict[str, str] = field(default_factory=dict)  # not in the file; each with the column it came from

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats import READERS, SUFFIXES, fasttext_format, reader_name
+from rubricator.core.formats import READERS
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.folder import (
     Member,
@@ -18,20 +18,16 @@ from rubricator.core.formats.folder import (
     guarded,
     holds_documents,
 )
+from rubricator.core.formats.format_detection import detect_format, is_table_in_text
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.table_reader import TableReader
-from rubricator.core.formats.tagged_references import dialect_of
-from rubricator.core.formats.text_file import TextFile
 from rubricator.core.formats.tools import adapted, doccano
 from rubricator.core.progress import Progress, Step, silent
 
 _ROWS_A_STEP = 200
 _FEW_FILES = 20
-_NOT_TEXT = {
-    suffix for name in ("excel", "parquet", "pdf", "docx", "email", "mbox") for suffix in READERS[name].suffixes
-}
 Records = Iterator[Record | RowProblem]
 
 
@@ -88,7 +84,7 @@ class Source:
             each
             for each in members
             if isinstance(each, InputFile)
-            and (alone or not holds_documents(each) or (few and _is_table_in_text(each, options)))
+            and (alone or not holds_documents(each) or (few and is_table_in_text(each, options)))
         ]
         self._parts: list[tuple[InputFile | None, Callable[[], TableReader]]] = [
             (file, partial(self._open, file)) for file in tables
@@ -128,7 +124,10 @@ class Source:
         if len(self._parts) == 1:
             records = _records(self._parts[0][0], self._first, progress, stage)
             yield Part(
-                self.name, records, self.source_layout, self._first.document_column if self.source_layout else None
+                self.name,
+                records,
+                self.source_layout,
+                self._first.choice.document_column if self.source_layout else None,
             )
             return
         for file, open_part in self._parts:
@@ -140,7 +139,9 @@ class Source:
         self, part: Part, file: InputFile | None, open_part: Callable[[], TableReader], progress: Progress, stage: str
     ) -> Records:
         reader = open_part()
-        part.layout, part.document_column = (reader.source_layout, reader.document_column) if file else (None, None)
+        part.layout, part.document_column = (
+            (reader.source_layout, reader.choice.document_column) if file else (None, None)
+        )
         member = (
             PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
         )  # it has a file for each
@@ -157,10 +158,7 @@ class Source:
         raise failures[0] if failures else RubricatorError(f"{self.name} holds no files.")
 
     def _open(self, file: InputFile) -> TableReader:
-        has_references = not self.options.format and _holds_references(file, self.options)
-        name = "ris" if has_references else reader_name(file, self.options.format)
-        if name == "text" and file.suffix == ".txt" and not self.options.format:
-            name = _kind_of_text(file, self.options)
+        name = detect_format(file, self.options)
         self.format = name if len(self._parts) == 1 else ""
         return TableReader(file.name, adapted(READERS[name].read(file, self.options), self.options), self.options)
 
@@ -175,41 +173,8 @@ def _members(path: Origin) -> list[Member]:
     return files_in_archive(path) if path.suffix.lower() == ".zip" else [InputFile.at(path)]
 
 
-def _is_table_in_text(file: InputFile, options: ReadOptions) -> bool:
-    with suppress(RubricatorError):
-        is_table = file.suffix == ".txt" and not options.format and _kind_of_text(file, options) != "text"
-        return is_table or (not options.format and _holds_references(file, options))
-    return False
-
-
-def _holds_references(file: InputFile, options: ReadOptions) -> bool:
-    """Databases and reference managers give such files all kinds of endings."""
-    with suppress(RubricatorError):  # such as a file that is not text
-        top = [] if file.suffix in _NOT_TEXT else list(islice(TextFile(file, options.encoding).lines(), 20))
-        may_quote_one = file.suffix in SUFFIXES and file.suffix != ".txt"
-        if dialect := dialect_of(top):
-            return not may_quote_one or bool(dialect.line.match("".join(top).lstrip()))
-    return False
-
-
-def _kind_of_text(file: InputFile, options: ReadOptions) -> str:
-    """fastText's files end in .txt, and so do the tables that spreadsheets save with tabs."""
-    top = list(islice(TextFile(file, options.encoding).lines(), 200))
-    if any(fasttext_format.LABEL.match(line.lstrip('"')) for line in top) or (
-        top and all(fasttext_format.LABEL.search(line) for line in top if line.strip())
-    ):
-        return "fasttext"
-    has_header = any(
-        len(cells := line.split("\t")) > 1
-        and options.expected_keys & {cell.strip().strip('"').casefold() for cell in cells}
-        for line in top[:5]
-    )
-    has_header = has_header and sum("\t" in line for line in top) > len(top) / 2
-    return "csv" if has_header or options.delimiter or (options.text_columns or ("text",)) != ("text",) else "text"
-
-
 def _records(file: InputFile | None, reader: TableReader, progress: Progress, stage: str) -> Records:
-    reader.require_text()
+    reader.choice.require_text()
     count, length = 0, reader.table.length
     for count, row in enumerate(reader.table.rows(), 1):
         if file is None or count % _ROWS_A_STEP == 1:
