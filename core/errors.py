@@ -28,6 +28,7 @@ class Remedy(StrEnum):
     NAME_LABEL_LAYOUT = auto()
     NAME_LABEL_SEPARATOR = auto()
     NAME_DAY_ORDER = auto()
+    SAY_NEW_OR_UPDATE = auto()
     IMPORT = auto()
     TRAIN = auto()
     LABEL_THE_REST = auto()

@@ -14,7 +14,8 @@ from rubricator.core.formats import writer_for
 from rubricator.core.formats.record import ExportLayout, Record
 from rubricator.core.labels import LabelPath
 from rubricator.core.progress import Progress, Step, silent
-from rubricator.core.project import DATABASE_NAME, Project
+from rubricator.core.project import Project
+from rubricator.core.protected_files import refuse_protected
 from rubricator.core.scoring import score_backlog
 
 _PAGE = 500
@@ -31,7 +32,6 @@ def export_file(
 ) -> int:
     """Those documents, or all, in import order; returns how many. The target is replaced only by a whole export."""
     writer = writer_for(target, format_name)
-    refuse_own_database(project, target)
     files = {target: writer.write}
     if writer.companion and (companion := writer.companion_of(target)):
         if companion == target:
@@ -39,6 +39,8 @@ def export_file(
                 f"{target.name} is the name of this format's second file. End it in {writer.suffixes[0]}."
             )
         files[companion] = writer.companion[1]
+    for path in files:
+        refuse_protected(project, path)
     with explain_os_errors(f"write {target}"), ExitStack() as replacements:
         drafts = {path: replacements.enter_context(replacing(path)) for path in files}
         drafts[target].touch()  # a folder that cannot be written is found before the long work
@@ -63,11 +65,6 @@ def export_file(
                 out = packing.enter_context(gzip.GzipFile("", "wb", fileobj=stored)) if gzipped else stored
                 write(cast(IO[bytes], out), _records(project, predictions, ids, progress), layout)
     return len(ids)
-
-
-def refuse_own_database(project: Project, target: Path) -> None:
-    if target.resolve().parent == project.folder and target.resolve().name.startswith(DATABASE_NAME):
-        raise RubricatorError(f"{target} is the project's own database. Write to another file.")
 
 
 def _records(project: Project, predictions: bool, ids: list[int], progress: Progress) -> Iterator[Record]:

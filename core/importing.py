@@ -1,6 +1,6 @@
 """Adding files' documents to a project, and their labels as decisions."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -9,24 +9,31 @@ from typing import IO
 
 from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.formats.columns import Columns, ReadOptions, column_key
-from rubricator.core.formats.record import Record, RowProblem
-from rubricator.core.formats.source import Origin, Part, Source, usable_records
+from rubricator.core.formats.record import Record, RowKind, RowProblem
+from rubricator.core.formats.source import Origin, Part, Source, nothing_usable
+from rubricator.core.formats.source_layout import cells_with_text
 from rubricator.core.import_spool import Spool
-from rubricator.core.labels import MAX_LABELS, LabelPath, path_key
+from rubricator.core.interrupts import interruptible_at_steps
+from rubricator.core.labels import MAX_LABELS, LabelPath, LabelTree, path_key
+from rubricator.core.linkage.linking import Linker
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.repeated_rows import RepeatedRows
-from rubricator.core.store.import_edits import FileImport, ImportReport
+from rubricator.core.row_links import TreatAs
+from rubricator.core.store.import_edits import FileImport
+from rubricator.core.store.import_report import ImportReport
+from rubricator.core.store.imported_answers import ImportedAnswers, has_answers
+from rubricator.core.store.imported_files import note_imported_files
 from rubricator.core.store.imports import Import
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_edits import ensure_labels
-from rubricator.core.store.matching import EarlierDocuments
 from rubricator.core.store.rows import read_tree
 
 _PATIENCE = 15  # seconds, for another import to end
 SMALL_BATCH, LARGE_BATCH = 1000, 10_000  # rows
 _ROWS_A_STEP = 200
 _LAYOUTS_TRIED = 4
+_SEVERAL_LABELS = "several labels in a single-label project"
 _CHARACTERS_A_ROW = 2000  # a batch of longer texts has fewer rows
 
 
@@ -37,40 +44,71 @@ def import_files(
     progress: Progress = silent,
     labels: Mapping[LabelPath, str] | None = None,
     largest_batch: int = LARGE_BATCH,
+    treat_as: str | None = None,
 ) -> ImportReport:
     """One journal entry. A bad row is reported; a bad file, or a cancellation, leaves the project as it was.
 
     `labels` are added with it, each with its description. Smaller batches are slower, but hold up other edits less.
+    `treat_as` says whether the rows are "new" or an "update". Without it, a file that could be either raises.
     """
     named = (annotator or "").strip()
     annotator = named or project.annotator
     single_label = project.single_label
     report = ImportReport()
+    said = TreatAs(treat_as) if treat_as else None
     project.database.require_in_place()
-    with explain_os_errors(f"write in {project.folder}"), TemporaryFile(dir=project.folder) as spool_file:
+    with (
+        interruptible_at_steps(progress) as progress,
+        explain_os_errors(f"write in {project.folder}"),
+        TemporaryFile(dir=project.folder) as spool_file,
+    ):
         # Reading all first finds a broken file before anything is stored, and lets every row answer for every label.
         wanted, checked = dict(labels or {}), list[_CheckedPart]()
         for source in sources:
-            paths, parts = _check(source, report.rejected, single_label, progress, spool_file)
+            paths, parts = _check(source, report, single_label, progress, spool_file, _is_like_earlier(project, source))
             wanted |= {path: "" for path in paths if path not in wanted}
             checked += parts
         edit = Edit(annotator, f"Import {', '.join(source.name for source in sources) or 'labels'}")
         with project.database.alone("an import", _PATIENCE), project.journal.all_or_nothing(edit):
-            with project.database.write() as connection:
-                known, earlier = len(read_tree(connection)), EarlierDocuments(connection)
-                tree = ensure_labels(connection, edit, wanted)
-            report.new_labels = len(tree) - known
+            linker, tree = Linker(project, said, progress), None
             for each in checked:
-                writer = FileImport(
-                    edit, tree, report, annotator, single_label=single_label, part=each.part, earlier=earlier
+                links = linker.link(each.part, each.rows, each.count)
+                tree = tree or _add_labels(project, edit, wanted, report)  # not before a question about the first file
+                answers = ImportedAnswers(
+                    edit,
+                    tree,
+                    report.conflicts,
+                    annotator,
+                    single_label=single_label,
+                    is_persons_table=bool(each.part.layout),
                 )
-                report.joined += each.rows.joined_away
-                records = each.documents(report.rejected, single_label, progress)
-                signed = (replace(record, annotator=named) if named else record for record in records)
-                for batch in _batches(signed, largest_batch):
+                writer = FileImport(edit, each.part, links, answers, report, project.imports.layouts)
+                rows = each.to_store(report, single_label, named, progress)
+                for batch in _batches(rows, largest_batch):
                     with project.database.write() as connection:
                         writer.write(connection, batch)
+                with project.database.write() as connection:
+                    writer.finish(connection)
+            if not checked:
+                _add_labels(project, edit, wanted, report)
+            with project.database.write() as connection:
+                note_imported_files(connection, (file for source in sources for file in source.files))
+            progress(Step("Imported", 1, 1))  # the last moment at which it can be cancelled
+    report.entry_id = edit.entry_id
     return report
+
+
+def _add_labels(project: Project, edit: Edit, wanted: Mapping[LabelPath, str], report: ImportReport) -> LabelTree:
+    with project.database.write() as connection:
+        known, tree = len(read_tree(connection)), ensure_labels(connection, edit, wanted)
+    report.new_labels += len(tree) - known
+    return tree
+
+
+def _is_like_earlier(project: Project, source: Source) -> bool:
+    """Then a month in which nobody wrote anything is no sign of a wrong column."""
+    layouts = (each.layout for each in project.imports.all())
+    return any(each and source.source_layout and each.columns.text == source.columns.text for each in layouts)
 
 
 def read_like_earlier(project: Project, origin: Origin) -> tuple[Source, Import] | None:
@@ -113,25 +151,27 @@ class Survey:
     documents: int
     reviewed: int
     labels: list[LabelPath]
+    blank: int
+    rejected: list[RowProblem]
 
 
-def survey(source: Source, rejected: list[RowProblem], single_label: bool, progress: Progress = silent) -> Survey:
+def survey(source: Source, single_label: bool, progress: Progress = silent) -> Survey:
     """Reads all of it and stores nothing."""
-    labels, parts = _check(source, rejected, single_label, progress, None)
-    return Survey(sum(each.rows.documents for each in parts), sum(each.rows.reviewed for each in parts), labels)
+    labels, parts = _check(source, report := ImportReport(), single_label, progress, None)
+    documents, reviewed = sum(each.repeats.documents for each in parts), sum(each.repeats.reviewed for each in parts)
+    return Survey(documents, reviewed, labels, report.blank, report.rejected)
 
 
 def preview(source: Source, count: int, single_label: bool, progress: Progress = silent) -> list[Record | RowProblem]:
-    """That many first rows, as they would be stored."""
+    """That many first rows, as they would be stored. A document that has several rows is shown once."""
     shown: list[Record | RowProblem] = []
     for part in source.parts(progress):
-        rows, repeats = list(islice(part, count - len(shown))), RepeatedRows(part)
-        records = [row for row in rows if isinstance(row, Record)]
-        for record in records:
+        filled = (row for row in part if isinstance(row, Record) or row.kind is not RowKind.EMPTY)
+        rows, repeats = list(islice(filled, count - len(shown))), RepeatedRows(part)
+        for record in (row for row in rows if isinstance(row, Record)):
             repeats.see(record)
-        joined = {(record.file, record.row): record for record in repeats.joined(records.copy)}
-        kept = (joined.get((row.file, row.row)) if isinstance(row, Record) else row for row in rows)
-        shown += [fit_to_project(row, single_label) for row in kept if row]
+        firsts = (row for row in repeats.joined(rows.copy) if not (isinstance(row, Record) and row.is_further_row))
+        shown += [fit_to_project(row, single_label) for row in firsts]
         if len(shown) >= count:
             break
     return shown
@@ -140,48 +180,83 @@ def preview(source: Source, count: int, single_label: bool, progress: Progress =
 @dataclass(frozen=True)
 class _CheckedPart:
     part: Part
-    rows: RepeatedRows
+    repeats: RepeatedRows
     spool: Spool | None
 
-    def documents(self, rejected: list[RowProblem], single_label: bool, progress: Progress) -> Iterator[Record]:
-        total = self.rows.documents
-        for done, joined in enumerate(self.rows.joined(self.spool.records) if self.spool else ()):
+    @property
+    def count(self) -> int:
+        return self.spool.count if self.spool else 0
+
+    def rows(self) -> Iterator[Record | RowProblem]:
+        return self.spool.rows() if self.spool else iter(())
+
+    def to_store(
+        self, report: ImportReport, single_label: bool, annotator: str, progress: Progress
+    ) -> Iterator[Record | RowProblem]:
+        """Every row. Where joining gives a document too many labels, all its rows are rejected."""
+        refused: set[int] = set()
+        for done, row in enumerate(self.repeats.joined(self.rows)):
             if not done % _ROWS_A_STEP:
-                progress(Step(f"Importing {self.part.name}", done, total))
-            if isinstance(record := fit_to_project(joined, single_label), Record):
-                yield record
-            else:
-                rejected.append(record)
+                progress(Step(f"Importing {self.part.name}", done, self.count))
+            if isinstance(row, Record):
+                row.annotator = annotator or row.annotator
+                if row.shared_as in refused or (row.shared_as and fit_to_project(row, single_label) is not row):
+                    refused.add(row.shared_as)
+                    report.rejected.append(RowProblem(row.row, _SEVERAL_LABELS, row.file))
+                    row = _rejected(row)
+                else:
+                    report.joined += row.is_further_row
+            yield row
 
 
 def _check(
-    source: Source, rejected: list[RowProblem], single_label: bool, progress: Progress, spool_file: IO[bytes] | None
+    source: Source,
+    report: ImportReport,
+    single_label: bool,
+    progress: Progress,
+    spool_file: IO[bytes] | None,
+    may_be_blank: bool = False,
 ) -> tuple[list[LabelPath], list[_CheckedPart]]:
     labels, checked = dict.fromkeys(source.header_labels), list[_CheckedPart]()
-
-    def rows() -> Iterator[Record | RowProblem]:
-        for found in source.parts(progress, "Checking"):
-            part = found if isinstance(found, Part) else Part(source.name, found)  # a subclass may yield bare records
-            repeats, spool = RepeatedRows(part), Spool(spool_file) if spool_file else None
-            for row in (fit_to_project(row, single_label) for row in part):
-                if isinstance(row, Record):
-                    repeats.see(row)
-                    if spool:
-                        spool.add(row)
-                yield row
-            if spool:
-                spool.flush()
-            checked.append(_CheckedPart(part, repeats, spool))
-
-    for record in usable_records(rows(), rejected):
-        labels.update(dict.fromkeys(record.every_label))
-        if len(labels) > MAX_LABELS:
-            raise RubricatorError(
-                f"{source.name} has over {MAX_LABELS:,} different labels, the most a project may have. "
-                "Check which column holds them.",
-                remedy=Remedy.NAME_LABEL_COLUMN,
-            )
+    rejected_before, first_blank = len(report.rejected), None
+    for part in source.parts(progress, "Checking"):
+        repeats, spool = RepeatedRows(part), Spool(spool_file) if spool_file else None
+        for found in part:
+            if isinstance(row := fit_to_project(found, single_label), Record):
+                repeats.see(row)
+                if has_answers(row):
+                    labels.update(dict.fromkeys(row.every_label))
+                    _refuse_too_many(labels, source)
+            elif row.kind is RowKind.BLANK:
+                report.blank += 1
+                report.blank_with_labels += row.has_labels
+                first_blank = first_blank or row
+            elif row.kind is RowKind.REJECTED:
+                report.rejected.append(replace(row, cells=None))
+            if spool and (isinstance(row, Record) or row.cells is not None):
+                spool.add(row)
+        if spool:
+            spool.flush()
+        checked.append(_CheckedPart(part, repeats, spool))
+    if not any(each.repeats.documents for each in checked):
+        first = next(iter(report.rejected[rejected_before:]), None if may_be_blank else first_blank)
+        if first:
+            raise nothing_usable(first)
     return list(labels), checked
+
+
+def _refuse_too_many(labels: Sized, source: Source) -> None:
+    if len(labels) > MAX_LABELS:
+        raise RubricatorError(
+            f"{source.name} has over {MAX_LABELS:,} different labels, the most a project may have. "
+            "Check which column holds them.",
+            remedy=Remedy.NAME_LABEL_COLUMN,
+        )
+
+
+def _rejected(record: Record) -> RowProblem:
+    kept = None if record.cells is None else cells_with_text(record.cells, record.text)
+    return RowProblem(record.row, _SEVERAL_LABELS, record.file, cells=kept)
 
 
 def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | RowProblem:
@@ -190,16 +265,16 @@ def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | Row
         for labels in (verdict.labels for verdict in row.verdicts if len(verdict.labels) > 1):
             deepest = path_key(max(labels, key=len))
             if any(path_key(path) != deepest[: len(path)] for path in labels):
-                return RowProblem(row.row, "several labels in a single-label project", row.file)
+                return _rejected(row)
     return row
 
 
-def _batches(records: Iterable[Record], largest: int) -> Iterator[list[Record]]:
+def _batches(records: Iterable[Record | RowProblem], largest: int) -> Iterator[list[Record | RowProblem]]:
     """They grow, since a commit rewrites every index page that it touched, and a large index has one for each row."""
     batch, characters = [], 0
     for count, record in enumerate(records):
         batch.append(record)
-        characters += len(record.text)
+        characters += len(record.text) if isinstance(record, Record) else 0
         rows = min(max(count // 10, SMALL_BATCH), largest)
         if len(batch) >= rows or characters > rows * _CHARACTERS_A_ROW:
             yield batch

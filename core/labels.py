@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 from rubricator.core.errors import RubricatorError
@@ -88,6 +89,7 @@ class Codebook(dict[LabelPath, str]):
         super().__init__()
         self.guidelines: dict[LabelPath, str] = {}
         self.notes: list[str] = []  # what had to be guessed about the file
+        self.file: Path | None = None
 
 
 class LabelTree:

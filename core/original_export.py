@@ -1,38 +1,34 @@
-"""Giving a person's table back: their own columns as they were, followed by each row's label."""
+"""Giving a person's table back: every row with its own cells as they were, followed by its label."""
 
 import re
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.dates import DAY_FIRST, AmbiguousDates, read_dates, without_times
 from rubricator.core.documents import Document, State
-from rubricator.core.exporting import refuse_own_database
 from rubricator.core.formats.assigned_columns import CONFIDENCE, SOURCE, LabelSource, level_cells, level_headings
 from rubricator.core.formats.columns import Columns, ReadOptions, column_key
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.plain_table import save_table, table_format
 from rubricator.core.formats.source_layout import SourceLayout
+from rubricator.core.formats.stored_cells import as_written, for_writing, stored, with_text
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
+from rubricator.core.protected_files import refuse_protected
 from rubricator.core.scoring import score_backlog
-from rubricator.core.store.database import chunks
+from rubricator.core.store.id_arrays import Ids
+from rubricator.core.store.source_rows import SourceRow
 from rubricator.core.suggestion import Suggestion
 
-_NO_TABLE = SourceLayout(("id", "text"), Columns(("text",), (), "id"), ReadOptions())
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?")  # 007 is a code
-_WITH_DECIMAL_COMMA = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:,\d\d?)?")
-_TIME_ZONE = re.compile(r":\d\d(?:\.\d+)?(?: ?[ap]m)? ?(?:[-+]\d|(?![ap]m$)[a-z])", re.IGNORECASE)
-_DURATION = re.compile(r"(?:(-?\d+) days?, )?(\d+):(\d\d):([\d.]+)")
+_NO_TABLE = SourceLayout(("id", "text"), Columns(("text",), (), "id"), ReadOptions(), ("id", "text"))
+# A number that prints as it was written. 007 and 1.10 would not, and 1.125 may have a thousands point.
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d{0,13}|-?(?:0|[1-9]\d{0,8})\.\d?[1-9]")
+_PAGE = 500
 _TEXT_WIDTH, _LABEL_WIDTH, _LEAST_WIDTH = 70, 28, 18
 
 Cells = dict[str, Any]
-Converter = Callable[[str], Any]
 
 
 def export_original(
@@ -44,46 +40,53 @@ def export_original(
     progress: Progress = silent,
     document_ids: Sequence[int] | None = None,
 ) -> int:
-    """Those documents, or all, in import order; returns how many. With `predictions`, suggestions fill the gaps."""
+    """Every row, or the rows of those documents. Returns how many documents they have.
+
+    With `predictions`, suggestions fill the gaps.
+    """
     format_name = table_format(target, format_name)
-    refuse_own_database(project, target)
-    ids = project.documents.ids() if document_ids is None else sorted(project.documents.states(document_ids))
+    refuse_protected(project, target)
     if predictions:
-        score_backlog(project, progress, ids)
-    table, tree = _OwnTable(project, ids, progress), project.tree()
+        score_backlog(project, progress, document_ids)
+    table, tree = _OwnTable(project, project.rows.ids(document_ids), progress), project.tree()
     depth = max((len(tree.names(label.id)) for label in tree), default=1)
-    converters = table.converters() if format_name in ("excel", "parquet") else {}
+    numbers = table.number_columns if format_name in ("excel", "parquet") else set()
+    names = list(table.headings)
 
     def rows() -> Iterator[list[Any]]:
-        yield distinct([*table.headings, *level_headings(depth), SOURCE, CONFIDENCE])
+        own = list(table.headings.values())
+        added = distinct([*map(as_written, own), *level_headings(depth), SOURCE, CONFIDENCE])[len(own) :]
+        yield [*map(for_writing, own), *added]
         for page in table.pages("Exporting"):
-            suggestions = project.models.suggestions([document.id for document, _, _ in page])
-            for document, layout, cells in page:
-                typed = {
-                    name: convert(cell)
-                    for name, cell in cells.items()
-                    if isinstance(cell, str) and cell and (convert := converters.get((id(layout), name)))
-                }
-                added = _added_cells(document, suggestions.get(document.id), tree, depth, predictions)
-                yield [*map((cells | typed).get, table.headings), *added]
+            documents = {each.id: each for each in project.documents.many([row.document_id or 0 for row in page])}
+            suggestions = project.models.suggestions(list(documents))
+            for row in page:
+                document = documents.get(row.document_id or 0)
+                cells = table.cells(row, document)
+                if table.is_from_csv(row):
+                    cells |= {name: _number(cell) for name in numbers if isinstance(cell := cells.get(name), str)}
+                labels = _added_cells(document, suggestions.get(row.document_id or 0), tree, depth, predictions)
+                yield [*(for_writing(cells.get(name)) for name in names), *labels]
 
-    first, places = table.layouts[0], {name: place for place, name in enumerate(table.headings)}
-    widths = {place: _TEXT_WIDTH if name in first.columns.text else _LEAST_WIDTH for name, place in places.items()}
+    first = table.layouts[0]
+    widths = {place: _TEXT_WIDTH if name in first.columns.text else _LEAST_WIDTH for place, name in enumerate(names)}
     save_table(
         target,
         rows(),
         format_name,
         title="Documents",
         delimiter=";" if first.delimiter == ";" else ",",
-        widths=widths | dict.fromkeys(range(len(places), len(places) + depth + 2), _LABEL_WIDTH),
-        number_formats={places[name]: shown for name, shown in first.number_formats.items() if name in places},
+        widths=widths | dict.fromkeys(range(len(names), len(names) + depth + 2), _LABEL_WIDTH),
+        arrow_schemas=[each.arrow_schema for each in table.layouts if each.arrow_schema],
     )
-    return len(ids)
+    return project.documents.counts().documents if document_ids is None else len(project.documents.states(document_ids))
 
 
 def _added_cells(
-    document: Document, suggestion: Suggestion | None, tree: LabelTree, depth: int, predictions: bool
+    document: Document | None, suggestion: Suggestion | None, tree: LabelTree, depth: int, predictions: bool
 ) -> list[Any]:
+    if document is None:
+        return [None] * (depth + 2)
     refused = document.review.no if document.review else frozenset()
     is_partial = bool(document.review and document.review.is_partial)
     if document.state is State.REVIEWED and (document.labels or not is_partial):
@@ -100,110 +103,62 @@ def _added_cells(
 
 
 class _OwnTable:
-    """The columns of every file that brought these documents. Headings that differ only in case are one."""
+    """The columns of every file that brought these rows. Headings that differ only in case are one."""
 
-    def __init__(self, project: Project, ids: list[int], progress: Progress) -> None:
-        self._project, self._ids, self._progress = project, ids, progress
-        self._imports = project.imports.all()
-        self._starts = [each.first_id for each in self._imports]
-        self.layouts = list({id(layout): layout for layout in map(self._layout_of, ids)}.values()) or [_NO_TABLE]
-        self._values: dict[tuple[int, str], set[str]] = defaultdict(set)  # in CSV files, while they may have a type
+    def __init__(self, project: Project, row_ids: Ids, progress: Progress) -> None:
+        self._project, self._ids, self._progress = project, row_ids, progress
+        self._layouts = {import_id: layout or _NO_TABLE for import_id, layout in project.imports.layouts().items()}
         self._spellings: dict[str, str] = {}
-        self._is_text: set[tuple[int, str]] = set()
-        self.headings = self._survey()
+        self._name = cache(self._first_spelling)
+        self.layouts: list[SourceLayout] = []
+        self.headings: Cells = {}  # by each column's name, the header's cell
+        self.number_columns: set[str] = set()  # of CSV files, which have no types
+        self._survey()
 
-    def pages(self, stage: str) -> Iterator[list[tuple[Document, SourceLayout, Cells]]]:
-        done = 0
-        for some in chunks(self._ids):
+    def pages(self, stage: str) -> Iterator[list[SourceRow]]:
+        for done in range(0, len(self._ids), _PAGE):
             self._progress(Step(stage, done, len(self._ids)))
-            done, remainders, page = done + len(some), self._project.imports.source_cells(some), []
-            for document in self._project.documents.many(some):
-                layout = self._layout_of(document.id)
-                own = layout.restored(remainders.get(document.id, {}), document.text, document.external_id)
-                others = {f"meta.{name}" if name in own else name: cell for name, cell in document.meta.items()}
-                cells = {self._heading(layout, name): cell for name, cell in (own | others).items()}
-                page.append((document, layout, cells))
-            yield page
+            yield self._project.rows.many(self._ids[done : done + _PAGE])
 
-    def converters(self) -> dict[tuple[int, str], Converter]:
-        """From text to a number or a date, by a layout's identity and a heading."""
-        found: dict[tuple[int, str], Converter] = {}
-        for layout in self.layouts:
-            found |= {(id(layout), self._heading(layout, name)): _from_iso for name in layout.date_columns}
-            for name, shown in layout.number_formats.items():
-                if set(shown) == {"0"}:  # such a number was read as it is shown, 007
-                    found[id(layout), name] = lambda cell: int(cell) if cell.isdecimal() and len(cell) < 16 else cell
-        day_first = self._project.setting(DAY_FIRST) or {}
-        for key, values in self._values.items():
-            if convert := _converter_for(values, key[1], day_first.get(key[1])):
-                found[key] = convert
-        return found
+    def cells(self, row: SourceRow, document: Document | None) -> Cells:
+        cells = self._layouts[row.layout_id].named(row.cells or {})
+        if row.cells is None and document:
+            cells = {"id": document.external_id, "text": document.text}
+            cells |= {f"meta.{name}" if name in cells else name: stored(cell) for name, cell in document.meta.items()}
+        text = document.text if document else ""
+        return {self._name(row.layout_id, name): with_text(cell, text) for name, cell in cells.items()}
 
-    def _survey(self) -> list[str]:
-        used: dict[str, None] = {}
+    def is_from_csv(self, row: SourceRow) -> bool:
+        return bool(self._layouts[row.layout_id].delimiter)
+
+    def _survey(self) -> None:
+        """A row may have columns that its header lacks: further cells, or those that a later file added."""
+        used: dict[int, SourceLayout] = {}
+        further: Cells = {}
+        texts: set[str] = set()
         for page in self.pages("Reading your columns"):
-            for _, layout, cells in page:
-                used |= dict.fromkeys(cells)
-                for name, cell in cells.items() if layout.delimiter else ():
-                    if isinstance(cell, str) and cell and (key := (id(layout), name)) not in self._is_text:
-                        self._values[key].add(cell)
-                        if len(cell) > 40 or not any(map(str.isdigit, cell)) or name in layout.columns.text:
-                            self._is_text.add(key)
-                            del self._values[key]
-        in_order = [
-            heading
-            for layout in self.layouts
-            for name in layout.headings
-            if (heading := self._heading(layout, name)) in used or name in layout.columns.labels
-        ]
-        return list(dict.fromkeys([*in_order, *used]))
+            bare = [row.document_id or 0 for row in page if row.cells is None]
+            documents = {each.id: each for each in self._project.documents.many(bare)}
+            for row in page:
+                layout = used[row.layout_id] = self._layouts[row.layout_id]
+                cells = self.cells(row, documents.get(row.document_id or 0))
+                further |= {name: name for name, cell in cells.items() if cell not in (None, "") or row.cells is None}
+                for name in (cells.keys() - texts) if layout.delimiter else ():
+                    if isinstance(cell := cells[name], str) and cell:
+                        (self.number_columns if _PLAIN_NUMBER.fullmatch(cell) else texts).add(name)
+        for layout_id, layout in sorted(used.items()) or [(0, _NO_TABLE)]:
+            self.layouts.append(layout)
+            texts.update(self._name(layout_id, name) for name in layout.columns.text if used)
+            for name, written in zip(layout.headings, layout.written_headings, strict=True):
+                if name not in layout.options.left_out:
+                    self.headings.setdefault(self._name(layout_id, name) if used else name, written)
+        self.headings |= {name: name for name in further if name not in self.headings}
+        self.number_columns -= texts
 
-    def _heading(self, layout: SourceLayout, name: str) -> str:
+    def _first_spelling(self, layout_id: int, name: str) -> str:
         earlier = self._spellings.setdefault(column_key(name), name)
-        return name if earlier in layout.headings else earlier
-
-    def _layout_of(self, document_id: int) -> SourceLayout:
-        place = bisect_right(self._starts, document_id) - 1
-        return (place >= 0 and document_id <= self._imports[place].last_id and self._imports[place].layout) or _NO_TABLE
+        return name if earlier in self._layouts[layout_id].headings else earlier
 
 
-def _converter_for(values: set[str], column: str, day_first: bool | None) -> Converter | None:
-    """For a CSV file's column, if all its values are numbers, or all are whole dates whose order is known."""
-    for number in (_NUMBER, _WITH_DECIMAL_COMMA):
-        if all(map(number.fullmatch, values)):
-            return _number if len(set(map(_number, values))) == len(values) else None  # 1.10 and 1.1 are codes
-    with suppress(AmbiguousDates):
-        days = read_dates(values, column, day_first)
-        if len(days) == len(values) and all(len(re.findall(r"\d+|[^\W\d]+", each)) > 2 for each in values):
-            return lambda cell: _with_time(cell, days[cell])
-    return None
-
-
-def _number(written: str) -> float:
-    return int(written) if written.lstrip("-").isdecimal() else float(written.replace(",", "."))
-
-
-def _with_time(written: str, day: date) -> date | str:
-    """Excel has no time zones, so a time that has one stays text."""
-    from dateutil.parser import parse
-
-    if without_times(written) == written:
-        return day
-    with suppress(ValueError, OverflowError):
-        if not _TIME_ZONE.search(written):
-            return datetime.combine(day, parse(written).time())
-    return written
-
-
-def _from_iso(written: str) -> date | time | timedelta | str:
-    """Excel has no time zones, so a time keeps the hour that was written."""
-    with suppress(ValueError):
-        if len(written) == len("2026-03-31"):
-            return date.fromisoformat(written)
-        if written[2:3] == ":":
-            return time.fromisoformat(written)
-        if found := _DURATION.fullmatch(written):
-            return timedelta(int(found[1] or 0), hours=int(found[2]), minutes=int(found[3]), seconds=float(found[4]))
-        if written[4:5] == "-":
-            return datetime.fromisoformat(written).replace(tzinfo=None)
-    return written
+def _number(written: str) -> float | None:
+    return None if not written else float(written) if "." in written else int(written)

@@ -28,6 +28,7 @@ from rubricator.core.store.models import ACTIVE_MODEL, ModelStore
 from rubricator.core.store.queries import DocumentQueries
 from rubricator.core.store.review_edits import mark_document, review_document
 from rubricator.core.store.rows import read_setting, read_tree, write_setting
+from rubricator.core.store.source_rows import RowStore
 from rubricator.core.store.tree_edits import TreeEdits
 from rubricator.core.store.vectors import VectorStore
 
@@ -50,6 +51,7 @@ class Project:
         self.vectors = VectorStore(self.database)
         self.arrays = ArrayQueries(self.database)
         self.imports = ImportStore(self.database)
+        self.rows = RowStore(self.database)
         self.journal = Journal(self.database)
 
     @classmethod

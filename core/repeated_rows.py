@@ -1,4 +1,4 @@
-"""A table with one row for each label of a document: the rows with the same id and text become one record."""
+"""A table with one row for each label of a document: the rows with the same id and text share one document."""
 
 from array import array
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from rubricator.core.documents import State
-from rubricator.core.formats.record import Record
+from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Part
 
 
@@ -37,17 +37,24 @@ class RepeatedRows:
     def reviewed(self) -> int:
         return self._reviewed_rows - sum(key in self._sizes for key in self._reviewed_keys) + len(self._sizes)
 
-    def joined(self, rows: Callable[[], Iterable[Record]]) -> Iterator[Record]:
-        """A document takes the place of its first row."""
+    def joined(self, rows: Callable[[], Iterable[Record | RowProblem]]) -> Iterator[Record | RowProblem]:
+        """Every row. A document's first row has the labels of all its rows."""
+        if not self._sizes:
+            yield from rows()
+            return
         decided: dict[int, Record] = {}
-        for row in rows() if self._sizes else ():
-            if row.state is State.REVIEWED and (key := self._key(row)) in self._sizes:
-                decided[key] = _with_labels_of(decided[key], row) if key in decided else replace(row, text="", meta={})
         for row in rows():
-            if not self._sizes or (key := self._key(row)) not in self._sizes:
+            if isinstance(row, Record) and row.state is State.REVIEWED and (key := self._key(row)) in self._sizes:
+                decided[key] = _with_labels_of(decided.get(key), replace(row, text="", meta={}, cells=None))
+        for row in rows():
+            if not isinstance(row, Record) or (key := self._key(row)) not in self._sizes:
                 yield row
             elif found := decided.pop(key, None):
-                yield replace(found, text=row.text, meta=row.meta, row=row.row)
+                yield replace(found, text=row.text, meta=row.meta, row=row.row, cells=row.cells, shared_as=key)
+            else:
+                yield Record(
+                    row.text, row.id, row=row.row, file=row.file, cells=row.cells, shared_as=key, is_further_row=True
+                )
 
     @cached_property
     def _sizes(self) -> Counter[int]:
@@ -62,17 +69,17 @@ class RepeatedRows:
         return Counter(dict(zip(keys[wanted].tolist(), sizes[wanted].tolist(), strict=True)))
 
     def _key(self, row: Record) -> int:
-        column = self._part.document_column
-        known_as = column and (row.id or row.meta.get(column))
-        return 0 if known_as in (None, "") else hash((str(known_as), row.text))
+        columns, layout = self._part.document_columns, self._part.layout
+        if not (columns and layout):
+            return 0
+        known_as = [row.id if name == layout.columns.id else row.meta.get(name) for name in columns]
+        return 0 if all(each in (None, "") for each in known_as) else hash((*map(str, known_as), row.text))
 
 
-def _with_labels_of(earlier: Record, row: Record) -> Record:
+def _with_labels_of(earlier: Record | None, row: Record) -> Record:
+    if earlier is None:
+        return row
     labels = tuple(dict.fromkeys(earlier.labels + row.labels))
     refused = tuple(sorted({*(earlier.no_labels or ()), *(row.no_labels or ())} - set(labels)))
-    cells = row.source_cells | earlier.source_cells
-    for name, cell in row.source_cells.items():  # so that the person's own table comes back with every label
-        if isinstance(cell, str) and earlier.source_cells.get(name, cell) != cell:
-            cells[name] = f"{cells[name]}; {cell}"
     is_complete = None in (earlier.no_labels, row.no_labels)
-    return replace(earlier, labels=labels, no_labels=None if is_complete else refused, source_cells=cells)
+    return replace(earlier, labels=labels, no_labels=None if is_complete else refused)

@@ -134,7 +134,7 @@ def _entry(line: dict[str, Any], tree: LabelTree) -> Entry:
     if not 0 < len(_text(line["text"]).strip()) <= MAX_DOCUMENT_CHARACTERS:
         raise ValueError("no text, or too much")
     marks: dict[str, Any] = {"flagged": bool(line["flagged"]), "note": _text(line["note"])[:MAX_NOTE_LENGTH]}
-    return Record(line["text"], _text(line["id"]), meta=dict(line["meta"].items()), foreign_id=True, **marks), reviews
+    return Record(line["text"], _text(line["id"]), meta=dict(line["meta"].items()), **marks), reviews
 
 
 def _review(fields: dict[str, Any], tree: LabelTree) -> Review:

@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.dialogs.export import Export, ExportDialog, Scope
 from rubricator.app.dialogs.files import DOCUMENT_FILES, choose_files, choose_folder, choose_new_file, local_paths
 from rubricator.app.dialogs.importing import ImportDialog
-from rubricator.app.dialogs.messages import show_import_report
+from rubricator.app.dialogs.messages import ask, show_import_report
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.import_controller import Arrival
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
-from rubricator.app.wording.phrases import columns_taken, export_summary, import_summary, labels_imported, read_alike
+from rubricator.app.wording.imports import columns_taken, import_notes, import_summary, read_alike
+from rubricator.app.wording.phrases import export_summary, labels_imported
 from rubricator.core.browsing import find_documents
 from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
@@ -27,7 +28,8 @@ from rubricator.core.importing import read_like_earlier
 from rubricator.core.insight.report import write_report
 from rubricator.core.original_export import export_original
 from rubricator.core.progress import Progress
-from rubricator.core.store.import_edits import ImportReport
+from rubricator.core.row_links import TreatAs, UnclearFile
+from rubricator.core.store.import_report import ImportReport
 
 
 class ImportExport:
@@ -108,7 +110,7 @@ class ImportExport:
         """With the questions that it was spared. It is first undone, if it is the last edit."""
         if arrival := session.imports.arrival:
             last = session.state.undo
-            if arrival.documents and last and last.added_documents and last.id == arrival.entry_id:
+            if last and last.id == arrival.entry_id:
                 session.undo(even_an_import=True)
             session.imports.announce(None)
             session.writes.submit(lambda _: None, lambda _: self._preview(session, arrival.origin, ()))
@@ -133,21 +135,33 @@ class ImportExport:
         self, session: Session, origin: Origin, waiting: Sequence[Path | Selection], format_name: str | None = None
     ) -> None:
         dialog = ImportDialog(
-            self._window, self._worker, origin, session.tree, single_label=session.single_label, format_name=format_name
+            self._window,
+            self._worker,
+            origin,
+            session.tree,
+            single_label=session.single_label,
+            format_name=format_name,
+            has_rows=bool(session.state.counts.documents),
         )
-        dialog.chosen.connect(lambda source: self._import(session, origin, waiting, source, []))
+        dialog.chosen.connect(lambda source, treat_as: self._import(session, origin, waiting, source, [], treat_as))
         dialog.open()
 
     def _import(
-        self, session: Session, origin: Origin, waiting: Sequence[Path | Selection], source: Source, notes: list[str]
+        self,
+        session: Session,
+        origin: Origin,
+        waiting: Sequence[Path | Selection],
+        source: Source,
+        notes: list[str],
+        treat_as: str | None = None,
     ) -> None:
         def arrival_of(report: ImportReport) -> Arrival:
             # Without a trained model, this is the project's first file and not next month's.
-            project, model = session.project, session.project.models.active()
+            model = session.project.models.active()
             count = (
                 session.imports.count_unlabelled(report.id_range) if report.id_range and model and model.examples else 0
             )
-            return Arrival(origin, project.documents.last_entry_id(), report.id_range, count, notes)
+            return Arrival(origin, report.entry_id, report.id_range, count, [*import_notes(report), *notes])
 
         def done(report: ImportReport) -> None:
             session.status_message.emit(import_summary(report))
@@ -156,16 +170,25 @@ class ImportExport:
             if report.rejected or report.conflicts or not report.added:
                 show_import_report(self._window, report)
 
-        session.imports.take(source, done)
+        def ask_what_it_is(unclear: UnclearFile) -> None:
+            again = partial(self._import, session, origin, waiting, source, notes)
+            ask(
+                self._window,
+                f"{unclear.finding}\n\nIf its rows are new, all of them are added. If it is an update, it corrects the "
+                "rows that the project has, and adds only the others. You can undo either.",
+                {"Add as new rows": partial(again, TreatAs.NEW), "Update earlier rows": partial(again, TreatAs.UPDATE)},
+            )
+
+        session.imports.take(source, done, treat_as, ask_what_it_is)
 
     def _export(self, session: Session, chosen: Export) -> None:
-        def write(progress: Progress) -> int:
+        def write(progress: Progress) -> tuple[int, int | None]:
             ids = (
                 find_documents(session.project, chosen.scope, progress)
                 if isinstance(chosen.scope, Filter)
                 else chosen.scope
             )
-            return (export_original if chosen.is_original else export_file)(
+            count = (export_original if chosen.is_original else export_file)(
                 session.project,
                 chosen.path,
                 chosen.format_name,
@@ -173,10 +196,11 @@ class ImportExport:
                 progress=progress,
                 document_ids=ids,
             )
+            return count, session.project.rows.counts().rows if chosen.is_original and ids is None else None
 
-        def done(count: int) -> None:
+        def done(counts: tuple[int, int | None]) -> None:
             writer = WRITERS[chosen.format_name]
-            wrote = export_summary(count, chosen.path, writer.companion_of(chosen.path))
+            wrote = export_summary(counts[0], chosen.path, writer.companion_of(chosen.path), counts[1])
             session.status_message.emit(f"{wrote} The format is {writer.title}.")
 
         run_edit(self._window, session.writes, "Export", write, done)

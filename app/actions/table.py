@@ -216,7 +216,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("import_folder", "Import a folder…", ("Ctrl+Shift+I",), _moving(ImportExport.choose_folder),
                 _always),
         ActionSpec("paste", "Import pasted text…", ("Ctrl+V",), _moving(ImportExport.paste), _always),
-        ActionSpec("import_again", "Choose the columns of the last import…", (), _moving(ImportExport.import_again),
+        ActionSpec("import_again", "Import the last file another way…", (), _moving(ImportExport.import_again),
                 lambda s: s.imports.arrival and s.imports.arrival.notes),
         ActionSpec("export", "Export…", ("Ctrl+E",), _moving(ImportExport.choose_export),
                 lambda s: s.state.counts.documents, "export"),

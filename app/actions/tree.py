@@ -16,6 +16,7 @@ from rubricator.app.wording.phrases import count_of
 from rubricator.core.discovery.scheme import Scope
 from rubricator.core.formats.label_file import write_label_file
 from rubricator.core.progress import Progress
+from rubricator.core.protected_files import refuse_protected
 
 
 def new_label(window: QWidget, session: Session) -> None:
@@ -141,8 +142,12 @@ def remove_label(window: QWidget, session: Session, label_id: int) -> None:
 
 def export_labels(window: QWidget, session: Session) -> None:
     def write(path: Path) -> None:
+        def work(_progress: object) -> None:
+            refuse_protected(session.project, path)
+            write_label_file(session.project.tree(), path)
+
         session.writes.submit(
-            lambda _: write_label_file(session.project.tree(), path),
+            work,
             lambda _: session.status_message.emit(f"Wrote {count_of(len(session.tree), 'label')} to {path}."),
         )
 

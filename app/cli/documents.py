@@ -1,5 +1,6 @@
 """Commands for a project and its documents."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -16,7 +17,9 @@ from rubricator.app.cli.terminal import (
     tell_guesses,
     warn_of,
 )
-from rubricator.app.wording.phrases import columns_taken, count_of, export_summary, import_summary, read_alike
+from rubricator.app.wording.imports import columns_taken, import_notes, import_summary, read_alike
+from rubricator.app.wording.phrases import count_of, export_summary
+from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import WRITERS, writer_for
 from rubricator.core.formats.columns import ReadOptions
@@ -24,8 +27,10 @@ from rubricator.core.formats.label_file import is_label_tree, read_label_file
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files, read_like_earlier
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
+from rubricator.core.interrupts import interruptible_at_steps
 from rubricator.core.labels import Codebook
 from rubricator.core.project import Project
+from rubricator.core.row_links import TreatAs
 
 
 @click.command()
@@ -63,23 +68,38 @@ def new(
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
 @click.option("--annotator", metavar="NAME", help="Whose decisions the labels are, if not yours.")
+@click.option(
+    "--as",
+    "treat_as",
+    type=click.Choice([each.value for each in TreatAs]),
+    help="Whether the rows are all new, or an update of earlier ones, where the files do not show it.",
+)
 @json_flag
 @reading_flags
-def import_(folder: Path, files: tuple[Path, ...], reading: ReadOptions, annotator: str | None, as_json: bool) -> None:
+def import_(
+    folder: Path,
+    files: tuple[Path, ...],
+    reading: ReadOptions,
+    annotator: str | None,
+    treat_as: str | None,
+    as_json: bool,
+) -> None:
     """Add documents from files, folders or archives, and their labels as decisions."""
     trees = [file for file in files if is_label_tree(file) and not reading.format]
-    with editing(folder) as project, progress_bars() as progress:
+    with editing(folder) as project, progress_bars() as bars, ExitStack() as until_reported:
         labels = {path: description for file in trees for path, description in _read_labels(file).items()}
         sources = [_open_for(project, file, reading) for file in files if file not in trees]
-        report = import_files(project, sources, annotator, progress, labels)
+        progress = until_reported.enter_context(interruptible_at_steps(bars))
+        report = import_files(project, sources, annotator, progress, labels, treat_as=treat_as)
         is_offered = report.added and project.documents.counts().machine_labelled
-    offer = " `rubricator autolabel --all --keep` gives the new documents machine labels too." if is_offered else ""
-    for sentence in dict.fromkeys(sentence for source in sources for sentence in columns_taken(source)):
-        click.echo(f"Note: {sentence}", err=True)
-    show(as_json, report.summary(), import_summary(report) + offer)
-    if not as_json:
-        warn_of("Rejected", report.rejected)
-        warn_of("Conflict", report.conflicts)
+        offer = " `rubricator autolabel --all --keep` gives the new documents machine labels too." if is_offered else ""
+        taken = (sentence for source in sources for sentence in columns_taken(source))
+        for sentence in dict.fromkeys([*taken, *import_notes(report)]):
+            click.echo(f"Note: {for_terminal(sentence)}", err=True)
+        show(as_json, report.summary(), import_summary(report) + offer)
+        if not as_json:
+            warn_of("Rejected", report.rejected)
+            warn_of("Conflict", report.conflicts)
 
 
 def _read_labels(file: Path) -> Codebook:
@@ -114,6 +134,7 @@ def export(folder: Path, file: Path, format_name: str | None, predictions: bool,
     with Project.open(folder) as project, progress_bars() as progress:
         write = export_original if original else export_file
         count = write(project, file, format_name, predictions=predictions, progress=progress)
+        rows = project.rows.counts().rows if original else None
     companion = writer_for(file, format_name).companion_of(file)
     summary = {"documents": count, "file": str(file)} | ({"companion": str(companion)} if companion else {})
-    show(as_json, summary, export_summary(count, file, companion))
+    show(as_json, summary | ({"rows": rows} if original else {}), export_summary(count, file, companion, rows))

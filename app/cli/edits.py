@@ -14,6 +14,7 @@ from rubricator.core.formats.label_file import read_label_file, write_label_file
 from rubricator.core.label_words import phrases_of
 from rubricator.core.labels import COLOURS, Label, format_path, parse_path, path_key
 from rubricator.core.project import Project
+from rubricator.core.protected_files import refuse_protected
 from rubricator.core.reshaping import Reshaping, merging, removing
 from rubricator.core.store.journal import Entry
 
@@ -192,6 +193,7 @@ def import_(project: Project, file: Path, language: str | None, encoding: str | 
 @click.argument("file", type=PATH)
 def export(project: Project, file: Path, as_json: bool) -> None:
     """Write the labels and their descriptions and guidelines as CSV."""
+    refuse_protected(project, file)
     write_label_file(tree := project.tree(), file)
     show(as_json, {"labels": len(tree), "file": str(file)}, f"Wrote {count_of(len(tree), 'label')} to {file}.")
 

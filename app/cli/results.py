@@ -9,7 +9,6 @@ import click
 
 from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, scoring_if_possible, show
 from rubricator.core.dates import DAY_FIRST, Period
-from rubricator.core.exporting import refuse_own_database
 from rubricator.core.files import refuse_wrong_ending
 from rubricator.core.formats.plain_table import table_format
 from rubricator.core.insight import result_tables
@@ -20,6 +19,7 @@ from rubricator.core.insight.results import count_results
 from rubricator.core.predicting import load_predictor
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
+from rubricator.core.protected_files import refuse_protected
 
 _IMPORT = "import"
 
@@ -68,7 +68,7 @@ def results(
     with Project.open(folder) as project, progress_bars() as progress:
         if target:
             table_format(target)
-            refuse_own_database(project, target)
+            refuse_protected(project, target)
         breakdown = breakdown_in(project, progress) or Breakdown(by_import=changes)
         found = count_results(
             project, breakdown, None if together else scoring_if_possible(project, progress), progress
@@ -83,7 +83,7 @@ def results(
     else:
         table, listed = result_tables.counts_table(found), result_tables.records(found)
         note = "" if found.is_estimated else result_tables.describe_counts(found)
-    for each in filter(None, (found.groups.note, note)):
+    for each in filter(None, (result_tables.describe_base(found), found.groups.note, note)):
         click.echo(each, err=True)
     if target:
         table.save(target)

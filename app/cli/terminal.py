@@ -73,6 +73,8 @@ def editing(folder: Path) -> Iterator[Project]:
         try:
             with progress_bars() as progress:
                 project.back_up_if_due(progress)
+        except KeyboardInterrupt:  # the edit is complete, and must not seem to have been taken back
+            click.echo("Warning: The edit was saved, but the backup after it was stopped.", err=True)
         except RubricatorError as error:
             click.echo(f"Warning: No backup was made. {for_terminal(error)}", err=True)
 

@@ -15,7 +15,9 @@ from rubricator.core.formats import WRITERS
 from rubricator.core.formats.plain_table import TABLE_FORMATS
 
 Scope = Filter | list[int] | None  # None: every document
-_ORIGINAL = "Your columns as they came in, followed by each row's label, its source and the model's confidence."
+_ORIGINAL = (
+    "Your rows and columns as they came in, followed by each row's label, its source and the model's confidence."
+)
 _WHOLE = "The file holds ids, labels, states and your own columns, and can be imported again."
 _ABOUT = {
     "label-studio": "Tasks with their annotations. The labelling config is written beside them, as a .config.xml file.",

@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QPlainTextEdit, QWidget
 
 from rubricator.app.widgets.common import column, plain_label
-from rubricator.app.wording.phrases import import_summary
+from rubricator.app.wording.imports import import_notes, import_summary
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.errors import is_expected
 from rubricator.core.log import log_path
-from rubricator.core.store.import_edits import ImportReport
+from rubricator.core.store.import_report import ImportReport
 
 _PROBLEMS_SHOWN = 2000
 
@@ -58,7 +58,13 @@ def show_import_report(parent: QWidget, report: ImportReport) -> None:
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok)
     buttons.accepted.connect(dialog.accept)
     dialog.setLayout(
-        column(plain_label(import_summary(report)), details, buttons, margins=(20, 20, 20, 16), spacing=12)
+        column(
+            plain_label(" ".join([import_summary(report), *import_notes(report)]), wrap=True),
+            details,
+            buttons,
+            margins=(20, 20, 20, 16),
+            spacing=12,
+        )
     )
     details.setVisible(bool(lines))
     dialog.open()

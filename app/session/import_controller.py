@@ -12,9 +12,10 @@ from rubricator.core.change_set import ChangeSet
 from rubricator.core.filters import Filter, Show
 from rubricator.core.formats.source import Origin, Source
 from rubricator.core.importing import SMALL_BATCH, import_files
-from rubricator.core.progress import Step
+from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
-from rubricator.core.store.import_edits import ImportReport
+from rubricator.core.row_links import UnclearFile
+from rubricator.core.store.import_report import ImportReport
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,10 @@ class Arrival:
     """The latest import, while there is something to say about it or to offer for it."""
 
     origin: Origin
-    entry_id: int
+    entry_id: int | None  # None if it changed nothing
     documents: tuple[int, int] | None  # the first and last id that it brought
     unlabelled: int  # how many of them the model is offered for
-    notes: list[str]  # how it was read, if nobody was asked
+    notes: list[str]  # what it was taken to be, and how it was read if nobody was asked
 
 
 class ImportController(QObject):
@@ -45,16 +46,31 @@ class ImportController(QObject):
     def is_running(self) -> bool:
         return bool(self._tasks)
 
-    def take(self, source: Source, done: Callable[[ImportReport], object]) -> None:
+    def take(
+        self,
+        source: Source,
+        done: Callable[[ImportReport], object],
+        treat_as: str | None = None,
+        ask: Callable[[UnclearFile], object] | None = None,
+    ) -> None:
+        """`ask` is called in place of `failed` if only the person can tell what the file is."""
+
+        def work(progress: Progress) -> ImportReport:
+            return import_files(
+                self._project, [source], progress=progress, largest_batch=SMALL_BATCH, treat_as=treat_as
+            )
+
         def end(then: Callable[[], object]) -> None:
             self._tasks.remove(task)
             self.changed.emit()
             self._writes.collect(then, ChangeSet(many_documents=True))  # the queue did not follow each batch
 
         task = self._worker.submit(
-            lambda progress: import_files(self._project, [source], progress=progress, largest_batch=SMALL_BATCH),
+            work,
             lambda report: end(lambda: done(report)),
-            lambda error: end(lambda: self.failed.emit(error)),
+            lambda error: end(
+                lambda: ask(error) if ask and isinstance(error, UnclearFile) else self.failed.emit(error)
+            ),
             self.stepped.emit,
         )
         self._tasks.append(task)

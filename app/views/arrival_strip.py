@@ -1,4 +1,4 @@
-"""After an import: how the file was read if nobody was asked, and the offer to label its documents."""
+"""After an import: what the file was taken to be, how it was read, and the offer to label its documents."""
 
 from collections.abc import Mapping
 
@@ -19,7 +19,7 @@ class ArrivalStrip(QFrame):
         self.setProperty("look", "notice")
         self.message, self.dismiss = plain_label(wrap=True), button("Dismiss", "link")
         self.label = ActionButton(self._offer, "")
-        self.again = ActionButton(actions["import_again"], "Choose the columns…")
+        self.again = ActionButton(actions["import_again"], "Import it another way…")
         layout = row(self.message, self.label, self.again, self.dismiss, margins=(16, 6, 12, 6))
         layout.setStretch(0, 1)
         self.setLayout(layout)

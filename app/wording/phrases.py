@@ -6,15 +6,10 @@ from typing import TYPE_CHECKING
 
 from rubricator.core.documents import Document, State
 from rubricator.core.errors import Message, Remedy
-from rubricator.core.formats.assigned_columns import added_among
-from rubricator.core.formats.columns import listed
-from rubricator.core.formats.source import Source
 from rubricator.core.label_words import phrases_of
 from rubricator.core.labels import Codebook, Label, LabelTree
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.backups import Backup
-from rubricator.core.store.import_edits import ImportReport
-from rubricator.core.store.imports import Import
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import HEADS
 
@@ -122,8 +117,10 @@ def learned_undone_answers(model: ModelInfo) -> Message:
     return Message(f"{said} Train a new one.", Remedy.TRAIN)
 
 
-def export_summary(count: int, file: Path, companion: Path | None) -> str:
-    return f"Wrote {count_of(count, 'document')} to {file}{f', with {companion.name} beside it' if companion else ''}."
+def export_summary(count: int, file: Path, companion: Path | None, rows: int | None = None) -> str:
+    """`rows` are those of a whole table that is given back."""
+    written = count_of(count, "document") if rows is None else count_of(rows, "row")
+    return f"Wrote {written} to {file}{f', with {companion.name} beside it' if companion else ''}."
 
 
 def labels_imported(added: int, codebook: Codebook) -> str:
@@ -168,49 +165,11 @@ def agreement_summary(alpha: float | None, documents: int) -> str:
     return f"Krippendorff's alpha is {figure(alpha)}, on {basis}."
 
 
-def columns_taken(source: Source) -> list[str]:
-    """Which sheet and columns are read. Of several tables that are read alike, the first stands for all."""
-    sentences: dict[object, str] = {}
-    for reader in source.first_readers:
-        table, columns = reader.table, reader.columns
-        sheet = f"the sheet {listed(table.sheets[:1])} of " if table.sheets else ""
-        labels = [table.added_columns.get(name, name) for name in columns.labels]
-        of_labels = "any screening decisions come" if table.added_columns.keys() & columns.labels else "the labels come"
-        roles = {"the text comes": columns.text, of_labels: labels, "the id comes": [columns.id or ""]}
-        if columns.text and not table.has_sure_ids:
-            *first, last = [f"{role} from {listed(names)}" for role, names in roles.items() if any(names)]
-            none = "" if labels or added_among(table.columns) else " No labels are read."
-            said = f"In {sheet}{reader.name}, {', '.join(first)}{', and ' * bool(first)}{last}.{none}"
-            sentences.setdefault((columns, sheet), said)
-    return list(sentences.values())
-
-
-def read_alike(source: Source, earlier: Import) -> str:
-    return f"{source.name} has the headings of {earlier.name}, so it is read the same way."
-
-
 def guesses_summary(guesses: "BestGuesses", *, is_done: bool) -> str:
     said = f"The model {'labelled' if is_done else 'would label'} {count_of(len(guesses.labels), 'document')}."
     none = f" For {guesses.without_label:,} more, its best guess is that no label fits."
     partly = f" It leaves {count_of(guesses.partly_reviewed, 'partly reviewed document')} for you to finish."
     return said + none * bool(guesses.without_label) + partly * bool(guesses.partly_reviewed)
-
-
-def import_summary(report: ImportReport) -> str:
-    parts = [f"Added {count_of(report.added, 'document')}"]
-    if report.new_labels:
-        parts[0] += f" and {count_of(report.new_labels, 'label')}"
-    if report.joined:
-        parts.append(f"{count_of(report.joined, 'row')} joined to an earlier row with the same id and text")
-    if report.updated:
-        parts.append(f"{report.updated:,} updated")
-    if report.unchanged:
-        parts.append(f"{report.unchanged:,} already here")
-    if report.rejected:
-        parts.append(f"{count_of(len(report.rejected), 'row')} rejected")
-    if report.conflicts:
-        parts.append(f"{len(report.conflicts):,} in conflict with earlier decisions")
-    return "; ".join(parts) + "."
 
 
 def marked_words(label: Label) -> str:

@@ -24,6 +24,7 @@ _WHERE = {
     Remedy.NAME_LABEL_LAYOUT: _Where("“Label columns hold”", "--label-layout"),
     Remedy.NAME_LABEL_SEPARATOR: _Where("“Labels split at”", "--label-separator"),
     Remedy.NAME_DAY_ORDER: _Where("the Results page asks", "--day-first or --month-first"),
+    Remedy.SAY_NEW_OR_UPDATE: _Where("“Its rows are”", "--as new or --as update"),
     Remedy.IMPORT: _Where("File ▸ Import documents", "`rubricator import`"),
     Remedy.TRAIN: _Where("Model ▸ Retrain", "`rubricator train`"),
     Remedy.LABEL_THE_REST: _Where("Model ▸ Label the rest", "`rubricator autolabel`"),

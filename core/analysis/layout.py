@@ -29,7 +29,7 @@ def placer(landmarks: Vectors) -> Callable[[Vectors], Vectors]:
         count = min(_NEIGHBOURS, len(anchors))
         nearest = np.argpartition(-similarity, count - 1, axis=1)[:, :count]
         weights = np.exp(_SHARPNESS * np.take_along_axis(similarity, nearest, 1))
-        best = places[similarity.argmax(1)]
+        best = places[nearest[np.arange(len(nearest)), weights.argmax(1)]]  # one of them, however many copies tie
         # A neighbour in another cluster would pull the point into the gap between them.
         weights *= np.linalg.norm(places[nearest] - best[:, None], axis=2) < 0.3
         found = (weights[..., None] * places[nearest]).sum(1) / weights.sum(1, keepdims=True)

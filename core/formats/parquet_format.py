@@ -2,54 +2,66 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, starmap
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from rubricator.core.formats.cells import DateText, OneLabel
 from rubricator.core.formats.columns import ReadOptions, is_own_export
+from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.input_file import InputFile, check_unpacked_size, unreadable_as
 from rubricator.core.formats.jsonl_format import decode
 from rubricator.core.formats.native import heading, own_cells, own_columns
-from rubricator.core.formats.record import DISPUTED_COLUMN, ExportLayout, Record, Row, RowProblem, Rows, Table
+from rubricator.core.formats.record import DISPUTED_COLUMN, ExportLayout, Record, Row, RowProblem, Table
+from rubricator.core.formats.stored_cells import CellType
 
 _READ_ROWS = 16
 _GROUP_ROWS = 2000
+_FEATURES = b"huggingface"
 _AS_JSON = {b"rubricator": b"json"}  # marks a column whose values are of several types
 
 
 def read(file: InputFile, options: ReadOptions) -> Table:
+    import pyarrow as arrow
+
+    from rubricator.core.formats.arrow_columns import exact_type, schema_as_text
+
     with _opened(file) as stored:
-        schema, length = stored.schema_arrow, stored.metadata.num_rows
+        whole, length = stored.schema_arrow, stored.metadata.num_rows
         groups = map(stored.metadata.row_group, range(stored.num_row_groups))
         check_unpacked_size(file.name, sum(group.total_byte_size for group in groups), file.size)
-        features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
-    columns = [name for name in schema.names if not name.startswith("__index_level_")]
-    in_json, own = {field.name for field in schema if field.metadata == _AS_JSON}, is_own_export(columns)
-    times = {field.name for field in schema if str(field.type).startswith(("date", "timestamp"))}
-    names = {column: found for column in columns if (found := _class_names(features.get(column)))}
+        features = json.loads((whole.metadata or {}).get(_FEATURES, "{}")).get("info", {}).get("features", {})
+    places = [place for place, name in enumerate(whole.names) if not name.startswith("__index_level_")]
+    fields = list(map(whole.field, places))
+    columns = [field.name for field in fields]
+    columns, own = columns if len(set(columns)) == len(columns) else distinct(columns), is_own_export(columns)
+    readers = [_cell_reader(field, _class_names(features.get(field.name)), own) for field in fields]
+    exact_types = [exact_type(field.type) for field in fields]
+    described = {key: value for key, value in (whole.metadata or {}).items() if key == _FEATURES}
+    schema = arrow.schema(map(arrow.Field.with_name, fields, columns), described)
 
-    def row(number: int, values: dict[str, Any]) -> Row | RowProblem:
+    def row(number: int, values: Sequence[Any]) -> Row | RowProblem:
         try:
-            cells = {
-                name: decode(value) if name in in_json and value else _plain(value, names.get(name), own)
-                for name, value in values.items()
-                if value is not None or not own
-            }
+            pairs = [read(value) for read, value in zip(readers, values, strict=True)]
         except ValueError as error:
-            return RowProblem(number, str(error))
-        return Row(number, cells | {name: DateText(cells[name]) for name in times if cells.get(name)})
+            return RowProblem(number, str(error), cells=[_plain(value, None, True) for value in values])
+        named = zip(columns, values, pairs, strict=True)
+        cells = {name: pair[0] for name, value, pair in named if value is not None or not own}
+        return Row(number, cells, "", [pair[1] for pair in pairs])
 
-    def rows() -> Rows:
+    def values() -> Iterator[Sequence[Any]]:
         with _opened(file) as stored:
-            batches = stored.iter_batches(_READ_ROWS, columns=columns, use_threads=False)
-            for number, values in enumerate(
-                (each for batch in batches for each in _with_times_as_text(batch).to_pylist()), 1
-            ):
-                yield row(number, values)
+            for batch in stored.iter_batches(_READ_ROWS, use_threads=False):
+                arrays = zip(map(batch.column, places), exact_types, strict=True)
+                lists = ((each if each.type == kind else each.cast(kind)).to_pylist() for each, kind in arrays)
+                yield from zip(*lists, strict=True)
 
-    return Table(columns, rows, length=length)
+    return Table(
+        columns, lambda: starmap(row, enumerate(values(), 1)), length=length, arrow_schema=schema_as_text(schema)
+    )
 
 
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
@@ -90,36 +102,62 @@ def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> No
             writer.write_table(arrow.Table.from_pylist(group, schema))
 
 
-def write_rows(out: IO[bytes], rows: Iterable[Sequence[Any]]) -> None:
-    """The first row holds the headings. A column whose values are of several types becomes text."""
+def write_rows(out: IO[bytes], rows: Iterable[Sequence[Any]], schemas: Sequence[str] = ()) -> None:
+    """The first row holds the headings. A column has its type from the first of `schemas` that names it, if it fits.
+
+    Otherwise its values give its type, and it is text if they are of several.
+    """
     import pyarrow as arrow
-    from pyarrow.parquet import write_table
+    from pyarrow.parquet import ParquetWriter
 
-    def array(values: Sequence[Any]) -> Any:
-        try:
-            return arrow.array([None if value == "" else value for value in values])
-        except (arrow.ArrowException, OverflowError):
-            return arrow.array([None if value is None else str(value) for value in values])
+    from rubricator.core.formats.arrow_columns import ColumnBuilder, schema_from_text
 
-    write_table(arrow.table({name: array(values) for name, *values in zip(*rows, strict=True)}), out)
+    rows, originals = iter(rows), list(map(schema_from_text, schemas))
+    headings, types = next(rows), {field.name: field.type for schema in reversed(originals) for field in schema}
+    builders, groups = [ColumnBuilder(types.get(name)) for name in headings], 0
+    with TemporaryFile() as spool:
+        while group := list(zip(*islice(rows, _GROUP_ROWS), strict=True)):
+            for builder, cells in zip(builders, group, strict=True):
+                builder.see(cells)
+            pickle.dump(group, spool)
+            groups += 1
+        spool.seek(0)
+        fields = [(name, builder.type) for name, builder in zip(headings, builders, strict=True)]
+        schema = arrow.schema(fields, originals[0].metadata if len(set(schemas)) == 1 else None)
+        with ParquetWriter(out, schema) as writer:
+            for _ in range(groups):
+                arrays = list(map(ColumnBuilder.array, builders, pickle.load(spool)))
+                writer.write_table(arrow.Table.from_arrays(arrays, schema=schema))
 
 
 @contextmanager
 def _opened(file: InputFile) -> Iterator[Any]:
+    """Spark's INT96 times are read in microseconds, since in nanoseconds the year 9999 would wrap round to 1816."""
     from pyarrow.parquet import ParquetFile
 
     with file.open_to_seek() as stored, unreadable_as("Parquet", file):
-        yield ParquetFile(stored, buffer_size=2**20, pre_buffer=False)
+        yield ParquetFile(stored, buffer_size=2**20, pre_buffer=False, coerce_int96_timestamp_unit="us")
 
 
-def _with_times_as_text(batch: Any) -> Any:
-    """Python's own times cannot hold nanoseconds."""
-    import pyarrow as arrow
+def _cell_reader(field: Any, class_names: list[str] | None, own: bool) -> Callable[[Any], tuple[Any, Any]]:
+    """From a value of the column's exact type to the cell as it is read, and as it is stored."""
+    from rubricator.core.formats.arrow_columns import as_json, cell_type, duration_text
 
-    times = (
-        field.with_type(arrow.string()) if arrow.types.is_timestamp(field.type) else field for field in batch.schema
-    )
-    return batch.cast(arrow.schema(times))
+    kind, in_json = cell_type(field.type), field.metadata == _AS_JSON
+
+    def read(value: Any) -> tuple[Any, Any]:
+        if value is None:
+            return None, None
+        if kind == CellType.DURATION:
+            return (written := duration_text(value, field.type)), {"value": written, "type": kind, "arrow": value}
+        if kind:
+            return (value if kind == CellType.DECIMAL else DateText(value)), {"value": value, "type": kind}
+        cell = decode(value) if in_json and value else _plain(value, class_names, own)
+        if cell == value and not isinstance(value, list | dict):
+            return cell, value
+        return cell, {"value": cell, "arrow": as_json(value)}
+
+    return read
 
 
 def _class_names(feature: Any) -> list[str] | None:

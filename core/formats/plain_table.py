@@ -11,13 +11,15 @@ from rubricator.core.files import replacing
 from rubricator.core.formats import (
     WRITERS,
     csv_format,
-    excel_format,
     json_format,
     jsonl_format,
     parquet_format,
     writer_for,
 )
+from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.native import flat_cells
+from rubricator.core.formats.stored_cells import Cell, as_written
+from rubricator.core.formats.workbook_writer import write_workbook
 
 TABLE_FORMATS = ("csv", "excel", "jsonl", "json", "tsv", "parquet")
 
@@ -38,9 +40,9 @@ def save_table(
     title: str = "Table",
     delimiter: str = ",",
     widths: Mapping[int, int] | None = None,
-    number_formats: Mapping[int, str] | None = None,
+    arrow_schemas: Sequence[str] = (),
 ) -> None:
-    """The first row holds the headings. The target is replaced only by a whole table."""
+    """The first row holds the headings. A cell may be a `Cell`. The target is replaced only by a whole table."""
     name = table_format(target, format_name)
     with explain_os_errors(f"write {target}"), replacing(target) as draft, ExitStack() as files:
         out: IO[bytes] = files.enter_context(draft.open("wb"))
@@ -48,20 +50,31 @@ def save_table(
             out = cast(IO[bytes], files.enter_context(gzip.GzipFile("", "wb", fileobj=out)))
         match name:
             case "csv" | "tsv":
-                csv_format.write_rows(out, map(flat_cells, rows), "\t" if name == "tsv" else delimiter)
-            case "excel":
-                excel_format.write_rows(
-                    out, map(flat_cells, rows), title=title, widths=widths, number_formats=number_formats
+                csv_format.write_rows(
+                    out, (list(map(as_written, row)) for row in rows), "\t" if name == "tsv" else delimiter
                 )
+            case "excel":
+                write_workbook(out, map(flat_cells, rows), title=title, widths=widths)
             case "parquet":
-                parquet_format.write_rows(out, rows)
+                parquet_format.write_rows(out, _with_distinct_headings(rows), arrow_schemas)
             case "jsonl":
                 jsonl_format.write_lines(out, _objects(rows))
             case _:
                 json_format.write_list(out, _objects(rows))
 
 
-def _objects(rows: Iterable[Sequence[Any]]) -> Iterator[dict[str, Any]]:
+def _with_distinct_headings(rows: Iterable[Sequence[Any]]) -> Iterator[Sequence[Any]]:
+    """For formats that know a column by its name."""
     rows = iter(rows)
+    headings = list(map(as_written, next(rows)))
+    yield headings if len(set(headings)) == len(headings) and all(headings) else distinct(headings)
+    yield from rows
+
+
+def _objects(rows: Iterable[Sequence[Any]]) -> Iterator[dict[str, Any]]:
+    rows = _with_distinct_headings(rows)
     headings = next(rows)
-    return (dict(zip(headings, row, strict=True)) for row in rows)
+    return (
+        {name: cell.value if isinstance(cell, Cell) else cell for name, cell in zip(headings, row, strict=True)}
+        for row in rows
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -26,6 +27,15 @@ OWN_COLUMNS = (
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 10_000_000
 
+StoredCells = list[Any] | dict[str, Any]  # a row's, by place or by name; see `stored_cells`
+
+
+class RowKind(StrEnum):
+    ANSWER = "answer"  # it has a document
+    BLANK = "blank"  # it has no text
+    EMPTY = "empty"  # it has no value at all, and only keeps the other rows in their places
+    REJECTED = "rejected"
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -42,7 +52,7 @@ class Verdicts(tuple[Verdict, ...]):
     """A cell that holds other tools' decisions, where a plain file has labels' names."""
 
 
-@dataclass(frozen=True)
+@dataclass  # a frozen one takes three times as long to make, which shows in a million rows
 class Record:
     text: str
     id: str | None = None
@@ -60,9 +70,13 @@ class Record:
     drawn_at_random: bool = False
     no_labels: tuple[LabelPath, ...] | None = None  # None: every label that is neither given nor unknown
     colleagues: tuple[Verdict, ...] = ()  # what further people decided
-    foreign_id: bool = False  # so it may be a known document under another id
     disputed_labels: tuple[LabelPath, ...] = ()  # written, and read back as unknown
-    source_cells: dict[str, Any] = field(default_factory=dict, compare=False)  # see `SourceLayout.remainder`
+    cells: StoredCells | None = field(default=None, compare=False)  # of its row, if that is of a person's own table
+    shared_as: int = 0  # the same number for all the rows of a document that has several
+    is_further_row: bool = False  # the first of those rows has the labels of all
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Record, tuple(self.__dict__.values())
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
@@ -85,9 +99,14 @@ class Record:
 
 @dataclass(frozen=True)
 class RowProblem:
+    """A row that gives no document."""
+
     row: int  # 0 for a whole file in a folder or an archive
     reason: str
     file: str = ""
+    kind: RowKind = RowKind.REJECTED
+    cells: StoredCells | None = field(default=None, compare=False)  # None if they cannot be told, and so not kept
+    has_labels: bool = False
 
     def __str__(self) -> str:
         if not self.row:
@@ -102,11 +121,12 @@ class RowProblem:
         return {"row": self.row, "reason": self.reason, "file": self.file}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Row:
     number: int  # as an editor shows it: the line of a JSONL file, the spreadsheet row of a CSV file
     cells: dict[str, Any]
     file: str = ""  # if the table is made of several
+    stored: Sequence[Any] | None = None  # by place, in formats whose columns have places
 
 
 Rows = Iterator[Row | RowProblem]
@@ -129,7 +149,7 @@ class Table:
     foreign_ids: bool = False  # its ids are a tool's own numbers, and not the user's
     blank_is_absent: bool = False  # it cannot tell an empty value from none
     headings: Sequence[Any] = ()  # as the file has them, if `columns` had to tell some apart or name empty ones
-    number_formats: dict[str, str] = field(default_factory=dict)  # a workbook's, by column
+    arrow_schema: str | None = None  # a Parquet file's
     has_sure_ids: bool = False  # the reader made them, from the names of files
     added_columns: dict[str, str] = field(default_factory=dict)  # not in the file; each with the column it came from
 
@@ -141,7 +161,7 @@ class Table:
 def sample_of(rows: Rows) -> list[dict[str, Any]]:
     """The cells of the first rows."""
     sample, characters = [], 0
-    for row in islice(rows, _SAMPLE_ROWS):
+    for row in islice((row for row in rows if isinstance(row, Row) or row.kind is RowKind.REJECTED), _SAMPLE_ROWS):
         if isinstance(row, Row):
             sample.append(row.cells)
             characters += sum(len(cell) for cell in row.cells.values() if isinstance(cell, str))

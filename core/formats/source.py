@@ -20,7 +20,7 @@ from rubricator.core.formats.folder import (
 )
 from rubricator.core.formats.format_detection import detect_format, is_table_in_text
 from rubricator.core.formats.input_file import InputFile
-from rubricator.core.formats.record import Record, RowProblem
+from rubricator.core.formats.record import Record, Row, RowKind, RowProblem
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.table_reader import TableReader
 from rubricator.core.formats.tools import adapted, doccano
@@ -61,7 +61,12 @@ class Part:
     name: str
     records: Records
     layout: SourceLayout | None = None
-    document_column: str | None = None  # see `TableReader`
+    document_columns: tuple[str, ...] = ()  # see `ColumnChoice`
+    has_own_ids: bool = False  # and not the numbers that another tool gave the rows
+
+    def describe(self, reader: TableReader) -> None:
+        self.layout, self.document_columns = reader.source_layout, tuple(filter(None, [reader.choice.document_column]))
+        self.has_own_ids = bool(reader.columns.id) and not reader.table.foreign_ids
 
     def __iter__(self) -> "Part":
         return self
@@ -96,9 +101,18 @@ class Source:
         self._first = self._first_readable()
         self.table, self.columns = self._first.table, self._first.columns
         self.layout = self._first.labels.layout
-        is_table = self.format and not READERS[self.format].holds_documents
-        self.source_layout = self._first.source_layout if is_table else None  # of a single table
+        self.source_layout = self._first.source_layout if self.format else None  # of a single table
+        self._origin, self._members = path, members
         self.header_labels = self._first.labels.all_labels()
+
+    @property
+    def files(self) -> list[Path]:
+        """Those on the disk that it reads."""
+        origin = self._origin
+        if isinstance(origin, Path):
+            inside = (origin / each.name for each in self._members if isinstance(each, InputFile))
+            return list(inside) if origin.is_dir() else [origin]
+        return list(origin.paths) if isinstance(origin, Selection) else []
 
     @cached_property
     def guesses(self) -> list[str]:
@@ -117,18 +131,15 @@ class Source:
 
     def records(self, progress: Progress = silent, stage: str = "Reading") -> Records:
         """Reads from the start. A bad row comes as a problem; a file that cannot be read raises."""
-        return chain.from_iterable(self.parts(progress, stage))
+        rows = chain.from_iterable(self.parts(progress, stage))
+        return (row for row in rows if isinstance(row, Record) or row.kind is not RowKind.EMPTY)
 
     def parts(self, progress: Progress = silent, stage: str = "Reading") -> Iterator[Part]:
         """The records of each table in it."""
         if len(self._parts) == 1:
-            records = _records(self._parts[0][0], self._first, progress, stage)
-            yield Part(
-                self.name,
-                records,
-                self.source_layout,
-                self._first.choice.document_column if self.source_layout else None,
-            )
+            part = Part(self.name, _records(self._parts[0][0], self._first, progress, stage))
+            part.describe(self._first)
+            yield part
             return
         for file, open_part in self._parts:
             part = Part(file.name if file else self.name, iter(()))
@@ -139,9 +150,7 @@ class Source:
         self, part: Part, file: InputFile | None, open_part: Callable[[], TableReader], progress: Progress, stage: str
     ) -> Records:
         reader = open_part()
-        part.layout, part.document_column = (
-            (reader.source_layout, reader.choice.document_column) if file else (None, None)
-        )
+        part.describe(reader)
         member = (
             PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
         )  # it has a file for each
@@ -160,7 +169,8 @@ class Source:
     def _open(self, file: InputFile) -> TableReader:
         name = detect_format(file, self.options)
         self.format = name if len(self._parts) == 1 else ""
-        return TableReader(file.name, adapted(READERS[name].read(file, self.options), self.options), self.options)
+        table = adapted(READERS[name].read(file, self.options), self.options)
+        return TableReader(file.name, table, self.options, holds_documents=READERS[name].holds_documents)
 
 
 def _members(path: Origin) -> list[Member]:
@@ -175,14 +185,15 @@ def _members(path: Origin) -> list[Member]:
 
 def _records(file: InputFile | None, reader: TableReader, progress: Progress, stage: str) -> Records:
     reader.choice.require_text()
-    count, length = 0, reader.table.length
+    has_rows, length = False, reader.table.length
     for count, row in enumerate(reader.table.rows(), 1):
         if file is None or count % _ROWS_A_STEP == 1:
             by_bytes = file and not length and not reader.table.sheets
             done, total = (file.position, file.size) if file and by_bytes else (min(count, length or count), length)
             progress(Step(f"{stage} {reader.name}", done, total, unit="B" if by_bytes else ""))
+        has_rows = has_rows or isinstance(row, Row) or row.kind is not RowKind.EMPTY
         yield reader.record(row)
-    if not count:
+    if not has_rows:
         raise RubricatorError(f"{reader.name} has headings but no rows.")
 
 
@@ -197,9 +208,12 @@ def usable_records(rows: Iterable[Record | RowProblem], rejected: list[RowProble
             usable = True
             yield row
     if not usable:
-        first = rejected[earlier]
-        if not first.row:
-            raise RubricatorError(f"No file there can be used. {str(first).rstrip('.')}.", remedy=first.remedy)
-        raise RubricatorError(
-            f"No row of {first.file} can be used. Row {first.row}: {first.reason.rstrip('.')}.", remedy=first.remedy
-        )
+        raise nothing_usable(rejected[earlier])
+
+
+def nothing_usable(first: RowProblem) -> RubricatorError:
+    if not first.row:
+        return RubricatorError(f"No file there can be used. {str(first).rstrip('.')}.", remedy=first.remedy)
+    return RubricatorError(
+        f"No row of {first.file} can be used. Row {first.row}: {first.reason.rstrip('.')}.", remedy=first.remedy
+    )

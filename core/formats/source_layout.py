@@ -1,58 +1,77 @@
 """How a person's table was laid out and read, so that it can be given back, and the next one read alike."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import document_text
-from rubricator.core.formats.columns import Columns, ReadOptions
+from rubricator.core.formats.columns import Columns, ReadOptions, column_key
+from rubricator.core.formats.record import StoredCells
+from rubricator.core.formats.stored_cells import with_text
 
 
 @dataclass(frozen=True)
 class SourceLayout:
-    headings: tuple[str, ...]
+    headings: tuple[str, ...]  # a distinct name for each column
     columns: Columns
     options: ReadOptions  # what the person chose
+    written_headings: tuple[Any, ...] = ()  # the header's own cells, which may repeat or be empty
     delimiter: str | None = None  # of a CSV file, whose numbers and dates are all text
-    number_formats: dict[str, str] = field(default_factory=dict)  # a workbook's, by heading
-    date_columns: set[str] = field(default_factory=set)  # it grows while the rows are read
+    arrow_schema: str | None = None  # of a Parquet file
+    is_rebuilt: bool = False  # its rows were made from the documents of an older format, which kept less
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"date_columns": sorted(self.date_columns)}
+        return asdict(self)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "SourceLayout":
-        return cls(
-            tuple(saved["headings"]),
-            Columns(**_with_tuples(saved["columns"])),
-            ReadOptions(**_with_tuples(saved["options"])),
-            saved["delimiter"],
-            saved["number_formats"],
-            set(saved["date_columns"]),
-        )
+        nested: dict[str, Any] = {
+            "columns": Columns(**_with_tuples(saved["columns"])),
+            "options": ReadOptions(**_with_tuples(saved["options"])),
+        }
+        return cls(**_with_tuples(saved) | nested)
 
-    def remainder(self, cells: dict[str, Any], text: str, document_id: str | None) -> dict[str, Any]:
-        """What `restored` needs beside the text and the id. A part of a joined text is kept as its place in that."""
-        columns = self.columns
-        kept = {name: cell for name in columns.labels if (cell := cells.get(name)) not in (None, "")}
-        if columns.id and (cell := cells.get(columns.id)) != (document_id or 0):
-            kept[columns.id] = cell
-        start = 0
-        for name in columns.text:
-            part = document_text(cell := cells.get(name))
-            if not (isinstance(cell, str | list) and part.strip()):
-                kept[name] = cell
-            elif len(columns.text) > 1 or part != text:
-                kept[name] = [start, start + len(part)]
-            start += len(part) + 1 if part.strip() else 0
-        return kept
+    @property
+    def kept_headings(self) -> list[str]:
+        return [name for name in self.headings if name not in self.options.left_out]
 
-    def restored(self, remainder: dict[str, Any], text: str, document_id: str) -> dict[str, Any]:
-        """The cells of its text, id and label columns."""
-        cells = ({self.columns.id: document_id} if self.columns.id else {}) | remainder
-        for name in self.columns.text:
-            kept = remainder.get(name, text)
-            cells[name] = text[slice(*kept)] if isinstance(kept, list) else kept
-        return cells
+    def named(self, cells: StoredCells) -> dict[str, Any]:
+        """A row may have more cells than the header."""
+        if isinstance(cells, dict):
+            return cells
+        named = dict(zip(self.headings, cells, strict=False))
+        for place in range(len(self.headings), len(cells)):
+            named[f"column {place + 1}"] = cells[place]
+        for name in self.options.left_out:
+            named.pop(name, None)
+        return named
+
+    def text_in(self, named: dict[str, Any]) -> str:
+        """Of a row that has no document."""
+        with suppress(RubricatorError):  # which is why it has none
+            cells = (named.get(name) for name in self.columns.text)
+            parts = (document_text(cell["value"] if type(cell) is dict else cell) for cell in cells)
+            return "\n".join(filter(str.strip, parts))
+        return ""
+
+
+def cells_by_name(layout: SourceLayout | None, cells: StoredCells | None) -> dict[str, Any]:
+    return layout.named(cells or {}) if layout else dict(cells or {})
+
+
+def respelt(cells: Mapping[str, Any], headings: Iterable[str]) -> dict[str, Any]:
+    """Under those headings, where they differ from its own only in letter case."""
+    spellings = {column_key(name): name for name in headings if name not in cells}
+    return {spellings.pop(column_key(name), name) if spellings else name: cell for name, cell in cells.items()}
+
+
+def cells_with_text(cells: StoredCells, text: str) -> StoredCells:
+    """For a row that is kept without its document."""
+    if isinstance(cells, dict):
+        return {name: with_text(cell, text) for name, cell in cells.items()}
+    return [with_text(cell, text) for cell in cells]
 
 
 def _with_tuples(saved: dict[str, Any]) -> dict[str, Any]:

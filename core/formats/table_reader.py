@@ -1,12 +1,14 @@
 """A table's rows as records."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from rubricator.core.documents import MAX_NOTE_LENGTH, State
 from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.assigned_columns import AddedColumns, LabelSource, added_among, paths_in
-from rubricator.core.formats.cells import DateText, as_text, document_text, split_labels
+from rubricator.core.formats.cells import as_text, document_text, split_labels
 from rubricator.core.formats.column_choice import ColumnChoice
 from rubricator.core.formats.columns import (
     ReadOptions,
@@ -21,18 +23,21 @@ from rubricator.core.formats.record import (
     SUGGESTION_COLUMNS,
     Record,
     Row,
+    RowKind,
     RowProblem,
+    StoredCells,
     Table,
     Verdict,
     Verdicts,
 )
 from rubricator.core.formats.source_layout import SourceLayout
+from rubricator.core.formats.stored_cells import stored
 
 _UNSEEN = Verdict(state=State.UNSEEN)
 
 
 class TableReader:
-    def __init__(self, name: str, table: Table, options: ReadOptions) -> None:
+    def __init__(self, name: str, table: Table, options: ReadOptions, *, holds_documents: bool = False) -> None:
         self.name, self.table, self._options = name, table, options
         self._own = is_own_export(table.columns)
         self._assigned = added_among(table.columns)
@@ -43,7 +48,13 @@ class TableReader:
         self._not_kept = {*self.columns.text, *self.columns.labels, self.columns.id, *options.left_out, *added}
         self._not_kept.update(OWN_COLUMNS if self._own else ("machine_labels", DISPUTED_COLUMN) if table.tool else ())
         self._not_kept.update(SUGGESTION_COLUMNS if table.tool and SUGGESTION_COLUMNS[0] in table.columns else ())
-        self.source_layout = None if self._own or table.tool else self._layout(headings)
+        is_persons_own = not (self._own or table.tool or table.has_sure_ids or holds_documents)
+        self.source_layout = self._layout(headings) if is_persons_own else None
+        self._dropped = {*added, *options.left_out, *table.added_columns}
+        in_file = [name for name in table.columns if name not in table.added_columns]
+        self._added_places = [place for place, name in enumerate(in_file) if name in added][::-1]
+        self._left_out_places = [place for place, name in enumerate(in_file) if name in options.left_out]
+        self._places = {name: place for place, name in enumerate(name for name in in_file if name not in added)}
 
     @property
     def guesses(self) -> list[str]:
@@ -71,30 +82,33 @@ class TableReader:
             self.columns, labels=tuple(each for each in self.columns.labels if each not in table.added_columns)
         )
         own = tuple(name for name in headings if name not in table.added_columns)
-        return SourceLayout(own, in_file, self._options, table.delimiter, table.number_formats)
+        as_written = dict(zip(table.columns, table.headings, strict=False)) if table.header_row else {}
+        written = tuple(as_written.get(name, name) for name in own)
+        return SourceLayout(own, in_file, self._options, written, table.delimiter, table.arrow_schema)
 
     def record(self, row: Row | RowProblem) -> Record | RowProblem:
         if isinstance(row, RowProblem):
-            return replace(row, file=row.file or self.name)
+            by_place = self._by_place(row.cells) if self.source_layout and isinstance(row.cells, list) else None
+            return replace(row, file=row.file or self.name, cells=by_place)
+        cells = self._with_plain_keys(row.cells)
         try:
-            return self._record(row)
+            return self._record(row, cells)
         except RubricatorError as error:
-            return RowProblem(row.number, str(error), row.file or self.name)
+            kept = self._stored(row, cells) if self.source_layout else None
+            return RowProblem(row.number, str(error), row.file or self.name, cells=kept)
 
-    def _record(self, row: Row) -> Record:
-        cells, columns = self._with_plain_keys(row.cells), self.columns
-        text = "\n".join(part for name in columns.text if (part := document_text(cells.get(name))).strip())
-        if not text:
-            raise RubricatorError("no text")
+    def _record(self, row: Row, cells: dict[str, Any]) -> Record | RowProblem:
+        columns = self.columns
+        parts = [document_text(cells.get(name)) for name in columns.text]
+        if not (text := "\n".join(filter(str.strip, parts))):
+            return self._blank(row, cells)
         if len(text) > MAX_DOCUMENT_CHARACTERS:
-            raise RubricatorError(f"a text of over {MAX_DOCUMENT_CHARACTERS:,} characters")
-        first, *others = self.labels.verdicts(cells) or [_UNSEEN]
-        document_id = (as_text(cells.get(columns.id)).strip() or None) if columns.id else None
-        if layout := self.source_layout:
-            layout.date_columns.update(name for name, cell in cells.items() if type(cell) is DateText)
+            reason = f"a text of over {MAX_DOCUMENT_CHARACTERS:,} characters"
+            return RowProblem(row.number, reason, row.file or self.name)
+        first, *others = (columns.labels and self.labels.verdicts(cells)) or [_UNSEEN]
         record = Record(
             text,
-            document_id,
+            self._id(cells),
             first.labels,
             first.state,
             self._meta(cells),
@@ -104,14 +118,58 @@ class TableReader:
             file=row.file or self.name,
             no_labels=first.no,
             colleagues=tuple(others),
-            foreign_id=self.table.foreign_ids,
-            source_cells=layout.remainder(cells, text, document_id) if layout else {},
+            cells=self._without_text(self._stored(row, cells), parts) if self.source_layout else None,
         )
         if self._assigned:
             return _with_assigned(record, cells, self._assigned)
         if self._own and columns.labels == ("labels",):
             return _without_disputed(_with_own_columns(record, cells), cells)
         return _without_disputed(record, cells) if self.table.tool else record
+
+    def _id(self, cells: dict[str, Any]) -> str | None:
+        return (as_text(cells.get(self.columns.id)).strip() or None) if self.columns.id else None
+
+    def _blank(self, row: Row, cells: dict[str, Any]) -> RowProblem:
+        """A file with no text is no row of a table, and is rejected."""
+        name = row.file or self.name
+        if self.table.has_sure_ids:
+            return RowProblem(row.number, "no text", name)
+        if self.source_layout:
+            kept = self._stored(row, cells)
+        else:
+            kept = {key: stored(cell) for key, cell in (self._meta(cells) | {"id": self._id(cells)}).items()}
+        has_labels = False
+        with suppress(RubricatorError):
+            has_labels = any(verdict.labels for verdict in self.labels.verdicts(cells))
+        return RowProblem(row.number, "no text", name, RowKind.BLANK, kept, has_labels)
+
+    def _stored(self, row: Row, cells: dict[str, Any]) -> StoredCells:
+        if row.stored is not None:
+            return self._by_place(row.stored)
+        return {name: stored(cell) for name, cell in cells.items() if name not in self._dropped}
+
+    def _by_place(self, cells: Sequence[Any]) -> list[Any]:
+        kept = list(cells)
+        for place in self._left_out_places:
+            kept[place : place + 1] = [None] * (place < len(kept))
+        for place in self._added_places:
+            del kept[place : place + 1]
+        return kept
+
+    def _without_text(self, cells: Any, parts: list[str]) -> StoredCells:
+        """The text is stored once, with the document."""
+        start = 0
+        for name, part in zip(self.columns.text, parts, strict=True):
+            if part and not part.isspace():
+                key = name if isinstance(cells, dict) else self._places[name]
+                reference = {"span": [start, start + len(part)]} if len(parts) > 1 else {}
+                if (cell := cells.get(key) if isinstance(cells, dict) else cells[key]) == part:
+                    cells[key] = reference
+                elif isinstance(cell, dict) and cell.keys() == {"value", "format"} and cell["value"] == part:
+                    cells[key] = reference | {"format": cell["format"]}
+                start += len(part) + 1
+        kept: StoredCells = cells
+        return kept
 
     def _with_plain_keys(self, cells: dict[str, Any]) -> dict[str, Any]:
         """A JSONL file may spell a key differently from line to line: `Text` for `text`, `label` for `labels`."""

@@ -9,7 +9,6 @@ from string import Template
 from rubricator.core.analysis.quality import Outcomes
 from rubricator.core.dates import Period
 from rubricator.core.errors import Cancelled, RubricatorError, explain_os_errors
-from rubricator.core.exporting import refuse_own_database
 from rubricator.core.files import replacing
 from rubricator.core.filters import Filter, Order
 from rubricator.core.inference.evidence import WordWeight
@@ -20,6 +19,7 @@ from rubricator.core.insight.grouping import BREAKDOWN, Breakdown, date_columns
 from rubricator.core.insight.result_tables import (
     ResultTable,
     changes_table,
+    describe_base,
     describe_changes,
     describe_counts,
     describe_pairs,
@@ -31,6 +31,7 @@ from rubricator.core.insight.unfinished import Score, scoring_here
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
+from rubricator.core.protected_files import refuse_protected
 from rubricator.core.spot_check import current_spot_check
 from rubricator.core.store.upkeep import update_cells
 from rubricator.resources import RESOURCES
@@ -50,7 +51,7 @@ def write_report(
     score: Score | None = None,
 ) -> None:
     """`predictor` is the active model's, if there is one."""
-    refuse_own_database(project, target)
+    refuse_protected(project, target)
     counts, model, single_label = project.documents.counts(), project.models.active(), project.single_label
     score = score or scoring_here(project, progress)
     assessment = assess(project, model, predictor, progress) if model else None
@@ -61,6 +62,7 @@ def write_report(
         _paragraph(describe_finish_line(line, single_label=single_label, is_labelled=counts.is_all_labelled)),
         _paragraph(describe_spot_check(current_spot_check(project), single_label=single_label)),
         "<h2>Labels</h2>",
+        _paragraph(describe_base(results)),
         _paragraph(f"{describe_counts(results)} The count of a parent label includes its sub-labels."),
         _label_table(results),
         *_breakdowns(project, breakdown, progress),

@@ -8,6 +8,7 @@ from typing import Any
 
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.plain_table import save_table
+from rubricator.core.formats.stored_cells import Cell
 from rubricator.core.insight.results import Counts, Results
 from rubricator.core.insight.unfinished import FEWEST_ANSWERS
 from rubricator.core.progress import Progress, Step, silent
@@ -38,14 +39,13 @@ class ResultTable:
             yield distinct(self.headings)
             for done, row in enumerate(self.rows):
                 progress(Step("Saving the table", done, len(self.rows)))
-                yield row
+                yield [Cell(value, None, "0.0%") if place in self.shares else value for place, value in enumerate(row)]
 
         widths = {
             place: 36 if self.rows and isinstance(self.rows[0][place], str) else 14
             for place in range(len(self.headings))
         }
-        formats = dict.fromkeys(self.shares, "0.0%")
-        save_table(target, rows(), title="Results", widths=widths, number_formats=formats)
+        save_table(target, rows(), title="Results", widths=widths)
 
 
 def records(results: Results) -> list[dict[str, Any]]:
@@ -125,6 +125,21 @@ def pairs_table(results: Results) -> ResultTable:
     path = results.tree.path
     rows = [[path(each.first), path(each.second), each.documents, round(each.lift, 1)] for each in results.pairs()]
     return ResultTable("Labels together", ["Label", "With", "Documents", "Times as often as by chance"], rows)
+
+
+def describe_base(results: Results) -> str:
+    """What the counts and the shares are of."""
+    rows, documents = results.rows, int(results.sizes.sum())
+    in_group = f" in its {results.breakdown.heading.lower()}" if results.groups.in_time else " in its group"
+    within = in_group if results.breakdown.heading else ""
+    if rows.rows == documents:
+        return f"The base is {documents:,} rows, and each holds an answer. A share is of all the rows{within}."
+    others = {f"{rows.blank:,} with no text": rows.blank, f"{rows.rejected:,} rejected": rows.rejected}
+    apart = f", beside {' and '.join(said for said, count in others.items() if count)}" if any(others.values()) else ""
+    held = f"Of {rows.rows:,} rows, {rows.answered:,} hold an answer{apart}."
+    if rows.answered == documents:
+        return f"{held} A share is of the rows with an answer{within}, and not of all rows."
+    return f"{held} Some rows repeat one answer, so a share is of the {documents:,} documents{within}, and not of rows."
 
 
 def describe_counts(results: Results) -> str:

@@ -23,6 +23,7 @@ from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.store.arrays import Pairs
 from rubricator.core.store.id_arrays import Ids
+from rubricator.core.store.source_rows import RowCounts
 
 MOST_COUNTS = 500_000  # groups times labels
 # A model errs alike on many documents. This is the deviation of its log-odds for a label that has no example, and the
@@ -71,6 +72,7 @@ class Results:
     could_score_more: bool
     by_people: Any  # sparse [document ids, labels], without ancestors
     by_machine: Any
+    rows: RowCounts
 
     @property
     def latest_two(self) -> list[int]:
@@ -125,7 +127,7 @@ def count_results(
     with ThreadPoolExecutor(1) as other_core:  # both halves mostly wait for SQLite
         dividing = other_core.submit(divide, project, ids, breakdown)
         by_people, by_machine = _carried(project, ids, unfinished, tree)
-        sample = sample_unfinished(project, None, progress, still_open)
+        sample, rows = sample_unfinished(project, None, progress, still_open), project.rows.counts()
     groups = dividing.result()
     if len(groups.names) * len(tree) > MOST_COUNTS:
         raise RubricatorError(
@@ -146,7 +148,9 @@ def count_results(
     low, high = np.floor(estimate - half + 0.5).clip(people), np.ceil(estimate + half - 1e-3).clip(max=most)
     could_score_more = bool(left.any() and project.models.active() and not (sample and sample.is_complete))
     figures = (people, machine, estimate, np.minimum(low, np.floor(estimate)), np.maximum(high, estimate), sampling)
-    return Results(tree, breakdown, groups, sizes, *figures, is_estimated, could_score_more, by_people, by_machine)
+    return Results(
+        tree, breakdown, groups, sizes, *figures, is_estimated, could_score_more, by_people, by_machine, rows
+    )
 
 
 def branch_counts(project: Project, tree: LabelTree) -> tuple[dict[int, int], dict[int, int]]:

@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, update
+import numpy as np
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from rubricator.core.change_set import MOST_LISTED, ChangeSet
@@ -16,7 +17,8 @@ from rubricator.core.documents import DECISIONS, Document, Review, State
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.cells import reindex_cells
 from rubricator.core.store.database import record
-from rubricator.core.store.rows import unindexed, write_setting
+from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
+from rubricator.core.store.rows import read_setting, text_hash, unindexed, write_setting
 from rubricator.core.store.schema import (
     decisions,
     documents,
@@ -25,11 +27,16 @@ from rubricator.core.store.schema import (
     labels,
     machine_labels,
     marks,
+    predictions,
     reviews,
     seeds,
+    source_rows,
+    vectors,
 )
+from rubricator.core.store.search_index import WORDS_UP_TO, drop_from_index, index_words
 
 MACHINE_RUNS = "machine_runs"  # a kind of change, and the setting that it writes
+_OF_ROWS = ("rows", "row", "row_order")
 
 Assignments = Sequence[tuple[Any, Any]]  # a subject, and the value to give it
 
@@ -44,7 +51,7 @@ class Change:
     @property
     def document_id(self) -> int | None:
         """The document that it concerns, or the first of them."""
-        if self.kind in ("label", "heir", "label_past", "seeds", MACHINE_RUNS):
+        if self.kind in ("label", "heir", "label_past", "seeds", MACHINE_RUNS, *_OF_ROWS):
             return None
         return int(self.subject[0] if isinstance(self.subject, list) else self.subject)
 
@@ -94,6 +101,24 @@ def documents_added(first_id: int, last_id: int) -> Change:
     return Change("presence", [first_id, last_id], False, True)
 
 
+def text_corrected(document: Document, text: str) -> Change:
+    return Change("text", document.id, document.text, text)
+
+
+def rows_added(first_id: int, last_id: int) -> Change:
+    return Change("rows", [first_id, last_id], False, True)
+
+
+def row_changed(row_id: int, before: dict[str, Any], after: dict[str, Any]) -> Change:
+    return Change("row", row_id, before, after)
+
+
+def rows_reordered(before: Ids, after: Ids) -> Change:
+    """Both list the same rows. They are kept as runs of consecutive ids, since whole files move."""
+    runs = (np.split(ids, np.flatnonzero(np.diff(ids) != 1) + 1) for ids in (before, after))
+    return Change("row_order", 0, *([[int(run[0]), int(run[-1])] for run in each] for each in runs))
+
+
 def review_changed(document_id: int, before: Review | None, after: Review | None) -> Change:
     """`before` is the same annotator's earlier review."""
     either = after or before
@@ -134,7 +159,8 @@ def _summary(changes: Sequence[Change]) -> ChangeSet:
     reshaped = any(
         each.before and (not each.after or each.after["parent_id"] != each.before["parent_id"]) for each in of_labels
     )
-    many = len(changes) > MOST_LISTED
+    # A row that comes or goes with no document still changes the base of the results.
+    many = len(changes) > MOST_LISTED or any(each.kind in _OF_ROWS and each.after is not True for each in changes)
     listed = () if many else (change.document_id for change in changes if change.kind != "presence")
     return ChangeSet(
         labels=any(change.kind in ("label", "heir", "seeds") for change in changes),
@@ -190,6 +216,40 @@ def _write_presence(connection: Connection, assignments: Assignments) -> None:
         connection.execute(update(documents).where(others).values(removed=not present))
 
 
+def _write_texts(connection: Connection, assignments: Assignments) -> None:
+    """What a model made of the earlier text goes, and is made again."""
+    for document_id, text in assignments:
+        which = documents.c.id == document_id
+        drop_from_index(connection, document_id, document_id)
+        connection.execute(update(documents).where(which).values(text=text, text_hash=text_hash(text)))
+        index_words(connection, which & (documents.c.id <= (read_setting(connection, WORDS_UP_TO) or 0)))
+        for table in (vectors, predictions):
+            connection.execute(delete(table).where(table.c.document_id == document_id))
+    reindex_cells(connection, [subject for subject, _ in assignments])
+
+
+def _write_row_presence(connection: Connection, assignments: Assignments) -> None:
+    for (first_id, last_id), present in assignments:
+        others = source_rows.c.id.between(first_id, last_id) & (source_rows.c.removed == present)
+        connection.execute(update(source_rows).where(others).values(removed=not present))
+
+
+def _write_rows(connection: Connection, assignments: Assignments) -> None:
+    values = [row | {"subject": subject} for subject, row in assignments]
+    connection.execute(update(source_rows).where(source_rows.c.id == bindparam("subject")), values)
+
+
+def _write_row_order(connection: Connection, assignments: Assignments) -> None:
+    """The listed rows exchange their positions."""
+    ids = np.concatenate([np.arange(first, last + 1) for first, last in assignments[-1][1]])
+    listed = among(source_rows.c.id, ids)
+    ids = ids[np.isin(ids, id_array(connection, select(source_rows.c.id).where(listed)))]
+    positions = np.sort(id_array(connection, select(source_rows.c.position).where(listed)))
+    for start in range(0, len(ids), FEW):
+        pairs = zip(positions[start : start + FEW].tolist(), ids[start : start + FEW].tolist(), strict=True)
+        connection.exec_driver_sql("UPDATE source_rows SET position = ? WHERE id = ?", list(pairs))
+
+
 def _write_reviews(connection: Connection, assignments: Assignments) -> None:
     keys = [{"document_id": document_id, "annotator": annotator} for (document_id, annotator), _ in assignments]
     same_key = (reviews.c.document_id == bindparam("document_id"), reviews.c.annotator == bindparam("annotator"))
@@ -239,6 +299,10 @@ _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "seeds": _write_seeds,
     "label_past": _write_label_pasts,
     "presence": _write_presence,
+    "text": _write_texts,
+    "rows": _write_row_presence,
+    "row": _write_rows,
+    "row_order": _write_row_order,
     "deleted": _write_deleted,
     "marks": _write_marks,
     "review": _write_reviews,

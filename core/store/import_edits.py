@@ -1,200 +1,211 @@
-"""Writing imported records: which are new, which are already here, and what they add."""
+"""Writing an imported table: its new rows and documents, and what it changes in those that the project has."""
 
-import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
+import numpy as np
 from sqlalchemy import Connection, select
 
-from rubricator.core.documents import Document, Origin, Review, State
-from rubricator.core.formats.record import Record, RowProblem, Verdict
+from rubricator.core.documents import Document, Review
+from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Part
-from rubricator.core.labels import LabelPath, LabelTree
+from rubricator.core.formats.source_layout import SourceLayout, cells_by_name, respelt
+from rubricator.core.formats.stored_cells import stored
+from rubricator.core.row_links import RowLinks
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
-from rubricator.core.store.imports import note_import
+from rubricator.core.store.id_arrays import among
+from rubricator.core.store.import_report import FileOutcome, ImportReport
+from rubricator.core.store.imported_answers import ImportedAnswers, has_answers
+from rubricator.core.store.imports import begin_import, extend_import
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.machine_runs import note_machine_run
-from rubricator.core.store.matching import EarlierDocuments, Matcher, add_documents
-from rubricator.core.store.rows import next_id, read_reviews
+from rubricator.core.store.new_documents import add_documents, as_added
+from rubricator.core.store.row_updates import differing_cells, named_cells, reordering, updated_meta
+from rubricator.core.store.rows import read_documents, read_reviews
 from rubricator.core.store.schema import documents, journal
+from rubricator.core.store.source_rows import NewRow, SourceRow, add_rows, count_rows_of, read_rows
 
-
-@dataclass
-class ImportReport:
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    rejected: list[RowProblem] = field(default_factory=list)
-    conflicts: list[RowProblem] = field(default_factory=list)
-    new_labels: int = 0
-    id_range: tuple[int, int] | None = field(default=None, compare=False)  # the first and last document added
-    joined: int = field(default=0, compare=False)  # rows that only gave a further label to an earlier row's document
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "added": self.added,
-            "updated": self.updated,
-            "unchanged": self.unchanged,
-            "rejected": [problem.summary() for problem in self.rejected],
-            "conflicts": [problem.summary() for problem in self.conflicts],
-            "new_labels": self.new_labels,
-        } | ({"joined": self.joined} if self.joined else {})
+FileRow = Record | RowProblem
 
 
 class FileImport:
-    """Writes one file's records, a batch at a time, into one journal entry. Their labels must be in the tree."""
+    """Writes all of one table's rows, in order and a batch at a time, into one journal entry."""
 
     def __init__(
         self,
         edit: Edit,
-        tree: LabelTree,
+        part: Part,
+        links: RowLinks,
+        answers: ImportedAnswers,
         report: ImportReport,
-        annotator: str,
-        *,
-        single_label: bool,
-        part: Part | None = None,
-        earlier: EarlierDocuments | None = None,
+        layouts: Callable[[], dict[int, SourceLayout | None]],
     ) -> None:
-        self._part, self._earlier = part, earlier
-        self._first_added = 0
-        self._edit = edit
-        self._tree = tree
-        self._leaves = frozenset(label.id for label in tree if tree.is_leaf(label.id))
-        self._report = report
-        self._annotator = annotator
-        self._single_label = single_label
-        self._matcher: Matcher | None = None
-
-    def write(self, connection: Connection, records: Sequence[Record]) -> None:
-        self._matcher = self._matcher or Matcher(next_id(connection, documents), self._earlier)
-        pairs = list(zip(records, self._matcher.match(connection, records), strict=True))
-        known = [(record, document) for record, document in pairs if document]
-        earlier = read_reviews(connection, [document.id for _, document in known])
-        made = []
-        # Undo goes by the journal's order, so this entry must not change what a later one has changed.
-        later = (
-            select(journal.c.document_id).where(journal.c.id > self._edit.entry_id)
-            if known and self._edit.entry_id
-            else None
+        self._edit, self._part, self._links, self._answers, self._report = edit, part, links, answers, report
+        self._layouts = cache(layouts)
+        self._outcome = FileOutcome(
+            part.name, links.was_compared, links.earlier_names, links.left_out, links.copied_texts
         )
-        edited_meanwhile = set(connection.scalars(later)) if later is not None else set()
-        for record, document in known:
-            update = self._changes(connection, record, document, earlier)
-            if update and document.id in edited_meanwhile:
-                reason = f"document {document.external_id} was edited during the import, and is left as it is"
-                self._report.conflicts.append(RowProblem(record.row, reason, record.file))
-                update = []
-            self._report.updated += bool(update)
-            self._report.unchanged += not update
-            made += update
-        new = [record for record, document in pairs if not document]
-        added = list(zip(new, add_documents(connection, self._edit, new), strict=True))
-        if added:
-            self._report.id_range = (self._report.id_range or (added[0][1].id,))[0], added[-1][1].id
-        if added and (part := self._part):
-            self._first_added = self._first_added or added[0][1].id
-            cells = {document.id: record.source_cells for record, document in added}
-            note_import(connection, self._first_added, part.name.encode(errors="replace").decode(), part.layout, cells)
-        for record, document in added:
-            if record.state is not State.UNSEEN or record.machine_labels or record.flagged or record.note:
-                made += self._changes(connection, record, document, {})
-        self._report.added += len(new)
+        self._row_ids = links.earlier.copy()
+        self._shared: dict[int, int] = {}  # the documents that have several rows, by `Record.shared_as`
+        self._import_id = self._done = 0
+
+    def write(self, connection: Connection, rows: Sequence[FileRow]) -> None:
+        start, self._done = self._done, self._done + len(rows)
+        is_known = self._links.earlier[start : self._done] != 0
+        new_places, known_places = (start + np.flatnonzero(each) for each in (~is_known, is_known))
+        made = self._update(connection, [(place, rows[place - start]) for place in known_places.tolist()])
+        new = rows if not len(known_places) else [rows[place] for place in (new_places - start).tolist()]
+        if new:
+            self._row_ids[new_places] = self._add(connection, new, made)
+        if self._import_id:
+            extend_import(connection, self._import_id)
         self._edit.apply(connection, sorted(made, key=lambda change: change.kind))
         note_machine_run(connection, self._edit, [change for change in made if change.after])
 
-    def _changes(
-        self, connection: Connection, record: Record, document: Document, earlier: dict[tuple[int, str], Review]
-    ) -> list[Change]:
-        made = []
-        # A CSV export spells the number 5 as "5", which is no news. Nor is a blank.
-        meta = document.meta | {
-            name: value
-            for name, value in record.meta.items()
-            if name not in document.meta
-            or (
-                value not in (document.meta[name], "", None)
-                and value != json.dumps(document.meta[name], ensure_ascii=False)
-            )
-        }
-        if meta != document.meta:
-            made.append(changes.meta_changed(document, meta))
-        machine, was_reviewed = self._ids(record.machine_labels), document.state is State.REVIEWED
-        if machine and not (document.machine_labels or was_reviewed):
-            made.append(changes.machine_labels_changed(document, machine))
-        elif machine and not was_reviewed and machine != document.machine_labels and self._part and self._part.layout:
-            reason = (
-                f"document {document.external_id} keeps its machine labels. For a correction, give the source person"
-            )
-            self._report.conflicts.append(RowProblem(record.row, reason, record.file))
-        marks = (document.flagged or record.flagged, document.note or record.note)
-        if marks != (document.flagged, document.note):
-            made.append(changes.marks_changed(document, *marks))
-        verdicts: dict[str, Verdict] = {}
-        for verdict in record.verdicts:
-            verdicts.setdefault(verdict.annotator or self._annotator, verdict)
-        for annotator, verdict in verdicts.items():
-            mine = earlier.get((document.id, annotator))
-            if review := self._review(record, verdict, annotator, document, mine):
-                review = self._edit.own(connection, replace(review, drawn_at_random=record.drawn_at_random))
-                made.append(changes.review_changed(document.id, mine, review))
-                if document.state is not State.REVIEWED or document.review == mine:
-                    made.append(changes.review_stands(document, review))
-                    document = replace(document, review=review)
-        if document.machine_labels and document.state is State.REVIEWED and not was_reviewed:
-            made.append(changes.machine_labels_changed(document, frozenset()))
+    def finish(self, connection: Connection) -> None:
+        if self._import_id:
+            self._edit.apply(connection, reordering(connection, self._links, self._row_ids))
+        if self._done:
+            self._report.files.append(self._outcome)
+
+    def _begin(self, connection: Connection) -> int:
+        """A file that changes nothing leaves no trace."""
+        self._import_id = self._import_id or begin_import(connection, self._part.name, self._part.layout)
+        return self._import_id
+
+    def _add(self, connection: Connection, rows: Sequence[FileRow], made: list[Change]) -> range:
+        firsts = [row for row in rows if isinstance(row, Record) and not row.is_further_row]
+        ids = iter(self._add_documents(connection, firsts, made))
+        new: list[NewRow] = [
+            (self._shared[row.shared_as] if row.is_further_row else next(ids), RowKind.ANSWER, row.cells)
+            if isinstance(row, Record)
+            else (None, row.kind, row.cells)
+            for row in rows
+        ]
+        self._outcome.new += sum(kind is not RowKind.EMPTY for _, kind, _ in new)
+        return add_rows(connection, self._edit, self._import_id, new)
+
+    def _add_documents(self, connection: Connection, records: Sequence[Record], made: list[Change]) -> range:
+        self._begin(connection)
+        ids = add_documents(connection, self._edit, records)
+        for document_id, record in zip(ids, records, strict=True):
+            if record.shared_as:
+                self._shared[record.shared_as] = document_id
+            if has_answers(record):
+                made += self._answers.changes_for(connection, record, as_added(document_id, record), {})
+        if ids:
+            self._report.id_range = (self._report.id_range or ids)[0], ids[-1]
+            self._report.added += len(ids)
+        return ids
+
+    def _update(self, connection: Connection, known: Sequence[tuple[int, FileRow]]) -> list[Change]:
+        links, compared = self._links, []
+        for place, row in known:
+            self._outcome.known += isinstance(row, Record) or row.kind is not RowKind.EMPTY
+            if links.may_differ[place] or (isinstance(row, Record) and (has_answers(row) or row.shared_as)):
+                compared.append((place, row))
+            else:
+                self._report.unchanged += isinstance(row, Record)
+        if not compared:
+            return []
+        earlier = read_rows(connection, links.earlier[[place for place, _ in compared]])
+        document_ids = [row.document_id for row in earlier.values() if row.document_id]
+        found = {each.id: each for each in read_documents(connection, among(documents.c.id, document_ids))}
+        reviews = read_reviews(connection, document_ids)
+        # Undo goes by the journal's order, so this entry must not change what a later one has changed.
+        later = select(journal.c.document_id).where(journal.c.id > (self._edit.entry_id or 2**62))
+        edited_meanwhile, made = set(connection.scalars(later)), list[Change]()
+        for place, row in compared:
+            before = earlier[links.earlier[place]]
+            document = found.get(before.document_id or 0)
+            if before.document_id in edited_meanwhile:
+                reason = "its document was edited during the import, and is left as it is"
+                self._report.conflicts.append(RowProblem(row.row, reason, row.file))
+                self._report.unchanged += 1
+                if isinstance(row, Record) and row.shared_as and before.document_id:
+                    self._shared.setdefault(row.shared_as, before.document_id)
+            elif isinstance(row, Record) or row.kind is not RowKind.REJECTED or not document:
+                made += self._changes(connection, row, before, document, reviews, bool(links.is_other_text[place]))
         return made
 
-    def _review(
-        self, record: Record, verdict: Verdict, annotator: str, document: Document, mine: Review | None
-    ) -> Review | None:
-        """The review to store, if the verdict brings anything. `mine` is the same annotator's earlier one."""
-        if verdict.state is State.SKIPPED:
-            return Review(annotator, State.SKIPPED, Origin.IMPORT, 0) if document.state is State.UNSEEN else None
-        tree, yes = self._tree, self._ids(verdict.labels)
-        mine = mine if mine and mine.state is State.REVIEWED else None
-        may_not_change = document.review != mine or (mine is not None and mine.origin is not Origin.IMPORT)
-        standing = tree.with_ancestors(document.labels)
-        if verdict.no is None:
-            unknown = self._ids(verdict.unknown)
-            differs = tree.most_specific(yes) != tree.most_specific(document.labels - unknown)
-            left_out = not self._single_label and not document.labels - unknown <= tree.with_ancestors(yes)
+    def _changes(
+        self,
+        connection: Connection,
+        row: FileRow,
+        before: SourceRow,
+        document: Document | None,
+        reviews: dict[tuple[int, str], Review],
+        is_other_text: bool,
+    ) -> list[Change]:
+        made: list[Change] = []
+        record = row if isinstance(row, Record) else None
+        is_rewritten = bool(document and (not record or record.text != document.text))
+        is_only_row = is_rewritten and document and count_rows_of(connection, document.id) == 1
+        is_corrected = record and not (is_other_text or record.is_further_row) and (is_only_row or record.shared_as)
+        if document and record and (not is_rewritten or is_corrected):
+            document_id: int | None = document.id
+            if not record.is_further_row:
+                made += self._update_document(connection, record, document, reviews)
         else:
-            no = self._ids(verdict.no)
-            unknown = self._undecided(yes, no)
-            left_out = bool(no & standing)
-            differs = left_out or not yes <= standing
-        if document.state is State.REVIEWED and differs and (may_not_change or left_out):
-            reason = f"document {document.external_id} keeps the other labels that it was given before"
-            self._report.conflicts.append(RowProblem(record.row, reason, record.file))
-        if mine:
-            still_unknown = mine.unknown_labels(tree)
-            yes = yes or mine.yes if self._single_label else yes | mine.yes
-            # Labels added since then are no news: the file said nothing of them the first time either.
-            answers_more = verdict.no is not None and bool(self._ids(verdict.no) & still_unknown)
-            if mine.origin is not Origin.IMPORT or (yes == mine.yes and not answers_more):
-                return None
-            unknown &= still_unknown
-        came_labelled = not mine or mine.came_labelled
-        return Review(
-            annotator,
-            State.REVIEWED,
-            Origin.IMPORT,
-            0,
-            tree.newest_id,
-            yes,
-            unknown=unknown - yes,
-            came_labelled=came_labelled,
-        )
+            if document and is_only_row:
+                made.append(changes.document_deleted(document.id))
+            self._outcome.replaced_texts += bool(document)
+            if record and not record.is_further_row:
+                document_id = self._add_documents(connection, [record], made)[0]
+            else:
+                document_id = self._shared[record.shared_as] if record else None
+        after = before._replace(document_id=document_id, kind=RowKind.ANSWER if isinstance(row, Record) else row.kind)
+        after, has_news = self._with_cells(connection, after, row, document)
+        self._outcome.changed += bool(made or has_news or document_id != before.document_id)
+        return made + [changes.row_changed(before.id, before.as_json(), after.as_json())] * (after != before)
 
-    def _undecided(self, yes: frozenset[int], no: frozenset[int]) -> frozenset[int]:
-        """What a verdict on some labels leaves unknown. One yes in a single-label project leaves nothing."""
-        if yes and self._single_label:
-            return frozenset()
-        tree = self._tree
-        decided = yes.union(*map(tree.branch, no))
-        return tree.with_ancestors(self._leaves - decided) - tree.with_ancestors(yes)
+    def _update_document(
+        self, connection: Connection, record: Record, document: Document, reviews: dict[tuple[int, str], Review]
+    ) -> list[Change]:
+        made = self._answers.changes_for(connection, record, document, reviews)
+        if (meta := updated_meta(document, record)) != document.meta:
+            made.append(changes.meta_changed(document, meta))
+        if record.text != document.text:
+            made.append(changes.text_corrected(document, record.text))
+            self._outcome.corrected_texts += 1
+        if record.shared_as:
+            self._shared[record.shared_as] = document.id
+        self._report.updated += bool(made)
+        self._report.unchanged += not made
+        return made
 
-    def _ids(self, paths: Iterable[LabelPath]) -> frozenset[int]:
-        return frozenset(label.id for path in paths if (label := self._tree.find(path)))
+    def _with_cells(
+        self, connection: Connection, row: SourceRow, later: FileRow, document: Document | None
+    ) -> tuple[SourceRow, bool]:
+        """The row with the later file's cells, and whether any says something else. Columns that it lacks stay."""
+        layout, own = self._layouts()[row.layout_id], self._part.layout
+        earlier = named_cells(layout, row.cells, document)
+        text = later.text if isinstance(later, Record) else ""
+        is_rewritten = text != (document.text if document else "")
+        if own is None:  # an export, which has the text and the other columns, but not the person's own cells
+            news = {}
+            if isinstance(later, Record) and document:
+                meta = updated_meta(document, later)
+                news = {name: stored(value) for name, value in meta.items() if value != document.meta.get(name)}
+            if row.cells is None or not (news or is_rewritten):
+                return row._replace(cells=later.cells) if is_rewritten else row, False
+            names = layout.columns.text if layout else ("text",)
+            texts: dict[str, Any] = (dict.fromkeys(names) | {names[0]: {} if text else None}) if is_rewritten else {}
+            return row._replace(cells=cells_by_name(layout, row.cells) | news | texts), True
+        cells = named_cells(own, later.cells, replace(document or Document(0, "", ""), text=text))
+        differing = differing_cells(earlier, cells)
+        is_exact = layout is not None and not layout.is_rebuilt
+        has_news = any(is_exact or (name in earlier and name not in own.columns.labels) for name in differing)
+        if is_exact and not (differing or is_rewritten):
+            return row, False
+        has_every_column = respelt(earlier, own.headings).keys() <= {*own.headings, *cells}
+        if has_every_column and (not is_exact or is_rewritten or (layout and layout.headings != own.headings)):
+            return row._replace(layout_id=self._begin(connection), cells=later.cells), has_news
+        if layout is None:
+            return row._replace(
+                layout_id=self._begin(connection), cells=earlier | own.named(later.cells or {})
+            ), has_news
+        return row._replace(cells=(earlier if is_rewritten else layout.named(row.cells or {})) | differing), has_news

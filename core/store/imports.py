@@ -1,25 +1,25 @@
-"""The files that brought the project's documents."""
+"""The files that brought the project's rows and documents."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
 
-from sqlalchemy import Connection, exists, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import ColumnElement, Connection, exists, insert, select, true, update
 
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.store.database import Database
-from rubricator.core.store.id_arrays import among
-from rubricator.core.store.rows import PRESENT_BY_ID
-from rubricator.core.store.schema import documents, imports, source_cells
+from rubricator.core.store.rows import PRESENT_BY_ID, next_id
+from rubricator.core.store.schema import documents, imports, source_rows
+from rubricator.core.store.source_rows import ROW_IS_PRESENT
 
 
 @dataclass(frozen=True)
 class Import:
-    first_id: int  # its documents are those from this id to the last
+    id: int
+    first_id: int  # its documents are those from this id to the last, and may be none
     last_id: int
+    first_row: int  # and so are its rows
+    last_row: int
     name: str
     created_at: str
     layout: SourceLayout | None
@@ -30,22 +30,23 @@ class ImportStore:
         self._database = database
 
     def all(self) -> list[Import]:
-        """Oldest first, without those whose documents are all gone."""
-        remains = exists().where(documents.c.id.between(imports.c.first_id, imports.c.last_id), PRESENT_BY_ID)
-        with self._database.read() as connection:
-            rows = connection.execute(select(imports).where(remains).order_by(imports.c.first_id)).all()
-        return [
-            Import(
-                row.first_id, row.last_id, row.name, row.created_at, row.layout and SourceLayout.from_json(row.layout)
-            )
-            for row in rows
-        ]
+        """Oldest first, those that have documents."""
+        return self._where(exists().where(documents.c.id.between(imports.c.first_id, imports.c.last_id), PRESENT_BY_ID))
 
-    def source_cells(self, document_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
+    def with_rows(self) -> list[Import]:
+        """Oldest first. One that brought only blank rows is among them."""
+        return self._where(
+            exists().where(source_rows.c.id.between(imports.c.first_row, imports.c.last_row), ROW_IS_PRESENT)
+        )
+
+    def layouts(self) -> dict[int, SourceLayout | None]:
+        """By each import's id, oldest first. One that only corrected earlier rows is among them."""
+        return {each.id: each.layout for each in self._where(true())}
+
+    def _where(self, condition: ColumnElement[bool]) -> list[Import]:
         with self._database.read() as connection:
-            return dict(
-                connection.execute(select(source_cells).where(among(source_cells.c.document_id, document_ids))).all()
-            )
+            rows = connection.execute(select(imports).where(condition).order_by(imports.c.id)).mappings().all()
+        return [Import(**{**row, "layout": row["layout"] and SourceLayout.from_json(row["layout"])}) for row in rows]
 
 
 def import_names(found: Sequence[Import]) -> list[str]:
@@ -57,13 +58,22 @@ def import_names(found: Sequence[Import]) -> list[str]:
     ]
 
 
-def note_import(
-    connection: Connection, first_id: int, name: str, layout: SourceLayout | None, added: Mapping[int, dict[str, Any]]
-) -> None:
-    """`added` holds the source cells of each document that it has just brought."""
-    grown = {"last_id": max(added), "layout": layout and layout.as_json()}
-    created_at = datetime.now(UTC).isoformat(timespec="seconds")
-    statement = insert(imports).values(first_id=first_id, name=name, created_at=created_at, **grown)
-    connection.execute(statement.on_conflict_do_update(index_elements=["first_id"], set_=grown))
-    if rows := [(each, json.dumps(cells)) for each, cells in added.items() if cells and layout]:
-        connection.exec_driver_sql("INSERT INTO source_cells VALUES (?, ?)", rows)
+def begin_import(connection: Connection, name: str, layout: SourceLayout | None) -> int:
+    """Returns its id. It has no documents and no rows until `extend_import`."""
+    first_id, first_row = next_id(connection, documents), next_id(connection, source_rows)
+    statement = insert(imports).values(
+        first_id=first_id,
+        last_id=first_id - 1,
+        first_row=first_row,
+        last_row=first_row - 1,
+        name=name.encode(errors="replace").decode(),
+        created_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        layout=layout and layout.as_json(),
+    )
+    return int(connection.execute(statement.returning(imports.c.id)).scalar_one())
+
+
+def extend_import(connection: Connection, import_id: int) -> None:
+    """Up to the newest document and the newest row."""
+    ends = {"last_id": next_id(connection, documents) - 1, "last_row": next_id(connection, source_rows) - 1}
+    connection.execute(update(imports).where(imports.c.id == import_id).values(ends))

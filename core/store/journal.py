@@ -13,7 +13,7 @@ from rubricator.core.errors import DamagedProject, RubricatorError
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.database import Database
-from rubricator.core.store.schema import journal, journal_changes
+from rubricator.core.store.schema import journal, journal_changes, source_rows
 from rubricator.core.store.upkeep import purge
 
 _CHANGES_A_STEP = 5000
@@ -156,7 +156,7 @@ class Journal:
 
 
 def _entries() -> Select[*tuple[Any, ...]]:
-    added = exists().where(journal_changes.c.entry_id == journal.c.id, journal_changes.c.kind == "presence")
+    added = exists().where(journal_changes.c.entry_id == journal.c.id, journal_changes.c.kind.in_(["presence", "rows"]))
     what, who = journal.c["id", "description", "document_id", "shown"], journal.c["created_at", "annotator", "undone"]
     return select(*what, added, *who)
 
@@ -185,8 +185,13 @@ def _forget_undone(connection: Connection) -> None:
     """What was undone can no longer be redone, so the documents of an undone import go for good."""
     undone = journal.c.undone == true()
     imports = select(journal_changes.c.subject).where(
-        journal_changes.c.entry_id.in_(select(journal.c.id).where(undone)), journal_changes.c.kind == "presence"
+        journal_changes.c.entry_id.in_(select(journal.c.id).where(undone))
     )
-    if ranges := connection.scalars(imports).all():
+    if ranges := connection.scalars(imports.where(journal_changes.c.kind == "presence")).all():
         purge(connection, *ranges)
+    # The other rows go with their documents, a part at a time.
+    for first_id, last_id in connection.scalars(imports.where(journal_changes.c.kind == "rows")).all():
+        owner = source_rows.c.document_id
+        is_left = owner.is_(None) | (owner < min((first for first, _ in ranges), default=2**62))
+        connection.execute(delete(source_rows).where(source_rows.c.id.between(first_id, last_id), is_left))
     connection.execute(delete(journal).where(undone))

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, insert, text
 from rubricator.core.errors import RubricatorError
 from rubricator.core.labels import MAX_LABELS, Codebook, Label, LabelPath, LabelTree, free_colour, path_key
 from rubricator.core.store import changes
+from rubricator.core.store.imported_files import note_imported_files
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.rows import next_id, read_tree
 from rubricator.core.store.schema import heirs, labels
@@ -44,6 +45,8 @@ def ensure_labels(
         raise RubricatorError(f"A project may have {MAX_LABELS:,} labels at most, and this would make {len(by_key):,}.")
     after = LabelTree(by_key.values(), tree.heirs)
     edit.apply(connection, changes.labels_changed(tree, after))
+    if isinstance(descriptions, Codebook) and descriptions.file:
+        note_imported_files(connection, [descriptions.file])
     return after
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Integer, cast, select
 
 from rubricator.core.disputes import standing_after_merge
 from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Review, State
-from rubricator.core.formats.record import Record
+from rubricator.core.formats.record import Record, RowKind
 from rubricator.core.labels import LabelTree, with_distinct_colours
 from rubricator.core.progress import Progress, Step
 from rubricator.core.reconciling import reconcile
@@ -17,11 +17,14 @@ from rubricator.core.share_file import Entry, ShareFile
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.id_arrays import among
+from rubricator.core.store.imports import begin_import, extend_import
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_history import read_history, stored_pasts
-from rubricator.core.store.matching import Matcher, add_documents
+from rubricator.core.store.matching import Matcher
+from rubricator.core.store.new_documents import add_documents, as_added
 from rubricator.core.store.rows import by_document, next_id, read_reviews, read_tree, text_hash
 from rubricator.core.store.schema import documents, journal, journal_changes, labels
+from rubricator.core.store.source_rows import add_rows
 
 _BATCH = 500
 _BETWEEN_NOTES = " | "
@@ -47,6 +50,8 @@ class ShareMerge:
         self._theirs = LabelTree(work.head.labels)
         self._clashes: dict[str, int] = {}
         self._answered_elsewhere = False
+        self._import_id = 0
+        self._corrected = self._corrected_texts()
 
     def write(self, progress: Progress) -> None:
         self._merge_labels()
@@ -103,10 +108,10 @@ class ShareMerge:
         return {(row[0], row[1]) for row in gone} - {(row[0], row[1]) for row in back if not row.removed}
 
     def _merge_documents(self, entries: Sequence[Entry], matcher: Matcher) -> None:
-        records = [record for record, _ in entries]
+        records = [replace(each, text=self._corrected.get((each.id, each.text), each.text)) for each, _ in entries]
         matched = matcher.match(self._connection, records)
         new = [record for record, document in zip(records, matched, strict=True) if not document]
-        added = iter(add_documents(self._connection, self._edit, new))
+        added = map(as_added, self._add(new), new)
         self._report.added += len(new)
         earlier = by_document(read_reviews(self._connection, [document.id for document in matched if document]))
         made: list[Change] = []
@@ -116,6 +121,23 @@ class ShareMerge:
             made += self._marks(document, record)
             made += self._reviews(document, {each.annotator: each for each in earlier[document.id]}, reviews)
         self._edit.apply(self._connection, sorted(made, key=lambda change: change.kind))
+
+    def _add(self, records: Sequence[Record]) -> range:
+        if not records:
+            return range(0)
+        self._import_id = self._import_id or begin_import(self._connection, self._work.name, None)
+        ids = add_documents(self._connection, self._edit, records)
+        add_rows(self._connection, self._edit, self._import_id, [(each, RowKind.ANSWER, None) for each in ids])
+        extend_import(self._connection, self._import_id)
+        return ids
+
+    def _corrected_texts(self) -> dict[tuple[str | None, str], str]:
+        """A share that was handed out before a text was corrected still has the earlier one."""
+        query = select(documents.c.external_id, journal_changes.c.before, documents.c.text).select_from(
+            journal_changes.join(journal).join(documents, documents.c.id == cast(journal_changes.c.subject, Integer))
+        )
+        found = self._connection.execute(query.where(~journal.c.undone, journal_changes.c.kind == "text"))
+        return {(external_id, before): text for external_id, before, text in found}
 
     def _marks(self, document: Document, record: Record) -> list[Change]:
         own, other = ({part for part in note.split(_BETWEEN_NOTES) if part} for note in (document.note, record.note))

@@ -95,23 +95,39 @@ documents = Table(
     sqlite_autoincrement=True,
 )
 
-# One for each table that brought documents. It lasts while any of them is present, so the journal need not hold it.
+# One for each table that was imported. It counts while any of its rows is present, so the journal need not hold it.
 imports = Table(
     "imports",
     metadata,
-    Column("first_id", Integer, primary_key=True),  # its documents are those from this id to the last
+    Column("id", Integer, primary_key=True),
+    Column("first_id", Integer, nullable=False),  # its documents are those from this id to the last
     Column("last_id", Integer, nullable=False),
+    Column("first_row", Integer, nullable=False),  # and so are its rows
+    Column("last_row", Integer, nullable=False),
     Column("name", Text, nullable=False),
     Column("created_at", Text, nullable=False),
     Column("layout", JSON(none_as_null=True)),  # null if it was no table of the person's own
 )
 
-# What the document's text, id and decisions do not tell of the cells that they were read from.
-source_cells = Table(
-    "source_cells",
+# Every document has at least one. A row is hidden with its document, or by undoing its import.
+source_rows = Table(
+    "source_rows",
     metadata,
-    _owning_document(),
-    Column("cells", JSON, nullable=False),
+    Column("id", Integer, primary_key=True),
+    Column("position", Integer, nullable=False),  # in the table given back; at first it is the id
+    Column("document_id", Integer, ForeignKey("documents.id", ondelete="CASCADE"), index=True),
+    Column("kind", Text, nullable=False),
+    Column("layout_id", Integer, nullable=False),  # the import whose headings its cells stand under
+    Column("removed", Boolean, nullable=False),
+    Column("cells", JSON(none_as_null=True)),  # see `formats/stored_cells.py`
+    sqlite_autoincrement=True,
+)
+
+imported_files = Table(
+    "imported_files",
+    metadata,
+    Column("path", Text, primary_key=True),  # only a name, if an older format noted the import
+    Column("digest", Text, primary_key=True),
 )
 
 tallies = Table(

@@ -7,8 +7,8 @@ from sqlalchemy import Connection, Text, and_, cast, exists, func, or_, select
 from rubricator.core.documents import State
 from rubricator.core.progress import Progress, Step
 from rubricator.core.store.database import Database, pulsing
-from rubricator.core.store.rows import read_tree, stands, text_hash
-from rubricator.core.store.schema import documents, journal_changes, reviews
+from rubricator.core.store.rows import PRESENT_BY_ID, read_tree, stands, text_hash
+from rubricator.core.store.schema import documents, journal_changes, reviews, source_rows
 from rubricator.core.store.tallies import count_afresh, read_tallies
 
 _MOST_FAULTS = 5
@@ -38,9 +38,15 @@ def _mismatches(connection: Connection) -> Iterator[tuple[str, object]]:
     astray = select(func.count()).select_from(documents).where(~or_(unseen, as_reviewed))
     yield count("documents whose state is not that of their review", connection.scalar(astray))
 
+    has_no_row = ~exists().where(source_rows.c.document_id == documents.c.id)
+    yield count(
+        "documents with no row",
+        connection.scalar(select(func.count()).where(PRESENT_BY_ID, has_no_row).select_from(documents)),
+    )
+
     yield "the running counts are wrong", read_tallies(connection) != count_afresh(connection)
 
-    written = (*journal_changes.c["subject", "before", "after"], documents.c.meta)
+    written = (*journal_changes.c["subject", "before", "after"], documents.c.meta, source_rows.c.cells)
     garbled = (select(func.count()).where(each.is_not(None), ~func.json_valid(cast(each, Text))) for each in written)
     yield count("garbled columns or journal entries", sum(connection.scalar(query) or 0 for query in garbled))
     texts = connection.execute(select(*documents.c["text", "text_hash"])).partitions(_PAGE)

@@ -57,9 +57,7 @@ def share_file_of(
             reviews = project.documents.every_review(some) if answers else {}
             for each in project.documents.many(some):
                 flagged, note = (each.flagged, each.note) if answers else (False, "")
-                record = Record(
-                    each.text, each.external_id, meta=each.meta, flagged=flagged, note=note, foreign_id=True
-                )
+                record = Record(each.text, each.external_id, meta=each.meta, flagged=flagged, note=note)
                 yield record, reviews.get(each.id, [])
 
     return ShareFile(project.name, head, entries)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError, explain_os_errors
-from rubricator.core.exporting import refuse_own_database
 from rubricator.core.filters import Filter, Show
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, is_folder
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project, checked_person
+from rubricator.core.protected_files import refuse_protected
 from rubricator.core.share_file import SHARE_SUFFIX, read_share, write_share
 from rubricator.core.team.merging import merge_shares, share_file_of
 
@@ -87,7 +87,7 @@ def open_share(file: Path, folder: Path, encoder: str | None = None, progress: P
 
 def hand_back(project: Project, file: Path, progress: Progress = silent) -> int:
     """Writes the tree and every document that anyone has answered or marked. Returns how many those are."""
-    refuse_own_database(project, file)
+    refuse_protected(project, file)
     shown = (Show.REVIEWED, Show.SKIPPED, Show.FLAGGED, Show.NOTED)
     ids = sorted({each for show in shown for each in project.documents.matching(Filter(show=show))})
     write_share(share_file_of(project, ids, progress), file)

@@ -2,31 +2,36 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.dialogs.importing.settings import ReadingSettings
 from rubricator.app.dialogs.importing.tables import ColumnRoles, Preview
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
-from rubricator.app.widgets.common import ElidedLabel, one_line, plain_label, plain_tooltip
+from rubricator.app.widgets.common import STRETCH, ElidedLabel, frame, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import count_of
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.formats.columns import ReadOptions
-from rubricator.core.formats.record import Record, Row, RowProblem
+from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Origin, Source
 from rubricator.core.importing import Survey, preview, survey
 from rubricator.core.labels import LabelTree, format_path, path_key
 from rubricator.core.progress import Progress, Step
+from rubricator.core.row_links import TreatAs
 
 T = TypeVar("T")
 
 _PREVIEW_ROWS = 30
 _MOST_NOTES = 8
+_TREATMENTS = {
+    "Compared with the earlier rows": None,
+    "All new, even those that look like earlier ones": TreatAs.NEW.value,
+    "An update of earlier rows": TreatAs.UPDATE.value,
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class _Look:
 
 
 class ImportDialog(FormDialog):
-    chosen = Signal(object)  # a Source
+    chosen = Signal(object, object)  # a Source, and what the person says that it is, if anything
 
     def __init__(
         self,
@@ -49,6 +54,7 @@ class ImportDialog(FormDialog):
         *,
         single_label: bool,
         format_name: str | None = None,
+        has_rows: bool = False,
     ) -> None:
         super().__init__(parent, "Import documents", "Import")
         self._worker, self._path, self._tree, self._single_label = worker, path, tree, single_label
@@ -56,6 +62,11 @@ class ImportDialog(FormDialog):
         self._reading = LatestTask()
         self.settings, self.roles, self.preview = ReadingSettings(format_name), ColumnRoles(), Preview()
         self.summary, self.new_labels = plain_label(wrap=True), ElidedLabel(look="muted")
+        self.treat_as = QComboBox()
+        self.treat_as.setAccessibleName("Its rows are")
+        for text, value in _TREATMENTS.items():
+            self.treat_as.addItem(text, value)
+        relation = frame(row(plain_label("Its rows are", "muted"), self.treat_as, STRETCH))
         heading = plain_label("The first rows, as they will be stored", "heading")
         self.lay_out(
             ElidedLabel(one_line(path.name), "title"),
@@ -66,7 +77,9 @@ class ImportDialog(FormDialog):
             self.preview,
             self.summary,
             self.new_labels,
+            relation,
         )
+        relation.setVisible(has_rows)
         self.resize(1040, 640)
         self.settings.file_changed.connect(self.roles.forget)
         for changed in (self.settings.file_changed, self.settings.labels_changed, self.roles.changed):
@@ -76,7 +89,7 @@ class ImportDialog(FormDialog):
     def submit(self) -> None:
         if source := self._source:
             self.accept()
-            self.chosen.emit(source)
+            self.chosen.emit(source, self.treat_as.currentData())
 
     def done(self, result: int) -> None:
         self._reading.drop()
@@ -91,7 +104,7 @@ class ImportDialog(FormDialog):
         def look(progress: Progress) -> _Look:
             progress(Step("Reading"))
             source = Source(self._path, options)
-            cells = [row.cells for row in islice(source.table.rows(), 10) if isinstance(row, Row)]
+            cells = source.table.sample[:_PREVIEW_ROWS]
             records = preview(source, _PREVIEW_ROWS, self._single_label, progress) if source.columns.text else []
             return _Look(source, source.guesses, cells, records)
 
@@ -101,7 +114,7 @@ class ImportDialog(FormDialog):
         self._run(look, self._show_look)
 
     def _show_look(self, look: _Look) -> None:
-        source, rejected = look.source, list[RowProblem]()
+        source = look.source
         self.settings.show_guesses(source)
         if not self.roles.boxes:
             self.roles.show_columns(source.table.columns, source.columns, look.first_cells)
@@ -113,22 +126,20 @@ class ImportDialog(FormDialog):
         self.show_problem("\n".join(map(for_window, look.notes[:_MOST_NOTES])))
         self._source = source
         self.go.setEnabled(True)
-        self._run(
-            lambda progress: survey(source, rejected, self._single_label, progress),
-            lambda found: self._show_survey(found, rejected),
-        )
+        self._run(lambda progress: survey(source, self._single_label, progress), self._show_survey)
 
     def _show_step(self, step: Step) -> None:
         self.summary.setText(f"{step.stage}… {f'{step.done / step.total:.0%}' if step.total else ''}")
 
-    def _show_survey(self, found: Survey, rejected: list[RowProblem]) -> None:
+    def _show_survey(self, found: Survey) -> None:
         every = {
             path_key(path[:depth]): path[:depth] for path in reversed(found.labels) for depth in range(len(path), 0, -1)
         }
         new = sorted(format_path(path) for path in every.values() if not self._tree.find(path))
-        problems = f", and {len(rejected):,} that will be rejected" if rejected else ""
+        problems = f", and {len(found.rejected):,} that will be rejected" if found.rejected else ""
+        blank = f" {count_of(found.blank, 'row')} with no text will be kept too." if found.blank else ""
         labelled = f"{found.reviewed:,} of them will count as reviewed." if found.reviewed else "None has labels."
-        self.summary.setText(f"{count_of(found.documents, 'document')}{problems}. {labelled}")
+        self.summary.setText(f"{count_of(found.documents, 'document')}{problems}. {labelled}{blank}")
         self.new_labels.setText(
             one_line(f"{count_of(len(new), 'label')} will be created: {', '.join(new[:100])}", 600)
             if new

@@ -14,7 +14,7 @@ from rubricator.app.wording.phrases import value_text
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.documents import State
 from rubricator.core.formats.columns import Columns
-from rubricator.core.formats.record import Record, RowProblem, Verdicts
+from rubricator.core.formats.record import Record, RowKind, RowProblem, Verdicts
 from rubricator.core.labels import format_path
 
 TEXT, LABELS, ID, EXTRA, LEFT_OUT = ROLES = ("Text", "Labels", "Id", "Keep as it is", "Leave out")
@@ -104,11 +104,20 @@ class Preview(_Table):
         for place, each in enumerate(rows):
             if isinstance(each, Record):
                 cells = [each.id or "", each.text, _decision(each)]
+            elif each.kind is RowKind.BLANK:
+                cells = ["", "(no text; the row is kept)", ""]
             else:
                 cells = ["" if each.row else each.file, f"Will be rejected: {for_window(each.reason)}", ""]
+            colour = (
+                theme().text
+                if isinstance(each, Record)
+                else theme().muted
+                if each.kind is RowKind.BLANK
+                else theme().accent
+            )
             for number, text in enumerate([str(each.row or ""), *cells]):
                 item = QTableWidgetItem(one_line(text))
-                item.setForeground(QColor(theme().text if isinstance(each, Record) else theme().accent))
+                item.setForeground(QColor(colour))
                 self.setItem(place, number, item)
 
 

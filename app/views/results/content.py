@@ -46,6 +46,7 @@ class ResultsContent(QWidget):
         self.tabs = dict(zip(Tab, tab_buttons(self, list(Tab), lambda at: self._choose(list(Tab)[at])), strict=True))
         self.controls, self.question = BreakdownControls(self._results), DayOrderQuestion(self._results)
         self.verdict, self.about = plain_label(look="verdict", wrap=True), plain_label(look="muted", wrap=True)
+        self.base = plain_label(wrap=True)
         self.problem, self.methods = plain_label(look="warning", wrap=True), plain_label(look="verdict", wrap=True)
         self.methods.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.methods.setMaximumWidth(820)
@@ -62,6 +63,7 @@ class ResultsContent(QWidget):
         layout = column(
             row(row(*self.tabs.values(), spacing=2), 16, self.controls, STRETCH, self._busy),
             self.verdict,
+            self.base,
             self.about,
             self.question,
             self.problem,
@@ -107,6 +109,8 @@ class ResultsContent(QWidget):
         line, is_labelled = session.finish.line, session.finish.is_labelled
         self.verdict.setText(describe_finish_line(line, single_label=session.single_label, is_labelled=is_labelled))
         self.verdict.setVisible(bool(line) and tab is Tab.COUNTS)
+        self.base.setText(result_tables.describe_base(found) if found and found.sizes.any() else "")
+        self.base.setVisible(bool(self.base.text()) and tab in (Tab.COUNTS, Tab.CHANGES))
         self.controls.setVisible(tab in (Tab.COUNTS, Tab.CHANGES))
         self.controls.figure.setVisible(tab is Tab.COUNTS and bool(self._results.breakdown.heading))
         said = "" if isinstance(problem, AmbiguousDates) else for_window(problem) or "Cancelled."

@@ -18,9 +18,9 @@ def converted(rows: Rows, tool: str, convert: Callable[[Cells], Cells]) -> Rows:
         try:
             yield replace(row, cells=convert(row.cells)) if isinstance(row, Row) else row
         except RubricatorError as error:
-            yield RowProblem(_number(row), str(error))
+            yield _rejected(row, str(error))
         except (AttributeError, KeyError, TypeError, ValueError):
-            yield RowProblem(_number(row), f"not what {tool} writes")
+            yield _rejected(row, f"not what {tool} writes")
 
 
 def without(cells: Cells, names: Collection[str]) -> Cells:
@@ -35,5 +35,7 @@ def structured(cell: Any) -> Any:
     return cell
 
 
-def _number(row: Row | RowProblem) -> int:
-    return row.number if isinstance(row, Row) else row.row
+def _rejected(row: Row | RowProblem, reason: str) -> RowProblem:
+    if isinstance(row, RowProblem):
+        return row
+    return RowProblem(row.number, reason, cells=None if row.stored is None else list(row.stored))

@@ -11,7 +11,7 @@ from rubricator.core.store.database import open_engine, transaction
 from rubricator.core.store.tallies import start_counting, stop_counting
 
 # Revisions are numbered in order, so that opening a current project need not import Alembic.
-HEAD = "0006"
+HEAD = "0007"
 SCRIPTS = Path(__file__).parent
 
 

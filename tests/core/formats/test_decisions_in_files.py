@@ -42,7 +42,7 @@ def test_one_row_a_label_is_one_document_in_any_order(imported, tmp_path, rows):
     expected = {each: sorted({label for same, label in rows if same == each}) for each, _ in rows}
     assert [(line["id"], line["labels"]) for line in lines] == list(expected.items())
     source = Source(tmp_path / "a.csv")
-    found = survey(source, [], False)
+    found = survey(source, False)
     assert found.documents == found.reviewed == len(preview(source, 30, False)) == len(expected)
 
 

@@ -9,7 +9,8 @@ import pytest
 
 from rubricator.core.documents import MAX_NOTE_LENGTH
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats import excel_format, json_format
+from rubricator.core.formats import json_format
+from rubricator.core.formats.workbook_writer import write_workbook
 
 
 @pytest.mark.parametrize(("limit", "layout"), [("MAX_LINE_CHARACTERS", "[{}]"), ("MAX_OBJECT_CHARACTERS", "{}")])
@@ -43,6 +44,6 @@ def test_a_workbook_that_cannot_be_written_fails_once_and_leaves_nothing(monkeyp
     monkeypatch.setattr(sys, "unraisablehook", complaints.append)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with pytest.raises(OSError, match="No space"), Full() as out:
-        excel_format.write_rows(out, [["text"], ["a"]])
+        write_workbook(out, [["text"], ["a"]])
     gc.collect()
     assert not complaints and not list(tmp_path.glob("openpyxl*"))

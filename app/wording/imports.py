@@ -1,0 +1,84 @@
+"""What the window and the commands say of an import."""
+
+from rubricator.app.wording.phrases import count_of
+from rubricator.core.formats.assigned_columns import added_among
+from rubricator.core.formats.columns import listed
+from rubricator.core.formats.source import Source
+from rubricator.core.store.import_report import FileKind, FileOutcome, ImportReport
+from rubricator.core.store.imports import Import
+
+_MOST_FILES = 10
+
+
+def columns_taken(source: Source) -> list[str]:
+    """Which sheet and columns are read. Of several tables that are read alike, the first stands for all."""
+    sentences: dict[object, str] = {}
+    for reader in source.first_readers:
+        table, columns = reader.table, reader.columns
+        sheet = f"the sheet {listed(table.sheets[:1])} of " if table.sheets else ""
+        labels = [table.added_columns.get(name, name) for name in columns.labels]
+        of_labels = "any screening decisions come" if table.added_columns.keys() & columns.labels else "the labels come"
+        roles = {"the text comes": columns.text, of_labels: labels, "the id comes": [columns.id or ""]}
+        if columns.text and not table.has_sure_ids:
+            *first, last = [f"{role} from {listed(names)}" for role, names in roles.items() if any(names)]
+            none = "" if labels or added_among(table.columns) else " No labels are read."
+            said = f"In {sheet}{reader.name}, {', '.join(first)}{', and ' * bool(first)}{last}.{none}"
+            sentences.setdefault((columns, sheet), said)
+    return list(sentences.values())
+
+
+def read_alike(source: Source, earlier: Import) -> str:
+    return f"{source.name} has the headings of {earlier.name}, so it is read the same way."
+
+
+def import_summary(report: ImportReport) -> str:
+    parts = [f"Added {count_of(report.added, 'document')}"]
+    if report.new_labels:
+        parts[0] += f" and {count_of(report.new_labels, 'label')}"
+    if report.blank:
+        parts.append(f"{count_of(report.blank, 'row')} with no text kept")
+    if report.joined:
+        parts.append(f"{count_of(report.joined, 'row')} joined to an earlier row with the same id and text")
+    if report.updated:
+        parts.append(f"{report.updated:,} updated")
+    if report.unchanged:
+        parts.append(f"{report.unchanged:,} already here")
+    if report.rejected:
+        parts.append(f"{count_of(len(report.rejected), 'row')} rejected")
+    if report.conflicts:
+        parts.append(f"{len(report.conflicts):,} in conflict with earlier decisions")
+    return "; ".join(parts) + "."
+
+
+def import_notes(report: ImportReport) -> list[str]:
+    """What each file was taken to be. A project's first file needs no word."""
+    compared = [each for each in report.files if each.was_compared]
+    notes: list[str] = [_decision(each) for each in compared[:_MOST_FILES]]
+    if len(compared) > _MOST_FILES:
+        new = sum(each.kind is FileKind.NEW for each in compared[_MOST_FILES:])
+        notes.append(f"Of the {len(compared) - _MOST_FILES:,} further tables, {new:,} hold only new rows.")
+    if report.blank_with_labels:
+        notes.append(f"Labels with no text are not counted. They stand in {count_of(report.blank_with_labels, 'row')}.")
+    return notes
+
+
+def _decision(file: FileOutcome) -> str:
+    earlier, known, new = listed(file.earlier_names), count_of(file.known, "row"), count_of(file.new, "new row")
+    said = {
+        FileKind.NEW: [f"{file.name} is taken as {new}."],
+        FileKind.SAME: [f"{file.name} is the same again: the project has its {known} from {earlier}."],
+        FileKind.CUMULATIVE: [f"{file.name} is a cumulative export: it repeats {known} of {earlier}, and adds {new}."],
+        FileKind.CORRECTED: [
+            f"{file.name} is a corrected copy: it repeats {known} of {earlier}, changes {file.changed:,} of them, "
+            f"and adds {new}."
+        ],
+    }[file.kind]
+    corrected, replaced = count_of(file.corrected_texts, "document"), count_of(file.replaced_texts, "row")
+    further = {
+        f"It corrects the text of {corrected}, whose labels stay.": file.corrected_texts,
+        f"It replaces the text of {replaced}, whose earlier labels go.": file.replaced_texts,
+        f"The project keeps {count_of(file.left_out, 'earlier row')} that the file lacks.": file.left_out,
+        f"The project already had the long text of {count_of(file.copied_texts, 'new row')}.": file.copied_texts,
+    }
+    said += [sentence for sentence, count in further.items() if count]
+    return " ".join(said)

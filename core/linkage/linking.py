@@ -1,0 +1,132 @@
+"""Comparing one table of a file with the imports before it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rubricator.core.formats.columns import listed
+from rubricator.core.formats.source import Part
+from rubricator.core.linkage.compared_rows import EarlierRows, FileRow, FileRows
+from rubricator.core.linkage.evidence import Comparison, Finding
+from rubricator.core.linkage.fingerprints import Fingerprints, SharedColumns
+from rubricator.core.linkage.pairing import UNPAIRED, Pairing
+from rubricator.core.progress import Progress
+from rubricator.core.project import Project
+from rubricator.core.row_links import RowLinks, TreatAs, UnclearFile
+from rubricator.core.store.imports import Import
+
+_HASHES = ("text", "key", "dates", "cells", "labels")
+
+
+class Linker:
+    """For the tables of one import, each of which is stored before the next is compared."""
+
+    def __init__(self, project: Project, treat_as: TreatAs | None, progress: Progress) -> None:
+        self._project, self._treat_as, self._progress = project, treat_as, progress
+        self._before = {each.id for each in project.imports.with_rows()}
+
+    def link(self, part: Part, rows: Callable[[], Iterable[FileRow]], count: int) -> RowLinks:
+        """Raises UnclearFile where only the person can tell. `rows` gives the table's `count` rows from the start."""
+        links, imports = RowLinks.none(count), self._project.imports.with_rows()
+        links.was_compared = bool(imports)
+        if imports and count and self._treat_as is not TreatAs.NEW:
+            file = FileRows(self._project, part, rows, count, self._progress)
+            groups: dict[SharedColumns, list[Import]] = defaultdict(list)
+            for each in file.candidates(imports):
+                groups[file.shared_with(each)].append(each)
+            for columns, alike in groups.items():
+                self._link_group(file, columns, alike, links)
+            links.copied_texts = int((file.is_known_long_text & (links.earlier == 0)).sum())
+        return links
+
+    def _link_group(self, file: FileRows, columns: SharedColumns, imports: list[Import], links: RowLinks) -> None:
+        prints = file.fingerprints(columns)
+        related = self._related(file, prints, columns, imports, is_update=bool(links.earlier_names))
+        if not related:
+            return
+        order = np.argsort(np.concatenate([each.positions for each in related]))
+
+        def joined(values: Iterable[Any]) -> Any:
+            return np.concatenate(
+                [np.broadcast_to(value, len(each.ids)) for value, each in zip(values, related, strict=True)]
+            )[order]
+
+        ids = joined(each.ids for each in related)
+        earlier = Fingerprints(*(joined(getattr(each.prints, name) for each in related) for name in _HASHES))
+        pairing = Pairing(prints, earlier, links.earlier == 0)
+        keyed = joined(each.finding is Finding.REPEATS_BY_KEY for each in related)
+        if keyed.any():
+            pairing.by_key(keyed, keys_are_ids=file.part.has_own_ids)
+        pairing.by_long_texts(file.is_long)
+        pairing.by_place_and_content(joined(each.finding is not Finding.OVERLAPS for each in related))
+
+        here = np.flatnonzero(pairing.partner != UNPAIRED)
+        there = pairing.partner[here]
+        rewritten = (prints.text[here] != earlier.text[there]) & (earlier.text[there] != 0)
+        other_texts = file.unlike_texts(here[rewritten], ids[there[rewritten]])
+        names = [each.source.name for each in related if np.isin(each.ids, ids[there]).any()]
+        if (doubtful := np.union1d(other_texts, np.flatnonzero(pairing.is_doubtful))).size and not self._treat_as:
+            raise UnclearFile(
+                f"{file.part.name} repeats rows of {listed(names)}. It differs in {len(doubtful):,} of them, "
+                f"such as its row {file.number_of(doubtful[0]):,}, and nothing shows whether those are corrections or "
+                "other people's rows."
+            )
+        differs = np.zeros(len(here), bool)
+        for name in _HASHES:
+            differs |= getattr(prints, name)[here] != getattr(earlier, name)[there]
+        links.earlier[here], links.is_other_text[other_texts] = ids[there], True
+        links.may_differ[here] = differs | joined(file.may_add_cells_to(each.source) for each in related)[there]
+        links.earlier_names += names
+        links.left_out += len(ids) - len(here) if len(here) else 0
+        links.keeps_order &= pairing.keeps_order
+
+    def _related(
+        self, file: FileRows, prints: Fingerprints, columns: SharedColumns, imports: list[Import], *, is_update: bool
+    ) -> list[EarlierRows]:
+        """The imports whose rows the file repeats."""
+        judged = []
+        for each in imports:
+            rows = file.earlier_rows(each, columns)
+            has_own_ids = file.part.has_own_ids and bool(each.layout and each.layout.columns.id)
+            compared = Comparison(
+                prints,
+                rows.prints,
+                file.is_long,
+                rows.is_long,
+                bool(columns.dates),
+                has_own_ids,
+                file.has_answers,
+                file.long_texts_are_known,
+            )
+            finding = compared.finding() if len(rows.ids) else Finding.UNRELATED
+            is_same_import = each.id not in self._before
+            if is_same_import and not (file.is_known_long_text.any() or columns.dates or columns.key):
+                finding = Finding.UNRELATED  # nobody names one file twice, and these share only stock answers
+            judged.append((replace(rows, finding=finding), compared))
+        is_update = is_update or any(rows.finding not in (Finding.UNRELATED, Finding.UNCLEAR) for rows, _ in judged)
+        related, unclear = [], []
+        for rows, compared in judged:
+            if rows.finding not in (Finding.UNRELATED, Finding.UNCLEAR):
+                related.append(rows)
+            elif (
+                is_update
+                and not rows.is_long.any()
+                and (compared.is_contained or (columns.dates and compared.equal_rows))
+            ):
+                related.append(replace(rows, finding=Finding.REPEATS))  # it holds only blanks and stock answers
+            elif rows.finding is Finding.UNCLEAR:
+                unclear.append(rows)
+        if self._treat_as is not TreatAs.UPDATE and unclear:
+            raise UnclearFile(
+                f"{file.part.name} is much like {listed([rows.source.name for rows in unclear])}, "
+                "but no ids, timestamps or long texts show whether the same people answered."
+            )
+        if self._treat_as is TreatAs.UPDATE and judged and not (is_update or unclear):
+            unclear = [max(reversed(judged), key=lambda pair: np.isin(pair[0].prints.text, prints.text).mean())[0]]
+        by_key = file.part.has_own_ids and columns.key
+        return related + [
+            replace(rows, finding=Finding.REPEATS_BY_KEY if by_key else Finding.REPEATS) for rows in unclear
+        ]

@@ -1,0 +1,146 @@
+"""The rows of the imported files, each as it came. A row has a document unless it is blank or was rejected."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Select, Text, cast, exists, func, select, type_coerce
+
+from rubricator.core.formats.record import RowKind, StoredCells
+from rubricator.core.store import changes
+from rubricator.core.store.database import Database
+from rubricator.core.store.id_arrays import Ids, among, id_array, parse_ids
+from rubricator.core.store.journal import Edit
+from rubricator.core.store.rows import next_id
+from rubricator.core.store.schema import documents, source_rows
+
+_PAGE = 2000
+# As plain SQL, which spares SQLAlchemy's work on each of a million rows.
+_INSERT = "INSERT INTO source_rows (id, position, document_id, kind, layout_id, cells, removed) VALUES (?,?,?,?,?,?,0)"
+_HAS_DELETED_DOCUMENT = source_rows.c.document_id.in_(select(documents.c.id).where(documents.c.removed))
+ROW_IS_PRESENT = ~source_rows.c.removed & ~exists().where(
+    documents.c.id == source_rows.c.document_id, documents.c.removed
+).correlate(source_rows)
+compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+NewRow = tuple[int | None, RowKind, StoredCells | None]  # its document, its kind and its cells
+
+
+class SourceRow(NamedTuple):
+    id: int
+    document_id: int | None
+    kind: str
+    layout_id: int  # the import whose headings its cells stand under
+    cells: StoredCells | None  # None if it came from no table of the person's: then its document is all there is
+
+    def as_json(self) -> dict[str, Any]:
+        return {"document_id": self.document_id, "kind": self.kind, "layout_id": self.layout_id, "cells": self.cells}
+
+
+class ComparedRow(NamedTuple):
+    """A row with as much of its document as is needed to tell it from a new file's."""
+
+    row: SourceRow
+    position: int
+    text_hash: int | None
+    text_bytes: int | None
+    external_id: str | None
+    meta: str | None  # as JSON, and only for a row with no cells
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    answered: int = 0
+    blank: int = 0
+    rejected: int = 0
+
+    @property
+    def rows(self) -> int:
+        """Without those that are empty throughout."""
+        return self.answered + self.blank + self.rejected
+
+
+class RowStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def ids(self, document_ids: Sequence[int] | None = None) -> Ids:
+        """In the table's order: all, or those of some documents."""
+        chosen = () if document_ids is None else (among(source_rows.c.document_id, document_ids),)
+        with self._database.read() as connection:
+            return ids_in_order(connection, ROW_IS_PRESENT, *chosen)
+
+    def many(self, row_ids: Ids) -> list[SourceRow]:
+        """In the order given."""
+        with self._database.read() as connection:
+            found = read_rows(connection, row_ids)
+        return [found[each] for each in row_ids.tolist() if each in found]
+
+    def counts(self) -> RowCounts:
+        shown = select(func.count()).select_from(source_rows).where(~source_rows.c.removed)
+        by_kind = shown.add_columns(source_rows.c.kind).where(source_rows.c.document_id.is_(None))
+        with self._database.read() as connection:
+            others = {kind: count for count, kind in connection.execute(by_kind.group_by(source_rows.c.kind))}
+            every, deleted = (connection.scalar(query) or 0 for query in (shown, shown.where(_HAS_DELETED_DOCUMENT)))
+        answered = every - deleted - sum(others.values())
+        return RowCounts(answered, others.get(RowKind.BLANK, 0), others.get(RowKind.REJECTED, 0))
+
+    def compared(self, first_id: int, last_id: int) -> Iterator[ComparedRow]:
+        meta = func.iif(source_rows.c.cells.is_(None), type_coerce(documents.c.meta, Text), None)
+        size = func.length(cast(documents.c.text, LargeBinary))
+        query = _rows().add_columns(source_rows.c.position, documents.c.text_hash, size, documents.c.external_id, meta)
+        present = query.outerjoin(documents).where(~source_rows.c.removed, documents.c.removed.is_not(True))
+        for start in range(first_id, last_id + 1, _PAGE):
+            with self._database.read() as connection:
+                page = present.where(source_rows.c.id.between(start, min(start + _PAGE - 1, last_id)))
+                found = connection.execute(page).all()
+            yield from (ComparedRow(SourceRow(*each[:5]), *each[5:]) for each in found)
+
+    def with_texts(self, text_hashes: Ids) -> tuple[Ids, Ids]:
+        """The rows whose documents have one of those texts, and the hash of each one's text."""
+        return self._found_by(among(documents.c.text_hash, text_hashes))
+
+    def with_ids(self, external_ids: Sequence[str]) -> Ids:
+        listed = func.json_each(json.dumps(list(external_ids))).table_valued("value")
+        return self._found_by(documents.c.external_id.in_(select(listed.c.value)))[0]
+
+    def _found_by(self, condition: ColumnElement[bool]) -> tuple[Ids, Ids]:
+        query = select(func.group_concat(source_rows.c.id), func.group_concat(documents.c.text_hash))
+        with self._database.read() as connection:
+            rows, hashes = connection.execute(
+                query.join_from(documents, source_rows).where(condition, documents.c.removed.is_not(True))
+            ).one()
+        return parse_ids(rows), parse_ids(hashes)
+
+
+def ids_in_order(connection: Connection, *conditions: ColumnElement[bool]) -> Ids:
+    both = id_array(connection, select(source_rows.c.position * 2**32 + source_rows.c.id).where(*conditions))
+    both.sort()
+    return both % 2**32
+
+
+def read_rows(connection: Connection, row_ids: Ids | Sequence[int]) -> dict[int, SourceRow]:
+    return {row.id: SourceRow(*row) for row in connection.execute(_rows().where(among(source_rows.c.id, row_ids)))}
+
+
+def count_rows_of(connection: Connection, document_id: int) -> int:
+    rows = select(func.count()).where(source_rows.c.document_id == document_id, ~source_rows.c.removed)
+    return connection.scalar(rows) or 0
+
+
+def add_rows(connection: Connection, edit: Edit, import_id: int, rows: Sequence[NewRow]) -> range:
+    """At the table's end. Returns their ids."""
+    ids = range(first := next_id(connection, source_rows), first + len(rows))
+    if rows:
+        values = [
+            (row_id, row_id, document_id, kind, import_id, None if cells is None else compact_json(cells))
+            for row_id, (document_id, kind, cells) in zip(ids, rows, strict=True)
+        ]
+        connection.exec_driver_sql(_INSERT, values)
+        edit.apply(connection, [changes.rows_added(ids[0], ids[-1])])
+    return ids
+
+
+def _rows() -> Select[*tuple[Any, ...]]:
+    return select(*source_rows.c["id", "document_id", "kind", "layout_id", "cells"])
