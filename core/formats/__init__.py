@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO
 
 from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.formats import (
+    bibtex_format,
     csv_format,
     docx_format,
     email_format,
+    endnote_format,
     excel_format,
     fasttext_format,
     html_format,
@@ -19,7 +21,9 @@ from rubricator.core.formats import (
     parquet_format,
     pdf_format,
     ris_format,
+    survey_format,
     text_format,
+    transcript_format,
     workbook,
 )
 from rubricator.core.formats.columns import ReadOptions
@@ -51,12 +55,23 @@ class Writer:
         return target.with_name(stem + self.companion[0]) if self.companion else None
 
 
+def _read_delimited(file: InputFile, options: ReadOptions) -> Table:
+    table = csv_format.read(file, options)
+    if options.format or file.suffix not in READERS["excel"].suffixes:
+        return table
+    return replace(table, notes=(f"{file.name} holds plain text, so it is read as CSV or TSV.", *table.notes))
+
+
 READERS = {
-    "csv": Reader("CSV or TSV", (".csv", ".tsv", ".tab"), csv_format.read),
+    "csv": Reader("CSV or TSV", (".csv", ".tsv", ".tab"), _read_delimited),
     "excel": Reader("Excel or OpenDocument", (".xlsx", ".xlsm", *workbook.OLDER_SUFFIXES), excel_format.read),
     "parquet": Reader("Parquet", (".parquet", ".pq"), parquet_format.read),
     "json": Reader("JSON or JSONL", (".json", ".jsonl", ".ndjson"), json_format.read),
-    "ris": Reader("RIS, PubMed or Web of Science", (".ris", ".nbib", ".ciw"), ris_format.read),
+    "spss": Reader("SPSS", (".sav", ".zsav", ".por"), survey_format.read_spss),
+    "stata": Reader("Stata", (".dta",), survey_format.read_stata),
+    "ris": Reader("RIS, PubMed, Web of Science or EndNote", (".ris", ".nbib", ".ciw", ".enw"), ris_format.read),
+    "bibtex": Reader("BibTeX", (".bib", ".bibtex"), bibtex_format.read),
+    "endnote-xml": Reader("EndNote XML", (), endnote_format.read),  # known by its content: other XML is no table
     "fasttext": Reader("fastText", (".ft", ".fasttext", ".train", ".valid", ".test"), fasttext_format.read),
     "text": Reader("Text, as one document", (".txt", ".md", ".markdown", ".text", ".rst"), text_format.read, True),
     "lines": Reader("Text, a document a line", (), text_format.read_lines, True),
@@ -66,6 +81,7 @@ READERS = {
     "docx": Reader("Word", (".docx",), docx_format.read, True),
     "email": Reader("E-mail", (".eml",), email_format.read, True),
     "mbox": Reader("Mailbox", (".mbox",), email_format.read_mailbox, True),
+    "transcript": Reader("Transcript or subtitles", transcript_format.SUFFIXES, transcript_format.read, True),
 }
 # Where two share an ending, it stands for the first.
 WRITERS = {
@@ -81,7 +97,8 @@ WRITERS = {
     "fasttext": Writer("fastText", (".txt",), fasttext_format.write, (".rows.csv", csv_format.write)),
     "ris": Writer("RIS", (".ris",), ris_format.write),
 }
-SUFFIXES = (*(suffix for reader in READERS.values() for suffix in reader.suffixes), ".zip")
+READER_SUFFIXES = tuple(suffix for reader in READERS.values() for suffix in reader.suffixes)
+SUFFIXES = (*READER_SUFFIXES, ".xml", ".zip")
 _SAVE_AS = {
     ".numbers": ".xlsx",
     ".doc": ".docx",

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, TypeVar
 
 from rubricator.core.errors import Message, Remedy, RubricatorError, explain_os_errors
-from rubricator.core.formats import READERS, SUFFIXES, reader_name
+from rubricator.core.formats import READER_SUFFIXES, READERS, reader_name, transcript_format
 from rubricator.core.formats.cells import OneLabel
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile, open_zip
@@ -83,7 +83,7 @@ def documents_table(members: list[Member], options: ReadOptions) -> Table:
     def rows_of(file: InputFile) -> Rows:
         # Corpora often keep plain text in files with no ending, or with numbers for names.
         plain = not file.suffix[1:].strip("0123456789")
-        name = "text" if plain or (options.format and file.suffix not in SUFFIXES) else reader_name(file)
+        name = "text" if plain or (options.format and file.suffix not in READER_SUFFIXES) else reader_name(file)
         name = reader_name(file, options.format) if options.format and name == "text" else name
         parents = PurePosixPath(file.name).parent.parts
         place = {FOLDER: OneLabel(format_path(parents))} if parents else {}
@@ -100,6 +100,9 @@ def documents_table(members: list[Member], options: ReadOptions) -> Table:
 
     nested = any(isinstance(member, InputFile) and "/" in member.name for member in members)
     note = Message("Subfolders are read as labels. If they are not labels, leave them out.", Remedy.READ_NO_LABELS)
+    notes: list[str] = [note] * (nested and options.label_columns is None)
+    if any(isinstance(member, InputFile) and member.suffix in transcript_format.SUFFIXES for member in members):
+        notes.append(transcript_format.NOTE)
     return Table(
         ["id", "text", *([FOLDER] if nested else [])],
         rows,
@@ -107,7 +110,7 @@ def documents_table(members: list[Member], options: ReadOptions) -> Table:
         text_columns=("text",),
         label_columns=(FOLDER,) if nested else (),
         has_sure_ids=True,
-        notes=(note,) if nested and options.label_columns is None else (),
+        notes=tuple(notes),
     )
 
 

@@ -10,6 +10,7 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import jsonl_format
 from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.json_lists import ListChoice
 from rubricator.core.formats.jsonl_format import (
     DECODER,
     TOO_DEEP,
@@ -36,9 +37,10 @@ def read(file: InputFile, options: ReadOptions) -> Table:
         opening = content.read(_PIECE).lstrip("\ufeff \t\r\n")
     if _is_lines(opening, by_name=file.suffix != ".json"):
         return jsonl_format.read_text(text, options)
+    choice = ListChoice(options)
 
     def rows() -> Rows:
-        for number, value in enumerate(_values(text, options), 1):
+        for number, value in enumerate(_values(text, options, choice), 1):
             if isinstance(value, dict | str):
                 yield Row(number, value if isinstance(value, dict) else {"text": value})
             else:
@@ -53,7 +55,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
         columns |= {name: None for name in row.cells if name in wanted} if isinstance(row, Row) else {}
     if not columns:
         raise RubricatorError(f'{file.name} holds no documents. It should be a list of objects: [{{"text": "..."}}].')
-    return Table(list(columns), rows, encoding=text.encoding)
+    return Table(list(columns), rows, encoding=text.encoding, sheets=choice.names, notes=choice.notes(file.name))
 
 
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
@@ -75,7 +77,7 @@ def _is_lines(opening: str, *, by_name: bool) -> bool:
     return False
 
 
-def _values(text: TextFile, options: ReadOptions) -> Iterator[Any]:
+def _values(text: TextFile, options: ReadOptions, choice: ListChoice) -> Iterator[Any]:
     """The items of the outer list, or of each outer object. One that cannot be stored comes as a ValueError.
 
     Streaming parsers such as ijson refuse a whole file for one NaN, which Python writes, or for one bad byte.
@@ -117,10 +119,10 @@ def _values(text: TextFile, options: ReadOptions) -> Iterator[Any]:
             except ValueError as error:
                 yield error
             else:
-                yield from [value] if in_list else _unwrapped(value, options)
+                yield from [value] if in_list else _unwrapped(value, options, choice)
 
 
-def _unwrapped(value: Any, options: ReadOptions) -> Iterable[Any]:
+def _unwrapped(value: Any, options: ReadOptions, choice: ListChoice) -> Iterable[Any]:
     """An outer object may be one document, or hold them: in a list, by column, or by id."""
     if not isinstance(value, dict) or not value:
         return [value]
@@ -138,13 +140,15 @@ def _unwrapped(value: Any, options: ReadOptions) -> Iterable[Any]:
                 for key in dict.fromkeys(key for part in parts for key in part)
             )
         return ({"id": key} | part for key, part in value.items())
-    lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
+    lists = {
+        name: part for name, part in value.items() if isinstance(part, list) and part and isinstance(part[0], dict)
+    }
     if (
         lists
         and not any(isinstance(part, str) for name, part in expected.items() if column_key(name) in _BODIES)
         and "annotations" not in value
     ):
-        return (item for items in lists for item in items)
+        return choice.items(lists)
     if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         return (dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True))
     return [value]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import dropwhile, islice
 from pathlib import Path
@@ -9,15 +10,16 @@ from xml.etree import ElementTree
 
 from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
-from rubricator.core.formats import READERS, csv_format, excel_format
+from rubricator.core.formats import READERS, csv_format, endnote_format, excel_format
 from rubricator.core.formats.columns import ReadOptions, level_columns, listed
+from rubricator.core.formats.format_detection import is_text_named_as_workbook
 from rubricator.core.formats.input_file import InputFile, unreadable_as
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.formats.trees import json_labels, label_studio_config, outline, refi_qda, skos, table
 from rubricator.core.labels import MAX_LABELS, Codebook, LabelPath, LabelTree, checked_guideline
 
 MAX_BYTES = 20 * 10**6
-TREE_SUFFIXES = (*skos.SYNTAXES, ".xml", ".qdc")  # files that can only be a tree, and never documents
+TREE_SUFFIXES = (*skos.SYNTAXES, ".xml", ".qdc")  # of documents, only EndNote's have one of these
 _LIST_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".lst", ".list", ".labels", ".csv", ".tsv", ".tab")
 _HEADING = re.compile(rf'(^|[,;\t|])\s*"?({"|".join(table.NAME_HEADINGS)})"?\s*($|[,;\t|])', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
@@ -49,13 +51,16 @@ def read_label_file(path: Path, language: str | None = None, encoding: str | Non
 
 def is_label_tree(path: Path) -> bool:
     """Whether it can only be a tree, and never documents."""
+    with suppress(RubricatorError):  # whoever reads it reports that
+        if path.suffix.lower() == ".xml" and endnote_format.is_endnote_xml(InputFile.at(path)):
+            return False
     return path.suffix.lower() in TREE_SUFFIXES
 
 
 def write_label_file(tree: LabelTree, target: Path) -> None:
     columns = 3 if any(label.guideline for label in tree) else 2
     cells = ((tree.path(label.id), label.description, label.guideline) for label in tree)
-    rows = [row[:columns] for row in (("label", "description", "guideline"), *cells)]
+    rows = [row[:columns] for row in (table.OWN_HEADINGS, *cells)]
     if target.suffix.lower() not in (".csv", ".tsv"):
         raise RubricatorError(f"A label tree is written as a table. Give {target.name} the ending .csv or .tsv.")
     with explain_os_errors(f"write {target}"), replacing(target) as draft, draft.open("wb") as out:
@@ -64,10 +69,10 @@ def write_label_file(tree: LabelTree, target: Path) -> None:
 
 def _entries(file: InputFile, language: str | None, encoding: str | None, notes: list[str]) -> _Entries:
     content, options = file.read_whole(MAX_BYTES), ReadOptions(encoding=encoding, also_expected=table.HEADINGS)
-    if file.suffix in READERS["excel"].suffixes:
+    if file.suffix in READERS["excel"].suffixes and not is_text_named_as_workbook(file):
         found = excel_format.read(file, options)
         notes += [f"The labels come from the sheet {listed(found.sheets[:1])}."] * (len(found.sheets) > 1)
-        return table.read_codebook(found, file.name)
+        return table.read_codebook(found, file.name, notes)
     if skos.SYNTAXES.get(file.suffix, "xml") == "xml" and file.suffix in TREE_SUFFIXES:
         return _from_xml(file, content, language)
     text_file = TextFile(file, encoding)
@@ -83,7 +88,7 @@ def _entries(file: InputFile, language: str | None, encoding: str | None, notes:
         return _from_xml(file, text.lstrip(), language)
     if file.suffix in READERS["json"].suffixes or re.match(r'\s*(\[\s*["{\[]|\{\s*")', text):
         return json_labels.read(text, file.name)
-    if file.suffix not in _LIST_SUFFIXES:
+    if file.suffix not in (*_LIST_SUFFIXES, *READERS["excel"].suffixes):
         raise _unknown(file)
     lines = text.split("\n")
     kept = outline.without_comments(lines)
@@ -93,9 +98,9 @@ def _entries(file: InputFile, language: str | None, encoding: str | None, notes:
     if skipped := whole.count("\n") + 1 - len(kept):
         notes.append(f"Comments and Markdown's fences are left out: {skipped:,} of the file's lines.")
     if not is_table:
-        return outline.read(kept)
+        return outline.read(kept, notes)
     rows = InputFile.holding(file.name, "\n".join(kept).encode())
-    return table.read_codebook(csv_format.read(rows, replace(options, encoding="utf-8")), file.name)
+    return table.read_codebook(csv_format.read(rows, replace(options, encoding="utf-8")), file.name, notes)
 
 
 def _from_xml(file: InputFile, content: bytes | str, language: str | None) -> _Entries:
@@ -119,6 +124,8 @@ def _is_table(lines: list[str], suffix: str) -> bool:
     top = list(islice(filter(str.strip, lines), 200))
     if top and _HEADING.search(top[0]) and top[0].strip().lower() not in table.NAME_HEADINGS[2:]:
         return True
+    if outline.has_memos(top):
+        return False
     unquoted = [_QUOTED.sub("", line).strip() for line in top]
     with_cells = sum(bool(_BETWEEN_CELLS.search(line)) for line in unquoted)
     if with_cells > len(top) / 2 or (

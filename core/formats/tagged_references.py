@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-Fields = list[tuple[str, str]]
+from rubricator.core.formats.reference_table import Fields, pairs
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,10 @@ class Dialect:
     sure_sign: re.Pattern[str]  # found near the top of such a file, and not of others
     ris_tags: dict[str, str] = field(default_factory=dict)  # empty for RIS itself
     one_a_line: tuple[str, ...] = ()  # tags whose further lines are further values
+    ris_types: dict[str, str] = field(default_factory=dict)  # empty if every reference is an article
 
-
-def _pairs(written: str) -> dict[str, str]:
-    return {own: ris for own, _, ris in (pair.partition(":") for pair in written.split())}
+    def ris_type(self, name: str) -> str:
+        return self.ris_types.get(re.sub(r"\W", "", name.lower()), "GEN") if self.ris_types else "JOUR"
 
 
 RIS = Dialect(
@@ -33,23 +33,39 @@ PUBMED = Dialect(
     re.compile(r"(?=[A-Z\s]{4}[-–])([A-Z]{2,4})\s*[-–](?:\s|$)(.*)"),
     "PMID",
     re.compile(r"^PMID- ?\d+\s*\n[A-Z]{2,4} {0,2}- ", re.MULTILINE),
-    _pairs(
-        "PMID:ID TI:TI BTI:T1 AB:AB OAB:N2 FAU:AU AD:AD JT:T2 TA:J2 DP:DA VI:VL IP:IS PG:SP IS:SN LA:LA MH:KW OT:KW"
-    ),
+    pairs("PMID:ID TI:TI BTI:T1 AB:AB OAB:N2 FAU:AU AD:AD JT:T2 TA:J2 DP:DA VI:VL IP:IS PG:SP IS:SN LA:LA MH:KW OT:KW"),
 )
 WEB_OF_SCIENCE = Dialect(
     "Web of Science",
     re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)"),
     "PT",
     re.compile(r"^PT [A-Z]\s*\n[A-Z][A-Z0-9] ", re.MULTILINE),
-    _pairs("UT:ID TI:TI AB:AB AU:AU SO:T2 J9:J2 PY:PY VL:VL IS:IS BP:SP EP:EP DI:DO SN:SN LA:LA PU:PB DE:KW C1:AD"),
+    pairs("UT:ID TI:TI AB:AB AU:AU SO:T2 J9:J2 PY:PY VL:VL IS:IS BP:SP EP:EP DI:DO SN:SN LA:LA PU:PB DE:KW C1:AD"),
     ("AU", "AF", "BE", "CR", "C1"),
+)
+ENDNOTE = Dialect(
+    "EndNote",
+    re.compile(r"(%[A-Z0-9!-$&-+<-@\[\]^~/])(?:\s+|$)(.*)"),
+    "%0",
+    re.compile(r"^%0\s\S.*\n+%\S\s", re.MULTILINE),
+    pairs(
+        "%T:TI %X:AB %A:AU %E:A2 %Y:A3 %?:A4 %H:TA %J:T2 %B:T2 %S:T3 %!:ST %Q:TT %D:PY %8:DA %V:VL %N:IS %P:SP %7:ET "
+        "%&:SE %6:NV %I:PB %C:CY %@:SN %R:DO %M:AN %L:CN %K:KW %Z:N1 %<:RN %F:LB %G:LA %9:M3 %U:UR %>:L1 %[:Y2 %+:AD "
+        "%~:DB %W:DP %1:C1 %2:C2 %3:C3 %4:C4"
+    ),
+    ("%K", "%U"),
+    pairs(
+        "journalarticle:JOUR electronicarticle:EJOUR magazinearticle:MGZN newspaperarticle:NEWS book:BOOK "
+        "editedbook:EDBOOK electronicbook:EBOOK booksection:CHAP conferenceproceedings:CONF conferencepaper:CPAPER "
+        "thesis:THES report:RPRT webpage:ELEC patent:PAT dataset:DATA computerprogram:COMP unpublishedwork:UNPB "
+        "governmentdocument:GOVDOC manuscript:MANSCPT"
+    ),
 )
 
 
 def dialect_of(top: Iterable[str]) -> Dialect | None:
     written = "".join(line.strip("\ufeff\r\n") + "\n" for line in top)
-    return next((each for each in (RIS, PUBMED, WEB_OF_SCIENCE) if each.sure_sign.search(written)), None)
+    return next((each for each in (RIS, PUBMED, WEB_OF_SCIENCE, ENDNOTE) if each.sure_sign.search(written)), None)
 
 
 def references(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Fields]]:
@@ -61,7 +77,7 @@ def references(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Fi
         if fields and (written is None or tag == "ER" or (tag == dialect.first_tag and tag in dict(fields))):
             yield first, _in_ris(fields, dialect) if dialect.ris_tags else fields
             fields = []
-        if fields and not tag and fields[-1][0] in dialect.one_a_line:
+        if fields and not tag and content.strip() and fields[-1][0] in dialect.one_a_line:
             tag = fields[-1][0]
         if fields and (not tag or (tag in ("AB", "N2") and fields[-1][0] == tag)):
             fields[-1] = fields[-1][0], f"{fields[-1][1]} {content.strip()}".strip()
@@ -72,7 +88,7 @@ def references(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Fi
 
 def _in_ris(fields: Fields, dialect: Dialect) -> Fields:
     """A tag that RIS lacks is kept after the database's name, since its letters may mean something else in RIS."""
-    found = [(dialect.ris_tags.get(tag, f"{dialect.name} {tag}"), value) for tag, value in fields]
+    found = [(dialect.ris_tags.get(tag, f"{dialect.name} {tag}"), value) for tag, value in fields if tag != "%0"]
     found += [("DO", value.removesuffix(" [doi]")) for _, value in fields if value.endswith(" [doi]")][:1]
-    found += [("PY", value[:4]) for tag, value in found if tag == "DA"]
-    return [("TY", "JOUR"), *found]
+    found += [("PY", value[:4]) for tag, value in found if tag == "DA" and dialect is PUBMED]
+    return [("TY", dialect.ris_type(dict(fields).get(dialect.first_tag, ""))), *found]

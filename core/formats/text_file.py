@@ -2,26 +2,18 @@
 
 import codecs
 import io
-import locale
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TextIO
 
-import chardet
-
 from rubricator.core.errors import Message, Remedy, RubricatorError, remedy_of
+from rubricator.core.formats.encoding_guess import guess_encoding
 from rubricator.core.formats.input_file import InputFile
 
 MAX_LINE_CHARACTERS = 20_000_000
 _SAMPLE_BYTES = 1_000_000
-# One code page a script, and this computer's own: a few accents cannot tell the Latin ones apart.
-_COMMON_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii"),
-    *("cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5hkscs"),
-    *(page for page in ("cp1250", "cp1254", "cp1257", "cp1258") if page == locale.getencoding()),
-)
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -33,9 +25,7 @@ class TextFile:
             sample = content.read(_SAMPLE_BYTES)
         if not sample.removeprefix(codecs.BOM_UTF8).strip():
             raise RubricatorError(f"{file.name} is empty.")
-        encoding = (
-            encoding or chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_COMMON_ENCODINGS)["encoding"]
-        )
+        encoding = encoding or guess_encoding(sample)
         if encoding is None:
             raise RubricatorError(
                 f"{file.name} is not a text file. Check its ending, or name its format.", remedy=Remedy.NAME_FORMAT

@@ -11,7 +11,26 @@ from rubricator.core.formats.columns import Layout
 from rubricator.core.formats.csv_format import DELIMITERS
 from rubricator.core.formats.source import Source
 
-_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "gb18030", "big5", "cp932", "cp949")
+_ENCODINGS = {
+    "utf-8": "utf-8",
+    "utf-16": "utf-16",
+    "cp1252": "cp1252, Western",
+    "mac-roman": "mac-roman, Western",
+    "cp1250": "cp1250, Central European",
+    "iso8859-2": "iso8859-2, Central European",
+    "cp1257": "cp1257, Baltic",
+    "cp1254": "cp1254, Turkish",
+    "cp1251": "cp1251, Cyrillic",
+    "cp1253": "cp1253, Greek",
+    "cp1255": "cp1255, Hebrew",
+    "cp1256": "cp1256, Arabic",
+    "cp874": "cp874, Thai",
+    "cp1258": "cp1258, Vietnamese",
+    "gb18030": "gb18030, Chinese",
+    "big5": "big5, Chinese",
+    "cp932": "cp932, Japanese",
+    "cp949": "cp949, Korean",
+}
 _LAYOUTS = {
     Layout.CELLS: "labels each",
     Layout.LEVELS: "one level each",
@@ -30,7 +49,7 @@ class ReadingSettings(QWidget):
         self.format = _choices({name: reader.title for name, reader in READERS.items()})
         self.format.setCurrentIndex(max(0, self.format.findData(format_name)))
         self.sheet, self.delimiter = _choices({}), _choices(DELIMITERS)
-        self.encoding = _choices({name: name for name in _ENCODINGS})
+        self.encoding = _choices(_ENCODINGS)
         self.layout_of_labels = _choices({layout.value: text for layout, text in _LAYOUTS.items()})
         self.header = QSpinBox(minimum=-1, maximum=10_000, value=-1)
         self.header.setSpecialValueText("Automatic")

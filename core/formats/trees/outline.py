@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rubricator.core.formats.cells import ARROW, path_of, path_with_slashes
+from rubricator.core.formats.trees.level_marks import with_arrows
 from rubricator.core.labels import LabelPath, parse_path
 
 _LINE = re.compile(r"(\s*)(?:[-*•]\s+)?(.*)", re.DOTALL)
@@ -14,6 +15,8 @@ _HEADING = re.compile(r"^(##+) +(?=\S)")
 _BRANCHES = re.compile(r"^[\s│├└─]*[│├└─]")
 _IN_BOLD = re.compile(r"\*\*(.+?):?\*\*[\s:–—-]*(.*)")
 _ID_IN_FRONT = re.compile(r"^\d+ - ")  # Google's product taxonomy
+_MEMO = re.compile(r"(?<=\S) *\t+")  # QualCoder writes a code's memo after a tab
+_MARKER = re.compile(r"\s*(\W+|[\d.]+\)?|\w[.)]|o)")  # a word processor writes a tab after a bullet or a number
 
 
 def without_fences(text: str) -> str:
@@ -34,16 +37,30 @@ def without_comments(lines: list[str]) -> list[str]:
     return without_hashes if 2 * sum(map(bool, without_hashes)) > sum(map(bool, kept)) else kept
 
 
-def read(lines: Iterable[str]) -> Iterator[tuple[LabelPath, str]]:
+def has_memos(lines: list[str]) -> bool:
+    """Whether what follows the tabs describes the labels. In a table, it starts with a heading, or names sublabels."""
+    split = list(map(_with_memo, lines))
+    lengths = [len(memo.split()) for _, memo in split if memo]
+    are_distinct = len({name for name, _ in split}) == len(split)
+    if not lengths or not are_distinct or len(split[0][1].split()) == 1 or any("\t" in memo for _, memo in split):
+        return False
+    is_prose = 2 * sum(length > 2 for length in lengths) > len(lengths) and len(split[0][1].split()) != 2
+    return is_prose or any(">>" in name for name, _ in split)
+
+
+def read(lines: Iterable[str], notes: list[str]) -> Iterator[tuple[LabelPath, str]]:
     """Where arrows or indents mark the levels more often than slashes do, a slash is part of a name."""
-    plain = (_BRANCHES.sub(lambda found: " " * len(found[0]), line.expandtabs(4)) for line in lines if line.strip())
-    split = [(len(found[1]), _unquoted(found[2].strip())) for line in plain if (found := _LINE.match(line))]
+    entries = [_with_memo(line) for line in lines if line.strip()]
+    plain = (_BRANCHES.sub(lambda found: " " * len(found[0]), line.expandtabs(4)) for line, _ in entries)
+    parts = [found for line in plain if (found := _LINE.match(line))]
+    paths = with_arrows([_unquoted(found[2].strip()) for found in parts], notes)
+    split = [(len(found[1]), written) for found, written in zip(parts, paths, strict=True)]
     has_ids = any(ARROW in written for _, written in split) and all(_ID_IN_FRONT.match(written) for _, written in split)
     margin = min((indent for indent, _ in split), default=0) + 1  # one space before a line is a slip, not a level
     unmarked = [written for indent, written in split if indent <= margin and ARROW not in written]
     keeps_slashes = len(split) - len(unmarked) >= sum("/" in written for written in unmarked)
     above: list[tuple[int, LabelPath]] = []
-    for indent, line in split:
+    for (indent, line), (_, memo) in zip(split, entries, strict=True):
         written, description = found.groups() if (found := _IN_BOLD.fullmatch(line)) else (line.removesuffix(":"), "")
         written = _ID_IN_FRONT.sub("", written) if has_ids else written
         if names := (path_with_slashes if keeps_slashes or ARROW in written else parse_path)(written):
@@ -53,7 +70,12 @@ def read(lines: Iterable[str]) -> Iterator[tuple[LabelPath, str]]:
             in_full = [each for each in (names, parse_path(written)) if parent and each[:-1][: len(parent)] == parent]
             path = in_full[0] if in_full else names if indent == 1 and len(names) > 1 else path_of([*parent, *names])
             above.append((indent, path))
-            yield path, description
+            yield path, description or memo
+
+
+def _with_memo(line: str) -> tuple[str, str]:
+    name, *memo = _MEMO.split(line.rstrip(), 1)
+    return (name, memo[0]) if memo and not _MARKER.fullmatch(name) else (line, "")
 
 
 def _unquoted(written: str) -> str:

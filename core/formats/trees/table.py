@@ -9,6 +9,7 @@ from rubricator.core.formats.cells import ARROW, as_text, path_of, path_with_sla
 from rubricator.core.formats.columns import column_key, describe_columns, level_columns
 from rubricator.core.formats.csv_format import unguard
 from rubricator.core.formats.record import RowProblem, Table
+from rubricator.core.formats.trees.level_marks import with_arrows
 from rubricator.core.labels import MAX_DEPTH, LabelPath, parse_path
 
 NAME_HEADINGS = ("label", "labels", "path", "name", "child", "category", "class", "topic", "intent", "tag")
@@ -17,15 +18,11 @@ _PARENT = re.compile(r"^parent|parent$|^(broader|pid$|belongs|under$|super|child
 _NO_PARENT = ("", "0", "-1", "null", "none", "nan", "root", "top", "-")
 _RULE = re.compile(r":?-{2,}:?|:-:?")  # under the headings of a Markdown table
 _NOT_GUIDANCE = ("description", "id", "code", "colour", "color", "")
+OWN_HEADINGS = ("label", "description", "guideline")
 HEADINGS = (*NAME_HEADINGS, "description", "parent", "id")
 
 
-def read(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str]]:
-    """Each label's path and description."""
-    return ((path, description) for path, description, _ in read_codebook(table, file_name))
-
-
-def read_codebook(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str, str]]:
+def read_codebook(table: Table, file_name: str, notes: list[str]) -> Iterator[tuple[LabelPath, str, str]]:
     """Each label's path, its description, and a guideline made of the other columns."""
 
     def entry(path: LabelPath, row: dict[str, str], used: Sequence[str]) -> tuple[LabelPath, str, str]:
@@ -63,6 +60,10 @@ def read_codebook(table: Table, file_name: str) -> Iterator[tuple[LabelPath, str
             "Head one 'label', or head several 'level 1', 'level 2' and so on."
         )
     rows = [row for row in rows if row.get(name) and not _RULE.fullmatch(row[name])]
+    is_own_export = tuple(keys) in (OWN_HEADINGS, OWN_HEADINGS[:2])  # in which a backslash is only itself
+    for key in () if is_own_export else filter(None, (name, parent)):
+        paths = with_arrows([row.get(key, "") for row in rows], notes)
+        rows = [row | {key: written} for row, written in zip(rows, paths, strict=True)]
     by_name = {column_key(row[key]): row for key in (name, id_key) for row in reversed(rows) if row.get(key)}
     marks_levels = any(ARROW in row[name] or row.get(parent) for row in rows)
     names_in = path_with_slashes if marks_levels else parse_path
