@@ -32,14 +32,14 @@ _MARK = re.compile(r'\\.|[{}"#]|(?<=\s)and(?=\s)', re.DOTALL)
 
 
 def read(file: InputFile, options: ReadOptions) -> Table:
-    import bibtexparser
     from bibtexparser import model
+    from bibtexparser.entrypoint import parse_string
 
     text = TextFile(file, options.encoding)
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # it quotes each broken entry
     with unreadable_as("BibTeX", file):
         # Its later steps pass over entries with a repeated key or field, and cannot join values with #.
-        parsed = bibtexparser.parse_string(text.read(MAX_CHARACTERS), parse_stack=[]).blocks
+        parsed = parse_string(text.read(MAX_CHARACTERS), parse_stack=[]).blocks
     blocks = list(map(_despite_repeats, parsed))
     strings: dict[str, str] = {}
     for block in blocks:

@@ -23,7 +23,7 @@ _NOT_TEXT = {
     for name in ("excel", "parquet", "spss", "stata", "pdf", "docx", "email", "mbox")
     for suffix in READERS[name].suffixes
 }
-_BIBTEX_OPENING = re.compile(r"(\s*(%.*|Scopus|EXPORT DATE:.*)\n)*\s*@")
+_BIBTEX_OPENING = re.compile(r"(\s*(%.*|Scopus\r?|EXPORT DATE:.*)\n)*\s*@")
 # Zip, Excel 97, Excel 2 to 4, and the web pages and XML that some programs save under a workbook's name.
 _WORKBOOK_OPENING = re.compile(rb"PK[\x03\x05]|\xd0\xcf\x11\xe0|\x09[\0\x02\x04\x08].\0|[\xef\xbb\xbf\xff\xfe\0\s]*<")
 
