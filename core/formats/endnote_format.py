@@ -1,5 +1,6 @@
 """EndNote's XML, which Mendeley and Zotero write too."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -23,6 +24,8 @@ _RIS_TAGS = pairs(
     "reviewed-item:RI custom1:C1 custom2:C2 custom3:C3 custom4:C4 custom5:C5 custom6:C6 custom7:C7"
 )
 _OF_THE_LIBRARY = ("database", "source-app", "foreign-keys")  # and not of the reference
+_CONTROL = re.compile(rb"(?i)[\x01-\x08\x0b\x0c\x0e-\x1f]|&#(x0*([1-8bcef]|1[0-9a-f])|0*([1-8]|1[124-9]|2\d|3[01]));")
+_OPEN_REFERENCE = re.compile(rb"&#?\w*\Z")
 
 
 def read(file: InputFile, options: ReadOptions) -> Table:
@@ -45,11 +48,29 @@ def is_endnote_xml(file: InputFile) -> bool:
     return False
 
 
+class _WithoutControls:
+    """Abstracts that were copied from a PDF hold control characters. EndNote writes them, though XML forbids them."""
+
+    def __init__(self, content: IO[bytes]) -> None:
+        self._content = content
+
+    def read(self, size: int) -> bytes:
+        piece = self._content.read(size)
+        while _OPEN_REFERENCE.search(piece[-10:]) and (more := self._content.read(1)):
+            piece += more
+        return piece if b"\0" in piece else _CONTROL.sub(b" ", piece)  # in UTF-16, such a byte is half of a letter
+
+
 def _parse(content: IO[bytes], **wanted: Any) -> Any:
     from lxml import etree
 
     return etree.iterparse(
-        content, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True, **wanted
+        _WithoutControls(content),
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        **wanted,
     )
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import islice
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats.columns import ReadOptions, column_key
+from rubricator.core.formats.columns import ReadOptions, column_key, plain_id_column
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.record import Row, Rows, Table
 from rubricator.core.formats.survey_variable import Variable
@@ -39,12 +39,20 @@ def _read(file: InputFile, options: ReadOptions, kind: str, usual_encoding: str)
             for number, codes in enumerate(islice(lines, 1, None), 1):
                 yield Row(number, dict(zip(headings, map(Variable.cell, variables, codes), strict=True)))
 
-    named_text = [each.heading for each in variables if each.is_string and column_key(each.name) == "text"]
     return Table(
         headings,
         rows,
         encoding=None if kind == "por" else options.encoding or dictionary["encoding"] or usual_encoding,
         length=dictionary["length"],
-        text_columns=tuple(named_text) or None,
+        text_columns=_text_columns(variables),
         blank_is_absent=True,
     )
+
+
+def _text_columns(variables: list[Variable]) -> tuple[str, ...] | None:
+    """Value labels can read like answers, and only the file knows which variables were written in."""
+    id_name = plain_id_column([each.name for each in variables])
+    written = [each for each in variables if each.is_string and not each.labels and each.name != id_name]
+    if len(written) != 1 or not any(each.labels for each in variables):
+        written = [each for each in written if column_key(each.name) == "text"]
+    return tuple(each.heading for each in written) or None

@@ -51,7 +51,7 @@ class Variable:
         wording = " ".join(described["wording"].split())
         self.heading = self.name if wording in ("", self.name) else f"{self.name}: {wording}"
         self._storage = described["storage"]
-        self._labels = dict(described["labels"])
+        self.labels = dict(described["labels"])
         self._missing = described["missing"]
         self._date = next((each for start, each in _DATES.items() if re.match(start, described["format"])), None)
         self.is_string = self._storage == "string"
@@ -60,12 +60,12 @@ class Variable:
         """A missing code keeps its label, such as Refused, unless it stands in place of a written answer."""
         if code is None or code == "":
             return None
-        is_missing = any(
+        is_missing = self._missing and any(
             isinstance(low, str) == isinstance(code, str) and low <= code <= high for low, high in self._missing
         )
         if self.is_string:
-            return None if is_missing else self._labels.get(code) or code
-        if label := self._labels.get(code):
+            return None if is_missing else self.labels.get(code) or code
+        if label := self.labels.get(code):
             return label
         if is_missing or isinstance(code, str) or not math.isfinite(code):  # Stata's .a to .z come as letters
             return None

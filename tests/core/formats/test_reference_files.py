@@ -115,6 +115,11 @@ def test_endnote_xml_expands_no_entities(read, tmp_path):
     assert read("a.xml", content) == [(None, "A &a; &b;", [])]
 
 
+def test_control_characters_in_endnote_xml_become_spaces(read):
+    assert read("a.xml", XML.replace("Rot rose by", "Rot\x02rose&#xB;by")) == read("b.xml", XML)
+    assert read("c.xml", XML.replace("UTF-8", "UTF-16").replace("Rot", "Łot").encode("utf-16"))[0][1].count("Łot") == 1
+
+
 def test_endnote_xml_that_is_cut_short_is_refused(read):
     with pytest.raises(RubricatorError, match="cannot be read as EndNote's XML"):
         read("a.xml", XML[:-40])

@@ -67,6 +67,13 @@ def test_the_text_is_found_in_a_packed_file(tmp_path):
     assert source.columns.text == ("text: Why?",) and next(source.records()).text == ANSWERS[0]
 
 
+def test_value_labels_are_not_taken_for_the_text(tmp_path):
+    scale = {1: "Neither satisfied nor dissatisfied", 2: "Not at all satisfied", 3: "Very much satisfied indeed"}
+    frame = pd.DataFrame({"q1": [1, 2, 3], "q2": ["good", "n/a", "too early"]})
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels={"q1": scale})
+    assert Source(tmp_path / "a.sav").columns.text == ("q2",)
+
+
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta, pyreadstat.write_por])
 def test_every_row_comes_once_across_chunks(tmp_path, write):
     path = tmp_path / f"a.{write.__name__[-3:]}"
