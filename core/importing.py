@@ -82,7 +82,7 @@ def import_files(
                     single_label=single_label,
                     is_persons_table=bool(each.part.layout),
                 )
-                writer = FileImport(edit, each.part, links, answers, report, project.imports.layouts)
+                writer = FileImport(edit, each.part, links, answers, report, project.imports.layout)
                 rows = each.to_store(report, single_label, named, progress)
                 for batch in _batches(rows, largest_batch):
                     with project.database.write() as connection:

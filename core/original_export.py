@@ -107,7 +107,7 @@ class _OwnTable:
 
     def __init__(self, project: Project, row_ids: Ids, progress: Progress) -> None:
         self._project, self._ids, self._progress = project, row_ids, progress
-        self._layouts = {import_id: layout or _NO_TABLE for import_id, layout in project.imports.layouts().items()}
+        self._layout = cache(lambda import_id: project.imports.layout(import_id) or _NO_TABLE)
         self._spellings: dict[str, str] = {}
         self._name = cache(self._first_spelling)
         self.layouts: list[SourceLayout] = []
@@ -121,7 +121,7 @@ class _OwnTable:
             yield self._project.rows.many(self._ids[done : done + _PAGE])
 
     def cells(self, row: SourceRow, document: Document | None) -> Cells:
-        cells = self._layouts[row.layout_id].named(row.cells or {})
+        cells = self._layout(row.layout_id).named(row.cells or {})
         if row.cells is None and document:
             cells = {"id": document.external_id, "text": document.text}
             cells |= {f"meta.{name}" if name in cells else name: stored(cell) for name, cell in document.meta.items()}
@@ -129,7 +129,7 @@ class _OwnTable:
         return {self._name(row.layout_id, name): with_text(cell, text) for name, cell in cells.items()}
 
     def is_from_csv(self, row: SourceRow) -> bool:
-        return bool(self._layouts[row.layout_id].delimiter)
+        return bool(self._layout(row.layout_id).delimiter)
 
     def _survey(self) -> None:
         """A row may have columns that its header lacks: further cells, or those that a later file added."""
@@ -140,7 +140,7 @@ class _OwnTable:
             bare = [row.document_id or 0 for row in page if row.cells is None]
             documents = {each.id: each for each in self._project.documents.many(bare)}
             for row in page:
-                layout = used[row.layout_id] = self._layouts[row.layout_id]
+                layout = used[row.layout_id] = self._layout(row.layout_id)
                 cells = self.cells(row, documents.get(row.document_id or 0))
                 further |= {name: name for name, cell in cells.items() if cell not in (None, "") or row.cells is None}
                 for name in (cells.keys() - texts) if layout.delimiter else ():
@@ -157,7 +157,7 @@ class _OwnTable:
 
     def _first_spelling(self, layout_id: int, name: str) -> str:
         earlier = self._spellings.setdefault(column_key(name), name)
-        return name if earlier in self._layouts[layout_id].headings else earlier
+        return name if earlier in self._layout(layout_id).headings else earlier
 
 
 def _number(written: str) -> float | None:

@@ -78,7 +78,7 @@ def _decision(file: FileOutcome) -> str:
         f"It corrects the text of {corrected}, whose labels stay.": file.corrected_texts,
         f"It replaces the text of {replaced}, whose earlier labels go.": file.replaced_texts,
         f"The project keeps {count_of(file.left_out, 'earlier row')} that the file lacks.": file.left_out,
-        f"The project already had the long text of {count_of(file.copied_texts, 'new row')}.": file.copied_texts,
+        f"The project already had the text of {count_of(file.copied_texts, 'new row')}.": file.copied_texts,
     }
     said += [sentence for sentence, count in further.items() if count]
     return " ".join(said)

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats import READERS, reader_name
+from rubricator.core.formats import READERS
 from rubricator.core.formats.cells import as_text
 from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key, describe_columns
+from rubricator.core.formats.format_detection import detect_format
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_columns import LabelColumns
-from rubricator.core.formats.record import RowProblem
+from rubricator.core.formats.record import RowKind, RowProblem
 from rubricator.core.labels import LabelPath
 
 
@@ -25,7 +26,7 @@ class FileAnswer:
 def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
     """Also returns how many rows are blank. The empty list, [], is no blank: it says that no label fits."""
     file, options = InputFile.at(path), ReadOptions()
-    table = READERS[reader_name(file)].read(file, options)
+    table = READERS[detect_format(file, options)].read(file, options)
     columns, by_key = (
         choose_columns(table.columns, options, file.name),
         {column_key(each): each for each in table.columns},
@@ -36,6 +37,8 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
         )
     labels, answers, blank = LabelColumns(table, columns.labels, options), [], 0
     for row in table.rows():
+        if isinstance(row, RowProblem) and row.kind is not RowKind.REJECTED:
+            continue
         if isinstance(row, RowProblem):
             raise RubricatorError(f"{file.name}, row {row.row}: {row.reason}. No answer was recorded.")
         try:

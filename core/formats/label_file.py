@@ -32,6 +32,7 @@ _Entries = Iterable[tuple[LabelPath, str, *tuple[str, ...]]]  # a path, a descri
 def read_label_file(path: Path, language: str | None = None, encoding: str | None = None) -> Codebook:
     """Each label's description, in the file's order. `language` chooses among a SKOS vocabulary's names."""
     file, descriptions = InputFile.at(path), Codebook()
+    descriptions.file = path
     try:
         for label_path, description, *guideline in _entries(file, language, encoding, descriptions.notes):
             if label_path:

@@ -12,7 +12,7 @@ import numpy as np
 
 from rubricator.core.dates import looks_like_dates
 from rubricator.core.formats.columns import ID_HEADING
-from rubricator.core.formats.record import Record, RowProblem
+from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Part
 from rubricator.core.formats.source_layout import cells_by_name, respelt
 from rubricator.core.formats.stored_cells import as_written, stored, with_text
@@ -24,6 +24,7 @@ from rubricator.core.linkage.fingerprints import (
     Mask,
     SharedColumns,
     is_long,
+    long_or_distinct,
 )
 from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
@@ -58,7 +59,7 @@ class FileRows:
         self, project: Project, part: Part, rows: Callable[[], Iterable[FileRow]], count: int, progress: Progress
     ) -> None:
         self.part, self._project, self._rows, self._count, self._progress = part, project, rows, count, progress
-        self._layouts = cache(project.imports.layouts)
+        self._layout = cache(project.imports.layout)
         self._holds_dates = cache(lambda name: looks_like_dates(set(self._values(name)), name))
         sample = list(islice(rows(), _SAMPLE_ROWS))
         self._sample, self._ids = [self._cells(row) for row in sample], [self._id(row) for row in sample]
@@ -70,7 +71,8 @@ class FileRows:
             texts.append(text_hash(text) if (text := self._text(row)) else 0)
             long.append(is_long(text))
             self.has_answers = self.has_answers or (isinstance(row, Record) and bool(row.verdicts))
-        self._texts, self.is_long = np.frombuffer(texts, np.int64), np.frombuffer(long, bool)
+        self._texts = np.frombuffer(texts, np.int64)
+        self.is_long = long_or_distinct(self._texts, np.frombuffer(long, bool))
         distinct = np.unique(self._texts)
         found = [project.rows.with_texts(some) for some in np.array_split(distinct, len(distinct) // FEW + 1)]
         self._known_rows, self._known_texts = (np.concatenate(each) for each in zip(*found, strict=True))
@@ -106,7 +108,9 @@ class FileRows:
         dates = [name for name in others if self._holds_dates(name)]
         has_ids = not layout or not earlier.layout or earlier.layout.columns.id or id_column in theirs
         key = (id_column or "id") if any(self._ids) and has_ids else next(filter(self._is_key, dates + others), None)
-        return SharedColumns(key, tuple(dates), tuple(name for name in others if name not in dates), tuple(labels))
+        # An export spells the other columns its own way, and may leave them empty.
+        others = [name for name in others if name not in dates and (layout or not self.has_answers)]
+        return SharedColumns(key, tuple(dates), tuple(others), tuple(labels))
 
     def may_add_cells_to(self, earlier: Import) -> bool:
         """Even to rows that are equal in the columns that both have."""
@@ -116,7 +120,7 @@ class FileRows:
         return not layout or any(name not in theirs for name in self._names)
 
     def fingerprints(self, columns: SharedColumns) -> Fingerprints:
-        maker, by_id = FingerprintMaker(columns), self._is_id(columns.key)
+        maker, by_id = FingerprintMaker(columns), self.is_id(columns.key)
         for row, text in zip(self._each_row(), self._texts, strict=True):
             cells = self._cells(row)
             maker.add(text, self._id(row) if by_id else as_written(cells.get(columns.key or "")).strip(), cells)
@@ -124,20 +128,24 @@ class FileRows:
 
     def earlier_rows(self, earlier: Import, columns: SharedColumns) -> EarlierRows:
         maker, places = FingerprintMaker(columns), array("q")
-        by_id = self._is_id(columns.key) and (not self.part.layout or columns.key not in self._names_in(earlier))
+        by_id = self.is_id(columns.key) and (not self.part.layout or columns.key not in self._names_in(earlier))
         for done, found in enumerate(self._project.rows.compared(earlier.first_row, earlier.last_row)):
             if not done % _ROWS_A_STEP:
                 self._progress(Step(f"Comparing with {earlier.name}", done, earlier.last_row - earlier.first_row + 1))
-            layout, cells = self._layouts()[found.row.layout_id], self._earlier_cells(found)
+            layout, cells = self._layout(found.row.layout_id), self._earlier_cells(found)
             key = as_written(cells.get(columns.key or "")).strip()
             if by_id:
                 key = found.external_id or as_written(cells.get((layout.columns.id or "") if layout else "id")).strip()
-            text = layout.text_in(layout.named(found.row.cells or {})) if layout and found.text_hash is None else ""
+            is_rejected = found.row.kind == RowKind.REJECTED
+            text = layout.text_in(layout.named(found.row.cells or {})) if layout and is_rejected else ""
             maker.add(text_hash(text) if text else found.text_hash or 0, key, cells)
             places.extend((found.position, found.row.id, (found.text_bytes or 0) >= LONG_BYTES or is_long(text)))
         positions, ids, long = np.frombuffer(places, np.int64).reshape(-1, 3).T
         order = np.argsort(positions)
-        return EarlierRows(earlier, ids[order], positions[order], maker.finish()[order], long[order] != 0)
+        prints = maker.finish()[order]
+        return EarlierRows(
+            earlier, ids[order], positions[order], prints, long_or_distinct(prints.text, long[order] != 0)
+        )
 
     def unlike_texts(self, places: Ids, row_ids: Ids) -> Ids:
         """Those of the file's rows whose texts are no mere corrections of the earlier rows' texts."""
@@ -168,7 +176,7 @@ class FileRows:
 
     def _earlier_cells(self, found: ComparedRow) -> dict[str, Any]:
         """Under the file's spelling of their headings."""
-        layout = self._layouts()[found.row.layout_id]
+        layout = self._layout(found.row.layout_id)
         if found.row.cells is None:
             cells = {name: stored(cell) for name, cell in json.loads(found.meta or "{}").items()}
         else:
@@ -183,8 +191,9 @@ class FileRows:
         return {*respelt(names, self._names), *(name for found in first for name in self._earlier_cells(found))}
 
     def _text(self, row: FileRow) -> str:
-        layout = self.part.layout
-        return row.text if isinstance(row, Record) else layout.text_in(self._cells(row)) if layout else ""
+        if isinstance(row, Record):
+            return row.text
+        return self.part.layout.text_in(self._cells(row)) if self.part.layout and row.kind is RowKind.REJECTED else ""
 
     def _id(self, row: FileRow) -> str:
         if isinstance(row, Record):
@@ -192,7 +201,7 @@ class FileRows:
         column = self.part.layout.columns.id if self.part.layout else "id"
         return as_written(self._cells(row).get(column)).strip() if column else ""
 
-    def _is_id(self, key: str | None) -> bool:
+    def is_id(self, key: str | None) -> bool:
         return key is not None and key == (self.part.layout.columns.id if self.part.layout else "id")
 
     def _values(self, name: str) -> list[str]:

@@ -56,6 +56,10 @@ class Comparison:
         return len(equal_pairs(self.file.content, self.earlier.content)[0])
 
     @property
+    def is_identical(self) -> bool:
+        return np.array_equal(self.file.content, self.earlier.content)
+
+    @property
     def is_contained(self) -> bool:
         """Nearly every earlier row is in the file, cell for cell."""
         return self.equal_rows >= NEARLY_ALL * len(self.earlier)
@@ -111,7 +115,7 @@ class Comparison:
 
     def _by_short_texts(self) -> Finding:
         file, earlier = self.file.content, self.earlier.content
-        if np.array_equal(file, earlier):
+        if self.is_identical:
             return Finding.REPEATS
         smaller, larger = sorted((file, earlier), key=len)
         share, long_texts = self.equal_rows / len(smaller), (self.long_in_file.sum(), self.long_in_earlier.sum())
@@ -129,7 +133,7 @@ class Comparison:
             is_varied = np.count_nonzero(np.diff(smaller)) >= _ENOUGH_SHORT_TEXTS
             if self.has_dates or has_rare_rows or (is_stretch and is_varied):
                 return Finding.REPEATS
-            if self.has_answers and self.equal_rows == len(file) and occurring_once(self.file.text).all():
+            if self.has_answers and all(occurring_once(side.text).all() for side in (self.file, self.earlier)):
                 return Finding.REPEATS
             return Finding.UNCLEAR if is_stretch or self.is_contained else Finding.UNRELATED
         if np.array_equal(self.file.text, self.earlier.text) and np.array_equal(self.file.dates, self.earlier.dates):

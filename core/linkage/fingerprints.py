@@ -16,6 +16,7 @@ Hashes = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 LONG_BYTES = 30  # of UTF-8; two people seldom write a longer text alike
+_FEWEST_DISTINCT = 30
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,12 @@ class FingerprintMaker:
 
 def is_long(text: str) -> bool:
     return len(text) >= LONG_BYTES or len(text.encode()) >= LONG_BYTES
+
+
+def long_or_distinct(texts: Hashes, long: Mask) -> Mask:
+    """A large table with hardly a repeat has no stock answers, so its short texts count as long."""
+    once = occurring_once(texts)
+    return long | once if once.sum() >= max(_FEWEST_DISTINCT, 0.95 * np.count_nonzero(texts)) else long
 
 
 def mixed(*hashes: Hashes) -> Hashes:

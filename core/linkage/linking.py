@@ -26,19 +26,22 @@ class Linker:
 
     def __init__(self, project: Project, treat_as: TreatAs | None, progress: Progress) -> None:
         self._project, self._treat_as, self._progress = project, treat_as, progress
-        self._before = {each.id for each in project.imports.with_rows()}
+        self._imports = project.imports.with_rows()
+        self._before = {each.id for each in self._imports}
 
     def link(self, part: Part, rows: Callable[[], Iterable[FileRow]], count: int) -> RowLinks:
         """Raises UnclearFile where only the person can tell. `rows` gives the table's `count` rows from the start."""
-        links, imports = RowLinks.none(count), self._project.imports.with_rows()
+        self._imports += self._project.imports.with_rows(after=self._imports[-1].id if self._imports else 0)
+        links, imports = RowLinks.none(count), self._imports
         links.was_compared = bool(imports)
         if imports and count and self._treat_as is not TreatAs.NEW:
             file = FileRows(self._project, part, rows, count, self._progress)
             groups: dict[SharedColumns, list[Import]] = defaultdict(list)
-            for each in file.candidates(imports):
+            for each in sorted(file.candidates(imports), key=lambda each: each.name != part.name):
                 groups[file.shared_with(each)].append(each)
             for columns, alike in groups.items():
-                self._link_group(file, columns, alike, links)
+                if not links.earlier.all():
+                    self._link_group(file, columns, alike, links)
             links.copied_texts = int((file.is_known_long_text & (links.earlier == 0)).sum())
         return links
 
@@ -59,7 +62,7 @@ class Linker:
         pairing = Pairing(prints, earlier, links.earlier == 0)
         keyed = joined(each.finding is Finding.REPEATS_BY_KEY for each in related)
         if keyed.any():
-            pairing.by_key(keyed, keys_are_ids=file.part.has_own_ids)
+            pairing.by_key(keyed, keys_are_ids=file.part.has_own_ids and file.is_id(columns.key))
         pairing.by_long_texts(file.is_long)
         pairing.by_place_and_content(joined(each.finding is not Finding.OVERLAPS for each in related))
 
@@ -90,7 +93,7 @@ class Linker:
         judged = []
         for each in imports:
             rows = file.earlier_rows(each, columns)
-            has_own_ids = file.part.has_own_ids and bool(each.layout and each.layout.columns.id)
+            has_own_ids = file.part.has_own_ids and file.is_id(columns.key)
             compared = Comparison(
                 prints,
                 rows.prints,
@@ -105,6 +108,8 @@ class Linker:
             is_same_import = each.id not in self._before
             if is_same_import and not (file.is_known_long_text.any() or columns.dates or columns.key):
                 finding = Finding.UNRELATED  # nobody names one file twice, and these share only stock answers
+            if compared.is_identical and finding not in (Finding.UNRELATED, Finding.UNCLEAR):
+                return [replace(rows, finding=finding)]
             judged.append((replace(rows, finding=finding), compared))
         is_update = is_update or any(rows.finding not in (Finding.UNRELATED, Finding.UNCLEAR) for rows, _ in judged)
         related, unclear = [], []
@@ -126,7 +131,7 @@ class Linker:
             )
         if self._treat_as is TreatAs.UPDATE and judged and not (is_update or unclear):
             unclear = [max(reversed(judged), key=lambda pair: np.isin(pair[0].prints.text, prints.text).mean())[0]]
-        by_key = file.part.has_own_ids and columns.key
+        by_key = file.part.has_own_ids and file.is_id(columns.key)
         return related + [
             replace(rows, finding=Finding.REPEATS_BY_KEY if by_key else Finding.REPEATS) for rows in unclear
         ]

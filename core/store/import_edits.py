@@ -41,10 +41,10 @@ class FileImport:
         links: RowLinks,
         answers: ImportedAnswers,
         report: ImportReport,
-        layouts: Callable[[], dict[int, SourceLayout | None]],
+        layout_of: Callable[[int], SourceLayout | None],
     ) -> None:
         self._edit, self._part, self._links, self._answers, self._report = edit, part, links, answers, report
-        self._layouts = cache(layouts)
+        self._layout_of = cache(layout_of)
         self._outcome = FileOutcome(
             part.name, links.was_compared, links.earlier_names, links.left_out, links.copied_texts
         )
@@ -181,7 +181,7 @@ class FileImport:
         self, connection: Connection, row: SourceRow, later: FileRow, document: Document | None
     ) -> tuple[SourceRow, bool]:
         """The row with the later file's cells, and whether any says something else. Columns that it lacks stay."""
-        layout, own = self._layouts()[row.layout_id], self._part.layout
+        layout, own = self._layout_of(row.layout_id), self._part.layout
         earlier = named_cells(layout, row.cells, document)
         text = later.text if isinstance(later, Record) else ""
         is_rewritten = text != (document.text if document else "")

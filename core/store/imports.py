@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, exists, insert, select, true, update
+from sqlalchemy import ColumnElement, Connection, exists, insert, select, update
 
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.store.database import Database
@@ -33,15 +33,13 @@ class ImportStore:
         """Oldest first, those that have documents."""
         return self._where(exists().where(documents.c.id.between(imports.c.first_id, imports.c.last_id), PRESENT_BY_ID))
 
-    def with_rows(self) -> list[Import]:
+    def with_rows(self, after: int = 0) -> list[Import]:
         """Oldest first. One that brought only blank rows is among them."""
-        return self._where(
-            exists().where(source_rows.c.id.between(imports.c.first_row, imports.c.last_row), ROW_IS_PRESENT)
-        )
+        has_rows = exists().where(source_rows.c.id.between(imports.c.first_row, imports.c.last_row), ROW_IS_PRESENT)
+        return self._where((imports.c.id > after) & has_rows)
 
-    def layouts(self) -> dict[int, SourceLayout | None]:
-        """By each import's id, oldest first. One that only corrected earlier rows is among them."""
-        return {each.id: each.layout for each in self._where(true())}
+    def layout(self, import_id: int) -> SourceLayout | None:
+        return self._where(imports.c.id == import_id)[0].layout
 
     def _where(self, condition: ColumnElement[bool]) -> list[Import]:
         with self._database.read() as connection:

@@ -8,7 +8,7 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import ARROW, as_text, path_of, path_with_slashes
 from rubricator.core.formats.columns import column_key, describe_columns, level_columns
 from rubricator.core.formats.csv_format import unguard
-from rubricator.core.formats.record import RowProblem, Table
+from rubricator.core.formats.record import RowKind, RowProblem, Table
 from rubricator.core.formats.trees.level_marks import with_arrows
 from rubricator.core.labels import MAX_DEPTH, LabelPath, parse_path
 
@@ -36,6 +36,8 @@ def read_codebook(table: Table, file_name: str, notes: list[str]) -> Iterator[tu
 
     rows = []
     for row in table.rows():
+        if isinstance(row, RowProblem) and row.kind is not RowKind.REJECTED:
+            continue
         if isinstance(row, RowProblem):
             raise RubricatorError(f"Row {row.row} of {file_name} has {row.reason}.")
         rows.append({column_key(name): unguard(as_text(cell)).strip() for name, cell in row.cells.items()})
