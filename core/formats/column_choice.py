@@ -1,13 +1,14 @@
 """The part that each column of a table plays, and what the person should be told of that choice."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.assigned_columns import added_among
-from rubricator.core.formats.column_contents import holds_ids
+from rubricator.core.formats.column_contents import contents_of
 from rubricator.core.formats.columns import (
-    ID_HEADING,
+    LABEL_WORDS,
     PLAIN_NAMES,
     Layout,
     ReadOptions,
@@ -17,14 +18,12 @@ from rubricator.core.formats.columns import (
     is_own_export,
     listed,
     plain_id_column,
-    unread_columns,
 )
+from rubricator.core.formats.document_columns import document_columns
 from rubricator.core.formats.label_columns import LabelColumns, likely_flag_columns
-from rubricator.core.formats.record import (
-    Table,
-)
-
-_RATER = re.compile(r"\b(annotator|rater|coder|worker|labell?er|screener)", re.IGNORECASE)  # then a row is one opinion
+from rubricator.core.formats.record import Table
+from rubricator.core.formats.text_column import guess_text
+from rubricator.core.formats.text_headings import heading_words
 
 
 class ColumnChoice:
@@ -54,22 +53,20 @@ class ColumnChoice:
         self.labels = LabelColumns(table, self.columns.labels, options)
         self._headings = [name for name in headings if name not in (*options.left_out, *table.added_columns)]
         self.guessed = {*self.columns.text, *self.columns.labels} - set(suggested.named_columns)
+        # Where the guess at the text was too close, a sentence that names the likely columns.
+        self.candidates = "" if self.columns.text else self._candidates(headings)
+
+    @cached_property
+    def document_columns(self) -> tuple[str, ...]:
+        """If a document may have a row for each label, the columns whose values tell its rows."""
+        has_whole_answers = self.labels.layout is Layout.FLAGS or self.table.added_columns
+        if self._own or self.table.tool or not self.columns.labels or has_whole_answers:
+            return ()
+        return document_columns(self._headings, self.columns, self._options, self.table.sample)
 
     @property
     def document_column(self) -> str | None:
-        """If a document may have a row for each label, the column that tells its rows: the id, or a `ticket_id`."""
-        has_whole_answers = self.labels.layout is Layout.FLAGS or self.table.added_columns
-        if (
-            self._own
-            or self.table.tool
-            or not self.columns.labels
-            or has_whole_answers
-            or any(map(_RATER.search, self._headings))
-        ):
-            return None
-        names = filter(ID_HEADING.fullmatch, self._headings if self._options.id_column is None else ())
-        found = (name for name in names if holds_ids(name, self.columns.text, self.table.sample))
-        return self.columns.id or next(found, None)
+        return self.document_columns[0] if len(self.document_columns) == 1 else None
 
     @property
     def notes(self) -> list[str]:
@@ -79,29 +76,50 @@ class ColumnChoice:
         notes: list[str] = []
         by_content = [name for name in columns.text if column_key(name) not in PLAIN_NAMES]
         if by_content and not (options.text_columns or table.text_columns):
-            said = f"{listed(by_content)} seems to hold the text. If not, name the text's column."
+            seem = "seem" if len(by_content) > 1 else "seems"
+            said = f"{self._listed(by_content)} {seem} to hold the text. If not, name the text's column."
             notes.append(Message(said, Remedy.NAME_TEXT_COLUMN))
         if options.id_column is None and (plain := plain_id_column(self._headings)) not in (None, columns.id):
             said = f"'{plain}' does not seem to hold an id for each document, so it is kept as an ordinary column."
             notes.append(Message(said, Remedy.NAME_ID_COLUMN))
-        prose, labels = unread_columns(self._headings, columns, table.sample)
+        prose, labels = self._unread_columns()
         if prose := [name for name in prose if name not in table.added_columns.values()]:
-            said = f"The model will not read the prose in {listed(prose)}. To include it, name each column of text."
+            said = (
+                f"The model will not read the prose in {self._listed(prose)}. To include it, name each column of text."
+            )
             notes.append(Message(said, Remedy.NAME_TEXT_COLUMN))
         if len(self._maybe_flags) > 1 and not columns.labels:
-            said = f"The columns {listed(self._maybe_flags)} hold only yes and no. If they are labels, name each."
+            said = f"The columns {self._listed(self._maybe_flags)} hold only yes and no. If they are labels, name each."
             notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
         labels = [name for name in labels if name not in (*self._maybe_flags, *table.added_columns.values())]
         if labels and options.label_columns != () and not table.tool and not self._assigned:
-            said = f"No labels are read from {listed(labels)}. If labels are there, name their column."
+            said = f"No labels are read from {self._listed(labels)}. If labels are there, name their column."
             notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
         return notes
 
     def require_text(self) -> None:
         if not self.columns.text:
             headless = " If its first row is no header, give 0 as the header row." if self.table.header_row else ""
+            choice = self.candidates or f"{describe_columns(self.table.columns)}{headless}"
             raise RubricatorError(
-                f"Cannot tell which column of {self.name} holds the text. "
-                f"{describe_columns(self.table.columns)}{headless} Name the text's column.",
+                f"Cannot tell which column of {self.name} holds the text. {choice} Name the text's column.",
                 remedy=Remedy.NAME_TEXT_COLUMN,
             )
+
+    def _candidates(self, headings: list[str]) -> str:
+        taken = [name for name in headings if name in (*self.columns.labels, self.columns.id)]
+        close = guess_text([name for name in headings if name not in taken], taken, self.table.sample).candidates
+        return f"The likeliest columns are {self._listed(close)}." if close else ""
+
+    def _unread_columns(self) -> tuple[list[str], list[str]]:
+        """Of the columns that play no part, those that hold prose, and those that may hold labels."""
+        columns, contents = self.columns, contents_of(self._headings, self.table.sample)
+        others = [name for name in self._headings if name not in (*columns.text, *columns.labels, columns.id)]
+        used = [name for name in others if any(cells.get(name) for cells in self.table.sample)]
+        by_heading = [name for name in used if LABEL_WORDS.search(heading_words(name))]
+        by_content = [name for name in used if contents[name].names_classes and not columns.labels]
+        labels = [name for name in dict.fromkeys(by_heading + by_content) if not contents[name].is_prose]
+        return [name for name in others if contents[name].is_prose], labels
+
+    def _listed(self, names: Sequence[str]) -> str:
+        return listed(names, among=self.table.columns)

@@ -6,29 +6,25 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats.column_contents import Contents, Sample, contents_of, holds_ids
+from rubricator.core.formats.column_contents import Sample, holds_ids
+from rubricator.core.formats.text_column import guess_text
+from rubricator.core.formats.text_headings import TEXT_NAMES, TITLE_NAMES, halves, heading_words
 
-_TEXT_NAMES = (
-    *("text", "abstract", "body", "content", "message", "document", "sentence", "review", "comment"),
-    *("tweet", "utterance", "question", "description", "summary", "comment_text"),
-)
-_TITLE_NAMES = ("title", "subject", "headline")
-_OTHER_TITLES = re.compile(r".* subject|(article|document|primary) title|short description")
-_NOT_A_BODY = re.compile("author|affiliation|address|reply|resolution|notes|citation|references|funding", re.IGNORECASE)
-_BODY_WORDS = re.compile(r"\b(abstract|body|content|message|comment|description|text|review)s?\b")
 _LABEL_NAMES = (
     *("labels", "label", "categories", "category", "classes", "class"),
     *("tags", "tag", "topics", "topic", "intent"),
 )
-_LABEL_WORDS = re.compile(rf"\b({'|'.join(_LABEL_NAMES)}|classification|themes?|sentiment|decision)( name| \d+)?$")
+LABEL_WORDS = re.compile(rf"\b({'|'.join(_LABEL_NAMES)}|classification|themes?|sentiment|decision)( name| \d+)?$")
 _NAME_OF_A_LABEL = re.compile(r"(label|category|class|tag|topic)( name)?")
 ID_HEADING = re.compile(r"(.*[ _.-])?(?i:id|key|uri|uuid)|.*[a-z]I[dD]")
 _TRUTHS = {("true",), ("false",)}
 _WOS_ID = "ut"  # Web of Science has keywords under ID
 _ID_NAMES = ("id", "doc_id", "document_id", "_id", "uuid")
-PLAIN_NAMES = _TEXT_NAMES + _TITLE_NAMES + _LABEL_NAMES + _ID_NAMES
+PLAIN_NAMES = TEXT_NAMES + TITLE_NAMES + _LABEL_NAMES + _ID_NAMES
 TOOL_KEYS = ("answer", "cats", "annotations")  # they change how the rest of a row is read
 _NUMBERED_LEVEL = re.compile(r"(?:(?:label|category|class|topic)[ _-]?)?(?:level|lvl|tier|l)[ _-]?(\d)")
+_CUT = re.compile(r"…|\.\.\.")
+_SHOWN_AT_EACH_END = 30  # characters of a long heading
 
 
 class Layout(StrEnum):
@@ -82,11 +78,13 @@ def find_column(name: str, available: Sequence[str]) -> str | None:
     """By its heading in any letter case, by either half of one such as 'q1: Why?', or as a message shortened it."""
     key = " ".join(column_key(name).split())
     keys = {each: " ".join(column_key(each).split()) for each in available}
-    start, cut, end = key.partition("…")
+    cuts = [(key[: cut.start()], key[cut.end() :]) for cut in _CUT.finditer(key)]
     same = [each for each in available if keys[each] == key]
-    halves = [each for each in available if key in keys[each].split(": ", 1)]
-    shortened = [each for each in available if cut and keys[each].startswith(start) and keys[each].endswith(end)]
-    unique = (found[0] for found in (halves, shortened) if len(found) == 1)
+    by_half = [each for each in available if key in halves(keys[each])]
+    shortened = [
+        each for each in available if any(keys[each].startswith(a) and keys[each].endswith(z) for a, z in cuts)
+    ]
+    unique = (found[0] for found in (by_half, shortened) if len(found) == 1)
     return name if name in available else same[0] if same else next(unique, None)
 
 
@@ -105,14 +103,14 @@ def level_columns(available: Sequence[str]) -> tuple[str, ...]:
 
 def choose_columns(available: Sequence[str], options: ReadOptions, file_name: str, sample: Sample = ()) -> Columns:
     """With no sample of the rows, it goes by the headings alone."""
-    by_key = {column_key(name): name for name in reversed(available) if name not in options.named_columns}
-    asked = set(map(column_key, options.named_columns))
-    free = {key: name for key, name in by_key.items() if key not in asked}
 
     def named(name: str) -> str:
-        if name in available or column_key(name) in by_key:
-            return name if name in available else by_key[column_key(name)]
-        raise RubricatorError(f"{file_name} has no column '{name}'. {describe_columns(available)}")
+        if (found := find_column(name, available)) is None:
+            raise RubricatorError(f"{file_name} has no column '{name}'. {describe_columns(available)}")
+        return found
+
+    asked = {column_key(named(name)) for name in options.named_columns}
+    free = {column_key(name): name for name in reversed(available) if column_key(name) not in asked}
 
     def with_alike(names: Sequence[str]) -> tuple[str, ...]:
         others = [] if options.exact_columns else [name for name in available if name not in options.left_out]
@@ -127,13 +125,13 @@ def choose_columns(available: Sequence[str], options: ReadOptions, file_name: st
     else:
         labels = tuple(map(named, options.label_columns))
     labels = with_alike(labels)
-    ids = _first(_ID_NAMES, free) if options.id_column is None else tuple(map(named, filter(None, [options.id_column])))
+    plain_id = plain_id_column([name for name in available if name in free.values()])
+    ids = tuple(map(named, filter(None, [plain_id if options.id_column is None else options.id_column])))
     if options.text_columns is not None:
         text = with_alike(list(map(named, options.text_columns)))
     else:
         others = [name for name in available if name not in labels + ids]
-        text = with_alike(_text_columns(free, others, contents := contents_of(available, sample)))
-        text = () if _lacks_a_header(text, contents, sample) else text
+        text = with_alike(guess_text(others, labels + ids, sample).columns)
         if not text and len(others) == 1 and (labels or ids):
             text = (others[0],)
     if ids and sample and options.id_column is None:
@@ -154,63 +152,18 @@ def name_and_truth(names: Sequence[str], sample: Sample) -> tuple[str, ...]:
 
     truths = (name for name in names if column_key(name) in ("label", "value", "applies"))
     truth = next((name for name in truths if 2 * sum(map(_TRUTHS.__contains__, values(name))) >= len(sample) > 0), "")
-    for name in filter(lambda name: name != truth and _NAME_OF_A_LABEL.fullmatch(_words(name)), names if truth else ()):
+    for name in [name for name in names if truth and name != truth and _NAME_OF_A_LABEL.fullmatch(heading_words(name))]:
         # A plain `category` may describe a document whose label is true or false, unless the documents recur.
-        if _words(name) == "category name" or len(set(values(*{*sample[0]} - {name, truth}))) < 0.75 * len(sample):
+        documents = set(values(*{*sample[0]} - {name, truth}))
+        if heading_words(name) == "category name" or len(documents) < 0.75 * len(sample):
             return name, truth
-        if _words(name).endswith(" name") and len(set(values(name, truth))) != len(set(values(truth))):
+        if heading_words(name).endswith(" name") and len(set(values(name, truth))) != len(set(values(truth))):
             return name, truth  # and not where the name only spells out true and false
     return ()
 
 
-def unread_columns(names: Sequence[str], columns: Columns, sample: Sample) -> tuple[list[str], list[str]]:
-    """Of the columns that play no part, those that hold prose, and those that may hold labels."""
-    contents = contents_of(names, sample)
-    others = [name for name in names if name not in (*columns.text, *columns.labels, columns.id)]
-    by_heading = [name for name in others if _LABEL_WORDS.search(_words(name)) and any(row.get(name) for row in sample)]
-    by_content = [name for name in others if contents[name].names_classes and not columns.labels]
-    labels = [name for name in dict.fromkeys(by_heading + by_content) if not contents[name].is_prose]
-    return [name for name in others if contents[name].is_prose], labels
-
-
 def _first(keys: Sequence[str], by_key: dict[str, str]) -> tuple[str, ...]:
     return tuple(by_key[key] for key in keys if key in by_key)[:1]
-
-
-def _words(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).strip().casefold()
-
-
-def _text_columns(by_key: dict[str, str], others: list[str], contents: dict[str, Contents]) -> tuple[str, ...]:
-    if "text" in by_key:
-        return (by_key["text"],)
-    title, bodies = _first(_TITLE_NAMES, by_key), [by_key[key] for key in _TEXT_NAMES if key in by_key]
-    if not title and {"ti", "ab"} <= by_key.keys():  # Web of Science
-        return by_key["ti"], by_key["ab"]
-    if not title and "summary" in by_key and by_key.keys() & {"description", "issue key"}:  # a tracker's ticket
-        return by_key["summary"], *_first(["description"], by_key)
-    title = title or tuple(name for name in others if _OTHER_TITLES.fullmatch(_words(name)))[:1]
-    prose = sorted((name for name in others if contents[name].is_prose), key=lambda name: -contents[name].words)
-    prose = [name for name in prose if name not in title and not (title and _NOT_A_BODY.search(name))]
-    hinted = [name for name in (*prose, *others) if _BODY_WORDS.search(_words(name)) and name not in title]
-    body = [
-        name for name in bodies if name in prose or not (contents[name].is_unlike_text or _words(name) == "document")
-    ]
-    body += [name for name in hinted if name in prose or "abstract" in _words(name).split()]
-    # Beside a title, prose under an unknown heading is the body only if it is clearly longer.
-    body += [name for name in prose if all(contents[name].words > 1.5 * contents[each].words for each in title)]
-    worded = [name for name in others if contents[name].words]
-    return (*title, *(body + bodies)[:1]) or tuple(worded if len(worded) == 1 else ())
-
-
-def _lacks_a_header(text: Sequence[str], contents: dict[str, Contents], sample: Sample) -> bool:
-    """The first row looks like the others. A survey's headings are long too, but they ask, or stand over numbers."""
-    if len(text) != 1 or column_key(text[0]) in PLAIN_NAMES or _BODY_WORDS.search(_words(text[0])[-12:]):
-        return False
-    if any(not any(map(str.isalpha, name)) or any(cells.get(name) == name for cells in sample) for name in contents):
-        return True
-    heads_numbers = any(each.filled and not each.words for each in contents.values())
-    return len(text[0].split()) > 3 and not heads_numbers and not (len(contents) > 1 and text[0].endswith(("?", ":")))
 
 
 def _id_column(plain: str, by_key: dict[str, str], text: Sequence[str], sample: Sample) -> tuple[str, ...]:
@@ -222,16 +175,28 @@ def _id_column(plain: str, by_key: dict[str, str], text: Sequence[str], sample: 
 
 
 def plain_id_column(available: Sequence[str]) -> str | None:
-    return next(iter(_first(_ID_NAMES, {column_key(name): name for name in reversed(available)})), None)
+    by_half = {column_key(halves(name)[0]): name for name in reversed(available)}
+    return next(iter(_first(_ID_NAMES, by_half | {column_key(name): name for name in reversed(available)})), None)
 
 
-def listed(names: Sequence[str], most: int = 4) -> str:
-    """For a sentence: 'a', 'b' and 'c'."""
-    shown = [f"'{' '.join(name.split())[:60]}'" for name in names[:most]]
+def listed(names: Sequence[str], most: int = 4, *, among: Sequence[str] = ()) -> str:
+    """For a sentence: 'a', 'b' and 'c'. A long name is shortened so that it differs from the rest, and from `among`."""
+    shown = [_quoted(name, [*names, *among]) for name in names[:most]]
     *first, last = [*shown, f"{len(names) - most} more"] if len(names) > most else shown or [""]
     return f"{', '.join(first)} and {last}" if first else last
 
 
 def describe_columns(available: Sequence[str]) -> str:
-    shown = [f"'{name[:40]}'" for name in available[:30]]
+    shown = [_quoted(name, available) for name in available[:30]]
     return f"Its columns are {', '.join(shown)}{' and more' if len(available) > len(shown) else ''}."
+
+
+def _quoted(name: str, among: Sequence[str]) -> str:
+    """`find_column` takes the result back. Questions often begin alike, so the cut is in the middle."""
+    whole, others = " ".join(name.split()), list(dict.fromkeys(among))
+    kept = _SHOWN_AT_EACH_END
+    while 2 * kept + 1 < len(whole):
+        if find_column(short := f"{whole[:kept]}…{whole[-kept:]}", others) == name:
+            return f"'{short}'"
+        kept += kept // 2
+    return f"'{whole}'"

@@ -4,58 +4,31 @@ import csv
 import io
 import json
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
 from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError, remedy_of
 from rubricator.core.formats.assigned_columns import added_among
-from rubricator.core.formats.columns import ReadOptions, column_key, is_own_export
+from rubricator.core.formats.columns import ReadOptions, is_own_export
+from rubricator.core.formats.csv_dialect import dialect_notes, first_rows, guess_dialect
+from rubricator.core.formats.csv_rows import Dialect
 from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers
 from rubricator.core.formats.grid_rows import named_rows
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import spreadsheet_rows
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table
-from rubricator.core.formats.text_file import MAX_LINE_CHARACTERS, TextFile
+from rubricator.core.formats.text_file import TextFile
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
-_SAMPLE_LINES = 200
 # A spreadsheet would run these as formulas. An apostrophe in front makes them text, and so is itself guarded.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _NUMBER = re.compile(r"-+|[-+][\d .,'’\xa0$€£¥]*([eE][-+]?\d+|%)?")  # or a dash for none; neither can run anything
 
-csv.field_size_limit(MAX_LINE_CHARACTERS)
-
-
-@dataclass(frozen=True)
-class _Dialect:
-    delimiter: str
-    quote: str
-    is_headerless: bool
-
-    def parse(self, lines: Iterable[str], *, trust_quotes: bool = True) -> Iterator[Line]:
-        parsed = parse_rows(lines, self.delimiter, self.quote, trust_quotes=trust_quotes)
-        return ((number, self._rejoined(cells)) for number, cells in parsed) if self.is_headerless else parsed
-
-    def _rejoined(self, cells: Sequence[str] | str) -> Sequence[str] | str:
-        """With no header to count the cells by, a sign before a space is punctuation, unless the first one is too."""
-        if isinstance(cells, str) or len(cells) < 3 or cells[1].startswith(" ") or self.delimiter == "\t":
-            return cells
-        joined = list(cells[:2])
-        for cell in cells[2:]:
-            joined.append(joined.pop() + self.delimiter + cell if cell.startswith(" ") else cell)
-        return joined
-
 
 def read(file: InputFile, options: ReadOptions) -> Table:
     text = TextFile(file, options.encoding)
-    sample = list(islice(text.lines(), _SAMPLE_LINES + (options.header_row or 0)))
-    delimiters = [_named(options.delimiter)] if options.delimiter else DELIMITERS
-    dialects = [_Dialect(each, quote, options.header_row == 0) for each in delimiters for quote in "'\""]
-    dialect = max(dialects, key=lambda each: _fit(sample, each, options))
-    top = filled_rows(dialect.parse(sample))
+    dialect = guess_dialect(text, [_named(options.delimiter)] if options.delimiter else DELIMITERS, options)
+    top = filled_rows(first_rows(text, dialect, options))
     if not top:
         raise RubricatorError(f"{file.name} has no header. Put a row of column names above its first row.")
     header_row, header = find_header(top, options)
@@ -65,9 +38,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     header = list(map(unguard, header)) if own else header
 
     last_header, notes = (header_row, ()) if own else further_headers(top, header_row, options, file.name)
-    if top != filled_rows(parse_rows(sample, dialect.delimiter)):
-        kept = "inside single quotes" if dialect.quote == "'" else "before a space"
-        notes += (f"In {file.name}, a '{dialect.delimiter}' {kept} is taken as part of the text.",)
+    notes += dialect_notes(text, dialect, options)
 
     def checked(cells: Sequence[str] | str) -> Sequence[str] | str:
         return text.fault_in("".join(cells)) or (
@@ -123,59 +94,5 @@ def _named(delimiter: str) -> str:
     return sign
 
 
-def _fit(sample: list[str], dialect: _Dialect, options: ReadOptions) -> tuple[Any, ...]:
-    """How well a dialect explains the file's first lines."""
-    if dialect.quote == "'" and not _is_single_quoted(sample, dialect.delimiter):
-        return ()
-    rows = filled_rows(dialect.parse(sample))
-    if not rows or (options.header_row and options.header_row not in dict(rows)):
-        return ()
-    header_row, header = find_header(rows, options)
-    widths = [len(cells) for number, cells in rows if number >= header_row]
-    share = widths.count(len(header)) / len(widths)
-    named = bool(options.expected_keys & set(map(column_key, header)))
-    return named, len(header) > 1 and share > 0.5, len(widths) - len(rows), share
-
-
-def _is_single_quoted(sample: list[str], delimiter: str) -> bool:
-    """Apostrophes are common, so single quotes count only where they enclose a delimiter and double ones never do."""
-    sign = re.escape(delimiter)
-    encloses = {
-        quote: re.compile(f"(^|{sign}){quote}[^{sign}]*[^{sign}{quote}]{sign}.*{quote}({sign}|\\s*$)")
-        for quote in "'\""
-    }
-    return [any(found.search(line[:10_000]) for line in sample) for found in encloses.values()] == [True, False]
-
-
-def parse_rows(lines: Iterable[str], delimiter: str, quote: str = '"', *, trust_quotes: bool = True) -> Iterator[Line]:
-    """A row with a stray quote costs only its own first line: the lines that it swallowed are read again."""
-    source, again, taken = iter(lines), deque[str](), list[str]()
-
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(source, ""):
-            taken.append(line)
-            yield line
-
-    reader, number = csv.reader(feed(), delimiter=delimiter, quotechar=quote, strict=True), 0
-    while True:
-        number += 1
-        taken.clear()
-        try:
-            cells = next(reader)
-            if delimiter == "\t" and not trust_quotes and _are_whole_rows(taken, len(cells)):
-                raise csv.Error  # two stray quotes, with whole rows between them
-            yield number, cells
-        except StopIteration:
-            return
-        except csv.Error:
-            if delimiter == "\t":  # programs write tabs with no quoting, so a quote there is only a quote
-                yield number, taken[0].rstrip("\r\n").split("\t")
-            else:
-                yield number, "a stray quote; inside a quoted cell, a quote must be doubled, and the cell closed"
-            again.extendleft(reversed(taken[1:]))
-            reader = csv.reader(feed(), delimiter=delimiter, quotechar=quote, strict=True)
-
-
-def _are_whole_rows(lines: list[str], width: int) -> bool:
-    split = [line.split("\t") for line in lines]
-    return len(lines) > 2 and width > 1 and all(len(cells) == width and cells[0].strip('" ') for cells in split)
+def parse_rows(lines: Iterable[str], delimiter: str) -> Iterator[Line]:
+    return Dialect(delimiter).parse(lines)

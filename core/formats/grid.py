@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.columns import ReadOptions, column_key
+from rubricator.core.formats.text_headings import asks, names_text
 
 HEADER_WITHIN = 20
 _NUMBER_OR_DATE = re.compile(r"-?\d[\d\s.,:/TZ+-]*([AP]M)?")
+_SURVEY_MONKEY = {"Response", "Open-Ended Response"}  # in its second row
 Line = tuple[int, Sequence[Any] | str]  # a row's number, with its cells or the reason that it has none
 
 
@@ -27,7 +30,13 @@ def find_header(rows: list[tuple[int, list[str]]], options: ReadOptions) -> tupl
     if options.header_row == 0:
         return 0, [""] * max(len(cells) for _, cells in rows)
     if options.header_row is None:
-        return rows[_header_place([cells for _, cells in rows[:HEADER_WITHIN]], options.expected_keys)]
+        grid = [cells for _, cells in rows]
+        place = _header_place(grid[:HEADER_WITHIN], options.expected_keys)
+        if not _holds_groups(grid[place], grid[place + 1 :], options.expected_keys):
+            return rows[place]
+        # A heading that is merged across both rows stands in the upper one.
+        pairs = zip_longest(grid[place], grid[place + 1], fillvalue="")
+        return rows[place + 1][0], [cell if cell.strip() else above for above, cell in pairs]
     for number, cells in rows:
         if number == options.header_row:
             return number, cells
@@ -41,9 +50,10 @@ def further_headers(
 ) -> tuple[int, tuple[str, ...]]:
     """The header's last row, and a note if that is not its first. Survey tools write two or three."""
     header, below = dict(rows).get(header_row), [row for row in rows if row[0] > header_row]
-    last, data = header_row, [cells for _, cells in below[2:]] if options.header_row is None else []
+    last = header_row
     for place, (number, cells) in enumerate(below[:2] if header else ()):
-        if cells[0].startswith('{"ImportId"') or (not place and _continues_header(header or [], cells, data)):
+        data = [] if place else [cells for _, cells in below[1:] if not _is_import_ids(cells)]
+        if _is_import_ids(cells) or (not place and _continues_header(header or [], cells, data, options)):
             last = number
     said = f"The header of {file_name} goes on to row {last}, so the documents begin below that."
     return last, (Message(said, Remedy.NAME_HEADER_ROW),) if last > header_row else ()
@@ -57,20 +67,50 @@ def distinct(names: Sequence[str]) -> list[str]:
     return list(columns)
 
 
-def _continues_header(header: list[str], cells: list[str], data: list[list[str]]) -> bool:
-    """It repeats headings, or has words or gaps where every later row has a number or a date."""
+def _is_import_ids(cells: list[str]) -> bool:
+    return cells[0].startswith('{"ImportId"')  # Qualtrics
+
+
+def _continues_header(header: list[str], cells: list[str], data: list[list[str]], options: ReadOptions) -> bool:
+    """It repeats headings, or has words where every later row has a number or a date. Gaps alone prove nothing."""
+    if not cells[0].strip() and _SURVEY_MONKEY & set(cells):
+        return True
+    counted = _over_numbers(cells, data)
+    if any(map(_NUMBER_OR_DATE.fullmatch, counted)):
+        return False
     keys = [[re.sub(r"[\W_]", "", cell.casefold()) for cell in pair] for pair in zip(header, cells, strict=False)]
-    if sum(above == below != "" for above, below in keys) > 1:
+    repeated = [place for place, (above, below) in enumerate(keys) if above == below != ""]
+    # A box to tick holds its own heading, and nothing else.
+    if sum(bool(set(_column(data, place)) - {cells[place].strip()}) for place in repeated) > 1:
         return True
-    if not cells[0].strip() and {"Response", "Open-Ended Response"} & set(cells):  # SurveyMonkey
-        return True
-    counted = [
-        cell.strip()
-        for place, cell in enumerate(cells)
-        if len(data) > 2 and all(_NUMBER_OR_DATE.fullmatch("".join(row[place : place + 1])) for row in data)
-    ]
-    words = {cell for cell in counted if cell and not _NUMBER_OR_DATE.fullmatch(cell)}
-    return len(counted) > 2 and (len(words) == len(counted) or not any([*counted, cells[0]]))
+    if options.header_row is not None or len(data) < 3 or len(counted) < 3:
+        return False
+    names_gaps = any(cell.strip() and not above.strip() for above, cell in zip(header, cells, strict=False))
+    return len(set(counted) - {""}) == len(counted) or (names_gaps and not any([*counted, cells[0]]))
+
+
+def _holds_groups(cells: list[str], below: list[list[str]], wanted: set[str]) -> bool:
+    """It is a sparse row that names groups of columns, and the next row has their headings."""
+    if len(below) < 2 or _SURVEY_MONKEY & set(below[0]):
+        return False
+    pairs = [(above.strip(), cell.strip()) for above, cell in zip_longest(cells, below[0], fillvalue="")]
+    in_gaps = [cell for above, cell in pairs if cell and not above]
+    if 3 * len(in_gaps) < sum(map(any, pairs)) or any(_NUMBER_OR_DATE.fullmatch(cell) for _, cell in pairs):
+        return False
+    if any(column_key(above) in wanted and cell for above, cell in pairs):  # it may well be the header itself
+        return len(in_gaps) > 1 and any(_over_numbers(below[0], below[1:]))
+    is_heading = (column_key(cell) in wanted or asks(cell) or names_text(cell) for cell in in_gaps)
+    return any(_over_numbers(below[0], below[1:])) or (len(in_gaps) > 1 and any(is_heading))
+
+
+def _over_numbers(cells: list[str], data: list[list[str]]) -> list[str]:
+    """Those of a row's cells under which the later rows have only numbers and dates."""
+    columns = ((cell, _column(data, place)) for place, cell in enumerate(cells))
+    return [cell.strip() for cell, values in columns if len(values) > 1 and all(map(_NUMBER_OR_DATE.fullmatch, values))]
+
+
+def _column(rows: list[list[str]], place: int) -> list[str]:
+    return [value for cells in rows if place < len(cells) and (value := cells[place].strip())]
 
 
 def _header_place(rows: list[list[str]], wanted: set[str]) -> int:

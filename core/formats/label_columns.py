@@ -19,6 +19,7 @@ from rubricator.core.formats.columns import (
     listed,
     name_and_truth,
 )
+from rubricator.core.formats.missing_value import NA, MissingValue
 from rubricator.core.formats.record import Table, Verdict, Verdicts
 from rubricator.core.labels import LabelPath, parse_path
 
@@ -50,6 +51,8 @@ class LabelColumns:
             Layout.FLAGS: self._from_flags,
             Layout.PAIR: self._from_pair,
         }
+        if missing := [name for name in plain if cells.get(name) == NA and self._is_missing(cells[name])]:
+            cells = cells | dict.fromkeys(missing)
         own = read[self.layout](cells, plain) if plain else None
         if len(plain) == len(self._names):
             return [own] if own else []
@@ -76,19 +79,41 @@ class LabelColumns:
                 Layout.FLAGS: "are each a label, with a yes or a no",
                 Layout.PAIR: "name a label, and say whether it applies",
             }
-            said = f"The columns {listed(self._names)} {meaning[self.layout]}. If not, name their layout."
+            said = f"The columns {self._listed(self._names)} {meaning[self.layout]}. If not, name their layout."
             notes.append(Message(said, Remedy.NAME_LABEL_LAYOUT))
+        if found := [name for name in self._names if self._cells_with_na(name)] if not self._table.tool else []:
+            empty = [name for name in found if any(map(self._is_missing, self._cells_with_na(name)))]
+            notes.append(
+                f"'{NA}' in {self._listed(empty)} is read as an empty cell, since that is how R writes one."
+                if empty
+                else f"'{NA}' in {self._listed(found)} is read as a label. If it means no label, empty those cells."
+            )
         if self._names and not self._options.label_separator and self.layout is Layout.CELLS:
             signs = [f"'{sign}'" for sign in ",#" if self._looks_joined(sign)]
             notes += [
                 Message(
-                    f"Labels in {listed(self._names)} look joined by {sign}, and are kept whole. "
+                    f"Labels in {self._listed(self._names)} look joined by {sign}, and are kept whole. "
                     "To split them, name that separator.",
                     Remedy.NAME_LABEL_SEPARATOR,
                 )
                 for sign in signs or ["a space"] * self._looks_joined_by_spaces()
             ]
         return notes
+
+    def _is_missing(self, na: str) -> bool:
+        return isinstance(na, MissingValue) or self.layout is Layout.FLAGS or self._na_fills_spare_columns
+
+    @cached_property
+    def _na_fills_spare_columns(self) -> bool:
+        """In a file whose quotes do not tell the label NA from a missing one, its place does."""
+        found = [na for name in self._names[1:] for na in self._cells_with_na(name)]
+        return bool(found) and not any(isinstance(na, MissingValue) for na in found)
+
+    def _cells_with_na(self, name: str) -> list[str]:
+        return [cells[name] for cells in self._table.sample if cells.get(name) == NA]
+
+    def _listed(self, names: Sequence[str]) -> str:
+        return listed(names, among=self._table.columns)
 
     def _from_cells(self, cells: _Cells, names: Sequence[str]) -> Verdict | None:
         separator = self._options.label_separator
@@ -177,7 +202,7 @@ class LabelColumns:
 
 def flag_columns(table: Table, names: Sequence[str], tolerance: float = 0) -> list[str]:
     """Those that hold a yes, a no or nothing, in all but that share of their rows."""
-    allowed, sample = _YES | _NO | {""}, table.sample
+    allowed, sample = _YES | _NO | {"", NA.casefold()}, table.sample
     found = [
         name
         for name in names
@@ -198,6 +223,8 @@ def likely_flag_columns(table: Table, names: Sequence[str]) -> tuple[list[str], 
 
 
 def _mark(cell: Any) -> str:
+    if isinstance(cell, MissingValue):
+        return ""
     return str(cell) if isinstance(cell, list | dict | tuple | ErrorValue) else as_text(cell).strip().casefold()
 
 

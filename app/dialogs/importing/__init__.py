@@ -121,7 +121,8 @@ class ImportDialog(FormDialog):
         self.preview.show_rows(look.first_records)
         self.summary.clear()
         if not source.columns.text:
-            self.show_problem("Choose the column that holds the text.")
+            candidates = "".join(reader.choice.candidates for reader in source.first_readers[:1])
+            self.show_problem(f"Choose the column that holds the text. {candidates}".strip())
             return
         self.show_problem("\n".join(map(for_window, look.notes[:_MOST_NOTES])))
         self._source = source

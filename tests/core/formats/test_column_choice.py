@@ -8,7 +8,7 @@ import pytest
 import xlwt
 
 from rubricator.core.errors import Remedy, RubricatorError, remedy_of
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.columns import ReadOptions, listed
 from rubricator.core.formats.source import Source
 
 SAID = ["The parcel came two days late", "Nobody answered when I rang", "It works well but is loud"]
@@ -198,3 +198,63 @@ def test_labels_joined_by_spaces_get_a_note(source, heading, cells, suggested):
 
 def test_a_label_cell_with_arrows_keeps_its_slashes(read):
     assert read("a.csv", "text,label\nx,Parts > I/O; A/B\n")[0][2] == ["Parts/I\\/O", "A/B"]
+
+
+def test_a_long_heading_is_printed_so_that_it_can_be_named(source):
+    start, end = (
+        "Thinking about your most recent visit to the park and to ",
+        ", what would you like us to change first?",
+    )
+    headings = [f"{start}the café{end}", f"{start}the lake{end}", f"{start}the lake{end} Say… why, and how you would"]
+    content = table(headings, *zip(SAID, SAID[::-1], SAID, strict=True))
+    printed = [listed([heading], among=headings)[1:-1] for heading in headings]
+    assert all(
+        "…" in name and len(name) <= len(heading) for name, heading in zip(printed[2:], headings[2:], strict=True)
+    )
+    chosen = source(content, text_columns=(printed[1],), label_columns=(printed[0],), id_column=printed[2]).columns
+    assert [*chosen.labels, *chosen.text, chosen.id] == headings
+
+
+def test_either_half_of_a_heading_names_its_column(source):
+    content = table(["id: Case number", "q1: Why?", "q2: Kind"], *zip("123", SAID, "aba", strict=True))
+    chosen = source(content, text_columns=("Q1",), label_columns=("kind",)).columns
+    assert (chosen.text, chosen.labels, chosen.id) == (("q1: Why?",), ("q2: Kind",), "id: Case number")
+
+
+@pytest.mark.parametrize(
+    ("cells", "found"),
+    [
+        ({"id": "112"}, ("id",)),
+        ({"ticket_id": "112"}, ("ticket id",)),
+        ({"Document_name": "aab", "Beginning": "227", "End": "227"}, ("Document name", "Beginning", "End")),
+        ({"File": "aaa", "Paragraph": "227", "Speaker": "xyx"}, ("File", "Paragraph", "Speaker")),
+        ({"Document_name": "aab"}, ()),
+        ({"File": "aaa", "Paragraph": "111"}, ()),
+        ({"File": "aab", "Start": ["2025-01-04 10:00"] * 2 + ["2025-01-05 10:00"]}, ()),
+        ({"Ward": "aab", "Start": "227"}, ()),
+        ({"id": "112", "coder": "xyx"}, ()),
+    ],
+)
+def test_rows_are_one_document_only_by_an_id_or_a_place(source, cells, found):
+    opened = source(columns(text=["Good", "Good", SAID[0]], label="abc", **cells))
+    assert opened.first_readers[0].choice.document_columns == found
+
+
+@pytest.mark.parametrize(
+    ("content", "labels", "said"),
+    [
+        ('"text","a","b"\n"x","A",NA\n"y",NA,NA\n"z ""NA""","NA",NA\n', [["A"], [], ["NA"]], "an empty cell"),
+        ('"text","a"\n"x",NA\n"y","B"\n', [[], ["B"]], "an empty cell"),
+        ("text,a,b\nx,A,NA\ny,NA,NA\nz,B,A\n", [["A"], [], ["B", "A"]], "an empty cell"),
+        ("text,a,b\nx,1,NA\ny,0,1\n", [["a"], ["b"]], "an empty cell"),
+        ("text,a\nx,NA\ny,EU\n", [["NA"], ["EU"]], "a label"),
+        ('"text","a"\nfirst,NA\nsecond,EU\n', [["NA"], ["EU"]], "a label"),
+        ("text,a,b\nx,NA,Canada\ny,NA,\n", [["NA/Canada"], ["NA"]], "a label"),
+    ],
+)
+def test_the_na_of_r_is_no_label(source, read, content, labels, said):
+    names = ("a", "b")[: content.partition("\n")[0].count(",")]
+    assert [row[2] for row in read("a.csv", content, label_columns=names)] == labels
+    opened = source(content, label_columns=names)
+    assert any(f"is read as {said}" in note for note in opened.guesses)
+    assert any("NA" in record.source_cells.values() for record in opened.records())
