@@ -50,8 +50,8 @@ class Contents:
 
 def contents_of(names: Sequence[str], sample: Sample) -> dict[str, Contents]:
     values = {name: Counter(cell[:_CHARACTERS] for cell in filled_values(name, sample)) for name in names}
-    most_distinct = max(map(len, values.values()), default=0)
-    return {name: _contents(counts, most_distinct) for name, counts in values.items()}
+    rows = len({tuple(str(cells.get(name))[:_CHARACTERS] for name in names) for cells in sample})
+    return {name: _contents(counts, rows) for name, counts in values.items()}
 
 
 def holds_ids(name: str, text_columns: Sequence[str], sample: Sample) -> bool:
@@ -68,7 +68,7 @@ def filled_values(name: str, sample: Sample) -> list[str]:
     return [text for cell in cells if not isinstance(cell, MissingValue) and (text := str(cell).strip())]
 
 
-def _contents(counts: Counter[str], most_distinct: int) -> Contents:
+def _contents(counts: Counter[str], different_rows: int) -> Contents:
     values = ["" if value.startswith('{"') else value for value in islice(counts, _VALUES)]
     split = [_WORD.findall(value) for value in values]
     uses = Counter(word for words in split for word in words)
@@ -81,14 +81,17 @@ def _contents(counts: Counter[str], most_distinct: int) -> Contents:
         words=uses.total() / (len(values) or 1),
         length=sum(weights[word] * count for word, count in uses.items()) / (len(values) or 1),
         vocabulary=sum(weights.values()) * sqrt(len(counts) / (len(values) or 1)),  # by Heaps' law, for all the values
-        repeats=_repeats(counts, most_distinct),
+        repeats=_repeats(counts, different_rows),
         is_list=uses.total() < 3 * sum(len(_LIST_SIGN.findall(value)) for value in values),
     )
 
 
-def _repeats(counts: Counter[str], most_distinct: int) -> bool:
+def _repeats(counts: Counter[str], different_rows: int) -> bool:
     """However common its stock answers are, free text has mostly values that occur once. A list of choices has few."""
-    items = Counter(item.strip() for value in counts.elements() for item in _LIST_SIGN.split(value))
+    items = Counter[str]()
+    for value, count in counts.items():
+        for item in _LIST_SIGN.split(value):
+            items[item.strip()] += count
     once = sum(count == 1 for count in items.values())
-    has_few = 2 * min(len(items), len(counts)) <= min(items.total(), most_distinct)  # and not just in repeated rows
+    has_few = 2 * min(len(items), len(counts)) <= min(items.total(), different_rows)  # and not just in repeated rows
     return bool(items) and has_few and 2 * once < len(items)

@@ -85,12 +85,13 @@ def _is_spaced(lines: list[str], delimiter: str) -> bool:
     """Every delimiter outside quotes has a space after it, and most lines have as many as the header does."""
     outside = _QUOTED.sub('"', "".join(lines).replace(ESCAPED_QUOTE, "")).splitlines()
     counts = [line.count(delimiter) for line in outside if line.strip()]
-    rows = [row for line in outside if delimiter in (row := line.rstrip(f"{delimiter} "))]
+    rows = [line for line in outside if delimiter in line]
+    rows[1:] = [row.removesuffix(delimiter) for row in rows[1:]]  # editors trim the space before an empty last cell
     # A header typed without spaces is no objection if quoted cells follow them, since no other reading fits.
     checked = rows[1:] if any(f'{delimiter} "' in row for row in rows) else rows
     if delimiter in "\t " or len(rows) < 2 or any(row.count(delimiter) > row.count(f"{delimiter} ") for row in checked):
         return False
-    return 2 * counts.count(rows[0].count(delimiter)) > len(counts)
+    return 2 * counts.count(next(filter(None, counts))) > len(counts)
 
 
 def _quotes_strings(lines: list[str]) -> bool:

@@ -1,9 +1,9 @@
 """Rows of cells as a table: finding the header, and naming the columns. CSV and Excel share it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
+from statistics import median_high
 from typing import Any
 
 from rubricator.core.errors import Message, Remedy, RubricatorError
@@ -30,13 +30,8 @@ def find_header(rows: list[tuple[int, list[str]]], options: ReadOptions) -> tupl
     if options.header_row == 0:
         return 0, [""] * max(len(cells) for _, cells in rows)
     if options.header_row is None:
-        grid = [cells for _, cells in rows]
-        place = _header_place(grid[:HEADER_WITHIN], options.expected_keys)
-        if not _holds_groups(grid[place], grid[place + 1 :], options.expected_keys):
-            return rows[place]
-        # A heading that is merged across both rows stands in the upper one.
-        pairs = zip_longest(grid[place], grid[place + 1], fillvalue="")
-        return rows[place + 1][0], [cell if cell.strip() else above for above, cell in pairs]
+        place = _header_place([cells for _, cells in rows[:HEADER_WITHIN]], options.expected_keys)
+        return _under_groups(rows[place:], options.expected_keys)
     for number, cells in rows:
         if number == options.header_row:
             return number, cells
@@ -89,18 +84,42 @@ def _continues_header(header: list[str], cells: list[str], data: list[list[str]]
     return len(set(counted) - {""}) == len(counted) or (names_gaps and not any([*counted, cells[0]]))
 
 
+def _under_groups(rows: list[tuple[int, list[str]]], wanted: set[str]) -> tuple[int, list[str]]:
+    """The first row, or the header below it if that row only names groups of columns."""
+    (number, header), grid = rows[0], [cells for _, cells in rows]
+    for place in range(1, min(len(grid), HEADER_WITHIN)):
+        if sum(map(is_filled, grid[place])) < 2:
+            continue
+        if not _holds_groups(header, grid[place:], wanted):
+            break
+        # A heading that is merged across both rows stands in the upper one. A title is no heading.
+        pairs = list(zip_longest(header if sum(map(is_filled, header)) > 1 else [], grid[place], fillvalue=""))
+        width = max(len(grid[place]), *(count for count, pair in enumerate(pairs, 1) if any(pair)))
+        number, header = rows[place][0], [cell if cell.strip() else above for above, cell in pairs[:width]]
+    return number, header
+
+
 def _holds_groups(cells: list[str], below: list[list[str]], wanted: set[str]) -> bool:
     """It is a sparse row that names groups of columns, and the next row has their headings."""
     if len(below) < 2 or _SURVEY_MONKEY & set(below[0]):
         return False
     pairs = [(above.strip(), cell.strip()) for above, cell in zip_longest(cells, below[0], fillvalue="")]
     in_gaps = [cell for above, cell in pairs if cell and not above]
-    if 3 * len(in_gaps) < sum(map(any, pairs)) or any(_NUMBER_OR_DATE.fullmatch(cell) for _, cell in pairs):
+    if 3 * len(in_gaps) < sum(map(any, pairs)) or _is_data(below[0], below[1:]):
         return False
-    if any(column_key(above) in wanted and cell for above, cell in pairs):  # it may well be the header itself
-        return len(in_gaps) > 1 and any(_over_numbers(below[0], below[1:]))
-    is_heading = (column_key(cell) in wanted or asks(cell) or names_text(cell) for cell in in_gaps)
-    return any(_over_numbers(below[0], below[1:])) or (len(in_gaps) > 1 and any(is_heading))
+    may_be_header = any(column_key(above) in wanted and cell for above, cell in pairs)
+    heads_numbers = len(below) > 3 and any(_over_numbers(below[0], below[1:]))
+    if len(in_gaps) < 2:  # one heading is often left empty, but then not the last
+        return heads_numbers and not may_be_header and not pairs[-1][0]
+    later = {cell.strip() for cells in below[1:] for cell in cells}
+    is_heading = (column_key(cell) in wanted or asks(cell) or names_text(cell) for cell in set(in_gaps) - later)
+    return heads_numbers or (any(is_heading) and not may_be_header)
+
+
+def _is_data(cells: list[str], later: list[list[str]]) -> bool:
+    """It holds a number or a date, or a value that recurs among others in its column."""
+    columns = ((cell.strip(), set(_column(later, place))) for place, cell in enumerate(cells))
+    return any(_NUMBER_OR_DATE.fullmatch(cell) or {cell} < values for cell, values in columns)
 
 
 def _over_numbers(cells: list[str], data: list[list[str]]) -> list[str]:
@@ -118,13 +137,14 @@ def _header_place(rows: list[list[str]], wanted: set[str]) -> int:
     filled = [[column_key(cell) for cell in cells if cell.strip()] for cells in rows]
     candidates = []
     for place, keys in enumerate(filled):
-        known = sum(key in wanted for key in keys)
+        known = len(wanted.intersection(keys))
+        is_plain = known > 1 and not _is_data(rows[place], rows[place + 1 :])
         if known and all(
-            len(above) < len(keys) and (len(above) == 1 or known > 1 or len(cells) < len(rows[place]))
+            len(above) < len(keys) and (len(above) == 1 or is_plain or len(cells) < len(rows[place]))
             for above, cells in zip(filled[:place], rows, strict=False)
         ):
             candidates.append((known, -place))
     if candidates:
         return -max(candidates)[1]
-    usual = Counter(map(len, filled)).most_common(1)[0][0]
+    usual = median_high(map(len, filled))
     return next(place for place, keys in enumerate(filled) if len(keys) >= min(usual, 2))

@@ -82,7 +82,7 @@ def _best(names: Sequence[str], contents: dict[str, Contents]) -> tuple[str, ...
 
 
 def _may_be_text(name: str, contents: Contents, points: float) -> bool:
-    if contents.is_prose or _is_among(TEXT_NAMES, name):
+    if (contents.is_prose and heading_points(name) >= 0) or _is_among(TEXT_NAMES, name):
         return True
     if contents.repeats and contents.vocabulary < _WORDS_OF_CHOICES and not names_text(name):
         return False
@@ -121,8 +121,8 @@ def _is_a_document(heading: str, contents: dict[str, Contents], sample: Sample) 
         return False
     for name, column in contents.items():
         is_number = any(map(str.isdigit, name)) and not any(map(str.isalpha, name))
-        # A box to tick holds its own heading too, but nothing else.
-        if is_number or (column.distinct > 1 and name in filled_values(name, sample)):
+        is_box = column.filled < 0.9 * len(sample)  # one to tick holds its own heading, between gaps
+        if is_number or (not is_box and name in filled_values(name, sample)):
             return True
     values = filled_values(heading, sample)
     is_question = asks(heading) and 2 * sum(map(asks, values)) <= len(values)

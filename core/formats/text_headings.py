@@ -41,6 +41,8 @@ _OTHER_WORDS = _any_of(
     authors? bio profile signature affiliations? address citations? references funding keywords copyright
     \w*name date time(stamp)? url link type status location"""
 )
+# Where a record is filed, and what was done about it. 'Service feedback' is a text all the same.
+_FILING_WORDS = _any_of(r"team department division service$ ward site unit group$ actions?$ taken$ outcome")
 _QUESTION_NUMBER = re.compile(r"(q|qid|question|f|frage|p|pregunta|v|vraag) ?\d+[a-z]?( \d+)*( text)?")
 _ASKS = re.compile(r"[?？؟]\W*(\(.*\)|\[.*\])?\W*$|:\s*$|^\W*(please )?(tell us|describe|explain)\b", re.IGNORECASE)
 _TITLE = (
@@ -94,4 +96,5 @@ def _points(heading: str) -> float:
         return _AGAINST
     if words == "document":  # as often a file's name
         return _WEAK
-    return _STRONG if _TEXT_WORDS.search(words) else _WEAK if _WEAK_WORDS.search(words) else 0
+    kinds = ((_TEXT_WORDS, _STRONG), (_WEAK_WORDS, _WEAK), (_FILING_WORDS, _AGAINST))
+    return next((points for pattern, points in kinds if pattern.search(words)), 0)

@@ -41,6 +41,12 @@ def table(request, tmp_path):
 def test_the_header_under_a_row_of_groups(table, groups, header, row):
     headings = [cell or above for above, cell in zip(groups, header, strict=True)]
     assert table([groups, header, *([*row, text] for text in SAID)]) == (headings, 3)
+    assert table([["Survey of March"], groups, header, *([*row, text] for text in SAID)]) == (headings, 4)
+
+
+def test_a_line_between_the_groups_and_the_header(table):
+    top = [["", "Visit", "", "Opinion", ""], ["Exported in March"], ["No", "Day", "Hours", "Stars", "Words"]]
+    assert table([*top, *([1, "Monday", 2, 4, text] for text in SAID)]) == (top[2], 4)
 
 
 def test_a_title_above_mostly_blank_answers(table):
@@ -54,6 +60,8 @@ def test_a_title_above_mostly_blank_answers(table):
         (["Day", "Age", "Stars", "Site", "Said"], ["", "", "", "North", ""], ["2025-01-04", 40, 3, "South"]),
         (["Key", "North", "South", "Said"], ["k", "North", "South", SAID[0]], ["m", "", "South"]),
         (["", "", "Site", "comment"], ["a", "b", "North", "Why is it so?"], ["c", "d", "South"]),
+        (["", "Kind", "Sent", "Said"], [1, "Comment", "Message", SAID[0]], [2, "Comment", "Letter"]),
+        (["Kind", "Said", "", ""], ["Praise", "Fine", "Comment", "rang back"], ["Praise", "Good", "Comment"]),
         (["Site", "Said", "", ""], ["North", "Late", "see above", "rang back"], ["South", "Cold", ""]),
     ],
 )
