@@ -137,10 +137,12 @@ def _header_place(rows: list[list[str]], wanted: set[str]) -> int:
     filled = [[column_key(cell) for cell in cells if cell.strip()] for cells in rows]
     candidates = []
     for place, keys in enumerate(filled):
-        known = len(wanted.intersection(keys))
-        is_plain = known > 1 and not _is_data(rows[place], rows[place + 1 :])
+        later = [cells for cells in rows[place + 1 :] if cells != rows[place]]
+        # Below the first row, a word such as 'Comment' that recurs in its column is a value.
+        once = (cell for at, cell in enumerate(rows[place]) if not place or cell.strip() not in _column(later, at))
+        known = len(wanted.intersection(map(column_key, once)))
         if known and all(
-            len(above) < len(keys) and (len(above) == 1 or is_plain or len(cells) < len(rows[place]))
+            len(above) < len(keys) and (len(above) == 1 or known > 1 or len(cells) < len(rows[place]))
             for above, cells in zip(filled[:place], rows, strict=False)
         ):
             candidates.append((known, -place))
