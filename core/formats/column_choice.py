@@ -65,10 +65,6 @@ class ColumnChoice:
         return document_columns(self._headings, self.columns, self._options, self.table.sample)
 
     @property
-    def document_column(self) -> str | None:
-        return self.document_columns[0] if len(self.document_columns) == 1 else None
-
-    @property
     def notes(self) -> list[str]:
         table, options, columns = self.table, self._options, self.columns
         if self._own or table.has_sure_ids or options.exact_columns or not columns.text:

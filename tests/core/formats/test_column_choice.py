@@ -258,3 +258,9 @@ def test_the_na_of_r_is_no_label(source, read, content, labels, said):
     opened = source(content, label_columns=names)
     assert any(f"is read as {said}" in note for note in opened.guesses)
     assert any("NA" in record.source_cells.values() for record in opened.records())
+
+
+def test_the_rows_of_one_passage_are_joined_and_equal_answers_are_not(imported):
+    cells = {"Document_name": "aaabb", "Beginning": "22527", "Code": "vwxyz", "Segment": ["Good"] * 4 + SAID[:1]}
+    lines = imported("a.csv", columns(**cells), label_columns=("Code",))
+    assert [line["labels"] for line in lines] == [["v", "w"], ["x"], ["y"], ["z"]]
