@@ -90,7 +90,3 @@ def _date(written: str, day_first: bool) -> date | None:
 
             day = parse(written, default=datetime(4, 1, 1), dayfirst=True, ignoretz=True).date()  # 4: it has no year
     return day if day and day.year in _YEARS else None
-
-
-def looks_like_dates(values: Collection[str], heading: str) -> bool:
-    return 2 * len(read_dates(values, heading, True)) > len(values)
