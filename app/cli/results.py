@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, scoring_if_possible, show
-from rubricator.core.dates import DAY_FIRST, Period
+from rubricator.core.dates import DAY_FIRST, DateOrder, Period, with_order
 from rubricator.core.files import refuse_wrong_ending
 from rubricator.core.formats.plain_table import table_format
 from rubricator.core.insight import result_tables
@@ -29,17 +29,23 @@ def _breakdown_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("--by", metavar="COLUMN", help=f"Count for each value of this column, or for each `{_IMPORT}`.")
     @click.option("--every", type=click.Choice([each.value for each in Period]), help="Count over time.")
-    @click.option("--day-first/--month-first", default=None, help="How to read 03/04/2026. The project remembers it.")
+    @click.option("--day-first", is_flag=True, help="Read 03/04/26 as 3 April 2026. The project remembers it.")
+    @click.option("--month-first", is_flag=True, help="Read it as 4 March 2026.")
+    @click.option("--year-first", is_flag=True, help="Read it as 26 April 2003.")
     @functools.wraps(command)
-    def with_breakdown(by: str | None, every: str | None, day_first: bool | None, **others: Any) -> None:
+    def with_breakdown(by: str | None, every: str | None, **others: Any) -> None:
+        orders = [order for order in DateOrder if others.pop(f"{order}_first")]
+        if len(orders) > 1:
+            raise click.UsageError("Give only one of --day-first, --month-first and --year-first.")
+
         def breakdown_in(project: Project, progress: Progress) -> Breakdown | None:
             if by == _IMPORT and not every and by not in project.documents.indexed_columns():
                 return Breakdown(by_import=True)
             found = resolved(project, Breakdown(by, every), progress)
             if every and by is None:
                 click.echo(f"Note: The dates are taken from '{found.column}'.", err=True)
-            if every and day_first is not None:
-                project.set_setting(DAY_FIRST, (project.setting(DAY_FIRST) or {}) | {found.column: day_first})
+            if orders and found.column is not None:
+                project.set_setting(DAY_FIRST, with_order(project.setting(DAY_FIRST), found.column, orders[0]))
             return found if found.heading else None
 
         command(breakdown_in=breakdown_in, **others)

@@ -10,7 +10,7 @@ from rubricator.core.filters import ColumnFilter, Comparison
 
 _COMPARISONS = {Comparison.CONTAINS: "contains", Comparison.IS: "is", Comparison.BETWEEN: "is between"}
 _RANGE_HINT = (
-    "Write numbers such as 1250.5, or dates such as 2026-03-31, 2026-03 or 2026. Both ends are included, "
+    "Write numbers such as 1250.5, or dates such as 2026-03-31, March 2026 or 2026. Both ends are included, "
     "and you may leave one empty."
 )
 

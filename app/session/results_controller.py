@@ -1,5 +1,6 @@
 """The results on screen, and how they are broken down. They are counted in the background."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 from PySide6.QtCore import QObject, Signal
@@ -8,13 +9,13 @@ from rubricator.app.session.scoring_controller import ScoringController
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
-from rubricator.core.dates import DAY_FIRST
+from rubricator.core.dates import DAY_FIRST, DateOrder, Period, stated_order, with_order
 from rubricator.core.errors import Cancelled, is_expected
-from rubricator.core.insight.grouping import BREAKDOWN, Breakdown, date_columns
+from rubricator.core.insight.grouping import BREAKDOWN, Breakdown, DatedColumn, dated_columns
 from rubricator.core.insight.results import Results, count_results
 from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
-from rubricator.core.store.upkeep import update_cells
+from rubricator.core.store.upkeep import update_cell_values
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,16 @@ class Choices:
     """What the counts can be broken down by."""
 
     columns: tuple[str, ...] = ()
-    date_columns: tuple[str, ...] = ()
+    dated: tuple[DatedColumn, ...] = ()
+
+    @property
+    def date_columns(self) -> list[str]:
+        return [each.name for each in self.dated if each.is_meant]
+
+    def fitted(self, breakdown: Breakdown) -> Breakdown:
+        """With a period that its column's dates can be counted by."""
+        dated = next((each for each in self.dated if each.name == breakdown.column), None)
+        return dated.fitting(Period(breakdown.period)) if dated and breakdown.period else breakdown
 
 
 class ResultsController(QObject):
@@ -33,7 +43,7 @@ class ResultsController(QObject):
     def __init__(self, project: Project, writes: WriteQueue, scoring: ScoringController, parent: QObject) -> None:
         super().__init__(parent)
         self.breakdown = Breakdown(**project.setting(BREAKDOWN) or {})
-        self.day_first: dict[str, bool] = project.setting(DAY_FIRST) or {}
+        self._stated = project.setting(DAY_FIRST)
         self.choices = Choices()
         self.found: Results | None = None
         self.problem: Exception | None = None
@@ -45,14 +55,21 @@ class ResultsController(QObject):
     def is_busy(self) -> bool:
         return self.is_stale or self._counting.is_running
 
+    @property
+    def date_order(self) -> DateOrder | None:
+        """Of the dates that are counted by, if it was stated or assumed."""
+        stated = stated_order(self._stated, self.breakdown.column or "") if self.breakdown.period else None
+        return stated or (self.found.groups.assumed_order if self.found else None)
+
     def choose(self, breakdown: Breakdown) -> None:
+        breakdown = self.choices.fitted(breakdown)
         self.breakdown, self.found, self.problem = breakdown, None, None
         self._writes.submit(lambda _: self._project.remember(BREAKDOWN, asdict(breakdown)))
         self.count()
 
-    def read_dates_with(self, *, day_first: bool) -> None:
-        said = self.day_first = self.day_first | {self.breakdown.column or "": day_first}
-        self._writes.submit(lambda _: self._project.set_setting(DAY_FIRST, said))
+    def read_dates_with(self, column: str, order: DateOrder, done: Callable[[], object] = lambda: None) -> None:
+        said = self._stated = with_order(self._stated, column, order)
+        self._writes.submit(lambda _: self._project.set_setting(DAY_FIRST, said), lambda _: done())
 
     def count(self) -> None:
         """First from the scores that are stored, and then once more if scoring a sample would sharpen the estimates."""
@@ -88,8 +105,8 @@ class ResultsController(QObject):
         )
 
     def _list_choices(self, progress: Progress) -> Choices:
-        update_cells(self._project.database, progress)
-        return Choices(tuple(self._project.documents.indexed_columns()), tuple(date_columns(self._project)))
+        update_cell_values(self._project.database, progress)
+        return Choices(tuple(self._project.documents.indexed_columns()), tuple(dated_columns(self._project, progress)))
 
     def _show_choices(self, choices: Choices) -> None:
         if choices != self.choices:

@@ -1,24 +1,26 @@
 """Dividing the documents by a column's value, by the period of a date, or by the import that brought them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from rubricator.core.dates import DAY_FIRST, AmbiguousDates, Period, read_dates
+from rubricator.core.dates import DAY_FIRST, DateOrder, Period, read_dates, stated_order
+from rubricator.core.dates.recognising import is_meant_as_dates, telling_values
+from rubricator.core.dates.shapes import numbered
 from rubricator.core.errors import RubricatorError
-from rubricator.core.formats.columns import column_key, describe_columns
-from rubricator.core.progress import Progress, silent
+from rubricator.core.formats.columns import describe_columns, find_column
+from rubricator.core.insight.timeline import NO_DATE, lay_out
+from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
+from rubricator.core.sort_keys import TEXT, sort_keys
 from rubricator.core.store.cells import KEPT_CHARACTERS
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.imports import import_names
-from rubricator.core.store.upkeep import update_cells
+from rubricator.core.store.upkeep import update_cell_values
 
 BREAKDOWN = "breakdown"  # a setting: the one last chosen in the window
-MOST_VALUES, MOST_PERIODS = 500, 4000
-_LOOKED_AT = 200  # values, to tell whether a column holds dates
+MOST_VALUES = 500
 
 
 @dataclass(frozen=True)
@@ -38,57 +40,71 @@ class Groups:
     of: Ids  # each document's group, by its id
     in_time: int = 0  # so many of the first groups follow one another in time
     note: str = ""
+    assumed_order: DateOrder | None = None  # of the dates, if they allow another
 
 
-def date_columns(project: Project) -> list[str]:
-    def holds_dates(name: str) -> bool:
-        values = set(project.arrays.some_values(name, _LOOKED_AT))
-        try:
-            return 3 * len(read_dates(values, name)) > len(values)
-        except AmbiguousDates:
-            return True
+@dataclass(frozen=True)
+class DatedColumn:
+    name: str
+    precision: Period
+    is_meant: bool  # or else its values merely can be read as dates, as some ids and prices can
 
-    return list(filter(holds_dates, project.documents.indexed_columns()))
+    def fitting(self, period: Period) -> Breakdown:
+        """By that period, or by a longer one if its dates say no more."""
+        return Breakdown(self.name, max(period, self.precision, key=lambda each: each.rank))
+
+
+def dated_columns(project: Project, progress: Progress = silent) -> list[DatedColumn]:
+    """The most precise first."""
+    found, names = [], project.documents.indexed_columns()
+    for done, name in enumerate(names):
+        progress(Step("Looking for dates", done, len(names)))
+        sample = telling_values(project.arrays.some_values(name))
+        dates = read_dates(sample, name)
+        if (is_meant := is_meant_as_dates(sample, dates, name)) or 2 * dates.is_date.sum() > len(sample):
+            found.append(DatedColumn(name, dates.precision, is_meant))
+    return sorted(found, key=lambda each: each.precision.rank)
+
+
+def date_columns(project: Project, progress: Progress = silent) -> list[DatedColumn]:
+    """Those that the app may count by unasked."""
+    return [each for each in dated_columns(project, progress) if each.is_meant]
 
 
 def resolved(project: Project, wanted: Breakdown, progress: Progress = silent) -> Breakdown:
-    """With its column as the project spells it. A period with no column takes the only one that holds dates."""
+    """With its column as the project spells it. A period with no column takes the one with the most precise dates."""
     if wanted.by_import or not (wanted.column or wanted.period):
         return wanted
-    update_cells(project.database, progress)
+    update_cell_values(project.database, progress)
     columns = project.documents.indexed_columns()
     if wanted.column is None:
-        if len(dated := date_columns(project)) != 1:
+        meant = date_columns(project, progress)
+        if len(dated := [each.name for each in meant if each.precision is meant[0].precision]) != 1:
             found = f"{len(dated)} columns hold" if dated else "No column holds"
             raise RubricatorError(f"{found} dates. Name the one to count by. {describe_columns(dated or columns)}")
         return Breakdown(dated[0], wanted.period)
-    for name in sorted(columns, key=lambda name: name != wanted.column):
-        if column_key(name) == column_key(wanted.column):
-            return Breakdown(name, wanted.period)
+    if (name := find_column(wanted.column, columns)) is not None:
+        return Breakdown(name, wanted.period)
     listed = describe_columns(columns) if columns else "It has no columns beside the text."
     raise RubricatorError(f"The project has no column '{wanted.column}'. {listed}")
 
 
-def divide(project: Project, ids: Ids, wanted: Breakdown) -> Groups:
+def divide(project: Project, ids: Ids, wanted: Breakdown, progress: Progress = silent) -> Groups:
     """`wanted` is resolved, and `ids` are all the project's documents."""
     if wanted.by_import:
         return _by_import(project, ids)
     if wanted.column is None:
         return Groups([""], np.zeros(ids.max(initial=0) + 1, np.int64))
-    filled, values = project.arrays.column(wanted.column, to_the_hour=bool(wanted.period))
-    distinct, numbers = _numbered(values)
-    is_present = np.isin(filled, ids, kind="table")
-    filled, numbers = filled[is_present], numbers[is_present]
-    if wanted.period:
-        used = [distinct[each] for each in np.flatnonzero(np.bincount(numbers))]
-        days = read_dates(used, wanted.column, (project.setting(DAY_FIRST) or {}).get(wanted.column))
-        return _by_period(ids, filled, numbers, distinct, days, wanted.column, Period(wanted.period))
-    return _by_value(project, ids, filled, numbers, distinct, wanted.column)
-
-
-def _numbered(values: Sequence[str]) -> tuple[list[str], Ids]:
-    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
-    return list(places), np.fromiter(map(places.__getitem__, values), np.int64, len(values))
+    column = project.arrays.column(wanted.column, as_dates=bool(wanted.period))
+    is_present = np.isin(column.ids, ids, kind="table")
+    filled, values = column.ids[is_present], list(compress(column.values, is_present.tolist()))
+    stated = stated_order(project.setting(DAY_FIRST), wanted.column)
+    if not wanted.period:
+        return _by_value(project, ids, filled, values, wanted.column, stated)
+    dates = read_dates(values, wanted.column, stated, progress)
+    line = lay_out(dates, values, wanted.column, Period(wanted.period))
+    groups = _groups(ids, filled, line.places, line.names, NO_DATE, len(line.names), line.note)
+    return replace(groups, assumed_order=dates.order if dates.is_assumed else None)
 
 
 def _groups(
@@ -107,41 +123,19 @@ def _by_import(project: Project, ids: Ids) -> Groups:
     return _groups(ids, ids, places, import_names(found), "(not imported here)", len(found))
 
 
-def _by_period(
-    ids: Ids, filled: Ids, numbers: Ids, distinct: list[str], days: dict[str, date], column: str, period: Period
+def _by_value(
+    project: Project, ids: Ids, filled: Ids, values: list[str], column: str, stated: DateOrder | None
 ) -> Groups:
-    """Periods with no document are kept, so that time runs evenly."""
-    if not days:
-        raise RubricatorError(f"The column '{column}' holds no dates such as 2026-03-31, 31/03/2026 or 31 March 2026.")
-    first, last = min(days.values()), max(days.values())
-    starts = [period.start_of(first)]
-    while (following := period.after(starts[-1])) <= last:
-        starts.append(following)
-        if len(starts) > MOST_PERIODS:
-            raise RubricatorError(
-                f"The dates in '{column}' run from {first} to {last}, which is over {MOST_PERIODS:,} {period}s. "
-                "Choose a longer period."
-            )
-    place = {start: number for number, start in enumerate(starts)}
-    places = np.array([place[period.start_of(days[each])] if each in days else -1 for each in distinct])[numbers]
-    unread = numbers[places < 0]
-    note = (
-        f"'{column}' could not be read as a date in {len(unread):,} of the documents, such as '{distinct[unread[0]]}'."
-        if len(unread)
-        else ""
-    )
-    return _groups(ids, filled, places, list(map(period.name_of, starts)), "(no date)", len(starts), note)
-
-
-def _by_value(project: Project, ids: Ids, filled: Ids, numbers: Ids, distinct: list[str], column: str) -> Groups:
-    """The commonest first. Values that differ only in case, or in spaces around them, are one."""
+    """Values that differ only in case, or in spaces around them, are one."""
+    distinct, numbers = numbered(values)
     is_cut = np.array([len(each) >= KEPT_CHARACTERS for each in distinct], bool)[numbers]
     whole = project.arrays.whole_values(column, filled[is_cut])
     numbers[is_cut] = len(distinct) + np.arange(len(whole))
-    keys, merged = _numbered([each.strip().casefold() for each in (*distinct, *map(whole.__getitem__, filled[is_cut]))])
+    keys, merged = numbered([each.strip().casefold() for each in (*distinct, *map(whole.__getitem__, filled[is_cut]))])
     numbers = merged[numbers]
     sizes = np.bincount(numbers, minlength=len(keys)) * np.array(list(map(bool, keys)), bool)
     ranked = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    ranked[:MOST_VALUES] = ranked[_listing_order([keys[each] for each in ranked[:MOST_VALUES]], column, stated)]
     places = np.full(len(keys), -1)
     places[ranked] = np.arange(len(ranked)).clip(max=MOST_VALUES)
     example = np.zeros(len(keys), np.int64)
@@ -152,3 +146,9 @@ def _by_value(project: Project, ids: Ids, filled: Ids, numbers: Ids, distinct: l
         names.append("(other values)")
         note = f"'{column}' has {len(ranked):,} different values. The {MOST_VALUES} commonest are counted apart."
     return _groups(ids, filled, places[numbers], names, "(empty)", note=note)
+
+
+def _listing_order(commonest_first: list[str], column: str, stated: DateOrder | None) -> Ids:
+    """By value if most are numbers, ratings or dates, with any text after them."""
+    keys = sort_keys(commonest_first, column, stated).keys
+    return np.argsort(keys, kind="stable") if 2 * (keys < TEXT).sum() >= len(keys) else np.arange(len(keys))

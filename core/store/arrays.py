@@ -7,13 +7,13 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from rubricator.core.documents import State
-from rubricator.core.store.cells import cell, column_number
+from rubricator.core.store.cells import cell
+from rubricator.core.store.column_values import ColumnValues, column_values, sample_values
 from rubricator.core.store.database import Database
-from rubricator.core.store.id_arrays import Ids, among, id_array, parse_ids
+from rubricator.core.store.id_arrays import Ids, among, id_array
 from rubricator.core.store.rows import PRESENT, stands
-from rubricator.core.store.schema import cells, decisions, documents, machine_labels, predictions, reviews, suggestions
+from rubricator.core.store.schema import decisions, documents, machine_labels, predictions, reviews, suggestions
 
-_SEPARATOR = "\x1f"
 _LABEL_IDS = 2**24  # a document's id and a label's travel as one number
 
 
@@ -63,33 +63,18 @@ class ArrayQueries:
         with self._database.read() as connection:
             return id_array(connection, query.where(predictions.c.model_id.concat("") == model_id))  # not by its index
 
-    def column(self, name: str, *, to_the_hour: bool = False) -> tuple[Ids, list[str]]:
-        """The documents that have a value, and those values as the index has them.
-
-        `to_the_hour` cuts times short, unless a year follows, so that far fewer values differ.
-        """
-        value: ColumnElement[str] = cells.c.folded
-        if to_the_hour:
-            colon = func.instr(value, ":")
-            is_cut = (colon > 0) & ~value.op("GLOB", is_comparison=True)("*:* [12][0-9][0-9][0-9]")
-            value = func.iif(is_cut, func.substr(value, 1, colon).concat("00"), value)
+    def column(self, name: str, *, as_dates: bool = False) -> ColumnValues:
         with self._database.read() as connection:
-            values = func.group_concat(func.replace(value, _SEPARATOR, " "), _SEPARATOR)
-            query = select(func.group_concat(cells.c.document_id), values)
-            ids, joined = connection.execute(query.where(cells.c.column_id == column_number(connection, name))).one()
-        return parse_ids(ids), joined.split(_SEPARATOR) if ids else []
+            return column_values(connection, name, as_dates=as_dates)
 
     def whole_values(self, name: str, document_ids: Ids | Sequence[int]) -> dict[int, str]:
         query = select(documents.c.id, func.coalesce(cell(name), "")).where(among(documents.c.id, document_ids))
         with self._database.read() as connection:
             return dict(connection.execute(query).all())
 
-    def some_values(self, name: str, limit: int) -> list[str]:
-        """From both ends of the column's order, as the index has them."""
+    def some_values(self, name: str) -> list[str]:
         with self._database.read() as connection:
-            query = select(cells.c.folded).where(cells.c.column_id == column_number(connection, name)).limit(limit // 2)
-            ends = (query.order_by(cells.c.number), query.order_by(cells.c.number.desc()))
-            return [value for end in ends for value in connection.scalars(end)]
+            return sample_values(connection, name)
 
 
 def _pairs(

@@ -2,14 +2,30 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, Float, Text, cast, delete, exists, func, insert, literal, select, true
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Float,
+    Text,
+    case,
+    cast,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+    true,
+)
 from sqlalchemy.sql.selectable import TableValuedAlias
 
+from rubricator.core.sort_keys import TEXT
 from rubricator.core.store.id_arrays import among
-from rubricator.core.store.rows import PRESENT_BY_ID, read_setting
+from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, write_setting
 from rubricator.core.store.schema import cells, documents, own_columns
 
 CELLS_UP_TO = "cells_up_to"
+CELL_EDITS = "cell_edits"  # a setting: how often cells were indexed again
 TEXT_COLUMN = 0
 KEPT_CHARACTERS = 60
 _LOOKED_AT = 1000  # documents that are not indexed yet, for their columns
@@ -23,8 +39,7 @@ def index_cells(connection: Connection, which: ColumnElement[bool]) -> None:
 
     value = _as_written(each)
     column_id = select(own_columns.c.id).where(own_columns.c.name == each.c.key).scalar_subquery()
-    # Numbers from a CSV file are text, and 9 precedes 10.
-    own = select(documents.c.id, column_id, cast(value, Float), _folded(value)).select_from(pairs).where(value != "")
+    own = select(documents.c.id, column_id, _likely_key(value), _folded(value)).select_from(pairs).where(value != "")
     openings = select(documents.c.id, literal(TEXT_COLUMN), literal(0), _folded(documents.c.text))
     for rows in (own, openings):
         connection.execute(insert(cells).prefix_with("OR REPLACE").from_select(list(cells.c), rows.where(which)))
@@ -33,6 +48,7 @@ def index_cells(connection: Connection, which: ColumnElement[bool]) -> None:
 def reindex_cells(connection: Connection, document_ids: Sequence[int]) -> None:
     connection.execute(delete(cells).where(among(cells.c.document_id, document_ids)))
     index_cells(connection, among(documents.c.id, document_ids))
+    write_setting(connection, CELL_EDITS, (read_setting(connection, CELL_EDITS) or 0) + 1)
 
 
 def column_number(connection: Connection, name: str) -> int:
@@ -63,6 +79,13 @@ def _entries() -> TableValuedAlias:
 
 def _as_written(each: TableValuedAlias) -> ColumnElement[str]:
     return func.iif(each.c.type.in_(["true", "false"]), each.c.type, cast(each.c.value, Text))
+
+
+def _likely_key(value: ColumnElement[str]) -> ColumnElement[float]:
+    """Right for text, plain numbers and ISO dates, so that `column_keys` has few to write again."""
+    seconds = func.iif(func.substr(value, 5, 1) == "-", func.strftime("%s", func.substr(value, 1, 19)), None)
+    is_number = value.op("GLOB", is_comparison=True)("[-0-9]*")
+    return case((is_number, cast(func.coalesce(seconds, value), Float)), else_=TEXT)
 
 
 def _folded(value: ColumnElement[str]) -> ColumnElement[str]:

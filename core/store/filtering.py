@@ -4,8 +4,7 @@ Each condition can test a few documents, or list its own from an index. The firs
 pass are found by testing the head of the order. One that few pass is quick to list whole.
 """
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,22 +14,21 @@ from sqlalchemy import (
     ColumnElement,
     CompoundSelect,
     Connection,
-    Float,
     Select,
     and_,
-    cast,
     exists,
     func,
-    literal,
     select,
 )
 
-from rubricator.core.dates import DAY_FIRST
+from rubricator.core.dates import DAY_FIRST, stated_order
 from rubricator.core.documents import Origin, State
 from rubricator.core.filters import ColumnFilter, Comparison, Filter, Show
 from rubricator.core.labels import LabelTree
-from rubricator.core.ranges import values_in_range
+from rubricator.core.ranges import in_range
+from rubricator.core.sort_keys import TEXT, holds_dates
 from rubricator.core.store.cells import KEPT_CHARACTERS, cell, column_number
+from rubricator.core.store.column_values import column_values, sample_values
 from rubricator.core.store.disputes import disputed_ids
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
 from rubricator.core.store.ordering import Ordering
@@ -131,7 +129,7 @@ def _conditions(connection: Connection, wanted: Filter, tree: LabelTree) -> Iter
     """Those that usually pass the fewest come first."""
     for ids in (wanted.only, disputed_ids(connection, tree) if wanted.show == Show.DISPUTED else None):
         if ids is not None:
-            yield _Condition(among(_ID, ids), select(_ID).where(among(_ID, ids)))
+            yield _listed(ids)
     if wanted.search.strip():
         shortcut = holding_longest_word(wanted.search)
         yield _Condition(seems_found_by(wanted.search), found_by(wanted.search), test_is_exact=False, shortcut=shortcut)
@@ -216,17 +214,20 @@ def _in_column(connection: Connection, column: str, value: str, *, whole: bool) 
     )
     if whole:  # which the index can look up; folding may lengthen a text, so only its opening is compared
         opening = sought[: KEPT_CHARACTERS // 3]
-        may_hold = and_(
-            cells.c.number == cast(literal(value), Float), cells.c.folded.between(opening, f"{opening}\U0010ffff")
-        )
+        may_hold = cells.c.folded.between(opening, f"{opening}\U0010ffff")
+        if not any(map(str.isdigit, sought)):  # the key of any other value depends on its column
+            may_hold &= cells.c.number == TEXT
     candidates = select(cells.c.document_id).where(cells.c.column_id == column_number(connection, column), may_hold)
     return _Condition(test, candidates, listing_is_exact=False)
 
 
 def _in_range(connection: Connection, wanted: ColumnFilter) -> _Condition:
-    in_column = cells.c.column_id == column_number(connection, wanted.column)
-    stored = connection.scalars(select(cells.c.folded).where(in_column).group_by(cells.c.number, cells.c.folded)).all()
-    day_first = (read_setting(connection, DAY_FIRST) or {}).get(wanted.column)
-    inside = values_in_range({value.strip() for value in stored}, wanted, day_first)
-    listed = func.json_each(json.dumps([value for value in stored if value.strip() in inside])).table_valued("value")
-    return _having(cells.c.document_id, and_(in_column, cells.c.folded.in_(select(listed.c.value))))
+    name = wanted.column
+    column = column_values(connection, name, as_dates=holds_dates(sample_values(connection, name), name))
+    inside = in_range(column.values, wanted, stated_order(read_setting(connection, DAY_FIRST), name))
+    return _listed(column.ids[inside])
+
+
+def _listed(ids: Ids | Sequence[int]) -> _Condition:
+    is_listed = among(_ID, ids)
+    return _Condition(is_listed, select(_ID).where(is_listed))

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.store.cells import CELLS_UP_TO, index_cells
+from rubricator.core.store.column_keys import write_keys
 from rubricator.core.store.database import Database
 from rubricator.core.store.rows import read_setting, unindexed, write_setting
 from rubricator.core.store.schema import documents
@@ -32,6 +33,13 @@ def keep_up(database: Database, progress: Progress = silent) -> None:
 
 
 def update_cells(database: Database, progress: Progress = silent) -> None:
+    update_cell_values(database, progress)
+    for _ in write_keys(database, progress):
+        time.sleep(_BREATH_SECONDS)
+
+
+def update_cell_values(database: Database, progress: Progress = silent) -> None:
+    """Enough for counting by a column, but not for sorting by it."""
     _follow(database, CELLS_UP_TO, index_cells, "Indexing for sorting", progress)
 
 

@@ -1,10 +1,12 @@
+from itertools import compress
+
 import pytest
 from corpus import add
 
 from rubricator.core.browsing import find_documents
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import ColumnFilter, Filter
-from rubricator.core.ranges import values_in_range
+from rubricator.core.ranges import in_range
 
 
 @pytest.mark.parametrize(
@@ -12,6 +14,11 @@ from rubricator.core.ranges import values_in_range
     [
         (["9", "10", "100", "-2.5", "n/a"], "-3", "10", {"9", "10", "-2.5"}),
         (["9", "10"], "10", "", {"10"}),
+        (["6,200", "7", "35"], "30", "6,200", {"6,200", "35"}),
+        (["1.250,50", "-3,5", "2"], "-3,5", "1.250", {"-3,5", "2"}),
+        (["4 - Good", "2 - Poor", "Don't know"], "3", "", {"4 - Good"}),
+        (["4 mars 2026", "7 avr. 2026", "mars 2026", "2026"], "March 2026", "2026-03", {"4 mars 2026", "mars 2026"}),
+        (["1772625600", "1775563200"], "2026-04", "", {"1775563200"}),
         (["$6,200.50", "1,000", "999"], "1000", "", {"$6,200.50", "1,000"}),
         (["6.200,50 €", "1.000", "2,5"], "1000", "", {"6.200,50 €", "1.000"}),
         (["31.03.2026", "01.04.2026"], "2026-04", "", {"01.04.2026"}),
@@ -28,14 +35,13 @@ from rubricator.core.ranges import values_in_range
     ],
 )
 def test_both_ends_are_included(values, low, high, inside):
-    assert values_in_range(values, ColumnFilter("c", "between", low, high)) == inside
+    assert set(compress(values, in_range(values, ColumnFilter("c", "between", low, high)))) == inside
 
 
 @pytest.mark.parametrize(
     ("values", "low", "said"),
     [
         (["03/04/2026", "05/06/2026"], "2026", "day or the month first"),
-        (["6,200", "7"], "1", "thousands or decimals"),
         (["chat", "mail"], "1", "holds no numbers"),
         (["1", "2"], "soon", "holds numbers"),
         (["2026-01-01"], "1/2/2026", "year first"),
@@ -43,7 +49,7 @@ def test_both_ends_are_included(values, low, high, inside):
 )
 def test_what_cannot_be_compared_is_named(values, low, said):
     with pytest.raises(RubricatorError, match=said):
-        values_in_range(values, ColumnFilter("c", "between", low))
+        in_range(values, ColumnFilter("c", "between", low))
 
 
 def test_filters_on_several_columns_must_all_hold(project):

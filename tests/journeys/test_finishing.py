@@ -76,7 +76,7 @@ def test_from_a_goal_to_checked_results_my_table_back_and_next_months_file(perso
     page.controls.by.setCurrentText("day, over time")
     page.controls.by.activated.emit(1)
     person.wait(page.question.isVisible)
-    person.click(page.question.month_first)
+    person.click(page.question.answers["month"])
     person.wait(lambda: table.rows.table.headings == ["Label", "2026-01", "2026-02"] and not session.results.is_busy)
     person.keys("Ctrl+C")
     copied = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QSplitter
 
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
+from rubricator.app.views.browse.column_reading import ColumnReading
 from rubricator.app.views.browse.filter_bar import FilterBar
 from rubricator.app.views.browse.preview import Preview
 from rubricator.app.views.browse.table import DocumentTable
@@ -62,7 +63,8 @@ class BrowsePage(QFrame):
         rows.setSizes([400, 120])
         self.table.selectionModel().currentRowChanged.connect(self._show_current)
         self.table.rows.modelReset.connect(self._show_current)
-        layout = column(self.filters, rows, tools, margins=(16, 12, 16, 10), spacing=10)
+        self.reading = ColumnReading(session)
+        layout = column(self.filters, self.reading, rows, tools, margins=(16, 12, 16, 10), spacing=10)
         layout.setStretchFactor(rows, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.table)

@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from rubricator.app.session.results_controller import ResultsController
-from rubricator.app.widgets.common import STRETCH, button, one_line, plain_label, row
+from rubricator.app.widgets.common import one_line, plain_label, row
+from rubricator.app.widgets.date_order_question import DateOrderQuestion
 from rubricator.core.dates import AmbiguousDates, Period
 from rubricator.core.insight.grouping import Breakdown
 from rubricator.core.insight.result_tables import Figure
@@ -14,13 +15,11 @@ EVERY_FIGURE = "All figures, with intervals"
 class BreakdownControls(QFrame):
     def __init__(self, results: ResultsController) -> None:
         super().__init__()
-        self._results, self._offered = results, list[Breakdown]()
+        self._results, self._offered, self._periods = results, list[Breakdown](), list[Period]()
         self.by, self.every, self.figure = QComboBox(), QComboBox(), QComboBox()
         for box, name in ((self.by, "Count by"), (self.every, "Period"), (self.figure, "Figure")):
             box.setAccessibleName(name)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        for period in Period:
-            self.every.addItem(f"Every {period}", period.value)
         self.figure.addItems([*Figure, EVERY_FIGURE])
         self.setLayout(row(plain_label("Count by", "muted"), self.by, self.every, self.figure))
         for box in (self.by, self.every):
@@ -37,39 +36,37 @@ class BreakdownControls(QFrame):
         current = Breakdown(now.column, Period.MONTH) if now.period else now
         over_time = [Breakdown(name, Period.MONTH) for name in choices.date_columns]
         others = [Breakdown(name) for name in choices.columns if name not in choices.date_columns]
-        offered = list(dict.fromkeys([Breakdown(), *over_time, *others, Breakdown(by_import=True), current]))
+        possible = [Breakdown(each.name, Period.MONTH) for each in choices.dated]
+        offered = list(dict.fromkeys([Breakdown(), *over_time, *others, *possible, Breakdown(by_import=True), current]))
         if offered != self._offered:
             self._offered = offered
             self.by.clear()
             self.by.addItems([_name(each) for each in offered])
         self.by.setCurrentIndex(offered.index(current))
+        shortest = Period(choices.fitted(Breakdown(now.column, Period.DAY)).period or Period.DAY)
+        periods = [each for each in Period if each.rank >= shortest.rank or each == now.period or not now.period]
+        if periods != self._periods:
+            self._periods = periods
+            self.every.clear()
+            for period in periods:
+                self.every.addItem(f"Every {period}", period.value)
         self.every.setCurrentIndex(self.every.findData(str(now.period or Period.MONTH)))
         self.every.setVisible(bool(now.period))
 
 
-class DayOrderQuestion(QFrame):
-    """It asks when the dates cannot tell, and afterwards shows the answer, which can be changed."""
+class DayOrderQuestion(DateOrderQuestion):
+    """About the column that is counted by."""
 
     def __init__(self, results: ResultsController) -> None:
         super().__init__()
         self._results = results
-        self.message, self.day_first, self.month_first = plain_label(), button("Day first"), button("Month first")
-        self.setLayout(row(self.message, self.day_first, self.month_first, STRETCH))
-        self.day_first.clicked.connect(lambda: results.read_dates_with(day_first=True))
-        self.month_first.clicked.connect(lambda: results.read_dates_with(day_first=False))
+        self.answered.connect(lambda order: results.read_dates_with(results.breakdown.column or "", order))
         results.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        problem, breakdown = self._results.problem, self._results.breakdown
-        said = self._results.day_first.get(breakdown.column or "") if breakdown.period else None
-        if isinstance(problem, AmbiguousDates):
-            self.message.setText(f"{one_line(problem.finding)} Which is it?")
-        else:
-            self.message.setText(f"These dates are read with the {'day' if said else 'month'} first. Change that to:")
-        self.day_first.setVisible(said is not True)
-        self.month_first.setVisible(said is not False)
-        self.setVisible(isinstance(problem, AmbiguousDates) or said is not None)
+        problem = self._results.problem
+        self.show_state(problem if isinstance(problem, AmbiguousDates) else None, self._results.date_order)
 
 
 def _name(breakdown: Breakdown) -> str:

@@ -11,6 +11,7 @@ from rubricator.app.views.table_export import TableExport
 from rubricator.app.widgets.common import one_line, plain_tooltip
 from rubricator.app.widgets.painting import Index
 from rubricator.core.insight.result_tables import ResultTable
+from rubricator.core.sort_keys import sort_keys
 
 _Role = Qt.ItemDataRole
 _MEASURED_ROWS = 200
@@ -45,16 +46,18 @@ class _Rows(QAbstractTableModel):
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """Figures start from the largest. The column -1 stands for the table's own order."""
-
-        def key(row: int) -> Any:
-            value = self.table.rows[row][column]
-            return value.casefold() if isinstance(value, str) else -(value or 0)
-
         self.beginResetModel()
         self.order = list(range(len(self.table.rows)))
         if 0 <= column < len(self.table.headings):
-            self.order.sort(key=key, reverse=order == Qt.SortOrder.DescendingOrder)
+            self.order.sort(key=self._keys(column).__getitem__, reverse=order == Qt.SortOrder.DescendingOrder)
         self.endResetModel()
+
+    def _keys(self, column: int) -> list[tuple[float, str]]:
+        values = [row[column] for row in self.table.rows]
+        if not any(isinstance(each, str) for each in values):
+            return [(-(each or 0), "") for each in values]
+        folded = [(each or "").casefold() for each in values]
+        return list(zip(sort_keys(folded, self.table.headings[column]).keys.tolist(), folded, strict=True))
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         is_text = not self.table.rows or isinstance(self.table.rows[0][column], str)

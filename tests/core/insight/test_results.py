@@ -7,7 +7,7 @@ from corpus import add, ids_of
 from scored import answer, score_all
 
 from rubricator.core.analysis.trends import beyond_chance
-from rubricator.core.dates import DAY_FIRST, AmbiguousDates
+from rubricator.core.dates import DAY_FIRST, AmbiguousDates, Period
 from rubricator.core.errors import RubricatorError
 from rubricator.core.insight import grouping, unfinished
 from rubricator.core.insight.best_guesses import best_guesses, expected_precision
@@ -102,6 +102,57 @@ def test_periods_run_evenly_and_an_unclear_date_is_asked_about(project):
     assert sizes(project, Breakdown("on", "quarter"))[:2] == [("2026-Q1", 1), ("2026-Q2", 1)]
     assert sizes(project, Breakdown("on", "week"))[0] == ("2026-W05", 1)
     assert "'soon'" in count_results(project, Breakdown("on", "year")).groups.note
+
+
+def dated(project, values, heading="on"):
+    add(project, [{"text": f"t{n}", heading: value} for n, value in enumerate(values)])
+    return project
+
+
+@pytest.mark.parametrize("stray", ["1900-01-01", "1970-01-01 00:00:00", "9999-12-31", "2062-03-09", "0226-03-09"])
+def test_a_placeholder_is_counted_under_no_date_and_named(project, stray):
+    dated(project, ["2026-03-02", "2026-04-09", stray])
+    assert sizes(project, Breakdown(period="month")) == [("2026-03", 1), ("2026-04", 1), ("(no date)", 1)]
+    assert f"'{stray}'" in count_results(project, Breakdown("on", "day")).groups.note
+
+
+def test_a_date_long_before_the_others_is_counted_without_the_empty_months_between(project):
+    dated(project, ["2026-03-02", "2026-04-09", "2006-03-09"])
+    assert sizes(project, Breakdown("on", "month")) == [("2006-03", 1), ("2026-03", 1), ("2026-04", 1)]
+    assert "between 2006-03 and 2026-03" in count_results(project, Breakdown("on", "month")).groups.note
+
+
+def test_the_first_day_of_1970_is_a_real_birthday_among_others(project):
+    dated(project, ["14/03/65", "01/01/70", "02/04/71"])
+    assert [name for name, size in sizes(project, Breakdown("on", "year")) if size] == ["1965", "1970", "1971"]
+
+
+def test_a_year_is_never_counted_as_january(new_project):
+    years = dated(new_project(), [2019, 2021, 2021], "Publication Year")
+    assert sizes(years, Breakdown(period="year")) == [("2019", 1), ("2020", 0), ("2021", 2)]
+    assert grouping.date_columns(years)[0].fitting(Period.MONTH) == Breakdown("Publication Year", "year")
+    with pytest.raises(RubricatorError, match="Count every year"):
+        count_results(years, Breakdown(period="month"))
+    mixed = dated(new_project(), ["2026/03/04/", "2026/03//", "2026///"])
+    assert sizes(mixed, Breakdown("on", "month")) == [("2026-03", 2), ("(no date)", 1)]
+    assert "does not say which month" in count_results(mixed, Breakdown("on", "month")).groups.note
+
+
+def test_numbers_are_dates_when_their_column_is_named_but_are_not_picked_unasked(project):
+    dated(project, [46085, 46119], "ref")
+    with pytest.raises(RubricatorError, match="No column holds dates"):
+        count_results(project, Breakdown(period="month"))
+    assert sizes(project, Breakdown("REF", "month")) == [("2026-03", 1), ("2026-04", 1)]
+
+
+def test_a_date_that_ends_a_long_phrase_is_read_whole(project):
+    dated(project, [f"Reviewed in the Democratic Republic of the Congo on March 19, {year}" for year in (2025, 2026)])
+    assert sizes(project, Breakdown(period="year")) == [("2025", 1), ("2026", 1)]
+
+
+def test_ratings_are_listed_by_value_with_text_after_them(project):
+    dated(project, ["n/a", "n/a", "n/a", "5 - Great", "5 - Great", "10 - Best", "1 - Bad", "3"])
+    assert [name for name, _ in sizes(project, Breakdown("on"))] == ["1 - Bad", "3", "5 - Great", "10 - Best", "n/a"]
 
 
 def test_only_real_changes_since_the_last_import_are_listed_and_reported(project, tmp_path):

@@ -1,0 +1,100 @@
+"""The keys that sort the index of cells. What 03/04/2026 or 1.200 means is known only from its whole column."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, select, update
+
+from rubricator.core.dates import DAY_FIRST, AmbiguousDates, DateOrder, Dates, stated_order
+from rubricator.core.progress import Progress, Step
+from rubricator.core.sort_keys import SortKeys, holds_dates, sort_keys
+from rubricator.core.store.cells import CELL_EDITS, CELLS_UP_TO, column_number
+from rubricator.core.store.column_values import ColumnValues, column_values, sample_values
+from rubricator.core.store.database import Database
+from rubricator.core.store.id_arrays import FEW
+from rubricator.core.store.rows import read_setting, write_setting
+from rubricator.core.store.schema import cells, own_columns
+
+_KEYED = "keyed_columns"  # a setting: a `Keyed` for each column
+_WRITTEN_AT_ONCE = 2000
+_STORED_DIGITS = 1e-14  # SQLite lists a number to 15 digits
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """What a column's keys were made from, and how it was read."""
+
+    up_to: int = 0
+    edits: int = 0
+    stated: str | None = None
+    reading: str = ""
+    note: str = ""
+    order: str | None = None  # of its dates, if that was stated or assumed
+    unclear: str = ""  # a date whose order is not known...
+    orders: str = ""  # ...and the possible ones, of which the first is used meanwhile
+
+    def question(self, column: str) -> AmbiguousDates | None:
+        return AmbiguousDates(column, self.unclear, self.orders.split()) if self.unclear else None
+
+
+def read_keyed(database: Database) -> dict[str, Keyed]:
+    with database.read() as connection:
+        return {name: Keyed(**each) for name, each in (read_setting(connection, _KEYED) or {}).items()}
+
+
+def write_keys(database: Database, progress: Progress) -> Iterator[None]:
+    """For the columns that have new cells or a new answer. It yields after each of its short transactions."""
+    keyed = read_keyed(database)
+    with database.read() as connection:
+        names = connection.scalars(select(own_columns.c.name)).all()
+        up_to, edits = (read_setting(connection, each) or 0 for each in (CELLS_UP_TO, CELL_EDITS))
+        said = read_setting(connection, DAY_FIRST)
+    for name in names:
+        before, stated = keyed.get(name, Keyed()), stated_order(said, name)
+        is_unchanged = (before.edits, before.stated) == (edits, stated)
+        if is_unchanged and before.up_to == up_to:
+            continue
+        progress(Step("Indexing for sorting"))
+        with database.read() as connection:
+            column, found, now = _read(connection, name, before if is_unchanged else Keyed(), stated, progress)
+            column_id = column_number(connection, name)
+        keys = found.keys[: len(column.ids)]
+        stale = np.flatnonzero(~np.isclose(keys, column.keys, rtol=_STORED_DIGITS, atol=0))
+        stale = stale[np.argsort(column.ids[stale])]
+        write = update(cells).where(cells.c.document_id == bindparam("id"), cells.c.column_id == column_id)
+        for done in range(0, len(stale), _WRITTEN_AT_ONCE):
+            progress(Step("Indexing for sorting", done, len(stale)))
+            some = stale[done : done + _WRITTEN_AT_ONCE]
+            rows = zip(column.ids[some].tolist(), keys[some].tolist(), strict=True)
+            with database.write() as connection:
+                connection.execute(write, [{"id": each, "number": key} for each, key in rows])
+            yield
+        made = asdict(replace(now, up_to=up_to, edits=edits, stated=stated))
+        with database.write() as connection:
+            write_setting(connection, _KEYED, (read_setting(connection, _KEYED) or {}) | {name: made})
+
+
+def _read(
+    connection: Connection, name: str, before: Keyed, stated: DateOrder | None, progress: Progress
+) -> tuple[ColumnValues, SortKeys, Keyed]:
+    """Only the new cells of a large column, if beside a sample of the others they are read as those were."""
+    sample, after = sample_values(connection, name), before.up_to if before.up_to > FEW else 0
+    column = column_values(connection, name, as_dates=holds_dates(sample, name), with_keys=True, after=after)
+    found = sort_keys(column.values + sample * bool(after), name, stated, progress)
+    now = _described(found, stated)
+    if after and now.reading != before.reading:
+        return _read(connection, name, Keyed(), stated, progress)
+    return column, found, now
+
+
+def _described(found: SortKeys, stated: DateOrder | None) -> Keyed:
+    reading = found.reading
+    if not isinstance(reading, Dates):
+        return Keyed(reading=f"numbers {reading.has_decimal_comma} {bool(reading.note)}", note=reading.note)
+    unclear, orders = (reading.question.example, reading.question.orders) if reading.question else ("", [])
+    listed = " ".join(orders)
+    order = reading.order if stated or reading.is_assumed else None
+    return Keyed(
+        reading=f"dates {reading.order} {listed}", note=reading.note, order=order, unclear=unclear, orders=listed
+    )
