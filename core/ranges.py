@@ -13,9 +13,11 @@ from rubricator.core.sort_keys import TEXT, sort_keys
 from rubricator.core.written_numbers import Numbers, read_numbers
 
 
-def in_range(values: Sequence[str], wanted: ColumnFilter, stated: DateOrder | None = None) -> NDArray[np.bool_]:
+def in_range(
+    values: Sequence[str], wanted: ColumnFilter, stated: DateOrder | None = None, *, as_dates: bool | None = None
+) -> NDArray[np.bool_]:
     """For each value. The column is read as it is for sorting, and its text is in no range."""
-    found = sort_keys(values, wanted.column, stated)
+    found = sort_keys(values, wanted.column, stated, as_dates=as_dates)
     if (found.keys == TEXT).all():
         raise RubricatorError(
             f"The column '{wanted.column}' holds no numbers such as 1250.5, and no dates such as 2026-03-31."

@@ -13,7 +13,7 @@ from rubricator.core.progress import Progress, silent
 from rubricator.core.written_numbers import Numbers, read_numbers
 
 TEXT = float("inf")  # the key of what is neither
-_LOOKED_AT = 200
+_LOOKED_AT = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +23,15 @@ class SortKeys:
 
 
 def sort_keys(
-    values: Sequence[str], column: str, stated: DateOrder | None = None, progress: Progress = silent
+    values: Sequence[str],
+    column: str,
+    stated: DateOrder | None = None,
+    progress: Progress = silent,
+    *,
+    as_dates: bool | None = None,
 ) -> SortKeys:
-    if holds_dates(values, column):
+    """`as_dates` is what `holds_dates` said, if it was asked already."""
+    if holds_dates(values, column) if as_dates is None else as_dates:
         dates = read_dates(values, column, stated, progress)
         return SortKeys(np.where(dates.is_date, dates.moments.astype(np.int64), TEXT), dates)
     numbers = read_numbers(values, column, progress)

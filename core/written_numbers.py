@@ -56,11 +56,11 @@ def read_numbers(cells: Sequence[str], column: str, progress: Progress = silent)
     has_decimal_comma = votes[","] > votes["."]
     grouped = unclear["." if has_decimal_comma else ","]
     numbers[grouped] = (1000 * numbers[grouped]).round(6)
-    note = ""
-    if grouped and votes[","] == votes["."]:
-        note = (
-            f"In the numbers of '{column}', such as {values[grouped[0]].strip()}, a comma is taken to mark thousands."
-        )
+    note = " ".join(
+        f"In the numbers of '{column}', such as {values[unclear[mark][0]].strip()}, {meaning}."
+        for mark, meaning in ((",", "a comma is taken to mark thousands"), (".", "a point is taken to mark decimals"))
+        if unclear[mark] and votes[","] == votes["."]
+    )
     is_finite = np.isfinite(numbers)
     return Numbers(
         np.where(is_finite, numbers, np.nan)[places], (is_whole & is_finite)[places], has_decimal_comma, note

@@ -5,6 +5,7 @@ shape, and all the values of that shape follow it.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -81,9 +82,8 @@ def layout_of(shape: str, languages: tuple[str, ...]) -> Layout | None:
     text, clock = shape, _CLOCK.search(shape)
     if clock and (zone := _ZONE.match(shape, clock.end())):
         text = shape[: clock.start()].ljust(zone.end()) + shape[zone.end() :]
-    numbers, names = [_Part(each.span()) for each in _NUMBER.finditer(text)], month_names(text)
-    spoken = [[_Part(each.span, each) for each in names if each.language == language] for language in languages]
-    choices = [sorted([*numbers, *_longest(own)]) for own in (*filter(None, spoken), [])]
+    numbers = [_Part(each.span()) for each in _NUMBER.finditer(text)]
+    choices = [sorted([*numbers, *names]) for names in (*_names_by_language(text, languages), [])]
     for window, layout in _candidates(text, choices, len(numbers)):
         if layout and not (clock and layout.precision is not Period.DAY):  # Mar 14 10:00 has no year
             clock = clock or _DOTTED_CLOCK.search(shape, window[-1].span[1])
@@ -94,6 +94,16 @@ def layout_of(shape: str, languages: tuple[str, ...]) -> Layout | None:
 
 def _spans(found: re.Match[str]) -> list[Span]:
     return [found.span(group) for group, text in enumerate(found.groups(), 1) if text]
+
+
+def _names_by_language(text: str, languages: tuple[str, ...]) -> list[list[_Part]]:
+    """Of the many languages that see a month in the same words, only the best and English are tried."""
+    spoken, found = defaultdict[str, list[_Part]](list), dict[object, list[_Part]]()
+    for name in month_names(text):
+        spoken[name.language].append(_Part(name.span, name))
+    for language in filter(spoken.__contains__, languages):
+        found.setdefault((language == "en", *(part.span for part in spoken[language])), spoken[language])
+    return list(map(_longest, found.values()))
 
 
 def _longest(names: list[_Part]) -> list[_Part]:

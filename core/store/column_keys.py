@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, select, update
+from numpy.typing import NDArray
+from sqlalchemy import Connection, select
 
 from rubricator.core.dates import DAY_FIRST, AmbiguousDates, DateOrder, Dates, stated_order
 from rubricator.core.progress import Progress, Step
@@ -12,9 +13,9 @@ from rubricator.core.sort_keys import SortKeys, holds_dates, sort_keys
 from rubricator.core.store.cells import CELL_EDITS, CELLS_UP_TO, column_number
 from rubricator.core.store.column_values import ColumnValues, column_values, sample_values
 from rubricator.core.store.database import Database
-from rubricator.core.store.id_arrays import FEW
+from rubricator.core.store.id_arrays import FEW, Ids
 from rubricator.core.store.rows import read_setting, write_setting
-from rubricator.core.store.schema import cells, own_columns
+from rubricator.core.store.schema import own_columns
 
 _KEYED = "keyed_columns"  # a setting: a `Keyed` for each column
 _WRITTEN_AT_ONCE = 2000
@@ -62,17 +63,21 @@ def write_keys(database: Database, progress: Progress) -> Iterator[None]:
         keys = found.keys[: len(column.ids)]
         stale = np.flatnonzero(~np.isclose(keys, column.keys, rtol=_STORED_DIGITS, atol=0))
         stale = stale[np.argsort(column.ids[stale])]
-        write = update(cells).where(cells.c.document_id == bindparam("id"), cells.c.column_id == column_id)
         for done in range(0, len(stale), _WRITTEN_AT_ONCE):
             progress(Step("Indexing for sorting", done, len(stale)))
             some = stale[done : done + _WRITTEN_AT_ONCE]
-            rows = zip(column.ids[some].tolist(), keys[some].tolist(), strict=True)
             with database.write() as connection:
-                connection.execute(write, [{"id": each, "number": key} for each, key in rows])
+                _write(connection, column_id, column.ids[some], keys[some])
             yield
         made = asdict(replace(now, up_to=up_to, edits=edits, stated=stated))
         with database.write() as connection:
             write_setting(connection, _KEYED, (read_setting(connection, _KEYED) or {}) | {name: made})
+
+
+def _write(connection: Connection, column_id: int, ids: Ids, keys: NDArray[np.float64]) -> None:
+    """Past SQLAlchemy, whose work on each row would take as long as SQLite's."""
+    rows = [(key, each, column_id) for key, each in zip(keys.tolist(), ids.tolist(), strict=True)]
+    connection.exec_driver_sql("UPDATE cells SET number = ? WHERE document_id = ? AND column_id = ?", rows)
 
 
 def _read(
@@ -80,8 +85,9 @@ def _read(
 ) -> tuple[ColumnValues, SortKeys, Keyed]:
     """Only the new cells of a large column, if beside a sample of the others they are read as those were."""
     sample, after = sample_values(connection, name), before.up_to if before.up_to > FEW else 0
-    column = column_values(connection, name, as_dates=holds_dates(sample, name), with_keys=True, after=after)
-    found = sort_keys(column.values + sample * bool(after), name, stated, progress)
+    as_dates = holds_dates(sample, name)
+    column = column_values(connection, name, as_dates=as_dates, with_keys=True, after=after)
+    found = sort_keys(column.values + sample * bool(after), name, stated, progress, as_dates=as_dates)
     now = _described(found, stated)
     if after and now.reading != before.reading:
         return _read(connection, name, Keyed(), stated, progress)

@@ -38,7 +38,7 @@ def column_values(
 
 
 def sample_values(connection: Connection, name: str) -> list[str]:
-    """From all over the project. A column that is seldom filled also gives both ends of its order."""
+    """From all over the project. A column that seldom has a digit also gives both ends of its order."""
     query = select(_long_enough_for_a_date(name)).where(
         cells.c.column_id == column_number(connection, name),
         select(documents.c.id).where(documents.c.id == cells.c.document_id, PRESENT_BY_ID).exists(),
@@ -46,7 +46,7 @@ def sample_values(connection: Connection, name: str) -> list[str]:
     last = connection.scalar(select(func.max(documents.c.id))) or 0
     spread = np.random.default_rng(0).choice(last, min(last, _SAMPLED), replace=False) + 1
     values = list(connection.scalars(query.where(among(cells.c.document_id, spread))))
-    if len(values) < min(last, _SAMPLED) // 4:
+    if last > _SAMPLED and sum(any(map(str.isdigit, each)) for each in values) < _SAMPLED // 4:
         for end in (cells.c.number, cells.c.number.desc()):
             values += connection.scalars(query.order_by(end).limit(_SAMPLED // 2))
     return values

@@ -223,9 +223,10 @@ def _in_column(connection: Connection, column: str, value: str, *, whole: bool) 
 
 def _in_range(connection: Connection, wanted: ColumnFilter) -> _Condition:
     name = wanted.column
-    column = column_values(connection, name, as_dates=holds_dates(sample_values(connection, name), name))
-    inside = in_range(column.values, wanted, stated_order(read_setting(connection, DAY_FIRST), name))
-    return _listed(column.ids[inside])
+    as_dates = holds_dates(sample_values(connection, name), name)
+    column = column_values(connection, name, as_dates=as_dates)
+    stated = stated_order(read_setting(connection, DAY_FIRST), name)
+    return _listed(column.ids[in_range(column.values, wanted, stated, as_dates=as_dates)])
 
 
 def _listed(ids: Ids | Sequence[int]) -> _Condition:
