@@ -33,7 +33,7 @@ from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.protected_files import refuse_protected
 from rubricator.core.spot_check import current_spot_check
-from rubricator.core.store.upkeep import update_cells
+from rubricator.core.store.upkeep import update_cell_values
 from rubricator.resources import RESOURCES
 
 _EXAMPLES = 30
@@ -90,9 +90,9 @@ def _breakdowns(project: Project, asked: Breakdown | None, progress: Progress) -
     """Unless one is asked for: the window's last, or the months of the first dates; and the imports, if several."""
     wanted = [asked or Breakdown(**project.setting(BREAKDOWN) or {})]
     if not asked:
-        update_cells(project.database, progress)
+        update_cell_values(project.database, progress)
         if not wanted[0].period:
-            wanted += [Breakdown(column, Period.MONTH) for column in date_columns(project)[:1]]
+            wanted += [column.fitting(Period.MONTH) for column in date_columns(project, progress)[:1]]
         wanted += [Breakdown(by_import=True)] * (len(project.imports.all()) > 1)
     for breakdown in (each for each in dict.fromkeys(wanted) if each.heading):
         yield f"<h2>By {escape(breakdown.heading.lower())}</h2>"

@@ -125,7 +125,7 @@ def count_results(
     unfinished, partial = still_open = open_ids(project)
     ids = np.append(unfinished, project.arrays.ids(State.REVIEWED))
     with ThreadPoolExecutor(1) as other_core:  # both halves mostly wait for SQLite
-        dividing = other_core.submit(divide, project, ids, breakdown)
+        dividing = other_core.submit(divide, project, ids, breakdown, progress)
         by_people, by_machine = _carried(project, ids, unfinished, tree)
         sample, rows = sample_unfinished(project, None, progress, still_open), project.rows.counts()
     groups = dividing.result()
