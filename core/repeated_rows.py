@@ -73,7 +73,7 @@ class RepeatedRows:
         if not (columns and layout):
             return 0
         known_as = [row.id if name == layout.columns.id else row.meta.get(name) for name in columns]
-        return 0 if all(each in (None, "") for each in known_as) else hash((*map(str, known_as), row.text))
+        return 0 if any(each in (None, "") for each in known_as) else hash((*map(str, known_as), row.text))
 
 
 def _with_labels_of(earlier: Record | None, row: Record) -> Record:

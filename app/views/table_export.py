@@ -15,13 +15,16 @@ from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.threads.worker import Worker
 from rubricator.core.formats.csv_format import write_rows
 from rubricator.core.insight.result_tables import ResultTable
+from rubricator.core.progress import Progress
+from rubricator.core.project import Project
+from rubricator.core.protected_files import refuse_protected
 
 
 class TableExport:
     """It gives the view a context menu, and Ctrl+C."""
 
-    def __init__(self, view: QAbstractItemView, content: Callable[[], ResultTable]) -> None:
-        self._view, self._content = view, content
+    def __init__(self, view: QAbstractItemView, content: Callable[[], ResultTable], project: Project) -> None:
+        self._view, self._content, self._project = view, content, project
         self.copy, self.save = QAction("Copy the table", view), QAction("Save the table…", view)
         self.copy.setShortcut(QKeySequence.StandardKey.Copy)
         self.copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
@@ -50,10 +53,14 @@ class TableExport:
         )
 
     def _save(self, table: ResultTable, path: Path) -> None:
+        def save(progress: Progress) -> None:
+            refuse_protected(self._project, path)
+            table.save(path, progress)
+
         dialog = ProgressDialog(self._view.window(), "Save the table")
         worker = Worker("table", dialog)
         dialog.finished.connect(lambda: worker.close())
-        dialog.run(worker.submit, lambda progress: table.save(path, progress), lambda _: None, None)
+        dialog.run(worker.submit, save, lambda _: None, None)
 
 
 def shown_in(view: QTreeWidget) -> ResultTable:

@@ -15,12 +15,15 @@ def columns_taken(source: Source) -> list[str]:
     sentences: dict[object, str] = {}
     for reader in source.first_readers:
         table, columns = reader.table, reader.columns
-        sheet = f"the sheet {listed(table.sheets[:1])} of " if table.sheets else ""
+        kind = "list" if table.header_row is None else "sheet"
+        sheet = f"the {kind} {listed(table.sheets[:1])} of " if table.sheets else ""
         labels = [table.added_columns.get(name, name) for name in columns.labels]
         of_labels = "any screening decisions come" if table.added_columns.keys() & columns.labels else "the labels come"
         roles = {"the text comes": columns.text, of_labels: labels, "the id comes": [columns.id or ""]}
         if columns.text and not table.has_sure_ids:
-            *first, last = [f"{role} from {listed(names)}" for role, names in roles.items() if any(names)]
+            *first, last = [
+                f"{role} from {listed(names, among=table.columns)}" for role, names in roles.items() if any(names)
+            ]
             none = "" if labels or added_among(table.columns) else " No labels are read."
             said = f"In {sheet}{reader.name}, {', '.join(first)}{', and ' * bool(first)}{last}.{none}"
             sentences.setdefault((columns, sheet), said)
@@ -38,7 +41,7 @@ def import_summary(report: ImportReport) -> str:
     if report.blank:
         parts.append(f"{count_of(report.blank, 'row')} with no text kept")
     if report.joined:
-        parts.append(f"{count_of(report.joined, 'row')} joined to an earlier row with the same id and text")
+        parts.append(f"{count_of(report.joined, 'row')} joined to an earlier row of the same document")
     if report.updated:
         parts.append(f"{report.updated:,} updated")
     if report.unchanged:

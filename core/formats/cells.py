@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.missing_value import MissingValue
 from rubricator.core.labels import LabelPath, checked_path, format_path, parse_path, path_key
 
 ARROW = " > "
@@ -57,7 +58,7 @@ def document_text(cell: Any) -> str:
     """A chat's export holds a message with links or bold words as a list of pieces."""
     if isinstance(cell, list) and any(isinstance(piece, dict) and "text" in piece for piece in cell):
         return "".join(as_text(piece.get("text") if isinstance(piece, dict) else piece) for piece in cell)
-    return as_text(cell)
+    return "" if isinstance(cell, MissingValue) else as_text(cell)
 
 
 def path_with_slashes(written: str) -> LabelPath:

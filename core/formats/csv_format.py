@@ -4,16 +4,15 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError, remedy_of
 from rubricator.core.formats.assigned_columns import added_among
 from rubricator.core.formats.columns import ReadOptions, is_own_export
 from rubricator.core.formats.csv_dialect import dialect_notes, first_rows, guess_dialect
-from rubricator.core.formats.csv_rows import Dialect
-from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers
-from rubricator.core.formats.grid_rows import named_rows
+from rubricator.core.formats.grid import distinct, filled_rows, find_header, further_headers
+from rubricator.core.formats.grid_rows import FaultyLine, named_rows
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import spreadsheet_rows
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table
@@ -41,9 +40,11 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     notes += dialect_notes(text, dialect, options)
 
     def checked(cells: Sequence[str] | str) -> Sequence[str] | str:
-        return text.fault_in("".join(cells)) or (
-            list(map(unguard, cells)) if own and isinstance(cells, list) else cells
-        )
+        if isinstance(cells, str):
+            return cells
+        if fault := text.fault_in("".join(cells)):
+            return FaultyLine(fault, remedy_of(fault)).holding(cells)
+        return list(map(unguard, cells)) if own else cells
 
     def rows() -> Rows:
         lines = ((number, checked(cells)) for number, cells in dialect.parse(text.lines(), trust_quotes=own))
@@ -92,7 +93,3 @@ def _named(delimiter: str) -> str:
     if len(sign) != 1 or sign in '"\r\n':
         raise RubricatorError(f"'{delimiter}' cannot separate cells. Give one character, or the word tab.")
     return sign
-
-
-def parse_rows(lines: Iterable[str], delimiter: str) -> Iterator[Line]:
-    return Dialect(delimiter).parse(lines)

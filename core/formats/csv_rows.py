@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rubricator.core.formats.grid import Line
+from rubricator.core.formats.grid_rows import FaultyLine
 from rubricator.core.formats.missing_value import NA, MissingValue
 from rubricator.core.formats.text_file import MAX_LINE_CHARACTERS
 
@@ -74,9 +75,11 @@ class Dialect:
         )
 
     def _with_stray_quote(self, line: str) -> list[str] | str:
+        cells = line.rstrip("\r\n").split(self.delimiter)
         if self.delimiter == "\t":  # programs write tabs with no quoting, so a quote there is only a quote
-            return line.rstrip("\r\n").split("\t")
-        return "a stray quote; inside a quoted cell, a quote must be doubled, and the cell closed"
+            return cells
+        reason = "a stray quote; inside a quoted cell, a quote must be doubled, and the cell closed"
+        return FaultyLine(reason).holding(cells)
 
     def _with_missing(self, cells: list[str], lines: list[str]) -> list[str]:
         """The library does not say which cells had quotes, so a row with a quoted NA is read again without it."""

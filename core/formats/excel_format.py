@@ -14,6 +14,7 @@ from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import spreadsheet_rows
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table, sample_of
 from rubricator.core.formats.stored_cells import stored
+from rubricator.core.formats.text_column import guess_text
 from rubricator.core.formats.workbook_writer import write_workbook
 
 _SAMPLE_ROWS = 200
@@ -39,7 +40,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
         Remedy.NAME_SHEET,
     )
     notes += (note,) if others and not options.sheet else ()
-    headings = [stored(*cell) for cell in written] + [None] * len(header)
+    own = {place: stored(*cell) for place, cell in enumerate(written) if cell[0] is not None}
     return Table(
         distinct(header),
         rows,
@@ -47,7 +48,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
         sheets=(chosen, *others),
         notes=notes,
         blank_is_absent=True,
-        headings=headings[: len(header)],
+        headings=[own.get(place, name or None) for place, name in enumerate(header)],
     )
 
 
@@ -71,7 +72,8 @@ def _choose_sheet(file: InputFile, tops: dict[str, list[tuple[int, list[str]]]],
             sample = sample_of(named_rows(top, header_row, header))
             keys = set(map(column_key, choose_columns(distinct(header), options, file.name, sample).text))
             is_helper = keys in ({"description"}, {"question"})  # as a list of labels or of questions has
-            ranks[title] = bool(keys) and not is_helper, len(sample)
+            has_text = bool(keys or guess_text(distinct(header), (), sample).candidates)
+            ranks[title] = has_text and not is_helper, len(sample)
             if keys & options.expected_keys and not is_helper and sample:
                 break
     return max(ranks, key=ranks.__getitem__, default=next(iter(tops)))

@@ -65,7 +65,7 @@ class Part:
     has_own_ids: bool = False  # and not the numbers that another tool gave the rows
 
     def describe(self, reader: TableReader) -> None:
-        self.layout, self.document_columns = reader.source_layout, tuple(filter(None, [reader.choice.document_column]))
+        self.layout, self.document_columns = reader.source_layout, reader.choice.document_columns
         self.has_own_ids = bool(reader.columns.id) and not reader.table.foreign_ids
 
     def __iter__(self) -> "Part":

@@ -127,7 +127,7 @@ class TableReader:
         return _without_disputed(record, cells) if self.table.tool else record
 
     def _id(self, cells: dict[str, Any]) -> str | None:
-        return (as_text(cells.get(self.columns.id)).strip() or None) if self.columns.id else None
+        return (document_text(cells.get(self.columns.id)).strip() or None) if self.columns.id else None
 
     def _blank(self, row: Row, cells: dict[str, Any]) -> RowProblem:
         """A file with no text is no row of a table, and is rejected."""

@@ -23,8 +23,8 @@ class AgreementView(InsightView):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Agreement", _ABOUT)
         self.verdict, self.settle = plain_label(look="verdict", wrap=True), button("", "primary")
-        self.labels = table("Agreement by label", {"Label": 320, "Alpha": 60, "Given on": 76, "Differ on": 70})
-        self.pairs = table("Agreement by pair", {"Pair": 170, "Kappa": 62, "In common": 90, "Differ on": 70})
+        self.labels = table(session, "Agreement by label", {"Label": 320, "Alpha": 60, "Given on": 76, "Differ on": 70})
+        self.pairs = table(session, "Agreement by pair", {"Pair": 170, "Kappa": 62, "In common": 90, "Differ on": 70})
         tables = row(heading("Each label", self.labels), heading("Each pair", self.pairs), spacing=14)
         tables.setStretch(0, 4)
         tables.setStretch(1, 3)

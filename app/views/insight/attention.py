@@ -48,7 +48,7 @@ class AttentionView(InsightView):
         self.view, self.other = QComboBox(), QComboBox()
         self.edit, self.reset = button("Edit a copy"), button("Start again")
         self.edit.setCheckable(True)
-        self.scores = table("Scores", {"Label": 210, "Score": 56, "What if": 64, "Other": 44})
+        self.scores = table(session, "Scores", {"Label": 210, "Score": 56, "What if": 64, "Other": 44})
         self.scores.setFixedHeight(6 * (self.fontMetrics().height() + 11) + 4)
         self.terms = plain_label(look="muted", wrap=True)
         self.heat = HeatMap(

@@ -22,7 +22,9 @@ class MistakesView(InsightView):
         super().__init__(session, "Possible mistakes", about)
         self.suspects: list[Suspect] | None = None
         self.look, self.review = button("Look for mistakes"), button("Review them", "primary")
-        self.table = table("Possible mistakes", {"Chance it is wrong": 140, "Given": 200, "Perhaps": 270, "Text": 200})
+        self.table = table(
+            session, "Possible mistakes", {"Chance it is wrong": 140, "Given": 200, "Perhaps": 270, "Text": 200}
+        )
         self.summary = plain_label(look="muted")
         self.lay_out(column(self.table, row(self.summary, STRETCH, self.look, self.review)))
         self.look.clicked.connect(lambda: self.run(session.insight_runner.with_trainer(find_suspects), self._found))

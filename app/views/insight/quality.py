@@ -33,8 +33,8 @@ class QualityView(InsightView):
         self.thorough.setToolTip(
             "Measures the model on every answer, by holding each out once. It also draws the learning curve."
         )
-        self.table = table("Quality by label", {"Label": 0} | _FIGURES, nested=True)
-        self.confused = table("Confusions", {"Your label": 0, "The model's label": 0, "Count": 56})
+        self.table = table(session, "Quality by label", {"Label": 0} | _FIGURES, nested=True)
+        self.confused = table(session, "Confusions", {"Your label": 0, "The model's label": 0, "Count": 56})
         too_few = "There are too few held-out documents for this chart."
         self.calibration = Points("Calibration", self._open_bin, "Confidence, %", "Right, %", empty=too_few)
         self.curve = Points("Learning curve", self._open_point, empty=too_few)

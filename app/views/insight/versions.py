@@ -35,7 +35,7 @@ class VersionsView(InsightView):
             measure_name(session.single_label): 140,
             "State": 100,
         }
-        self.table = table("Versions", widths)
+        self.table = table(session, "Versions", widths)
         self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.use, self.pin, self.compare = button("Use this one"), button("Pin"), button("Compare")
         self.outcome = plain_label(look="verdict", wrap=True)

@@ -104,10 +104,10 @@ class InsightView(QWidget):
             self.session.failed.emit(error)
 
 
-def table(name: str, widths: dict[str, int], *, nested: bool = False) -> QTreeWidget:
+def table(session: Session, name: str, widths: dict[str, int], *, nested: bool = False) -> QTreeWidget:
     """The columns of width 0 share what is left, or else the last one takes it."""
     made = QTreeWidget()
-    TableExport(made, lambda: shown_in(made))
+    TableExport(made, lambda: shown_in(made), session.project)
     made.header().setStretchLastSection(all(widths.values()))
     made.setProperty("look", "table")
     made.setAccessibleName(name)

@@ -31,7 +31,7 @@ class WordsView(InsightView):
         self.words: list[TellingWord] = []
         self.chooser = button("")
         self.bars = Bars("Words of a label", self._open_word, "Share of the label's attention, %", "Word")
-        self.examples = table("Nearest examples", {"Id": 100, "Text": 200})
+        self.examples = table(session, "Nearest examples", {"Id": 100, "Text": 200})
         self._no_examples = plain_label("No other document has been given this label yet.", "muted")
         nearest = heading("Examples most like the current document", self._no_examples, self.examples)
         body = row(heading("Words that get the most attention", self.bars), nearest, spacing=16)

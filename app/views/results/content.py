@@ -50,7 +50,11 @@ class ResultsContent(QWidget):
         self.problem, self.methods = plain_label(look="warning", wrap=True), plain_label(look="verdict", wrap=True)
         self.methods.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.methods.setMaximumWidth(820)
-        self.table, self.chart, self._busy = ResultsTable(), ResultsChart(self._open_counted), BusyStrip()
+        self.table, self.chart, self._busy = (
+            ResultsTable(session.project),
+            ResultsChart(self._open_counted),
+            BusyStrip(),
+        )
         self._busy.keep_room(False)
         self._both = QSplitter(childrenCollapsible=False, handleWidth=1)
         for part in (self.table, self.chart):
@@ -118,7 +122,7 @@ class ResultsContent(QWidget):
         self.problem.setVisible(bool(self.problem.text()))
         for part in (self.methods, self.copy_methods):
             part.setVisible(tab is Tab.METHODS)
-        if (now := (found, tab, self._figure, tab is Tab.METHODS and line)) != self._shown:
+        if (now := (found, problem, tab, self._figure, tab is Tab.METHODS and line)) != self._shown:
             self._shown = now
             self._show(found)
         had_no_rows = self._both.isHidden()

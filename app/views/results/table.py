@@ -11,6 +11,7 @@ from rubricator.app.views.table_export import TableExport
 from rubricator.app.widgets.common import one_line, plain_tooltip
 from rubricator.app.widgets.painting import Index
 from rubricator.core.insight.result_tables import ResultTable
+from rubricator.core.project import Project
 from rubricator.core.sort_keys import sort_keys
 
 _Role = Qt.ItemDataRole
@@ -67,7 +68,7 @@ class _Rows(QAbstractTableModel):
 class ResultsTable(QTableView):
     opened = Signal(int, int)  # a row and a column, in the table's own order
 
-    def __init__(self) -> None:
+    def __init__(self, project: Project) -> None:
         super().__init__()
         self.rows = _Rows(self)
         self.setModel(self.rows)
@@ -84,7 +85,7 @@ class ResultsTable(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(True)
-        self.export = TableExport(self, self._as_shown)
+        self.export = TableExport(self, self._as_shown, project)
         self.activated.connect(self._open)
         self.clicked.connect(lambda index: self._open(index) if index.column() else None)
 
