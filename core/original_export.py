@@ -51,7 +51,7 @@ def export_original(
     table, tree = _OwnTable(project, project.rows.ids(document_ids), progress), project.tree()
     depth = max((len(tree.names(label.id)) for label in tree), default=1)
     numbers = table.number_columns if format_name in ("excel", "parquet") else set()
-    names = list(table.headings)
+    names, texts = list(table.headings), {each.columns.text[0] for each in table.layouts if len(each.columns.text) == 1}
 
     def rows() -> Iterator[list[Any]]:
         own = list(table.headings.values())
@@ -65,6 +65,8 @@ def export_original(
                 cells = table.cells(row, document)
                 if table.is_from_csv(row):
                     cells |= {name: _number(cell) for name in numbers if isinstance(cell := cells.get(name), str)}
+                if format_name not in ("json", "jsonl"):  # a chat's message in pieces is given as its text
+                    cells |= {name: document.text for name in texts if document and isinstance(cells.get(name), list)}
                 labels = _added_cells(document, suggestions.get(row.document_id or 0), tree, depth, predictions)
                 yield [*(for_writing(cells.get(name)) for name in names), *labels]
 

@@ -47,8 +47,8 @@ def exact_type(kind: Any) -> Any:
         return exact_type(kind.storage_type)
     if types.is_dictionary(kind):
         return exact_type(kind.value_type)
-    if types.is_duration(kind):
-        return arrow.int64()
+    if types.is_duration(kind) or types.is_time(kind):
+        return arrow.int32() if types.is_time32(kind) else arrow.int64()
     if types.is_temporal(kind) or types.is_decimal(kind):
         return arrow.string()
     if types.is_map(kind):
@@ -64,8 +64,10 @@ def cell_type(kind: Any) -> str | None:
     return next((name.value for name, is_such in _TYPES.items() if is_such(kind)), None)
 
 
-def duration_text(count: int, kind: Any) -> str:
-    return str(timedelta(microseconds=count * 10**6 // _PER_SECOND[kind.unit]))
+def clock_text(count: int, kind: Any) -> str:
+    """Of a duration or a time of day, from its number of units."""
+    length = timedelta(microseconds=count * 10**6 // _PER_SECOND[kind.unit])
+    return str(length if types.is_duration(kind) else (datetime.min + length).time())
 
 
 def as_json(value: Any) -> Any:

@@ -141,15 +141,15 @@ def _opened(file: InputFile) -> Iterator[Any]:
 
 def _cell_reader(field: Any, class_names: list[str] | None, own: bool) -> Callable[[Any], tuple[Any, Any]]:
     """From a value of the column's exact type to the cell as it is read, and as it is stored."""
-    from rubricator.core.formats.arrow_columns import as_json, cell_type, duration_text
+    from rubricator.core.formats.arrow_columns import as_json, cell_type, clock_text
 
     kind, in_json = cell_type(field.type), field.metadata == _AS_JSON
 
     def read(value: Any) -> tuple[Any, Any]:
         if value is None:
             return None, None
-        if kind == CellType.DURATION:
-            return (written := duration_text(value, field.type)), {"value": written, "type": kind, "arrow": value}
+        if kind in (CellType.DURATION, CellType.TIME):
+            return (written := clock_text(value, field.type)), {"value": written, "type": kind, "arrow": value}
         if kind:
             return (value if kind == CellType.DECIMAL else DateText(value)), {"value": value, "type": kind}
         cell = decode(value) if in_json and value else _plain(value, class_names, own)

@@ -79,6 +79,15 @@ class FileRows:
         self.is_known_long_text = self.is_long & np.isin(self._texts, self._known_texts)
         self.long_texts_are_known = bool(self.is_known_long_text.sum() >= NEARLY_ALL * self.is_long.sum() > 0)
 
+    def is_numbered(self, columns: SharedColumns) -> bool:
+        """Its ids are only the numbers of its rows."""
+        firsts = list(dict.fromkeys(filter(None, self._ids)))
+        counted = (list(map(str, range(start, start + len(firsts)))) for start in (0, 1))
+        return self.is_id(columns.key) and firsts in counted
+
+    def has_own_ids(self, columns: SharedColumns) -> bool:
+        return self.part.has_own_ids and self.is_id(columns.key) and not self.is_numbered(columns)
+
     def candidates(self, imports: list[Import]) -> list[Import]:
         """Those worth comparing row by row. A file may begin where the latest ended, on a few stock answers."""
         firsts = np.array([each.first_row for each in imports])

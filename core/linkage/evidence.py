@@ -9,7 +9,15 @@ from functools import cached_property
 
 import numpy as np
 
-from rubricator.core.linkage.fingerprints import Fingerprints, Hashes, Mask, equal_pairs, occurring_once, unique_pairs
+from rubricator.core.linkage.fingerprints import (
+    Fingerprints,
+    Hashes,
+    Mask,
+    equal_pairs,
+    keys_of_documents,
+    occurring_once,
+    unique_pairs,
+)
 from rubricator.core.store.id_arrays import Ids
 
 NEARLY_ALL, MOST = 0.9, 0.5
@@ -25,6 +33,10 @@ class Finding(Enum):
     REPEATS = auto()
     REPEATS_BY_KEY = auto()
 
+    @property
+    def is_repeat(self) -> bool:
+        return self not in (Finding.UNRELATED, Finding.UNCLEAR)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -34,6 +46,7 @@ class Comparison:
     long_in_earlier: Mask
     has_dates: bool = False
     has_own_ids: bool = False  # on both sides, so that rows with other ids are other rows
+    is_numbered: bool = False  # its keys count from 1, as every month's file may
     has_answers: bool = False  # the file brings labels, as one about known documents does
     long_texts_are_known: bool = False  # nearly all of the file's are in the project, in whichever imports
 
@@ -42,10 +55,26 @@ class Comparison:
         if by_key is not Finding.UNRELATED:
             return by_key
         by_text = self._by_long_texts() if len(self.long_pairs[0]) else self._by_short_texts()
-        if self.has_own_ids and not np.isin(self.file.key, self.earlier.key[self.earlier.key != 0]).any():
+        if self.has_other_ids:
             is_doubled = self.has_dates and by_text is Finding.REPEATS and self.is_contained
             return Finding.UNCLEAR if is_doubled else Finding.UNRELATED
         return by_text
+
+    def finding_if_told(self) -> Finding:
+        """Once the person has said that the file is an update. Keys are followed unless long texts contradict them."""
+        here, there = self.long_pairs
+        keys_hold = self.shares_keys and np.array_equal(self.file.key[here], self.earlier.key[there])
+        return Finding.REPEATS_BY_KEY if keys_hold else Finding.REPEATS
+
+    @property
+    def resemblance(self) -> float:
+        return float(np.isin(self.earlier.text, self.file.text).mean()) + self.shares_keys
+
+    @property
+    def has_only_stock_rows_of_the_file(self) -> bool:
+        """As an import has that brought only a cumulative file's blanks. They prove nothing, yet must not double."""
+        has_them = self.is_contained or (self.has_dates and self.equal_rows > 0)
+        return has_them and not (self.long_in_earlier.any() or self.has_other_ids)
 
     @cached_property
     def long_pairs(self) -> tuple[Ids, Ids]:
@@ -54,6 +83,14 @@ class Comparison:
     @cached_property
     def equal_rows(self) -> int:
         return len(equal_pairs(self.file.content, self.earlier.content)[0])
+
+    @cached_property
+    def shares_keys(self) -> bool:
+        return bool(np.isin(self.file.key, self.earlier.key[self.earlier.key != 0]).any())
+
+    @property
+    def has_other_ids(self) -> bool:
+        return self.has_own_ids and not self.shares_keys
 
     @property
     def is_identical(self) -> bool:
@@ -67,7 +104,7 @@ class Comparison:
     def _by_key(self) -> Finding:
         """Two files may both number their rows from 1, so equal keys must have equal texts."""
         file, earlier = self.file, self.earlier
-        here, there = unique_pairs(_first_of_each(file), _first_of_each(earlier))
+        here, there = unique_pairs(keys_of_documents(file), keys_of_documents(earlier))
         if not len(here):
             return Finding.UNRELATED
         has_text = (file.text[here] != 0) | (earlier.text[there] != 0)
@@ -82,6 +119,8 @@ class Comparison:
             return Finding.UNCLEAR if is_alike and long.mean() < MOST else Finding.UNRELATED
         if self.has_dates and (file.dates[here] == earlier.dates[there]).mean() < MOST:
             return Finding.UNCLEAR if same_text.all() and len(here) > 1 else Finding.UNRELATED
+        if self.is_numbered and not self.has_dates and same_cells.mean() <= MOST and len(here) < _ENOUGH_SHORT_TEXTS:
+            return Finding.UNCLEAR if same_text.all() else Finding.UNRELATED
         if same_text.mean() >= NEARLY_ALL or (self.has_dates and same_text.mean() >= MOST):
             return Finding.REPEATS_BY_KEY
         return Finding.UNCLEAR if (same_text & same_cells).mean() > MOST else Finding.UNRELATED
@@ -124,6 +163,12 @@ class Comparison:
                 return Finding.REPEATS if self.has_dates else Finding.UNCLEAR
             may_be_corrected = self.has_dates and share > MOST and min(long_texts) < _ENOUGH_LONG_TEXTS
             return Finding.UNCLEAR if may_be_corrected else Finding.UNRELATED
+        if (
+            self.has_answers
+            and share >= MOST
+            and all(occurring_once(each.text).all() for each in (self.file, self.earlier))
+        ):
+            return Finding.REPEATS  # labels for known texts, none of which is a stock answer
         if share >= NEARLY_ALL:
             rare = smaller[occurring_once(smaller)]
             has_rare_rows = np.isin(rare, larger[occurring_once(larger)]).sum() >= max(
@@ -133,20 +178,10 @@ class Comparison:
             is_varied = np.count_nonzero(np.diff(smaller)) >= _ENOUGH_SHORT_TEXTS
             if self.has_dates or has_rare_rows or (is_stretch and is_varied):
                 return Finding.REPEATS
-            if self.has_answers and all(occurring_once(side.text).all() for side in (self.file, self.earlier)):
-                return Finding.REPEATS
             return Finding.UNCLEAR if is_stretch or self.is_contained else Finding.UNRELATED
         if np.array_equal(self.file.text, self.earlier.text) and np.array_equal(self.file.dates, self.earlier.dates):
             return Finding.REPEATS if (file == earlier).mean() >= MOST or self.has_dates else Finding.UNCLEAR
         return Finding.UNCLEAR if self.has_dates and share >= _BEYOND_CHANCE else Finding.UNRELATED
-
-
-def _first_of_each(rows: Fingerprints) -> Hashes:
-    """Their keys. Where a document has a row for each label, only the first row has its key."""
-    keys = np.zeros(len(rows), np.int64)
-    firsts = np.unique(rows.key + rows.text, return_index=True)[1]
-    keys[firsts] = rows.key[firsts]
-    return keys
 
 
 def _is_stretch_of(whole: Hashes, part: Hashes) -> bool:

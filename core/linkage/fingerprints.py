@@ -74,6 +74,14 @@ def long_or_distinct(texts: Hashes, long: Mask) -> Mask:
     return long | once if once.sum() >= max(_FEWEST_DISTINCT, 0.95 * np.count_nonzero(texts)) else long
 
 
+def keys_of_documents(rows: Fingerprints) -> Hashes:
+    """Where a document has a row for each label, only the first row has its key."""
+    keys = np.zeros(len(rows), np.int64)
+    firsts = np.unique(rows.key + rows.text, return_index=True)[1]
+    keys[firsts] = rows.key[firsts]
+    return keys
+
+
 def mixed(*hashes: Hashes) -> Hashes:
     made = hashes[0]
     for each in hashes[1:]:

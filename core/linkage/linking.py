@@ -93,45 +93,37 @@ class Linker:
         judged = []
         for each in imports:
             rows = file.earlier_rows(each, columns)
-            has_own_ids = file.part.has_own_ids and file.is_id(columns.key)
             compared = Comparison(
                 prints,
                 rows.prints,
                 file.is_long,
                 rows.is_long,
-                bool(columns.dates),
-                has_own_ids,
-                file.has_answers,
-                file.long_texts_are_known,
+                has_dates=bool(columns.dates),
+                has_own_ids=file.has_own_ids(columns),
+                is_numbered=file.is_numbered(columns),
+                has_answers=file.has_answers,
+                long_texts_are_known=file.long_texts_are_known,
             )
-            finding = compared.finding() if len(rows.ids) else Finding.UNRELATED
-            is_same_import = each.id not in self._before
-            if is_same_import and not (file.is_known_long_text.any() or columns.dates or columns.key):
-                finding = Finding.UNRELATED  # nobody names one file twice, and these share only stock answers
-            if compared.is_identical and finding not in (Finding.UNRELATED, Finding.UNCLEAR):
-                return [replace(rows, finding=finding)]
-            judged.append((replace(rows, finding=finding), compared))
-        is_update = is_update or any(rows.finding not in (Finding.UNRELATED, Finding.UNCLEAR) for rows, _ in judged)
+            # Nobody names one file twice, so two files of one import need more in common than stock answers.
+            may_repeat = each.id in self._before or file.is_known_long_text.any() or columns.dates or columns.key
+            rows = replace(rows, finding=compared.finding() if may_repeat and len(rows.ids) else Finding.UNRELATED)
+            if compared.is_identical and rows.finding.is_repeat:
+                return [rows]
+            judged.append((rows, compared))
+        is_update = is_update or any(rows.finding.is_repeat for rows, _ in judged)
         related, unclear = [], []
         for rows, compared in judged:
-            if rows.finding not in (Finding.UNRELATED, Finding.UNCLEAR):
+            if rows.finding.is_repeat:
                 related.append(rows)
-            elif (
-                is_update
-                and not rows.is_long.any()
-                and (compared.is_contained or (columns.dates and compared.equal_rows))
-            ):
-                related.append(replace(rows, finding=Finding.REPEATS))  # it holds only blanks and stock answers
+            elif is_update and compared.has_only_stock_rows_of_the_file:
+                related.append(replace(rows, finding=Finding.REPEATS))
             elif rows.finding is Finding.UNCLEAR:
-                unclear.append(rows)
+                unclear.append((rows, compared))
         if self._treat_as is not TreatAs.UPDATE and unclear:
             raise UnclearFile(
-                f"{file.part.name} is much like {listed([rows.source.name for rows in unclear])}, "
+                f"{file.part.name} is much like {listed([rows.source.name for rows, _ in unclear])}, "
                 "but no ids, timestamps or long texts show whether the same people answered."
             )
         if self._treat_as is TreatAs.UPDATE and judged and not (is_update or unclear):
-            unclear = [max(reversed(judged), key=lambda pair: np.isin(pair[0].prints.text, prints.text).mean())[0]]
-        by_key = file.part.has_own_ids and file.is_id(columns.key)
-        return related + [
-            replace(rows, finding=Finding.REPEATS_BY_KEY if by_key else Finding.REPEATS) for rows in unclear
-        ]
+            unclear = [max(reversed(judged), key=lambda pair: pair[1].resemblance)]
+        return related + [replace(rows, finding=compared.finding_if_told()) for rows, compared in unclear]

@@ -6,7 +6,16 @@ from itertools import pairwise
 import numpy as np
 
 from rubricator.core.linkage.evidence import MOST, NEARLY_ALL
-from rubricator.core.linkage.fingerprints import Fingerprints, Hashes, Mask, equal_pairs, mixed, unique_pairs
+from rubricator.core.linkage.fingerprints import (
+    Fingerprints,
+    Hashes,
+    Mask,
+    equal_pairs,
+    keys_of_documents,
+    mixed,
+    occurring_once,
+    unique_pairs,
+)
 from rubricator.core.store.id_arrays import Ids
 
 UNPAIRED = -1
@@ -26,10 +35,14 @@ class Pairing:
         """`keyed` are the earlier rows whose keys mean the same as the file's."""
         file, earlier = self._file, self._earlier
         has_key, keyed = file.key != 0, keyed & (earlier.key != 0)
-        for parts in (("text", "cells", "labels"), ("text", "cells"), ("text",)):
+        for parts in (("content", "labels"), ("content",)):
             here, there = (mixed(side.key, *(getattr(side, part) for part in parts)) for side in (file, earlier))
-            self._pair_equal(here, there, has_key, keyed)
-        here, there = unique_pairs(file.key * self._open, earlier.key * (self._free & keyed))
+            self._pair_equal(here, there, has_key, earlier.key != 0)
+        # Months that were each numbered from 1 may stand in one file, and then a key alone proves nothing.
+        firsts = keys_of_documents(file)
+        is_sure = np.isin(file.key, firsts[occurring_once(firsts)])
+        self._pair_equal(mixed(file.key, file.text), mixed(earlier.key, earlier.text), is_sure, keyed)
+        here, there = unique_pairs(file.key * (self._open & is_sure), earlier.key * (self._free & keyed))
         same = file.dates[here] == earlier.dates[there]  # or else the id has been used again
         self._pair(here[same], there[same])
         if keys_are_ids and keyed.all():
@@ -45,8 +58,8 @@ class Pairing:
         self._leave_out_unsteady_columns()
         file, earlier = self._file, self._earlier
         if self.keeps_order:
-            # Older formats kept no blank rows, so the rows with a text are first counted off by themselves.
-            for here, there in ((file.text != 0, earlier.text != 0), (np.ones(len(file)), np.ones(len(earlier)))):
+            # Older formats kept no blank rows, so the rows with a text are also counted off by themselves.
+            for here, there in ((np.ones(len(file)), np.ones(len(earlier))), (file.text, earlier.text)):
                 self._fill_gaps(np.flatnonzero(here), np.flatnonzero(there))
         everywhere = np.ones(len(file), bool)
         self._pair_equal(mixed(file.content, file.labels), mixed(earlier.content, earlier.labels), everywhere, searched)
@@ -88,7 +101,7 @@ class Pairing:
         """Two stretches of one length between sure pairs are the same rows, even where a cell was corrected."""
         file, earlier = self._file, self._earlier
         same_text, same_cells = file.text[here] == earlier.text[there], file.cells[here] == earlier.cells[there]
-        if len(here) > 2 and (same_text & same_cells).mean() < MOST and not same_text.all():
+        if (~same_text).sum() > max(2, MOST * len(here)):
             return
         waiting = self._open[here] & self._free[there] & (same_text | same_cells & is_sure)
         self._pair(here[waiting], there[waiting])

@@ -148,7 +148,7 @@ class FileImport:
         if document and record and (not is_rewritten or is_corrected):
             document_id: int | None = document.id
             if not record.is_further_row:
-                made += self._update_document(connection, record, document, reviews)
+                made += self._update_document(connection, record, before, document, reviews)
         else:
             if document and is_only_row:
                 made.append(changes.document_deleted(document.id))
@@ -163,10 +163,15 @@ class FileImport:
         return made + [changes.row_changed(before.id, before.as_json(), after.as_json())] * (after != before)
 
     def _update_document(
-        self, connection: Connection, record: Record, document: Document, reviews: dict[tuple[int, str], Review]
+        self,
+        connection: Connection,
+        record: Record,
+        row: SourceRow,
+        document: Document,
+        reviews: dict[tuple[int, str], Review],
     ) -> list[Change]:
         made = self._answers.changes_for(connection, record, document, reviews)
-        if (meta := updated_meta(document, record)) != document.meta:
+        if (meta := updated_meta(document, record, self._layout_of(row.layout_id))) != document.meta:
             made.append(changes.meta_changed(document, meta))
         if record.text != document.text:
             made.append(changes.text_corrected(document, record.text))
@@ -188,7 +193,7 @@ class FileImport:
         if own is None:  # an export, which has the text and the other columns, but not the person's own cells
             news = {}
             if isinstance(later, Record) and document:
-                meta = updated_meta(document, later)
+                meta = updated_meta(document, later, layout)
                 news = {name: stored(value) for name, value in meta.items() if value != document.meta.get(name)}
             if row.cells is None or not (news or is_rewritten):
                 return row._replace(cells=later.cells) if is_rewritten else row, False

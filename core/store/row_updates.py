@@ -16,12 +16,17 @@ from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.source_rows import ids_in_order
 
 
-def updated_meta(document: Document, record: Record) -> dict[str, Any]:
-    """A CSV file spells the number 5 as "5", which is no news. Nor is a blank, unless it is in a person's own table."""
+def updated_meta(document: Document, record: Record, layout: SourceLayout | None) -> dict[str, Any]:
+    """A CSV file spells the number 5 as "5", which is no news. Nor is a blank, unless it is in a person's own table.
+
+    `layout` is that of the document's row. Its id, text and labels are no further columns, however the file is read.
+    """
+    taken = (layout.columns.id, *layout.columns.text, *layout.columns.labels) if layout else ()
     news = {
         name: value
         for name, value in respelt(record.meta, document.meta).items()
-        if as_written(stored(value)) != as_written(stored(document.meta.get(name)))
+        if name not in taken
+        and as_written(stored(value)) != as_written(stored(document.meta.get(name)))
         and (record.cells is not None or value not in ("", None))
     }
     return document.meta | news

@@ -1,5 +1,6 @@
 import csv
 import itertools
+import signal
 import sys
 
 import openpyxl
@@ -7,6 +8,7 @@ import pytest
 from corpus import add, contents, ids_of, messages, read_jsonl, write_jsonl
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sqlalchemy import event
 
 from rubricator.core.errors import Cancelled, RubricatorError
 from rubricator.core.exporting import export_file
@@ -136,7 +138,7 @@ def test_parquet_keeps_the_types_of_a_users_columns_and_excel_refuses_what_it_ca
     assert repr([sorted(each.meta.items()) for each in copy.documents]) == repr(
         [sorted(meta.items()) for meta in metas]
     )
-    with pytest.raises(RubricatorError, match="Document 1 has over 32,767"):
+    with pytest.raises(RubricatorError, match="Row 2 would have over 32,767"):
         export_file(project, tmp_path / "out.xlsx")
     assert not list(tmp_path.glob("*.xlsx")) + list(tmp_path.glob(".*"))
 
@@ -188,3 +190,21 @@ def test_an_export_goes_through_a_link_and_keeps_a_private_file_private(project,
     (tmp_path / "link.jsonl").symlink_to("real.jsonl")
     export_file(project, tmp_path / "link.jsonl")
     assert (len(read_jsonl(tmp_path / "real.jsonl")), (tmp_path / "real.jsonl").stat().st_mode & 0o777) == (1, 0o600)
+
+
+@pytest.mark.parametrize("statement", ["BEGIN IMMEDIATE", "INSERT INTO source_rows", "UPDATE imports", "COMMIT"])
+def test_ctrl_c_at_any_moment_and_again_during_the_rollback_leaves_the_project_as_it_was(project, statement):
+    before, seen = contents(project), []
+
+    def interrupt(written):
+        seen.append(written.startswith(statement))
+        if sum(seen) > 1:  # and so at every later statement too
+            signal.raise_signal(signal.SIGINT)
+
+    writer = project.database._writer
+    event.listen(writer, "after_cursor_execute", lambda _connection, _cursor, written, *_: interrupt(written))
+    event.listen(writer, "commit", lambda _connection: interrupt("COMMIT"))
+    with pytest.raises(KeyboardInterrupt):
+        add(project, [*messages(2500, labelled=False), {"text": ""}, {"text": "x", "label": "New"}])
+    assert (contents(project), project.rows.counts().rows, project.journal.next_undo()) == (before, 0, None)
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

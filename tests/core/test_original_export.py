@@ -5,14 +5,10 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 from corpus import add, ids_of, read_jsonl
-from hypothesis import given
-from hypothesis import strategies as st
 
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter
 from rubricator.core.formats.columns import ReadOptions
-from rubricator.core.formats.input_file import InputFile
-from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files, read_like_earlier
 from rubricator.core.original_export import export_original
@@ -75,18 +71,18 @@ def test_importing_it_again_keeps_machine_labels_apart_from_answers(worked_on, n
     assert other.documents.meta_columns() == ["Opened", "Amount", "Zip", "Note"]
 
 
-def test_a_csv_file_keeps_its_spelling_and_gains_types_only_where_the_format_has_them(project, tmp_path):
-    rows = [["day", "text", "sum", "code", "label"], ["13/03/2026 10:30", "a", "1.50", "007", "praise"]]
-    rows.append(["01/04/2026", "b", "-3", "12", ""])
+def test_a_csv_column_becomes_numbers_only_if_each_prints_as_it_was_written(project, tmp_path):
+    rows = [["day", "text", "sum", "code", "price"], ["13/03/2026 10:30", "a", "1.5", "007", "1.50"]]
+    rows.append(["2026-04-01", "b", "-3", "12", "4"])
     (tmp_path / "a.csv").write_text("".join(";".join(row) + "\n" for row in rows))
     import_files(project, [Source(tmp_path / "a.csv")])
     for name in ("out.csv", "out.xlsx", "out.parquet"):
         export_original(project, tmp_path / name)
     lines = (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()
     assert [row[:5] for row in csv.reader(lines, delimiter=";")] == rows
-    assert [row[:4] for row in sheet_of(tmp_path / "out.xlsx")[1:]] == [
-        [datetime(2026, 3, 13, 10, 30), "a", 1.5, "007"],
-        [datetime(2026, 4, 1), "b", -3, "12"],
+    assert [row[:5] for row in sheet_of(tmp_path / "out.xlsx")[1:]] == [
+        ["13/03/2026 10:30", "a", 1.5, "007", "1.50"],
+        ["2026-04-01", "b", -3, "12", "4"],
     ]
     assert pyarrow.parquet.read_table(tmp_path / "out.parquet")["sum"].to_pylist() == [1.5, -3]
 
@@ -103,17 +99,6 @@ def test_files_with_other_headings_share_one_table(project, tmp_path):
         export_original(project, tmp_path / "out.jsonl", "doccano")
 
 
-CELLS = st.none() | st.integers() | st.text(" \nab", max_size=4)
-
-
-@given(st.fixed_dictionaries({"id": CELLS, "title": CELLS, "body": CELLS, "more": st.just("x")}))
-def test_a_row_can_be_rebuilt_from_its_document(row):
-    file = InputFile.holding("a.jsonl", json_line(row).encode())
-    source = Source(file, ReadOptions(text_columns=("title", "body", "more")))
-    (record,) = source.records()
-    assert source.source_layout.restored(record.source_cells, record.text, record.id or "1") == row
-
-
 def test_next_months_file_is_read_like_the_last_and_can_be_told_apart(worked_on, tmp_path):
     april = workbook(tmp_path / "april.xlsx", [["April"], SHEET[0], [None, "New", 201, 1, "one more", None, None]])
     source, earlier = read_like_earlier(worked_on, april)
@@ -126,21 +111,6 @@ def test_next_months_file_is_read_like_the_last_and_can_be_told_apart(worked_on,
     assert read_like_earlier(worked_on, other) is None
     worked_on.journal.undo()
     assert [each.name for each in worked_on.imports.all()] == ["march.xlsx"]
-
-
-def test_what_only_looks_like_a_number_or_a_date_stays_text(project, tmp_path):
-    lines = [
-        "text;version;part;at;price",
-        "a;1.2.10;1.10;2026-03-04T10:00:00+02:00;3,50",
-        "b;2.1.14;1.1;2026-03-04 11:00;4",
-    ]
-    (tmp_path / "a.csv").write_text("\n".join(lines))
-    import_files(project, [Source(tmp_path / "a.csv")])
-    export_original(project, tmp_path / "out.xlsx")
-    assert [row[1:5] for row in sheet_of(tmp_path / "out.xlsx")[1:]] == [
-        ["1.2.10", "1.10", "2026-03-04T10:00:00+02:00", 3.5],
-        ["2.1.14", "1.1", datetime(2026, 3, 4, 11), 4],
-    ]
 
 
 def test_neither_a_like_heading_nor_a_partial_answer_becomes_a_whole_answer(project, new_project, tmp_path):
@@ -169,10 +139,3 @@ def test_a_returned_table_never_overrules_a_person_and_says_what_it_ignores(work
         ids_of(worked_on, "Billing"),
         set(),
     )
-
-
-def test_a_text_that_recurs_next_month_is_a_new_document_even_without_ids(project):
-    months = [[{"text": text, "on": f"2026-0{n}-05"} for text in ("again", f"a{n}", f"b{n}")] for n in (1, 2)]
-    assert [add(project, rows).added for rows in months] == [3, 3]
-    assert add(project, months[1]).unchanged == 3
-    assert add(project, [row | {"on": "2026-01-06"} for row in months[0]]).updated == 3

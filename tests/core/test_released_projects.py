@@ -7,11 +7,14 @@ from pathlib import Path
 import openpyxl
 import pytest
 from corpus import contents, ids_of, read_jsonl
+from survey_tables import given_back, read_table
 
 from rubricator.core.browsing import find_documents
 from rubricator.core.discovery.scheme import Scheme
+from rubricator.core.errors import RubricatorError
 from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
+from rubricator.core.importing import import_files, read_like_earlier
 from rubricator.core.label_words import words_of
 from rubricator.core.model import Model
 from rubricator.core.original_export import export_original
@@ -99,3 +102,22 @@ def test_its_workbook_and_its_spot_check_are_there(released, tmp_path):
 @pytest.mark.parametrize("released", RELEASES[5:], ids=lambda path: path.stem, indirect=True)
 def test_its_marked_words_are_there(released):
     assert words_of(released.tree().find(("Praise",))) == {"well done": True, "order": False}
+
+
+def test_importing_its_sources_again_brings_back_the_rows_that_it_dropped_and_doubles_none(tmp_path):
+    """Format 6 dropped blank rows, joined rows into one, and let February's stock answers overwrite January's."""
+    shutil.unpack_archive(Path(__file__).parent / "releases" / "tables" / "format-6.zip", tmp_path)
+    january, february, tagged = (
+        read_table(tmp_path / name) for name in ("january.xlsx", "february.xlsx", "tagged.csv")
+    )
+    with Project.open(tmp_path / "project") as project:
+        assert given_back(project, 5, ".xlsx")[0] == january[0] and project.rows.counts().rows < 60
+        with pytest.raises(RubricatorError, match="was imported"):
+            export_original(project, tmp_path / "january.xlsx")
+        for name in ("january.xlsx", "february.xlsx", "tagged.csv") * 2:
+            report = import_files(project, [read_like_earlier(project, tmp_path / name)[0]])
+        table = given_back(project, 9, ".xlsx")
+        assert [row[:5] for row in table[:81]] == january + february[1:]
+        assert [list(map(str, row[5:])) for row in table[81:]] == tagged[1:]
+        assert (report.entry_id, project.documents.get(1).labels) == (None, ids_of(project, "Praise"))
+        assert project.documents.counts().documents == sum(bool(row[4]) for row in table[1:81]) + 2

@@ -52,4 +52,5 @@ def ids_of(project, *paths):
 
 def contents(project):
     """Everything that people put into a project."""
-    return list(project.tree()), project.tree().heirs, project.labels.seeds(), list(project.documents)
+    rows = project.rows.many(project.rows.ids())
+    return list(project.tree()), project.tree().heirs, project.labels.seeds(), list(project.documents), rows

@@ -29,7 +29,7 @@ def test_the_whole_loop(command, as_json, tmp_path, encoder_folder):
     as_json("new", project, "--single-label", "--labels", labels, "--encoder", encoder_folder)
     report = as_json("import", project, train)
     assert (report["added"], report["updated"], report["unchanged"]) == (20, 0, 0)
-    assert [(row["row"], row["reason"]) for row in report["rejected"]] == [(21, "no text")]
+    assert (report["blank"], report["rejected"]) == (1, [])
     trained = as_json("train", project, "--device", "cpu", "--seed", 3)
     assert (trained["model"], trained["examples"], trained["device"]) == ("lguided", 20, "cpu")
     status = as_json("status", project)

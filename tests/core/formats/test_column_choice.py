@@ -257,7 +257,7 @@ def test_the_na_of_r_is_no_label(source, read, content, labels, said):
     assert [row[2] for row in read("a.csv", content, label_columns=names)] == labels
     opened = source(content, label_columns=names)
     assert any(f"is read as {said}" in note for note in opened.guesses)
-    assert any("NA" in record.source_cells.values() for record in opened.records())
+    assert any("NA" in record.cells for record in opened.records())
 
 
 def test_the_rows_of_one_passage_are_joined_and_equal_answers_are_not(imported):

@@ -70,9 +70,9 @@ def test_joined_rows_are_reported_and_come_back_with_every_label(new_project, tm
     (tmp_path / "a.csv").write_text("id,text,tag\n1,late,a\n2,rude,a\n1,late,b\n")
     report = import_files(project := new_project(labels={}), [Source(tmp_path / "a.csv")])
     export_original(project, tmp_path / "own.jsonl")
-    assert report.joined == 1 and [line["tag"] for line in read_jsonl(tmp_path / "own.jsonl")] == ["a; b", "a"]
+    assert report.joined == 1 and [line["tag"] for line in read_jsonl(tmp_path / "own.jsonl")] == ["a", "a", "b"]
     report = import_files(new_project(labels={}, single_label=True), [Source(tmp_path / "a.csv")])
-    assert report.added == 1 and [problem.row for problem in report.rejected] == [2]
+    assert report.added == 1 and [problem.row for problem in report.rejected] == [2, 4]
 
 
 def test_equal_texts_in_two_files_of_one_import_are_two(imported, tmp_path):

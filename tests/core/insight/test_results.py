@@ -13,7 +13,7 @@ from rubricator.core.insight import grouping, unfinished
 from rubricator.core.insight.best_guesses import best_guesses, expected_precision
 from rubricator.core.insight.grouping import Breakdown
 from rubricator.core.insight.report import write_report
-from rubricator.core.insight.result_tables import records
+from rubricator.core.insight.result_tables import describe_base, records
 from rubricator.core.insight.results import Whose, count_results
 from rubricator.core.spot_check import start_spot_check
 
@@ -197,3 +197,14 @@ def test_a_spot_check_corrects_a_label_that_the_model_is_sure_of_and_wrong_about
     for path, count in (("Praise", 0), ("Billing/Refund", 400), ("Shipping/Delay", 200)):
         assert found[None, path]["low"] <= count <= found[None, path]["high"] < count + 200
     assert expected_precision(unfinished.sample_unfinished(project), [1])[0].value < 0.9
+
+
+def test_the_base_says_how_many_rows_hold_an_answer_and_what_a_share_is_of(project):
+    add(project, [{"text": text, "label": "Praise"} for text in ("a", "b", "", "c")])
+    project.bulk.delete([3])
+    found = count_results(project)
+    assert describe_base(found) == (
+        "Of 3 rows, 2 hold an answer, beside 1 with no text. "
+        "A share is of the rows with an answer, and not of all rows."
+    )
+    assert [each["share"] for each in records(found) if each["label"] == "Praise"] == [1]
