@@ -110,12 +110,13 @@ class Linker:
             if compared.is_identical and rows.finding.is_repeat:
                 return [rows]
             judged.append((rows, compared))
-        is_update = is_update or any(rows.finding.is_repeat for rows, _ in judged)
-        related, unclear = [], []
+        repeated = [0] * is_update + [rows.source.id for rows, _ in judged if rows.finding.is_repeat]
+        is_update, related, unclear = bool(repeated), [], []
         for rows, compared in judged:
             if rows.finding.is_repeat:
                 related.append(rows)
-            elif is_update and compared.has_only_stock_rows_of_the_file:
+            # An export that repeats one import goes on through the later ones, but need not reach further back.
+            elif is_update and min(repeated) < rows.source.id and compared.has_only_stock_rows_of_the_file:
                 related.append(replace(rows, finding=Finding.REPEATS))
             elif rows.finding is Finding.UNCLEAR:
                 unclear.append((rows, compared))
