@@ -20,6 +20,7 @@ class Origin(StrEnum):
     APP = "app"
     BULK = "bulk"  # one edit to many documents, which the person may not have read
     CHECKED = "checked"  # a person looked again, because the answer was suspect
+    COPY = "copy"  # a person read the same text in another document
     IMPORT = "import"
     SETTLED = "settled"  # of a disagreement, under a name of its own, so that the settler's first answer is kept
 
@@ -44,33 +45,68 @@ class Review:
     came_labelled: bool = False  # its first answer was imported, and so it was chosen by no queue
     made_at: str = field(default="", compare=False)
     merged: bool = False  # it was made in another copy of the project
+    in_bulk: frozenset[int] = frozenset()  # those of `yes` and `no` that were decided in bulk
 
     @property
     def is_partial(self) -> bool:
-        """It was made in the window for single labels, and leaves all the others unknown."""
-        return self.state is State.REVIEWED and not self.horizon and self.origin is not Origin.IMPORT
+        """It was made for single labels, and leaves all the others unknown."""
+        return self.state is State.REVIEWED and not self.horizon
+
+    @property
+    def is_bulk(self) -> bool:
+        """Nobody has gone through the document, so the noes that it leaves unsaid were decided in bulk."""
+        return self.origin is Origin.BULK and not self.came_labelled
+
+    @property
+    def is_answer(self) -> bool:
+        """A person read this document and went through its labels. Only such reviews can measure a model."""
+        return self.state is State.REVIEWED and not (self.is_partial or self.is_bulk or self.origin is Origin.COPY)
 
     def as_json(self) -> dict[str, Any]:
-        return vars(self) | {value: sorted(getattr(self, value)) for value in DECISIONS}
+        return vars(self) | {value: sorted(getattr(self, value)) for value in (*DECISIONS, "in_bulk")}
 
     def apart_from(self, labels: frozenset[int]) -> "Review":
         """With those unknown."""
-        return (
-            replace(self, yes=self.yes - labels, no=self.no - labels, unknown=self.unknown | labels) if labels else self
-        )
+        if not labels:
+            return self
+        kept = {name: getattr(self, name) - labels for name in ("yes", "no", "in_bulk")}
+        return replace(self, unknown=self.unknown | labels, **kept)
 
     def decides(self, label_id: int, tree: LabelTree) -> bool:
         """Whether it says yes or no to that label."""
-        is_open = label_id in self.unknown or label_id > self.horizon
-        said = label_id in self.no or label_id in tree.with_ancestors(self.yes)
-        return self.state is State.REVIEWED and (said or not is_open)
+        may_be_unknown = label_id in self.unknown or label_id > self.horizon
+        return self.state is State.REVIEWED and not (may_be_unknown and label_id in self.unknown_labels(tree))
 
     def says_no_to(self, label_id: int, tree: LabelTree) -> bool:
         return self.decides(label_id, tree) and label_id not in tree.with_ancestors(self.yes)
 
     def unknown_labels(self, tree: LabelTree) -> frozenset[int]:
-        later = {label.id for label in tree if label.id > self.horizon} if tree.newest_id > self.horizon else set()
-        return (self.unknown | later) - self.no - tree.with_ancestors(self.yes)
+        """A no to a label that had no sub-labels then is a no to those that it was split into."""
+        if tree.newest_id <= self.horizon and not self.unknown:
+            return frozenset()
+        given = tree.with_ancestors(self.yes)
+        later = {label.id for label in tree if label.id > self.horizon} - self.no - given
+        for parent_id in {tree[each].parent_id for each in later} - later - given - self.unknown:
+            if parent_id and all(child.id in later for child in tree.children(parent_id)):
+                later -= tree.branch(parent_id)
+        return (self.unknown - self.no - given) | later
+
+
+def in_bulk_of(saved: dict[str, Any]) -> list[int]:
+    """Of a review as JSON. Earlier formats said only whether the whole review was made in bulk."""
+    is_bulk = saved["origin"] == Origin.BULK and not saved.get("came_labelled")
+    return list(saved.get("in_bulk", [*saved["yes"], *saved["no"]] if is_bulk else ()))
+
+
+@dataclass(frozen=True)
+class MachineAnswer:
+    """A model's labels for a document. It says no to each other label up to `horizon` that people left open."""
+
+    labels: frozenset[int]
+    horizon: int
+
+    def as_json(self) -> dict[str, Any]:
+        return {"labels": sorted(self.labels), "horizon": self.horizon}
 
 
 @dataclass(frozen=True)
@@ -80,7 +116,7 @@ class Document:
     text: str
     meta: dict[str, Any] = field(default_factory=dict)
     review: Review | None = None  # the one that stands, if several people reviewed it
-    machine_labels: frozenset[int] = frozenset()
+    machine: MachineAnswer | None = None
     flagged: bool = False
     note: str = ""
     rival_answers: tuple[Review, ...] = ()  # everyone's, while they disagree...
@@ -93,3 +129,7 @@ class Document:
     @property
     def labels(self) -> frozenset[int]:
         return self.review.yes if self.review else frozenset()
+
+    @property
+    def machine_labels(self) -> frozenset[int]:
+        return self.machine.labels if self.machine else frozenset()

@@ -6,17 +6,19 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, cast
 
+from rubricator.core.deciders import Status, bulk_labels, open_labels, status_of, with_machine
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
 from rubricator.core.filters import Filter, Show
 from rubricator.core.formats import writer_for
-from rubricator.core.formats.record import ExportLayout, Record
+from rubricator.core.formats.record import BULK_COLUMN, NO_LABEL_COLUMN, OPEN_COLUMN, ExportLayout, Record
 from rubricator.core.labels import LabelPath
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.protected_files import refuse_protected
 from rubricator.core.scoring import score_backlog
+from rubricator.core.store.tallies import Counts
 
 _PAGE = 500
 
@@ -58,6 +60,7 @@ def export_file(
             project.single_label,
             in_use,
             disputes,
+            _decider_columns(documents.counts()),
         )
         for path, write in files.items():
             with drafts[path].open("wb") as stored, ExitStack() as packing:
@@ -67,8 +70,17 @@ def export_file(
     return len(ids)
 
 
+def _decider_columns(counts: Counts) -> tuple[str, ...]:
+    needed = {
+        BULK_COLUMN: counts.having(Status.BULK),
+        OPEN_COLUMN: counts.having(Status.MACHINE | Status.OPEN),
+        NO_LABEL_COLUMN: counts.having(Status.MACHINE, but_not=Status.MACHINE_LABEL),
+    }
+    return tuple(name for name, count in needed.items() if count)
+
+
 def _records(project: Project, predictions: bool, ids: list[int], progress: Progress) -> Iterator[Record]:
-    tree = project.tree()
+    tree, single_label = project.tree(), project.single_label
     names = {label.id: tree.names(label.id) for label in tree}
 
     def paths(label_ids: Iterable[int]) -> tuple[LabelPath, ...]:
@@ -80,6 +92,8 @@ def _records(project: Project, predictions: bool, ids: list[int], progress: Prog
         suggestions = project.models.suggestions([document.id for document in page]) if predictions else {}
         for document in page:
             review, suggestion = document.review, suggestions.get(document.id)
+            status = status_of(review, document.machine, tree, single_label)
+            machine = document.machine if Status.MACHINE in status else None
             yield Record(
                 document.text,
                 document.external_id,
@@ -96,4 +110,8 @@ def _records(project: Project, predictions: bool, ids: list[int], progress: Prog
                 note=document.note,
                 drawn_at_random=bool(review and review.drawn_at_random),
                 disputed_labels=paths(document.disputed),
+                bulk_labels=paths(bulk_labels(review, tree)),
+                machine_answered=machine is not None,
+                open_labels=paths(open_labels(with_machine(review, machine), tree, single_label)) if machine else (),
+                is_unfinished=Status.UNFINISHED in status or bool(document.disputed),
             )

@@ -8,12 +8,13 @@ from typing import NamedTuple
 class Show(StrEnum):
     ALL = "all"
     UNSEEN = "unseen"
-    OPEN = "open"  # unseen, and with no machine label
+    OPEN = "open"  # unseen, and with no answer by a model
     MACHINE = "machine"
     SKIPPED = "skipped"
     REVIEWED = "reviewed"
-    PARTIAL = "partial"  # reviewed for single labels only
-    NO_LABEL = "no label"  # reviewed, and no label fits
+    PARTIAL = "partial"  # people have decided some labels, and left others open
+    BULK = "bulk"
+    NO_LABEL = "no label"  # every label is decided, and none fits
     RANDOM = "random"  # reviewed after being drawn at random
     FLAGGED = "flagged"
     NOTED = "noted"

@@ -1,12 +1,13 @@
 """Adding files' documents to a project, and their labels as decisions."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO
 
+from rubricator.core.deciders import MIXED, LabelSource
 from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.formats.columns import Columns, ReadOptions, column_key
 from rubricator.core.formats.record import Record, RowKind, RowProblem
@@ -19,7 +20,8 @@ from rubricator.core.linkage.linking import Linker
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.repeated_rows import RepeatedRows
-from rubricator.core.row_links import TreatAs
+from rubricator.core.row_links import RowLinks, TreatAs
+from rubricator.core.store.exported_labels import digest_of_labels, exported_digests
 from rubricator.core.store.import_edits import FileImport
 from rubricator.core.store.import_report import ImportReport
 from rubricator.core.store.imported_answers import ImportedAnswers, has_answers
@@ -33,6 +35,7 @@ _PATIENCE = 15  # seconds, for another import to end
 SMALL_BATCH, LARGE_BATCH = 1000, 10_000  # rows
 _ROWS_A_STEP = 200
 _LAYOUTS_TRIED = 4
+_MANY_CORRECTIONS = 10
 _SEVERAL_LABELS = "several labels in a single-label project"
 _CHARACTERS_A_ROW = 2000  # a batch of longer texts has fewer rows
 
@@ -45,11 +48,13 @@ def import_files(
     labels: Mapping[LabelPath, str] | None = None,
     largest_batch: int = LARGE_BATCH,
     treat_as: str | None = None,
+    machine: bool = False,
 ) -> ImportReport:
     """One journal entry. A bad row is reported; a bad file, or a cancellation, leaves the project as it was.
 
     `labels` are added with it, each with its description. Smaller batches are slower, but hold up other edits less.
     `treat_as` says whether the rows are "new" or an "update". Without it, a file that could be either raises.
+    With `machine`, the files' labels are a model's, and become machine labels.
     """
     named = (annotator or "").strip()
     annotator = named or project.annotator
@@ -64,8 +69,13 @@ def import_files(
     ):
         # Reading all first finds a broken file before anything is stored, and lets every row answer for every label.
         wanted, checked = dict(labels or {}), list[_CheckedPart]()
+        with project.database.read() as connection:
+            exported = exported_digests(connection)
         for source in sources:
-            paths, parts = _check(source, report, single_label, progress, spool_file, _is_like_earlier(project, source))
+            may_be_blank = _is_like_earlier(project, source)
+            paths, parts = _check(
+                source, report, single_label, progress, spool_file, may_be_blank, exported, project.tree()
+            )
             wanted |= {path: "" for path in paths if path not in wanted}
             checked += parts
         edit = Edit(annotator, f"Import {', '.join(source.name for source in sources) or 'labels'}")
@@ -73,6 +83,7 @@ def import_files(
             linker, tree = Linker(project, said, progress), None
             for each in checked:
                 links = linker.link(each.part, each.rows, each.count)
+                _refuse_misread(each, links, bool(exported))
                 tree = tree or _add_labels(project, edit, wanted, report)  # not before a question about the first file
                 answers = ImportedAnswers(
                     edit,
@@ -80,7 +91,7 @@ def import_files(
                     report.conflicts,
                     annotator,
                     single_label=single_label,
-                    is_persons_table=bool(each.part.layout),
+                    by_machine=machine or each.part.by_machine,
                 )
                 writer = FileImport(edit, each.part, links, answers, report, project.imports.layout)
                 rows = each.to_store(report, single_label, named, progress)
@@ -96,6 +107,18 @@ def import_files(
             progress(Step("Imported", 1, 1))  # the last moment at which it can be cancelled
     report.entry_id = edit.entry_id
     return report
+
+
+def _refuse_misread(checked: "_CheckedPart", links: RowLinks, has_exported: bool) -> None:
+    """If the wrong column were taken for ours, every machine label would pass for a person's correction."""
+    changed, is_ours = checked.assigned - checked.as_exported, has_exported and 2 * (links.earlier != 0).mean() > 1
+    if is_ours and changed >= _MANY_CORRECTIONS and changed > checked.as_exported:
+        raise RubricatorError(
+            f"{changed:,} of the {checked.assigned:,} machine-labelled rows of {checked.part.name} have labels that "
+            "this project lacks, so the wrong column may have been read. Nothing was imported. Name the column "
+            "that holds the labels. If you did answer those rows, change their source to person.",
+            remedy=Remedy.NAME_LABEL_COLUMN,
+        )
 
 
 def _add_labels(project: Project, edit: Edit, wanted: Mapping[LabelPath, str], report: ImportReport) -> LabelTree:
@@ -123,7 +146,9 @@ def read_like_earlier(project: Project, origin: Origin) -> tuple[Source, Import]
         with suppress(RubricatorError):  # then it is another kind of table
             source = Source(origin, options)
             if found := source.source_layout:
-                alike = (pair for pair in earlier if _keys(pair[1].headings) == _keys(found.headings))
+                # People add columns to a table that was given back.
+                fits = set.issubset if source.is_given_back else set.__eq__
+                alike = (pair for pair in earlier if fits(_keys(pair[1].headings), _keys(found.headings)))
                 newest, layout = next(alike, (None, None))
                 if newest and layout and _column_choices(layout.options) == _column_choices(options):
                     return _with_text_of(layout.columns, source, origin), newest
@@ -153,13 +178,16 @@ class Survey:
     labels: list[LabelPath]
     blank: int
     rejected: list[RowProblem]
+    by_machine: int
 
 
 def survey(source: Source, single_label: bool, progress: Progress = silent) -> Survey:
     """Reads all of it and stores nothing."""
     labels, parts = _check(source, report := ImportReport(), single_label, progress, None)
     documents, reviewed = sum(each.repeats.documents for each in parts), sum(each.repeats.reviewed for each in parts)
-    return Survey(documents, reviewed, labels, report.blank, report.rejected)
+    return Survey(
+        documents, reviewed, labels, report.blank, report.rejected, sum(each.repeats.by_machine for each in parts)
+    )
 
 
 def preview(source: Source, count: int, single_label: bool, progress: Progress = silent) -> list[Record | RowProblem]:
@@ -182,6 +210,8 @@ class _CheckedPart:
     part: Part
     repeats: RepeatedRows
     spool: Spool | None
+    assigned: int  # rows that a table given back says the machine labelled
+    as_exported: int  # those whose labels the project has, or has given out
 
     @property
     def count(self) -> int:
@@ -216,15 +246,23 @@ def _check(
     progress: Progress,
     spool_file: IO[bytes] | None,
     may_be_blank: bool = False,
+    exported: Collection[int] = (),
+    tree: LabelTree | None = None,
 ) -> tuple[list[LabelPath], list[_CheckedPart]]:
     labels, checked = dict.fromkeys(source.header_labels), list[_CheckedPart]()
     rejected_before, first_blank = len(report.rejected), None
     for part in source.parts(progress, "Checking"):
         repeats, spool = RepeatedRows(part), Spool(spool_file) if spool_file else None
+        assigned = as_exported = 0
         for found in part:
             if isinstance(row := fit_to_project(found, single_label), Record):
                 repeats.see(row)
-                if has_answers(row):
+                # Labels that this project gave out are in it, though they may have been renamed since.
+                is_ours = bool(row.assigned and exported and digest_of_labels(row.assigned.labels) in exported)
+                if row.assigned and row.assigned.source in (LabelSource.MACHINE, *MIXED):
+                    is_known = is_ours or (tree is not None and _are_leaves(row.assigned.labels, tree))
+                    assigned, as_exported = assigned + 1, as_exported + is_known
+                if has_answers(row) and not (is_ours and row.assigned and row.assigned.source):
                     labels.update(dict.fromkeys(row.every_label))
                     _refuse_too_many(labels, source)
             elif row.kind is RowKind.BLANK:
@@ -237,12 +275,16 @@ def _check(
                 spool.add(row)
         if spool:
             spool.flush()
-        checked.append(_CheckedPart(part, repeats, spool))
+        checked.append(_CheckedPart(part, repeats, spool, assigned, as_exported))
     if not any(each.repeats.documents for each in checked):
         first = next(iter(report.rejected[rejected_before:]), None if may_be_blank else first_blank)
         if first:
             raise nothing_usable(first)
     return list(labels), checked
+
+
+def _are_leaves(paths: Iterable[LabelPath], tree: LabelTree) -> bool:
+    return all((label := tree.find(path)) and tree.is_leaf(label.id) for path in paths)
 
 
 def _refuse_too_many(labels: Sized, source: Source) -> None:
@@ -262,7 +304,8 @@ def _rejected(record: Record) -> RowProblem:
 def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | RowProblem:
     """Rejects a row whose labels a single-label project cannot hold. A label with its ancestors counts as one."""
     if single_label and isinstance(row, Record):
-        for labels in (verdict.labels for verdict in row.verdicts if len(verdict.labels) > 1):
+        said = (row.machine_labels, *(verdict.labels for verdict in row.verdicts))
+        for labels in (each for each in said if len(each) > 1):
             deepest = path_key(max(labels, key=len))
             if any(path_key(path) != deepest[: len(path)] for path in labels):
                 return _rejected(row)

@@ -6,8 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.documents import Document, State
-from rubricator.core.formats.assigned_columns import CONFIDENCE, SOURCE, LabelSource, level_cells, level_headings
+from rubricator.core.deciders import BY_PEOPLE, MIXED, PARTLY_DECIDED, LabelSource, Status, best_guess, status_of
+from rubricator.core.documents import Document
+from rubricator.core.formats.assigned_columns import CONFIDENCE, FROM_MACHINE, SOURCE, level_cells, level_headings
+from rubricator.core.formats.cells import join_labels
 from rubricator.core.formats.columns import Columns, ReadOptions, column_key
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.plain_table import save_table, table_format
@@ -18,6 +20,7 @@ from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.protected_files import refuse_protected
 from rubricator.core.scoring import score_backlog
+from rubricator.core.store.exported_labels import Exported, digest_of_labels, note_exported
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.source_rows import SourceRow
 from rubricator.core.suggestion import Suggestion
@@ -49,14 +52,13 @@ def export_original(
     if predictions:
         score_backlog(project, progress, document_ids)
     table, tree = _OwnTable(project, project.rows.ids(document_ids), progress), project.tree()
-    depth = max((len(tree.names(label.id)) for label in tree), default=1)
+    added = _AddedColumns(project, tree, predictions)
     numbers = table.number_columns if format_name in ("excel", "parquet") else set()
     names, texts = list(table.headings), {each.columns.text[0] for each in table.layouts if len(each.columns.text) == 1}
 
     def rows() -> Iterator[list[Any]]:
         own = list(table.headings.values())
-        added = distinct([*map(as_written, own), *level_headings(depth), SOURCE, CONFIDENCE])[len(own) :]
-        yield [*map(for_writing, own), *added]
+        yield [*map(for_writing, own), *distinct([*map(as_written, own), *added.headings])[len(own) :]]
         for page in table.pages("Exporting"):
             documents = {each.id: each for each in project.documents.many([row.document_id or 0 for row in page])}
             suggestions = project.models.suggestions(list(documents))
@@ -67,8 +69,9 @@ def export_original(
                     cells |= {name: _number(cell) for name in numbers if isinstance(cell := cells.get(name), str)}
                 if format_name not in ("json", "jsonl"):  # a chat's message in pieces is given as its text
                     cells |= {name: document.text for name in texts if document and isinstance(cells.get(name), list)}
-                labels = _added_cells(document, suggestions.get(row.document_id or 0), tree, depth, predictions)
+                labels = added.cells(document, suggestions.get(row.document_id or 0))
                 yield [*(for_writing(cells.get(name)) for name in names), *labels]
+            added.note_shown()
 
     first = table.layouts[0]
     widths = {place: _TEXT_WIDTH if name in first.columns.text else _LEAST_WIDTH for place, name in enumerate(names)}
@@ -78,30 +81,46 @@ def export_original(
         format_name,
         title="Documents",
         delimiter=";" if first.delimiter == ";" else ",",
-        widths=widths | dict.fromkeys(range(len(names), len(names) + depth + 2), _LABEL_WIDTH),
+        widths=widths | dict.fromkeys(range(len(names), len(names) + len(added.headings)), _LABEL_WIDTH),
         arrow_schemas=[each.arrow_schema for each in table.layouts if each.arrow_schema],
     )
     return project.documents.counts().documents if document_ids is None else len(project.documents.states(document_ids))
 
 
-def _added_cells(
-    document: Document | None, suggestion: Suggestion | None, tree: LabelTree, depth: int, predictions: bool
-) -> list[Any]:
-    if document is None:
-        return [None] * (depth + 2)
-    refused = document.review.no if document.review else frozenset()
-    is_partial = bool(document.review and document.review.is_partial)
-    if document.state is State.REVIEWED and (document.labels or not is_partial):
-        labels, source = document.labels, LabelSource.PARTIAL if is_partial else LabelSource.PERSON
-    elif document.machine_labels:
-        labels, source = document.machine_labels, LabelSource.MACHINE
-    elif predictions and suggestion and (labels := frozenset(suggestion.labels) - refused):
-        source = LabelSource.SUGGESTION
-    else:
-        return [None] * (depth + 2)
-    scores = [suggestion.scores.get(each) for each in labels] if suggestion and not document.labels else []
-    confidence = round(min(filter(None, scores)), 4) if scores and all(scores) else None
-    return [*level_cells(list(map(tree.names, tree.most_specific(labels))), depth), source.value, confidence]
+class _AddedColumns:
+    def __init__(self, project: Project, tree: LabelTree, predictions: bool) -> None:
+        self._project, self._tree, self._predictions = project, tree, predictions
+        self._single_label, self._shown = project.single_label, list[Exported]()
+        self._depth = max((len(tree.names(label.id)) for label in tree), default=1)
+        is_mixed = bool(project.documents.counts().of(*MIXED))
+        self.headings = [*level_headings(self._depth), SOURCE, CONFIDENCE, *[FROM_MACHINE] * is_mixed]
+
+    def cells(self, document: Document | None, suggestion: Suggestion | None) -> list[Any]:
+        if document is None:
+            return [None] * len(self.headings)
+        tree, status = self._tree, status_of(document.review, document.machine, self._tree, self._single_label)
+        source, guessed = status.source, document.machine_labels if Status.MACHINE in status else frozenset()
+        may_suggest = self._predictions and suggestion and Status.OPEN in status and not (document.labels or guessed)
+        if (
+            may_suggest
+            and suggestion
+            and (guessed := best_guess(suggestion, document.review, tree, self._single_label))
+        ):
+            source = LabelSource.SUGGESTION
+        if source is None:
+            return [None] * len(self.headings)
+        paths = list(map(tree.names, tree.most_specific(document.labels | guessed)))
+        horizon = 0 if source in PARTLY_DECIDED else tree.newest_id
+        self._shown.append(Exported(document.id, digest_of_labels(paths), source in BY_PEOPLE, horizon))
+        scores = [suggestion.scores.get(each) for each in guessed] if suggestion else []
+        confidence = round(min(filter(None, scores)), 4) if scores and all(scores) else None
+        from_machine = join_labels(sorted(map(tree.names, guessed))) if source is not LabelSource.SUGGESTION else None
+        return [*level_cells(paths, self._depth), source.value, confidence, from_machine or None][: len(self.headings)]
+
+    def note_shown(self) -> None:
+        with self._project.database.write() as connection:
+            note_exported(connection, self._shown)
+        self._shown.clear()
 
 
 class _OwnTable:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from rubricator.core.change_set import ChangeSet
+from rubricator.core.deciders import LabelSource
 from rubricator.core.errors import DamagedProject, RubricatorError, explain_os_errors
 from rubricator.core.files import refuse_occupied, remove_abandoned_drafts
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, encoder_reference
@@ -245,6 +246,11 @@ class Project:
             "skipped": counts.skipped,
             "machine_labelled": counts.machine_labelled,
             "machine_labels": {tree.path(label.id): by_machine.get(label.id, 0) for label in tree},
+            "sources": {
+                source.value: counts.of(source) for source in LabelSource if source is not LabelSource.SUGGESTION
+            },
+            "open": counts.open,
+            "no_label_fits": counts.no_label_fits,
             "single_label": self.single_label,
             "model": model and model.summary(),
         }

@@ -13,6 +13,7 @@ import numpy as np
 from rubricator.core.analysis.queue_order import most_informative, uncertainty
 from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.browsing import find_many, fit_to_name
+from rubricator.core.deciders import Status
 from rubricator.core.documents import State
 from rubricator.core.filters import Filter, Order, Show
 from rubricator.core.inference.names import NameMatcher
@@ -33,6 +34,7 @@ class Kind(StrEnum):
     FILE = "file"
     CONFIDENT = "confident"
     LABEL = "label"
+    PARTIAL = "partial"
     SKIPPED = "skipped"
     FLAGGED = "flagged"
     DISPUTES = "disputes"
@@ -46,6 +48,7 @@ class Kind(StrEnum):
 _FILTERS = {
     Kind.FILE: Filter(show=Show.OPEN),
     Kind.CONFIDENT: Filter(show=Show.OPEN, order=Order.CONFIDENCE, descending=True),
+    Kind.PARTIAL: Filter(show=Show.PARTIAL),
     Kind.SKIPPED: Filter(show=Show.SKIPPED),
     Kind.FLAGGED: Filter(show=Show.FLAGGED),
     Kind.DISPUTES: Filter(show=Show.DISPUTED),
@@ -138,7 +141,8 @@ def plan_queue(
     if queue.kind in (Kind.MIXED, Kind.SHUFFLED):
         is_random = queue.kind == Kind.SHUFFLED or project.is_blind
         place, chance = None if is_random else position, chance or random.Random()
-        return _mixed(project, count, taken, ahead, place, chance, progress, then_machine_labels)
+        plan = _mixed(project, count, taken, ahead, place, chance, progress, then_machine_labels)
+        return plan if queue.kind == Kind.SHUFFLED else _then_partly_reviewed(project, plan, count, taken)
     ids = _members(project, queue, progress)
     if queue.kind == Kind.FILE and ahead:
         ids = np.roll(ids, -ids.searchsorted(ahead[-1]))  # on from here, and then from the top
@@ -146,6 +150,15 @@ def plan_queue(
     if queue.kind == Kind.LABEL:
         return Plan(list(map(Pick, _likeliest(project, ids, queue.label_id or 0, count, names, progress))), len(ids))
     return Plan([Pick(each, queue.kind == Kind.RANDOM) for each in ids[:count].tolist()], len(ids))
+
+
+def _then_partly_reviewed(project: Project, plan: Plan, count: int, taken: set[int]) -> Plan:
+    """Those with labels that nobody has decided come before those that the model has finished."""
+    is_open, partial = (project.arrays.having(Status.UNKNOWN | each) for each in (Status.OPEN, Status.UNFINISHED))
+    ids = np.append(is_open, np.setdiff1d(partial, is_open))
+    ids = ids[~np.isin(ids, list(taken))]
+    room = 0 if plan.left > len(plan.picks) else count - len(plan.picks)
+    return Plan([*plan.picks, *map(Pick, ids[:room].tolist())], plan.left + len(ids))
 
 
 def _members(project: Project, queue: Queue, progress: Progress) -> Ids:

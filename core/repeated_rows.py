@@ -17,11 +17,12 @@ class RepeatedRows:
     def __init__(self, part: Part) -> None:
         self._part = part
         self._keys, self._reviewed_keys = array("q"), array("q")
-        self._rows = self._reviewed_rows = 0
+        self._rows = self._reviewed_rows = self.by_machine = 0
 
     def see(self, row: Record) -> None:
         is_reviewed = row.state is State.REVIEWED
         self._rows, self._reviewed_rows = self._rows + 1, self._reviewed_rows + is_reviewed
+        self.by_machine += bool(row.machine_labels)
         if key := self._key(row):
             (self._reviewed_keys if is_reviewed else self._keys).append(key)
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from rubricator.core.documents import Review, State
+from rubricator.core.deciders import bulk_labels, machine_answer_beside, with_machine
+from rubricator.core.documents import Document, MachineAnswer, Review, State
 from rubricator.core.errors import RubricatorError
 from rubricator.core.labels import Label, LabelTree, path_key
 
@@ -16,6 +17,12 @@ class Reshaping:
     before: LabelTree
     after: LabelTree
     same_meaning: Mapping[int, int]  # a label that was merged, and the one that it was merged into
+
+    @property
+    def displaced(self) -> list[int]:
+        """Those that go, or get another path."""
+        before, after = self.before, self.after
+        return [each.id for each in before if each.id not in after or before.names(each.id) != after.names(each.id)]
 
     @property
     def gone(self) -> list[int]:
@@ -72,7 +79,7 @@ def _dissolved(tree: LabelTree, label_id: int, heir_id: int | None) -> tuple[Lab
 
 
 def carried_over(review: Review, plan: Reshaping, single_label: bool) -> Review:
-    """Merged labels mean the same: a yes to either is a yes, and otherwise a no to either is a no."""
+    """Merged labels mean the same: a yes to either is a yes, and it takes a no to both to make a no."""
     if review.state is not State.REVIEWED:
         return review
     before, after = plan.before, plan.after
@@ -83,11 +90,33 @@ def carried_over(review: Review, plan: Reshaping, single_label: bool) -> Review:
     yes = kept | (after.successors(given) - implied)
     if yes == given:
         yes = review.yes if before.with_ancestors(given) == implied else yes
-    unknown = review.unknown_labels(before)
-    no = {heir for gone, heir in plan.same_meaning.items() if gone not in unknown and heir in unknown}
-    no = (no - after.with_ancestors(yes)) | {each for each in review.no if each in after}
-    still_unknown = frozenset(each for each in review.unknown if each in after)
-    return replace(review, yes=yes, no=frozenset(no - yes), unknown=still_unknown - yes - no)
+    was_unknown, given_now = review.unknown_labels(before), after.with_ancestors(yes)
+    merged = {heir for gone, heir in plan.same_meaning.items() if gone in was_unknown}
+    unknown = frozenset(each for each in was_unknown | merged if each in after) - given_now
+    no = frozenset(each for each in review.no if each in after) - unknown - yes
+    carried = replace(review, yes=yes, no=no, unknown=review.unknown & unknown)
+    # What a review leaves unsaid follows the tree's shape, so whatever the new shape would change is now said.
+    if missing := unknown - carried.unknown_labels(after):
+        carried = replace(carried, unknown=carried.unknown | missing)
+    while extra := carried.unknown_labels(after) - unknown - before.with_ancestors(review.yes):
+        carried = replace(carried, no=carried.no | extra)
+    in_bulk = bulk_labels(review, before)
+    read = after.successors(review.yes - in_bulk)
+    return replace(carried, in_bulk=(after.successors(review.yes & in_bulk) & yes) - read | (carried.no & in_bulk))
+
+
+def machine_answer_carried_over(document: Document, plan: Reshaping, single_label: bool) -> MachineAnswer | None:
+    """A merged label is open if nobody had decided one of the two."""
+    if not (machine := document.machine):
+        return None
+    undecided = with_machine(document.review, machine).unknown_labels(plan.before)
+    reopened = (heir for gone, heir in plan.same_meaning.items() if gone in undecided)
+    horizon = min(machine.horizon, min(reopened, default=machine.horizon + 1) - 1)
+    labels = plan.after.most_specific(plan.after.successors(machine.labels))
+    if machine.labels and not (labels or document.labels):
+        return None
+    review = document.review and carried_over(document.review, plan, single_label)
+    return machine_answer_beside(MachineAnswer(labels, horizon), review, review, plan.after, single_label)
 
 
 def twin_among(others: Iterable[Label], label: Label) -> Label | None:

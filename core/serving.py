@@ -9,8 +9,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from rubricator.core.deciders import open_labels
 from rubricator.core.documents import Document, State
 from rubricator.core.errors import RubricatorError
+from rubricator.core.filters import Filter, Show
 from rubricator.core.formats.answer_file import FileAnswer, read_answers
 from rubricator.core.labels import format_path
 from rubricator.core.progress import Progress, silent
@@ -52,7 +54,8 @@ def serve(
         return _serve_spot_check(project, count, chance)
     documents, saved = project.documents, project.setting(_SERVED) or []
     states = documents.states([each["id"] for each in saved])
-    waiting = [each for each in saved if states.get(each["id"]) is State.UNSEEN]
+    partial = set(documents.matching(Filter(show=Show.PARTIAL, only=tuple(states))))
+    waiting = [each for each in saved if states.get(each["id"]) is State.UNSEEN or each["id"] in partial]
     own = [each for each in waiting if each["kind"] == kind]
     suggests = bool(project.tree() and documents.counts().documents) and not project.is_blind
     if len(own) < count:
@@ -71,13 +74,15 @@ def serve(
         project.remember(_SERVED, [*(each for each in waiting if each["id"] not in ids), *new])
         own += new
     tree, by_id = project.tree(), {each.id: each for each in documents.many([each["id"] for each in own[:count]])}
-    return [
-        Served(
-            by_id[each["id"]],
-            tuple(one for one in each["shown"]["labels"] if one in tree) if suggests and each["shown"] else (),
-        )
-        for each in own[:count]
-    ]
+
+    def suggested(document: Document, shown: dict[str, Any] | None) -> tuple[int, ...]:
+        """With the labels that people have given it, since its answer will take their place."""
+        left = open_labels(document.review, tree, single_label)
+        guessed = [each for each in shown["labels"] if each in left] if suggests and shown else []
+        return *sorted(document.labels - tree.with_ancestors(guessed)), *guessed
+
+    single_label = project.single_label
+    return [Served(by_id[each["id"]], suggested(by_id[each["id"]], each["shown"])) for each in own[:count]]
 
 
 def record_answers(project: Project, file: Path) -> dict[str, int]:

@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
-from rubricator.core.documents import DECISIONS, MAX_NOTE_LENGTH, Origin, Review, State
+from rubricator.core.documents import DECISIONS, MAX_NOTE_LENGTH, Origin, Review, State, in_bulk_of
 from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
 from rubricator.core.formats.input_file import InputFile
@@ -153,6 +153,7 @@ def _review(fields: dict[str, Any], tree: LabelTree) -> Review:
         bool(fields["drawn_at_random"]),
         bool(fields["came_labelled"]),
         _text(fields["made_at"]),
+        in_bulk=frozenset(in_bulk_of(fields)) & (yes | no),
     )
 
 

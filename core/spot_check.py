@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from rubricator.core.analysis.intervals import Estimate, ratio, share
-from rubricator.core.documents import Origin, State
+from rubricator.core.deciders import Status
+from rubricator.core.documents import State
 from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.project import Project
 from rubricator.core.store.changes import MACHINE_RUNS
@@ -21,7 +22,9 @@ _SETTING = "spot_check"
 
 @dataclass(frozen=True)
 class SpotCheck:
-    drawn: dict[int, frozenset[int]]  # each document's machine labels, in the order of the draw
+    drawn: dict[
+        int, frozenset[int]
+    ]  # each document's labels, with any that people had given it, in the order of the draw
     population: int  # machine-labelled documents, at the time
     last_id: int  # of those
     is_fair: bool  # they were all the unfinished documents, so its answers also measure the model
@@ -66,8 +69,9 @@ def margin(size: int, expected: float) -> float:
 
 
 def machine_labelled(project: Project) -> Ids:
-    unfinished = project.arrays.ids(State.UNSEEN, State.SKIPPED)
-    return unfinished[np.isin(unfinished, project.arrays.machine_labels().documents)]
+    """The documents in which the model decided some label, even if it gave none."""
+    with_label = project.arrays.having(Status.MACHINE_LABEL)
+    return np.union1d(with_label, project.arrays.having(Status.MACHINE, but_not=Status.OPEN))
 
 
 def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Random | None = None) -> SpotCheck:
@@ -78,12 +82,15 @@ def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Ra
             "There are no machine labels to check. Let the model label the rest first.", remedy=Remedy.LABEL_THE_REST
         )
     chosen = ids[(chance or random.Random()).sample(range(len(ids)), min(size, len(ids)))].tolist()
-    labels = {document.id: sorted(document.machine_labels) for document in project.documents.many(chosen)}
+    found = project.documents.many(chosen)
+    labels = {document.id: sorted(document.labels | document.machine_labels) for document in found}
+    begun = [(each.id, each.review) for each in found if each.review and each.state is State.REVIEWED]
     saved: dict[str, Any] = {
         "drawn": [[each, labels[each]] for each in chosen if each in labels],
+        "by_people": [[each, review.entry_id, sorted(review.yes)] for each, review in begun],
         "population": len(ids),
         "last_id": int(ids[-1]),
-        "is_fair": len(ids) == counts.documents - counts.reviewed,
+        "is_fair": len(ids) == counts.unfinished,
         "made_on": date.today().isoformat(),
         "runs": _runs(project, int(ids[-1])),
     }
@@ -93,7 +100,8 @@ def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Ra
             "earlier": None
         }
         if len(ids) == finished.others and ids[-1] <= finished.last_id:
-            saved = earlier | {"drawn": [*earlier["drawn"], *saved["drawn"]], "earlier": earlier}
+            both = {name: [*earlier.get(name, ()), *saved[name]] for name in ("drawn", "by_people")}
+            saved = earlier | both | {"earlier": earlier}
     project.set_setting(_SETTING, saved)
     return _read(project, saved)
 
@@ -112,11 +120,14 @@ def _read(project: Project, saved: dict[str, Any]) -> SpotCheck:
     tree, present = project.tree(), project.documents.states([each for each, _ in saved["drawn"]])
     drawn = {each: tree.most_specific(tree.successors(ids)) for each, ids in saved["drawn"] if each in present}
     reviews, single_label = project.documents.reviews(list(drawn)), project.single_label
-    answers = {
-        each: (tree.most_specific(review.yes), drawn[each] - review.unknown_labels(tree))
-        for each, review in reviews.items()
-        if review.state is State.REVIEWED and review.origin is not Origin.BULK and not review.is_partial
-    }
+    begun = {each: (entry_id, tree.successors(ids)) for each, entry_id, ids in saved.get("by_people", ())}
+    answers = {}
+    for each, review in reviews.items():
+        entry_id, by_people = begun.get(each, (None, frozenset()))
+        if review.is_answer and review.entry_id != entry_id:
+            not_judged = frozenset() if single_label else by_people  # those labels were never the model's
+            said = drawn[each] - review.unknown_labels(tree)
+            answers[each] = (tree.most_specific(review.yes) - not_judged, said - not_judged)
     right = [int(given == said) if single_label else 2 * len(given & said) for given, said in answers.values()]
     wrong = [int(given != said) if single_label else len(given ^ said) for given, said in answers.values()]
     lost_a_label = not all(tree.successor(label_id) for _, ids in saved["drawn"] for label_id in ids)

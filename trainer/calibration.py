@@ -98,7 +98,9 @@ def with_threshold(calibration: Calibration, logits: Tensor, targets: Targets) -
         choices = (suggest_outputs(scores, threshold, at_least_one) & known for threshold in np.linspace(0.1, 0.6, 11))
         return max(float(2 * (chosen & yes).sum() / max(1, chosen.sum() + yes.sum())) for chosen in choices)
 
-    at_least_one = calibration.at_least_one and bool(yes.any(1).all() or best_f1(True) > best_f1(False))
+    # A refusal of one label does not say that no label fits.
+    may_have_label = yes.any(1) | (targets.rivals is not None and targets.rivals.any(1).numpy())
+    at_least_one = calibration.at_least_one and bool(may_have_label.all() or best_f1(True) > best_f1(False))
     # On probabilities, the threshold with the best F1 is half that F1, which is steadier than searching for it.
     weight = len(targets) / (len(targets) + _PRIOR_EXAMPLES) if yes.any() else 0.0
     threshold = weight * max(best_f1(at_least_one) / 2, 0.2) + (1 - weight) * _PRIOR_THRESHOLD

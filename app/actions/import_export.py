@@ -16,7 +16,7 @@ from rubricator.app.session.import_controller import Arrival
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.imports import columns_taken, import_notes, import_summary, read_alike
-from rubricator.app.wording.phrases import export_summary, labels_imported
+from rubricator.app.wording.phrases import export_summary, labels_imported, undecided_note
 from rubricator.core.browsing import find_documents
 from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
@@ -116,17 +116,26 @@ class ImportExport:
             session.writes.submit(lambda _: None, lambda _: self._preview(session, arrival.origin, ()))
 
     def _preview_next(self, session: Session, waiting: Sequence[Path | Selection]) -> None:
-        """A table with the headings of an earlier one needs no questions."""
+        """A table with the headings of an earlier one needs no questions but who gave its labels."""
 
         def look() -> tuple[Source, list[str]] | None:
             alike = read_like_earlier(session.project, waiting[0])
             return alike and (alike[0], [read_alike(*alike), *columns_taken(alike[0]), *alike[0].guesses])
 
         def go_on(alike: tuple[Source, list[str]] | None) -> None:
-            if alike:
-                self._import(session, waiting[0], waiting[1:], *alike)
-            else:
+            if not alike:
                 self._preview(session, waiting[0], waiting[1:])
+                return
+            take = partial(self._import, session, waiting[0], waiting[1:], *alike)
+            if alike[0].has_unsigned_labels:
+                ask(
+                    self._window,
+                    f"Who gave the labels in {alike[0].name}?\n\nPeople's labels count as answers, and the model "
+                    "learns from them. Those of a model or a script become machine labels.",
+                    {"&People": take, "A &model or a script": partial(take, machine=True)},
+                )
+            else:
+                take()
 
         if waiting:
             session.read(look, go_on)
@@ -143,7 +152,7 @@ class ImportExport:
             format_name=format_name,
             has_rows=bool(session.state.counts.documents),
         )
-        dialog.chosen.connect(lambda source, treat_as: self._import(session, origin, waiting, source, [], treat_as))
+        dialog.chosen.connect(lambda source, *said: self._import(session, origin, waiting, source, [], *said))
         dialog.open()
 
     def _import(
@@ -154,6 +163,7 @@ class ImportExport:
         source: Source,
         notes: list[str],
         treat_as: str | None = None,
+        machine: bool = False,
     ) -> None:
         def arrival_of(report: ImportReport) -> Arrival:
             # Without a trained model, this is the project's first file and not next month's.
@@ -171,7 +181,7 @@ class ImportExport:
                 show_import_report(self._window, report)
 
         def ask_what_it_is(unclear: UnclearFile) -> None:
-            again = partial(self._import, session, origin, waiting, source, notes)
+            again = partial(self._import, session, origin, waiting, source, notes, machine=machine)
             ask(
                 self._window,
                 f"{unclear.finding}\n\nIf its rows are new, all of them are added. If it is an update, it corrects the "
@@ -179,7 +189,7 @@ class ImportExport:
                 {"Add as new rows": partial(again, TreatAs.NEW), "Update earlier rows": partial(again, TreatAs.UPDATE)},
             )
 
-        session.imports.take(source, done, treat_as, ask_what_it_is)
+        session.imports.take(source, done, treat_as, ask_what_it_is, machine=machine)
 
     def _export(self, session: Session, chosen: Export) -> None:
         def write(progress: Progress) -> tuple[int, int | None]:
@@ -202,5 +212,7 @@ class ImportExport:
             writer = WRITERS[chosen.format_name]
             wrote = export_summary(counts[0], chosen.path, writer.companion_of(chosen.path), counts[1])
             session.status_message.emit(f"{wrote} The format is {writer.title}.")
+            if not chosen.is_original and (note := undecided_note(writer, session.state.counts)):
+                session.status_message.emit(f"{wrote} {note}")
 
         run_edit(self._window, session.writes, "Export", write, done)

@@ -17,6 +17,7 @@ from rubricator.core.discovery.scheme import Scope
 from rubricator.core.formats.label_file import write_label_file
 from rubricator.core.progress import Progress
 from rubricator.core.protected_files import refuse_protected
+from rubricator.core.reshaping import merging
 
 
 def new_label(window: QWidget, session: Session) -> None:
@@ -84,15 +85,16 @@ def merge_label(window: QWidget, session: Session, label_id: int) -> None:
     tree, labels = session.tree, session.project.labels
     path, children = tree.path(label_id), len(tree.children(label_id))
 
-    def confirm(into_id: int, own: int, whole: int) -> None:
+    def confirm(into_id: int, touched: int) -> None:
         into = tree.path(into_id)
-        question = f"Merge {path} into {into}?\n\nThis touches {count_of(whole, 'document')}."
-        if children:
+        question = f"Merge {path} into {into}?\n\nThis touches {count_of(touched, 'document')}."
+        if touched:
             question += (
-                f" {own:,} of them will carry {into} instead, and {count_of(children, 'label')} will move under it."
+                f" Those that carry {path} will carry {into} instead. Where only one of the two labels was refused and "
+                f"the other is unknown, {into} will be unknown."
             )
-        elif whole:
-            question += f" They will carry {into} instead."
+        if children:
+            question += f" {count_of(children, 'label')} will move under it."
         ask(
             window,
             f"{question} You can undo it.",
@@ -104,7 +106,9 @@ def merge_label(window: QWidget, session: Session, label_id: int) -> None:
         )
 
     def chosen(into_id: int) -> None:
-        _count_carriers(session, label_id, lambda own, whole: confirm(into_id, own, whole))
+        session.writes.submit(
+            lambda _: labels.count_touched(merging(tree, label_id, into_id)), lambda count: confirm(into_id, count)
+        )
 
     pick_label(window, f"Merge {path} into", tree, chosen, without=tree.branch(label_id))
 

@@ -18,7 +18,7 @@ from rubricator.app.cli.terminal import (
     warn_of,
 )
 from rubricator.app.wording.imports import columns_taken, import_notes, import_summary, read_alike
-from rubricator.app.wording.phrases import count_of, export_summary
+from rubricator.app.wording.phrases import count_of, export_summary, undecided_note
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import WRITERS, writer_for
@@ -68,6 +68,7 @@ def new(
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
 @click.option("--annotator", metavar="NAME", help="Whose decisions the labels are, if not yours.")
+@click.option("--machine", is_flag=True, help="The labels are another model's, and become machine labels.")
 @click.option(
     "--as",
     "treat_as",
@@ -81,16 +82,19 @@ def import_(
     files: tuple[Path, ...],
     reading: ReadOptions,
     annotator: str | None,
+    machine: bool,
     treat_as: str | None,
     as_json: bool,
 ) -> None:
     """Add documents from files, folders or archives, and their labels as decisions."""
+    if machine and annotator:
+        raise click.UsageError("Labels are either a model's or a person's. Give --machine or --annotator.")
     trees = [file for file in files if is_label_tree(file) and not reading.format]
     with editing(folder) as project, progress_bars() as bars, ExitStack() as until_reported:
         labels = {path: description for file in trees for path, description in _read_labels(file).items()}
         sources = [_open_for(project, file, reading) for file in files if file not in trees]
         progress = until_reported.enter_context(interruptible_at_steps(bars))
-        report = import_files(project, sources, annotator, progress, labels, treat_as=treat_as)
+        report = import_files(project, sources, annotator, progress, labels, treat_as=treat_as, machine=machine)
         is_offered = report.added and project.documents.counts().machine_labelled
         offer = " `rubricator autolabel --all --keep` gives the new documents machine labels too." if is_offered else ""
         taken = (sentence for source in sources for sentence in columns_taken(source))
@@ -134,7 +138,9 @@ def export(folder: Path, file: Path, format_name: str | None, predictions: bool,
     with Project.open(folder) as project, progress_bars() as progress:
         write = export_original if original else export_file
         count = write(project, file, format_name, predictions=predictions, progress=progress)
-        rows = project.rows.counts().rows if original else None
+        rows, counts = project.rows.counts().rows if original else None, project.documents.counts()
+    if not original and (note := undecided_note(writer_for(file, format_name), counts)):
+        click.echo(f"Note: {note}", err=True)
     companion = writer_for(file, format_name).companion_of(file)
     summary = {"documents": count, "file": str(file)} | ({"companion": str(companion)} if companion else {})
     show(as_json, summary | ({"rows": rows} if original else {}), export_summary(count, file, companion, rows))

@@ -240,7 +240,7 @@ def _report(project: Project, as_json: bool, sentence: str, label_id: int, touch
 
 
 def _report_plan(project: Project, as_json: bool, plan: Reshaping, label_id: int) -> None:
-    touched = project.labels.carriers(plan.before.branch(label_id))
+    touched = project.labels.count_touched(plan)
     text = f"{plan.description}: that would touch {count_of(touched, 'document')}. Nothing was changed."
     show(as_json, {"path": plan.before.path(label_id), "documents": touched}, text)
 

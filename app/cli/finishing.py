@@ -12,7 +12,13 @@ from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.insight.best_guesses import best_guesses, expected_precision
 from rubricator.core.insight.finish_line import GOAL, FinishLine, finish_line, finish_line_from, sample_for_estimate
 from rubricator.core.insight.finishing import apply_plan, precision_curve
-from rubricator.core.insight.summaries import describe_finish_line, describe_goal, describe_spot_check, with_interval
+from rubricator.core.insight.summaries import (
+    describe_deciders,
+    describe_finish_line,
+    describe_goal,
+    describe_spot_check,
+    with_interval,
+)
 from rubricator.core.project import Project
 from rubricator.core.serving import ServedKind, record_answers, serve
 from rubricator.core.spot_check import USUAL_SIZE, current_spot_check
@@ -31,13 +37,12 @@ def status(folder: Path, written: str | None, as_json: bool) -> None:
         goal = _share(written, "goal") if written else project.setting(GOAL)
         line = finish_line(project, scoring_if_possible(project, progress), progress)
         counts, model, check = status_of(project, line, goal), project.models.active(), current_spot_check(project)
-        is_labelled = project.documents.counts().is_all_labelled
+        decided = project.documents.counts()
     single_label, machine = counts["single_label"], counts["machine_labelled"]
     lines = [
-        f"{count_of(counts['documents'], 'document')}: {counts['reviewed']:,} reviewed, {counts['skipped']:,} skipped"
-        + (f", {machine:,} labelled by the model" if machine else ""),
+        describe_deciders(decided) + f" People skipped {decided.skipped:,}." * bool(decided.skipped),
         model_name(model) if model else "No model yet",
-        describe_finish_line(line, single_label=single_label, is_labelled=is_labelled),
+        describe_finish_line(line, decided, single_label=single_label),
         line and goal and describe_goal(line, goal),
         check and describe_spot_check(check, single_label=single_label),
         machine and f"{'People':>8} {'Machine':>8}",
@@ -129,9 +134,12 @@ def _label_best_guesses(folder: Path, share: float, keep: bool, dry_run: bool, a
         sample = sample_for_estimate(project, scoring_if_possible(project, progress), progress)
         expected = next(iter(expected_precision(sample, [share])), None) if sample and not keep else None
         line, check, single_label = finish_line_from(project, sample), current_spot_check(project), project.single_label
+        counts = project.documents.counts()
     summary = {
         "accepted": len(guesses.labels),
-        "remaining": guesses.unfinished - len(guesses.labels),
+        "no_label_fits": len(guesses.no_label_fits),
+        "nothing_to_add": len(guesses.nothing_to_add),
+        "remaining": guesses.remaining,
         "threshold": None,
         "more_needed": None,
         "expected_precision": expected and round(expected.value, 4),
@@ -140,7 +148,7 @@ def _label_best_guesses(folder: Path, share: float, keep: bool, dry_run: bool, a
     lines = [
         guesses_summary(guesses, is_done=not dry_run),
         expected and f"Expect {with_interval(expected)} of these labels to be right.",
-        describe_finish_line(line, single_label=single_label, is_labelled=not (dry_run or summary["remaining"])),
+        describe_finish_line(line, counts, single_label=single_label),
         check and check.is_void and describe_spot_check(check, single_label=single_label),
     ]
     show(as_json, summary, "\n".join(each for each in lines if isinstance(each, str)))

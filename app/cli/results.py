@@ -16,6 +16,7 @@ from rubricator.core.insight.grouping import Breakdown, resolved
 from rubricator.core.insight.report import write_report
 from rubricator.core.insight.result_tables import ResultTable
 from rubricator.core.insight.results import count_results
+from rubricator.core.insight.summaries import describe_deciders
 from rubricator.core.predicting import load_predictor
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
@@ -88,8 +89,10 @@ def results(
         listed = [{"labels": labels, "documents": count, "lift": lift} for *labels, count, lift in table.rows]
     else:
         table, listed = result_tables.counts_table(found), result_tables.records(found)
-        note = "" if found.is_estimated else result_tables.describe_counts(found)
-    for each in filter(None, (result_tables.describe_base(found), found.groups.note, note)):
+        note = "" if found.is_known.all() else result_tables.describe_counts(found)
+    for each in filter(
+        None, (result_tables.describe_base(found), describe_deciders(found.counts), found.groups.note, note)
+    ):
         click.echo(each, err=True)
     if target:
         table.save(target)

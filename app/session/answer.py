@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
+from rubricator.core.deciders import best_guess
 from rubricator.core.documents import Document, State
 from rubricator.core.labels import LabelTree
 from rubricator.core.suggestion import Suggestion
@@ -35,6 +36,7 @@ class Answer:
     edited: frozenset[int] | None = None  # the ticks, once the person has touched them
     pinned: tuple[int, ...] = ()  # the shortlist as it was then, so that a new model cannot change what a digit means
     asked: int | None = None  # the label that the queue is about
+    single_label: bool = False
 
     @property
     def is_reviewed(self) -> bool:
@@ -53,19 +55,25 @@ class Answer:
         return sorted((Rival(labels, tuple(who)) for labels, who in people.items()), key=lambda each: -len(each.people))
 
     @cached_property
+    def proposed(self) -> frozenset[int]:
+        """The ticks that it starts with: people's labels, and the model's for the labels that they left open."""
+        if not (self.document and self.is_reviewed):
+            return frozenset(self.suggested)
+        given = self.document.labels
+        if not self.suggestion or self.asked or self.rivals or not all(each in self.tree for each in given):
+            return given
+        guessed = best_guess(self.suggestion, self.document.review, self.tree, self.single_label)
+        return (given - self.tree.with_ancestors(guessed)) | guessed
+
+    @cached_property
     def ticks(self) -> frozenset[int]:
-        if self.edited is not None:
-            ticks = self.edited
-        elif self.document and self.is_reviewed:
-            ticks = self.document.labels
-        else:
-            ticks = frozenset(self.suggested)
+        ticks = self.proposed if self.edited is None else self.edited
         return frozenset(label_id for label_id in ticks if label_id in self.tree)
 
     @property
     def is_correction(self) -> bool:
         """Whether confirming it would correct the model, or change an earlier answer."""
-        return self.ticks != (self.document.labels if self.document and self.is_reviewed else set(self.suggested))
+        return self.ticks != self.proposed
 
     def under(self, tree: LabelTree, suggestion: Suggestion | None) -> "Answer":
         edited = None if self.edited is None else tree.most_specific(tree.successors(self.edited))
@@ -77,9 +85,9 @@ class Answer:
     def mark(self, label_id: int) -> Mark:
         if label_id not in self.ticks:
             return Mark.IMPLIED if label_id in self.tree.with_ancestors(self.ticks) else Mark.NONE
-        if self.document and self.is_reviewed:
-            return Mark.CONFIRMED if label_id in self.document.labels else Mark.TICKED
-        return Mark.SUGGESTED if label_id in self.suggested else Mark.TICKED
+        if self.document and label_id in self.document.labels:
+            return Mark.CONFIRMED
+        return Mark.SUGGESTED if label_id in self.proposed else Mark.TICKED
 
     @cached_property
     def shortlist(self) -> list[int]:
@@ -95,12 +103,14 @@ class Answer:
         likely = sorted(leaves, key=lambda each: -scores[each])[: max(0, SHORTLIST_LENGTH - len(first))]
         return list(dict.fromkeys(first + likely + sorted(self.ticks)))
 
-    def toggled(self, label_id: int, *, single_label: bool) -> "Answer":
+    def toggled(self, label_id: int) -> "Answer":
         """Ticking a label unticks the others on its branch: ticking a parent means stopping there."""
         pinned = self.pinned or tuple(self.shortlist)
         if label_id in self.ticks:
             return replace(self, edited=self.ticks - {label_id}, pinned=pinned)
         others = (
-            frozenset() if single_label else self.ticks - {*self.tree.ancestors(label_id), *self.tree.branch(label_id)}
+            frozenset()
+            if self.single_label
+            else self.ticks - {*self.tree.ancestors(label_id), *self.tree.branch(label_id)}
         )
         return replace(self, edited=others | {label_id}, pinned=pinned)

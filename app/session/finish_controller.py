@@ -57,7 +57,7 @@ class FinishController(QObject):
 
     @property
     def is_labelled(self) -> bool:
-        return self._writes.state.counts.is_all_labelled
+        return not self._writes.state.counts.open
 
     def set_goal(self, goal: float | None) -> None:
         self.goal = goal
@@ -107,7 +107,7 @@ class FinishController(QObject):
     @property
     def _can_tell(self) -> bool:
         state = self._writes.state
-        has_answers = state.counts.reviewed >= min(FEWEST_ANSWERS, state.counts.documents) or bool(self.check)
+        has_answers = state.counts.read >= min(FEWEST_ANSWERS, state.counts.documents) or bool(self.check)
         return has_answers and not state.is_blind
 
     def _estimate(self, progress: Progress) -> tuple[FinishLine | None, list[Estimate]]:

@@ -52,12 +52,19 @@ class ImportController(QObject):
         done: Callable[[ImportReport], object],
         treat_as: str | None = None,
         ask: Callable[[UnclearFile], object] | None = None,
+        *,
+        machine: bool = False,
     ) -> None:
         """`ask` is called in place of `failed` if only the person can tell what the file is."""
 
         def work(progress: Progress) -> ImportReport:
             return import_files(
-                self._project, [source], progress=progress, largest_batch=SMALL_BATCH, treat_as=treat_as
+                self._project,
+                [source],
+                progress=progress,
+                largest_batch=SMALL_BATCH,
+                treat_as=treat_as,
+                machine=machine,
             )
 
         def end(then: Callable[[], object]) -> None:

@@ -7,7 +7,7 @@ from rubricator.core.labels import LabelTree
 from rubricator.core.project import Project
 from rubricator.core.store.journal import Entry
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.store.queries import Counts
+from rubricator.core.store.tallies import Counts
 from rubricator.core.training.policy import USUALLY_EVERY
 
 _EVERYTHING = ChangeSet(labels=True, models=True, settings=True)

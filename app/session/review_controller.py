@@ -97,7 +97,7 @@ class ReviewController(QObject):
 
     def toggle(self, label_id: int) -> None:
         if self.document and label_id in self.answer.tree and not self._queue.is_advancing:
-            self.answer = self.answer.toggled(label_id, single_label=self._single_label)
+            self.answer = self.answer.toggled(label_id)
             self.select_label(label_id)
 
     def tick(self, label_id: int) -> None:
@@ -257,7 +257,7 @@ class ReviewController(QObject):
             else:  # its key was pressed before the first failure was known
                 self.status_message.emit(f"{len(self._refused):,} answers were not saved. Their documents come next.")
 
-        self._unsaved[document.id] = Review(self._project.annotator, state, Origin.APP, 0, yes=ticks)
+        self._unsaved[document.id] = Review(self._project.annotator, state, Origin.APP, 0, answer.tree.newest_id, ticks)
         self._queued[document.id] += 1
         self._refused.pop(document.id, None)
         self._writes.submit(lambda _: write(), saved, not_saved, already_shown=document.id)
@@ -285,7 +285,11 @@ class ReviewController(QObject):
         self.copies = documents.copies([document.id]).get(document.id, 0) if document else 0
         edited = self._refused.get(document.id) if document else None
         self.answer = Answer(
-            self._writes.state.tree, document, edited=edited, asked=spec.asks_about(document.id) if document else None
+            self._writes.state.tree,
+            document,
+            edited=edited,
+            asked=spec.asks_about(document.id) if document else None,
+            single_label=self._single_label,
         )
         self._chosen_label = None
         self._prefetch()

@@ -35,7 +35,9 @@ from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.worker import Worker
 from rubricator.core.batches import BatchSource
 from rubricator.core.change_set import ChangeSet
+from rubricator.core.deciders import UNTOUCHED, Status, status_of
 from rubricator.core.discovery.scheme import Scope
+from rubricator.core.documents import Document
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter
 from rubricator.core.inference.names import NameMatcher
@@ -259,6 +261,12 @@ class Session(QObject):
                 self.review_in_batches(BatchSource(label_id))
 
         self.writes.submit(lambda _: self.project.labels.split(label_id, names), split, refused)
+
+    def status_of(self, document: Document) -> Status:
+        tree, review = self.tree, document.review
+        if not all(each in tree for each in document.labels | document.machine_labels):  # the tree is about to follow
+            return Status.READ if review else UNTOUCHED
+        return status_of(review, document.machine, tree, self.single_label)
 
     def undo(self, *, even_an_import: bool = False) -> None:
         def step() -> Entry | None:

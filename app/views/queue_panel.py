@@ -12,7 +12,8 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import button, column, icon, one_line, plain_label, row
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
-from rubricator.app.wording.phrases import QUEUE_NAMES, label_names, queue_name, state_name
+from rubricator.app.wording.phrases import QUEUE_NAMES, decided_names, label_names, queue_name, state_name
+from rubricator.core.deciders import Status
 from rubricator.core.documents import State
 from rubricator.core.queues import Kind
 
@@ -65,16 +66,16 @@ class _Rows(QAbstractListModel):
         self._loaded |= dict.fromkeys(ids, _Row())
         for document in project.documents.many(ids):
             suggested = label_names(tree, suggestions[document.id].labels if document.id in suggestions else ())
-            captions = {
-                State.REVIEWED: label_names(tree, sorted(document.labels)) or "No label",
-                State.SKIPPED: "Skipped",
-                State.UNSEEN: suggested and f"{suggested}?",
-            }
-            state, caption = (
-                (State.UNSEEN, state_name(document))
-                if document.disputed
-                else (document.state, captions[document.state])
-            )
+            status = self._session.status_of(document)
+            if document.disputed or (document.state is State.REVIEWED and Status.UNFINISHED in status):
+                state, caption = State.UNSEEN, state_name(document, status)
+            else:
+                captions = {
+                    State.REVIEWED: decided_names(document, status, tree),
+                    State.SKIPPED: "Skipped",
+                    State.UNSEEN: suggested and f"{suggested}?",
+                }
+                state, caption = document.state, captions[document.state]
             self._loaded[document.id] = _Row(one_line(document.text), state, caption, document.flagged)
 
 
@@ -144,7 +145,7 @@ class QueuePanel(QWidget):
             return "No more disagreements in this queue. Choose another above."
         if counts.skipped and queue.spec.kind != Kind.SKIPPED:
             return f"This queue is done. Choose “{QUEUE_NAMES[Kind.SKIPPED]}” above for the {counts.skipped:,} left."
-        if not counts.is_all_labelled:
+        if counts.open:
             return "This queue is done. Choose another above."
         if self._session.share_of:
             return "Every document is done. Hand back your answers from the Team menu."

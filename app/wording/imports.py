@@ -1,7 +1,6 @@
 """What the window and the commands say of an import."""
 
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.formats.assigned_columns import added_among
 from rubricator.core.formats.columns import listed
 from rubricator.core.formats.source import Source
 from rubricator.core.store.import_report import FileKind, FileOutcome, ImportReport
@@ -24,7 +23,7 @@ def columns_taken(source: Source) -> list[str]:
             *first, last = [
                 f"{role} from {listed(names, among=table.columns)}" for role, names in roles.items() if any(names)
             ]
-            none = "" if labels or added_among(table.columns) else " No labels are read."
+            none = "" if labels or reader.assigned else " No labels are read."
             said = f"In {sheet}{reader.name}, {', '.join(first)}{', and ' * bool(first)}{last}.{none}"
             sentences.setdefault((columns, sheet), said)
     return list(sentences.values())

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rubricator.core.deciders import LabelSource, Status
 from rubricator.core.documents import Document, State
 from rubricator.core.errors import Message, Remedy
 from rubricator.core.label_words import phrases_of
@@ -11,10 +12,12 @@ from rubricator.core.labels import Codebook, Label, LabelTree
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.backups import Backup
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.store.tallies import Counts
 from rubricator.core.training.options import HEADS
 
 if TYPE_CHECKING:  # every command would wait for these
     from rubricator.core.discovery.scheme import Scheme
+    from rubricator.core.formats import Writer
     from rubricator.core.insight.best_guesses import BestGuesses
     from rubricator.core.store.merge_edits import MergeReport
     from rubricator.core.team.sharing import Share
@@ -27,12 +30,21 @@ INSIGHT_VIEWS = {
     "Do people agree?": {"agreement": "Agreement"},
 }
 _STATE_NAMES = {State.UNSEEN: "Not reviewed", State.SKIPPED: "Skipped", State.REVIEWED: "✓ Reviewed"}
+_SOURCE_NAMES: dict[LabelSource | None, str] = {
+    LabelSource.BULK: "Labelled in bulk",
+    LabelSource.PARTIAL: "Partly reviewed",
+    LabelSource.BOTH: "Finished by machine",
+    LabelSource.BULK_PARTIAL: "Partly labelled in bulk",
+    LabelSource.BULK_BOTH: "Finished by machine",
+    LabelSource.MACHINE: "Machine-labelled",
+}
 QUEUE_NAMES = {
     Kind.MIXED: "Most useful first",
     Kind.SHUFFLED: "Random",
     Kind.FILE: "File order",
     Kind.CONFIDENT: "Most confident first",
     Kind.LABEL: "Likely members of a label",
+    Kind.PARTIAL: "Labels left open",
     Kind.SKIPPED: "Skipped",
     Kind.FLAGGED: "Flagged",
     Kind.DISPUTES: "Disagreements",
@@ -78,12 +90,19 @@ def document_details(document: Document) -> list[str]:
     ]
 
 
-def state_name(document: Document) -> str:
-    if document.disputed:
-        return "Disputed"
-    if document.review and document.review.is_partial:
-        return "Partly reviewed"
-    return "Machine-labelled" if document.machine_labels else _STATE_NAMES[document.state]
+def state_name(document: Document, status: Status) -> str:
+    return "Disputed" if document.disputed else _SOURCE_NAMES.get(status.source) or _STATE_NAMES[document.state]
+
+
+def decided_names(document: Document, status: Status, tree: LabelTree, *, is_blind: bool = False) -> str:
+    """Its labels, with the model's marked as such."""
+    given, by_machine = label_names(tree, sorted(document.labels)), Status.MACHINE in status
+    if by_machine and is_blind:
+        return given
+    guessed = (by_machine and label_names(tree, sorted(document.machine_labels))) or ""
+    if status.no_label_fits:
+        return "No label (machine)" if by_machine else "No label"
+    return "; ".join(filter(None, [given, guessed and f"{guessed} (machine)"]))
 
 
 def label_names(tree: LabelTree, label_ids: Iterable[int]) -> str:
@@ -121,6 +140,15 @@ def export_summary(count: int, file: Path, companion: Path | None, rows: int | N
     """`rows` are those of a whole table that is given back."""
     written = count_of(count, "document") if rows is None else count_of(rows, "row")
     return f"Wrote {written} to {file}{f', with {companion.name} beside it' if companion else ''}."
+
+
+def undecided_note(writer: "Writer", counts: Counts) -> str:
+    if writer.says_unknown or not (partial := counts.having(Status.UNKNOWN | Status.UNFINISHED)):
+        return ""
+    return (
+        f"{writer.title} cannot say that a label is unknown, so the file has no decision for "
+        f"{count_of(partial, 'partly reviewed document')}. CSV, Excel and JSON Lines keep those."
+    )
 
 
 def labels_imported(added: int, codebook: Codebook) -> str:
@@ -167,9 +195,9 @@ def agreement_summary(alpha: float | None, documents: int) -> str:
 
 def guesses_summary(guesses: "BestGuesses", *, is_done: bool) -> str:
     said = f"The model {'labelled' if is_done else 'would label'} {count_of(len(guesses.labels), 'document')}."
-    none = f" For {guesses.without_label:,} more, its best guess is that no label fits."
-    partly = f" It leaves {count_of(guesses.partly_reviewed, 'partly reviewed document')} for you to finish."
-    return said + none * bool(guesses.without_label) + partly * bool(guesses.partly_reviewed)
+    none = f" For {len(guesses.no_label_fits):,} more, its best guess is that no label fits."
+    same = f" For {len(guesses.nothing_to_add):,} more, it adds nothing to people's labels."
+    return said + none * bool(guesses.no_label_fits) + same * bool(guesses.nothing_to_add)
 
 
 def marked_words(label: Label) -> str:

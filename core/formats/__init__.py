@@ -49,6 +49,7 @@ class Writer:
     suffixes: tuple[str, ...]  # the first is the usual one
     write: Write
     companion: tuple[str, Write] | None = None  # a second file beside the first: its ending, and its writer
+    says_unknown: bool = True  # or else a partly decided document is written as undecided
 
     def companion_of(self, target: Path) -> Path | None:
         stem = PurePath(target.name.removesuffix(".gz")).stem
@@ -92,10 +93,12 @@ WRITERS = {
     "tsv": Writer("TSV", (".tsv",), csv_format.write_tabs),
     "parquet": Writer("Parquet", (".parquet",), parquet_format.write),
     "label-studio": Writer("Label Studio", (".json",), label_studio.write, (".config.xml", label_studio_config.write)),
-    "doccano": Writer("doccano", (".jsonl",), doccano.write),
+    "doccano": Writer("doccano", (".jsonl",), doccano.write, says_unknown=False),
     "spacy": Writer("spaCy", (".jsonl",), spacy.write),
-    "fasttext": Writer("fastText", (".txt",), fasttext_format.write, (".rows.csv", csv_format.write)),
-    "ris": Writer("RIS", (".ris",), ris_format.write),
+    "fasttext": Writer(
+        "fastText", (".txt",), fasttext_format.write, (".rows.csv", csv_format.write), says_unknown=False
+    ),
+    "ris": Writer("RIS", (".ris",), ris_format.write, says_unknown=False),
 }
 READER_SUFFIXES = tuple(suffix for reader in READERS.values() for suffix in reader.suffixes)
 SUFFIXES = (*READER_SUFFIXES, ".xml", ".zip")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rubricator.core.documents import State
-from rubricator.core.errors import RubricatorError
+from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.formats import READERS
 from rubricator.core.formats.cells import as_text
 from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key, describe_columns
@@ -12,6 +12,7 @@ from rubricator.core.formats.format_detection import detect_format
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_columns import LabelColumns
 from rubricator.core.formats.record import RowKind, RowProblem
+from rubricator.core.formats.tools.predictions import are_predictions
 from rubricator.core.labels import LabelPath
 
 
@@ -27,6 +28,11 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
     """Also returns how many rows are blank. The empty list, [], is no blank: it says that no label fits."""
     file, options = InputFile.at(path), ReadOptions()
     table = READERS[detect_format(file, options)].read(file, options)
+    if are_predictions(table):
+        raise RubricatorError(
+            f"{file.name} holds a model's predictions, and those are nobody's answers. Import it instead.",
+            remedy=Remedy.IMPORT,
+        )
     columns, by_key = (
         choose_columns(table.columns, options, file.name),
         {column_key(each): each for each in table.columns},

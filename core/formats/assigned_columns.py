@@ -1,24 +1,26 @@
-"""The columns that follow a person's own when their table is given back: the label, its source and its confidence."""
+"""The columns that follow a person's own when their table is given back, and finding them again once it is edited."""
 
 import json
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from enum import StrEnum
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from rubricator.core.formats.cells import path_of, split_names
+from rubricator.core.deciders import IN_BULK, MIXED, PARTLY_DECIDED, LabelSource
+from rubricator.core.documents import State
+from rubricator.core.errors import Remedy, RubricatorError
+from rubricator.core.formats.cells import as_text, path_of, split_labels, split_names
+from rubricator.core.formats.columns import ReadOptions, column_key, find_column
+from rubricator.core.formats.record import Assigned, Record, Table
 from rubricator.core.labels import LabelPath
 
-SOURCE, CONFIDENCE = "Label source", "Label confidence"
+SOURCE, CONFIDENCE, FROM_MACHINE = "Label source", "Label confidence", "Labels from the machine"
 _LABEL = "Assigned label"
-
-
-class LabelSource(StrEnum):
-    PERSON = "person"
-    PARTIAL = "person, partly reviewed"
-    MACHINE = "machine"
-    SUGGESTION = "suggestion"
+_LEVEL = re.compile(rf"{_LABEL.casefold()}(?:, level (\d\d?))?")
+_NUMBER = re.compile(r"\d+([.,]\d+)?%?")
+_NEARLY_ALL = 0.9
 
 
 def level_headings(depth: int) -> list[str]:
@@ -26,21 +28,87 @@ def level_headings(depth: int) -> list[str]:
 
 
 class AddedColumns(NamedTuple):
+    """Any but the levels may have been deleted, and is then ""."""
+
     levels: tuple[str, ...]
     source: str
     confidence: str
+    from_machine: str
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(filter(None, (*self.levels, self.source, self.confidence, self.from_machine)))
+
+    def read(self, cells: dict[str, Any]) -> Assigned:
+        source = as_text(cells.get(self.source)).strip().lower()
+        if source and source not in list(LabelSource):
+            raise RubricatorError(f"the label source '{source[:40]}' is none of person, machine and suggestion")
+        paths = paths_in([cells.get(name) for name in self.levels])
+        if not self.source and paths:  # only the project that gave the table back can tell whose they are
+            source = LabelSource.MACHINE
+        by_machine = split_labels(cells.get(self.from_machine)) if self.from_machine else paths
+        return Assigned(paths, LabelSource(source) if source else None, by_machine)
 
 
-def added_among(headings: Sequence[str]) -> AddedColumns | None:
-    """A column of the person's may have had the same heading, and then ours is the later one, with a number."""
-    bare = [re.sub(r" \(\d+\)$", "", name) for name in headings]
-    last = dict(zip(bare, headings, strict=True))
-    before = bare[: headings.index(last[SOURCE])] if SOURCE in last else []
-    depth = re.fullmatch(rf"{_LABEL}(?:, level (\d\d?))?", before[-1]) if before else None
-    levels = level_headings(int(depth[1] or 1)) if depth else []
-    if not levels or before[-len(levels) :] != levels:
+def has_added_headings(headings: Sequence[str]) -> bool:
+    return any(
+        key in (SOURCE.casefold(), CONFIDENCE.casefold()) or _LEVEL.fullmatch(key) for key in map(_key, headings)
+    )
+
+
+def added_columns_of(table: Table, options: ReadOptions) -> AddedColumns | None:
+    """Wherever they now stand, and by their cells if they were renamed.
+
+    A column of the person's may have had the same heading, and then ours is the later one, with a number.
+    """
+    last = {_key(name): name for name in table.columns}
+    source, confidence, from_machine = (last.get(name.casefold(), "") for name in (SOURCE, CONFIDENCE, FROM_MACHINE))
+    levels = {int(match[1] or 0): name for key, name in last.items() if (match := _LEVEL.fullmatch(key))}
+    levels = {level or 1: name for level, name in levels.items() if level or len(levels) == 1}
+    source = source or _source_by_cells(table, is_expected=bool(levels or confidence))
+    if not (source or (levels and confidence)) or not (levels or _holds_sources(table, source)):
         return None
-    return AddedColumns(tuple(last[name] for name in levels), last[SOURCE], last.get(CONFIDENCE, ""))
+    if source and not confidence:
+        after = table.columns[table.columns.index(source) + 1 :]
+        confidence = next((name for name in after[:1] if _holds_scores(table, name)), "")
+    named = tuple(filter(None, (find_column(name, table.columns) for name in options.label_columns or ())))
+    if not levels and named and source and all(_is_like_level(table, name, source, whole=False) for name in named):
+        found = named
+    else:
+        found = _levels_by_cells(table, levels, source) if source else tuple(levels[each] for each in sorted(levels))
+    if not found:
+        raise RubricatorError(
+            f"'{source}' says whose the labels are, but no column before it seems to hold them. Name their column.",
+            remedy=Remedy.NAME_LABEL_COLUMN,
+        )
+    return AddedColumns(found, source, confidence, from_machine)
+
+
+def with_assigned(record: Record, assigned: Assigned) -> Record:
+    """A label with no source was typed in by a person. A mere suggestion is no label.
+
+    The labels of the person's own columns stand, unless they only repeat the machine's.
+    """
+    paths, source, by_machine = assigned
+    record = replace(record, assigned=assigned)
+    if source in (LabelSource.MACHINE, LabelSource.SUGGESTION):
+        if record.labels and set(record.labels) != set(paths):
+            return record
+        record = record.without_verdicts()
+        return replace(record, machine_labels=paths, machine_answered=True) if source is LabelSource.MACHINE else record
+    if source in MIXED:
+        record = replace(record, machine_labels=by_machine, machine_answered=True)
+        paths = tuple(path for path in paths if path not in by_machine)
+    is_whole = source not in (*PARTLY_DECIDED, *MIXED)
+    if not paths and not (source and is_whole):
+        return record
+    return replace(
+        record,
+        labels=paths,
+        state=State.REVIEWED,
+        no_labels=None if is_whole else (),
+        bulk_labels=None if source in IN_BULK else (),
+    )
 
 
 def level_cells(paths: Sequence[LabelPath], depth: int) -> list[str]:
@@ -57,3 +125,83 @@ def _joined(names: list[str]) -> str:
     if any(";" in name or name.startswith("[") for name in names):
         return json.dumps(names, ensure_ascii=False)
     return "; ".join(names)
+
+
+def _key(heading: str) -> str:
+    return column_key(re.sub(r" \(\d+\)$", "", heading))
+
+
+def _values(table: Table, name: str) -> list[str]:
+    return ["" if (cell := cells.get(name)) is None else str(cell).strip() for cells in table.sample]
+
+
+def _holds_sources(table: Table, name: str) -> bool:
+    filled = [value.lower() for value in _values(table, name) if value]
+    return sum(value in list(LabelSource) for value in filled) >= _NEARLY_ALL * len(filled) > 0
+
+
+def _holds_scores(table: Table, name: str) -> bool:
+    filled = [value for value in _values(table, name) if value]
+    return bool(filled) and all(re.fullmatch(r"0[.,]\d+|1([.,]0+)?", value) for value in filled)
+
+
+def _source_by_cells(table: Table, *, is_expected: bool) -> str:
+    """A column of the person's may say "person" or "machine" too, so it takes a further sign."""
+    first = next(iter(table.sample), {})
+    for name, following in reversed(list(zip_longest(table.columns, table.columns[1:]))):
+        may_be = str(first.get(name) or LabelSource.PERSON).strip().lower() in list(LabelSource)
+        if may_be and _holds_sources(table, name) and (is_expected or (following and _holds_scores(table, following))):
+            return str(name)
+    return ""
+
+
+def _is_like_level(table: Table, name: str, source: str, *, whole: bool) -> bool:
+    """It has names where there is a source. With `whole`, it has one in most such rows."""
+    pairs = list(zip(_values(table, name), _values(table, source), strict=True))
+    beside, apart = [value for value, said in pairs if said], [value for value, said in pairs if not said]
+    names = [value for value in beside if value and not _NUMBER.fullmatch(value)]
+    return bool(names) and 2 * len(names) >= whole * len(beside) and 2 * sum(map(bool, apart)) <= len(apart)
+
+
+def _is_parent_of(table: Table, upper: str, lower: str) -> bool:
+    """Each deeper name stands under one name, and those names vary."""
+    above: dict[str, Counter[str]] = defaultdict(Counter)
+    for parent, child in zip(_values(table, upper), _values(table, lower), strict=True):
+        above[child][parent] += bool(child)
+    usual = {child: counts.most_common(1)[0] for child, counts in above.items() if child}
+    is_nested = sum(count for parent, count in usual.values() if parent) >= _NEARLY_ALL * sum(
+        counts.total() for counts in above.values()
+    )
+    recurs = any(count > 1 for _, count in usual.values())
+    return (
+        is_nested
+        and recurs
+        and len({parent for parent, _ in usual.values()}) > 1
+        and usual.keys() != {parent for parent, _ in usual.values()}
+    )
+
+
+def _levels_by_cells(table: Table, headed: dict[int, str], source: str) -> tuple[str, ...]:
+    """Those that kept their headings, and in the gaps the columns that nest with them."""
+    before = [name for name in table.columns[: table.columns.index(source)] if name not in headed.values()]
+    likely = [name for name in before if _is_like_level(table, name, source, whole=False)]
+    place = table.columns.index
+    if not headed:
+        varied = [name for name in likely if len({*_values(table, name)} - {""}) > 1] or likely
+        whole = [name for name in varied if _is_like_level(table, name, source, whole=True)][-1:]
+        found = whole
+        while found and (left := table.columns[place(found[0]) - 1]) in likely and _is_parent_of(table, left, found[0]):
+            found = [left, *found]
+    else:
+        found = [headed[level := max(headed)]]
+        for upper in range(level - 1, 0, -1):
+            nearest = [name for name in likely if place(name) < place(found[0])]
+            nested = [name for name in nearest if _is_parent_of(table, name, found[0])]
+            found = [*([headed[upper]] if upper in headed else (nested or nearest)[-1:]), *found]
+        if _key(found[-1]) == _LABEL.casefold():
+            return tuple(found)
+    for name in likely if found else ():
+        must_have_more = len(found) == 1 and bool(headed)  # a lone level has no number in its heading
+        if place(name) > place(found[-1]) and (must_have_more or _is_parent_of(table, found[-1], name)):
+            found = [*found, name]
+    return tuple(found)

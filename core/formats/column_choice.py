@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from rubricator.core.errors import Message, Remedy, RubricatorError
-from rubricator.core.formats.assigned_columns import added_among
 from rubricator.core.formats.column_contents import contents_of
 from rubricator.core.formats.columns import (
     LABEL_WORDS,
@@ -30,7 +29,7 @@ class ColumnChoice:
     def __init__(self, name: str, table: Table, options: ReadOptions, headings: list[str]) -> None:
         """`headings` are the table's, without those that Rubricator added when it gave the table back."""
         self.name, self.table, self._options = name, table, options
-        self._own, self._assigned = is_own_export(table.columns), added_among(table.columns)
+        self._own, self._assigned = is_own_export(table.columns), len(headings) < len(table.columns)
         # A screener who names the notes as the labels means the decisions in them.
         in_notes = {source: name for name, source in table.added_columns.items() if column_key(source) == "notes"}
         named_labels = tuple(in_notes.get(name, name) for name in options.label_columns or ())

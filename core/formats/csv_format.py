@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
 from rubricator.core.errors import RubricatorError, remedy_of
-from rubricator.core.formats.assigned_columns import added_among
+from rubricator.core.formats.assigned_columns import has_added_headings
 from rubricator.core.formats.columns import ReadOptions, is_own_export
 from rubricator.core.formats.csv_dialect import dialect_notes, first_rows, guess_dialect
 from rubricator.core.formats.grid import distinct, filled_rows, find_header, further_headers
@@ -33,7 +33,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     header_row, header = find_header(top, options)
     if fault := text.fault_in("".join(header)):
         raise RubricatorError(f"The header of {file.name} has {fault}.", remedy=remedy_of(fault))
-    own = is_own_export(header) or bool(added_among(header))
+    own = is_own_export(header) or has_added_headings(header)
     header = list(map(unguard, header)) if own else header
 
     last_header, notes = (header_row, ()) if own else further_headers(top, header_row, options, file.name)

@@ -37,11 +37,10 @@ def read(file: InputFile, options: ReadOptions) -> Table:
 
 
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
-    """Only the labels that people agree on. A line has no room for anything else; the export's companion has."""
+    """Only the labels of documents that people have decided whole. The export's companion has all else."""
 
     def line(record: Record) -> str:
-        agreed = (path for path in record.labels if path not in record.disputed_labels)
-        labels = (PREFIX + "_".join(format_path(path).split()) for path in agreed)
+        labels = (PREFIX + "_".join(format_path(path).split()) for path in record.labels if record.is_decided)
         words = record.text.replace("\0", " ").replace(PREFIX, "__label_ _").split()
         return " ".join([*labels, *words]) + "\n"
 

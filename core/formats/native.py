@@ -7,9 +7,12 @@ from typing import Any
 from rubricator.core.formats.cells import join_labels
 from rubricator.core.formats.columns import column_key
 from rubricator.core.formats.record import (
+    BULK_COLUMN,
     DISPUTED_COLUMN,
     MARK_COLUMNS,
     META_PREFIX,
+    NO_LABEL_COLUMN,
+    OPEN_COLUMN,
     OWN_COLUMNS,
     SUGGESTION_COLUMNS,
     ExportLayout,
@@ -31,7 +34,16 @@ def own_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
         cells["unknown_labels"] = list(map(format_path, record.unknown_labels))
     if record.annotator:
         cells["annotator"] = record.annotator
-    return cells | suggestion_cells(record, layout) | record.marks | dispute_cells(record)
+    return cells | suggestion_cells(record, layout) | record.marks | dispute_cells(record) | _decider_cells(record)
+
+
+def _decider_cells(record: Record) -> dict[str, Any]:
+    cells = {
+        BULK_COLUMN: list(map(format_path, record.bulk_labels or ())),
+        OPEN_COLUMN: list(map(format_path, record.open_labels)),
+        NO_LABEL_COLUMN: record.machine_answered and not record.machine_labels,
+    }
+    return {name: cell for name, cell in cells.items() if cell}
 
 
 def dispute_cells(record: Record) -> dict[str, Any]:
@@ -52,7 +64,12 @@ def side_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
 
 
 def own_columns(layout: ExportLayout) -> list[str]:
-    needed = {SUGGESTION_COLUMNS: layout.predictions, MARK_COLUMNS: layout.marks, (DISPUTED_COLUMN,): layout.disputes}
+    needed: dict[tuple[str, ...], bool] = {
+        SUGGESTION_COLUMNS: layout.predictions,
+        MARK_COLUMNS: layout.marks,
+        (DISPUTED_COLUMN,): layout.disputes,
+    }
+    needed |= {(name,): name in layout.deciders for name in (BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN)}
     left_out = [name for names, is_needed in needed.items() if not is_needed for name in names]
     return [name for name in OWN_COLUMNS if name not in left_out]
 
@@ -73,6 +90,8 @@ def spreadsheet_rows(records: Iterable[Record], layout: ExportLayout) -> Iterato
             "machine_labels": join_labels(record.machine_labels),
             "unknown_labels": join_labels(record.unknown_labels),
             DISPUTED_COLUMN: join_labels(record.disputed_labels),
+            BULK_COLUMN: join_labels(record.bulk_labels or ()),
+            OPEN_COLUMN: join_labels(record.open_labels),
             "suggested_labels": join_labels(list(record.suggested)),
             "confidence": "; ".join(f"{score:.4f}" for score in record.suggested.values()),
         }

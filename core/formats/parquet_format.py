@@ -15,7 +15,17 @@ from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.input_file import InputFile, check_unpacked_size, unreadable_as
 from rubricator.core.formats.jsonl_format import decode
 from rubricator.core.formats.native import heading, own_cells, own_columns
-from rubricator.core.formats.record import DISPUTED_COLUMN, ExportLayout, Record, Row, RowProblem, Table
+from rubricator.core.formats.record import (
+    BULK_COLUMN,
+    DISPUTED_COLUMN,
+    NO_LABEL_COLUMN,
+    OPEN_COLUMN,
+    ExportLayout,
+    Record,
+    Row,
+    RowProblem,
+    Table,
+)
 from rubricator.core.formats.stored_cells import CellType
 
 _READ_ROWS = 16
@@ -69,10 +79,11 @@ def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> No
     from pyarrow.parquet import ParquetWriter
 
     types = dict.fromkeys(
-        ("labels", "machine_labels", "unknown_labels", "suggested_labels", DISPUTED_COLUMN),
+        ("labels", "machine_labels", "unknown_labels", "suggested_labels", DISPUTED_COLUMN, BULK_COLUMN, OPEN_COLUMN),
         arrow.list_(arrow.string()),
     )
     types |= {
+        NO_LABEL_COLUMN: arrow.bool_(),
         "confidence": arrow.list_(arrow.float64()),
         "flagged_for_review": arrow.bool_(),
         "drawn_at_random": arrow.bool_(),

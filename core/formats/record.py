@@ -1,12 +1,13 @@
 """What every format is turned into, and written from."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
+from rubricator.core.deciders import LabelSource
 from rubricator.core.documents import State
 from rubricator.core.errors import Remedy, remedy_of
 from rubricator.core.labels import LabelPath, LabelTree
@@ -17,12 +18,13 @@ META_PREFIX = "meta."  # in a flat export, before a column of the user's whose n
 MARK_COLUMNS = ("flagged_for_review", "reviewer_note", "drawn_at_random")
 SUGGESTION_COLUMNS = ("suggested_labels", "confidence")
 DISPUTED_COLUMN = "disputed_labels"
+BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN = "decided_in_bulk", "open_labels", "machine_gave_no_label"
 # The columns that an export has beside the user's own.
 OWN_COLUMNS = (
     *("id", "text", "labels", "machine_labels", "state", "unknown_labels", "annotator"),
     *SUGGESTION_COLUMNS,
     *MARK_COLUMNS,
-    DISPUTED_COLUMN,
+    *(DISPUTED_COLUMN, BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN),
 )
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 10_000_000
@@ -52,6 +54,14 @@ class Verdicts(tuple[Verdict, ...]):
     """A cell that holds other tools' decisions, where a plain file has labels' names."""
 
 
+class Assigned(NamedTuple):
+    """What a row says in the columns that were added when its table was given back."""
+
+    labels: tuple[LabelPath, ...]
+    source: LabelSource | None
+    by_machine: tuple[LabelPath, ...]  # of those labels, if the source is both
+
+
 @dataclass  # a frozen one takes three times as long to make, which shows in a million rows
 class Record:
     text: str
@@ -74,6 +84,11 @@ class Record:
     cells: StoredCells | None = field(default=None, compare=False)  # of its row, if that is of a person's own table
     shared_as: int = 0  # the same number for all the rows of a document that has several
     is_further_row: bool = False  # the first of those rows has the labels of all
+    bulk_labels: tuple[LabelPath, ...] | None = ()  # given or refused in bulk; None: all that are decided
+    machine_answered: bool = False  # even if it has no machine label
+    open_labels: tuple[LabelPath, ...] = ()  # that a model's answer leaves open, and people too
+    is_unfinished: bool = False  # written: people left some label open, or disagree on it
+    assigned: Assigned | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Record, tuple(self.__dict__.values())
@@ -85,8 +100,28 @@ class Record:
         return Verdict(self.labels, self.state, self.annotator, self.unknown_labels, self.no_labels), *self.colleagues
 
     @property
+    def is_decided(self) -> bool:
+        """Only then may a format that cannot say "unknown" have its labels."""
+        return self.state is State.REVIEWED and not self.is_unfinished
+
+    def without_verdicts(self) -> "Record":
+        return replace(self, labels=(), state=State.UNSEEN, unknown_labels=(), no_labels=None, colleagues=())
+
+    def as_machines(self) -> "Record":
+        """Its labels as a model's."""
+        if self.state is not State.REVIEWED:
+            return self.without_verdicts()
+        return replace(
+            self.without_verdicts(),
+            machine_labels=tuple(dict.fromkeys([*self.labels, *self.machine_labels])),
+            machine_answered=True,
+            open_labels=self.unknown_labels,
+            no_labels=self.no_labels,
+        )
+
+    @property
     def every_label(self) -> Iterator[LabelPath]:
-        yield from self.machine_labels
+        yield from (*self.machine_labels, *self.open_labels, *(self.bulk_labels or ()))
         for verdict in self.verdicts:
             yield from (*verdict.labels, *verdict.unknown, *(verdict.no or ()))
 
@@ -150,6 +185,7 @@ class Table:
     blank_is_absent: bool = False  # it cannot tell an empty value from none
     headings: Sequence[Any] = ()  # as the file has them, if `columns` had to tell some apart or name empty ones
     arrow_schema: str | None = None  # a Parquet file's
+    by_machine: bool = False  # its labels are a model's
     has_sure_ids: bool = False  # the reader made them, from the names of files
     added_columns: dict[str, str] = field(default_factory=dict)  # not in the file; each with the column it came from
 
@@ -183,3 +219,4 @@ class ExportLayout:
     single_label: bool = False
     in_use: frozenset[int] = frozenset()  # the labels that some document carries directly
     disputes: bool = False
+    deciders: tuple[str, ...] = ()  # those of the columns on who decided that some document needs

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO
 
-from rubricator.core.documents import State
 from rubricator.core.formats.cells import join_labels
 from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.input_file import InputFile
@@ -62,7 +61,7 @@ def _fields(record: Record, tags: dict[str, str]) -> Iterator[tuple[str, str]]:
 def _decisions(record: Record) -> Iterator[tuple[str, str]]:
     """Reference managers filter by keyword. ASReview's note is for people's decisions only."""
     agreed = [path for path in record.labels if path not in record.disputed_labels]
-    if record.state is State.REVIEWED and (record.labels or not record.unknown_labels) and not record.disputed_labels:
+    if record.is_decided:
         yield "N1", screening.OWN_NOTE + (join_labels(record.labels) or "[]")
         names = [format_path(path).lower() for path in record.labels]
         if names in ([screening.RELEVANT], [screening.IRRELEVANT]):

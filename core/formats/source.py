@@ -63,9 +63,11 @@ class Part:
     layout: SourceLayout | None = None
     document_columns: tuple[str, ...] = ()  # see `ColumnChoice`
     has_own_ids: bool = False  # and not the numbers that another tool gave the rows
+    by_machine: bool = False
 
     def describe(self, reader: TableReader) -> None:
         self.layout, self.document_columns = reader.source_layout, reader.choice.document_columns
+        self.by_machine = reader.table.by_machine
         self.has_own_ids = bool(reader.columns.id) and not reader.table.foreign_ids
 
     def __iter__(self) -> "Part":
@@ -104,6 +106,15 @@ class Source:
         self.source_layout = self._first.source_layout if self.format else None  # of a single table
         self._origin, self._members = path, members
         self.header_labels = self._first.labels.all_labels()
+
+    @property
+    def is_given_back(self) -> bool:
+        return self._first.assigned is not None
+
+    @property
+    def has_unsigned_labels(self) -> bool:
+        """It has labels, and nothing in it says whether people or a model gave them."""
+        return any(each.has_unsigned_labels for each in self.first_readers)
 
     @property
     def files(self) -> list[Path]:

@@ -3,22 +3,28 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from rubricator.core.documents import MAX_NOTE_LENGTH, State
 from rubricator.core.errors import Message, Remedy, RubricatorError
-from rubricator.core.formats.assigned_columns import AddedColumns, LabelSource, added_among, paths_in
+from rubricator.core.formats.assigned_columns import added_columns_of, with_assigned
 from rubricator.core.formats.cells import as_text, document_text, split_labels
 from rubricator.core.formats.column_choice import ColumnChoice
 from rubricator.core.formats.columns import (
     ReadOptions,
     column_key,
+    find_column,
     is_own_export,
+    listed,
 )
 from rubricator.core.formats.record import (
+    BULK_COLUMN,
     DISPUTED_COLUMN,
     MAX_DOCUMENT_CHARACTERS,
     META_PREFIX,
+    NO_LABEL_COLUMN,
+    OPEN_COLUMN,
     OWN_COLUMNS,
     SUGGESTION_COLUMNS,
     Record,
@@ -38,10 +44,13 @@ _UNSEEN = Verdict(state=State.UNSEEN)
 
 class TableReader:
     def __init__(self, name: str, table: Table, options: ReadOptions, *, holds_documents: bool = False) -> None:
-        self.name, self.table, self._options = name, table, options
         self._own = is_own_export(table.columns)
-        self._assigned = added_among(table.columns)
-        added = (*self._assigned.levels, self._assigned.source, self._assigned.confidence) if self._assigned else ()
+        self.assigned = added_columns_of(table, options) if not self._own else None
+        added = self.assigned.names if self.assigned else ()
+        if added and options.label_columns:
+            named = (each for each in options.label_columns if find_column(each, table.columns) not in added)
+            options = replace(options, label_columns=tuple(named))
+        self.name, self.table, self._options = name, table, options
         headings = [name for name in table.columns if name not in added]
         self.choice = ColumnChoice(name, table, options, headings)
         self.columns, self.labels = self.choice.columns, self.choice.labels
@@ -56,6 +65,12 @@ class TableReader:
         self._left_out_places = [place for place, name in enumerate(in_file) if name in options.left_out]
         self._places = {name: place for place, name in enumerate(name for name in in_file if name not in added)}
 
+    @cached_property
+    def has_unsigned_labels(self) -> bool:
+        if not self.columns.labels or self._own or self.assigned or self.table.tool or self.table.added_columns:
+            return False
+        return any(cells.get(name) not in (None, "", []) for cells in self.table.sample for name in self.columns.labels)
+
     @property
     def guesses(self) -> list[str]:
         """What was not plain from the file, and so should be told to the person."""
@@ -69,10 +84,15 @@ class TableReader:
             )
         if table.header_row and table.header_row > 1 and options.header_row is None:
             notes.append(f"Row {table.header_row} of {self.name} is its header; those above are left out.")
-        if self._assigned:
+        if added := self.assigned:
+            whose = (
+                f"'{added.source}' says whose they are"
+                if added.source
+                else "No column says whose they are, so they are taken for the model's"
+            )
             notes.append(
-                f"The labels of {self.name} are taken from '{self._assigned.levels[0]}' where it is filled. "
-                f"Rows whose '{self._assigned.source}' is machine get machine labels."
+                f"{self.name} is a table that Rubricator gave back, and its labels come from {listed(added.levels)}. "
+                f"{whose}. A label that you changed there becomes your answer, in the project that gave it back."
             )
         return notes + self.choice.notes + self.labels.notes
 
@@ -120,8 +140,10 @@ class TableReader:
             colleagues=tuple(others),
             cells=self._without_text(self._stored(row, cells), parts) if self.source_layout else None,
         )
-        if self._assigned:
-            return _with_assigned(record, cells, self._assigned)
+        if self.assigned:
+            return with_assigned(record, self.assigned.read(cells))
+        if self.table.by_machine:
+            return replace(record.as_machines(), machine_answered=True)
         if self._own and columns.labels == ("labels",):
             return _without_disputed(_with_own_columns(record, cells), cells)
         return _without_disputed(record, cells) if self.table.tool else record
@@ -208,20 +230,10 @@ def _with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
         flagged=_is_true(cells.get("flagged_for_review")),
         note=note,
         drawn_at_random=_is_true(cells.get("drawn_at_random")),
+        bulk_labels=split_labels(cells.get(BULK_COLUMN)),
+        open_labels=split_labels(cells.get(OPEN_COLUMN)),
+        machine_answered=_is_true(cells.get(NO_LABEL_COLUMN)),
     )
-
-
-def _with_assigned(record: Record, cells: dict[str, Any], added: AddedColumns) -> Record:
-    """A label with no source was typed in by a person. A mere suggestion is no label."""
-    paths = paths_in([cells.get(name) for name in added.levels])
-    source = as_text(cells.get(added.source)).strip().lower()
-    if source and source not in list(LabelSource):
-        raise RubricatorError(f"the label source '{source[:40]}' is none of person, machine and suggestion")
-    if source == LabelSource.MACHINE:
-        return record if record.labels else replace(record, machine_labels=paths)
-    if source == LabelSource.SUGGESTION or not (paths or source == LabelSource.PERSON):
-        return record
-    return replace(record, labels=paths, state=State.REVIEWED, no_labels=() if source == LabelSource.PARTIAL else None)
 
 
 def _without_disputed(record: Record, cells: dict[str, Any]) -> Record:

@@ -1,4 +1,4 @@
-"""Letting the model give its best guess to every unfinished document, or to the surest share of them."""
+"""Letting the model decide every label that people left open, or those of the surest share of the documents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rubricator.core.analysis.intervals import Estimate, Z
-from rubricator.core.documents import State
+from rubricator.core.deciders import Status, best_guess, with_machine
 from rubricator.core.errors import RubricatorError
-from rubricator.core.insight.unfinished import UnfinishedSample, open_ids
+from rubricator.core.insight.unfinished import UnfinishedSample, always_gives_a_label
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.scoring import require_model, score_backlog
@@ -21,13 +21,19 @@ from rubricator.core.training.retrain import retrain_if_behind
 class BestGuesses:
     labels: dict[int, tuple[int, ...]]  # by document
     unfinished: int
-    without_label: int  # documents for which the best guess is that no label fits
+    no_label_fits: list[int]  # documents, by the model's best guess
+    nothing_to_add: list[int]  # documents that have people's labels, and need no more
     keeps_others: bool  # machine labels of other documents stay
-    partly_reviewed: int  # documents that keep only people's answers, though some of their labels are undecided
+    horizon: int  # the newest label that the model knows
+
+    @property
+    def remaining(self) -> int:
+        return self.unfinished - len(self.labels) - len(self.no_label_fits) - len(self.nothing_to_add)
 
     def apply(self, project: Project, progress: Progress = silent) -> None:
         """One journal entry."""
-        project.bulk.replace_machine_labels(self.labels, "", progress, keep_others=self.keeps_others)
+        answers = self.labels | dict.fromkeys([*self.no_label_fits, *self.nothing_to_add], ())
+        project.bulk.replace_machine_labels(answers, "", progress, keep_others=self.keeps_others, horizon=self.horizon)
 
 
 def best_guesses(
@@ -40,24 +46,36 @@ def best_guesses(
     between: tuple[int, int] | None = None,
     retrains: bool = True,
 ) -> BestGuesses:
-    """It first retrains a quick model that lacks some answers. `between` gives the first and the last document."""
+    """It first retrains a quick model that lacks some answers. `between` gives the first and the last document.
+
+    With `only_unlabelled`, earlier machine labels stay, and only the labels that nobody has decided are added.
+    """
     if not 0 < share <= 1:
         raise RubricatorError("A share lies above 0, and is 1 at most.")
     model = retrain_if_behind(project, trainer, progress) if retrains else require_model(project)
-    wanted = project.arrays.ids(State.UNSEEN, State.SKIPPED)
+    wanted, tree, single_label = project.arrays.unfinished(), project.tree(), project.single_label
     if only_unlabelled:
-        wanted = wanted[~np.isin(wanted, project.arrays.machine_labels().documents)]
+        wanted = wanted[~np.isin(wanted, project.arrays.having(Status.MACHINE, but_not=Status.OPEN))]
     ids: Sequence[int] = (wanted[(between[0] <= wanted) & (wanted <= between[1])] if between else wanted).tolist()
     score_backlog(project, progress, ids, model=model)
-    guesses = []
+    needs_label, guesses = always_gives_a_label(project, model), []
+    without: dict[bool, list[int]] = {True: [], False: []}  # by whether people gave it a label
     for number, some in enumerate(chunks(ids)):
         progress(Step("Reading the suggestions", number * len(some), len(ids)))
-        made = project.models.suggestions(some)
-        guesses += [(said.confidence or 0, each, said.labels) for each, said in made.items() if said.labels]
+        reviews, earlier = project.documents.reviews(some), project.documents.machine_answers(some)
+        for each, said in project.models.suggestions(some).items():
+            kept = earlier.get(each) if only_unlabelled else None
+            decided = with_machine(reviews.get(each), kept)
+            new = best_guess(said, decided, tree, single_label, needs_label=needs_label)
+            if chosen := tree.most_specific(new | (kept.labels if kept else frozenset())):
+                scores = {label_id: said.scores.get(label_id, 1) for label_id in chosen}
+                guesses.append((min(scores.values()), each, tuple(sorted(chosen, key=lambda one: -scores[one]))))
+            elif share == 1:
+                without[bool(decided.yes)].append(each)
     surest = sorted(guesses, reverse=True)[: round(share * len(guesses))]
     labels = {each: label_ids for _, each, label_ids in surest}
-    keeps_others = only_unlabelled or between is not None
-    return BestGuesses(labels, len(ids), len(ids) - len(guesses), keeps_others, len(open_ids(project)[1]))
+    horizon = max((*model.label_ids, *tree.successors(model.label_ids)))
+    return BestGuesses(labels, len(ids), without[False], without[True], only_unlabelled or between is not None, horizon)
 
 
 def expected_precision(sample: UnfinishedSample, shares: Sequence[float]) -> list[Estimate]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rubricator.core.analysis.intervals import Estimate, Z, ratio
+from rubricator.core.deciders import LabelSource, Status
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.insight.unfinished import (
@@ -14,7 +15,6 @@ from rubricator.core.insight.unfinished import (
     FEWEST_RANDOM,
     Score,
     UnfinishedSample,
-    open_ids,
     sample_unfinished,
 )
 from rubricator.core.progress import Progress, silent
@@ -73,25 +73,30 @@ def sample_for_estimate(project: Project, score: Score | None, progress: Progres
 
 
 def has_evidence(project: Project) -> bool:
-    return project.documents.counts().reviewed >= FEWEST_ANSWERS or finished_spot_check(project) is not None
+    return project.documents.counts().read >= FEWEST_ANSWERS or finished_spot_check(project) is not None
 
 
 def finish_line_from(project: Project, sample: UnfinishedSample | None) -> FinishLine | None:
-    """People's answers count as right, and every other document stands at its machine labels or its best guess."""
+    """People's answers count as right, and every other document stands at its machine labels or its best guess.
+
+    Nothing tells how right the labels are that were given in bulk, so they are left out.
+    """
     counts, check = project.documents.counts(), finished_spot_check(project)
-    unfinished = counts.documents - counts.reviewed
-    if counts.documents and not unfinished and not len(open_ids(project)[1]):
-        return FinishLine(Estimate(1, 1, 1), "scores", counts.reviewed, 0, np.zeros(0, np.float32))
+    unfinished = counts.unfinished
+    if counts.documents and counts.of(LabelSource.PERSON) == counts.documents:
+        return FinishLine(Estimate(1, 1, 1), "scores", counts.read, 0, np.zeros(0, np.float32))
     if sample is None or not has_evidence(project):
         return None
-    answered = counts.reviewed if sample.single_label else 2 * len(project.arrays.answers().labels)
+    read = project.arrays.having(Status.READ, but_not=Status.BULK)
+    labels = project.arrays.answers().among(read).labels if not sample.single_label else ()
+    answered = counts.of(LabelSource.PERSON) if sample.single_label else 2 * len(labels)
     final, unchecked = sample.final, np.ones(len(sample.ids), bool)
     checked, weight = np.zeros((3, 2)), sample.weight
     covered = int((machine_labelled(project) <= check.last_id).sum()) if check else 0
     if check and covered < _STILL_CHECKED * check.others:
         check = None
     if check:
-        unchecked = ~(sample.by_machine.any(1) & (sample.ids <= check.last_id))
+        unchecked = ~(sample.machine_decided & (sample.ids <= check.last_id))
         checked, weight = _scaled_up(check, covered), (len(sample.population) - covered) / max(1, unchecked.sum())
     outcomes = [np.array(sample.outcomes(final, optimism)) for optimism in (0, -Z, Z)]
     right, wrong = (checked + weight * np.array([each[:, unchecked].sum(1) for each in outcomes])).T
@@ -108,11 +113,11 @@ def finish_line_from(project: Project, sample: UnfinishedSample | None) -> Finis
     return FinishLine(
         found,
         basis,
-        counts.reviewed,
+        max(1, counts.read),
         unfinished,
         shares,
         has_plateaued,
-        has_machine_labels=bool(counts.machine_labelled),
+        has_machine_labels=bool(counts.having(Status.MACHINE)),
         is_rough=not check and sample.random_answers < FEWEST_RANDOM,
         by_scores=round(weight * unchecked.sum()),
         is_complete=sample.is_complete,
@@ -143,7 +148,7 @@ def _has_plateaued(project: Project, sample: UnfinishedSample, right: float) -> 
     examples, documents = sample.model.examples, project.documents.counts().documents
     saved = project.setting(_HISTORY) or []
     history = [each for each in saved if each[0] < examples and abs(each[1] - documents) <= documents / 10]
-    if sample.by_machine.any():  # they stay as they are, however much the model learns
+    if sample.machine_decided.any():  # they stay as they are, however much the model learns
         return False
     history = [*history[-_HISTORY_KEPT:], [examples, documents, round(right, 3)]]
     if history != saved:

@@ -32,6 +32,7 @@ class AutolabelPlan:
     accepted: dict[int, tuple[int, ...]]  # each document's labels
     remaining: int
     more_needed: int | None  # random documents to review, where that would probably help
+    horizon: int | None = None  # the newest label that the model knows
 
     @property
     def advice(self) -> str:
@@ -73,7 +74,9 @@ class PrecisionCurve:
             more = self.sample.more_needed(precision)
             return AutolabelPlan(precision, None, {}, self.unreviewed, min(more or 0, self.unreviewed) or None)
         accepted = {each: labels for each, (confidence, labels) in self.waiting.items() if confidence >= threshold}
-        return AutolabelPlan(precision, threshold, accepted, self.unreviewed - len(accepted), None)
+        return AutolabelPlan(
+            precision, threshold, accepted, self.unreviewed - len(accepted), None, max(self.model.label_ids)
+        )
 
 
 def precision_curve(
@@ -111,7 +114,7 @@ def precision_curve(
     }
     waiting = {each: said for each, said in waiting.items() if undecided.isdisjoint(said[1])}
     sample = sample_of(fair, project.tree(), np.array([confidence for confidence, _ in waiting.values()]))
-    return PrecisionCurve(model, sample, waiting, counts.documents - counts.reviewed)
+    return PrecisionCurve(model, sample, waiting, counts.unfinished)
 
 
 def sample_of(cases: Sequence[Case], tree: LabelTree, rest: NDArray[np.float64]) -> Sample:
@@ -128,7 +131,7 @@ def sample_of(cases: Sequence[Case], tree: LabelTree, rest: NDArray[np.float64])
 def apply_plan(project: Project, plan: AutolabelPlan, progress: Progress = silent) -> None:
     """One journal entry. It replaces earlier machine labels, so that the promise holds for all that there are."""
     if plan.threshold is not None:
-        project.bulk.replace_machine_labels(plan.accepted, f"{100 * plan.precision:g}%", progress)
+        project.bulk.replace_machine_labels(plan.accepted, f"{100 * plan.precision:g}%", progress, horizon=plan.horizon)
 
 
 def accept(project: Project, bargain: AutolabelPlan, progress: Progress = silent) -> None:  # released name

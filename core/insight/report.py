@@ -26,7 +26,12 @@ from rubricator.core.insight.result_tables import (
     pairs_table,
 )
 from rubricator.core.insight.results import Results, count_results
-from rubricator.core.insight.summaries import describe_finish_line, describe_methods, describe_spot_check
+from rubricator.core.insight.summaries import (
+    describe_deciders,
+    describe_finish_line,
+    describe_methods,
+    describe_spot_check,
+)
 from rubricator.core.insight.unfinished import Score, scoring_here
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
@@ -57,9 +62,8 @@ def write_report(
     assessment = assess(project, model, predictor, progress) if model else None
     results, line = count_results(project, None, score, progress), finish_line(project, None, progress)
     parts = [
-        f"<p>{counts.documents:,} documents: {counts.reviewed:,} reviewed, {counts.skipped:,} skipped, "
-        f"{counts.machine_labelled:,} labelled by the model. {date.today()}.</p>",
-        _paragraph(describe_finish_line(line, single_label=single_label, is_labelled=counts.is_all_labelled)),
+        _paragraph(f"{describe_deciders(counts)} {date.today()}."),
+        _paragraph(describe_finish_line(line, counts, single_label=single_label)),
         _paragraph(describe_spot_check(current_spot_check(project), single_label=single_label)),
         "<h2>Labels</h2>",
         _paragraph(describe_base(results)),

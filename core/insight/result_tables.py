@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from rubricator.core.formats.columns import listed
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.plain_table import save_table
 from rubricator.core.formats.stored_cells import Cell
@@ -102,8 +103,8 @@ def values_of(results: Results, figure: Figure) -> tuple[Counts, Counts, Counts]
 def cross_table(results: Results, figure: Figure) -> ResultTable:
     """A row for each label, and a column for each group. The last row has the groups' sizes, or their whole."""
     is_share, values = figure is Figure.SHARE, values_of(results, figure)[0].T
-    listed = values.round(4).tolist() if is_share else values.round().astype(int).tolist()
-    rows = [[results.tree.path(label.id), *own] for label, own in zip(results.tree, listed, strict=True)]
+    cells = values.round(4).tolist() if is_share else values.round().astype(int).tolist()
+    rows = [[results.tree.path(label.id), *own] for label, own in zip(results.tree, cells, strict=True)]
     rows += [] if is_share else [["All documents", *results.sizes.tolist()]]
     shares = frozenset(range(1, len(results.sizes) + 1) if is_share else ())
     return ResultTable(
@@ -146,20 +147,32 @@ def describe_counts(results: Results) -> str:
     if not results.is_estimated:
         return (
             f"The estimates need {FEWEST_ANSWERS} answers and the model's scores. Until then, the intervals allow "
-            "any label for every unfinished document."
+            "a label for every document in which nobody decided it."
         )
-    return "An estimate covers every document, labelled or not, and its 95% interval allows for the model's errors."
+    said = "An estimate covers every document, labelled or not, and its 95% interval allows for the model's errors."
+    return f"{said} {describe_unlearned(results)}".strip()
+
+
+def describe_unlearned(results: Results) -> str:
+    tree = results.tree
+    paths = [tree.path(each.id) for at, each in enumerate(tree) if tree.is_leaf(each.id) and not results.is_known[at]]
+    return (
+        f"The model has not learned {listed(paths)}, so the interval allows every document in which nobody decided "
+        "that. Retrain for an estimate."
+    ) * bool(paths)
 
 
 def describe_changes(results: Results) -> str:
     if not results.latest_two:
         return "Comparing takes two periods or two imports. Count by a column of dates, or by import."
     before, after = (f"{results.groups.names[each]} ({results.sizes[each]:,} documents)" for each in results.latest_two)
-    if not results.is_estimated:
+    if not results.is_known.any():
         return f"Comparing {after} with {before} takes {FEWEST_ANSWERS} answers and the model's scores."
+    lacking = [results.tree.path(each.id) for at, each in enumerate(results.tree) if not results.is_known[at]]
+    left_out = f" There is no estimate to compare for {listed(lacking)}. Retrain the model for one." * bool(lacking)
     if not results.changes():
-        return f"No label's share changed by more than chance from {before} to {after}."
-    return f"These labels' estimated shares changed by more than chance from {before} to {after}."
+        return f"No label's share changed by more than chance from {before} to {after}.{left_out}"
+    return f"These labels' estimated shares changed by more than chance from {before} to {after}.{left_out}"
 
 
 def describe_pairs(results: Results, *, single_label: bool) -> str:

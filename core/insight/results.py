@@ -12,23 +12,26 @@ from rubricator.core.analysis.intervals import Z
 from rubricator.core.analysis.quality import FEWEST_DOCUMENTS
 from rubricator.core.analysis.recalibration import is_refuted
 from rubricator.core.analysis.trends import beyond_chance
-from rubricator.core.documents import State
+from rubricator.core.deciders import Status, awaiting_sub_label
+from rubricator.core.documents import Review, State
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter, Show
 from rubricator.core.insight.finish_line import has_evidence
 from rubricator.core.insight.grouping import Breakdown, Groups, divide, resolved
-from rubricator.core.insight.unfinished import Score, UnfinishedSample, label_columns, open_ids, sample_unfinished
+from rubricator.core.insight.unfinished import Score, UnfinishedSample, label_columns, sample_unfinished
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.store.arrays import Pairs
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.source_rows import RowCounts
+from rubricator.core.store.tallies import Counts as DocumentCounts
 
 MOST_COUNTS = 500_000  # groups times labels
 # A model errs alike on many documents. This is the deviation of its log-odds for a label that has no example, and the
 # number of examples that halve the variance.
 _LABEL_BIAS, _HALVING_EXAMPLES = 1.5, 2
+_LATER_LABEL_BIAS = 0.5**2  # the same, squared, where the label was unknown in training; examples elsewhere do not help
 
 Counts = NDArray[np.float64]  # [groups, labels], with the labels in the tree's order
 
@@ -67,12 +70,18 @@ class Results:
     estimate: Counts
     low: Counts
     high: Counts
-    sampling_variance: Counts
-    is_estimated: bool  # or else the interval allows any label for each unfinished document
+    own_variance: Counts  # from the errors that another group does not share
+    is_known: NDArray[np.bool_]  # by label; or else its interval allows it for each document in which it is unknown
+    has_scores: bool  # and enough answers to estimate from them
     could_score_more: bool
     by_people: Any  # sparse [document ids, labels], without ancestors
     by_machine: Any
     rows: RowCounts
+    counts: DocumentCounts
+
+    @property
+    def is_estimated(self) -> bool:
+        return self.has_scores or bool(self.is_known.all())
 
     @property
     def latest_two(self) -> list[int]:
@@ -82,11 +91,11 @@ class Results:
 
     def changes(self) -> list[Change]:
         """Those between the latest two that are beyond chance, the largest first."""
-        if not ((both := self.latest_two) and self.is_estimated):
+        if not (both := self.latest_two):
             return []
         sizes = self.sizes[both].astype(float)
         before, after = self.estimate[both] / sizes[:, None]
-        is_real = beyond_chance(self.estimate[both], sizes, self.sampling_variance[both])
+        is_real = beyond_chance(self.estimate[both], sizes, self.own_variance[both]) & self.is_known
         found = [Change(label.id, before[at], after[at]) for at, label in enumerate(self.tree) if is_real[at]]
         return sorted(found, key=lambda each: -abs(each.after - each.before))
 
@@ -122,12 +131,13 @@ def count_results(
     """Without `score`, the estimates use only the scores that are stored."""
     breakdown, tree = resolved(project, breakdown or Breakdown(), progress), project.tree()
     progress(Step("Counting"))
-    unfinished, partial = still_open = open_ids(project)
-    ids = np.append(unfinished, project.arrays.ids(State.REVIEWED))
+    unreviewed, partly_known = project.arrays.ids(State.UNSEEN, State.SKIPPED), project.documents.partly_known()
+    ids = np.append(unreviewed, project.arrays.ids(State.REVIEWED))
+    uncertain = np.concatenate([unreviewed, *partly_known.values()])
     with ThreadPoolExecutor(1) as other_core:  # both halves mostly wait for SQLite
         dividing = other_core.submit(divide, project, ids, breakdown, progress)
-        by_people, by_machine = _carried(project, ids, unfinished, tree)
-        sample, rows = sample_unfinished(project, None, progress, still_open), project.rows.counts()
+        by_people, by_machine = _carried(project, ids, tree)
+        sample, rows = sample_unfinished(project, None, progress, uncertain), project.rows.counts()
     groups = dividing.result()
     if len(groups.names) * len(tree) > MOST_COUNTS:
         raise RubricatorError(
@@ -135,21 +145,28 @@ def count_results(
             "Choose a longer period, or a column with fewer values."
         )
     if score and not (sample and sample.is_complete):
-        sample = sample_unfinished(project, score, progress, still_open)
+        sample = sample_unfinished(project, score, progress, uncertain)
     progress(Step("Counting"))
-    people, machine = (_count(each, groups, tree) for each in (by_people, by_machine))
-    sizes, left = (_sizes(groups, each[each < len(groups.of)]) for each in (ids, np.append(unfinished, partial)))
+    people, machine = _count_both(by_people, by_machine, groups, tree)
+    sizes, left = (_sizes(groups, each) for each in (ids, uncertain))
+    unknown, predating = _count_unknown(partly_known, groups, tree)
+    unknown += _sizes(groups, unreviewed)[:, None]
     sample = sample if sample and list(sample.tree) == list(tree) else None  # the labels were edited meanwhile
-    gain, sampling, from_model = _from_scores(sample, groups, left, people.sum(0)) if sample else (0 * people,) * 3
-    most = np.minimum(people + left[:, None], sizes[:, None])
+    gain, own_variance, from_model = (0 * people,) * 3
+    if sample:
+        gain, own_variance, from_model = _from_scores(sample, groups, left, people.sum(0))
+        own_variance += _doubt_of_later_labels(sample, groups, left, predating, people + machine + gain, sizes)
+    most = np.minimum(people + unknown, sizes[:, None])
     estimate = (people + machine + gain).clip(people, most)
-    is_estimated = not left.any() or (sample is not None and has_evidence(project))
-    half = Z * np.sqrt(sampling + from_model) if is_estimated else np.inf
+    has_scores = sample is not None and has_evidence(project)
+    is_known = (_is_learned(sample) if sample and has_scores else False) | (unknown.sum(0) == 0)
+    half = np.where(is_known, Z * np.sqrt(own_variance + from_model), np.inf)
     low, high = np.floor(estimate - half + 0.5).clip(people), np.ceil(estimate + half - 1e-3).clip(max=most)
     could_score_more = bool(left.any() and project.models.active() and not (sample and sample.is_complete))
-    figures = (people, machine, estimate, np.minimum(low, np.floor(estimate)), np.maximum(high, estimate), sampling)
+    figures = (people, machine, estimate, np.minimum(low, np.floor(estimate)), np.maximum(high, estimate), own_variance)
+    known = (is_known, has_scores, could_score_more)
     return Results(
-        tree, breakdown, groups, sizes, *figures, is_estimated, could_score_more, by_people, by_machine, rows
+        tree, breakdown, groups, sizes, *figures, *known, by_people, by_machine, rows, project.documents.counts()
     )
 
 
@@ -158,15 +175,58 @@ def branch_counts(project: Project, tree: LabelTree) -> tuple[dict[int, int], di
     ids = project.arrays.ids(*State)
     groups, label_ids = divide(project, ids, Breakdown()), [label.id for label in tree]
     people, machine = (
-        dict(zip(label_ids, _count(each, groups, tree)[0].astype(int).tolist(), strict=True))
-        for each in _carried(project, ids, project.arrays.ids(State.UNSEEN, State.SKIPPED), tree)
+        dict(zip(label_ids, each[0].astype(int).tolist(), strict=True))
+        for each in _count_both(*_carried(project, ids, tree), groups, tree)
     )
     return people, machine
 
 
-def _carried(project: Project, ids: Ids, unfinished: Ids, tree: LabelTree) -> list[Any]:
-    both = (project.arrays.answers(), project.arrays.machine_labels().among(unfinished))
-    return [_matrix(pairs.among(ids), ids.max(initial=0) + 1, tree) for pairs in both]
+def _carried(project: Project, ids: Ids, tree: LabelTree) -> tuple[Any, Any]:
+    both = (project.arrays.answers(), project.arrays.machine_labels().among(project.arrays.having(Status.MACHINE)))
+    by_people, by_machine = (_matrix(pairs.among(ids), ids.max(initial=0) + 1, tree) for pairs in both)
+    return by_people, by_machine
+
+
+def _count_both(by_people: Any, by_machine: Any, groups: Groups, tree: LabelTree) -> tuple[Counts, Counts]:
+    """A parent that a document has from both counts as people's."""
+    people = _count(by_people, groups, tree)
+    return people, _count(by_people + by_machine, groups, tree) - people
+
+
+def _count_unknown(partly_known: dict[Review, list[int]], groups: Groups, tree: LabelTree) -> tuple[Counts, Counts]:
+    """The reviewed documents that may yet have each label, and those of them whose whole answer is older than it."""
+    column = {label.id: place for place, label in enumerate(tree)}
+    unknown, predating = np.zeros((2, len(groups.names), len(tree)))
+    for review, ids in partly_known.items():
+        if not all(each in tree for each in review.yes):  # the labels were edited meanwhile
+            continue
+        given, sizes = tree.with_ancestors(review.yes), _sizes(groups, np.array(ids))[:, None]
+        left = tree.with_ancestors(filter(tree.is_leaf, review.unknown_labels(tree))) - given
+        unknown[:, [column[each] for each in left]] += sizes
+        split = frozenset[int]().union(*map(tree.branch, awaiting_sub_label(review, tree)))
+        predating[:, [column[each] for each in left - split]] += sizes * (not review.is_partial)
+    return unknown, predating
+
+
+def _is_learned(sample: UnfinishedSample) -> NDArray[np.bool_]:
+    tree = sample.tree
+    learned = tree.successors(sample.model.label_ids)
+    lacking = tree.with_ancestors(label.id for label in tree if tree.is_leaf(label.id) and label.id not in learned)
+    return np.array([label.id not in lacking for label in tree])
+
+
+def _doubt_of_later_labels(
+    sample: UnfinishedSample, groups: Groups, left: Ids, predating: Counts, estimate: Counts, sizes: Ids
+) -> Counts:
+    """The variance of a label's count among the documents that were answered before it existed.
+
+    The model was fitted to their other labels, and so underrates this one there, and no answer shows by how much. They
+    may therefore hold the label as often as the other documents do.
+    """
+    sampled = _sizes(groups, sample.ids)[:, None]
+    scored = left[:, None] * (_membership(groups, sample.ids) @ (sample.chances() * sample.predates)) / sampled.clip(1)
+    share = (estimate - scored).sum(0).clip(0) / (sizes.sum() - predating.sum(0)).clip(1)
+    return np.asarray((share.clip(max=1) * predating - scored).clip(0) ** 2 + _LATER_LABEL_BIAS * scored**2)
 
 
 def _from_scores(
@@ -174,7 +234,7 @@ def _from_scores(
 ) -> tuple[Counts, Counts, Counts]:
     """What the scores add to the machine's counts, and the variances from sampling and from the model's errors."""
     chances, members = sample.chances().astype(float), _membership(groups, sample.ids)
-    gaps, size = chances - sample.with_ancestors(sample.by_machine), left[:, None]
+    gaps, size = chances - (sample.with_ancestors(sample.by_machine) & ~sample.by_people), left[:, None]
     sampled = _sizes(groups, sample.ids)[:, None]
 
     def mean(values: Counts) -> Counts:
@@ -192,10 +252,15 @@ def _from_scores(
     spread, errors = (scores * (1 - scores)).sum(0), given - scores
     refuted = is_refuted(errors.sum(0), spread + bias * spread**2)
     expected = size * mean(sample.scores.astype(float))
-    share = np.where(errors.sum(0) < 0, expected / expected.sum(0).clip(1e-9), size / size.sum())
-    change = share * size.sum() * errors.mean(0)
+    open_cells = size * mean(
+        (sample.scores > 0).astype(float)
+    )  # only where the label is unknown can its count be wrong
+    share = np.where(
+        errors.sum(0) < 0, expected / expected.sum(0).clip(1e-9), open_cells / open_cells.sum(0).clip(1e-9)
+    )
+    change = share * open_cells.sum(0) * errors.mean(0)
     # Which groups hold those errors is not known.
-    variance = (share * size.sum()) ** 2 * errors.var(0) / len(errors) + np.abs(change) + (1 - share) * change**2
+    variance = (share * open_cells.sum(0)) ** 2 * errors.var(0) / len(errors) + np.abs(change) + (1 - share) * change**2
     corrected = gain - size * mean(chances) + expected + change
     return np.where(refuted, corrected, gain), sampling, np.where(refuted, doubt + variance, from_model)
 
@@ -211,7 +276,7 @@ def _given_and_scored(sample: UnfinishedSample) -> tuple[Counts, Counts]:
 
 
 def _sizes(groups: Groups, ids: Ids) -> Ids:
-    return np.bincount(groups.of[ids], minlength=len(groups.names))
+    return np.bincount(groups.of[ids[ids < len(groups.of)]], minlength=len(groups.names))
 
 
 def _sparse(rows: Ids, columns: Ids, shape: tuple[int, int]) -> Any:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.analysis.metrics import Tally
+from rubricator.core.deciders import MIXED, LabelSource, Status
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.insight.assessment import Assessment
 from rubricator.core.insight.finish_line import FinishLine
@@ -13,6 +14,7 @@ from rubricator.core.project import Project
 from rubricator.core.spot_check import SpotCheck, current_spot_check
 from rubricator.core.store.changes import MACHINE_RUNS
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.store.tallies import Counts
 from rubricator.core.training.options import HEADS
 
 TOO_EARLY = f"An estimate of how right the project is takes {FEWEST_ANSWERS} answers and a model."
@@ -31,14 +33,40 @@ def with_interval(found: Estimate) -> str:
     return f"{percent(found.value)} ({math.floor(100 * found.low)}–{math.ceil(100 * found.high - 1e-6)})"
 
 
-def describe_finish_line(line: FinishLine | None, *, single_label: bool, is_labelled: bool = False) -> str:
-    """`is_labelled` says that every unfinished document has a machine label."""
+def describe_deciders(counts: Counts) -> str:
+    """Whose the documents' labels are. Each document is in one part."""
+    parts = {
+        "read and answered by people": counts.of(LabelSource.PERSON),
+        "labelled by people in bulk": counts.of(LabelSource.BULK),
+        "begun by people and finished by the model": counts.of(LabelSource.BOTH),
+        "labelled in bulk and finished by the model": counts.of(LabelSource.BULK_BOTH),
+        "labelled by the model": counts.of(LabelSource.MACHINE),
+        "partly decided by people": counts.of(LabelSource.PARTIAL),
+        "partly labelled in bulk": counts.of(LabelSource.BULK_PARTIAL),
+        "not labelled yet": counts.of(None),
+    }
+    said = ", ".join(f"{count:,} {how}" for how, count in parts.items() if count)
+    stale = sum(
+        count
+        for status, count in counts.by_status.items()
+        if Status.OPEN in status and status.source in (LabelSource.MACHINE, *MIXED)
+    )
+    none = f" No label fits {counts.no_label_fits:,} of them." * bool(counts.no_label_fits)
+    later = f" The model has yet to decide newer labels for {stale:,}." * bool(stale)
+    return f"{counts.documents:,} document{'' if counts.documents == 1 else 's'}{': ' * bool(said)}{said}.{none}{later}"
+
+
+def describe_finish_line(line: FinishLine | None, counts: Counts, *, single_label: bool) -> str:
+    in_bulk = counts.having(Status.BULK)
+    unread = f"labels that were given in bulk to {in_bulk:,} document{'' if in_bulk == 1 else 's'}"
+    if line is None and in_bulk and not counts.unfinished:
+        return f"Nothing shows how right the {unread} are, so there is no figure. Reviewing those documents would tell."
     if line is None:
-        return TOO_EARLY
-    if line.right.low == 1:
+        return TOO_EARLY + f" The {unread} are no answers." * bool(in_bulk)
+    if not line.unfinished:
         return "People have answered every document."
     figure = with_interval(line.right)
-    if is_labelled or not line.unfinished:
+    if not counts.open:
         said = f"The project is {figure} right." if single_label else f"The project's micro-F1 is {figure}."
     else:
         outcome = f"it would be {figure} right" if single_label else f"its micro-F1 would be {figure}"
@@ -47,7 +75,8 @@ def describe_finish_line(line: FinishLine | None, *, single_label: bool, is_labe
     if line.basis == "spot-check":
         basis = "the spot check" + f", or by {basis} for {line.by_scores:,} documents outside it" * bool(line.by_scores)
     rough = " The figure is rough, because hardly any answers were drawn at random." * line.is_rough
-    return f"{said} That takes people's answers as right, and judges the rest by {basis}.{rough}"
+    left_out = f" It leaves out the {unread}." * bool(in_bulk)
+    return f"{said} That takes people's answers as right, and judges the rest by {basis}.{left_out}{rough}"
 
 
 def describe_goal(line: FinishLine, goal: float) -> str:
@@ -89,12 +118,10 @@ def describe_methods(project: Project, found: Assessment | None, line: FinishLin
     """A paragraph for a paper. `found` assesses the active model."""
     counts, tree, single_label = project.documents.counts(), project.tree(), project.single_label
     leaves = {label.id for label in tree if tree.is_leaf(label.id)}
-    left = counts.documents - counts.reviewed - counts.machine_labelled
     sentences = [
         f"We sorted {counts.documents:,} documents into {len(leaves):,} labels with Rubricator, giving each document "
         f"{'one label' if single_label else 'any number of labels'}.",
-        f"People answered {counts.reviewed:,} documents, and a model labelled {counts.machine_labelled:,}"
-        + (f"; {left:,} have no label yet." if left > 0 else "."),
+        f"There were {describe_deciders(counts)}",
     ]
     if found:
         manifest = Manifest.load(project.models_folder / found.model.id)
@@ -108,9 +135,9 @@ def describe_methods(project: Project, found: Assessment | None, line: FinishLin
             sentences.append("The machine labels come from an earlier model.")
         sentences.append(_held_out_figures(found, leaves))
     sentences.append(describe_spot_check(current_spot_check(project), single_label=single_label))
-    if line and line.right.low < 1:
+    if line and line.unfinished:
         sentences += [
-            describe_finish_line(line, single_label=single_label, is_labelled=left <= 0),
+            describe_finish_line(line, counts, single_label=single_label),
             "Estimated counts add the model's calibrated scores to people's answers. Intervals are at 95%.",
         ]
     return " ".join(sentences)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,11 @@ from numpy.typing import NDArray
 
 from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case
 from rubricator.core.analysis.recalibration import Shift, fit_shift
-from rubricator.core.documents import Origin, State
-from rubricator.core.filters import Filter, Show
+from rubricator.core.deciders import Status, awaiting_sub_label, best_guess
+from rubricator.core.documents import Review
+from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.held_out_scores import HeldOutScores
+from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
@@ -22,6 +25,7 @@ from rubricator.core.store.arrays import Pairs
 from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.suggestion import any_of
 from rubricator.core.training.cases import cases_of, held_out_cases
 
 FEWEST_ANSWERS = 50  # for any estimate
@@ -46,9 +50,12 @@ class UnfinishedSample:
     single_label: bool
     population: Ids  # all that it stands for
     ids: Ids
-    scores: Floats  # zero for a label that a person has decided
-    suggested: Marks  # none for a partly reviewed document, which the model will not label
+    scores: Floats  # zero for a label that a person has decided, or that the model does not know
+    suggested: Marks  # what it would add to people's labels
     by_machine: Marks
+    machine_decided: NDArray[np.bool_]  # by document; its answer may be that no label fits
+    by_people: Marks  # with their ancestors
+    predates: Marks  # a person went through the document before that label existed
     of_suggested: Shift
     of_others: Shift  # only in a multi-label project
     random_answers: int  # behind those two corrections
@@ -67,7 +74,7 @@ class UnfinishedSample:
     @property
     def final(self) -> Marks:
         """Each document's machine labels, or else its best guess."""
-        return np.where(self.by_machine.any(1, keepdims=True), self.by_machine, self.suggested)
+        return np.where(self.machine_decided[:, None], self.by_machine, self.suggested)
 
     def chances(self, optimism: float = 0) -> Floats:
         """The scores as the random answers correct them, with the correction off by that many deviations."""
@@ -77,7 +84,8 @@ class UnfinishedSample:
             return np.where(favoured, self.of_suggested.apply(self.scores, optimism), lowered)
         top = self._chance_of(self.suggested, self.scores).clip(max=1 - 1e-6)
         scale = ((1 - self.of_suggested.apply(top, optimism)) / (1 - top))[:, None]
-        return np.asarray(np.where(favoured, 1 - (1 - self.scores) * scale, self.scores * scale).clip(0, 1))
+        corrected = np.where(favoured, 1 - (1 - self.scores) * scale, self.scores * scale).clip(0, 1)
+        return np.asarray(corrected * (self.scores > 0))
 
     def outcomes(self, labels: Marks, optimism: float = 0) -> tuple[Floats, Floats]:
         """What each document is expected to add to the right and to the wrong side of accuracy, or of micro-F1."""
@@ -106,21 +114,20 @@ def scoring_here(project: Project, progress: Progress = silent) -> Score:
     return lambda ids, seconds: score_backlog(project, progress, ids, seconds=seconds)
 
 
-def open_ids(project: Project) -> tuple[Ids, Ids]:
-    """The unfinished documents, and those that are only partly reviewed."""
-    partial = () if project.single_label else project.documents.matching_array(Filter(show=Show.PARTIAL))
-    return project.arrays.ids(State.UNSEEN, State.SKIPPED), np.asarray(partial, np.int64)
+def always_gives_a_label(project: Project, model: ModelInfo) -> bool:
+    manifest = Manifest.load(project.models_folder / model.id)
+    return None not in manifest.outputs if manifest.single_label else manifest.at_least_one
 
 
 def sample_unfinished(
-    project: Project, score: Score | None = None, progress: Progress = silent, still_open: tuple[Ids, Ids] | None = None
+    project: Project, score: Score | None = None, progress: Progress = silent, population: Ids | None = None
 ) -> UnfinishedSample | None:
     """None if there is no model, no document is left, or too few are scored. Without `score`, it scores none.
 
-    `still_open` is the result of `open_ids`, if the caller has that.
+    By default, the `population` is the documents in which people left some label open.
     """
-    model, tree, (unfinished, partial) = project.models.active(), project.tree(), still_open or open_ids(project)
-    population = np.concatenate([unfinished, partial])
+    model, tree = project.models.active(), project.tree()
+    population = project.arrays.unfinished() if population is None else population
     if not (model and tree and len(population)):
         return None
     # Not the backlog's order, from whose head the queue has taken the hard documents.
@@ -140,13 +147,29 @@ def sample_unfinished(
     for some in chunks(ids.tolist(), 1000):
         progress(Step("Reading the scores", 1000 * len(pages), len(ids)))
         pages.append(project.models.scores(some, label_ids))
-    scores, is_partial = np.concatenate(pages), np.isin(ids, partial)
-    for each, review in project.documents.reviews(ids[is_partial].tolist()).items():
-        scores[ids.searchsorted(each)] *= np.isin(label_ids, list(review.unknown_labels(tree)))
+    scores, marks = np.concatenate(pages), np.zeros((2, len(ids), len(tree)), bool)
+    by_people, predates = marks
     suggested, by_machine = (
-        _marks(pairs, ids, tree) & ~is_partial[:, None]
-        for pairs in (project.arrays.suggestions(ids), project.arrays.machine_labels(ids))
+        _marks(pairs, ids, tree) for pairs in (project.arrays.suggestions(ids), project.arrays.machine_labels(ids))
     )
+    reviewed = ids[np.isin(ids, project.arrays.having(Status.UNKNOWN))].tolist()
+    reviews, said, single_label = (
+        project.documents.reviews(reviewed),
+        project.models.suggestions(reviewed),
+        project.single_label,
+    )
+    needs_label = False
+    with suppress(RubricatorError):  # its stored scores outlive a damaged model
+        needs_label = bool(reviewed) and always_gives_a_label(project, model)
+    for each in reviews.keys() & said.keys():
+        row, review = ids.searchsorted(each), reviews[each]
+        guess = best_guess(said[each], review, tree, single_label, needs_label=needs_label)
+        suggested[row], by_people[row] = (_row(some, label_ids) for some in (guess, tree.with_ancestors(review.yes)))
+        scores[row] = _row_of_chances(
+            dict(zip(label_ids, scores[row].tolist(), strict=True)), review, tree, single_label
+        )
+        predates[row] = (scores[row] > 0) & (not review.is_partial)
+    machine_decided = by_machine.any(1) | np.isin(ids, project.arrays.having(Status.MACHINE, but_not=Status.OPEN))
     cases, is_spot_check = _random_cases(project, model, progress)
     shifts = _corrections(project, model, tree, cases, {} if is_spot_check else _shown_at_random(project, model, tree))
     return UnfinishedSample(
@@ -158,10 +181,32 @@ def sample_unfinished(
         scores,
         suggested,
         by_machine,
+        machine_decided,
+        by_people,
+        predates,
         *shifts,
         cases,
         is_complete=len(ids) == size,
     )
+
+
+def _row(chosen: frozenset[int], label_ids: Sequence[int]) -> list[bool]:
+    return [each in chosen for each in label_ids]
+
+
+def _row_of_chances(scores: dict[int, float], review: Review, tree: LabelTree, single_label: bool) -> list[float]:
+    """A document's scores, in the tree's order, once what people decided is taken as given."""
+    unknown, given = review.unknown_labels(tree), tree.with_ancestors(review.yes)
+    left = {each: scores[each] for each in unknown if tree.is_leaf(each)}
+    # These hold one of the labels that are left, however low the model scored them beside the one that is decided.
+    groups = [tree.branch(each) for each in awaiting_sub_label(review, tree)]
+    for among in [*groups, unknown] if single_label and review.is_partial and not given else groups:
+        if 0 < (total := sum(left.get(each, 0) for each in among)) < 1:
+            left |= {each: left[each] / total for each in among & left.keys()}
+    for label in reversed(list(tree)):
+        if label.id in left and (parent := label.parent_id) and parent not in given:
+            left[parent] = any_of([left.get(parent, 0), left[label.id]], single_label)
+    return [left.get(label.id, 0) for label in tree]
 
 
 def label_columns(label_ids: Ids, tree: LabelTree) -> Ids:
@@ -239,5 +284,5 @@ def _shown_at_random(project: Project, model: ModelInfo, tree: LabelTree) -> dic
             if label_id in tree and review.decides(label_id, tree)
         ]
         for each, review in project.documents.reviews(list(shown)).items()
-        if review.drawn_at_random and review.origin is not Origin.BULK and not review.is_partial
+        if review.drawn_at_random and review.is_answer
     }

@@ -70,7 +70,9 @@ class FileRows:
         for row in self._each_row():
             texts.append(text_hash(text) if (text := self._text(row)) else 0)
             long.append(is_long(text))
-            self.has_answers = self.has_answers or (isinstance(row, Record) and bool(row.verdicts))
+            self.has_answers = self.has_answers or (
+                isinstance(row, Record) and bool(row.verdicts or row.machine_answered)
+            )
         self._texts = np.frombuffer(texts, np.int64)
         self.is_long = long_or_distinct(self._texts, np.frombuffer(long, bool))
         distinct = np.unique(self._texts)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from rubricator.core.deciders import Status
 from rubricator.core.documents import State
 from rubricator.core.store.cells import cell
 from rubricator.core.store.column_values import ColumnValues, column_values, sample_values
@@ -13,6 +14,7 @@ from rubricator.core.store.database import Database
 from rubricator.core.store.id_arrays import Ids, among, id_array
 from rubricator.core.store.rows import PRESENT, stands
 from rubricator.core.store.schema import decisions, documents, machine_labels, predictions, reviews, suggestions
+from rubricator.core.store.statuses import ids_having
 
 _LABEL_IDS = 2**24  # a document's id and a label's travel as one number
 
@@ -37,6 +39,17 @@ class ArrayQueries:
             ids = id_array(connection, select(documents.c.id).where(PRESENT, documents.c.state.in_(states)))
         return np.sort(ids, kind="stable")  # which is quick for a few runs that are in order
 
+    def having(self, wanted: Status, but_not: Status = Status(0)) -> Ids:  # noqa: B008 (it cannot change)
+        """In ascending order, and of the documents that have some decision."""
+        with self._database.read() as connection:
+            ids = id_array(connection, ids_having(wanted, but_not))
+            removed = id_array(connection, select(documents.c.id).where(documents.c.removed))
+        return np.sort(ids[~np.isin(ids, removed)], kind="stable")
+
+    def unfinished(self) -> Ids:
+        """Those in which people have left some label open, in ascending order."""
+        return np.union1d(self.ids(State.UNSEEN, State.SKIPPED), self.having(Status.UNFINISHED | Status.UNKNOWN))
+
     def answers(self) -> Pairs:
         """The labels that people gave. Only documents that several people answered are looked up one by one."""
         several = select(reviews.c.document_id).group_by(reviews.c.document_id).having(func.count() > 1)
@@ -46,7 +59,7 @@ class ArrayQueries:
         return given.among(self.ids(State.REVIEWED))
 
     def machine_labels(self, document_ids: Ids | None = None) -> Pairs:
-        """Without `document_ids`, those of deleted and finished documents are included."""
+        """Without `document_ids`, those of deleted documents are included."""
         chosen = () if document_ids is None else (among(machine_labels.c.document_id, document_ids),)
         with self._database.read() as connection:
             return _pairs(connection, *machine_labels.c, *chosen)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, select
 
-from rubricator.core.documents import Document, Origin, Review, State
+from rubricator.core.deciders import best_guess, bulk_labels, open_labels
+from rubricator.core.documents import Document, MachineAnswer, Origin, Review, State
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.store import changes
@@ -16,8 +17,7 @@ from rubricator.core.store.machine_runs import note_machine_run
 from rubricator.core.store.models import read_suggestions
 from rubricator.core.store.review_edits import answer_changes, checked_answer
 from rubricator.core.store.rows import read_documents, read_setting, read_tree
-from rubricator.core.store.schema import documents, machine_labels
-from rubricator.core.suggestion import Suggestion
+from rubricator.core.store.schema import documents, machine_answers
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class BulkEdits:
                 if label_id in tree.with_ancestors(document.labels):
                     continue
                 if not batch.single_label:
-                    yield document, self._amended(document, yes=document.labels | {label_id})
+                    yield document, self._amended(document, tree, yes=document.labels | {label_id})
                 elif replace_other or document.labels <= above:
                     yield document, self._finished(document, document.labels & above | {label_id}, tree.newest_id)
 
@@ -84,7 +84,7 @@ class BulkEdits:
                     if not left and (batch.single_label or not document.review.horizon):
                         yield document, None
                     else:
-                        yield document, self._amended(document, yes=left, no=taken)
+                        yield document, self._amended(document, batch.tree, yes=left, no=taken)
 
         return self._answer(lambda tree: f"Take {_path(tree, label_id)} off", document_ids, answers, progress)
 
@@ -92,9 +92,14 @@ class BulkEdits:
         """As the person's own answers, for those that are unfinished and have a suggested label."""
 
         def answers(batch: _Batch) -> Answers:
-            for document, suggestion in _suggested(batch):
-                # The model had no say on labels that came after it.
-                yield document, self._finished(document, frozenset(suggestion.labels), max(suggestion.scores))
+            for document, labels, horizon in _suggested(batch):
+                yes = batch.tree.most_specific(document.labels | labels)
+                if document.state is State.REVIEWED:
+                    left = open_labels(document.review, batch.tree, batch.single_label)
+                    no = frozenset(each for each in left - batch.tree.with_ancestors(yes) if each <= horizon)
+                    yield document, self._amended(document, batch.tree, yes, no)
+                else:
+                    yield document, self._finished(document, yes, horizon)
 
         return self._answer(lambda _: "Accept the suggestions for", document_ids, answers, progress)
 
@@ -103,9 +108,9 @@ class BulkEdits:
 
         def label(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
             made = [
-                changes.machine_labels_changed(document, frozenset(suggestion.labels))
-                for document, suggestion in _suggested(batch)
-                if frozenset(suggestion.labels) != document.machine_labels
+                change
+                for document, labels, horizon in _suggested(batch)
+                for change in changes.machine_answer_changed(document, MachineAnswer(labels, horizon))
             ]
             return len(made), made
 
@@ -132,7 +137,8 @@ class BulkEdits:
         def answers(batch: _Batch) -> Answers:
             checked_answer(batch.connection, batch.tree, yes)
             for document in batch.documents:
-                review = self._finished(document, yes, horizon)
+                review = replace(self._finished(document, yes, horizon), in_bulk=frozenset())
+                review = replace(review, origin=Origin.COPY) if review.origin is Origin.BULK else review
                 if document.id == first_id:
                     drawn = drawn_at_random or review.drawn_at_random
                     review = replace(review, origin=Origin.CHECKED if checked else Origin.APP, drawn_at_random=drawn)
@@ -144,7 +150,7 @@ class BulkEdits:
     def answer_batch(self, label_id: int, verdicts: Mapping[int, BatchVerdict]) -> int:
         """A person's answers about one label, for documents that they have read.
 
-        In a multi-label project, only that label and the one given in its place are decided, unless none fits.
+        Only that label and those given in its place are decided, unless none fits or the project takes one label.
         """
 
         def answers(batch: _Batch) -> Answers:
@@ -152,14 +158,14 @@ class BulkEdits:
             for document in batch.documents:
                 verdict = verdicts[document.id]
                 given = checked_answer(batch.connection, tree, verdict.yes or frozenset())
-                if not (batch.single_label or verdict.yes == frozenset()):
-                    no = frozenset() if label_id in tree.with_ancestors(given) else tree.branch(label_id)
-                    review = self._amended(document, tree.most_specific(document.labels - no | given), no)
-                elif verdict.yes is not None:
-                    review = self._finished(document, given, tree.newest_id)
+                if verdict.yes == frozenset() or (batch.single_label and given):
+                    yield document, _as_read(self._finished(document, given, tree.newest_id), given)
                 else:
-                    continue
-                yield document, replace(review, origin=Origin.APP) if review.origin is Origin.BULK else review
+                    no = frozenset() if label_id in tree.with_ancestors(given) else tree.branch(label_id)
+                    review = self._amended(document, tree, tree.most_specific(document.labels - no | given), no)
+                    is_mostly_bulk = review.is_bulk and not review.is_partial
+                    read = _as_read(review, given | no)
+                    yield document, replace(read, origin=Origin.BULK) if is_mostly_bulk else read
 
         return self._answer(lambda tree: f"Review {_path(tree, label_id)} in", list(verdicts), answers, silent)
 
@@ -170,7 +176,7 @@ class BulkEdits:
             for document in batch.documents:
                 yes = checked_answer(batch.connection, batch.tree, given[document.id])
                 review = self._finished(document, yes, batch.tree.newest_id)
-                yield document, replace(review, origin=Origin.APP, drawn_at_random=drawn_at_random)
+                yield document, replace(_as_read(review, yes), origin=Origin.APP, drawn_at_random=drawn_at_random)
 
         return self._answer(lambda _: "Spot-check", list(given), answers, silent)
 
@@ -181,21 +187,28 @@ class BulkEdits:
         progress: Progress = silent,
         *,
         keep_others: bool = False,
+        horizon: int | None = None,
     ) -> int:
-        """Unreviewed documents that are not among them lose theirs, unless `keep_others` is set."""
+        """The model finishes those documents, with these labels or none. Its other answers go, unless `keep_others`.
+
+        `horizon` is the newest label that it knows. A label that people have decided meanwhile is left out.
+        """
+
+        def answer_for(document: Document, batch: _Batch) -> MachineAnswer | None:
+            if document.id not in accepted or not (
+                left := open_labels(document.review, batch.tree, batch.single_label)
+            ):
+                return None
+            labels = batch.tree.most_specific(batch.tree.successors(accepted[document.id]) & left)
+            return MachineAnswer(labels, horizon or batch.tree.newest_id)
 
         def label(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
-            open_ones = (document for document in batch.documents if document.state is not State.REVIEWED)
-            wanted = [(document, batch.tree.successors(accepted.get(document.id, ()))) for document in open_ones]
-            made = [
-                changes.machine_labels_changed(document, ids)
-                for document, ids in wanted
-                if ids != document.machine_labels
-            ]
-            return sum(bool(ids) for _, ids in wanted), made
+            wanted = [(document, answer_for(document, batch)) for document in batch.documents]
+            made = [change for pair in wanted for change in changes.machine_answer_changed(*pair)]
+            return sum(answer is not None for _, answer in wanted), made
 
         with self._database.read() as connection:
-            earlier = () if keep_others else connection.scalars(select(machine_labels.c.document_id).distinct()).all()
+            earlier = () if keep_others else connection.scalars(select(machine_answers.c.document_id)).all()
         verb = f"At {promise}, let the model label" if promise else "Let the model label"
         return self._run(lambda _: verb, sorted([*accepted, *earlier]), label, progress, is_machine_run=True)
 
@@ -218,18 +231,29 @@ class BulkEdits:
             yes=yes,
             no=frozenset(),
             unknown=frozenset(),
+            in_bulk=yes - (old.yes - old.in_bulk),
         )
 
-    def _amended(self, document: Document, yes: frozenset[int], no: frozenset[int] = frozenset()) -> Review:
+    def _amended(
+        self, document: Document, tree: LabelTree, yes: frozenset[int], no: frozenset[int] = frozenset()
+    ) -> Review:
+        """What it newly decides is decided in bulk."""
         if not document.review or document.state is not State.REVIEWED:
-            return replace(self._finished(document, yes, horizon=0), no=no)
+            return replace(self._finished(document, yes, horizon=0), no=no, in_bulk=yes | no)
         old = document.review.apart_from(document.disputed)
-        decided = {
-            "yes": yes - (document.disputed & document.labels),
-            "no": (old.no | no) - yes,
-            "unknown": old.unknown - yes - no,
-        }
-        return replace(old, annotator=self._annotator, origin=_origin_after(old), **decided)  # type: ignore[arg-type]
+        new = replace(
+            old,
+            annotator=self._annotator,
+            origin=_origin_after(old),
+            yes=yes - (document.disputed & document.labels),
+            no=(old.no | no) - yes,
+            unknown=old.unknown - yes - no,
+        )
+        # The noes to the parts of a split label would be lost with a decision on one of them.
+        kept = new.unknown_labels(tree) - old.unknown_labels(tree) - tree.with_ancestors(old.yes)
+        unchanged = (old.yes & new.yes) | (old.no & new.no) | kept
+        read = unchanged - bulk_labels(old, tree)
+        return replace(new, no=new.no | kept, in_bulk=(new.yes | new.no | kept) - read)
 
     def _answer(
         self,
@@ -270,13 +294,19 @@ class BulkEdits:
         return changed
 
 
-def _suggested(batch: _Batch) -> Iterator[tuple[Document, Suggestion]]:
-    """The unfinished documents for which a label is suggested."""
-    waiting = [document for document in batch.documents if document.state is not State.REVIEWED]
-    suggestions = read_suggestions(batch.connection, [document.id for document in waiting])
-    for document in waiting:
-        if (suggestion := suggestions.get(document.id)) and suggestion.labels:
-            yield document, suggestion
+def _suggested(batch: _Batch) -> Iterator[tuple[Document, frozenset[int], int]]:
+    """The documents for which an open label is suggested: with those labels, and the newest that the model knows."""
+    suggestions = read_suggestions(batch.connection, [document.id for document in batch.documents])
+    for document in batch.documents:
+        if (made := suggestions.get(document.id)) and (
+            labels := best_guess(made, document.review, batch.tree, batch.single_label)
+        ):
+            yield document, labels, max(made.scores)
+
+
+def _as_read(review: Review, label_ids: frozenset[int]) -> Review:
+    origin = Origin.APP if review.origin in (Origin.BULK, Origin.COPY) else review.origin
+    return replace(review, origin=origin, in_bulk=review.in_bulk - label_ids)
 
 
 def _path(tree: LabelTree, label_id: int) -> str:
@@ -285,4 +315,6 @@ def _path(tree: LabelTree, label_id: int) -> str:
 
 def _origin_after(old: Review) -> Origin:
     """A document that a person has read stays one. Otherwise correcting a model's mistakes in bulk would hide them."""
-    return old.origin if old.state is State.REVIEWED and old.origin is not Origin.IMPORT else Origin.BULK
+    if old.state is not State.REVIEWED or old.is_partial:
+        return Origin.BULK
+    return Origin.APP if old.origin is Origin.IMPORT else old.origin

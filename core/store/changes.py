@@ -3,7 +3,7 @@
 A change is plain JSON: a subject, and its value before and after. Doing, undoing and redoing all go through `write`.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any
@@ -13,7 +13,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from rubricator.core.change_set import MOST_LISTED, ChangeSet
-from rubricator.core.documents import DECISIONS, Document, Review, State
+from rubricator.core.documents import DECISIONS, Document, MachineAnswer, Review, State, in_bulk_of
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.cells import reindex_cells
 from rubricator.core.store.database import record
@@ -25,6 +25,7 @@ from rubricator.core.store.schema import (
     heirs,
     label_pasts,
     labels,
+    machine_answers,
     machine_labels,
     marks,
     predictions,
@@ -34,8 +35,10 @@ from rubricator.core.store.schema import (
     vectors,
 )
 from rubricator.core.store.search_index import WORDS_UP_TO, drop_from_index, index_words
+from rubricator.core.store.statuses import refresh_statuses
 
 MACHINE_RUNS = "machine_runs"  # a kind of change, and the setting that it writes
+OF_ANSWERS = ("review", "standing", "machine_labels")
 _OF_ROWS = ("rows", "row", "row_order")
 
 Assignments = Sequence[tuple[Any, Any]]  # a subject, and the value to give it
@@ -132,12 +135,10 @@ def review_stands(document: Document, review: Review | None) -> Change:
     return Change("standing", document.id, before, [review.annotator, review.state] if review else [None, State.UNSEEN])
 
 
-def machine_labels_changed(document: Document, label_ids: frozenset[int]) -> Change:
-    return machine_labels_replaced(document.id, document.machine_labels, label_ids)
-
-
-def machine_labels_replaced(document_id: int, before: Iterable[int], after: Iterable[int]) -> Change:
-    return Change("machine_labels", document_id, sorted(before), sorted(after))
+def machine_answer_changed(document: Document, answer: MachineAnswer | None) -> list[Change]:
+    """None at all, if it has that answer."""
+    both = (each and each.as_json() for each in (document.machine, answer))
+    return [] if answer == document.machine else [Change("machine_labels", document.id, *both)]
 
 
 def meta_changed(document: Document, meta: dict[str, Any]) -> Change:
@@ -149,6 +150,12 @@ def write(connection: Connection, changes: Sequence[Change]) -> None:
     for kind, alike in groupby(changes, key=lambda change: change.kind):
         last = {str(change.subject): (change.subject, change.after) for change in alike}
         _WRITERS[kind](connection, list(last.values()))
+    of_labels = (change for change in changes if change.kind == "label")
+    parents = ((each.before or {}).get("parent_id", 0) != (each.after or {}).get("parent_id", 0) for each in of_labels)
+    if any(parents):  # a label has come, gone or moved
+        refresh_statuses(connection)
+    elif decided := {each.document_id or 0 for each in changes if each.kind in OF_ANSWERS}:
+        refresh_statuses(connection, sorted(decided))
     record(connection, _summary(changes))
 
 
@@ -261,8 +268,9 @@ def _write_reviews(connection: Connection, assignments: Assignments) -> None:
     if kept:
         connection.execute(insert(reviews), [key | {name: review[name] for name in fields} for key, review in kept])
     decided = [
-        key | {"label_id": label_id, "value": value}
+        key | {"label_id": label_id, "value": value, "in_bulk": label_id in in_bulk}
         for key, review in kept
+        for in_bulk in [set(in_bulk_of(review))]
         for value in DECISIONS
         for label_id in review[value]
     ]
@@ -283,9 +291,13 @@ def _write_meta(connection: Connection, assignments: Assignments) -> None:
 
 def _write_machine_labels(connection: Connection, assignments: Assignments) -> None:
     subjects = [{"subject": subject} for subject, _ in assignments]
-    connection.execute(delete(machine_labels).where(machine_labels.c.document_id == bindparam("subject")), subjects)
-    pairs = [{"document_id": subject, "label_id": each} for subject, label_ids in assignments for each in label_ids]
-    if pairs:
+    for table in (machine_answers, machine_labels):
+        connection.execute(delete(table).where(table.c.document_id == bindparam("subject")), subjects)
+    if kept := [(subject, answer) for subject, answer in assignments if answer]:
+        connection.execute(
+            insert(machine_answers), [{"document_id": each, "horizon": a["horizon"]} for each, a in kept]
+        )
+    if pairs := [{"document_id": each, "label_id": label_id} for each, answer in kept for label_id in answer["labels"]]:
         connection.execute(insert(machine_labels), pairs)
 
 

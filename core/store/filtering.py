@@ -22,7 +22,8 @@ from sqlalchemy import (
 )
 
 from rubricator.core.dates import DAY_FIRST, stated_order
-from rubricator.core.documents import Origin, State
+from rubricator.core.deciders import Status
+from rubricator.core.documents import State
 from rubricator.core.filters import ColumnFilter, Comparison, Filter, Show
 from rubricator.core.labels import LabelTree
 from rubricator.core.ranges import in_range
@@ -41,9 +42,11 @@ from rubricator.core.store.schema import (
     marks,
     predictions,
     reviews,
+    statuses,
     suggestions,
 )
 from rubricator.core.store.search import contains, found_by, holding_longest_word, seems_found_by
+from rubricator.core.store.statuses import having
 
 FIRST_ROWS = 50
 _TESTED = (100, 500, 1500, 4000)  # how far into the order the search for the first rows goes, step by step
@@ -159,7 +162,7 @@ def _labelled(branch: frozenset[int], *, people_only: bool) -> _Condition:
     if people_only:
         return _Condition(test, listing, listing_is_exact=False)
     guessed = machine_labels.c.label_id.in_(branch)
-    by_machine = and_(machine_labels.c.document_id == _ID, unindexed(guessed), documents.c.state != State.REVIEWED)
+    by_machine = and_(machine_labels.c.document_id == _ID, unindexed(guessed))
     either = listing.union_all(select(machine_labels.c.document_id).where(guessed))
     return _Condition(test | exists().where(by_machine), either, listing_is_exact=False)
 
@@ -178,16 +181,18 @@ def _branch(tree: LabelTree, label_id: int) -> frozenset[int]:
 
 def _shown(show: Show) -> _Condition:
     reviewed = documents.c.state == State.REVIEWED
-    partly = exists().where(stands(reviews), reviews.c.horizon == 0, reviews.c.origin != Origin.IMPORT)
     match show:
         case Show.OPEN:
-            return _where(and_(documents.c.state == State.UNSEEN, _ID.not_in(select(machine_labels.c.document_id))))
+            return _where(and_(documents.c.state == State.UNSEEN, _ID.not_in(select(statuses.c.document_id))))
         case Show.MACHINE:
-            return _having(machine_labels.c.document_id, machine_labels.c.label_id.is_not(None))
+            return _having(statuses.c.document_id, having(Status.MACHINE))
         case Show.NO_LABEL:
-            return _where(and_(reviewed, ~partly, ~exists().where(stands(decisions), decisions.c.value == "yes")))
+            labelled = Status.PERSONS_LABEL | Status.MACHINE_LABEL
+            return _having(statuses.c.document_id, having(Status(0), but_not=Status.OPEN | labelled))
         case Show.PARTIAL:
-            return _where(and_(reviewed, partly))
+            return _having(statuses.c.document_id, having(Status.UNKNOWN | Status.UNFINISHED))
+        case Show.BULK:
+            return _having(statuses.c.document_id, having(Status.BULK))
         case Show.RANDOM:
             return _where(and_(reviewed, exists().where(stands(reviews), reviews.c.drawn_at_random)))
         case Show.FLAGGED:

@@ -9,13 +9,15 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from rubricator.core.documents import Document, Review
+from rubricator.core.formats.assigned_columns import with_assigned
 from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Part
 from rubricator.core.formats.source_layout import SourceLayout, cells_by_name, respelt
-from rubricator.core.formats.stored_cells import stored
+from rubricator.core.formats.stored_cells import as_written, stored
 from rubricator.core.row_links import RowLinks
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
+from rubricator.core.store.exported_labels import Exported, read_exported
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.import_report import FileOutcome, ImportReport
 from rubricator.core.store.imported_answers import ImportedAnswers, has_answers
@@ -50,6 +52,7 @@ class FileImport:
         )
         self._row_ids = links.earlier.copy()
         self._shared: dict[int, int] = {}  # the documents that have several rows, by `Record.shared_as`
+        self._exported: dict[int, dict[int, Exported]] = {}  # for the documents of the batch
         self._import_id = self._done = 0
 
     def write(self, connection: Connection, rows: Sequence[FileRow]) -> None:
@@ -63,7 +66,9 @@ class FileImport:
         if self._import_id:
             extend_import(connection, self._import_id)
         self._edit.apply(connection, sorted(made, key=lambda change: change.kind))
-        note_machine_run(connection, self._edit, [change for change in made if change.after])
+        note_machine_run(
+            connection, self._edit, [each for each in made if each.kind == "machine_labels" and _gives_labels(each)]
+        )
 
     def finish(self, connection: Connection) -> None:
         if self._import_id:
@@ -114,7 +119,7 @@ class FileImport:
         earlier = read_rows(connection, links.earlier[[place for place, _ in compared]])
         document_ids = [row.document_id for row in earlier.values() if row.document_id]
         found = {each.id: each for each in read_documents(connection, among(documents.c.id, document_ids))}
-        reviews = read_reviews(connection, document_ids)
+        reviews, self._exported = read_reviews(connection, document_ids), read_exported(connection, document_ids)
         # Undo goes by the journal's order, so this entry must not change what a later one has changed.
         later = select(journal.c.document_id).where(journal.c.id > (self._edit.entry_id or 2**62))
         edited_meanwhile, made = set(connection.scalars(later)), list[Change]()
@@ -170,7 +175,8 @@ class FileImport:
         document: Document,
         reviews: dict[tuple[int, str], Review],
     ) -> list[Change]:
-        made = self._answers.changes_for(connection, record, document, reviews)
+        answered = self._without_known_labels(record, row)
+        made = self._answers.changes_for(connection, answered, document, reviews, self._exported.get(document.id))
         if (meta := updated_meta(document, record, self._layout_of(row.layout_id))) != document.meta:
             made.append(changes.meta_changed(document, meta))
         if record.text != document.text:
@@ -181,6 +187,16 @@ class FileImport:
         self._report.updated += bool(made)
         self._report.unchanged += not made
         return made
+
+    def _without_known_labels(self, record: Record, row: SourceRow) -> Record:
+        """A table given back still has its own label columns. They were read when they came, perhaps as a model's."""
+        if not (record.assigned and record.verdicts and (own := self._part.layout) and own.columns.labels):
+            return record
+        now, then = cells_by_name(own, record.cells), cells_by_name(self._layout_of(row.layout_id), row.cells)
+        is_known = all(as_written(now.get(name)) == as_written(then.get(name)) for name in own.columns.labels)
+        return (
+            with_assigned(record.without_verdicts(), record.assigned) if is_known and record.assigned.source else record
+        )
 
     def _with_cells(
         self, connection: Connection, row: SourceRow, later: FileRow, document: Document | None
@@ -214,3 +230,8 @@ class FileImport:
                 layout_id=self._begin(connection), cells=earlier | own.named(later.cells or {})
             ), has_news
         return row._replace(cells=(earlier if is_rewritten else layout.named(row.cells or {})) | differing), has_news
+
+
+def _gives_labels(change: Change) -> bool:
+    """And does not only make way for a person's answer."""
+    return bool(change.after) and not (change.before and {*change.after["labels"]} <= {*change.before["labels"]})

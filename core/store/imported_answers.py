@@ -1,20 +1,24 @@
 """What an imported record adds to its document: people's answers, machine labels, a flag and a note."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from rubricator.core.documents import Document, Origin, Review, State
-from rubricator.core.formats.record import Record, RowProblem, Verdict
+from rubricator.core.deciders import LabelSource, machine_answer_beside
+from rubricator.core.documents import Document, MachineAnswer, Origin, Review, State
+from rubricator.core.formats.record import Assigned, Record, RowProblem, Verdict
 from rubricator.core.labels import LabelPath, LabelTree
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
+from rubricator.core.store.exported_labels import Exported, digest_of_labels
 from rubricator.core.store.journal import Edit
+from rubricator.core.store.review_edits import answer_changes
 
 
 def has_answers(record: Record) -> bool:
-    return record.state is not State.UNSEEN or bool(record.machine_labels or record.flagged or record.note)
+    by_machine = record.machine_labels or record.machine_answered or (record.assigned and record.assigned.source)
+    return record.state is not State.UNSEEN or bool(by_machine or record.flagged or record.note)
 
 
 class ImportedAnswers:
@@ -28,24 +32,30 @@ class ImportedAnswers:
         annotator: str,
         *,
         single_label: bool,
-        is_persons_table: bool,
+        by_machine: bool,
     ) -> None:
+        """With `by_machine`, the records' labels are a model's, and replace those of an earlier one."""
         self._edit, self._tree, self._conflicts, self._annotator = edit, tree, conflicts, annotator
         self._leaves = frozenset(label.id for label in tree if tree.is_leaf(label.id))
-        self._single_label, self._is_persons_table = single_label, is_persons_table
+        self._single_label, self._by_machine = single_label, by_machine
 
     def changes_for(
-        self, connection: Connection, record: Record, document: Document, earlier: dict[tuple[int, str], Review]
+        self,
+        connection: Connection,
+        record: Record,
+        document: Document,
+        earlier: dict[tuple[int, str], Review],
+        exported: Mapping[int, Exported] | None = None,
     ) -> list[Change]:
-        made = []
-        machine, was_reviewed = self._ids(record.machine_labels), document.state is State.REVIEWED
-        if machine and not (document.machine_labels or was_reviewed):
-            made.append(changes.machine_labels_changed(document, machine))
-        elif machine and not was_reviewed and machine != document.machine_labels and self._is_persons_table:
-            reason = (
-                f"document {document.external_id} keeps its machine labels. For a correction, give the source person"
-            )
-            self._conflicts.append(RowProblem(record.row, reason, record.file))
+        """`exported` is what the tables given back have shown for that document."""
+        if record.assigned and exported and (record.assigned.labels or record.assigned.source):
+            if not (shown := exported.get(digest_of_labels(record.assigned.labels))):
+                return self._correction(connection, record, record.assigned, document, exported)
+            if record.assigned.source is LabelSource.PERSON and not shown.by_people:  # they confirm the model's
+                return self._correction(connection, record, record.assigned, document, exported)
+            if document.state is State.REVIEWED:  # the project has that answer, or a later one
+                record = record.without_verdicts()
+        record, made, before = record.as_machines() if self._by_machine else record, [], document
         marks = (document.flagged or record.flagged, document.note or record.note)
         if marks != (document.flagged, document.note):
             made.append(changes.marks_changed(document, *marks))
@@ -60,9 +70,59 @@ class ImportedAnswers:
                 if document.state is not State.REVIEWED or document.review == mine:
                     made.append(changes.review_stands(document, review))
                     document = replace(document, review=review)
-        if document.machine_labels and document.state is State.REVIEWED and not was_reviewed:
-            made.append(changes.machine_labels_changed(document, frozenset()))
-        return made
+        return made + changes.machine_answer_changed(before, self._machine_answer(record, before, document.review))
+
+    def _machine_answer(self, record: Record, document: Document, standing: Review | None) -> MachineAnswer | None:
+        tree, single_label = self._tree, self._single_label
+        kept = machine_answer_beside(document.machine, document.review, standing, tree, single_label)
+        if not (record.machine_labels or record.machine_answered):
+            return kept
+        labels, left = tree.most_specific(self._ids(record.machine_labels)), self._ids(record.open_labels)
+        if record.no_labels is not None and record.state is not State.REVIEWED:
+            left = self._undecided(labels, self._ids(record.no_labels))
+        answer = MachineAnswer(labels, min(left, default=tree.newest_id + 1) - 1)
+        theirs = machine_answer_beside(answer, standing, standing, tree, single_label)
+        if kept and theirs and not self._by_machine and record.assigned and theirs.labels != kept.labels:
+            reason = (
+                f"document {document.external_id} keeps its machine labels, as the row's may be an earlier model's. "
+                "If they are yours, change the row's source to person"
+            )
+            self._conflicts.append(RowProblem(record.row, reason, record.file))
+        return theirs if self._by_machine or not kept else kept
+
+    def _correction(
+        self,
+        connection: Connection,
+        record: Record,
+        assigned: Assigned,
+        document: Document,
+        exported: Mapping[int, Exported],
+    ) -> list[Change]:
+        """A person has changed the row since its table was given back. Such rows are no fair sample."""
+        tree, old = self._tree, document.review if document.state is State.REVIEWED else None
+        yes, had = tree.most_specific(self._ids(assigned.labels)), tree.most_specific(document.labels)
+        if old and yes == had and not (old.is_partial or old.is_bulk):
+            return []
+        as_shown = digest_of_labels(map(tree.names, tree.most_specific(had | document.machine_labels))) in exported
+        problem = (
+            "has a label that the project lacks"
+            if not all(map(tree.find, assigned.labels))
+            else "keeps the answer that it got after the table was saved"
+            if old and not as_shown and not old.is_partial and old.origin is not Origin.IMPORT
+            else ""
+        )
+        if problem:
+            self._conflicts.append(RowProblem(record.row, f"document {document.external_id} {problem}", record.file))
+            return []
+        horizon = max(each.horizon for each in exported.values())
+        review = Review(record.annotator or self._annotator, State.REVIEWED, Origin.IMPORT, 0, horizon, yes)
+        if old:  # it must stand in place of that one, as an answer in the window would
+            review = replace(old, annotator=review.annotator, origin=Origin.APP, yes=yes, in_bulk=frozenset())
+            if horizon:
+                review = replace(review, horizon=horizon, no=frozenset(), unknown=frozenset())
+            else:
+                review = replace(review, no=(old.no | had) - tree.with_ancestors(yes))
+        return [] if review == old else answer_changes(connection, self._edit, review.annotator, [(document, review)])
 
     def _review(
         self, record: Record, verdict: Verdict, annotator: str, document: Document, mine: Review | None
@@ -94,8 +154,7 @@ class ImportedAnswers:
             if mine.origin is not Origin.IMPORT or (yes == mine.yes and not answers_more):
                 return None
             unknown &= still_unknown
-        came_labelled = not mine or mine.came_labelled
-        return Review(
+        review = Review(
             annotator,
             State.REVIEWED,
             Origin.IMPORT,
@@ -103,8 +162,24 @@ class ImportedAnswers:
             tree.newest_id,
             yes,
             unknown=unknown - yes,
-            came_labelled=came_labelled,
+            came_labelled=not mine or mine.came_labelled,
         )
+        is_partial = verdict.no == () or (verdict.no is None and 2 * len(unknown & self._leaves) > len(self._leaves))
+        is_partial = is_partial and not (self._single_label and yes)
+        return self._as_it_was_made(review, record, is_partial) if is_partial or record.bulk_labels != () else review
+
+    def _as_it_was_made(self, review: Review, record: Record, is_partial: bool) -> Review:
+        """Our own exports say that a review was made in bulk, or for single labels. It then measures no model."""
+        tree = self._tree
+        refused = frozenset(label.id for label in tree) - tree.with_ancestors(review.yes) - review.unknown
+        bulk = review.yes | refused if record.bulk_labels is None else self._ids(record.bulk_labels)
+        if is_partial and (review.yes or refused):
+            review = replace(review, horizon=0, no=refused, unknown=frozenset())
+        elif bulk and 2 * len(refused & bulk) >= len(refused):
+            review = replace(review, origin=Origin.BULK, no=refused - bulk, came_labelled=False)
+        else:
+            review = replace(review, no=refused & bulk)
+        return replace(review, in_bulk=bulk & (review.yes | review.no))
 
     def _undecided(self, yes: frozenset[int], no: frozenset[int]) -> frozenset[int]:
         """What a verdict on some labels leaves unknown. One yes in a single-label project leaves nothing."""

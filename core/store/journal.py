@@ -98,7 +98,7 @@ class Journal:
             first = connection.execute(recorded.where(journal_changes.c.kind != "label").limit(1)).first()
             label = connection.execute(recorded.where(journal_changes.c.kind == "label")).all()[-1:]
         change = Change(*first) if first else None
-        answered = change is not None and change.kind in ("review", "standing", "machine_labels")
+        answered = change is not None and change.kind in changes.OF_ANSWERS
         return Subject(change.document_id if change else None, label[0].subject if label else None, answered)
 
     def undo(self) -> Entry | None:

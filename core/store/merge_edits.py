@@ -22,6 +22,7 @@ from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_history import read_history, stored_pasts
 from rubricator.core.store.matching import Matcher
 from rubricator.core.store.new_documents import add_documents, as_added
+from rubricator.core.store.review_edits import machine_changes
 from rubricator.core.store.rows import by_document, next_id, read_reviews, read_tree, text_hash
 from rubricator.core.store.schema import documents, journal, journal_changes, labels
 from rubricator.core.store.source_rows import add_rows
@@ -167,8 +168,7 @@ class ShareMerge:
         if made:
             standing = standing_after_merge(document.review and held[document.review.annotator], held.values())
             made.append(changes.review_stands(document, standing))
-            if document.machine_labels and standing.state is State.REVIEWED:
-                made.append(changes.machine_labels_changed(document, frozenset()))
+            made += machine_changes(self._connection, document, standing)
         return made
 
     def _in_our_terms(self, review: Review) -> Review:
@@ -178,9 +178,16 @@ class ShareMerge:
             return replace(review, horizon=0, yes=frozenset(), no=frozenset(), unknown=frozenset(), merged=True)
         given = sorted(theirs.most_specific(review.yes))[:1] if self._work.head.single_label else review.yes
         yes, open_there = frozenset(filter(None, map(self._mapping.get, given))), review.unknown_labels(theirs)
-        decided = {ours for own, ours in self._mapping.items() if own not in open_there}
-        unknown = frozenset(label.id for label in tree if label.id not in decided) - tree.with_ancestors(yes)
-        return replace(review, horizon=tree.newest_id, yes=yes, no=frozenset(), unknown=unknown, merged=True)
+        # Where two of their labels are one of ours, it takes a no to both.
+        unknown = {ours for own, ours in self._mapping.items() if own in open_there}
+        unknown |= {label.id for label in tree} - set(self._mapping.values())
+        refused = {label.id for label in tree} - unknown - tree.with_ancestors(yes)
+        in_bulk = frozenset(filter(None, map(self._mapping.get, review.in_bulk))) & (yes | refused)
+        said = {"yes": yes, "in_bulk": in_bulk, "merged": True}
+        if review.is_partial:
+            return replace(review, no=frozenset(refused), unknown=frozenset(), **said)  # type: ignore[arg-type]
+        no, left = refused.intersection(map(self._mapping.get, review.no)), unknown - tree.with_ancestors(yes)
+        return replace(review, horizon=tree.newest_id, no=frozenset(no), unknown=frozenset(left), **said)  # type: ignore[arg-type]
 
     def _meaning(self, review: Review) -> object:
         return review.state, self._tree.most_specific(review.yes)

@@ -3,12 +3,13 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, case, exists, func, select
 
-from rubricator.core.documents import Document, Review, State
+from rubricator.core.deciders import UNTOUCHED, Status
+from rubricator.core.documents import Document, MachineAnswer, Review, State
 from rubricator.core.filters import Filter, Order, Show
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
@@ -23,30 +24,20 @@ from rubricator.core.store.rows import (
     by_document,
     read_disputes,
     read_documents,
+    read_machine_answers,
     read_reviews,
+    read_tree,
     stands,
     unindexed,
 )
 from rubricator.core.store.sampling import draw, shuffled_head
-from rubricator.core.store.schema import decisions, documents, journal, machine_labels, marks, reviews
-from rubricator.core.store.tallies import MACHINE, read_tallies
+from rubricator.core.store.schema import decisions, documents, journal, machine_answers, machine_labels, marks, reviews
+from rubricator.core.store.statuses import ids_having, reviews_alike
+from rubricator.core.store.tallies import Counts, read_counts
 from rubricator.core.store.upkeep import update_cells, update_words
 
 _PAGE = 500
 _OTHER = documents.alias()
-
-
-@dataclass(frozen=True)
-class Counts:
-    documents: int = 0
-    reviewed: int = 0
-    skipped: int = 0
-    machine_labelled: int = 0
-
-    @property
-    def is_all_labelled(self) -> bool:
-        """By people or by the machine."""
-        return self.reviewed + self.machine_labelled >= self.documents
 
 
 class DocumentQueries:
@@ -167,15 +158,11 @@ class DocumentQueries:
     def count_open_beyond(self, document_ids: Sequence[int]) -> int:
         """How many others are unseen, and have no machine label."""
         with self._database.read() as connection:
-            tally, those = (
-                read_tallies(connection),
-                matching_ids(connection, Filter(show=Show.OPEN, only=tuple(document_ids))),
-            )
-            # Finishing a document takes its machine labels away, but skipping it or importing an answer does not.
-            seen = documents.c.state.in_([State.SKIPPED, State.REVIEWED])
-            by_machine = exists().where(machine_labels.c.document_id == documents.c.id)
-            also_seen = tally[MACHINE] and connection.scalar(select(func.count()).where(PRESENT, seen, by_machine))
-        return tally[State.UNSEEN] - tally[MACHINE] + (also_seen or 0) - len(those)
+            counts = read_counts(connection)
+            those = matching_ids(connection, Filter(show=Show.OPEN, only=tuple(document_ids)))
+            has_answer = exists().where(machine_answers.c.document_id == documents.c.id)
+            skipped = select(func.count()).where(PRESENT, documents.c.state == State.SKIPPED, ~has_answer)
+            return counts.by_status.get(UNTOUCHED, 0) - (connection.scalar(skipped) or 0) - len(those)
 
     def states(self, document_ids: Sequence[int]) -> dict[int, State]:
         """Of those that exist."""
@@ -192,6 +179,10 @@ class DocumentQueries:
             standing: dict[int, str] = dict(connection.execute(query.where(among(documents.c.id, document_ids))).all())
             disputed = {each: labels for each, (_, labels) in read_disputes(connection, standing, every).items()}
         return {each: every[each, who].apart_from(disputed.get(each, frozenset())) for each, who in standing.items()}
+
+    def machine_answers(self, document_ids: Sequence[int]) -> dict[int, MachineAnswer]:
+        with self._database.read() as connection:
+            return read_machine_answers(connection, document_ids)
 
     def every_review(self, document_ids: Sequence[int]) -> dict[int, list[Review]]:
         """Everyone's, for those that have any."""
@@ -215,8 +206,7 @@ class DocumentQueries:
 
     def counts(self) -> Counts:
         with self._database.read() as connection:
-            tally = read_tallies(connection)
-        return Counts(sum(tally[state] for state in State), tally[State.REVIEWED], tally[State.SKIPPED], tally[MACHINE])
+            return read_counts(connection)
 
     def count_by_label(self) -> dict[int, int]:
         """How many documents carry each label directly. A label on none is left out."""
@@ -227,10 +217,11 @@ class DocumentQueries:
 
     def count_machine_labels(self) -> dict[int, int]:
         """The same for machine labels."""
-        unfinished = select(documents.c.id).where(PRESENT, documents.c.state.in_([State.UNSEEN, State.SKIPPED]))
-        query = select(machine_labels.c.label_id, func.count()).where(machine_labels.c.document_id.in_(unfinished))
+        removed, owner = select(documents.c.id).where(documents.c.removed), machine_labels.c.document_id
+        query = select(machine_labels.c.label_id, func.count()).group_by(machine_labels.c.label_id)
+        in_force = query.where(owner.in_(ids_having(Status.MACHINE)), owner.not_in(removed))
         with self._database.read() as connection:
-            return dict(connection.execute(query.group_by(machine_labels.c.label_id)).all())
+            return dict(connection.execute(in_force).all())
 
     def count_by_branch(self, tree: LabelTree) -> dict[int, int]:
         """How many documents carry each label or one under it."""
@@ -274,12 +265,17 @@ class DocumentQueries:
             return list(connection.scalars(_with_copies(_OTHER.c.id).where(documents.c.id == document_id)))
 
     def undecided_on(self, label_id: int) -> list[int]:
-        """Finished documents for which that label is unknown."""
-        said = select(decisions.c.value).where(stands(decisions), decisions.c.label_id == label_id).scalar_subquery()
-        unknown = func.coalesce(said, func.iif(reviews.c.horizon < label_id, "unknown", "no")) == "unknown"
-        query = select(documents.c.id).join(reviews, stands(reviews))
+        """Reviewed documents for which that label is unknown."""
         with self._database.read() as connection:
-            return list(connection.scalars(query.where(PRESENT, documents.c.state == State.REVIEWED, unknown)))
+            tree = read_tree(connection)
+        alike = self.partly_known().items()
+        return sorted(each for review, ids in alike if not review.decides(label_id, tree) for each in ids)
+
+    def partly_known(self) -> dict[Review, list[int]]:
+        """The reviewed documents for which some label is unknown, by what their review decides."""
+        removed = select(documents.c.id).where(documents.c.removed)
+        with self._database.read() as connection:
+            return reviews_alike(connection, connection.scalars(ids_having(Status.UNKNOWN).except_(removed)).all())
 
     def any_marked(self) -> bool:
         """Whether some document is flagged, has a note, or was drawn at random."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from rubricator.core.deciders import machine_answer_beside
 from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Origin, Review, State
 from rubricator.core.errors import RubricatorError
 from rubricator.core.labels import LabelTree
@@ -92,9 +93,17 @@ def answer_changes(
         if review or mine:
             made.append(changes.review_changed(document.id, mine, review))
         made.append(changes.review_stands(document, review))
-        if document.machine_labels and review and review.state is State.REVIEWED:
-            made.append(changes.machine_labels_changed(document, frozenset()))
+        made += machine_changes(connection, document, review)
     return sorted(made, key=lambda change: change.kind)
+
+
+def machine_changes(connection: Connection, document: Document, standing: Review | None) -> list[Change]:
+    """What makes the model's answer give way to the review that is to stand."""
+    if not document.machine:
+        return []
+    tree, single_label = read_tree(connection), read_setting(connection, "single_label")
+    kept = machine_answer_beside(document.machine, document.review, standing, tree, single_label)
+    return changes.machine_answer_changed(document, kept)
 
 
 def _settling(document: Document, review: Review) -> Review:

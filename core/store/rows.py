@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, FromClause, Table, and_, false
 from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.disputes import answers_in_play, disputed_labels
-from rubricator.core.documents import Document, Origin, Review, State
+from rubricator.core.documents import Document, MachineAnswer, Origin, Review, State
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.database import chunks
 from rubricator.core.store.schema import (
@@ -19,6 +19,7 @@ from rubricator.core.store.schema import (
     documents,
     heirs,
     labels,
+    machine_answers,
     machine_labels,
     marks,
     reviews,
@@ -73,6 +74,8 @@ def read_reviews(connection: Connection, document_ids: Sequence[int]) -> dict[tu
         decided: dict[tuple[int, str, str], set[int]] = defaultdict(set)
         for row in connection.execute(select(decisions).where(decisions.c.document_id.in_(some))):
             decided[row.document_id, row.annotator, row.value].add(row.label_id)
+            if row.in_bulk:
+                decided[row.document_id, row.annotator, "in_bulk"].add(row.label_id)
         for row in connection.execute(select(reviews).where(reviews.c.document_id.in_(some))):
             key = (row.document_id, row.annotator)
             yes, no, unknown = (frozenset(decided[*key, value]) for value in ("yes", "no", "unknown"))
@@ -89,6 +92,7 @@ def read_reviews(connection: Connection, document_ids: Sequence[int]) -> dict[tu
                 row.came_labelled,
                 row.made_at,
                 row.merged,
+                frozenset(decided[*key, "in_bulk"]),
             )
     return found
 
@@ -110,21 +114,25 @@ def read_disputes(
     return {each: (tuple(answers), ids) for each, answers in in_play.items() if (ids := disputed_labels(answers, tree))}
 
 
-def read_machine_labels(connection: Connection, document_ids: Sequence[int]) -> dict[int, set[int]]:
-    accepted: dict[int, set[int]] = defaultdict(set)
+def read_machine_answers(connection: Connection, document_ids: Sequence[int]) -> dict[int, MachineAnswer]:
+    query = select(machine_answers.c.document_id, machine_answers.c.horizon, machine_labels.c.label_id).outerjoin(
+        machine_labels, machine_labels.c.document_id == machine_answers.c.document_id
+    )
+    given: dict[tuple[int, int], set[int]] = defaultdict(set)
     for some in chunks(document_ids):
-        for pair in connection.execute(select(machine_labels).where(machine_labels.c.document_id.in_(some))):
-            accepted[pair.document_id].add(pair.label_id)
-    return accepted
+        for document_id, horizon, label_id in connection.execute(query.where(machine_answers.c.document_id.in_(some))):
+            given[document_id, horizon].update(filter(None, [label_id]))
+    return {each: MachineAnswer(frozenset(label_ids), horizon) for (each, horizon), label_ids in given.items()}
 
 
 def read_documents(
-    connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None
+    connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None, deleted_too: bool = False
 ) -> list[Document]:
-    query = select(documents, marks.c.flagged, marks.c.note).outerjoin(marks).where(PRESENT_BY_ID, *conditions)
+    query = select(documents, marks.c.flagged, marks.c.note).outerjoin(marks).where(*conditions)
+    query = query if deleted_too else query.where(PRESENT_BY_ID)
     rows = connection.execute(query.order_by(documents.c.id).limit(limit)).all()
     reviewed = read_reviews(connection, [row.id for row in rows if row.annotator is not None])
-    accepted = read_machine_labels(connection, [row.id for row in rows])
+    by_machine = read_machine_answers(connection, [row.id for row in rows])
     disputes = read_disputes(connection, {row.id: row.annotator for row in rows}, reviewed)
     return [
         Document(
@@ -133,7 +141,7 @@ def read_documents(
             row.text,
             row.meta,
             reviewed.get((row.id, row.annotator)),
-            frozenset(accepted[row.id]),
+            by_machine.get(row.id),
             bool(row.flagged),
             row.note or "",
             *disputes.get(row.id, ((), frozenset())),

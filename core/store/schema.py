@@ -178,6 +178,7 @@ decisions = Table(
     Column("annotator", Text, primary_key=True),
     Column("label_id", Integer, ForeignKey("labels.id"), primary_key=True),
     Column("value", Text, nullable=False),
+    Column("in_bulk", Boolean, nullable=False, server_default="0"),
     Index("ix_decisions_by_label", "label_id", "document_id"),
     ForeignKeyConstraint(
         ["document_id", "annotator"], ["reviews.document_id", "reviews.annotator"], ondelete="CASCADE"
@@ -185,11 +186,36 @@ decisions = Table(
     CheckConstraint("value IN ('yes', 'no', 'unknown')", name="value"),
 )
 
+machine_answers = Table(
+    "machine_answers",
+    metadata,
+    _owning_document(),
+    Column("horizon", Integer, nullable=False),
+)
+
 machine_labels = Table(
     "machine_labels",
     metadata,
     _owning_document(),
     Column("label_id", Integer, ForeignKey("labels.id"), primary_key=True, index=True),
+)
+
+# Derived from the reviews, the machine's answers and the tree. A document with no decision has no row.
+statuses = Table(
+    "statuses",
+    metadata,
+    _owning_document(),
+    Column("status", Integer, nullable=False, index=True),
+)
+
+# The labels that the tables given back have shown, by which an import knows which cells a person has changed.
+exported_labels = Table(
+    "exported_labels",
+    metadata,
+    _owning_document(),
+    Column("digest", Integer, primary_key=True),
+    Column("by_people", Boolean, nullable=False),
+    Column("horizon", Integer, nullable=False),
 )
 
 marks = Table(

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import Connection, Text, and_, cast, exists, func, or_, select
+from sqlalchemy import Connection, Text, and_, cast, exists, func, or_, select, union
 
 from rubricator.core.documents import State
 from rubricator.core.progress import Progress, Step
-from rubricator.core.store.database import Database, pulsing
+from rubricator.core.store.database import Database, chunks, pulsing
 from rubricator.core.store.rows import PRESENT_BY_ID, read_tree, stands, text_hash
-from rubricator.core.store.schema import documents, journal_changes, reviews, source_rows
+from rubricator.core.store.schema import documents, journal_changes, machine_answers, reviews, source_rows, statuses
+from rubricator.core.store.statuses import work_out_statuses
 from rubricator.core.store.tallies import count_afresh, read_tallies
 
 _MOST_FAULTS = 5
@@ -32,6 +33,7 @@ def _mismatches(connection: Connection) -> Iterator[tuple[str, object]]:
         read_tree(connection)
     except (RecursionError, KeyError):
         yield "the labels form no tree", True
+        return
 
     as_reviewed = exists().where(stands(reviews), reviews.c.state == documents.c.state)
     unseen = and_(documents.c.annotator.is_(None), documents.c.state == State.UNSEEN)
@@ -43,6 +45,12 @@ def _mismatches(connection: Connection) -> Iterator[tuple[str, object]]:
         "documents with no row",
         connection.scalar(select(func.count()).where(PRESENT_BY_ID, has_no_row).select_from(documents)),
     )
+
+    stored: dict[int, int] = dict(connection.execute(select(statuses)).all())
+    decided = union(*(select(table.c.document_id) for table in (reviews, machine_answers, statuses)))
+    pages = (work_out_statuses(connection, some) for some in chunks(connection.scalars(decided).all(), _PAGE))
+    stale = sum(stored.get(each) != status for page in pages for each, status in page)
+    yield count("documents whose status is not that of their decisions", stale)
 
     yield "the running counts are wrong", read_tallies(connection) != count_afresh(connection)
 

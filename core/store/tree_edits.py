@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import Connection, func, select, union
+from sqlalchemy import CompoundSelect, Connection, func, select, union
 
+from rubricator.core.deciders import Status
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
 from rubricator.core.label_words import MAX_PHRASES, with_words, with_words_of, words_of
@@ -21,21 +23,31 @@ from rubricator.core.labels import (
     with_distinct_colours,
 )
 from rubricator.core.progress import Progress, Step, silent
-from rubricator.core.reshaping import Reshaping, carried_over, merging, moving, refuse_twin, removing
+from rubricator.core.reshaping import (
+    Reshaping,
+    carried_over,
+    machine_answer_carried_over,
+    merging,
+    moving,
+    refuse_twin,
+    removing,
+)
 from rubricator.core.store import changes
 from rubricator.core.store.database import Database, chunks
+from rubricator.core.store.id_arrays import among
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_edits import ensure_labels
 from rubricator.core.store.review_edits import answer_changes
 from rubricator.core.store.rows import (
     PRESENT,
+    PRESENT_BY_ID,
     read_documents,
-    read_machine_labels,
     read_reviews,
     read_setting,
     read_tree,
 )
-from rubricator.core.store.schema import decisions, documents, machine_labels, reviews, seeds
+from rubricator.core.store.schema import decisions, documents, machine_answers, machine_labels, reviews, seeds
+from rubricator.core.store.statuses import ids_having, reviews_alike
 
 
 class TreeEdits:
@@ -132,28 +144,28 @@ class TreeEdits:
     def carriers(self, label_ids: Collection[int]) -> int:
         """How many documents anyone, or the machine, gave one of these labels."""
         with self._database.read() as connection:
-            return _count_carriers(connection, label_ids)
+            return connection.scalar(select(func.count()).where(PRESENT, documents.c.id.in_(_carrying(label_ids)))) or 0
+
+    def count_touched(self, plan: Reshaping) -> int:
+        """How many documents it would change."""
+        with self._database.read() as connection:
+            return _count_touched(connection, plan)
 
     def _reshape(self, connection: Connection, plan: Reshaping, progress: Progress) -> int:
         before, after = plan.before, plan.after
         if any(len(after.ancestors(label.id)) >= MAX_DEPTH for label in after):
             raise RubricatorError(f"A label may be {MAX_DEPTH} levels deep at most, and that would go deeper.")
-        displaced = [
-            label.id for label in before if label.id not in after or before.names(label.id) != after.names(label.id)
-        ]
-        if not displaced:
+        if not (displaced := plan.displaced):
             return 0
         edit = Edit(self._annotator, plan.description)
         edit.begin(connection)
-        touched, single_label = _count_carriers(connection, displaced), read_setting(connection, "single_label")
+        touched, single_label = _count_touched(connection, plan), read_setting(connection, "single_label")
+        involved = [*displaced, *plan.same_meaning.values()]
         concerned = union(
-            select(decisions.c.document_id).where(decisions.c.label_id.in_([*displaced, *plan.same_meaning.values()])),
+            select(decisions.c.document_id).where(decisions.c.label_id.in_(involved)),
+            select(reviews.c.document_id).where(reviews.c.horizon < before.newest_id),
             select(machine_labels.c.document_id).where(machine_labels.c.label_id.in_(displaced)),
-            *(
-                select(reviews.c.document_id).where(reviews.c.horizon.between(gone, heir - 1))
-                for gone, heir in plan.same_meaning.items()
-                if gone < heir
-            ),
+            select(machine_answers.c.document_id).where(machine_answers.c.horizon < max([0, *plan.same_meaning])),
         )
         document_ids, done = list(connection.scalars(concerned)), 0
         for some in chunks(document_ids):
@@ -164,12 +176,11 @@ class TreeEdits:
                 for (document_id, _), review in read_reviews(connection, some).items()
                 if (carried := carried_over(review, plan, single_label)) != review
             ]
-            made += [
-                changes.machine_labels_replaced(document_id, accepted, after.successors(accepted))
-                for document_id, accepted in read_machine_labels(connection, some).items()
-            ]
+            for document in read_documents(connection, documents.c.id.in_(some), deleted_too=True):
+                machine = machine_answer_carried_over(document, plan, single_label)
+                made += changes.machine_answer_changed(document, machine)
             edit.apply(connection, made)
-            # A label that was added in bulk may have been a document's whole answer.
+            # A single label's decision may have been a document's whole review.
             emptied = [
                 (document, None)
                 for document in read_documents(
@@ -203,9 +214,20 @@ def _describe_change(old: Label, new: Label, path: str) -> str:
     return f"Edit the words of {path}" if words_of(new) != words_of(old) else f"Recolour {path}"
 
 
-def _count_carriers(connection: Connection, label_ids: Collection[int]) -> int:
-    carrying = union(
+def _carrying(label_ids: Collection[int]) -> CompoundSelect[Any]:
+    return union(
         select(decisions.c.document_id).where(decisions.c.label_id.in_(label_ids), decisions.c.value == "yes"),
         select(machine_labels.c.document_id).where(machine_labels.c.label_id.in_(label_ids)),
     )
-    return connection.scalar(select(func.count()).where(PRESENT, documents.c.id.in_(carrying))) or 0
+
+
+def _count_touched(connection: Connection, plan: Reshaping) -> int:
+    """The documents that carry a displaced label, and those that lose a no because two labels become one."""
+    touched, merged = set(connection.scalars(_carrying(plan.displaced))), plan.same_meaning
+    partly_known = connection.scalars(ids_having(Status.UNKNOWN)).all() if merged else ()
+    for review, ids in reviews_alike(connection, partly_known).items():
+        unknown = review.unknown_labels(plan.before)
+        for gone, heir in merged.items():
+            if (gone in unknown) != (heir in unknown) and heir not in plan.before.with_ancestors(review.yes):
+                touched.update(ids)
+    return connection.scalar(select(func.count()).where(PRESENT_BY_ID, among(documents.c.id, list(touched)))) or 0

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from rubricator.core.analysis.quality import Case
-from rubricator.core.documents import Origin, State
+from rubricator.core.documents import State
 from rubricator.core.inference.held_out_scores import HeldOutScores, Ids
 from rubricator.core.inference.interpreter import Interpreter
 from rubricator.core.inference.manifest import Manifest
@@ -71,8 +71,7 @@ def cases_of(project: Project, suggestions: Mapping[int, Suggestion], progress: 
     for some in chunks(sorted(suggestions)):
         progress(Step("Comparing with your answers", len(cases), len(suggestions)))
         for document_id, review in project.documents.reviews(some).items():
-            is_whole = review.state is State.REVIEWED and not review.is_partial
-            if is_whole and (review.origin is not Origin.BULK or review.came_labelled):
+            if review.is_answer:
                 fair = review.drawn_at_random or (imports_are_fair and review.came_labelled)
                 given, unknown = tree.most_specific(review.yes), review.unknown_labels(tree)
                 cases.append(Case(document_id, given, unknown, suggestions[document_id], fair))

@@ -176,7 +176,9 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
         raise RubricatorError("The project has no labels to learn. Add some, or import a file that has them.")
     single_label, examples = project.single_label, []
     for document in reviewed:
-        if document.review and not (single_label and document.disputed):  # which leaves no label known to be right
+        # With one label a document, a dispute or a mere refusal leaves no label known to be right.
+        is_refusal = document.review and document.review.is_partial and not document.labels
+        if document.review and not (single_label and (document.disputed or is_refusal)):
             review = document.review.apart_from(document.disputed)
             examples.append(
                 Example(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.dialogs.importing.settings import ReadingSettings
@@ -40,10 +40,11 @@ class _Look:
     notes: list[str]
     first_cells: list[dict[str, Any]]
     first_records: list[Record | RowProblem]
+    has_unsigned_labels: bool
 
 
 class ImportDialog(FormDialog):
-    chosen = Signal(object, object)  # a Source, and what the person says that it is, if anything
+    chosen = Signal(object, object, bool)  # a Source; what the person says that it is; whether its labels are a model's
 
     def __init__(
         self,
@@ -67,6 +68,14 @@ class ImportDialog(FormDialog):
         for text, value in _TREATMENTS.items():
             self.treat_as.addItem(text, value)
         relation = frame(row(plain_label("Its rows are", "muted"), self.treat_as, STRETCH))
+        self.by_people = QRadioButton("People who read the documents")
+        self.by_machine = QRadioButton("A model or a script")
+        self.by_people.setChecked(True)
+        self.by_machine.toggled.connect(lambda: self._show_survey(self._found) if self._found else None)
+        self._found: Survey | None = None
+        self._who = frame(
+            row(plain_label("Who gave these labels?", "heading"), 8, self.by_people, self.by_machine, STRETCH)
+        )
         heading = plain_label("The first rows, as they will be stored", "heading")
         self.lay_out(
             ElidedLabel(one_line(path.name), "title"),
@@ -75,11 +84,13 @@ class ImportDialog(FormDialog):
             2,
             heading,
             self.preview,
+            self._who,
             self.summary,
             self.new_labels,
             relation,
         )
         relation.setVisible(has_rows)
+        self._who.hide()
         self.resize(1040, 640)
         self.settings.file_changed.connect(self.roles.forget)
         for changed in (self.settings.file_changed, self.settings.labels_changed, self.roles.changed):
@@ -89,7 +100,11 @@ class ImportDialog(FormDialog):
     def submit(self) -> None:
         if source := self._source:
             self.accept()
-            self.chosen.emit(source, self.treat_as.currentData())
+            self.chosen.emit(source, self.treat_as.currentData(), self._is_by_machine)
+
+    @property
+    def _is_by_machine(self) -> bool:
+        return self.by_machine.isChecked() and not self._who.isHidden()
 
     def done(self, result: int) -> None:
         self._reading.drop()
@@ -106,9 +121,9 @@ class ImportDialog(FormDialog):
             source = Source(self._path, options)
             cells = source.table.sample[:_PREVIEW_ROWS]
             records = preview(source, _PREVIEW_ROWS, self._single_label, progress) if source.columns.text else []
-            return _Look(source, source.guesses, cells, records)
+            return _Look(source, source.guesses, cells, records, source.has_unsigned_labels)
 
-        self._source = None
+        self._source = self._found = None
         self.go.setEnabled(False)
         self.new_labels.clear()
         self._run(look, self._show_look)
@@ -119,6 +134,7 @@ class ImportDialog(FormDialog):
         if not self.roles.boxes:
             self.roles.show_columns(source.table.columns, source.columns, look.first_cells)
         self.preview.show_rows(look.first_records)
+        self._who.setVisible(look.has_unsigned_labels)
         self.summary.clear()
         if not source.columns.text:
             candidates = "".join(reader.choice.candidates for reader in source.first_readers[:1])
@@ -139,7 +155,11 @@ class ImportDialog(FormDialog):
         new = sorted(format_path(path) for path in every.values() if not self._tree.find(path))
         problems = f", and {len(found.rejected):,} that will be rejected" if found.rejected else ""
         blank = f" {count_of(found.blank, 'row')} with no text will be kept too." if found.blank else ""
-        labelled = f"{found.reviewed:,} of them will count as reviewed." if found.reviewed else "None has labels."
+        self._found, reviewed = found, 0 if self._is_by_machine else found.reviewed
+        by_machine = found.by_machine + found.reviewed - reviewed
+        said = {f"{reviewed:,} of them will count as reviewed.": reviewed}
+        said[f"{by_machine:,} will get machine labels, which train no model."] = by_machine
+        labelled = " ".join(sentence for sentence, count in said.items() if count) or "None has labels."
         self.summary.setText(f"{count_of(found.documents, 'document')}{problems}. {labelled}{blank}")
         self.new_labels.setText(
             one_line(f"{count_of(len(new), 'label')} will be created: {', '.join(new[:100])}", 600)

@@ -122,6 +122,8 @@ class Preview(_Table):
 
 
 def _decision(record: Record) -> str:
+    if record.state is not State.REVIEWED and (record.machine_labels or record.machine_answered):
+        return f"{'; '.join(map(format_path, record.machine_labels)) or 'No label'} (machine)"
     if record.state is not State.REVIEWED:
         return "(skipped)" if record.state is State.SKIPPED else ""
     refused = "; ".join(f"not {format_path(path)}" for path in record.no_labels or ())

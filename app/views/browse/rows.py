@@ -9,7 +9,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import icon, one_line, plain_tooltip
 from rubricator.app.widgets.painting import Index
-from rubricator.app.wording.phrases import label_names, state_name, value_text
+from rubricator.app.wording.phrases import decided_names, label_names, state_name, value_text
 from rubricator.core.documents import Document, State
 from rubricator.core.filters import Order
 from rubricator.core.suggestion import Suggestion
@@ -89,16 +89,13 @@ class DocumentRows(QAbstractTableModel):
 
     def _cells(self, document: Document, suggestion: Suggestion | None, copies: int) -> Cells:
         tree, colours, reviewed = self._session.tree, theme(), document.state is State.REVIEWED
-        is_partial = document.review and document.review.is_partial
+        status = self._session.status_of(document)
         confidence = suggestion.confidence if suggestion else None
-        machine = "" if self._session.is_blind else label_names(tree, sorted(document.machine_labels))
         texts = [
             one_line(document.external_id),
             self._snippet(document.text),
-            state_name(document) + (f" · ×{copies + 1:,}" if copies else ""),
-            (label_names(tree, sorted(document.labels)) or ("" if is_partial else "No label"))
-            if reviewed
-            else machine and f"{machine} (machine)",
+            state_name(document, status) + (f" · ×{copies + 1:,}" if copies else ""),
+            decided_names(document, status, tree, is_blind=self._session.is_blind),
             (label_names(tree, suggestion.labels) or "No label") if suggestion else "",
             "" if confidence is None else f"{confidence:.0%}",
             *(one_line(value_text(document.meta.get(name))) for name in self.headings[len(OWN_COLUMNS) :]),

@@ -27,6 +27,7 @@ from rubricator.app.widgets.common import (
 from rubricator.app.widgets.display_text import MAX_SHOWN
 from rubricator.app.widgets.marking_pane import MarkingPane
 from rubricator.app.wording.phrases import count_of, document_details, state_name
+from rubricator.core.deciders import LabelSource
 from rubricator.core.label_words import words_of
 
 
@@ -113,9 +114,13 @@ class DocumentView(QFrame):
         marks = ["Flagged" if answer.document.flagged else "", one_line(answer.document.note, 400)]
         self.note.setText(": ".join(filter(None, marks)))
         self.note.setVisible(any(marks))
-        changed = answer.is_reviewed and answer.ticks != answer.document.labels
-        self.state.setText("Changed, not yet confirmed" if changed else state_name(answer.document))
-        set_look(self.state, "good-chip" if answer.is_reviewed and not (changed or answer.rivals) else "chip")
+        changed = answer.is_reviewed and answer.is_correction
+        status = self._session.status_of(answer.document)
+        self.state.setText("Changed, not yet confirmed" if changed else state_name(answer.document, status))
+        set_look(
+            self.state,
+            "good-chip" if status.source is LabelSource.PERSON and not (changed or answer.rivals) else "chip",
+        )
         verb = "Settle as ticked" if answer.rivals else "Confirm"
         self.confirm.setText(f"{verb}  ↵" if answer.ticks or not review.can_confirm else "No label fits  ↵")
         selected = review.selected_label

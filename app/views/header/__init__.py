@@ -12,6 +12,8 @@ from rubricator.app.views.header.finish_line import FinishLineLabel
 from rubricator.app.views.header.training_menu import TrainingMenu
 from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, button, column, row, set_look
 from rubricator.app.wording.phrases import count_of
+from rubricator.core.deciders import MIXED, LabelSource
+from rubricator.core.insight.summaries import describe_deciders
 
 
 class Header(QFrame):
@@ -54,11 +56,18 @@ class Header(QFrame):
 
     def _refresh(self) -> None:
         counts, new = self._session.state.counts, self._session.state.new_reviews
-        others = {"skipped": counts.skipped, "by machine": counts.machine_labelled}
+        others = {
+            "in bulk": counts.of(LabelSource.BULK, LabelSource.BULK_PARTIAL),
+            "partly": counts.of(LabelSource.PARTIAL),
+            "skipped": counts.skipped,
+            "by machine": counts.of(LabelSource.MACHINE),
+            "by both": counts.of(*MIXED),
+        }
         skipped = "".join(f", {count:,} {how}" for how, count in others.items() if count)
         pace = self._session.review.pace.per_minute
         speed = "" if pace is None else f" · {pace:.0f} a minute" if pace >= 2 else f" · {60 * pace:.0f} an hour"
-        self.done.setText(f"{counts.reviewed:,} of {counts.documents:,} reviewed{skipped}{speed}")
+        self.done.setText(f"{counts.of(LabelSource.PERSON):,} of {counts.documents:,} reviewed{skipped}{speed}")
+        self.done.setToolTip(describe_deciders(counts))
         training = self._session.training
         if training.is_training:
             self.retrain.setText("Retrain now" if training.is_in_background else "Training…")

@@ -29,15 +29,13 @@ class FinishLineLabel(ElidedLabel):
         session, finish = self._session, self._session.finish
         line, goal, counts = finish.line, finish.goal, session.state.counts
         self.setHidden(
-            session.is_blind or not (session.tree and counts.documents) or bool(line and line.right.low == 1)
+            session.is_blind or not (session.tree and counts.documents) or bool(line and not line.unfinished)
         )
-        said = describe_finish_line(line, single_label=session.single_label, is_labelled=finish.is_labelled)
+        said = describe_finish_line(line, counts, single_label=session.single_label)
         self.setToolTip(plain_tooltip(f"{said} {describe_goal(line, goal) if line and goal else ''}"))
         if not line:
-            is_early = counts.reviewed < FEWEST_ANSWERS
-            self.setText(
-                f"An estimate comes after {FEWEST_ANSWERS} answers" if is_early else "The estimate needs scores"
-            )
+            early = f"An estimate comes after {FEWEST_ANSWERS} answers" * (counts.read < FEWEST_ANSWERS)
+            self.setText(early or "The estimate needs scores" if counts.unfinished else "No figure for bulk labels")
             set_look(self, "muted")
             return
         figure = f"{with_interval(line.right)} right" if session.single_label else f"F1 {with_interval(line.right)}"

@@ -85,7 +85,7 @@ class FinishView(InsightView):
     def _show(self) -> None:
         is_proved, curve, counts = self.proved.isChecked(), self.curve, self.session.state.counts
         plan = self._plan = curve.at(self.precision.value() / 100) if curve and is_proved else None
-        count = len(plan.accepted) if plan else round(self._share * (counts.documents - counts.reviewed))
+        count = len(plan.accepted) if plan else round(self._share * counts.unfinished)
         self.accept.setText(f"Label {count_of(count, 'document')}")
         self.accept.setVisible(not is_proved or bool(plan and plan.accepted))
         self.accept.setEnabled(bool(count and self.session.tree))
@@ -102,7 +102,7 @@ class FinishView(InsightView):
     def _expectation(self) -> str:
         if not (expected := self.session.finish.expected):
             counts = self.session.state.counts
-            is_left = counts.reviewed < counts.documents
+            is_left = counts.unfinished
             return (
                 "It is too early to say how many of these labels would be right." if is_left else "No document is left."
             )

@@ -39,7 +39,7 @@ class GoalPanel(QFrame):
 
     def _refresh(self) -> None:
         finish, single_label = self._finish, self._session.single_label
-        said = describe_finish_line(finish.line, single_label=single_label, is_labelled=finish.is_labelled)
+        said = describe_finish_line(finish.line, self._session.state.counts, single_label=single_label)
         self.verdict.setText("The estimate is being worked out." if finish.is_busy and not finish.line else said)
         unset = "" if finish.goal else "With a goal, the header shows roughly how many answers are left."
         self.forecast.setText(describe_goal(finish.line, finish.goal) if finish.line and finish.goal else unset)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QComboBox, QFrame
 from rubricator.app.actions.finishing import draw_spot_check, review_spot_check
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
+from rubricator.core.deciders import Status
 from rubricator.core.filters import Filter
 from rubricator.core.insight.summaries import describe_spot_check
 from rubricator.core.spot_check import SIZES, USUAL_SIZE, margin
@@ -36,7 +37,7 @@ class SpotCheckPanel(QFrame):
         self._refresh()
 
     def _refresh(self) -> None:
-        check, labelled = self._finish.check, self._session.state.counts.machine_labelled
+        check, labelled = self._finish.check, self._session.state.counts.having(Status.MACHINE)
         expected = self._finish.expected[-1].value if self._finish.expected else 0.5  # which gives the widest interval
         for place, size in enumerate(SIZES):
             points = f"about ±{100 * margin(size, expected):.0f} points"

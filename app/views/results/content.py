@@ -22,7 +22,7 @@ from rubricator.core.insight.assessment import assess
 from rubricator.core.insight.grouping import Breakdown
 from rubricator.core.insight.result_tables import Figure, ResultTable
 from rubricator.core.insight.results import Results, Whose
-from rubricator.core.insight.summaries import describe_finish_line, describe_methods
+from rubricator.core.insight.summaries import describe_deciders, describe_finish_line, describe_methods
 from rubricator.core.progress import Progress
 from rubricator.core.store.id_arrays import Ids
 
@@ -110,10 +110,14 @@ class ResultsContent(QWidget):
         if not self.isVisible():
             return
         session, found, problem, tab = self._session, self._results.found, self._results.problem, self.tab
-        line, is_labelled = session.finish.line, session.finish.is_labelled
-        self.verdict.setText(describe_finish_line(line, single_label=session.single_label, is_labelled=is_labelled))
+        line = session.finish.line
+        self.verdict.setText(describe_finish_line(line, session.state.counts, single_label=session.single_label))
         self.verdict.setVisible(bool(line) and tab is Tab.COUNTS)
-        self.base.setText(result_tables.describe_base(found) if found and found.sizes.any() else "")
+        self.base.setText(
+            f"{result_tables.describe_base(found)} {describe_deciders(found.counts)}"
+            if found and found.sizes.any()
+            else ""
+        )
         self.base.setVisible(bool(self.base.text()) and tab in (Tab.COUNTS, Tab.CHANGES))
         self.controls.setVisible(tab in (Tab.COUNTS, Tab.CHANGES))
         self.controls.figure.setVisible(tab is Tab.COUNTS and bool(self._results.breakdown.heading))

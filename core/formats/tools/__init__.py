@@ -4,7 +4,7 @@ from functools import partial
 
 from rubricator.core.formats.columns import ReadOptions, is_own_export
 from rubricator.core.formats.record import Table
-from rubricator.core.formats.tools import argilla, doccano, label_studio, prodigy, screening, spacy
+from rubricator.core.formats.tools import argilla, doccano, label_studio, predictions, prodigy, screening, spacy
 
 
 def adapted(table: Table, options: ReadOptions | None = None) -> Table:
@@ -12,6 +12,7 @@ def adapted(table: Table, options: ReadOptions | None = None) -> Table:
     named = options.label_columns if options else None
     if not is_own_export(table.columns):
         for adapt in (
+            predictions.adapt,
             label_studio.adapt,
             partial(label_studio.adapt_minimal, named=named),
             prodigy.adapt,

@@ -42,7 +42,8 @@ def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> No
     always: dict[str, Any] = {"machine_labels": []} | ({DISPUTED_COLUMN: []} if layout.disputes else {})
 
     def line(record: Record) -> dict[str, Any]:
-        own = {"id": record.id, "text": record.text, "label": list(map(format_path, record.labels)), "Comments": []}
+        labels = list(map(format_path, record.labels)) if record.is_decided else []
+        own = {"id": record.id, "text": record.text, "label": labels, "Comments": []}
         values = ((name, record.meta.get(name)) for name in layout.meta_columns)
         meta = {heading(name, ("label", "comments")): "" if value is None else value for name, value in values}
         return own | meta | always | side_cells(record, layout)

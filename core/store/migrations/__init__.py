@@ -8,10 +8,11 @@ from sqlalchemy import inspect
 from rubricator.core.errors import DamagedProject, RubricatorError
 from rubricator.core.store.backups import back_up, list_backups
 from rubricator.core.store.database import open_engine, transaction
+from rubricator.core.store.statuses import refresh_statuses
 from rubricator.core.store.tallies import start_counting, stop_counting
 
 # Revisions are numbered in order, so that opening a current project need not import Alembic.
-HEAD = "0007"
+HEAD = "0008"
 SCRIPTS = Path(__file__).parent
 
 
@@ -57,6 +58,7 @@ def _upgrade(path: Path) -> None:
             config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
             stop_counting(connection)
             command.upgrade(config, HEAD)
+            refresh_statuses(connection)
             start_counting(connection)
             if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                 raise RubricatorError(f"Cannot update {path}: its rows do not fit together. It was left as it was.")

@@ -1,0 +1,40 @@
+"""The labels that each document has had in the tables given back, so that an import can tell a person's corrections."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, insert, select
+
+from rubricator.core.labels import LabelPath, path_key
+from rubricator.core.store.id_arrays import among
+from rubricator.core.store.rows import text_hash
+from rubricator.core.store.schema import exported_labels
+
+
+class Exported(NamedTuple):
+    document_id: int
+    digest: int
+    by_people: bool
+    horizon: int  # the newest label that a correction can speak of, or 0 if the row was only partly decided
+
+
+def digest_of_labels(paths: Iterable[LabelPath]) -> int:
+    return text_hash(repr(sorted(set(map(path_key, paths)))))
+
+
+def note_exported(connection: Connection, rows: Sequence[Exported]) -> None:
+    if rows:
+        connection.execute(insert(exported_labels).prefix_with("OR REPLACE"), [row._asdict() for row in rows])
+
+
+def read_exported(connection: Connection, document_ids: Sequence[int]) -> dict[int, dict[int, Exported]]:
+    """By document, and by digest."""
+    found: dict[int, dict[int, Exported]] = defaultdict(dict)
+    for row in connection.execute(select(exported_labels).where(among(exported_labels.c.document_id, document_ids))):
+        found[row.document_id][row.digest] = Exported(*row)
+    return found
+
+
+def exported_digests(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(exported_labels.c.digest).distinct()))

@@ -1,0 +1,140 @@
+"""A model's labels stay the model's when a file brings them, and a person's corrections become answers."""
+
+import csv
+import json
+
+import pytest
+from corpus import PATHS, ids_of, messages, read_jsonl, write_jsonl
+from survey_tables import read_table
+
+from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.source import Source
+from rubricator.core.importing import import_files, read_like_earlier
+from rubricator.core.original_export import export_original
+from rubricator.core.store.bulk_edits import BatchVerdict
+
+LEAVES = list(PATHS.values())
+
+
+def save(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def test_the_output_of_predict_becomes_machine_labels_and_is_no_file_of_answers(project, command, as_json, tmp_path):
+    rows = write_jsonl(tmp_path / "rows.jsonl", messages(20, labelled=False))
+    as_json("import", project.folder, rows)
+    as_json("train", project.folder)
+    (lines := tmp_path / "lines.jsonl").write_text(command("predict", project.folder, rows)[1], encoding="utf-8")
+    said = read_jsonl(lines)
+    as_table = [
+        list(said[0]),
+        *([each if isinstance(each, str) else json.dumps(each) for each in line.values()] for line in said),
+    ]
+    for file in (lines, save(tmp_path / "lines.csv", as_table)):
+        assert as_json("import", project.folder, file)["added"] == 0
+        status = as_json("status", project.folder)
+        assert (status["reviewed"], status["machine_labelled"]) == (0, 20)
+        assert "nobody's answers" in command("answer", project.folder, file)[2]
+        assert project.documents.get(1).meta == {}
+        project.journal.undo()
+
+
+def test_labels_that_are_said_to_be_a_models_stay_so_through_the_table_given_back(project, as_json, tmp_path):
+    table = [["comment", "label"], *([row["text"], *row["labels"]] for row in messages(20))]
+    as_json("import", project.folder, save(tmp_path / "theirs.csv", table), "--machine")
+    assert project.documents.get(1).machine_labels == ids_of(project, LEAVES[0])
+    project.bulk.replace_machine_labels(dict.fromkeys(range(1, 21), ids_of(project, "Praise")), "")
+    export_original(project, tmp_path / "ours.csv")
+    as_json("import", project.folder, tmp_path / "ours.csv")
+    assert (project.documents.counts().reviewed, project.documents.counts().documents) == (0, 20)
+
+
+@pytest.fixture
+def given_back(project, tmp_path):
+    """Five answers, and then thirty-five machine labels; with no ids, and a blank row."""
+    rows = [[f"Ward {place % 3}", row["text"]] for place, row in enumerate(messages(40))]
+    import_files(project, [Source(save(tmp_path / "own.csv", [["ward", "comment"], *rows, ["Ward 9", ""]]))])
+    labels = {each: ids_of(project, LEAVES[(each - 1) % 5]) for each in range(1, 41)}
+    for each in range(1, 6):
+        project.review(each, labels[each])
+    project.bulk.replace_machine_labels(labels, "")
+    export_original(project, tmp_path / "back.csv")
+    return read_table(tmp_path / "back.csv")
+
+
+def bring_in(project, tmp_path, rows):
+    file = save(tmp_path / "edited.csv", rows)
+    return import_files(project, [(read_like_earlier(project, file) or [Source(file)])[0]])
+
+
+def renamed(names):
+    return lambda rows: [[names.get(name, name) for name in rows[0]], *rows[1:]]
+
+
+def inserted(place, cell=""):
+    return lambda rows: [[*row[:place], cell if at else "Checked", *row[place:]] for at, row in enumerate(rows)]
+
+
+LEVELS = {"Assigned label, level 1": "Theme", "Assigned label, level 2": "Detail"}
+EDITS = {
+    "as it came": [],
+    "first level renamed": [renamed({"Assigned label, level 1": "Theme"})],
+    "last level renamed": [renamed({"Assigned label, level 2": "Detail"})],
+    "both levels renamed": [renamed(LEVELS)],
+    "all renamed": [renamed(LEVELS | {"Label source": "By", "Label confidence": "Sure"})],
+    "source deleted": [lambda rows: [[*row[:4], *row[5:]] for row in rows]],
+    "source moved first": [lambda rows: [[row[4], *row[:4], *row[5:]] for row in rows]],
+    **{f"column inserted at {place}": [inserted(place)] for place in range(6)},
+    "renamed, and a filled column inserted": [renamed(LEVELS), inserted(4, "yes")],
+    "sorted": [lambda rows: [rows[0], *sorted(rows[1:], key=lambda row: row[2])]],
+}
+
+
+@pytest.mark.parametrize("edits", EDITS.values(), ids=EDITS)
+def test_only_the_labels_that_a_person_changed_in_our_table_become_answers(project, given_back, tmp_path, edits):
+    given_back[1][2:4] = given_back[6][2:4] = ["Shipping", "Delay"]
+    for row in given_back[6:41]:
+        row[5] = "0.75"
+    project.bulk.replace_machine_labels(dict.fromkeys(range(1, 41), ids_of(project, "Praise")), "")  # a later model
+    for edit in edits:
+        given_back = edit(given_back)
+    for _ in range(2):
+        report, counts = bring_in(project, tmp_path, given_back), project.documents.counts()
+        assert (counts.documents, counts.reviewed, counts.machine_labelled, report.new_labels) == (40, 6, 34, 0)
+        assert [each.labels for each in project.documents.many([1, 6])] == [ids_of(project, "Shipping/Delay")] * 2
+        assert project.rows.counts().rows == 41
+    assert report.entry_id is None
+
+
+def test_a_label_renamed_since_is_no_correction_and_an_answer_given_since_stays(project, given_back, tmp_path):
+    project.labels.change(*ids_of(project, "Praise"), name="Thanks")
+    project.review(6, frozenset())
+    given_back[6][2:4] = ["Shipping", "Delay"]
+    report = bring_in(project, tmp_path, given_back)
+    assert (report.new_labels, project.documents.counts().reviewed, project.documents.get(6).labels) == (0, 6, set())
+    assert ["after the table was saved" in each.reason for each in report.conflicts].count(True) == 1
+
+
+def test_the_wrong_column_is_refused_before_it_makes_answers(project, given_back, tmp_path):
+    file = save(tmp_path / "edited.csv", renamed(LEVELS)(given_back[:-1]))
+    with pytest.raises(RubricatorError, match="wrong column"):
+        import_files(project, [Source(file, ReadOptions(label_columns=("ward",)))])
+    assert project.documents.counts().reviewed == 5
+
+
+def test_a_row_that_both_labelled_says_which_is_whose(project, new_project, given_back, tmp_path):
+    praise, refund = ids_of(project, "Praise"), ids_of(project, "Billing/Refund")
+    project.bulk.answer_batch(*praise, {6: BatchVerdict(praise)})
+    export_original(project, tmp_path / "both.csv")
+    assert read_table(tmp_path / "both.csv")[6][2:] == [
+        "Billing; Praise",
+        "Refund",
+        "person and machine",
+        "",
+        LEAVES[0],
+    ]
+    import_files(fresh := new_project(), [Source(tmp_path / "both.csv")])
+    assert (fresh.documents.get(6).labels, fresh.documents.get(6).machine_labels) == (praise, refund)
