@@ -193,7 +193,9 @@ def test_an_export_goes_through_a_link_and_keeps_a_private_file_private(project,
 
 
 @pytest.mark.parametrize("statement", ["BEGIN IMMEDIATE", "INSERT INTO source_rows", "UPDATE imports", "COMMIT"])
-def test_ctrl_c_at_any_moment_and_again_during_the_rollback_leaves_the_project_as_it_was(project, statement):
+def test_ctrl_c_at_any_moment_and_again_during_the_rollback_leaves_the_project_as_it_was(project, statement, request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     before, seen = contents(project), []
 
     def interrupt(written):

@@ -69,7 +69,7 @@ def test_an_open_project_goes_back_to_a_backup(person, by_hand):
 def test_the_first_documents_can_be_labelled_while_the_rest_come_in(
     person, new_project, offline, tmp_path, monkeypatch
 ):
-    go_on, spooled = threading.Event(), Spool.records
+    go_on, spooled = threading.Event(), Spool.rows
 
     def held_up(spool):
         for number, record in enumerate(spooled(spool)):
@@ -77,7 +77,7 @@ def test_the_first_documents_can_be_labelled_while_the_rest_come_in(
                 go_on.wait(60)
             yield record
 
-    monkeypatch.setattr(Spool, "records", held_up)
+    monkeypatch.setattr(Spool, "rows", held_up)
     project = new_project(encoder="makers/absent")
     person.start(project.folder)
     person.session.imports.take(
