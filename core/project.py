@@ -22,6 +22,7 @@ from rubricator.core.store.arrays import ArrayQueries
 from rubricator.core.store.backups import BACKUPS_FOLDER, back_up_if_due, list_backups
 from rubricator.core.store.bulk_edits import BulkEdits
 from rubricator.core.store.database import Database, record
+from rubricator.core.store.handed_out import HandedOut
 from rubricator.core.store.imports import ImportStore
 from rubricator.core.store.journal import Edit, Journal
 from rubricator.core.store.label_edits import ensure_labels
@@ -53,6 +54,7 @@ class Project:
         self.arrays = ArrayQueries(self.database)
         self.imports = ImportStore(self.database)
         self.rows = RowStore(self.database)
+        self.handed_out = HandedOut(self.database)
         self.journal = Journal(self.database)
 
     @classmethod
@@ -96,11 +98,7 @@ class Project:
         folder = project_folder(folder)
         database = folder / DATABASE_NAME
         with explain_os_errors(f"open {folder}"):
-            if not is_project(folder) and list_backups(database):
-                raise DamagedProject(folder, f"{DATABASE_NAME} is missing")
-            if not is_project(folder):
-                cause = f"it holds no {DATABASE_NAME}" if folder.exists() else "it does not exist"
-                raise RubricatorError(f"{folder} is not a project: {cause}. Choose a project's folder, or create one.")
+            require_project(folder)
             require_writable(folder, database)
             migrations.bring_up_to_date(database)
             remove_links(folder / "cache")
@@ -264,6 +262,14 @@ def project_folder(named: str | Path) -> Path:
     with explain_os_errors(f"open {folder}"):
         refuse_links_out(folder, (*side_files, "models", BACKUPS_FOLDER, LOCKS_FOLDER))
     return folder
+
+
+def require_project(folder: Path) -> None:
+    if not is_project(folder) and list_backups(folder / DATABASE_NAME):
+        raise DamagedProject(folder, f"{DATABASE_NAME} is missing")
+    if not is_project(folder):
+        cause = f"it holds no {DATABASE_NAME}" if folder.exists() else "it does not exist"
+        raise RubricatorError(f"{folder} is not a project: {cause}. Choose a project's folder, or create one.")
 
 
 def checked_person(written: str) -> str:

@@ -3,7 +3,7 @@
 import heapq
 import random
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from itertools import islice
 from typing import Any
@@ -15,6 +15,7 @@ from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.browsing import find_many, fit_to_name
 from rubricator.core.deciders import Status
 from rubricator.core.documents import State
+from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter, Order, Show
 from rubricator.core.inference.names import NameMatcher
 from rubricator.core.progress import Progress, Step, silent
@@ -27,6 +28,10 @@ POOL = 2000  # the unseen documents that the default queue chooses from
 _SPREAD_UNTIL = 40  # answers; before that, a model's doubt says more about the labels' names than about the documents
 SMALLEST_POOL = 20
 _SCORES_A_STEP = 500
+NO_FAIR_SAMPLE = (
+    "Colleagues have documents that the model left unlabelled, so a draw from the rest is no fair sample. "
+    "Merge the colleagues' answers, or take the documents back."
+)
 
 
 class Kind(StrEnum):
@@ -113,10 +118,14 @@ class Pick:
 class Plan:
     picks: list[Pick]
     left: int  # in the whole queue, these included
+    handed_out: int = 0  # the project's documents that are with colleagues, if this queue passes over them
+    dropped: frozenset[int] = frozenset()  # those of them that were `ahead`
 
 
 def random_draws(project: Project, count: int) -> Queue:
-    return Queue(Kind.RANDOM, ids=tuple(project.documents.draw(count, State.UNSEEN)))
+    if not project.handed_out.leaves_fair_sample():
+        raise RubricatorError(NO_FAIR_SAMPLE)
+    return Queue(Kind.RANDOM, ids=tuple(_draw(project, count, project.handed_out.ids(), random.Random())))
 
 
 def plan_queue(
@@ -136,20 +145,37 @@ def plan_queue(
 
     `position` counts the documents that come before the first pick, so that every fifth can be drawn at random. With
     `then_machine_labels`, the default queue goes on with machine-labelled documents once no others are left.
+
+    A queue that chooses unreviewed documents passes over those that are with colleagues.
     """
-    taken = {*passed, *ahead}
+    away = project.handed_out.ids() if queue.serves_unseen or queue.kind == Kind.RANDOM else np.zeros(0, np.int64)
+    seen = np.array([*passed, *ahead], np.int64)
+    taken = set(seen[~np.isin(seen, away)].tolist())
     if queue.kind in (Kind.MIXED, Kind.SHUFFLED):
         is_random = queue.kind == Kind.SHUFFLED or project.is_blind
         place, chance = None if is_random else position, chance or random.Random()
-        plan = _mixed(project, count, taken, ahead, place, chance, progress, then_machine_labels)
-        return plan if queue.kind == Kind.SHUFFLED else _then_partly_reviewed(project, plan, count, taken)
-    ids = _members(project, queue, progress)
-    if queue.kind == Kind.FILE and ahead:
-        ids = np.roll(ids, -ids.searchsorted(ahead[-1]))  # on from here, and then from the top
-    ids = ids[~np.isin(ids, list(taken))]
-    if queue.kind == Kind.LABEL:
-        return Plan(list(map(Pick, _likeliest(project, ids, queue.label_id or 0, count, names, progress))), len(ids))
-    return Plan([Pick(each, queue.kind == Kind.RANDOM) for each in ids[:count].tolist()], len(ids))
+        plan = _mixed(project, count, taken, away, ahead, place, chance, progress, then_machine_labels)
+        if queue.kind == Kind.MIXED:
+            plan = _then_partly_reviewed(project, plan, count, {*passed, *ahead})
+    else:
+        ids = _members(project, queue, progress)
+        if queue.kind == Kind.FILE and ahead:
+            ids = np.roll(ids, -ids.searchsorted(ahead[-1]))  # on from here, and then from the top
+        ids = ids[~np.isin(ids, np.concatenate([seen, away]))]
+        is_ranked = queue.kind == Kind.LABEL
+        first = _likeliest(project, ids, queue.label_id or 0, count, names, progress) if is_ranked else ids[:count]
+        plan = Plan([Pick(int(each), queue.kind == Kind.RANDOM) for each in first], len(ids))
+    if len(away) and not project.handed_out.leaves_fair_sample():
+        plan = replace(plan, picks=[Pick(pick.document_id) for pick in plan.picks])
+    return replace(plan, handed_out=len(away), dropped=frozenset(ahead) - taken)
+
+
+def _draw(project: Project, count: int, away: Ids, chance: random.Random) -> list[int]:
+    """A share is a random part of the documents, so those that stayed are one too."""
+    if not len(away):
+        return project.documents.draw(count, State.UNSEEN, chance)
+    here = np.setdiff1d(project.arrays.ids(State.UNSEEN), away, assume_unique=True)
+    return list(here[chance.sample(range(len(here)), min(count, len(here)))].tolist())
 
 
 def _then_partly_reviewed(project: Project, plan: Plan, count: int, taken: set[int]) -> Plan:
@@ -172,6 +198,7 @@ def _mixed(
     project: Project,
     count: int,
     taken: set[int],
+    away: Ids,
     ahead: Sequence[int],
     position: int | None,
     chance: random.Random,
@@ -180,13 +207,14 @@ def _mixed(
 ) -> Plan:
     """With no `position`, or too little of the corpus read to choose from, every document is drawn at random."""
     documents = project.documents
-    left, is_open = documents.count_open_beyond(list(taken)), True
+    open_away = len(project.handed_out.ids(only_open=True)) if len(away) else 0
+    left, is_open = documents.count_open_beyond(list(taken)) - open_away, True
     if then_machine_labels and not (left or documents.still_open(list(taken))):
         counts, waiting = documents.counts(), list(documents.states(list(taken)).values()).count(State.UNSEEN)
-        left, is_open = counts.documents - counts.reviewed - counts.skipped - waiting, False
+        left, is_open = counts.documents - counts.reviewed - counts.skipped - waiting - len(away), False
     count = min(count, left)
     # Draws take in what the machine has labelled, or they would be of the hard documents alone.
-    drawn = [each for each in documents.draw(2 * count + len(taken), State.UNSEEN, chance) if each not in taken]
+    drawn = [each for each in _draw(project, 2 * count + len(taken), away, chance) if each not in taken]
     chosen = [] if position is None else _informative(project, taken, left, ahead, count, progress, only_open=is_open)
     picks: dict[int, Pick] = {}
 
@@ -215,7 +243,7 @@ def _informative(
     unsure = project.models.least_sure(model.id, POOL // 2) if model and len(answered) >= _SPREAD_UNTIL else []
     scored = list(dict.fromkeys([*unsure, *project.models.sample(2 * POOL, State.UNSEEN)]))
     eligible = project.documents.matching(Filter(show=Show.OPEN if only_open else Show.UNSEEN, only=tuple(scored)))
-    sample = list(islice(filter((set(eligible) - taken).__contains__, scored), POOL))
+    sample = list(islice(filter((set(project.handed_out.without(eligible)) - taken).__contains__, scored), POOL))
     if not sample or len(sample) < min(SMALLEST_POOL, left):
         return []
     tree = project.tree()

@@ -44,6 +44,12 @@ def reconcile(
     return _Reconciler(ours, history, theirs, pasts, new_id).run()
 
 
+def _marked_in(past: Past) -> set[tuple[str, bool]]:
+    """Each phrase that a label has ever had, with whether it was evidence."""
+    values = ((name, value) for name in _WORDS for _, value in past.get(name, []))
+    return {(phrase, name == _WORDS[0]) for name, value in values for phrase in value.splitlines()}
+
+
 class _Reconciler:
     def __init__(
         self, ours: LabelTree, history: History, theirs: LabelTree, pasts: Mapping[str, Past], new_id: int
@@ -93,7 +99,7 @@ class _Reconciler:
         if self._ids[theirs.uid] not in self._labels:
             heir = mapping[theirs.id]
             if heir:
-                self._labels[heir] = with_words_of(self._labels[heir], [theirs])
+                self._inherit_words(heir, theirs)
             outcome = f"count for {self._ours.path(heir)}" if heir else "are left out"
             self._done.notes.append(f"{path} is no longer a label here. Their answers for it {outcome}.")
             return True
@@ -103,11 +109,22 @@ class _Reconciler:
             self._labels[ours.id] = wanted
             self._done.notes += notes
             self._remember(ours.uid, theirs)
-        elif force:
+        elif force:  # it counts as heard, or the same merge would bring it later, once it fits
+            self._labels[ours.id] = replace(wanted, name=ours.name, parent_id=ours.parent_id)
+            self._remember(ours.uid, theirs)
             self._done.notes.append(
                 f"{self._ours.path(ours.id)} is {path} for them, which does not fit the tree here. It stays."
             )
         return force or self._labels[ours.id] == wanted
+
+    def _inherit_words(self, heir_id: int, theirs: Label) -> None:
+        """Those that are news. The heir was offered the others before, and may have lost them since."""
+        uid = next(uid for uid, label_id in self._history.ids.items() if label_id == self._ids[theirs.uid])
+        heard = _marked_in(self._history.pasts.get(uid, {}))
+        news = with_words(theirs, {mark[0]: None for mark in words_of(theirs).items() if mark in heard})
+        if words_of(news):
+            self._labels[heir_id] = with_words_of(self._labels[heir_id], [news])
+            self._remember(uid, theirs)
 
     def _add(self, theirs: Label, parent_id: int | None, *, force: bool) -> bool:
         new = replace(theirs, id=self._new_id, parent_id=parent_id)
@@ -164,10 +181,8 @@ class _Reconciler:
             {(name, event) for name in _WORDS for event in pasts.get(uid, {}).get(name, [])}
             for pasts, uid in ((self._history.pasts, ours.uid), (self._their_pasts, theirs.uid))
         )
-        heard_here, heard_there = (
-            {(phrase, name == _WORDS[0]) for name, (_, value) in known for phrase in value.splitlines()}
-            for known in (known_here, known_there)
-        )
+        heard_here = _marked_in(self._history.pasts.get(ours.uid, {}))
+        heard_there = _marked_in(self._their_pasts.get(theirs.uid, {}))
         if known_there <= known_here:
             return ours, []
         own, other = words_of(ours), words_of(theirs)

@@ -49,11 +49,11 @@ def serve(
     progress: Progress = silent,
     chance: random.Random | None = None,
 ) -> list[Served]:
-    """Documents of this kind that were served before, and have no answer yet, come first."""
+    """Documents of this kind that were served before, and have no answer yet, come first, unless handed out since."""
     if kind == ServedKind.SPOT_CHECK:
         return _serve_spot_check(project, count, chance)
     documents, saved = project.documents, project.setting(_SERVED) or []
-    states = documents.states([each["id"] for each in saved])
+    states = documents.states(project.handed_out.without([each["id"] for each in saved]))
     partial = set(documents.matching(Filter(show=Show.PARTIAL, only=tuple(states))))
     waiting = [each for each in saved if states.get(each["id"]) is State.UNSEEN or each["id"] in partial]
     own = [each for each in waiting if each["kind"] == kind]

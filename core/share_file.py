@@ -4,13 +4,14 @@ As a file it is gzipped JSON Lines: a head, and then a line for each document.
 """
 
 import gzip
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
+from rubricator.core.contributions import Contribution, ContributionKind
 from rubricator.core.documents import DECISIONS, MAX_NOTE_LENGTH, Origin, Review, State, in_bulk_of
 from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
@@ -27,7 +28,14 @@ _GZIP = b"\x1f\x8b"
 
 Event = tuple[str, str]  # when a field got a value ("" for its first), and that value
 Past = dict[str, list[Event]]  # by field; a parent is named by its uid, and "alias" lists other uids of the same label
-Entry = tuple[Record, list[Review]]  # the reviews are in the terms of the work's own tree
+
+
+@dataclass
+class SharedRecord(Record):
+    contributions: Sequence[Contribution] = ()
+
+
+Entry = tuple[SharedRecord, list[Review]]  # the reviews are in the terms of the work's own tree
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,8 @@ class ShareHeader:
     documents: int
     labels: list[Label]
     pasts: dict[str, Past] = field(default_factory=dict)  # by uid, of removed labels too
+    id: str = ""  # of a hand-back
+    replaces: tuple[str, ...] = ()  # the same project's earlier hand-backs
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,7 @@ def write_share(work: ShareFile, target: Path) -> None:
     lines = (
         {"id": record.id, "text": record.text, "meta": record.meta, "flagged": record.flagged, "note": record.note}
         | {"reviews": [review.as_json() for review in reviews]}
+        | {"contributions": [[*each.identity, each.turns] for each in record.contributions]}
         for record, reviews in work.entries()
     )
     with explain_os_errors(f"write {target}"), replacing(target) as draft, gzip.open(draft, "wb", 3) as out:
@@ -121,7 +132,8 @@ def _head(fields: dict[str, Any]) -> ShareHeader:
         for uid, past in fields["pasts"].items()
     }
     who = (_text(fields["project"]), _text(fields["annotator"]), bool(fields["single_label"]))
-    return ShareHeader(*who, _text(fields["encoder"]), bool(fields["blind"]), int(fields["documents"]), labels, pasts)
+    head = ShareHeader(*who, _text(fields["encoder"]), bool(fields["blind"]), int(fields["documents"]), labels, pasts)
+    return replace(head, id=_text(fields.get("id", "")), replaces=tuple(map(_text, fields.get("replaces", ()))))
 
 
 def _words(label: dict[str, Any]) -> dict[str, bool]:
@@ -134,7 +146,15 @@ def _entry(line: dict[str, Any], tree: LabelTree) -> Entry:
     if not 0 < len(_text(line["text"]).strip()) <= MAX_DOCUMENT_CHARACTERS:
         raise ValueError("no text, or too much")
     marks: dict[str, Any] = {"flagged": bool(line["flagged"]), "note": _text(line["note"])[:MAX_NOTE_LENGTH]}
-    return Record(line["text"], _text(line["id"]), meta=dict(line["meta"].items()), **marks), reviews
+    told = [_contribution(*each) for each in line.get("contributions", ())]
+    record = SharedRecord(line["text"], _text(line["id"]), meta=dict(line["meta"].items()), contributions=told, **marks)
+    return record, reviews
+
+
+def _contribution(kind: str, key: str, made_at: str, edited_at: str, turns: int) -> Contribution:
+    if not (isinstance(turns, int) and 0 <= turns < 2**31):
+        raise ValueError("no count")
+    return Contribution(ContributionKind(kind), _text(key), _text(made_at), _text(edited_at), turns)
 
 
 def _review(fields: dict[str, Any], tree: LabelTree) -> Review:

@@ -369,6 +369,8 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
                 "export"),
         ActionSpec("merge", "Merge returned shares…", (), with_window(team.choose_files_to_merge), _always, "merge"),
         ActionSpec("merge_project", "Merge another project…", (), with_window(team.choose_project_to_merge), _always),
+        ActionSpec("take_back", "Take back documents…", (), with_window(team.take_back),
+                lambda s: s.state.hand_out_records, keywords="handed out, shares"),
         ActionSpec("agreement", "See the agreement", (), on_session(lambda s: s.navigation.show_insight("agreement")),
                 _always,
                 "insight", keywords="inter-annotator agreement"),

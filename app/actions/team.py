@@ -10,7 +10,7 @@ from rubricator.app.dialogs.merge import run_merge
 from rubricator.app.dialogs.messages import inform
 from rubricator.app.dialogs.name import NameDialog
 from rubricator.app.dialogs.progress import run_edit
-from rubricator.app.dialogs.shares import SHARE_FILES, HandOutDialog
+from rubricator.app.dialogs.shares import SHARE_FILES, HandOutDialog, TakeBackDialog
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import export_summary, share_summary
 from rubricator.core.share_file import SHARE_SUFFIX
@@ -20,11 +20,22 @@ from rubricator.core.team import sharing
 def hand_out(window: QWidget, session: Session) -> None:
     def done(shares: list[sharing.Share]) -> None:
         files = "\n".join(map(share_summary, shares))
-        inform(window, f"Send each colleague their file from {shares[0].file.parent}.\n\n{files}")
+        queues = "Your queues pass over these documents until they are answered, or until you take them back."
+        inform(window, f"Send each colleague their file from {shares[0].file.parent}. {queues}\n\n{files}")
 
     dialog = HandOutDialog(window, session)
     dialog.written.connect(done)
     dialog.open()
+
+
+def take_back(window: QWidget, session: Session) -> None:
+    def found(counts: dict[str, int]) -> None:
+        if counts:
+            TakeBackDialog(window, session, counts).open()
+        else:
+            inform(window, "Every document that you handed out has been answered.")
+
+    session.read(session.project.handed_out.by_colleague, found)
 
 
 def hand_back(window: QWidget, session: Session) -> None:

@@ -27,7 +27,7 @@ _MODULES = {
     "models": ("train", "predict", "evaluate"),
     "maintenance": ("check", "backups", "cache"),
     "computer": ("doctor", "launcher"),
-    "team": ("share", "join", "hand-back", "merge", "agreement", "team"),
+    "team": ("share", "take-back", "join", "hand-back", "merge", "agreement", "team"),
     "window": ("demo", "open"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

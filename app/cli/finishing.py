@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, scoring_if_possible, show
-from rubricator.app.wording.phrases import count_of, guesses_summary, model_name
+from rubricator.app.wording.phrases import count_of, guesses_summary, model_name, with_colleagues
 from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.insight.best_guesses import best_guesses, expected_precision
@@ -20,6 +20,7 @@ from rubricator.core.insight.summaries import (
     with_interval,
 )
 from rubricator.core.project import Project
+from rubricator.core.queues import NO_FAIR_SAMPLE
 from rubricator.core.serving import ServedKind, record_answers, serve
 from rubricator.core.spot_check import USUAL_SIZE, current_spot_check
 from rubricator.core.trainer_process import TrainerProcess
@@ -79,9 +80,18 @@ def queue(folder: Path, count: int | None, kind: str, as_json: bool) -> None:
     count = count or (USUAL_SIZE if kind == ServedKind.SPOT_CHECK else _USUAL_COUNT)
     with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
         served, tree = serve(project, trainer, count, kind, progress), project.tree()
+        if kind != ServedKind.SPOT_CHECK:
+            _tell_of_colleagues(project, is_short=len(served) < count)
     for each in served:
         line = {"id": each.document.external_id, "text": each.document.text}
         click.echo(json_line(line | {"suggested": list(map(tree.path, each.suggested))}))
+
+
+def _tell_of_colleagues(project: Project, *, is_short: bool) -> None:
+    if is_short and (away := len(project.handed_out.ids())):
+        click.echo(f"Note: {with_colleagues(away)} Merge their answers, or run take-back.", err=True)
+    elif not project.handed_out.leaves_fair_sample():
+        click.echo(f"Note: {NO_FAIR_SAMPLE}", err=True)
 
 
 @click.command()

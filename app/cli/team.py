@@ -12,6 +12,7 @@ from rubricator.app.wording.phrases import (
     figure,
     merge_summary,
     share_summary,
+    taken_back,
 )
 from rubricator.core.project import Project
 from rubricator.core.team import merging, sharing
@@ -42,7 +43,19 @@ def share(
     with Project.open(folder) as project, progress_bars() as progress:
         shares = sharing.hand_out(project, people, target, size=size, overlap=overlap, blind=blind, progress=progress)
     lines = [f"In {target.resolve()}:", *map(share_summary, shares)]
+    lines.append("Your queues pass over these documents until they are answered, or until you run take-back.")
     show(as_json, [vars(each) | {"file": str(each.file)} for each in shares], "\n".join(lines))
+
+
+@click.command("take-back")
+@click.argument("folder", metavar="PROJECT", type=PATH)
+@click.argument("people", metavar="[NAME]...", nargs=-1)
+@json_flag
+def take_back(folder: Path, people: tuple[str, ...], as_json: bool) -> None:
+    """Let your queues serve the documents that these colleagues, or all, have not answered."""
+    with Project.open(folder) as project:
+        count, left = sharing.take_back(project, people), len(project.handed_out.ids())
+    show(as_json, {"documents": count, "handed_out": left}, taken_back(count, left))
 
 
 @click.command()

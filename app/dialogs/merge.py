@@ -18,7 +18,7 @@ from rubricator.core.team.merging import merge
 
 def run_merge(window: QWidget, session: Session, others: Sequence[Path]) -> None:
     def done(report: MergeReport) -> None:
-        session.training.corrected(sum(report.answers.values()))
+        session.training.corrected(sum(report.answers.values()) + report.withdrawn)
         MergeReportDialog(window, session, report).open()
 
     run_edit(window, session.writes, "Merge", partial(merge, session.project, others), done)

@@ -5,17 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QLineEdit, QSpinBox, QWidget
 
 from rubricator.app.dialogs.files import choose_folder, documents_folder, projects_folder
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import button, one_line, plain_label, row
-from rubricator.app.wording.phrases import count_of
+from rubricator.app.wording.phrases import count_of, taken_back
 from rubricator.core.progress import Progress
 from rubricator.core.share_file import SHARE_SUFFIX, ShareHeader
-from rubricator.core.team.sharing import USUAL_OVERLAP, Share, hand_out, open_share
+from rubricator.core.team.sharing import USUAL_OVERLAP, Share, hand_out, open_share, take_back
 
 SHARE_FILES = f"Shares (*{SHARE_SUFFIX});;All files (*)"
 
@@ -56,6 +56,32 @@ class HandOutDialog(FormDialog):
             return hand_out(project, people, folder, size=size, overlap=overlap, blind=blind, progress=progress)
 
         self.work(self._session.writes.submit, write, self.written.emit)
+
+
+class TakeBackDialog(FormDialog):
+    def __init__(self, parent: QWidget, session: Session, counts: dict[str, int]) -> None:
+        super().__init__(parent, "Take back documents", "Take them back")
+        self._session = session
+        self.colleague = QComboBox()
+        self.colleague.addItem("Every colleague", "")
+        for name in filter(None, counts):
+            self.colleague.addItem(f"{one_line(name)}: {count_of(counts[name], 'unanswered document')}", name)
+        about = (
+            "Your queues will serve the documents that have no answer yet.\n"
+            "If a colleague hands back answers later, you can still merge them."
+        )
+        form = QFormLayout()
+        form.addRow("&From", self.colleague)
+        self.lay_out(form, plain_label(about, "muted"), 6)
+
+    def submit(self) -> None:
+        session, name = self._session, self.colleague.currentData()
+
+        def write(_progress: Progress) -> str:
+            count = take_back(session.project, [name] if name else [])
+            return taken_back(count, len(session.project.handed_out.ids()))
+
+        self.work(session.writes.submit, write, session.status_message.emit)
 
 
 class JoinDialog(FormDialog):

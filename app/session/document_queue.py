@@ -33,6 +33,7 @@ class DocumentQueue(QObject):
         self.upcoming: list[Pick] = []
         self.drawn: set[int] = set(saved.get("drawn", ()))
         self.is_advancing = False
+        self.handed_out = 0  # documents that it passes over, because they are with colleagues
         self._project = project
         self._worker = Worker("planner", self)
         self._planning = LatestTask()
@@ -42,6 +43,7 @@ class DocumentQueue(QObject):
         self._unplanned = 0
         self._passed: set[int] = set(saved.get("passed", ()))
         self._waiting: set[int] = set(saved.get("waiting", ()))  # served, and not yet answered
+        self._reopened: set[int] = set()  # the person's own, even if a colleague has them too
         self._scored = self._replan_at = 0
 
     @property
@@ -94,6 +96,7 @@ class DocumentQueue(QObject):
 
     def reopen(self, document_id: int) -> None:
         self._passed.discard(document_id)
+        self._reopened.add(document_id)
         self._waiting.add(document_id)
 
     def advance(self) -> None:
@@ -155,7 +158,11 @@ class DocumentQueue(QObject):
         position, names = self._position + len(kept), self._names
 
         def done(plan: Plan) -> None:
-            taken = self._passed | self._waiting
+            dropped = plan.dropped - self._reopened
+            has_resumed = bool(plan.picks) and not self.left and plan.handed_out < self.handed_out
+            self.is_advancing |= has_resumed or self.current in self._waiting & dropped
+            self._waiting -= dropped
+            self.handed_out, taken = plan.handed_out, self._passed | self._waiting | dropped
             self.upcoming = [pick for pick in kept + plan.picks if pick.document_id not in taken]
             self._unplanned = plan.left - len(plan.picks)
             self._settle()

@@ -22,6 +22,7 @@ class ProjectState:
     counts: Counts = Counts()  # noqa: RUF009 (it is frozen)
     new_reviews: int = 0  # that the model has not learned from
     model_learned_undone_answers: bool = False
+    hand_out_records: int = 0
     undo: Entry | None = None
     redo: Entry | None = None
 
@@ -37,6 +38,7 @@ class ProjectState:
         if changes.settings:
             every = project.setting("retrain_every")
             state = replace(state, is_blind=project.is_blind, retrain_every=USUALLY_EVERY if every is None else every)
+            state = replace(state, hand_out_records=project.handed_out.record_count())
         model, counts = project.models.active() if changes.models else self.model, project.documents.counts()
         newer = project.documents.reviewed_since(model.entry_id if model else 0)
         taken_back = model.examples - (counts.reviewed - newer) if model and model.entry_id else 0
@@ -52,7 +54,7 @@ class ProjectState:
 
     def changes_since(self, earlier: "ProjectState") -> ChangeSet:
         """For another program's edits, which report nothing to this one."""
-        edited = (self.undo, self.redo) != (earlier.undo, earlier.redo)
+        edited = (self.undo, self.redo, self.hand_out_records) != (earlier.undo, earlier.redo, earlier.hand_out_records)
         return ChangeSet(
             labels=self.tree is not earlier.tree,
             many_documents=edited or self.counts.documents < earlier.counts.documents,

@@ -12,7 +12,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import button, column, icon, one_line, plain_label, row
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
-from rubricator.app.wording.phrases import QUEUE_NAMES, decided_names, label_names, queue_name, state_name
+from rubricator.app.wording.phrases import QUEUE_NAMES, decided_names, label_names, queue_name, state_name, with_colleagues
 from rubricator.core.deciders import Status
 from rubricator.core.documents import State
 from rubricator.core.queues import Kind
@@ -140,7 +140,11 @@ class QueuePanel(QWidget):
         ):
             return "The model has labelled the rest. You can go on, and correct its labels."
         if not queue.is_finished:
-            return f"{queue.left:,} to go" if queue.is_settled or queue.upcoming else "Choosing…"
+            away = f", and {queue.handed_out:,} with colleagues" if queue.handed_out else ""
+            return f"{queue.left:,} to go{away}" if queue.is_settled or queue.upcoming else "Choosing…"
+        if queue.handed_out:
+            advice = "Merge their answers, or take the documents back, from the Team menu."
+            return f"This queue is done. {with_colleagues(queue.handed_out)} {advice}"
         if queue.spec.kind == Kind.DISPUTES:
             return "No more disagreements in this queue. Choose another above."
         if counts.skipped and queue.spec.kind != Kind.SKIPPED:

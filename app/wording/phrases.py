@@ -171,12 +171,22 @@ def merge_summary(report: "MergeReport") -> str:
     counts = {"new document": report.added, "new label": report.new_labels, "changed label": report.changed_labels}
     parts = [f"{count_of(sum(report.answers.values()), 'answer')} ({answers})"] if answers else []
     parts += [count_of(count, noun) for noun, count in counts.items() if count]
-    brought = (
-        f"Merged {', '.join(parts) or 'their changes, with no new answer'}."
-        if report.changed
-        else "Nothing is new, and nothing changed."
+    brought = f"Merged {', '.join(parts) or 'their changes, with no new answer'}."
+    sentences = (
+        brought if report.changed else "Nothing is new, and nothing changed.",
+        f"They withdrew {count_of(report.withdrawn, 'answer')}." if report.withdrawn else "",
+        f"People disagree on {count_of(report.disputes, 'document')}." if report.disputes else "",
+        with_colleagues(report.handed_out) if report.handed_out else "",
     )
-    return f"{brought} People disagree on {count_of(report.disputes, 'document')}." if report.disputes else brought
+    return " ".join(filter(None, sentences))
+
+
+def with_colleagues(count: int) -> str:
+    return f"Colleagues still have {count_of(count, 'unanswered document')}."
+
+
+def taken_back(count: int, left: int) -> str:
+    return f"Took back {count_of(count, 'document')} for your queues.{f' {with_colleagues(left)}' if left else ''}"
 
 
 def figure(value: float | None) -> str:

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from rubricator.core.change_set import MOST_LISTED, ChangeSet
+from rubricator.core.contributions import Contribution
 from rubricator.core.documents import DECISIONS, Document, MachineAnswer, Review, State, in_bulk_of
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.cells import reindex_cells
@@ -20,6 +21,7 @@ from rubricator.core.store.database import record
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
 from rubricator.core.store.rows import read_setting, text_hash, unindexed, write_setting
 from rubricator.core.store.schema import (
+    contributions,
     decisions,
     documents,
     heirs,
@@ -98,6 +100,11 @@ def document_deleted(document_id: int) -> Change:
 
 def marks_changed(document: Document, flagged: bool, note: str) -> Change:
     return Change("marks", document.id, [document.flagged, document.note], [flagged, note])
+
+
+def contribution_changed(document_id: int, before: Contribution | None, after: Contribution) -> Change:
+    values = (each and {"turns": each.turns, "displaced": each.displaced} for each in (before, after))
+    return Change("contribution", [document_id, *after.identity], *values)
 
 
 def documents_added(first_id: int, last_id: int) -> Change:
@@ -216,6 +223,15 @@ def _write_marks(connection: Connection, assignments: Assignments) -> None:
     connection.execute(insert(marks).prefix_with("OR REPLACE"), values)
 
 
+def _write_contributions(connection: Connection, assignments: Assignments) -> None:
+    names = contributions.primary_key.columns.keys()
+    rows = [(dict(zip(names, subject, strict=True)), value) for subject, value in assignments]
+    same_key = (contributions.c[name] == bindparam(name) for name in names)
+    connection.execute(delete(contributions).where(*same_key), [key for key, _ in rows])
+    if kept := [key | value for key, value in rows if value is not None]:
+        connection.execute(insert(contributions), kept)
+
+
 def _write_presence(connection: Connection, assignments: Assignments) -> None:
     for (first_id, last_id), present in assignments:
         # A new import's rows are present already, and must not all be written twice.
@@ -317,6 +333,7 @@ _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "row_order": _write_row_order,
     "deleted": _write_deleted,
     "marks": _write_marks,
+    "contribution": _write_contributions,
     "review": _write_reviews,
     "standing": _write_standing,
     "meta": _write_meta,

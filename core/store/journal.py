@@ -12,7 +12,9 @@ from rubricator.core.documents import Review
 from rubricator.core.errors import DamagedProject, RubricatorError
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
+from rubricator.core.store.contributions import track_contributions
 from rubricator.core.store.database import Database
+from rubricator.core.store.label_history import note_undone
 from rubricator.core.store.schema import journal, journal_changes, source_rows
 from rubricator.core.store.upkeep import purge
 
@@ -44,18 +46,27 @@ class Edit:
     """One journal entry. It is made by the first change, so an edit that changes nothing leaves the journal alone."""
 
     def __init__(
-        self, annotator: str, description: str, document_id: int | None = None, shown: dict[str, Any] | None = None
+        self,
+        annotator: str,
+        description: str,
+        document_id: int | None = None,
+        shown: dict[str, Any] | None = None,
+        *,
+        is_merge: bool = False,
     ) -> None:
+        """A merge brings other people's work, so undoing it withdraws none of that from other copies."""
         description = description.encode(errors="replace").decode()  # a file's name may be any bytes
         self._fields = {"annotator": annotator, "description": description, "document_id": document_id, "shown": shown}
         self.entry_id: int | None = None
-        self._created_at = ""
+        self._created_at, self._is_merge = "", is_merge
 
     def begin(self, connection: Connection) -> int:
         if self.entry_id is None:
             _forget_undone(connection)
             self._created_at = datetime.now(UTC).isoformat(timespec="milliseconds")
-            statement = insert(journal).values(created_at=self._created_at, undone=False, **self._fields)
+            statement = insert(journal).values(
+                created_at=self._created_at, undone=False, is_merge=self._is_merge, **self._fields
+            )
             self.entry_id = connection.execute(statement.returning(journal.c.id)).scalar_one()
         return self.entry_id
 
@@ -67,6 +78,7 @@ class Edit:
         if made:
             entry_id = self.begin(connection)
             changes.write(connection, made)
+            track_contributions(connection, self._created_at, () if self._is_merge else made)
             connection.execute(insert(journal_changes), [vars(change) | {"entry_id": entry_id} for change in made])
 
     def describe(self, connection: Connection, description: str) -> None:
@@ -176,8 +188,12 @@ def _replay(connection: Connection, entry_id: int, *, undo: bool) -> None:
     in_order = (
         _changes_of(entry_id).order_by(None).order_by(journal_changes.c.id.desc() if undo else journal_changes.c.id)
     )
+    entry = connection.execute(select(*journal.c["created_at", "is_merge"]).where(journal.c.id == entry_id)).one()
     for rows in connection.execute(in_order).partitions(_CHANGES_A_STEP):
-        changes.write(connection, [Change(*row).inverse() if undo else Change(*row) for row in rows])
+        made = [Change(*row).inverse() if undo else Change(*row) for row in rows]
+        changes.write(connection, made)
+        track_contributions(connection, entry.created_at, () if entry.is_merge else made)
+        note_undone(connection, entry.created_at, made if undo and not entry.is_merge else ())
     connection.execute(update(journal).where(journal.c.id == entry_id).values(undone=undo))
 
 

@@ -1,21 +1,24 @@
 """Writing another copy's work into the project."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Integer, cast, select
 
+from rubricator.core.contributions import ContributionKind, Item, Ledger, combined_marks
 from rubricator.core.disputes import standing_after_merge
-from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Review, State
+from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Origin, Review, State
 from rubricator.core.formats.record import Record, RowKind
 from rubricator.core.labels import LabelTree, with_distinct_colours
 from rubricator.core.progress import Progress, Step
 from rubricator.core.reconciling import reconcile
-from rubricator.core.share_file import Entry, ShareFile
+from rubricator.core.share_file import Entry, SharedRecord, ShareFile
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
+from rubricator.core.store.contributions import read_contributions
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.imports import begin_import, extend_import
 from rubricator.core.store.journal import Edit
@@ -28,16 +31,17 @@ from rubricator.core.store.schema import documents, journal, journal_changes, la
 from rubricator.core.store.source_rows import add_rows
 
 _BATCH = 500
-_BETWEEN_NOTES = " | "
 
 
 @dataclass
 class MergeReport:
     answers: dict[str, int] = field(default_factory=dict)  # new or changed, by annotator
+    withdrawn: int = 0  # answers that had been merged, and that their annotators have since taken back
     added: int = 0  # documents
     new_labels: int = 0
     changed_labels: int = 0
     disputes: int = 0  # in the whole project, afterwards
+    handed_out: int = 0  # documents that are still with colleagues, afterwards
     notes: list[str] = field(default_factory=list)  # what could not be reconciled
     changed: bool = False
 
@@ -51,28 +55,24 @@ class ShareMerge:
         self._theirs = LabelTree(work.head.labels)
         self._clashes: dict[str, int] = {}
         self._answered_elsewhere = False
-        self._import_id = 0
-        self._corrected = self._corrected_texts()
+        self._import_id = self._left_out = self._long_notes = 0
+        self._corrected, self._deleted = self._corrected_texts(), self._deleted_documents()
+        self._deleted_texts = Counter(text for text, _ in self._deleted)
 
     def write(self, progress: Progress) -> None:
         self._merge_labels()
-        matcher, deleted, entries = (
-            Matcher(next_id(self._connection, documents)),
-            self._deleted(),
-            iter(self._work.entries()),
-        )
-        done = left_out = 0
+        matcher, entries, done = Matcher(next_id(self._connection, documents)), iter(self._work.entries()), 0
         had_documents, added_before = next_id(self._connection, documents) > 1, self._report.added
         while batch := list(islice(entries, _BATCH)):
             progress(Step(f"Bringing in {self._work.name}", done, max(done, self._work.head.documents)))
-            is_deleted = [bool(deleted) and (text_hash(record.text), record.id) in deleted for record, _ in batch]
-            left_out += sum(gone and bool(reviews) for gone, (_, reviews) in zip(is_deleted, batch, strict=True))
-            self._merge_documents([entry for gone, entry in zip(is_deleted, batch, strict=True) if not gone], matcher)
+            self._merge_documents(self._matched(batch, matcher))
             done += len(batch)
         if had_documents and self._answered_elsewhere and self._report.added - added_before == done:
             self._note(["None of its documents was in this project. If it belongs to another, undo the merge."])
-        if left_out:
-            self._note([f"Documents that they answered were deleted here, and stay deleted: {left_out:,}."])
+        if self._left_out:
+            self._note([f"Documents that they answered were deleted here, and stay deleted: {self._left_out:,}."])
+        if self._long_notes:
+            self._note([f"Their notes are left out until the notes here leave room for them: {self._long_notes:,}."])
         self._note(
             f"Both sides have answers by {who} that differ, and the later of each stands: {count:,}. "
             "If these are two people, undo the merge and give them two names."
@@ -92,7 +92,7 @@ class ShareMerge:
         self._edit.apply(connection, changes.labels_changed(before, with_distinct_colours(found.tree)) + told)
         self._note(found.notes)
 
-    def _deleted(self) -> set[tuple[int, str | None]]:
+    def _deleted_documents(self) -> set[tuple[int, str | None]]:
         """By a person, and not by undoing an import. Those that were imported again since are left out."""
         deletions = (
             select(journal_changes.c.subject)
@@ -108,19 +108,47 @@ class ShareMerge:
         )
         return {(row[0], row[1]) for row in gone} - {(row[0], row[1]) for row in back if not row.removed}
 
-    def _merge_documents(self, entries: Sequence[Entry], matcher: Matcher) -> None:
-        records = [replace(each, text=self._corrected.get((each.id, each.text), each.text)) for each, _ in entries]
-        matched = matcher.match(self._connection, records)
-        new = [record for record, document in zip(records, matched, strict=True) if not document]
+    def _matched(self, entries: Sequence[Entry], matcher: Matcher) -> list[tuple[Entry, Document | None]]:
+        """Each with its document here, if it has one. Those whose documents were deleted here are left out."""
+        entries = [
+            (replace(record, text=self._corrected.get((record.id, record.text), record.text)), reviews)
+            for record, reviews in entries
+        ]
+        present = [entry for entry in entries if not self._stays_deleted(entry, by_text=False)]
+        pairs = zip(present, matcher.match(self._connection, [record for record, _ in present]), strict=True)
+        return [(entry, known) for entry, known in pairs if known or not self._stays_deleted(entry, by_text=True)]
+
+    def _stays_deleted(self, entry: Entry, *, by_text: bool) -> bool:
+        """A deleted document is matched as the others are: by text and id, or else once by text."""
+        if not self._deleted:
+            return False
+        record, reviews = entry
+        text = text_hash(record.text)
+        if is_deleted := self._deleted_texts[text] > 0 if by_text else (text, record.id) in self._deleted:
+            self._deleted_texts[text] -= 1
+            self._left_out += bool(reviews)
+        return is_deleted
+
+    def _merge_documents(self, matched: Sequence[tuple[Entry, Document | None]]) -> None:
+        new = [record for (record, _), known in matched if not known]
         added = map(as_added, self._add(new), new)
         self._report.added += len(new)
-        earlier = by_document(read_reviews(self._connection, [document.id for document in matched if document]))
+        ids = [known.id for _, known in matched if known]
+        earlier, recorded = by_document(read_reviews(self._connection, ids)), read_contributions(self._connection, ids)
         made: list[Change] = []
-        for (record, reviews), known in zip(entries, matched, strict=True):
+        for (record, reviews), known in matched:
             document = known or next(added)
+            ledger = Ledger(recorded[document.id])
+            stored = dict(ledger.recorded)
             self._answered_elsewhere |= bool(reviews)
-            made += self._marks(document, record)
-            made += self._reviews(document, {each.annotator: each for each in earlier[document.id]}, reviews)
+            made += self._marks(document, record, ledger)
+            ledger.learn(each for each in record.contributions if each.kind == ContributionKind.ANSWER)
+            made += self._reviews(document, {each.annotator: each for each in earlier[document.id]}, reviews, ledger)
+            made += [
+                changes.contribution_changed(document.id, before, each)
+                for each in ledger.altered()
+                if (before := stored.get(each.identity)) != each
+            ]
         self._edit.apply(self._connection, sorted(made, key=lambda change: change.kind))
 
     def _add(self, records: Sequence[Record]) -> range:
@@ -140,36 +168,79 @@ class ShareMerge:
         found = self._connection.execute(query.where(~journal.c.undone, journal_changes.c.kind == "text"))
         return {(external_id, before): text for external_id, before, text in found}
 
-    def _marks(self, document: Document, record: Record) -> list[Change]:
-        own, other = ({part for part in note.split(_BETWEEN_NOTES) if part} for note in (document.note, record.note))
-        note = document.note if other <= own else _BETWEEN_NOTES.join(sorted(own | other)) if own else record.note
-        marks = (document.flagged or record.flagged, note if len(note) <= MAX_NOTE_LENGTH else document.note)
-        return [] if marks == (document.flagged, document.note) else [changes.marks_changed(document, *marks)]
+    def _marks(self, document: Document, record: SharedRecord, ledger: Ledger) -> list[Change]:
+        own, told = (document.flagged, document.note), record.contributions
+        of_marks = [each for each in told if each.kind != ContributionKind.ANSWER]
+        if not (of_marks or record.flagged or record.note):
+            return []
+        flagged, note = combined_marks(ledger, own, (record.flagged, record.note), of_marks)
+        if len(note) > MAX_NOTE_LENGTH:
+            self._long_notes += 1
+            _, note = combined_marks(ledger, own, (False, ""), ())
+        return [] if (flagged, note) == own else [changes.marks_changed(document, flagged, note)]
 
-    def _reviews(self, document: Document, held: dict[str, Review], theirs: Sequence[Review]) -> list[Change]:
-        made = []
-        for review in map(self._in_our_terms, theirs):
-            who, before = review.annotator, held.get(review.annotator)
-            if before and before.made_at == review.made_at:
-                continue
-            differs = not before or self._meaning(before) != self._meaning(review)
-            if before and differs and not before.merged and before.state is review.state is State.REVIEWED:
-                self._clashes[who] = self._clashes.get(who, 0) + 1
-            if not before or _rank(review) > _rank(before):
-                if before and not differs:  # given again, it is no news, and must not reopen what was settled
-                    held[who] = replace(
-                        review if before.merged else before, entry_id=before.entry_id, made_at=review.made_at
-                    )
-                else:
-                    held[who] = replace(review, entry_id=self._edit.begin(self._connection))
-                made.append(changes.review_changed(document.id, before, held[who]))
-                if differs and review.state is State.REVIEWED:
-                    self._report.answers[who] = self._report.answers.get(who, 0) + 1
-        if made:
-            standing = standing_after_merge(document.review and held[document.review.annotator], held.values())
+    def _reviews(
+        self, document: Document, held: dict[str, Review], theirs: Sequence[Review], ledger: Ledger
+    ) -> list[Change]:
+        made, offered, has_news = [], {each.annotator: each for each in theirs}, False
+        for who in sorted(held.keys() | offered.keys()):
+            before = held.pop(who, None)
+            after = self._latest(before, offered.get(who), ledger)
+            held |= {who: after} if after else {}
+            if after is not before:
+                made.append(changes.review_changed(document.id, before, after))
+                has_news |= after is not None
+        if made and not (has_news or (held and document.review)):
+            made.append(changes.review_stands(document, None))
+        elif made:
+            standing = standing_after_merge(document.review and held.get(document.review.annotator), held.values())
             made.append(changes.review_stands(document, standing))
             made += machine_changes(self._connection, document, standing)
         return made
+
+    def _latest(self, before: Review | None, offered: Review | None, ledger: Ledger) -> Review | None:
+        """Of one annotator's reviews that are not withdrawn."""
+        kept = before
+        if before and ledger.is_withdrawn(ledger.of_answer(before)):
+            kept = max(self._displaced(before.annotator, ledger), key=_rank, default=None)
+        latest = kept
+        if offered and _is_news(offered, before, ledger):
+            review = self._in_our_terms(offered)
+            is_clash = (
+                before and kept is before and not before.merged and self._meaning(before) != self._meaning(review)
+            )
+            if before and is_clash and before.state is review.state is State.REVIEWED:
+                self._clashes[review.annotator] = self._clashes.get(review.annotator, 0) + 1
+            latest = review if not kept or _rank(review) > _rank(kept) else kept
+        if latest is before:
+            return before
+        if before and kept is before:  # it comes back if the later one, which is from another copy, is withdrawn
+            plain = replace(before, yes=self._tree.most_specific(before.yes))
+            ledger.put(replace(ledger.of_answer(before), displaced=plain.as_json()))
+        if latest and (shelved := ledger.of_answer(latest)).displaced:
+            ledger.put(replace(shelved, displaced=None))
+        if before and before.state is State.REVIEWED and (not latest or _rank(latest) < _rank(before)):
+            self._report.withdrawn += 1
+        return latest and self._in_place_of(before, latest)
+
+    def _in_place_of(self, before: Review | None, review: Review) -> Review:
+        if not review.merged:
+            return review
+        # Given again, it is no news, and must not reopen what was settled.
+        if before and self._meaning(before) == self._meaning(review):
+            return replace(review if before.merged else before, entry_id=before.entry_id, made_at=review.made_at)
+        if review.state is State.REVIEWED:
+            self._report.answers[review.annotator] = self._report.answers.get(review.annotator, 0) + 1
+        return replace(review, entry_id=self._edit.begin(self._connection))
+
+    def _displaced(self, who: str, ledger: Ledger) -> Iterator[Review]:
+        """In the terms of the tree as it is now."""
+        for each in ledger.in_force(Item(ContributionKind.ANSWER, who)):
+            if saved := each.displaced:
+                yes = self._tree.successors(saved["yes"])
+                no, unknown = (frozenset(one for one in saved[key] if one in self._tree) for key in ("no", "unknown"))
+                state, origin = State(saved["state"]), Origin(saved["origin"])
+                yield replace(Review(**saved), state=state, origin=origin, yes=yes, no=no - yes, unknown=unknown - yes)
 
     def _in_our_terms(self, review: Review) -> Review:
         """A label that they did not have is unknown."""
@@ -191,6 +262,11 @@ class ShareMerge:
 
     def _meaning(self, review: Review) -> object:
         return review.state, self._tree.most_specific(review.yes)
+
+
+def _is_news(offered: Review, held: Review | None, ledger: Ledger) -> bool:
+    known = ledger.of_answer(offered)
+    return not (ledger.is_withdrawn(known) or known.displaced or (held and held.made_at == offered.made_at))
 
 
 def _rank(review: Review) -> tuple[bool, str]:

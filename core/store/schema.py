@@ -226,6 +226,29 @@ marks = Table(
     Column("note", Text, nullable=False),
 )
 
+# See `core/contributions.py`.
+contributions = Table(
+    "contributions",
+    metadata,
+    _owning_document(),
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("made_at", Text, primary_key=True),
+    Column("edited_at", Text, primary_key=True),
+    Column("turns", Integer, nullable=False),
+    Column("displaced", JSON(none_as_null=True)),
+    sqlite_with_rowid=False,
+)
+
+handed_out = Table(
+    "handed_out",
+    metadata,
+    _owning_document(),
+    Column("annotator", Text, primary_key=True),
+    Column("drawn_from_all", Boolean, nullable=False),  # false if its share passed over machine-labelled documents
+    sqlite_with_rowid=False,
+)
+
 vectors = Table(
     "vectors",
     metadata,
@@ -280,6 +303,7 @@ journal = Table(
     Column("document_id", Integer),
     Column("shown", JSON(none_as_null=True)),  # the suggestion that was on screen
     Column("undone", Boolean, nullable=False, index=True),
+    Column("is_merge", Boolean, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 

@@ -4,23 +4,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from rubricator.core.errors import DamagedProject, RubricatorError
+from rubricator.core.contributions import Contribution, ContributionKind
+from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter, Show
-from rubricator.core.formats.record import Record
 from rubricator.core.progress import Progress, Step, silent
-from rubricator.core.project import DATABASE_NAME, Project
-from rubricator.core.share_file import Entry, ShareFile, ShareHeader, read_share
+from rubricator.core.project import DATABASE_NAME, Project, project_folder
+from rubricator.core.share_file import Entry, SharedRecord, ShareFile, ShareHeader, read_share
+from rubricator.core.store.contributions import read_contributions
 from rubricator.core.store.database import chunks
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_history import read_history
 from rubricator.core.store.merge_edits import MergeReport, ShareMerge
+from rubricator.core.store.merged_files import is_merged, note_merged
 from rubricator.core.store.rows import read_tree
+from rubricator.core.team.snapshot import snapshot_of
 
 
 def merge(project: Project, others: Sequence[Path], progress: Progress = silent) -> MergeReport:
     """One journal entry, and one transaction: a failure or a cancellation changes nothing."""
     with ExitStack() as opened:
-        return merge_shares(project, [_work_at(path, project, opened) for path in others], progress)
+        return merge_shares(project, [_work_at(path, project, opened, progress) for path in others], progress)
 
 
 def merge_shares(project: Project, works: Sequence[ShareFile], progress: Progress = silent) -> MergeReport:
@@ -31,15 +34,19 @@ def merge_shares(project: Project, works: Sequence[ShareFile], progress: Progres
                 f"{work.name} takes {kinds[work.head.single_label]} a document, and {project.name} takes "
                 f"{kinds[project.single_label]}, so they cannot be merged. Export one of them, and import that file."
             )
-    report, edit = MergeReport(), Edit(project.annotator, f"Merge {', '.join(work.name for work in works)}")
+    report = MergeReport()
+    edit = Edit(project.annotator, f"Merge {', '.join(work.name for work in works)}", is_merge=True)
     with project.database.write_alone("a merge") as connection:
         before = read_tree(connection)
         for work in works:
-            ShareMerge(connection, edit, work, report).write(progress)
+            if not is_merged(connection, work.head.id):
+                ShareMerge(connection, edit, work, report).write(progress)
+                note_merged(connection, work.head)
         after = read_tree(connection)
     report.new_labels, report.changed_labels = len(after) - len(before), sum(each != after[each.id] for each in before)
     report.changed = edit.entry_id is not None
     report.disputes = len(project.documents.matching(Filter(show=Show.DISPUTED)))
+    report.handed_out = len(project.handed_out.ids())
     return report
 
 
@@ -55,23 +62,27 @@ def share_file_of(
         for number, some in enumerate(chunks(document_ids)):
             progress(Step("Writing the documents", number * 500, len(document_ids)))
             reviews = project.documents.every_review(some) if answers else {}
+            with project.database.read() as connection:
+                recorded = read_contributions(connection, some if answers else ())
             for each in project.documents.many(some):
                 flagged, note = (each.flagged, each.note) if answers else (False, "")
-                record = Record(each.text, each.external_id, meta=each.meta, flagged=flagged, note=note)
+                record = SharedRecord(each.text, each.external_id, meta=each.meta, flagged=flagged, note=note)
+                record.contributions = [
+                    Contribution(*one.identity, one.turns)
+                    for one in recorded[each.id]
+                    if one.turns or one.kind != ContributionKind.ANSWER
+                ]
                 yield record, reviews.get(each.id, [])
 
     return ShareFile(project.name, head, entries)
 
 
-def _work_at(path: Path, project: Project, opened: ExitStack) -> ShareFile:
+def _work_at(path: Path, project: Project, opened: ExitStack, progress: Progress) -> ShareFile:
     if path.is_file() and path.name != DATABASE_NAME:
         return read_share(path)
-    try:
-        other = opened.enter_context(Project.open(path))
-    except DamagedProject as error:
-        raise RubricatorError(f"{error.finding} Ask for a fresh copy.") from error
-    if other.folder == project.folder:
+    if (folder := project_folder(path)) == project.folder:
         raise RubricatorError(f"{project.name} cannot be merged into itself. Name a colleague's share or project.")
+    other = opened.enter_context(snapshot_of(folder, progress))
     return share_file_of(other, other.documents.ids())
 
 

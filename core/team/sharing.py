@@ -2,6 +2,7 @@
 
 import random
 import re
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,11 +15,12 @@ from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project, checked_person
 from rubricator.core.protected_files import refuse_protected
 from rubricator.core.share_file import SHARE_SUFFIX, read_share, write_share
+from rubricator.core.store.contributions import documents_with_contributions
 from rubricator.core.team.merging import merge_shares, share_file_of
 
 USUAL_OVERLAP = 0.2
 SHARE_OF = "share_of"  # a setting: the name of the project that this one is a share of
-_HANDED_OUT = "handed_out"
+_HAND_BACKS = "hand_backs"  # a setting: the ids of the files that were handed back
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,8 @@ def hand_out(
         raise RubricatorError("Name at least one colleague, and give each a different name.")
     for file in filter(Path.exists, files):
         raise RubricatorError(f"{file} is there already, and may hold somebody's work. Choose another folder.")
-    earlier = set(project.setting(_HANDED_OUT) or ())
-    common, parts = _split(project, len(people), size, overlap, earlier)
+    waiting, counts = project.documents.matching(Filter(show=Show.OPEN)), project.documents.counts()
+    common, parts = _split(project, waiting, len(people), size, overlap)
     shares = []
     try:
         with explain_os_errors(f"write to {folder}"):
@@ -60,12 +62,29 @@ def hand_out(
             content = share_file_of(project, sorted([*common, *part]), progress, answers=False)
             write_share(replace(content, head=replace(content.head, annotator=name, blind=blind)), file)
             shares.append(Share(name, file, len(common) + len(part), len(common)))
-        project.set_setting(_HANDED_OUT, sorted(earlier.union(common, *parts)))
+        unreviewed_in_common = set(common).intersection(waiting)
+        project.handed_out.add(
+            {name: [*unreviewed_in_common, *part] for name, part in zip(people, parts, strict=True)},
+            drawn_from_all=len(waiting) == counts.documents - counts.reviewed - counts.skipped,
+        )
     except BaseException:
         for share in shares:
             share.file.unlink()
         raise
     return shares
+
+
+def take_back(project: Project, people: Sequence[str] = ()) -> int:
+    """Lets the queues serve what those colleagues, or all, have not answered. Returns how many documents that frees.
+
+    Answers that they hand back later are still merged.
+    """
+    people, known = list(map(checked_person, people)), project.handed_out.by_colleague()
+    for name in (name for name in people if name not in known):
+        others = ", ".join(filter(None, known))
+        advice = f" Name one of these colleagues: {others}." if others else ""
+        raise RubricatorError(f"No unanswered document is with {name}.{advice}")
+    return project.handed_out.take_back(people)
 
 
 def open_share(file: Path, folder: Path, encoder: str | None = None, progress: Progress = silent) -> Project:
@@ -86,11 +105,16 @@ def open_share(file: Path, folder: Path, encoder: str | None = None, progress: P
 
 
 def hand_back(project: Project, file: Path, progress: Progress = silent) -> int:
-    """Writes the tree and every document that anyone has answered or marked. Returns how many those are."""
+    """Writes the tree and every document that has, or has had, an answer or a mark. Returns how many those are."""
     refuse_protected(project, file)
     shown = (Show.REVIEWED, Show.SKIPPED, Show.FLAGGED, Show.NOTED)
-    ids = sorted({each for show in shown for each in project.documents.matching(Filter(show=show))})
-    write_share(share_file_of(project, ids, progress), file)
+    with project.database.read() as connection:
+        ids = set(documents_with_contributions(connection))
+    ids.update(*(project.documents.matching(Filter(show=show)) for show in shown))
+    content = share_file_of(project, sorted(ids), progress)
+    head = replace(content.head, id=uuid.uuid4().hex, replaces=tuple(project.setting(_HAND_BACKS) or ()))
+    write_share(replace(content, head=head), file)
+    project.remember(_HAND_BACKS, [*head.replaces, head.id])
     return len(ids)
 
 
@@ -100,14 +124,13 @@ def file_stem(words: str) -> str:
 
 
 def _split(
-    project: Project, people: int, size: int | None, overlap: float, earlier: set[int]
+    project: Project, waiting: list[int], people: int, size: int | None, overlap: float
 ) -> tuple[list[int], list[list[int]]]:
-    """Documents that were handed out before come last."""
+    """Documents that are still with a colleague come last."""
     if not 0 <= overlap <= 1:
         raise RubricatorError("The overlap is a part of each share, from 0 to 1.")
-    waiting = project.documents.matching(Filter(show=Show.OPEN))
-    random.shuffle(waiting)
-    waiting.sort(key=earlier.__contains__)
+    away = set(project.handed_out.ids().tolist())
+    waiting = sorted(random.sample(waiting, len(waiting)), key=away.__contains__)
     if people == 1 or not waiting:
         whole = size or len(waiting) or project.documents.counts().reviewed
         common, rest = project.documents.draw(round(overlap * whole), State.REVIEWED), waiting

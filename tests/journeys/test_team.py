@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt
 
 from rubricator.app.dialogs.merge import MergeReportDialog
 from rubricator.app.dialogs.name import NameDialog
-from rubricator.app.dialogs.shares import HandOutDialog, JoinDialog
+from rubricator.app.dialogs.shares import HandOutDialog, JoinDialog, TakeBackDialog
 from rubricator.core.filters import Filter, Order
 from rubricator.core.queues import Kind, Queue
-from rubricator.core.team.sharing import hand_back, open_share
+from rubricator.core.team.sharing import hand_back, hand_out, open_share
 from rubricator.core.training.retrain import retrain
 
 
@@ -80,6 +80,26 @@ def test_shares_go_out_come_back_and_a_disagreement_is_settled(person, new_proje
     assert not settled.disputed and not panel.isVisible()
     person.keys("Ctrl+Z")
     assert panel.isVisible()
+
+
+def test_the_queue_leaves_what_is_handed_out_and_serves_it_once_it_is_taken_back(
+    person, new_project, offline, tmp_path
+):
+    lead = new_project(encoder="makers/absent")
+    add(lead, messages(6, labelled=False))
+    person.start(lead.folder)
+    left = person.bench.queue.left
+    person.wait(lambda: left.text() == "6 to go")
+    hand_out(lead, ["first", "second"], tmp_path, overlap=0)
+    person.wait(lambda: "Colleagues still have 6 unanswered documents" in left.text())
+    person.command("Take back documents")
+    dialog = person.dialog(TakeBackDialog)
+    dialog.colleague.setCurrentIndex(2)
+    assert dialog.colleague.currentText() == "second: 3 unanswered documents"
+    person.click(dialog.go)
+    person.wait(lambda: left.text() == "3 to go, and 3 with colleagues")
+    assert lead.handed_out.by_colleague() == {"first": 3}
+    assert lead.handed_out.without([person.document.id])
 
 
 def test_blind_mode_shows_nothing_that_the_model_says(person, project, trainer):

@@ -12,7 +12,7 @@ from rubricator.core.store.statuses import refresh_statuses
 from rubricator.core.store.tallies import start_counting, stop_counting
 
 # Revisions are numbered in order, so that opening a current project need not import Alembic.
-HEAD = "0008"
+HEAD = "0009"
 SCRIPTS = Path(__file__).parent
 
 
