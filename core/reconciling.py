@@ -120,8 +120,8 @@ class _Reconciler:
     def _inherit_words(self, heir_id: int, theirs: Label) -> None:
         """Those that are news. The heir was offered the others before, and may have lost them since."""
         uid = next(uid for uid, label_id in self._history.ids.items() if label_id == self._ids[theirs.uid])
-        heard = _marked_in(self._history.pasts.get(uid, {}))
-        news = with_words(theirs, {mark[0]: None for mark in words_of(theirs).items() if mark in heard})
+        unheard = _marked_in(self._their_pasts.get(theirs.uid, {})) - _marked_in(self._history.pasts.get(uid, {}))
+        news = with_words(theirs, {mark[0]: None for mark in words_of(theirs).items() if mark not in unheard})
         if words_of(news):
             self._labels[heir_id] = with_words_of(self._labels[heir_id], [news])
             self._remember(uid, theirs)
