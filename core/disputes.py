@@ -30,10 +30,19 @@ def disputed_labels(answers: Sequence[Review], tree: LabelTree) -> frozenset[int
 
 
 def standing_after_merge(standing: Review | None, reviews: Iterable[Review]) -> Review:
-    """An answer made here stays, unless it was settled elsewhere since. The order of merges plays no part."""
-    ranked = sorted(reviews, key=lambda each: (each.state is not State.REVIEWED, each.merged, each.annotator))
+    """An answer made here stays, unless it was settled elsewhere since, or is partial beside a whole one.
+
+    The order of merges plays no part.
+    """
+    ranked = sorted(
+        reviews, key=lambda each: (each.state is not State.REVIEWED, each.is_partial, each.merged, each.annotator)
+    )
     settlements = (each for each in ranked if each.merged and each.origin is Origin.SETTLED)
     settlement = max(settlements, key=lambda each: each.made_at, default=None)
-    if standing and not standing.merged and standing.state is ranked[0].state:
+    if (
+        standing
+        and not standing.merged
+        and (standing.state, standing.is_partial) == (ranked[0].state, ranked[0].is_partial)
+    ):
         return settlement if settlement and overrules(settlement, standing) else standing
     return settlement or ranked[0]

@@ -12,7 +12,14 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import button, column, icon, one_line, plain_label, row
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
-from rubricator.app.wording.phrases import QUEUE_NAMES, decided_names, label_names, queue_name, state_name, with_colleagues
+from rubricator.app.wording.phrases import (
+    QUEUE_NAMES,
+    decided_names,
+    label_names,
+    queue_name,
+    state_name,
+    with_colleagues,
+)
 from rubricator.core.deciders import Status
 from rubricator.core.documents import State
 from rubricator.core.queues import Kind

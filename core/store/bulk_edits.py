@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection, select
 
 from rubricator.core.deciders import best_guess, bulk_labels, open_labels
+from rubricator.core.disputes import answers_in_play
 from rubricator.core.documents import Document, MachineAnswer, Origin, Review, State
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
@@ -16,7 +17,7 @@ from rubricator.core.store.journal import Edit
 from rubricator.core.store.machine_runs import note_machine_run
 from rubricator.core.store.models import read_suggestions
 from rubricator.core.store.review_edits import answer_changes, checked_answer
-from rubricator.core.store.rows import read_documents, read_setting, read_tree
+from rubricator.core.store.rows import by_document, read_documents, read_reviews, read_setting, read_tree
 from rubricator.core.store.schema import documents, machine_answers
 
 
@@ -194,16 +195,18 @@ class BulkEdits:
         `horizon` is the newest label that it knows. A label that people have decided meanwhile is left out.
         """
 
-        def answer_for(document: Document, batch: _Batch) -> MachineAnswer | None:
-            if document.id not in accepted or not (
-                left := open_labels(document.review, batch.tree, batch.single_label)
-            ):
+        def answer_for(document: Document, batch: _Batch, reviews: list[Review]) -> MachineAnswer | None:
+            tree = batch.tree
+            if document.id not in accepted or not (left := open_labels(document.review, tree, batch.single_label)):
                 return None
-            labels = batch.tree.most_specific(batch.tree.successors(accepted[document.id]) & left)
-            return MachineAnswer(labels, horizon or batch.tree.newest_id)
+            labels = tree.successors(accepted[document.id])
+            for review in answers_in_play(document.review, reviews):  # a colleague's, too, which does not stand
+                labels = (labels & open_labels(review, tree, batch.single_label)) | review.yes
+            return MachineAnswer(tree.most_specific(labels & left), horizon or tree.newest_id)
 
         def label(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
-            wanted = [(document, answer_for(document, batch)) for document in batch.documents]
+            reviews = by_document(read_reviews(batch.connection, [each.id for each in batch.documents if each.review]))
+            wanted = [(document, answer_for(document, batch, reviews[document.id])) for document in batch.documents]
             made = [change for pair in wanted for change in changes.machine_answer_changed(*pair)]
             return sum(answer is not None for _, answer in wanted), made
 

@@ -10,7 +10,7 @@ from rubricator.core.documents import State
 from rubricator.core.store.database import Database, chunks, record
 from rubricator.core.store.id_arrays import Ids, among, id_array
 from rubricator.core.store.rows import PRESENT_BY_ID
-from rubricator.core.store.schema import documents, handed_out, machine_labels, reviews
+from rubricator.core.store.schema import documents, handed_out, machine_answers, reviews
 from rubricator.core.store.tallies import read_tallies
 
 _NEGLIGIBLE = 0.01  # of the unreviewed documents; leaving so few out cannot move a proportion by more than that
@@ -25,8 +25,8 @@ class HandedOut:
         self._database = database
 
     def ids(self, *, only_open: bool = False) -> Ids:
-        """In ascending order. With `only_open`, those that have no machine label."""
-        is_open = [~exists().where(machine_labels.c.document_id == _ID)] if only_open else []
+        """In ascending order. With `only_open`, those that no model has answered."""
+        is_open = [~exists().where(machine_answers.c.document_id == _ID)] if only_open else []
         with self._database.read() as connection:
             return _awaited(connection, *is_open)
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Integer, cast, select
 
 from rubricator.core.contributions import ContributionKind, Item, Ledger, combined_marks
 from rubricator.core.disputes import standing_after_merge
-from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Origin, Review, State
+from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Origin, Review, State, in_bulk_of
 from rubricator.core.formats.record import Record, RowKind
 from rubricator.core.labels import LabelTree, with_distinct_colours
 from rubricator.core.progress import Progress, Step
@@ -191,7 +191,7 @@ class ShareMerge:
                 made.append(changes.review_changed(document.id, before, after))
                 has_news |= after is not None
         if made and not (has_news or (held and document.review)):
-            made.append(changes.review_stands(document, None))
+            made += [changes.review_stands(document, None), *machine_changes(self._connection, document, None)]
         elif made:
             standing = standing_after_merge(document.review and held.get(document.review.annotator), held.values())
             made.append(changes.review_stands(document, standing))
@@ -238,9 +238,12 @@ class ShareMerge:
         for each in ledger.in_force(Item(ContributionKind.ANSWER, who)):
             if saved := each.displaced:
                 yes = self._tree.successors(saved["yes"])
-                no, unknown = (frozenset(one for one in saved[key] if one in self._tree) for key in ("no", "unknown"))
-                state, origin = State(saved["state"]), Origin(saved["origin"])
-                yield replace(Review(**saved), state=state, origin=origin, yes=yes, no=no - yes, unknown=unknown - yes)
+                unknown = self._tree.successors(saved["unknown"]) - yes
+                no = frozenset(each for each in saved["no"] if each in self._tree) - yes - unknown
+                said: dict[str, Any] = {"yes": yes, "no": no, "unknown": unknown}
+                said["in_bulk"] = self._tree.successors(in_bulk_of(saved)) & (yes | no)
+                said |= {"state": State(saved["state"]), "origin": Origin(saved["origin"])}
+                yield Review(**saved | said)
 
     def _in_our_terms(self, review: Review) -> Review:
         """A label that they did not have is unknown."""
@@ -250,15 +253,15 @@ class ShareMerge:
         given = sorted(theirs.most_specific(review.yes))[:1] if self._work.head.single_label else review.yes
         yes, open_there = frozenset(filter(None, map(self._mapping.get, given))), review.unknown_labels(theirs)
         # Where two of their labels are one of ours, it takes a no to both.
-        unknown = {ours for own, ours in self._mapping.items() if own in open_there}
+        unknown = {ours for own, ours in self._mapping.items() if ours and own in open_there}
         unknown |= {label.id for label in tree} - set(self._mapping.values())
         refused = {label.id for label in tree} - unknown - tree.with_ancestors(yes)
         in_bulk = frozenset(filter(None, map(self._mapping.get, review.in_bulk))) & (yes | refused)
-        said = {"yes": yes, "in_bulk": in_bulk, "merged": True}
+        ours = replace(review, yes=yes, no=frozenset(refused), unknown=frozenset(), in_bulk=in_bulk, merged=True)
         if review.is_partial:
-            return replace(review, no=frozenset(refused), unknown=frozenset(), **said)  # type: ignore[arg-type]
-        no, left = refused.intersection(map(self._mapping.get, review.no)), unknown - tree.with_ancestors(yes)
-        return replace(review, horizon=tree.newest_id, no=frozenset(no), unknown=frozenset(left), **said)  # type: ignore[arg-type]
+            return ours
+        no, left = ours.no.intersection(map(self._mapping.get, review.no)), unknown - tree.with_ancestors(yes)
+        return replace(ours, horizon=tree.newest_id, no=no, unknown=frozenset(left))
 
     def _meaning(self, review: Review) -> object:
         return review.state, self._tree.most_specific(review.yes)

@@ -283,3 +283,15 @@ def test_formats_that_cannot_say_unknown_have_no_decision_for_a_partly_reviewed_
     assert [bool(line["label"]) for line in lines_of(begun, "d.jsonl", "doccano")][29:31] == [True, False]
     assert ["__label__" in line for line in lines_of(begun, "f.txt").splitlines()][29:31] == [True, False]
     assert lines_of(begun, "r.ris").count("Rubricator decision") == 30
+
+
+def test_the_model_overrules_no_colleague_whose_answer_does_not_stand(new_team):
+    team = new_team(documents=2)
+    first, second = team.colleagues
+    first.bulk.answer_batch(*ids_of(first, "Praise"), {1: BatchVerdict(ids_of(first, "Praise"))})
+    second.bulk.answer_batch(*ids_of(second, "Billing/Refund"), {1: BatchVerdict(None)})
+    second.review(2, frozenset())
+    team.lead.bulk.answer_batch(*ids_of(team.lead, "Praise"), {2: BatchVerdict(None)})
+    team.merge()
+    team.lead.bulk.replace_machine_labels(dict.fromkeys([1, 2], ids_of(team.lead, "Billing/Refund")), "")
+    assert team.lead.documents.counts().machine_labelled == 0
