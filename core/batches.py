@@ -5,14 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from rubricator.core.batch_turns import labels_done, note_turn
 from rubricator.core.documents import Review, State
 from rubricator.core.filters import Filter, Order, Show
 from rubricator.core.labels import LabelTree
 from rubricator.core.project import Project
 from rubricator.core.spot_check import SpotCheck, current_spot_check
+from rubricator.core.store.bulk_edits import BatchVerdict
 
 BATCH_SIZE = 20
 ALTERNATIVES = 9
+_FEWEST_ROWS = 10  # of a label's first batch, which is filled up with documents that are unlikely to have it
 _POOL = 4000
 _ENOUGH_SCORED = 300  # to choose a batch from
 _MOST_REFUSALS = 3  # after which a document is better reviewed alone
@@ -37,6 +40,7 @@ class Batch:
     alternatives: Mapping[int, Sequence[int]]  # by document: its other likely labels, the likeliest first
     sorts_parent: int | None = None  # these documents already have that label
     checked: SpotCheck | None = None
+    unlikely: frozenset[int] = frozenset()  # documents that are shown only because none is likelier to have the label
 
     def labels_of(self, document_id: int) -> frozenset[int]:
         """Those that the person is asked to confirm."""
@@ -48,15 +52,19 @@ class BatchHistory:
     """What the person did that the store does not hold."""
 
     refused: frozenset[tuple[int, int]] = frozenset()  # a document, and a label that is not its own
+    ruled_out: frozenset[tuple[int, int]] = frozenset()  # the same, where the model had not expected it to be
     later: frozenset[int] = frozenset()  # documents
     shown_at: Mapping[int, int] = field(default_factory=dict)  # by label, when it last had its turn
+    asked_for: int | None = None  # the label that is to come next, out of turn
 
     def after(self, batch: Batch, refused: Collection[int], later: Collection[int]) -> "BatchHistory":
         return replace(
             self,
-            refused=self.refused | {(each, batch.label_id) for each in refused},
+            refused=self.refused | {(each, batch.label_id) for each in refused if each not in batch.unlikely},
+            ruled_out=self.ruled_out | {(each, batch.label_id) for each in refused if each in batch.unlikely},
             later=self.later | set(later),
             shown_at={**self.shown_at, batch.label_id: max(self.shown_at.values(), default=0) + 1},
+            asked_for=None,
         )
 
 
@@ -79,15 +87,31 @@ def plan_batch(
     documents = project.documents
     if unsorted := planner.plan(documents.awaiting_sub_label(tree, _POOL), only_sorting=True):
         return unsorted
-    if label_id:
-        wanted = Filter(suggested=label_id, order=Order.CONFIDENCE, descending=True)
-        shows = (Show.UNSEEN,) if project.single_label else (Show.UNSEEN, Show.REVIEWED)
-        pool = [each for show in shows for each in documents.matching(replace(wanted, show=show))[:_POOL]]
-    else:
-        pool = documents.sample(_POOL, State.UNSEEN)
-        if not project.single_label:
-            pool += [*documents.awaiting_label(_POOL), *documents.matching(Filter(show=Show.PARTIAL))[-_POOL:]]
-    return planner.plan(pool)
+    if not label_id:
+        return planner.plan(_open_documents(project))
+    wanted = Filter(suggested=label_id, order=Order.CONFIDENCE, descending=True)
+    shows = (Show.UNSEEN,) if project.single_label else (Show.UNSEEN, Show.REVIEWED)
+    pool = [each for show in shows for each in documents.matching(replace(wanted, show=show))[:_POOL]]
+    return planner.plan(pool, spare=_open_documents(project) if planner.is_due.any() else ())
+
+
+def save_batch(project: Project, batch: Batch, given: Mapping[int, frozenset[int] | None]) -> int:
+    """`given` has each document's labels, or None if the person only refused the batch's. Returns how many changed."""
+    if batch.checked:
+        whole = {each: labels or frozenset() for each, labels in given.items()}
+        return project.bulk.answer_spot_check(whole, drawn_at_random=batch.checked.is_fair)
+    count = project.bulk.answer_batch(batch.label_id, {each: BatchVerdict(yes) for each, yes in given.items()})
+    if given:
+        note_turn(project, batch.label_id)
+    return count
+
+
+def _open_documents(project: Project) -> list[int]:
+    documents = project.documents
+    pool = documents.sample(_POOL, State.UNSEEN)
+    if not project.single_label:
+        pool += [*documents.awaiting_label(_POOL), *documents.matching(Filter(show=Show.PARTIAL))[-_POOL:]]
+    return pool
 
 
 def _spot_check_batch(project: Project, tree: LabelTree, history: BatchHistory) -> Batch | None:
@@ -118,43 +142,71 @@ class _Planner:
         self._score = score
         self._project, self._tree, self._history, self._single_label = project, tree, history, project.single_label
         self._leaves = [label.id for label in tree if tree.is_leaf(label.id)]
+        self._parents = {label.id for label in tree if not tree.is_leaf(label.id)}
         self._column = {each: place for place, each in enumerate(self._leaves)}
         self._allowed = np.isin(self._leaves, list(tree.branch(label_id)) if label_id else self._leaves)
+        self._asked_for = history.asked_for if history.asked_for in self._column else None
+        had_turn = labels_done(project, tree) | tree.successors(history.shown_at)
+        due = [self._asked_for] if self._asked_for else [each for each in self._leaves if each not in had_turn]
+        self.is_due = self._allowed & np.isin(self._leaves, due)  # these come first, whatever their scores
 
-    def plan(self, pool: Sequence[int], *, forced: int | None = None, only_sorting: bool = False) -> Batch | None:
-        present = self._project.documents.states(pool)
-        ids = [each for each in dict.fromkeys(pool) if each in present and each not in self._history.later]
+    def plan(
+        self, pool: Sequence[int], *, spare: Sequence[int] = (), forced: int | None = None, only_sorting: bool = False
+    ) -> Batch | None:
+        """The `spare` documents serve only to fill the batch of a label that is due."""
+        present = self._project.documents.states(listed := list(dict.fromkeys([*pool, *spare])))
+        ids = [each for each in listed if each in present and each not in self._history.later]
         scores, reviews = self._scores(ids), self._project.documents.reviews(ids)
-        offered = np.tile(self._allowed, (len(ids), 1))
         rows = {each: row for row, each in enumerate(ids)}
-        refusals = np.zeros(scores.shape, bool)
-        for each, label_id in self._history.refused:
-            if each in rows and label_id in self._column:
-                refusals[rows[each], self._column[label_id]] = True
+        is_open, refusals = np.tile(self._allowed, (len(ids), 1)), self._marked(self._history.refused, rows)
+        is_labelled, is_given = np.zeros((len(ids), 1), bool), np.zeros(scores.shape, bool)
         for each, review in reviews.items():
             if review.state is State.REVIEWED:
-                offered[rows[each]] &= self._open_labels(review, scores[rows[each]], bool(forced), only_sorting)
-                refusals[rows[each], [self._column[no] for no in review.no if no in self._column]] = True
+                is_open[rows[each]] &= self._open_labels(review, bool(forced), only_sorting)
+                is_labelled[rows[each]] = bool(review.yes)
+                refusals[rows[each], self._columns(review.no)] = True
+                is_given[rows[each], self._columns(review.yes)] = True
         # In a multi-label project, a refusal is an answer, and takes the document out of Review's queue.
         is_left_for_review = self._single_label & (refusals.sum(1, keepdims=True) >= _MOST_REFUSALS)
-        offered &= ~refusals & (bool(forced) | (scores > 0) & ~is_left_for_review)
+        refusals |= self._marked(self._history.ruled_out, rows)
+        is_open &= ~refusals & (bool(forced) | (scores > 0) & ~is_left_for_review)
+        offered = is_open & np.isin(ids, pool)[:, None]
+        if not (forced or only_sorting or self._single_label):
+            offered &= ~is_labelled | (scores >= _LIKELY)
         best, is_waiting = np.where(offered, scores, -1).argmax(1), offered.any(1)
-        if not is_waiting.any():
-            return None
         if not forced and is_waiting.sum() > _MANY_WAITING:
             confidence = scores[np.arange(len(ids)), best]
             is_waiting &= confidence >= min(_LIKELY, np.median(confidence[is_waiting]))
-        column = self._next_column(np.bincount(best[is_waiting], minlength=len(self._leaves)))
-        chosen = np.flatnonzero(is_waiting & (best == column))
-        chosen = (chosen if forced else chosen[np.argsort(-scores[chosen, column], kind="stable")])[:BATCH_SIZE]
-        label_id, others = self._leaves[column], np.where(refusals, 0, scores)
+        counts = np.bincount(best[is_waiting], minlength=len(self._leaves))
+        due = np.flatnonzero(self.is_due & is_open.any(0))
+        if not len(due) and (self._asked_for or not is_waiting.any()):
+            return None
+        column = int(due[counts[due].argmax()]) if len(due) else self._next_column(counts)
+        is_likely, fewest = is_waiting & (best == column), 0
+        if len(due) and not (only_sorting and is_likely.any()):
+            is_likely, fewest = is_likely | is_open[:, column] & (scores[:, column] >= _LIKELY), _FEWEST_ROWS
+        order = np.arange(len(ids)) if forced else np.argsort(-scores[:, column], kind="stable")
+        likely = order[is_likely[order]][:BATCH_SIZE]
+        unlikely = order[(is_open[:, column] & ~is_likely)[order]][: max(0, fewest - len(likely))]
+        label_id, others = self._leaves[column], np.where(refusals | is_given, 0, scores)
         others[:, column] = 0
         alternatives = {
             ids[row]: [self._leaves[each] for each in np.argsort(-others[row])[:ALTERNATIVES] if others[row, each] > 0]
-            for row in chosen
+            for row in (*likely, *unlikely)
         }
         parent = self._tree[label_id].parent_id if only_sorting else None
-        return Batch(label_id, tuple(alternatives), alternatives, parent)
+        unticked = frozenset(ids[row] for row in unlikely)
+        return Batch(label_id, tuple(alternatives), alternatives, parent, unlikely=unticked)
+
+    def _columns(self, label_ids: Collection[int]) -> list[int]:
+        return [self._column[each] for each in label_ids if each in self._column]
+
+    def _marked(self, pairs: Collection[tuple[int, int]], rows: Mapping[int, int]) -> np.ndarray:
+        marks = np.zeros((len(rows), len(self._leaves)), bool)
+        for each, label_id in pairs:
+            if each in rows and label_id in self._column:
+                marks[rows[each], self._column[label_id]] = True
+        return marks
 
     def _scores(self, ids: list[int]) -> np.ndarray:
         scores = self._project.models.scores(ids, self._leaves)
@@ -165,20 +217,19 @@ class _Planner:
         return scores
 
     def _next_column(self, counts: np.ndarray) -> int:
-        """The labels take turns, so that the model learns them all. Small batches wait until they have grown."""
+        """Once every label has had a batch, they take turns, and small batches wait until they have grown."""
         sizes = counts.clip(max=BATCH_SIZE)
         large = np.flatnonzero(2 * sizes > sizes.max())
         return int(min(large, key=lambda each: (self._history.shown_at.get(self._leaves[each], 0), -counts[each])))
 
-    def _open_labels(self, review: Review, scores: np.ndarray, forced: bool, only_sorting: bool) -> np.ndarray:
+    def _open_labels(self, review: Review, forced: bool, only_sorting: bool) -> np.ndarray:
         """Of a document that has an answer: the sub-labels that it awaits, or else other labels that it may need."""
         tree, unknown = self._tree, review.unknown_labels(self._tree)
-        below = {each for given in tree.most_specific(review.yes) for each in tree.branch(given)} & unknown
         if only_sorting or (self._single_label and review.yes):
-            return np.isin(self._leaves, list(below))
-        is_open = np.isin(self._leaves, list(unknown))
-        if forced or not review.yes:
-            return is_open
-        for place in np.flatnonzero(is_open := is_open & (scores >= _LIKELY)):
-            is_open[place] = not any(review.says_no_to(each, tree) for each in tree.ancestors(self._leaves[place]))
+            unknown &= {each for given in tree.most_specific(review.yes) for each in tree.branch(given)}
+        elif unknown and review.yes and not forced:
+            refused = (each for each in self._parents - unknown if review.says_no_to(each, tree))
+            unknown -= {below for each in refused for below in tree.branch(each)}
+        is_open = np.zeros(len(self._leaves), bool)
+        is_open[self._columns(unknown)] = True
         return is_open

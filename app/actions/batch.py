@@ -11,6 +11,7 @@ from rubricator.app.session.batch_controller import Verdict
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.core.batches import ALTERNATIVES, BatchSource
+from rubricator.core.queues import Kind, Queue
 
 _PAGES = (Page.BATCH,)
 
@@ -41,7 +42,8 @@ def _choose_label(window: QWidget, session: Session) -> None:
     def chosen(label_id: int | None) -> None:
         session.review_in_batches(BatchSource(label_id))
 
-    pick_label(window, "Review in batches", session.tree, chosen, none="All labels in turn")
+    done = dict.fromkeys(filter(session.tree.is_leaf, session.batches.done), "✓ has had a batch")
+    pick_label(window, "Review in batches", session.tree, chosen, none="All labels in turn", asides=done)
 
 
 # fmt: off
@@ -50,7 +52,8 @@ ACTIONS = (
             _takes_keys, "accept", _PAGES),
     ActionSpec("batch_skip", "Skip the batch", ("Ctrl+Right",), on_session(lambda s: s.batches.skip()), _takes_keys,
             "skip", _PAGES),
-    _marking("batch_mark", "Mark the row as an exception", "Space", Verdict.DOES_NOT_FIT, "minus"),
+    ActionSpec("batch_mark", "Tick or untick the row", ("Space",), on_session(lambda s: s.batches.toggle()),
+            _takes_keys, "minus", _PAGES, keywords="exception"),
     _marking("batch_later", "Leave the row for later", "Right", Verdict.LATER, "history"),
     _marking("batch_none", "No label fits the row", "0", Verdict.NO_LABEL_FITS),
     *(ActionSpec(f"batch_give_{n}", f"Number {n}", (str(n),), on_session(partial(_give_listed, n - 1)), _takes_keys,
@@ -65,5 +68,8 @@ ACTIONS = (
     ActionSpec("batch_all", "Review all labels in batches", (),
             on_session(lambda s: s.review_in_batches(BatchSource())),
             lambda s: s.tree and not s.is_blind, "batch"),
+    ActionSpec("batch_random", "Answer random documents in Review", (),
+            on_session(lambda s: s.work_through(Queue(Kind.SHUFFLED))), lambda s: s.state.counts.documents,
+            pages=_PAGES),
 )
 # fmt: on

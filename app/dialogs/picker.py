@@ -1,6 +1,6 @@
 """Choosing one thing by typing a little of its name."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -72,12 +72,13 @@ def pick_label(
     without: Collection[int] = (),
     none: str = "",
     create: Callable[[str], object] | None = None,
+    asides: Mapping[int, str] | None = None,
 ) -> None:
     """`none` names a first choice that stands for no label. `create` gets the path of a label that is not there."""
-    finder = LabelFinder(tree)
+    finder, aside_of = LabelFinder(tree), (asides or {}).get
 
     def search(typed: str) -> list[Choice]:
-        found = [label_choice(tree, each) for each in finder.find(typed) if each not in without]
+        found = [label_choice(tree, each, aside_of(each, "")) for each in finder.find(typed) if each not in without]
         if create:
             with suppress(RubricatorError):  # a path that cannot be is not offered
                 found += creation_choices(tree, parse_path(typed))

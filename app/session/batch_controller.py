@@ -12,7 +12,8 @@ from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import count_of
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.batches import BATCH_SIZE, Batch, BatchHistory, BatchSource, plan_batch
+from rubricator.core.batch_turns import labels_done
+from rubricator.core.batches import BATCH_SIZE, Batch, BatchHistory, BatchSource, plan_batch, save_batch
 from rubricator.core.change_set import ChangeSet
 from rubricator.core.documents import Document
 from rubricator.core.errors import is_expected
@@ -21,7 +22,6 @@ from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
 from rubricator.core.scoring import Scorer
-from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.store.journal import Entry
 from rubricator.core.store.models import ModelInfo
 
@@ -35,7 +35,7 @@ class Verdict(Enum):
     LATER = auto()
 
 
-Mark = Verdict | frozenset[int]  # or the labels that the document gets instead
+Mark = Verdict | frozenset[int]  # or all the labels that the document gets, with or without the batch's own
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,14 @@ class Sheet:
     marks: dict[int, Mark] = field(default_factory=dict)  # by document
 
     def mark(self, row: int) -> Mark:
-        return self.marks.get(self.documents[row].id, Verdict.FITS)
+        return self.marks.get(self.documents[row].id, self.first_mark(row))
+
+    def first_mark(self, row: int) -> Verdict:
+        """Enter must not say yes to a row that the model itself does not expect to belong."""
+        return Verdict.DOES_NOT_FIT if self.documents[row].id in self.batch.unlikely else Verdict.FITS
 
     def marked(self, mark: Mark) -> list[int]:
-        return [each.id for each in self.documents if self.marks.get(each.id, Verdict.FITS) == mark]
+        return [each.id for row, each in enumerate(self.documents) if self.mark(row) == mark]
 
     def given(self, row: int) -> frozenset[int] | None:
         """The row's labels, or None if the person has not said which they are."""
@@ -59,6 +63,14 @@ class Sheet:
         if mark is Verdict.FITS:
             return self.batch.labels_of(self.documents[row].id)
         return mark if isinstance(mark, frozenset) else frozenset() if mark is Verdict.NO_LABEL_FITS else None
+
+    def is_ticked(self, row: int) -> bool:
+        """Whether it gets the label that the batch asks about."""
+        return self.mark(row) is Verdict.FITS or self.batch.label_id in (self.given(row) or ())
+
+    def earlier_labels(self, row: int, tree: LabelTree) -> frozenset[int]:
+        """Those that people gave it before, apart from the one that is being sorted."""
+        return tree.most_specific(tree.successors(self.documents[row].labels)) - {self.batch.sorts_parent}
 
     def shaded_label(self, row: int) -> int | None:
         return min(self.batch.labels_of(self.documents[row].id), default=None)
@@ -71,7 +83,7 @@ class Sheet:
 class BatchController(QObject):
     changed = Signal()
     unseen_wanted = Signal(int)  # the first row that has not been on the screen
-    confirmed = Signal(int, int)  # how many answers were saved, and how many documents were exceptions
+    confirmed = Signal(int, int)  # how many answers were saved, and in how many rows the person corrected the model
     status_message = Signal(str)
     failed = Signal(object)
 
@@ -89,6 +101,7 @@ class BatchController(QObject):
         self._is_saving, self._scored, self._single_label = False, 0, project.single_label
         self._saved: dict[tuple[int, str], tuple[BatchSource, BatchHistory, Sheet]] = {}
         self._scorer: Scorer | None = None  # belongs to the thread
+        self._done: frozenset[int] | None = None
 
     @property
     def is_busy(self) -> bool:
@@ -108,8 +121,25 @@ class BatchController(QObject):
         listed = self.sheet.batch.alternatives[self.document.id] if self.sheet and self.document else ()
         return [each for each in listed if each in self._writes.state.tree]
 
-    def choose(self, source: BatchSource) -> None:
-        self.source, self.history = source, replace(self.history, later=frozenset())
+    @property
+    def done(self) -> frozenset[int]:
+        """The labels that have had a batch."""
+        if self._done is None:
+            self._done = labels_done(self._project, self._writes.state.tree)
+        return self._done
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether reviewing all labels afresh might bring other documents."""
+        return bool(self.source != BatchSource() or self.history.later or self.history.asked_for or self.problem)
+
+    @property
+    def takes_several(self) -> bool:
+        """Whether a row can get other labels beside the batch's."""
+        return bool(self.sheet and not self.sheet.batch.checked and not self._single_label)
+
+    def choose(self, source: BatchSource, first_label: int | None = None) -> None:
+        self.source, self.history = source, replace(self.history, later=frozenset(), asked_for=first_label)
         self.drop()
 
     def drop(self) -> None:
@@ -128,26 +158,35 @@ class BatchController(QObject):
             self.changed.emit()
 
     def mark(self, mark: Mark, row: int | None = None) -> None:
-        """Giving a row the mark that it has takes the mark away. So does "does not fit", after any other mark."""
+        """Giving a row the mark that it has takes the mark away."""
         row = self.row if row is None else row
-        if self.sheet and self.takes_keys and row < len(self.sheet.documents):
-            before = self.sheet.mark(row)
-            is_undone = before == mark or (mark is Verdict.DOES_NOT_FIT and before is not Verdict.FITS)
-            mark = (
-                Verdict.FITS if is_undone or mark == self.sheet.batch.labels_of(self.sheet.documents[row].id) else mark
-            )
-            marks = self.sheet.marks | {self.sheet.documents[row].id: mark}
-            self.sheet, self.row = replace(self.sheet, marks=marks), row
-            self.changed.emit()
+        if (sheet := self.sheet) and row < len(sheet.documents):
+            self._set(row, sheet.first_mark(row) if sheet.mark(row) == mark else mark)
+
+    def toggle(self, row: int | None = None) -> None:
+        """Ticks the row, or unticks it. Where it can take several labels, it keeps the others that it was given."""
+        row = self.row if row is None else row
+        if not ((sheet := self.sheet) and row < len(sheet.documents)):
+            return
+        if self.takes_several and (given := sheet.given(row)):
+            self._set(row, given ^ {sheet.batch.label_id} or Verdict.DOES_NOT_FIT)
+        else:
+            self._set(row, Verdict.DOES_NOT_FIT if sheet.mark(row) is Verdict.FITS else Verdict.FITS)
 
     def give(self, label_id: int) -> None:
-        """To the selected row. The spot check of a multi-label project adds it to the row's labels, or takes it off."""
-        if (sheet := self.sheet) and sheet.batch.checked and not self._single_label:
-            given = sheet.given(self.row)
+        """To the selected row. A multi-label project adds it to the row's labels, or takes it off."""
+        if not (sheet := self.sheet):
+            return
+        given, tree = sheet.given(self.row), self._writes.state.tree
+        if self._single_label:
+            self.mark(frozenset([label_id]))
+        elif sheet.batch.checked:
             before = sheet.batch.labels_of(sheet.documents[self.row].id) if given is None else given
             self.mark(before ^ {label_id} or Verdict.NO_LABEL_FITS)
+        elif label_id in sheet.earlier_labels(self.row, tree):
+            self.status_message.emit(f"The document already has {tree.path(label_id)}. Review can take it off.")
         else:
-            self.mark(frozenset([label_id]))
+            self._set(self.row, (given or frozenset()) ^ {label_id} or Verdict.DOES_NOT_FIT)
 
     def skip(self) -> None:
         if self.sheet and self.takes_keys:
@@ -170,24 +209,19 @@ class BatchController(QObject):
             for row, each in enumerate(sheet.documents)
             if sheet.mark(row) is not Verdict.LATER
         }
-        exceptions = given.keys() - sheet.marked(Verdict.FITS)
-
-        def save(_progress: Progress) -> int:
-            bulk = self._project.bulk
-            if check:
-                whole = {each: labels or frozenset() for each, labels in given.items()}
-                return bulk.answer_spot_check(whole, drawn_at_random=check.is_fair)
-            return bulk.answer_batch(sheet.batch.label_id, {each: BatchVerdict(yes) for each, yes in given.items()})
+        rows = [row for row, each in enumerate(sheet.documents) if each.id in given]
+        refused = [sheet.documents[row].id for row in rows if not sheet.is_ticked(row)]
+        corrections = sum(sheet.mark(row) != sheet.first_mark(row) for row in rows)
 
         def done(count: int) -> None:
-            self._is_saving, state = False, self._writes.state
+            self._is_saving, self._done, state = False, None, self._writes.state
             if count and state.undo:
                 self._saved = dict([*self._saved.items()][-_BATCHES_KEPT:]) | {
                     _key(state.undo): (source, history, sheet)
                 }
                 self.status_message.emit(f"Saved your answers for {count_of(count, 'document')}. Undo takes them back.")
-            self.confirmed.emit(count, len(exceptions))
-            self._go_on(history.after(sheet.batch, exceptions, sheet.marked(Verdict.LATER)))
+            self.confirmed.emit(count, corrections)
+            self._go_on(history.after(sheet.batch, refused, sheet.marked(Verdict.LATER)))
 
         def not_done(error: Exception) -> None:
             self._is_saving = False
@@ -195,7 +229,7 @@ class BatchController(QObject):
             self.failed.emit(error)
 
         self._is_saving = True
-        self._writes.submit(save, done, not_done)
+        self._writes.submit(lambda _: save_batch(self._project, sheet.batch, given), done, not_done)
         self.changed.emit()
 
     def bring_back(self, undone: Entry) -> bool:
@@ -209,7 +243,7 @@ class BatchController(QObject):
 
     def follow(self, changes: ChangeSet) -> None:
         """The batch stays under the person's eyes unless an edit elsewhere has answered or changed part of it."""
-        sheet, tree = self.sheet, self._writes.state.tree
+        sheet, tree, self._done = self.sheet, self._writes.state.tree, None
         if self.source.label_id and not tree.successor(self.source.label_id):
             self.source = BatchSource()
         is_edit = changes.labels or changes.documents or changes.many_documents
@@ -273,6 +307,13 @@ class BatchController(QObject):
 
     def close(self) -> None:
         self._worker.close()
+
+    def _set(self, row: int, mark: Mark) -> None:
+        if (sheet := self.sheet) and self.takes_keys:
+            document_id = sheet.documents[row].id
+            marks = sheet.marks | {document_id: Verdict.FITS if mark == sheet.batch.labels_of(document_id) else mark}
+            self.sheet, self.row = replace(sheet, marks=marks), row
+            self.changed.emit()
 
     def _go_on(self, history: BatchHistory) -> None:
         self.history, self.is_stale = history, True

@@ -104,6 +104,12 @@ class Journal:
             rows = connection.execute(_entries().order_by(journal.c.id.desc()).limit(limit))
             return [Entry(*row) for row in rows]
 
+    def in_effect(self, entry_ids: Sequence[int]) -> set[int]:
+        """Those that exist, and are not undone."""
+        query = select(*journal.c["id", "undone"]).where(journal.c.id.in_(entry_ids))
+        with self._database.read() as connection:
+            return {entry_id for entry_id, undone in connection.execute(query) if not undone}
+
     def subject_of(self, entry: Entry) -> Subject:
         recorded = _changes_of(entry.id)
         with self._database.read() as connection:

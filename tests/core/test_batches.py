@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from corpus import PATHS, add, contents, ids_of, messages
 from scored import score_all
 
-from rubricator.core.batches import BATCH_SIZE, BatchHistory, BatchSource, plan_batch
+from rubricator.core.batch_turns import labels_done
+from rubricator.core.batches import BATCH_SIZE, BatchHistory, BatchSource, plan_batch, save_batch
 from rubricator.core.browsing import find_documents
 from rubricator.core.documents import Origin, State
 from rubricator.core.errors import RubricatorError
@@ -10,15 +13,32 @@ from rubricator.core.filters import Filter, Show
 from rubricator.core.inference.evidence import WordWeight, telling_passage
 from rubricator.core.insight.assessment import assess
 from rubricator.core.predicting import load_predictor
+from rubricator.core.project import Project
 from rubricator.core.scoring import score_backlog
 from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.training.retrain import retrain
 
 
 def confirm(project, batch):
-    project.bulk.answer_batch(
-        batch.label_id, dict.fromkeys(batch.document_ids, BatchVerdict(frozenset([batch.label_id])))
-    )
+    """As it came."""
+    fits = frozenset([batch.label_id])
+    save_batch(project, batch, {each: None if each in batch.unlikely else fits for each in batch.document_ids})
+
+
+def next_batch(project, **history):
+    return plan_batch(project, BatchSource(), BatchHistory(**history))
+
+
+def done(project):
+    return labels_done(project, project.tree())
+
+
+def without_praise(count):
+    return [
+        row
+        for row, known in zip(messages(count, labelled=False), messages(count), strict=True)
+        if known["labels"] != ["Praise"]
+    ]
 
 
 def learn(project, trainer):
@@ -37,6 +57,68 @@ def test_batches_take_turns_until_every_document_has_its_label(new_project, trai
         history = history.after(batch, (), ())
     assert sizes == [BATCH_SIZE] * 5 + [5] * 5
     assert [each.labels for each in project.documents] == [ids_of(project, *row["labels"]) for row in rows]
+
+
+@pytest.mark.parametrize("single_label", [True, False])
+def test_a_label_that_is_no_documents_likeliest_has_its_batch_before_any_has_a_second(
+    new_project, trainer, single_label
+):
+    project, batches = new_project(single_label=single_label), []
+    add(project, without_praise(250))
+    learn(project, trainer)
+    for _ in range(len(PATHS) + 1):
+        with Project.open(project.folder) as reopened:
+            batches.append(next_batch(reopened))
+            confirm(reopened, batches[-1])
+    *common, rare, second = batches
+    assert {each.label_id for each in (*common, rare)} == done(project) == ids_of(project, *PATHS.values())
+    assert {rare.label_id} == ids_of(project, "Praise") and rare.unlikely == set(rare.document_ids)
+    assert not any(each.unlikely for each in (*common, second)) and second.label_id != rare.label_id
+    scores = project.models.scores(project.documents.ids(State.UNSEEN), [rare.label_id])
+    others = [
+        one for each, one in zip(project.documents.ids(State.UNSEEN), scores, strict=True) if each not in rare.unlikely
+    ]
+    assert project.models.scores(rare.document_ids, [rare.label_id]).min() >= max(others)
+
+
+def test_turns_follow_undo_merges_and_new_labels(project, trainer):
+    add(project, messages(250, labelled=False))
+    learn(project, trainer)
+    confirm(project, first := next_batch(project))
+    project.journal.undo()
+    assert not done(project) and next_batch(project) == first
+    project.journal.redo()
+    confirm(project, next_batch(project, asked_for=first.label_id))
+    project.journal.undo()
+    assert done(project) == {first.label_id}
+    heir = next_batch(project).label_id
+    project.labels.merge(first.label_id, heir)
+    assert done(project) == {heir}
+    project.journal.undo()
+    project.journal.undo()
+    project.add_label("Zzz")  # which forgets the undone batch
+    assert not done(project)
+    project.journal.undo()
+    for _ in PATHS:
+        confirm(project, next_batch(project))
+    added = project.add_label("Zzz").id
+    learn(project, trainer)
+    assert added not in done(project) and next_batch(project).label_id == added
+
+
+def test_a_batch_that_saves_no_answer_is_a_turn_unless_all_of_it_was_left_for_later(new_project, trainer):
+    project = new_project(single_label=True)
+    add(project, without_praise(50))
+    learn(project, trainer)
+    (praise,) = ids_of(project, "Praise")
+    batch = plan_batch(project, BatchSource(praise), BatchHistory())
+    save_batch(project, batch, {})
+    assert not done(project)
+    confirm(project, batch)
+    assert done(project) == {praise} and not project.documents.counts().reviewed
+    history = BatchHistory().after(batch, batch.document_ids, ())
+    again = plan_batch(project, BatchSource(), replace(history, asked_for=praise))
+    assert not history.refused and again.label_id == praise and again.unlikely.isdisjoint(batch.unlikely)
 
 
 def test_a_refused_document_comes_back_under_another_label_and_a_postponed_one_does_not(new_project, trainer):
@@ -143,4 +225,4 @@ def test_in_a_multi_label_project_a_refused_document_keeps_coming_until_no_label
 def test_a_document_that_the_model_is_certain_of_still_lists_other_labels(project, trainer):
     score_all(project, trainer, messages(5, labelled=False), confidence=1.0, accuracy=1.0)
     batch = plan_batch(project, BatchSource(), BatchHistory())
-    assert [len(each) for each in batch.alternatives.values()] == [len(PATHS) - 1]
+    assert {len(each) for each in batch.alternatives.values()} == {len(PATHS) - 1}

@@ -12,8 +12,10 @@ from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.label import LabelDialog
 from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.session.navigation import Page
+from rubricator.core.batch_turns import note_turn
 from rubricator.core.batches import BatchSource
 from rubricator.core.documents import State
+from rubricator.core.queues import Kind
 from rubricator.core.scoring import score_backlog
 from rubricator.core.training.retrain import retrain
 
@@ -118,6 +120,79 @@ def test_the_map_and_likeness_keep_up_with_no_label_and_edited_topics_survive_a_
     person.quit()
     person.start(project.folder)
     assert wait_for_topics(person, 3)[0].name == "Mine" and person.bench.discover.again.isVisible()
+
+
+def test_a_row_takes_several_labels_beside_the_batchs_or_in_its_place(person, project, trainer):
+    add(project, messages(50, labelled=False))
+    (refund,), (praise,) = ids_of(project, "Billing/Refund"), ids_of(project, "Praise")
+    retrain(project, trainer)
+    score_backlog(project)
+    project.bulk.add_label(project.documents.ids(), praise)
+    project.set_setting("retrain_every", 0)
+    person.start(project.folder)
+    person.session.review_in_batches(BatchSource(refund, (1, 6, 11, 16)))
+    wait_for_batch(person)
+    batches, page, tree = person.session.batches, person.bench.batch, person.session.tree
+    assert page.rows.earlier(0) == ["Has Praise"] and praise not in batches.alternatives
+
+    beside = batches.alternatives[:2]
+    person.type("1233")
+    assert sorted(page.rows.caption(0).splitlines()) == sorted(f"+ {tree[each].name}" for each in beside)
+    person.type("b1")
+    instead = batches.alternatives[:2]
+    listed = page.side.alternatives
+    QTest.mouseClick(listed.viewport(), Qt.MouseButton.LeftButton, pos=listed.visualItemRect(listed.item(1)).center())
+    names = "; ".join(tree[each].name for each in sorted(instead))
+    assert page.side.outcome.text() == f"Yes: {names}\nNo: Refund\nIt already has: Praise"
+    person.type("c/")
+    person.pick("Zzz")
+    person.wait(lambda: page.rows.caption(2) == "→ Zzz")
+    person.type("cd0")
+    assert page.rows.caption(2) == "+ Zzz" and page.rows.earlier(3) == ["Loses Praise"]
+    person.type("0d")
+    assert page.confirm.text().startswith("Confirm 2 of 4")
+    person.keys("Return")
+    reviews = [project.documents.get(each).review for each in (1, 6, 11, 16)]
+    added = person.session.tree.newest_id
+    assert [each.yes - {praise} for each in reviews] == [{refund, *beside}, {*instead}, {refund, added}, set()]
+    assert all(praise in each.yes for each in reviews)
+    assert [each.says_no_to(refund, project.tree()) for each in reviews] == [False, True, False, True]
+
+
+def test_the_page_shows_which_labels_are_done_and_says_when_to_stop(person, project, trainer):
+    rows = zip(messages(250, labelled=False), messages(250), strict=True)
+    add(project, [row for row, known in rows if known["labels"] != ["Praise"]])
+    retrain(project, trainer)
+    score_backlog(project)
+    project.set_setting("retrain_every", 0)
+    person.start(project.folder)
+    person.keys("Ctrl+6")
+    wait_for_batch(person)
+    (praise,), turns = ids_of(project, "Praise"), person.bench.batch.turns
+    cell = turns.cells.area(turns.cells.labels.index(praise)).center().toPoint()
+    QTest.mouseClick(turns.cells, Qt.MouseButton.LeftButton, pos=cell)
+    sheet = wait_for_batch(person)
+    assert sheet.batch.label_id == praise and person.bench.batch.confirm.text().startswith("Confirm 0 of 10")
+    person.type("b")
+    person.keys("Return")
+    assert project.documents.count_by_label() == {praise: 1} and turns.count.text() == "1 of 5 labels done"
+    person.quit()
+
+    person.start(project.folder)
+    person.keys("Ctrl+6")
+    turns = person.bench.batch.turns
+    for _ in range(4):
+        assert wait_for_batch(person).batch.label_id != praise and not turns.random.isVisible()
+        while person.session.batches.unseen:
+            person.keys("Return")
+        person.keys("Return")
+    assert wait_for_batch(person) and "you can stop here" in turns.advice.text()
+    person.keys("Ctrl+Z")
+    assert turns.count.text() == "4 of 5 labels done" and not turns.random.isVisible()
+    person.keys("Ctrl+Right")
+    assert "the 1 that you skipped" in turns.advice.text()
+    person.click(turns.random)
+    assert person.session.navigation.page is Page.REVIEW and person.session.queue.spec.kind == Kind.SHUFFLED
 
 
 def test_long_documents_are_all_shown_before_enter_confirms_them(person, project, trainer):
@@ -242,6 +317,7 @@ def test_topics_follow_the_documents_and_the_encoder(person, new_project, tmp_pa
 def test_a_batch_waits_for_scores_and_keeps_its_marks_when_a_label_is_created(person, project, trainer):
     add(project, messages(100, labelled=False))
     retrain(project, trainer)
+    note_turn(project, *ids_of(project, "Praise"))  # a first batch scores documents for itself
     project.set_setting("place", {"paused": True})
     person.start(project.folder)
     session = person.session

@@ -12,6 +12,7 @@ from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.theme import label_colour
 from rubricator.app.views.batch.rows import BatchRows
 from rubricator.app.views.batch.side import SidePanel
+from rubricator.app.views.batch.turns import TurnsStrip
 from rubricator.app.widgets.busy import BusyStrip
 from rubricator.app.widgets.common import (
     STRETCH,
@@ -27,7 +28,6 @@ from rubricator.app.widgets.common import (
 )
 from rubricator.app.widgets.keys import is_typing
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.batches import BatchSource
 from rubricator.core.insight.summaries import describe_spot_check
 
 
@@ -70,9 +70,12 @@ class BatchPage(QFrame):
             empty_state("", self.why_empty, self._busy_when_empty, *self._ways_on.values()),
             no_documents(actions),
         )
-        self._pages = QStackedLayout(self)
+        self.turns, self._pages = TurnsStrip(session, actions), QStackedLayout()
         for page in (self._empty, self._no_documents, self._sheet):
             self._pages.addWidget(page)
+        layout = column(self.turns, self._pages, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
         self.setFocusProxy(self.rows)
         for busy in (self._busy, self._busy_when_empty):
             busy.cancel.clicked.connect(self._batches.cancel)
@@ -85,8 +88,10 @@ class BatchPage(QFrame):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Each row has a letter."""
         if is_typing(event) and Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z and not event.isAutoRepeat():
-            is_for_later = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            self._batches.mark(Verdict.LATER if is_for_later else Verdict.DOES_NOT_FIT, event.key() - Qt.Key.Key_A)
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self._batches.mark(Verdict.LATER, event.key() - Qt.Key.Key_A)
+            else:
+                self._batches.toggle(event.key() - Qt.Key.Key_A)
         else:
             super().keyPressEvent(event)
 
@@ -99,6 +104,7 @@ class BatchPage(QFrame):
         if page is not self._pages.currentWidget():
             self._pages.setCurrentWidget(page)
             self.setFocus()
+        self.turns.refresh()
         for busy in (self._busy, self._busy_when_empty):
             busy.follow(batches.step)
         if sheet and is_shown:
@@ -106,8 +112,7 @@ class BatchPage(QFrame):
             return
         self.why_empty.setText(self._why_empty())
         is_waiting = session.tree and (batches.is_stale or batches.is_busy)
-        is_narrowed = batches.source != BatchSource() or batches.history.later or batches.problem
-        offered = "page_discover" if not session.tree else "batch_all" if is_narrowed else "page_review"
+        offered = "page_discover" if not session.tree else "batch_all" if batches.is_narrowed else "page_review"
         if batches.source.is_spot_check and (check := session.finish.check) and not check.is_void:
             offered = "spot_check" if check.waiting else "page_results"
         for name, way in self._ways_on.items():
@@ -125,13 +130,16 @@ class BatchPage(QFrame):
             self.about.setText(
                 f"{len(check.waiting):,} of {len(check.drawn):,} left. Press the letter of each row {wrong}."
             )
+        elif batch.unlikely:
+            self.about.setText("Rows that the model doubts start unticked. A row's letter ticks or unticks it.")
         elif batch.sorts_parent and batch.sorts_parent in tree:
             self.about.setText(
                 f"You are sorting the documents of {tree[batch.sorts_parent].name}. Mark the exceptions."
             )
         else:
-            self.about.setText("Press the letter of each row that does not belong.")
-        fits = len(sheet.marked(Verdict.FITS))
+            adding = " A number adds another label." if batches.takes_several else ""
+            self.about.setText(f"Press the letter of each row that does not belong.{adding}")
+        fits = sum(map(sheet.is_ticked, range(len(sheet.documents))))
         self.confirm.setText(
             f"Show {len(batches.unseen)} more  ↵" if batches.unseen else f"Confirm {fits} of {len(sheet.documents)}  ↵"
         )
@@ -153,11 +161,12 @@ class BatchPage(QFrame):
         if not session.model:
             return "Batch review sorts documents by the model's suggestions, and there is no model yet."
         source, later = batches.source, len(batches.history.later)
-        if source.document_ids is None and source.label_id and session.scoring.scored < session.state.counts.documents:
+        label_id = batches.history.asked_for or source.label_id
+        if source.document_ids is None and label_id and session.scoring.scored < session.state.counts.documents:
             doing = "Scoring is paused" if session.scoring.is_paused else "The model is still scoring the documents"
             said = f"{doing}. More may turn up for this label."
-        elif source.caption or (source.label_id and source.label_id in session.tree):
-            said = f"No more documents are waiting in {source.caption or session.tree.path(source.label_id or 0)}."
+        elif source.caption or label_id in session.tree:
+            said = f"No more documents are waiting in {source.caption or session.tree.path(label_id or 0)}."
         else:
             said = "No more documents are waiting for a batch."
             said += " Review has any that were marked as exceptions too often." if session.single_label else ""

@@ -1,6 +1,7 @@
 """A batch's documents as rows: a letter, a tick, the most telling passage with its evidence, and any exception."""
 
 from collections.abc import Mapping
+from enum import Enum, auto
 from string import ascii_uppercase
 
 from PySide6.QtCore import QRect, QRectF, QSignalBlocker, QSize, Qt
@@ -19,7 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from rubricator.app.session.batch_controller import Mark, Sheet, Verdict
+from rubricator.app.session.batch_controller import Sheet, Verdict
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.theme import label_colour, theme
@@ -36,8 +37,14 @@ _CAPTIONS = {
     Verdict.NO_LABEL_FITS: "No label fits",
     Verdict.LATER: "Left for later",
 }
-_GUTTER, _CAPTION, _CHECKED_CAPTION, _PADDING = 62, 150, 260, 3  # pixels
+_GUTTER, _CAPTION, _SEVERAL_CAPTION, _CHECKED_CAPTION, _PADDING = 62, 150, 210, 260, 3  # pixels
 _SMALLER_BY = 3  # points, than a document that is read alone
+
+
+class Tick(Enum):
+    TICKED = auto()
+    UNTICKED = auto()  # as it came, since the model did not expect it to belong
+    EXCEPTION = auto()
 
 
 class BatchRows(QListWidget):
@@ -65,30 +72,42 @@ class BatchRows(QListWidget):
         tree, shaded = self._session.tree, map(sheet.shaded_label, range(len(sheet.documents)))
         colours = [label_colour(tree[each]) if each and each in tree else QColor(theme().muted) for each in shaded]
         if (wanted := (sheet.documents, colours, self._preferences.text_size)) != self._shown:
-            self._shown, self.caption_width = wanted, _CHECKED_CAPTION if sheet.batch.checked else _CAPTION
+            width = _SEVERAL_CAPTION if self._batches.takes_several else _CAPTION
+            self._shown, self.caption_width = wanted, _CHECKED_CAPTION if sheet.batch.checked else width
             self._fill(sheet, colours)
-        elif sheet.batch.checked:
+        elif sheet.batch.checked or self._batches.takes_several:
             self.doItemsLayout()  # a row grows with its labels
         if self.currentRow() != self._batches.row:
             self.setCurrentRow(self._batches.row)
         self.viewport().update()
         self._tell_seen()
 
-    def mark(self, row: int) -> Mark:
+    def tick(self, row: int) -> Tick:
         sheet = self._batches.sheet
-        return sheet.mark(row) if sheet and row < len(sheet.documents) else Verdict.FITS
+        if not (sheet and row < len(sheet.documents)) or sheet.is_ticked(row):
+            return Tick.TICKED
+        return Tick.UNTICKED if sheet.mark(row) is sheet.first_mark(row) else Tick.EXCEPTION
 
     def caption(self, row: int) -> str:
         """A line for each label."""
-        mark, tree, sheet = self.mark(row), self._session.tree, self._batches.sheet
+        tree, sheet = self._session.tree, self._batches.sheet
         if not (sheet and row < len(sheet.documents)):
             return ""
-        names = [tree[each].name for each in sorted(sheet.given(row) or ()) if each in tree]
+        mark, given = sheet.mark(row), (sheet.given(row) or frozenset()) - {sheet.batch.label_id}
+        names = [tree[each].name for each in sorted(given) if each in tree]
         if isinstance(mark, frozenset):
-            return "\n".join(f"→ {name}" for name in names)
+            return "\n".join(f"{'+' if sheet.is_ticked(row) else '→'} {name}" for name in names)
         if sheet.batch.checked and mark in (Verdict.FITS, Verdict.DOES_NOT_FIT):
             return "\n".join(names) or ("No label" if mark is Verdict.FITS else "Choose its right label")
         return _CAPTIONS[mark]
+
+    def earlier(self, row: int) -> list[str]:
+        """A line for each label that people gave the document before."""
+        tree, sheet = self._session.tree, self._batches.sheet
+        if not (sheet and self._batches.takes_several and row < len(sheet.documents)):
+            return []
+        verb = "Loses" if sheet.mark(row) is Verdict.NO_LABEL_FITS else "Has"
+        return [f"{verb} {tree[each].name}" for each in sorted(sheet.earlier_labels(row, tree))]
 
     def laid_out(self, row: int) -> QTextDocument:
         passage, width = self.passages[row], max(80, self.viewport().width() - _GUTTER - self.caption_width)
@@ -123,7 +142,7 @@ class BatchRows(QListWidget):
             event.button() == Qt.MouseButton.LeftButton
             and (index := self.indexAt(event.position().toPoint())).isValid()
         ):
-            self._batches.mark(Verdict.DOES_NOT_FIT, index.row())
+            self._batches.toggle(index.row())
 
     def _fill(self, sheet: Sheet, colours: list[QColor]) -> None:
         font = self.font()
@@ -159,33 +178,42 @@ class _Painter(QStyledItemDelegate):
         self._rows = rows
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        captions = len(self._rows.caption(index.row()).splitlines()) * option.fontMetrics.height()
+        lines = [*self._rows.caption(index.row()).splitlines(), *self._rows.earlier(index.row())]
+        captions = len(lines) * option.fontMetrics.height()
         return QSize(0, max(round(self._rows.laid_out(index.row()).size().height()), captions) + 2 * _PADDING + 1)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, area, colours = index.row(), option.rect, theme()
-        passage, fits = self._rows.laid_out(row), self._rows.mark(row) is Verdict.FITS
+        passage, tick = self._rows.laid_out(row), self._rows.tick(row)
+        is_exception = tick is Tick.EXCEPTION
         line = QRect(area.left(), area.top() + _PADDING, area.width(), QFontMetrics(passage.defaultFont()).height())
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(area.left(), area.bottom(), area.width(), 1, QColor(colours.hover))
-        if not fits:
+        if is_exception:
             painter.fillRect(area.adjusted(0, 0, 0, -1), QColor(colours.warning_back))
         if option.state & QStyle.StateFlag.State_Selected:
-            if fits:
+            if not is_exception:
                 painter.fillRect(area, QColor(colours.hover))
             painter.fillRect(area.left(), area.top(), 3, area.height(), QColor(colours.accent))
         paint_line(
             painter, QRect(16, line.top(), 20, line.height()), ascii_uppercase[row], smaller(option.font), colours.muted
         )
         box = QRectF(36, line.center().y() - 6, 14, 14)
-        paint_rounded(painter, box, QColor(colours.good if fits else colours.warning), 3)
-        painter.setPen(QColor(colours.page))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "✓" if fits else "✕")
-        for place, caption in enumerate(self._rows.caption(row).splitlines()):
+        if tick is Tick.UNTICKED:
+            painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
+        else:
+            paint_rounded(painter, box, QColor(colours.warning if is_exception else colours.good), 3)
+            painter.setPen(QColor(colours.page))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "✕" if is_exception else "✓")
+        ink = {Tick.TICKED: colours.text, Tick.UNTICKED: colours.muted, Tick.EXCEPTION: colours.warning}[tick]
+        captions = [(each, ink) for each in self._rows.caption(row).splitlines()]
+        for place, (caption, colour) in enumerate(
+            captions + [(each, colours.muted) for each in self._rows.earlier(row)]
+        ):
             room = line.adjusted(area.width() - self._rows.caption_width + 8, 0, -6, 0)
             room.translate(0, place * option.fontMetrics.height())
-            paint_line(painter, room, caption, option.font, colours.text if fits else colours.warning)
+            paint_line(painter, room, caption, option.font, colour)
         context = QAbstractTextDocumentLayout.PaintContext()
         context.palette.setColor(QPalette.ColorRole.Text, QColor(colours.text))
         painter.translate(_GUTTER, line.top())

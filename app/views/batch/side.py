@@ -1,17 +1,28 @@
-"""Beside a batch: the selected row's whole text, the labels that it may get instead, and the guideline."""
+"""Beside a batch: the selected row's whole text, the other labels that it may get, and the guideline."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
+from rubricator.app.session.batch_controller import Sheet, Verdict
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import label_colour
 from rubricator.app.views.guideline import GuidelinePanel
 from rubricator.app.widgets.choices import ChoiceList, label_choice
-from rubricator.app.widgets.common import ActionButton, ElidedLabel, column, one_line, plain_label, row
+from rubricator.app.widgets.common import (
+    ActionButton,
+    ElidedLabel,
+    column,
+    frame,
+    one_line,
+    plain_label,
+    plain_tooltip,
+    row,
+)
 from rubricator.app.widgets.reading_pane import ReadingPane
+from rubricator.core.labels import LabelTree
 
 _BUTTONS = {"batch_give": "Other  /", "batch_none": "None  0", "batch_later": "Later  →"}
 
@@ -29,6 +40,14 @@ class SidePanel(QFrame):
         self.alternatives.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.guideline = GuidelinePanel(session, 14)
         self._heading, self._hint = plain_label(look="heading"), plain_label(look="muted")
+        self.outcome = plain_label(wrap=True)
+        self.outcome.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # A list that moved with each label given would slip from under the pointer.
+        self.outcome.setFixedHeight(4 * self.outcome.fontMetrics().lineSpacing() + 4)
+        self._saved = frame(
+            column(plain_label("What will be saved", "heading"), self.outcome, margins=(14, 6, 10, 0), spacing=2),
+            "section",
+        )
         instead = column(
             row(10, self._heading),
             row(10, self._hint),
@@ -42,13 +61,14 @@ class SidePanel(QFrame):
         layout = column(
             row(self.title, margins=(20, 12, 14, 0)),
             self.pane,
+            self._saved,
             instead,
             self.guideline,
             margins=(1, 0, 0, 0),
             spacing=0,
         )
         layout.setStretch(1, 1)
-        layout.setStretch(2, 2)
+        layout.setStretch(3, 2)
         self.setLayout(layout)
         self.alternatives.clicked.connect(
             lambda index: self._batches.give(self.alternatives.choices[index.row()].value)
@@ -63,15 +83,23 @@ class SidePanel(QFrame):
         if label_id := sheet.shaded_label(batches.row):
             self.pane.shade(sheet.evidence.get(document.id, []), label_colour(tree[label_id]))
         is_ticking, given = sheet.batch.checked and not self._session.single_label, sheet.given(batches.row) or ()
-        self._heading.setText("Its labels" if is_ticking else "Give it another label")
+        self._saved.setVisible(batches.takes_several)
+        if batches.takes_several:
+            self.outcome.setText(_outcome(sheet, batches.row, tree))
+            self.outcome.setToolTip(plain_tooltip(self.outcome.text()))
+        self._heading.setText(
+            "Its labels" if is_ticking else "Give it other labels" if batches.takes_several else "Give it another label"
+        )
         self._hint.setText(
             "A number adds a label, or takes it off."
-            if is_ticking
+            if not self._session.single_label
             else "A wrong row needs its right label."
             if sheet.batch.checked
             else "If you give none, it comes back in a later batch."
         )
-        choices = [
+        picked = set(given) - {sheet.batch.label_id, *batches.alternatives} if batches.takes_several else ()
+        choices = [label_choice(tree, each, "✓") for each in sorted(picked) if each in tree]
+        choices += [
             label_choice(tree, each, f"✓  {number}" if each in given else str(number))
             for number, each in enumerate(batches.alternatives, 1)
         ]
@@ -79,3 +107,20 @@ class SidePanel(QFrame):
             self.alternatives.show_choices(choices)
         self.alternatives.setCurrentRow(next((at for at, each in enumerate(choices) if each.value in given), -1))
         self.guideline.refresh()
+
+
+def _outcome(sheet: Sheet, place: int, tree: LabelTree) -> str:
+    """What Enter saves for that row of a multi-label batch."""
+
+    def line(opening: str, label_ids: Iterable[int]) -> list[str]:
+        names = "; ".join(tree[each].name for each in sorted(label_ids))
+        return [f"{opening}: {names}"] if names else []
+
+    mark, earlier = sheet.mark(place), sheet.earlier_labels(place, tree)
+    if mark is Verdict.LATER:
+        return "\n".join(["Nothing. The row is left for later.", *line("It already has", earlier)])
+    if mark is Verdict.NO_LABEL_FITS:
+        return "\n".join(["No to every label.", *line("It loses", earlier)])
+    given = tree.most_specific(tree.successors(sheet.given(place) or ()))
+    refused = {sheet.batch.label_id} - tree.with_ancestors(given)
+    return "\n".join([*line("Yes", given), *line("No", refused), *line("It already has", earlier)])
