@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from rubricator.app.session.batch_controller import Sheet, Verdict
 from rubricator.app.session.session import Session
@@ -34,18 +34,15 @@ class SidePanel(QFrame):
         self.setProperty("look", "side")
         self.setFixedWidth(340)
         self.title, self.pane = ElidedLabel(look="heading"), ReadingPane()
-        self.pane.setMinimumHeight(60)
+        self.pane.setMinimumHeight(40)
         self.pane.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.alternatives = ChoiceList("Other likely labels")
         self.alternatives.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.guideline = GuidelinePanel(session, 14)
         self._heading, self._hint = plain_label(look="heading"), plain_label(look="muted")
         self.outcome = plain_label(wrap=True)
-        self.outcome.setAlignment(Qt.AlignmentFlag.AlignTop)
-        # A list that moved with each label given would slip from under the pointer.
-        self.outcome.setFixedHeight(4 * self.outcome.fontMetrics().lineSpacing() + 4)
         self._saved = frame(
-            column(plain_label("What will be saved", "heading"), self.outcome, margins=(14, 6, 10, 0), spacing=2),
+            column(plain_label("What will be saved", "heading"), self.outcome, margins=(14, 6, 10, 2), spacing=2),
             "section",
         )
         instead = column(
@@ -58,17 +55,13 @@ class SidePanel(QFrame):
             margins=(4, 6, 4, 8),
             spacing=4,
         )
-        layout = column(
-            row(self.title, margins=(20, 12, 14, 0)),
-            self.pane,
-            self._saved,
-            instead,
-            self.guideline,
-            margins=(1, 0, 0, 0),
-            spacing=0,
-        )
-        layout.setStretch(1, 1)
-        layout.setStretch(3, 2)
+        document = column(row(self.title, margins=(20, 12, 14, 0)), self.pane, self._saved, spacing=0)
+        document.setStretch(1, 1)
+        # The text gives way to a longer outcome, so that the list does not slip from under the pointer.
+        self.pane.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        layout = column(document, instead, self.guideline, margins=(1, 0, 0, 0), spacing=0)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 3)
         self.setLayout(layout)
         self.alternatives.clicked.connect(
             lambda index: self._batches.give(self.alternatives.choices[index.row()].value)
@@ -84,15 +77,20 @@ class SidePanel(QFrame):
             self.pane.shade(sheet.evidence.get(document.id, []), label_colour(tree[label_id]))
         is_ticking, given = sheet.batch.checked and not self._session.single_label, sheet.given(batches.row) or ()
         self._saved.setVisible(batches.takes_several)
+        self._hint.setVisible(not batches.takes_several)
         if batches.takes_several:
             self.outcome.setText(_outcome(sheet, batches.row, tree))
             self.outcome.setToolTip(plain_tooltip(self.outcome.text()))
         self._heading.setText(
-            "Its labels" if is_ticking else "Give it other labels" if batches.takes_several else "Give it another label"
+            "Its labels"
+            if is_ticking
+            else "Add or take off other labels"
+            if batches.takes_several
+            else "Give it another label"
         )
         self._hint.setText(
             "A number adds a label, or takes it off."
-            if not self._session.single_label
+            if is_ticking
             else "A wrong row needs its right label."
             if sheet.batch.checked
             else "If you give none, it comes back in a later batch."
@@ -103,9 +101,14 @@ class SidePanel(QFrame):
             label_choice(tree, each, f"✓  {number}" if each in given else str(number))
             for number, each in enumerate(batches.alternatives, 1)
         ]
+        is_same_list = [each.value for each in choices] == [each.value for each in self.alternatives.choices]
+        scrolled = self.alternatives.verticalScrollBar().value()
         if choices != self.alternatives.choices:
             self.alternatives.show_choices(choices)
         self.alternatives.setCurrentRow(next((at for at, each in enumerate(choices) if each.value in given), -1))
+        if is_same_list:
+            self.alternatives.doItemsLayout()
+            self.alternatives.verticalScrollBar().setValue(scrolled)
         self.guideline.refresh()
 
 
