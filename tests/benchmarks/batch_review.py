@@ -20,7 +20,7 @@ from rubricator.core.importing import import_files
 from rubricator.core.inference.predictor import Predictor
 from rubricator.core.project import Project
 
-DOCUMENTS, EARLY = 3000, 600
+DOCUMENTS = 3000
 READING_SECONDS = 1.0  # a document; the script waits that long only while the app is training or scoring
 
 
@@ -28,6 +28,7 @@ class Person:
     """Knows each document's label. Starts from the label names alone, and leaves retraining to the app.
 
     An exception whose label is the next likeliest is only marked, since it comes back under that label.
+    A row that came unticked, and does not belong, is left alone.
     """
 
     def __init__(self, window, truth):
@@ -63,12 +64,13 @@ class Person:
         batches = self.session.batches
         sheet = batches.sheet
         for row, document in enumerate(sheet.documents):
-            if (label_id := self.truth[document.id]) != sheet.batch.label_id:
+            belongs = (label_id := self.truth[document.id]) == sheet.batch.label_id
+            if belongs != sheet.is_ticked(row):
                 self.exceptions += 1
                 self.press(chr(ord("a") + row))
                 is_next = batches.alternatives[:1] == [label_id] and document.id not in self.marked
                 self.marked.add(document.id)
-                if is_next or label_id in document.labels:
+                if belongs or is_next or label_id in document.labels:
                     continue
                 if label_id in batches.alternatives:
                     self.press(str(batches.alternatives.index(label_id) + 1))
@@ -87,11 +89,11 @@ class Person:
             )
         )
 
-    def work(self, until):
+    def work(self):
         batches = self.session.batches
         while True:
             self.waits.append(seconds_until(lambda: not (batches.is_busy or batches.is_stale)))
-            if sum(self.session.project.documents.count_by_label().values()) >= until or not batches.sheet:
+            if not batches.sheet:
                 return
             self.read(len(batches.sheet.documents))
             self.batch()
@@ -127,15 +129,13 @@ def measure(arguments, cache, kind):
     person = Person(window, {number: each.yes[0] for number, each in enumerate(examples, 1)})
     person.activate()
     person.press(Qt.Key.Key_6, Qt.KeyboardModifier.ControlModifier)
-    scores = []
-    for until in (shrunk(EARLY, arguments), len(examples)):
-        person.work(until)
-        scores.append(micro_f1(person.session, cache, data_set.test))
+    person.work()
+    score = micro_f1(person.session, cache, data_set.test)
     right = sum(each.labels == {person.truth[each.id]} for each in person.session.project.documents)
     window.close()
     waits = sorted(person.waits)
     counts = [right, person.batches, person.exceptions, person.searches]
-    return [kind, *counts, f"{person.keys / len(examples):.2f}", f"{waits[len(waits) // 2]:.2f}", *scores]
+    return [kind, *counts, f"{person.keys / len(examples):.2f}", f"{waits[len(waits) // 2]:.2f}", score]
 
 
 def main():
@@ -150,7 +150,7 @@ def main():
     os.environ["XDG_CONFIG_HOME"] = str(arguments.work.resolve())  # keeps these projects out of the recent list
     apply_theme(QApplication([]))
     header = ["Labels a document", "Confirmed with their label", "Batches", "Exceptions", "Searches", "Keys a document"]
-    header += ["Median wait (s)", f"Micro-F1 at {EARLY}", "Micro-F1 at the end"]
+    header += ["Median wait (s)", "Micro-F1 at the end"]
     print_table(header, [measure(arguments, cache, kind) for kind in arguments.kinds])
 
 

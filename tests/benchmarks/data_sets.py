@@ -22,7 +22,7 @@ from rubricator.core.store.database import chunks
 from rubricator.core.training.job import Example, Job
 from rubricator.core.training.retrain import CORPUS_SAMPLE, CORPUS_VECTORS
 
-MULTI_LABEL = ("arxiv", "aapd")
+MULTI_LABEL = ("arxiv", "aapd", "nhs-themes")
 
 
 @dataclass(frozen=True)

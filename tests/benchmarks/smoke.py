@@ -28,6 +28,7 @@ HERE = Path(__file__).parent
 ON_ENCODER, ON_TRANSFORMER = (f"data --work work --encoder ./{name}" for name in ("encoder", "transformer"))
 TINY_RUNS = {
     "batch_review": f"{ON_ENCODER} --shrink 30",
+    "batch_stopping": f"{ON_ENCODER} --sets banking77 arxiv --shrink 30",
     "departures": f"{ON_ENCODER} --sets arxiv --examples 40",
     "discovery": f"{ON_ENCODER} --sets banking77 --sizes 200 --shrink 10",
     "encoding": f"{ON_TRANSFORMER} --sets banking77",
