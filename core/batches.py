@@ -90,9 +90,9 @@ def plan_batch(
     if not label_id:
         return planner.plan(_open_documents(project))
     wanted = Filter(suggested=label_id, order=Order.CONFIDENCE, descending=True)
-    shows = (Show.UNSEEN,) if project.single_label else (Show.UNSEEN, Show.REVIEWED)
+    shows = (Show.UNSEEN, Show.PARTIAL)
     pool = [each for show in shows for each in documents.matching(replace(wanted, show=show))[:_POOL]]
-    return planner.plan(pool, spare=_open_documents(project) if planner.is_due.any() else ())
+    return planner.plan(project.handed_out.without(pool), spare=_open_documents(project) if planner.is_due.any() else ())
 
 
 def save_batch(project: Project, batch: Batch, given: Mapping[int, frozenset[int] | None]) -> int:
@@ -108,10 +108,8 @@ def save_batch(project: Project, batch: Batch, given: Mapping[int, frozenset[int
 
 def _open_documents(project: Project) -> list[int]:
     documents = project.documents
-    pool = documents.sample(_POOL, State.UNSEEN)
-    if not project.single_label:
-        pool += [*documents.awaiting_label(_POOL), *documents.matching(Filter(show=Show.PARTIAL))[-_POOL:]]
-    return pool
+    pool = [*project.handed_out.without(documents.sample(_POOL, State.UNSEEN)), *documents.awaiting_label(_POOL)]
+    return pool if project.single_label else pool + documents.matching(Filter(show=Show.PARTIAL))[-_POOL:]
 
 
 def _spot_check_batch(project: Project, tree: LabelTree, history: BatchHistory) -> Batch | None:
@@ -142,7 +140,6 @@ class _Planner:
         self._score = score
         self._project, self._tree, self._history, self._single_label = project, tree, history, project.single_label
         self._leaves = [label.id for label in tree if tree.is_leaf(label.id)]
-        self._parents = {label.id for label in tree if not tree.is_leaf(label.id)}
         self._column = {each: place for place, each in enumerate(self._leaves)}
         self._allowed = np.isin(self._leaves, list(tree.branch(label_id)) if label_id else self._leaves)
         self._asked_for = history.asked_for if history.asked_for in self._column else None
@@ -162,13 +159,13 @@ class _Planner:
         is_labelled, is_given = np.zeros((len(ids), 1), bool), np.zeros(scores.shape, bool)
         for each, review in reviews.items():
             if review.state is State.REVIEWED:
-                is_open[rows[each]] &= self._open_labels(review, bool(forced), only_sorting)
+                is_open[rows[each]] &= self._open_labels(review, only_sorting)
                 is_labelled[rows[each]] = bool(review.yes)
                 refusals[rows[each], self._columns(review.no)] = True
                 is_given[rows[each], self._columns(review.yes)] = True
-        # In a multi-label project, a refusal is an answer, and takes the document out of Review's queue.
-        is_left_for_review = self._single_label & (refusals.sum(1, keepdims=True) >= _MOST_REFUSALS)
-        refusals |= self._marked(self._history.ruled_out, rows)
+        ruled_out = self._marked(self._history.ruled_out, rows)
+        is_left_for_review = self._single_label & ((refusals & ~ruled_out).sum(1, keepdims=True) >= _MOST_REFUSALS)
+        refusals |= ruled_out
         is_open &= ~refusals & (bool(forced) | (scores > 0) & ~is_left_for_review)
         offered = is_open & np.isin(ids, pool)[:, None]
         if not (forced or only_sorting or self._single_label):
@@ -222,14 +219,11 @@ class _Planner:
         large = np.flatnonzero(2 * sizes > sizes.max())
         return int(min(large, key=lambda each: (self._history.shown_at.get(self._leaves[each], 0), -counts[each])))
 
-    def _open_labels(self, review: Review, forced: bool, only_sorting: bool) -> np.ndarray:
+    def _open_labels(self, review: Review, only_sorting: bool) -> np.ndarray:
         """Of a document that has an answer: the sub-labels that it awaits, or else other labels that it may need."""
         tree, unknown = self._tree, review.unknown_labels(self._tree)
         if only_sorting or (self._single_label and review.yes):
             unknown &= {each for given in tree.most_specific(review.yes) for each in tree.branch(given)}
-        elif unknown and review.yes and not forced:
-            refused = (each for each in self._parents - unknown if review.says_no_to(each, tree))
-            unknown -= {below for each in refused for below in tree.branch(each)}
         is_open = np.zeros(len(self._leaves), bool)
         is_open[self._columns(unknown)] = True
         return is_open
