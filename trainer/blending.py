@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rubricator.trainer.calibration import prior_calibration
+from rubricator.trainer.calibration import Calibration
 from rubricator.trainer.linear_fit import Setting
 from rubricator.trainer.targets import Targets
 
@@ -20,7 +20,7 @@ _PRIOR_WEIGHTS = {_ON_MEANING: (0, 0, 0.05, 0.25), _ON_WORDS: (0, 0, 0.1, 0.25),
 _SPREAD = 0.3  # of the prior on each weight
 _LEAST_SHARE = 0.05  # a fit that counts for less is not worth its time
 _PRIOR_ATTENTION = 0.2
-_LEAST_ATTENTION = 0.1  # so that the shading always has a say in the score
+LEAST_ATTENTION = 0.1  # so that the shading always has a say in the score
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,11 @@ class Blend:
 
     def weights(self) -> Tensor:
         return torch.tensor([*self.linear.values(), self.attention])
+
+    @property
+    def base_weight(self) -> float:
+        """That of a base model's logits."""
+        return sum(weight for setting, weight in self.linear.items() if setting.base_spread)
 
 
 def prior_blend(targets: Targets, fit_of_names: float) -> Blend:
@@ -48,13 +53,13 @@ def prior_blend(targets: Targets, fit_of_names: float) -> Blend:
     )
 
 
-def fit_blend(prior: Blend, logits: Tensor, targets: Targets) -> Blend:
+def fit_blend(prior: Blend, calibration: Calibration, logits: Tensor, targets: Targets) -> Blend:
     """`logits` [rows, outputs, fits] are in the prior's order, with the attention's last."""
     if not len(targets):
         return prior
     kept = torch.ones(logits.shape[-1], dtype=torch.bool)
     while True:
-        weights = _best_weights(prior.weights(), kept, logits, targets)
+        weights = _best_weights(prior.weights(), calibration, kept, logits, targets)
         linear = weights[:-1].masked_fill(~kept[:-1], torch.inf)
         if kept[:-1].sum() > 1 and linear.min() < _LEAST_SHARE * weights[:-1].abs().sum():
             kept[linear.argmin()] = False
@@ -62,16 +67,15 @@ def fit_blend(prior: Blend, logits: Tensor, targets: Targets) -> Blend:
         if weights[:-1].sum() <= 0:  # the answers contradict every fit
             return prior
         chosen = {each: float(weight) for each, weight in zip(prior.linear, weights, strict=False) if weight}
-        return Blend(chosen, max(float(weights[-1]), _LEAST_ATTENTION))
+        return Blend(chosen, max(float(weights[-1]), LEAST_ATTENTION))
 
 
-def _best_weights(prior: Tensor, kept: Tensor, logits: Tensor, targets: Targets) -> Tensor:
+def _best_weights(prior: Tensor, calibration: Calibration, kept: Tensor, logits: Tensor, targets: Targets) -> Tensor:
     unknowns = torch.zeros(len(prior) + 2, requires_grad=True)
     optimiser = torch.optim.LBFGS([unknowns], max_iter=25, line_search_fn="strong_wolfe")
-    calibration = prior_calibration(targets)
 
     def weights() -> Tensor:
-        return kept * (prior + _SPREAD * unknowns[2:])
+        return kept * (prior + calibration.spread * _SPREAD * unknowns[2:])
 
     def objective() -> Tensor:
         optimiser.zero_grad()

@@ -25,6 +25,7 @@ class Calibration:
     shift: float | Tensor = 0.0
     rivalry: float | Tensor = 0.0  # how far a label's score falls when other labels' rise
     threshold: float = _PRIOR_THRESHOLD
+    spread: float = 1.0  # as a prior, how far answers may move it: less, if a base model's examples have set it
 
     def adjust(self, logits: Tensor) -> Tensor:
         if self.single_label:
@@ -33,6 +34,7 @@ class Calibration:
 
     def moved(self, shift: Tensor, rivalry: Tensor) -> "Calibration":
         """By those multiples of the prior's spread. A lone label would be its own rival."""
+        shift, rivalry = self.spread * shift, self.spread * rivalry
         return replace(self, shift=self.shift + shift, rivalry=self.rivalry + self.at_least_one * _SPREAD * rivalry)
 
     def probabilities(self, logits: Tensor) -> Tensor:
@@ -57,9 +59,9 @@ def prior_calibration(targets: Targets) -> Calibration:
     return Calibration(targets.single_label, outputs > 1, 1.0, _PRIOR_SHIFT * others, _PRIOR_RIVALRY * others)
 
 
-def calibrate(logits: Tensor, targets: Targets) -> Calibration:
+def calibrate(logits: Tensor, targets: Targets, prior: Calibration | None = None) -> Calibration:
     """`logits` must come from heads that did not see these examples. There may be none."""
-    prior = prior_calibration(targets)
+    prior = prior or prior_calibration(targets)
     if not len(targets):
         return prior
     fitted = _fit(prior, logits, targets)
@@ -77,7 +79,7 @@ def _fit(prior: Calibration, logits: Tensor, targets: Targets) -> Calibration:
 
     def current() -> Calibration:
         slope, shift, rivalry = unknowns.unbind()
-        return replace(prior.moved(shift, rivalry), slope=(_SPREAD * slope).exp())
+        return replace(prior.moved(shift, rivalry), slope=(prior.spread * _SPREAD * slope).exp())
 
     def objective() -> Tensor:
         optimiser.zero_grad()
@@ -100,8 +102,9 @@ def with_threshold(calibration: Calibration, logits: Tensor, targets: Targets) -
 
     # A refusal of one label does not say that no label fits.
     may_have_label = yes.any(1) | (targets.rivals is not None and targets.rivals.any(1).numpy())
-    at_least_one = calibration.at_least_one and bool(may_have_label.all() or best_f1(True) > best_f1(False))
+    answers = len(targets) * calibration.spread**2
+    at_least_one = calibration.at_least_one and bool(answers < 1 or may_have_label.all() or best_f1(True) > best_f1(False))
     # On probabilities, the threshold with the best F1 is half that F1, which is steadier than searching for it.
-    weight = len(targets) / (len(targets) + _PRIOR_EXAMPLES) if yes.any() else 0.0
-    threshold = weight * max(best_f1(at_least_one) / 2, 0.2) + (1 - weight) * _PRIOR_THRESHOLD
+    weight = answers / (answers + _PRIOR_EXAMPLES) if yes.any() else 0.0
+    threshold = weight * max(best_f1(at_least_one) / 2, 0.2) + (1 - weight) * calibration.threshold
     return replace(calibration, at_least_one=at_least_one, threshold=threshold)

@@ -18,7 +18,7 @@ from rubricator.trainer.head import Attention, Head
 from rubricator.trainer.layers import Reader
 from rubricator.trainer.lguided import LguidedLearn
 from rubricator.trainer.linear import LinearWeights
-from rubricator.trainer.linear_fit import LinearProblem
+from rubricator.trainer.linear_fit import LinearProblem, Offset
 from rubricator.trainer.prototypes import fit_of, label_vectors, prototypes
 from rubricator.trainer.recipe import TrainContext
 from rubricator.trainer.smoothing import SmoothedCorpus, Smoother, smooth_corpus
@@ -62,9 +62,11 @@ class EncodedDataset:
         yes = self._context.targets.yes[rows]
         return prototypes(self._names, self._corpus.documents, self.features.smoothed[rows], yes)
 
-    def problem(self, rows: Tensor, start: Tensor, *, with_tokens: bool = True) -> LinearProblem:
+    def problem(
+        self, rows: Tensor, start: Tensor, offset: Offset | None = None, *, with_tokens: bool = True
+    ) -> LinearProblem:
         features = self.features[rows] if with_tokens else self.features[rows].without_tokens()
-        return LinearProblem(start, features, self._context.targets[rows], self._taught, self._context.device)
+        return LinearProblem(start, features, self._context.targets[rows], self._taught, self._context.device, offset)
 
     def attention(self, start: Tensor) -> Attention:
         start, base_logit = normalize(start, dim=-1), self._context.targets.base_logit()

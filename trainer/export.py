@@ -14,10 +14,12 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.runtime import open_session, run
 from rubricator.core.inference.tokens import EncodedText, TokenBatch
 from rubricator.trainer.calibration import CalibratedHead
+from rubricator.trainer.joined_graphs import BASE_INPUTS, join_graphs
 
 TOLERANCE = 1e-3
-_NOT_BY_TOKEN = ("terms", "scores_without_attention")
-Inputs = Mapping[str, NDArray[Any]]  # each [texts, tokens, ...]
+_NOT_BY_TOKEN = ("terms", "base_term", "scores_without_attention")
+Inputs = Mapping[str, NDArray[Any]]  # each [texts, tokens, ...], apart from a base model's
+_BY_OUTPUT = ({0: "texts"}, {0: "texts", 2: "tokens"})  # the axes of scores and of attention
 
 
 class _LaidOpen(nn.Module):
@@ -39,19 +41,34 @@ class _LaidOpen(nn.Module):
         return *self.head(*inputs), *self.details(*inputs).values()
 
 
-def export_head(head: CalibratedHead, traced: Sequence[EncodedText], path: Path) -> None:
-    laid_open, inputs = _LaidOpen(head), TokenBatch.pad(traced)._asdict()
+def export_head(head: CalibratedHead, traced: Sequence[EncodedText], path: Path, base: Path | None = None) -> None:
+    """`base` is the graph of the model that the head corrects."""
+    laid_open, inputs = _LaidOpen(head), _inputs(traced, base)
     with torch.no_grad():
         details = laid_open.details(*map(torch.from_numpy, inputs.values()))
     axes = {name: {} if name in _NOT_BY_TOKEN else {detail.dim() - 1: "tokens"} for name, detail in details.items()}
-    export(laid_open, inputs, {"scores": {0: "texts"}, "attention": {0: "texts", 2: "tokens"}} | axes, path)
+    export(laid_open, inputs, dict(zip(("scores", "attention"), _BY_OUTPUT, strict=True)) | axes, path)
 
 
-def check_export(head: CalibratedHead, texts: Sequence[EncodedText], path: Path) -> None:
-    check(_LaidOpen(head), TokenBatch.pad(texts)._asdict(), path)
+def check_export(head: CalibratedHead, texts: Sequence[EncodedText], path: Path, base: Path | None = None) -> None:
+    check(_LaidOpen(head), _inputs(texts, base), path)
+
+
+def join_base(head: CalibratedHead, texts: Sequence[EncodedText], path: Path, base: Path) -> None:
+    """The head's file then holds the base model too, and takes the same inputs as any other head."""
+    join_graphs(base, path)
+    check(head, _inputs(texts, base), path)
+
+
+def _inputs(texts: Sequence[EncodedText], base: Path | None) -> Inputs:
+    batch = TokenBatch.pad(texts)._asdict()
+    if base is None:
+        return batch
+    return batch | dict(zip(BASE_INPUTS, run(open_session(base, allow_cuda=False), batch, outputs=2), strict=True))
 
 
 def export(module: nn.Module, inputs: Inputs, output_axes: dict[str, dict[int, str]], path: Path) -> None:
+    of_base = dict(zip(BASE_INPUTS, _BY_OUTPUT, strict=True))
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         # The tracing exporter is called deprecated, but the newer one takes many seconds on every retrain.
         torch.onnx.export(
@@ -62,7 +79,7 @@ def export(module: nn.Module, inputs: Inputs, output_axes: dict[str, dict[int, s
             opset_version=17,
             input_names=list(inputs),
             output_names=list(output_axes),
-            dynamic_axes={name: {0: "texts", 1: "tokens"} for name in inputs} | output_axes,
+            dynamic_axes={name: of_base.get(name, {0: "texts", 1: "tokens"}) for name in inputs} | output_axes,
         )
 
 
@@ -70,7 +87,7 @@ def check(module: nn.Module, inputs: Inputs, path: Path) -> None:
     """Give it other shapes than were traced, so that a size frozen into the graph shows."""
     with torch.no_grad():
         expected = module(*map(torch.from_numpy, inputs.values()))
-    found = run(open_session(path, allow_cuda=False), inputs)
+    found = run(open_session(path, allow_cuda=False), inputs, outputs=len(expected))
     gap = np.max([np.abs(ours.numpy() - theirs).max() for ours, theirs in zip(expected, found, strict=True)])
     if not gap <= TOLERANCE:  # written so that NaN fails too
         raise RubricatorError(f"The exported model differs from the trained one by {gap:.2g}, so it was not kept.")

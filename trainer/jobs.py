@@ -21,13 +21,14 @@ from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder, 
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest
 from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step
 from rubricator.core.training.job import Job
 from rubricator.trainer import distributed
 from rubricator.trainer.deep import train_deep
 from rubricator.trainer.devices import choose_device, gpu_problem_in, leave_gpu
-from rubricator.trainer.export import check_export, export_head
+from rubricator.trainer.export import check_export, export_head, join_base
 from rubricator.trainer.paper import train_paper
 from rubricator.trainer.quick import train_quick
 from rubricator.trainer.recipe import TrainContext, Trained
@@ -40,7 +41,7 @@ _CHECKED = ["?", "Another shape than the graph was traced with, so that a frozen
 
 def train_context(job: Job, model_folder: Path, progress: Progress) -> TrainContext:
     tree = LabelTree(job.labels)
-    outputs = choose_outputs(tree, job.examples, job.single_label)
+    outputs = choose_outputs(tree, job.examples, job.single_label, job.base)
     targets = make_targets(tree, outputs, job.examples, job.single_label)
     return TrainContext(job, tree, outputs, targets, choose_device(job.options.device), model_folder, progress)
 
@@ -103,8 +104,13 @@ def warm_up() -> None:
 
 def _save(context: TrainContext, trained: Trained) -> None:
     job, folder, head, encoder = context.job, context.model_folder, trained.head.cpu(), trained.encoder
-    export_head(head, encoder.encode(_TRACED), folder / GRAPH_NAME)
-    check_export(head, encoder.encode(_CHECKED + [text[:1000] for text in job.corpus[:2]]), folder / GRAPH_NAME)
+    base = Path(job.base.folder) / GRAPH_NAME if job.base else None
+    checked = encoder.encode(_CHECKED + [text[:1000] for text in job.corpus[:2]])
+    export_head(head, encoder.encode(_TRACED), folder / GRAPH_NAME, base)
+    check_export(head, checked, folder / GRAPH_NAME, base)
+    if base:
+        join_base(head, checked, folder / GRAPH_NAME, base)
+    (job.base.record() if job.base else TrainingRecord()).followed_by(context.texts).save(folder)
     rows = trained.held_out.numpy()
     HeldOutScores(
         np.array([example.document_id for example in job.examples], np.int64),
@@ -119,7 +125,7 @@ def _save(context: TrainContext, trained: Trained) -> None:
         recipe=job.options.recipe,
         seed=job.options.seed,
         trained_on=context.device.type,
-        examples=len(job.examples),
+        examples=job.all_examples,
         encoder=unpinned(job.encoder)[0],
         encoder_revision=encoder.files.revision,
         encoder_fingerprint=encoder.fingerprint,

@@ -1,7 +1,9 @@
 """Fitting the linear part of a head, under a Gaussian prior that is centred on the labels' prototypes.
 
 A few examples therefore move a label a little and many move it far, and a label with no example stays where its name
-put it. Shapes: N examples, L labels, D width.
+put it. A fit that learns on from a base model is centred on that model's logits instead.
+
+Shapes: N examples, L labels, D width.
 """
 
 from collections.abc import Callable
@@ -19,7 +21,7 @@ from rubricator.trainer.taught_words import TaughtWords
 
 ITERATIONS = 40
 _SETTLED = 1e-3  # a smaller step ends a fit
-_NAME_SCALE = 13.0  # logits for a cosine of 1
+NAME_SCALE = 13.0  # logits for a cosine of 1
 _EVIDENCE_BONUS = 1.75  # logits for a taught word
 # Standard deviations of the prior.
 _NAME_SCALE_SPREAD = 1.0
@@ -34,16 +36,29 @@ class Setting:
     hinge: bool  # each label is fitted against all others with a margin, as in an SVM
     vector_spread: float
     token_spread: float
+    base_spread: float = 0.0  # if not zero, it corrects a base model, whose labels get this share of the spreads
+
+
+@dataclass(frozen=True)
+class Offset:
+    logits: Tensor  # [N, L]: the base model's
+    is_settled: Tensor  # [L]: the base model was trained on that label
 
 
 class LinearProblem:
     """Some examples, laid out once for fits under several settings."""
 
     def __init__(
-        self, prototypes: Tensor, features: Features, targets: Targets, taught: TaughtWords | None, device: torch.device
+        self,
+        prototypes: Tensor,
+        features: Features,
+        targets: Targets,
+        taught: TaughtWords | None,
+        device: torch.device,
+        offset: Offset | None = None,
     ) -> None:
-        self._named, self._features, self._taught = _NAME_SCALE * prototypes.to(device), features, taught
-        self._targets, self._device = targets.to(device), device
+        self._named, self._features, self._taught = NAME_SCALE * prototypes.to(device), features, taught
+        self._targets, self._device, self._offset = targets.to(device), device, offset
         (rows, ids), values = features.tf_idf.indices(), features.tf_idf.values()
         self._token_ids, columns = ids.unique(return_inverse=True)
         self._tf_idf = SparseRows(rows, columns, values, len(targets), len(self._token_ids), device)
@@ -54,20 +69,28 @@ class LinearProblem:
         targets, (labels, width) = self._targets, self._named.shape
         summaries = (self._features.smoothed if setting.smoothed else self._features.summaries).to(self._device)
         dense = torch.cat([setting.vector_spread * summaries, summaries.new_full((len(targets), 1), _BIAS_SPREAD)], 1)
-        by_name, base = summaries @ self._named.T, targets.base_logit(hinge=setting.hinge)
+        named, usual_logit, shift_spread = self._named, targets.base_logit(hinge=setting.hinge), 1.0
+        offset, spreads = summaries.new_zeros(()), summaries.new_ones(labels)
+        if self._offset and setting.base_spread:
+            named, usual_logit, shift_spread = 0 * named, 0.0, setting.base_spread
+            offset = self._offset.logits.to(self._device)
+            spreads[self._offset.is_settled] = setting.base_spread
+        by_name = summaries @ named.T
 
         def prior_mean(scalars: Tensor) -> tuple[Tensor, Tensor, Tensor]:
             scale, shift, bonus = scalars.unbind()
-            return 1 + _NAME_SCALE_SPREAD * scale, base + shift, _EVIDENCE_BONUS * (_BONUS_SPREAD * bonus).exp()
+            shift = usual_logit + shift_spread * shift
+            return 1 + _NAME_SCALE_SPREAD * scale, shift, _EVIDENCE_BONUS * (_BONUS_SPREAD * bonus).exp()
 
         def loss(correction: Tensor, scalars: Tensor) -> Tensor:
             scale, shift, bonus = prior_mean(scalars)
-            logits = correction + scale * by_name + shift + bonus * self._evidence
+            logits = spreads * correction + scale * by_name + shift + bonus * self._evidence + offset
             return targets.hinge_loss(logits) if setting.hinge else targets.loss(logits)
 
         scalars, of_dense, of_tokens = self._solve(dense, setting.token_spread, loss, on_loss)
         scale, shift, bonus = prior_mean(scalars)
-        vectors = (scale * self._named + setting.vector_spread * of_dense[:width].T).cpu()
+        of_dense, of_tokens = spreads * of_dense, spreads * of_tokens
+        vectors = (scale * named + setting.vector_spread * of_dense[:width].T).cpu()
         bias, tokens = (shift + _BIAS_SPREAD * of_dense[width]).cpu(), setting.token_spread * of_tokens.cpu()
         phrases = torch.zeros(0, labels)
         if self._taught:

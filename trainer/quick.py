@@ -10,14 +10,16 @@ import torch
 from torch import Tensor
 
 from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.progress import Step
 from rubricator.trainer.attention_fit import ContentTokens, fit_attention, logits_of
+from rubricator.trainer.base_model import BaseModel, BaseTerm, ContinuedHead
 from rubricator.trainer.blending import Blend, fit_blend, prior_blend
-from rubricator.trainer.calibration import CalibratedHead, calibrate
+from rubricator.trainer.calibration import CalibratedHead, calibrate, prior_calibration
 from rubricator.trainer.encoded_dataset import EncodedDataset
 from rubricator.trainer.head import Attention, Head
 from rubricator.trainer.linear import LinearWeights, weighted_sum
-from rubricator.trainer.linear_fit import ITERATIONS, Setting
+from rubricator.trainer.linear_fit import ITERATIONS, Offset, Setting
 from rubricator.trainer.recipe import TrainContext, Trained
 
 _FOLDS = 4
@@ -33,13 +35,14 @@ _STEPS_A_ROUND = 100  # of the progress shown; half are the linear fits'
 class _Parts:
     linear: dict[Setting, LinearWeights]
     attention: Attention
+    base_term: BaseTerm | None
 
 
 class _Rounds:
     """Each round fits a head's parts to some of the examples."""
 
-    def __init__(self, context: TrainContext, dataset: EncodedDataset, rounds: int) -> None:
-        self._context, self._dataset, self._rounds = context, dataset, rounds
+    def __init__(self, context: TrainContext, dataset: EncodedDataset, base: BaseModel | None, rounds: int) -> None:
+        self._context, self._dataset, self._base, self._rounds = context, dataset, base, rounds
         self._tokens, self._numbers = ContentTokens(dataset.examples, dataset.reader), count()
 
     def fit(self, rows: Tensor, blend: Blend, stage: str) -> _Parts:
@@ -53,7 +56,9 @@ class _Rounds:
             report(min(1.0, next(iterations) / (ITERATIONS * len(blend.linear))) / 2, loss if is_shown else None)
 
         start = self._dataset.prototypes(rows)
-        problem, attention = self._dataset.problem(rows, start), self._dataset.attention(start).to(context.device)
+        term = self._base.term(start) if self._base else None
+        problem = self._dataset.problem(rows, start, self._offset(term, rows))
+        attention = self._dataset.attention(start).to(context.device)
         # Only the first fit shows its loss, so that a round draws one falling curve.
         linear = {
             setting: problem.fit(setting, partial(on_loss, not place)) for place, setting in enumerate(blend.linear)
@@ -61,7 +66,7 @@ class _Rounds:
         fit_attention(
             attention, self._tokens, context.targets, rows, context.device, lambda done: report(0.5 + done / 2)
         )
-        return _Parts(linear, attention)
+        return _Parts(linear, attention, term)
 
     def head(self, parts: _Parts, blend: Blend) -> Head:
         linear = weighted_sum([parts.linear[setting] for setting in blend.linear], list(blend.linear.values()))
@@ -72,15 +77,30 @@ class _Rounds:
         features, device = self._dataset.features[rows], self._context.device
         alone = self.head(parts, Blend({next(iter(parts.linear)): 0.0}, 1.0)).to(device)
         from_attention = logits_of(alone, self._dataset.examples, rows, device)
-        return torch.stack([*(linear.logits(features) for linear in parts.linear.values()), from_attention], dim=-1)
+        offset = self._offset(parts.base_term, rows)
+        from_linear = [
+            linear.logits(features) + (offset.logits if offset and setting.base_spread else 0)
+            for setting, linear in parts.linear.items()
+        ]
+        return torch.stack([*from_linear, from_attention], dim=-1)
+
+    def _offset(self, term: BaseTerm | None, rows: Tensor) -> Offset | None:
+        return self._base.offset(term, rows) if self._base and term else None
 
 
 def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     dataset, targets, thorough = EncodedDataset(context, cache), context.targets, context.job.options.thorough
-    everything = torch.arange(len(targets))
-    folds = _every_fold(context.texts) if thorough else _enough(torch.randperm(len(targets)).tensor_split(_FOLDS))
-    sizes = [len(targets) // part for part in _CURVE_PARTS if thorough and len(targets) >= _FEWEST_FOR_A_CURVE]
-    rounds, numbers = _Rounds(context, dataset, len(folds) + len(sizes) + 1), count(1)
+    everything, texts, job = torch.arange(len(targets)), context.texts, context.job
+    base = BaseModel(job.base, context, dataset.examples, dataset.features.smoothed) if job.base else None
+    # A text that the base model was trained on can never be held out.
+    record = job.base.record() if job.base else TrainingRecord()
+    new = everything[[row for row, text in enumerate(texts) if not record.matches(text)]]
+    if thorough:
+        folds = [new[fold] for fold in _every_fold([texts[row] for row in new.tolist()])]
+    else:
+        folds = _enough(new[torch.randperm(len(new))].tensor_split(_FOLDS))
+    sizes = [len(new) // part for part in _CURVE_PARTS if thorough and len(new) >= _FEWEST_FOR_A_CURVE]
+    rounds, numbers = _Rounds(context, dataset, base, len(folds) + len(sizes) + 1), count(1)
 
     def held_out_logits(some_folds: Sequence[Tensor], blend: Blend) -> Tensor:
         found = [torch.zeros(0, len(context.outputs), len(blend.weights()))]
@@ -90,21 +110,27 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
         return torch.cat(found)
 
     held_out, deciding = torch.cat([everything[:0], *folds]), _enough(folds)
-    prior = prior_blend(targets, dataset.fit_of_names)
+    prior, rule = prior_blend(targets, dataset.fit_of_names), prior_calibration(targets)
+    if base:
+        prior, rule = base.prior_blend(prior), base.prior_calibration()
     tried = held_out_logits(deciding, prior)
-    blend = fit_blend(prior, tried, targets[held_out[: len(tried)]])
+    blend = fit_blend(prior, rule, tried, targets[held_out[: len(tried)]])
     kept = [setting in blend.linear for setting in prior.linear] + [True]
     logits = torch.cat([tried[..., kept], held_out_logits(folds[len(deciding) :], blend)]) @ blend.weights()
     extras = {"vectors": dataset.features.summaries.numpy()} if thorough else {}
     if sizes:
-        shuffled = torch.randperm(len(targets))
+        shuffled = new[torch.randperm(len(new))]
         judged = shuffled[max(sizes) :][:_MOST_FOR_A_CURVE]
         fits = (rounds.fit(shuffled[:size], blend, "Trying fewer examples") for size in sizes)
         smaller = [rounds.logits(parts, judged) @ blend.weights() for parts in fits]
-        scores = torch.stack([calibrate(each, targets[judged]).probabilities(each) for each in smaller])
-        extras |= {"curve_sizes": np.array(sizes), "curve_rows": judged.numpy(), "curve_scores": scores.numpy()}
-    head = rounds.head(rounds.fit(everything, blend, "Training on every example"), blend)
-    return Trained(CalibratedHead(head, calibrate(logits, targets[held_out])), cache.encoder, held_out, logits, extras)
+        scores = torch.stack([calibrate(each, targets[judged], rule).probabilities(each) for each in smaller])
+        counted = np.array(sizes) + record.examples
+        extras |= {"curve_sizes": counted, "curve_rows": judged.numpy(), "curve_scores": scores.numpy()}
+    final = rounds.fit(everything, blend, "Training on every example")
+    own = rounds.head(final, blend)
+    head = ContinuedHead(own, final.base_term, blend.base_weight) if final.base_term else own
+    calibration = calibrate(logits, targets[held_out], rule)
+    return Trained(CalibratedHead(head, calibration), cache.encoder, held_out, logits, extras)
 
 
 def _every_fold(texts: Sequence[str]) -> list[Tensor]:

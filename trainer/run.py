@@ -16,7 +16,7 @@ from rubricator.core.files import publish_folder
 from rubricator.core.inference.manifest import OWN_ENCODER, is_model
 from rubricator.core.location import remove_links
 from rubricator.core.progress import Progress, Step, silent
-from rubricator.core.training.job import MODEL_FOLDER, Job, new_model_id
+from rubricator.core.training.job import BASE_FOLDER, MODEL_FOLDER, Job, new_model_id
 from rubricator.core.training.options import DEVICES
 from rubricator.trainer import distributed
 from rubricator.trainer.devices import choose_device
@@ -39,7 +39,7 @@ def run_folder(folder: Path, device: str | None = None, init_method: str | None 
     cache = folder / "cache"
     job = replace(
         job, model_id=new_model_id(), options=options, encoder=str(folder / OWN_ENCODER), cache_folder=str(cache)
-    )
+    ).with_base_in(folder / BASE_FOLDER)
     on_gpu = choose_device(options.device).type == "cuda"
     with explain_os_errors(f"write to {folder}"), distributed.process_group(init_method, on_gpu=on_gpu):
         if distributed.processes() > 1 and options.recipe == "quick":

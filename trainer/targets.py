@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from rubricator.core.labels import LabelTree
-from rubricator.core.training.job import Example
+from rubricator.core.training.job import Base, Example
 
 _MARGIN = 4.0  # logits
 
@@ -64,12 +64,31 @@ class Targets:
         return -(logits.masked_fill(~among, -1e9).log_softmax(-1) * self.yes * among).sum()
 
 
-def choose_outputs(tree: LabelTree, examples: Sequence[Example], single_label: bool) -> list[int | None]:
+def choose_outputs(
+    tree: LabelTree, examples: Sequence[Example], single_label: bool, base: Base | None = None
+) -> list[int | None]:
     """Every leaf, every parent that a person stopped at, and None if a single-label model must learn "nothing fits"."""
-    stopped_at = {label_id for example in examples for label_id in tree.most_specific(example.yes)}
+    stopped_at: set[int | None] = {label_id for example in examples for label_id in tree.most_specific(example.yes)}
+    if base:  # whose labels stay, unless they have been split
+        stopped_at |= {each.label_id for each in base.outputs if len(new_leaves_under(each.label_id, base, tree)) < 2}
     outputs: list[int | None] = [label.id for label in tree if tree.is_leaf(label.id) or label.id in stopped_at]
-    nothing_may_fit = len(outputs) == 1 or any(not example.yes for example in examples)
+    nothing_may_fit = len(outputs) == 1 or None in stopped_at or any(not example.yes for example in examples)
     return [*outputs, None] if single_label and nothing_may_fit else outputs
+
+
+def new_leaves_under(label_id: int | None, base: Base, tree: LabelTree) -> list[int]:
+    """Those that a leaf of the base model has been split into since."""
+    if not label_id or tree.is_leaf(label_id):
+        return []
+    known = {each.label_id for each in base.outputs}
+    if not any(each.was_leaf for each in base.outputs if each.label_id == label_id):
+        return []
+    return [
+        label.id
+        for label in tree.descendants(label_id)
+        if tree.is_leaf(label.id)
+        and next(each for each in [label.id, *reversed(tree.ancestors(label.id))] if each in known) == label_id
+    ]
 
 
 def make_targets(

@@ -17,7 +17,7 @@ from rubricator.core.delivery.jobs import RUN_COMMAND, bring_back, save_job
 from rubricator.core.progress import Progress
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import FEWEST_EXAMPLES, TrainOptions
-from rubricator.core.training.versions import is_worse_than_active
+from rubricator.core.training.versions import InactiveReason, inactive_reason
 
 _BRING_BACK = "Bring back a trained job…"
 
@@ -65,14 +65,14 @@ def _bring_back(manager: ProjectManager) -> None:
     session = manager.session
     assert session
 
-    def bring(folder: Path, progress: Progress) -> tuple[ModelInfo, bool]:
+    def bring(folder: Path, progress: Progress) -> tuple[ModelInfo, InactiveReason]:
         model = bring_back(session.project, folder, progress)
-        return model, is_worse_than_active(session.project, model)
+        return model, inactive_reason(session.project, model)
 
-    def done(brought: tuple[ModelInfo, bool]) -> None:
-        model, is_worse = brought
+    def done(brought: tuple[ModelInfo, InactiveReason]) -> None:
+        model, reason = brought
         in_use = f"{model_name(model)}. It is now in use."
-        session.status_message.emit(in_use if session.model == model else why_not_in_use(model, is_worse=is_worse))
+        session.status_message.emit(in_use if session.model == model else why_not_in_use(model, reason))
 
     def take(folder: Path) -> None:
         run_edit(manager.window, session.writes, "Bring back a trained job", partial(bring, folder), done)

@@ -95,7 +95,9 @@ class ProjectManager(QObject):
 
     def choose_encoder(self) -> None:
         if session := self.session:
-            dialog = EncoderDialog(self.window, session.project.encoder)
+            dialog = EncoderDialog(
+                self.window, session.project.encoder, has_base=bool(session.state.inherited_examples)
+            )
             dialog.chosen.connect(session.encoder.load)
             dialog.open()
 

@@ -57,7 +57,7 @@ def write_job(folder: Path, target: Path, options: TrainOptions, as_json: bool) 
 
 
 def show_new_model(project: Project, model: ModelInfo, as_json: bool) -> None:
-    from rubricator.core.training.versions import is_worse_than_active
+    from rubricator.core.training.versions import inactive_reason
 
     models_folder, activated = project.models_folder, project.models.active() == model
     used = str(Manifest.load(models_folder / model.id).trained_on)
@@ -65,6 +65,6 @@ def show_new_model(project: Project, model: ModelInfo, as_json: bool) -> None:
     outcome = "is now active" if activated else "is kept, but not active"
     if not activated:
         remedy = f"`rubricator models PROJECT --use {model.number}` activates it."
-        reason = why_not_in_use(model, is_worse=is_worse_than_active(project, model))
+        reason = why_not_in_use(model, inactive_reason(project, model))
         click.echo(f"Warning: {reason} {remedy}", err=True)
     show(as_json, summary, f"{model_name(model)}. It was trained on the {used.upper()} and {outcome}.")

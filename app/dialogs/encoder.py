@@ -12,7 +12,7 @@ from rubricator.core.inference.encoder_files import ENCODERS_ON_OFFER
 class EncoderDialog(FormDialog):
     chosen = Signal(str)
 
-    def __init__(self, parent: QWidget, current: str) -> None:
+    def __init__(self, parent: QWidget, current: str, *, has_base: bool = False) -> None:
         super().__init__(parent, "Encoder", "Use it")
         self.offers = {reference: QRadioButton(description) for reference, description in ENCODERS_ON_OFFER.items()}
         for reference, offer in self.offers.items():
@@ -24,6 +24,8 @@ class EncoderDialog(FormDialog):
         self.reference.setAccessibleName("Another encoder")
         browse = button("Choose…")
         about = "The encoder turns text into embeddings. It is downloaded once, and the model is then retrained."
+        if has_base:
+            about += " With another encoder, it loses what the model that this project started from had learned."
         self.lay_out(
             plain_label(about, "muted", wrap=True), *self.offers.values(), row(self._other, self.reference, browse)
         )

@@ -8,6 +8,7 @@ from rubricator.core.project import Project
 from rubricator.core.store.journal import Entry
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.store.tallies import Counts
+from rubricator.core.training.base_model import inherited
 from rubricator.core.training.policy import USUALLY_EVERY
 
 _EVERYTHING = ChangeSet(labels=True, models=True, settings=True)
@@ -18,6 +19,7 @@ class ProjectState:
     tree: LabelTree
     model: ModelInfo | None = None  # the active one
     is_blind: bool = False
+    inherited_examples: int = 0  # those of the model's that it learned in other projects
     retrain_every: int = USUALLY_EVERY
     counts: Counts = Counts()  # noqa: RUF009 (it is frozen)
     new_reviews: int = 0  # that the model has not learned from
@@ -41,7 +43,10 @@ class ProjectState:
             state = replace(state, hand_out_records=project.handed_out.record_count())
         model, counts = project.models.active() if changes.models else self.model, project.documents.counts()
         newer = project.documents.reviewed_since(model.entry_id if model else 0)
-        taken_back = model.examples - (counts.reviewed - newer) if model and model.entry_id else 0
+        if model != self.model:
+            state = replace(state, inherited_examples=inherited(project, model).examples if model else 0)
+        own = model.examples - state.inherited_examples if model else 0
+        taken_back = own - (counts.reviewed - newer) if model and model.entry_id else 0
         return replace(
             state,
             model=model,

@@ -18,7 +18,7 @@ from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.policy import Due, RetrainPolicy, Situation
 from rubricator.core.training.retrain import retrain
-from rubricator.core.training.versions import activate, is_worse_than_active
+from rubricator.core.training.versions import InactiveReason, activate, inactive_reason
 
 _CLOSING_PATIENCE = 6.0  # for the trainer to write its checkpoint; a stalled download is not waited out
 
@@ -121,28 +121,34 @@ class TrainingController(QObject):
         )
 
     def _start(self, options: TrainOptions, *, unasked: bool) -> None:
-        def work(progress: Progress) -> tuple[ModelInfo, bool]:
+        def work(progress: Progress) -> tuple[ModelInfo, InactiveReason]:
             model = retrain(self._project, self._trainer, options, progress, low_priority=unasked, encode_corpus=False)
-            return model, is_worse_than_active(self._project, model)
+            return model, inactive_reason(self._project, model)
 
-        def done(trained: tuple[ModelInfo, bool]) -> None:
+        def done(trained: tuple[ModelInfo, InactiveReason]) -> None:
             self._unpublished += 1
-            self._writes.collect(lambda: self._published(options, *trained))
+            self._writes.collect(lambda: self._published(options, had_base, *trained))
 
+        had_base = bool(self._writes.state.inherited_examples)
         self._policy, self._is_unasked = self._policy.started(self._situation), unasked
         self._run.start(self._worker, work, done, self._failed, self.stepped.emit)
         self.started.emit()
         self.changed.emit()
 
-    def _published(self, options: TrainOptions, model: ModelInfo, is_worse: bool) -> None:
+    def _published(self, options: TrainOptions, had_base: bool, model: ModelInfo, reason: InactiveReason) -> None:
         self._unpublished -= 1
         if self._writes.state.model == model:
             self.outcome = "The new model is in use."
+            if had_base and not self._writes.state.inherited_examples:
+                self.status_message.emit(
+                    f"Model {model.number} was trained from scratch, so it lacks what the model that this project "
+                    "started from had learned. To go back, use an earlier model in Model history."
+                )
             if options.names_only and self._writes.state.counts.reviewed:
                 self._policy = self._policy.outdated()
         else:
-            self.outcome = f"The new model is {'worse, and is ' if is_worse else ''}not in use."
-            self.status_message.emit(why_not_in_use(model, is_worse=is_worse))
+            self.outcome = f"The new model is {'worse, and is ' if reason is InactiveReason.WORSE else ''}not in use."
+            self.status_message.emit(why_not_in_use(model, reason))
         self.changed.emit()
         self.train_if_due()
 

@@ -14,6 +14,7 @@ from rubricator.core.store.backups import Backup
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.store.tallies import Counts
 from rubricator.core.training.options import HEADS
+from rubricator.core.training.versions import InactiveReason
 
 if TYPE_CHECKING:  # every command would wait for these
     from rubricator.core.discovery.scheme import Scheme
@@ -123,8 +124,13 @@ def model_name(model: ModelInfo) -> str:
     return f"Model {model.number}: {HEADS[model.head]}{recipe} from {source}"
 
 
-def why_not_in_use(model: ModelInfo, *, is_worse: bool) -> str:
-    if is_worse:
+def why_not_in_use(model: ModelInfo, reason: InactiveReason) -> str:
+    if reason is InactiveReason.LOSES_BASE:
+        return (
+            f"Model {model.number} is not in use, because it was trained from scratch and lacks what the model that "
+            "this project started from had learned. Model history can compare the two."
+        )
+    if reason is InactiveReason.WORSE:
         return (
             f"Model {model.number} is clearly worse than the active model on the same documents, so it is not in use."
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.bundle import TREE_NAME, copy_file
 from rubricator.core.inference.manifest import MANIFEST_NAME, Manifest, damaged
+from rubricator.core.inference.training_record import RECORD_NAME, TrainingRecord
 from rubricator.core.labels import MAX_LABELS, LabelTree, checked_path, path_key
 from rubricator.core.predicting import load_predictor
 from rubricator.core.progress import Progress, Step
@@ -21,6 +22,8 @@ def copy_model(folder: Path, manifest: Manifest, target: Path, progress: Progres
     if not is_known or not _are_numbers([manifest.examples, *(label.id for label in manifest.labels)]):
         raise damaged(folder, MANIFEST_NAME)
     manifest.verify(folder)
+    if (record := TrainingRecord.load(folder)) and record.examples != manifest.examples:
+        raise damaged(folder, RECORD_NAME)
     target.mkdir(parents=True)
     for name in manifest.files:
         source = (folder / name).resolve()

@@ -10,6 +10,7 @@ from rubricator.core.inference.manifest import OWN_ENCODER, Manifest
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.base_model import inherited
 from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.options import HEADS
 from rubricator.resources import RESOURCES
@@ -28,6 +29,8 @@ def model_card(project: Project, model: ModelInfo, manifest: Manifest, progress:
         if (figure := headline(cases, manifest.single_label))
         else "It was not measured: the project had too few answers on documents drawn at random."
     )
+    if not inherited(project, model).is_complete:
+        quality = "It was not measured: the model that it started from has no record of its training texts."
     rows = (
         f"| {_plain(tree.path(label.id))} | {f'{counts.get(label.id, 0):,}' if label.id in known else 'not learned'} "
         f"| {_plain(label.description)} |"

@@ -9,10 +9,9 @@ from rubricator.core.delivery.arriving import check_tree, copy_model, try_out
 from rubricator.core.delivery.card import CARD_NAME, model_card
 from rubricator.core.errors import explain_os_errors
 from rubricator.core.files import new_folder, rename_with_retries
-from rubricator.core.inference.bundle import TREE_NAME, bundled_tree, exported_manifest, write_bundle
-from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, ENCODERS_ON_OFFER
+from rubricator.core.inference.bundle import TREE_NAME, bundled_tree, copy_encoder, exported_manifest, write_bundle
 from rubricator.core.inference.held_out_scores import HeldOutScores
-from rubricator.core.inference.manifest import OWN_ENCODER, Manifest
+from rubricator.core.inference.manifest import OWN_ENCODER, Manifest, own_encoder_files
 from rubricator.core.labels import LabelTree
 from rubricator.core.predicting import load_predictor
 from rubricator.core.progress import Progress, silent
@@ -20,6 +19,7 @@ from rubricator.core.project import Project
 from rubricator.core.scoring import require_model
 from rubricator.core.store.label_edits import adopt_tree
 from rubricator.core.store.models import ACTIVE_MODEL, ModelInfo
+from rubricator.core.training.base_model import standard_encoder, whole_record
 from rubricator.core.training.job import new_model_id
 
 
@@ -29,6 +29,7 @@ def export_model(project: Project, target: Path, progress: Progress = silent) ->
     folder = project.models_folder / model.id
     with explain_os_errors(f"write {target}"), new_folder(target) as draft:
         encoder = load_predictor(folder, project.encoder, progress).encoder.files
+        whole_record(project, model).save(draft)
         write_bundle(folder, encoder, project.tree(), draft, progress)
         try_out(draft, folder, None, progress)
         (draft / CARD_NAME).write_text(model_card(project, model, Manifest.load(draft), progress), encoding="utf-8")
@@ -36,7 +37,7 @@ def export_model(project: Project, target: Path, progress: Progress = silent) ->
 
 
 def start_from(exported: Path, folder: str | Path, progress: Progress = silent) -> Project:
-    """A new project with that model's labels, in which it suggests from the first document on."""
+    """A new project with that model's labels, in which it suggests, and is the base of later quick models."""
     manifest = exported_manifest(exported)
     tree = LabelTree(manifest.labels) if (bundled := bundled_tree(exported)) is None else bundled
     check_tree(tree, exported)
@@ -49,15 +50,16 @@ def start_from(exported: Path, folder: str | Path, progress: Progress = silent) 
         if own.recipe == "quick":  # its encoder is untuned, so later models can share it, with no download
             project.use_encoder(str(rename_with_retries(target / OWN_ENCODER, project.folder / OWN_ENCODER)))
             own = replace(own, encoder=project.encoder, own_encoder=False)
-        none = np.zeros(0, np.int64)  # it has learned from no document here, so every answer measures it
+        elif own.recipe == "deep":  # a quick model can learn on from it only through its tuned encoder
+            copy_encoder(own_encoder_files(target), project.folder / OWN_ENCODER, progress)
+            project.use_encoder(str(project.folder / OWN_ENCODER))
+        none = np.zeros(0, np.int64)  # it has learned from no document here
         HeldOutScores(none, none, np.zeros((0, len(own.outputs)), np.float32), np.zeros(0, bool)).save(target)
         own.sealed(target).save(target)
         try_out(target, exported, project.encoder, progress)
         with project.database.write() as connection:
             adopt_tree(connection, tree, max((label.id for label in own.labels), default=0))
         project.set_setting(ACTIVE_MODEL, project.models.adopt(own, entry_id=0).id)
-        project.set_setting("retrain_every", 0)  # a few corrections must not replace all that it has learned
 
-    # A stranger's model must not choose what is downloaded.
-    encoder = manifest.encoder if manifest.encoder in list(ENCODERS_ON_OFFER) else DEFAULT_ENCODER
+    encoder = standard_encoder(manifest)
     return Project.create(folder, single_label=bool(manifest.single_label), encoder=encoder, fill=fill)

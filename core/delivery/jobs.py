@@ -12,13 +12,13 @@ from rubricator.core.inference.bundle import copy_encoder, copy_file, public_nam
 from rubricator.core.inference.encoder_files import TOKENIZER, WEIGHT_FILES, unpinned, weights_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
 from rubricator.core.inference.held_out_scores import HELD_OUT_NAME, HeldOutScores
-from rubricator.core.inference.manifest import MANIFEST_NAME, OWN_ENCODER, Manifest, damaged, is_model
+from rubricator.core.inference.manifest import GRAPH_NAME, MANIFEST_NAME, OWN_ENCODER, Manifest, damaged, is_model
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.store.rows import text_hash
 from rubricator.core.training.drafts import draft_folder
-from rubricator.core.training.job import MODEL_FOLDER
+from rubricator.core.training.job import BASE_FOLDER, MODEL_FOLDER
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import activate_unless_worse, measured, snapshot, with_corpus_vectors
 
@@ -74,10 +74,13 @@ def save_job(project: Project, target: Path, options: TrainOptions, progress: Pr
         if options.glove:
             with explain_os_errors(f"copy {options.glove}"):
                 copy_file(Path(options.glove), draft / _GLOVE, progress)
+        if job.base:
+            copy_file(Path(job.base.folder) / GRAPH_NAME, draft / BASE_FOLDER / GRAPH_NAME, progress)
+            job.base.record().save(draft / BASE_FOLDER)
         job = with_corpus_vectors(project, job, progress, encode=True)
         progress(Step("Writing the job"))
         options = replace(options, encoder=None, glove=options.glove and _GLOVE)
-        replace(job, options=options, encoder=OWN_ENCODER, cache_folder="").save(draft)
+        replace(job.with_base_in(BASE_FOLDER), options=options, encoder=OWN_ENCODER, cache_folder="").save(draft)
         spread = job.examples[:: len(job.examples) // _WITNESSES + 1]
         origin = _Origin(
             entry_id,

@@ -9,10 +9,12 @@ from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.analysis.quality import FEWEST_CASES, FEWEST_DOCUMENTS, Bin, Case, Outcomes
 from rubricator.core.inference.held_out_scores import HELD_OUT_NAME, HeldOutScores
 from rubricator.core.inference.predictor import Predictor
+from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.base_model import UNKNOWN_TEXTS, inherited
 from rubricator.core.training.cases import held_out_cases, held_out_suggestions
 
 
@@ -40,6 +42,7 @@ class Assessment:
     curve: list[CurvePoint]
     has_trial: bool
     cases: list[Case] = field(default_factory=list)
+    elsewhere: TrainingRecord = field(default_factory=TrainingRecord)  # what the model learned in other projects
 
     @property
     def fair_cases(self) -> list[Case]:
@@ -56,6 +59,8 @@ class Assessment:
     @property
     def basis(self) -> str:
         """What the figures by label come from."""
+        if not self.elsewhere.is_complete:
+            return ""
         if self.hamming_loss is None:
             return "Review more documents, and figures for each label will appear here."
         hard = (
@@ -72,11 +77,13 @@ class Assessment:
     def verdict(self) -> str:
         if not self.has_trial:
             return "This model has no held-out scores, so its quality is unknown. Retrain it."
+        if not self.elsewhere.is_complete:
+            return UNKNOWN_TEXTS
         if self.headline is None:
             return (
                 f"There are too few held-out documents to measure the model. That takes {FEWEST_DOCUMENTS} that were "
                 f"drawn at random or imported with labels, and there are {self.fair}."
-            )
+            ) + (" Texts that the model learned in another project do not count." if self.elsewhere.examples else "")
         low, high = self.headline.low, self.headline.high
         return (
             f"{self.measure} is {self.headline.value:.0%}, and probably between {low:.0%} and {high:.0%}. "
@@ -113,6 +120,7 @@ def assess(
         _curve(project, model, cases),
         (project.models_folder / model.id / HELD_OUT_NAME).is_file(),
         cases,
+        inherited(project, model),
     )
 
 
@@ -125,6 +133,8 @@ def _curve(project: Project, model: ModelInfo, cases: list[Case]) -> list[CurveP
         wrong = [case for case in scored if not case.is_right]
         return [CurvePoint(examples, score, [case.document_id for case in wrong], wrong)] if score else []
 
+    if not inherited(project, model).is_complete:
+        return []
     if held_out is None or not len(held_out.curve_sizes):
         latest = {each.examples: each.quality for each in reversed(project.models.all()) if each.recipe == model.recipe}
         earlier = [

@@ -48,6 +48,11 @@ class Explanation:
         terms = self.terms(label_id)
         return (terms - self.details["terms"].mean(0)).tolist() if terms else []
 
+    def base_lead(self, label_id: int) -> float | None:
+        """The same for the term from a base model. None if the model learned on from none."""
+        term, output = self.details.get("base_term"), self._output(label_id)
+        return None if term is None or output is None else float(term[output] - term.mean())
+
     def score_without_attention(self, label_id: int) -> float | None:
         """None for a model whose attention is no separate term."""
         scores, under = self.details.get("scores_without_attention"), self.prediction.outputs_under.get(label_id)

@@ -20,6 +20,7 @@ from rubricator.core.scoring import score_backlog
 from rubricator.core.store.database import chunks
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.base_model import UNKNOWN_TEXTS, inherited
 from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.retrain import thorough_model
 from rubricator.core.training.versions import is_clearly_worse
@@ -87,6 +88,8 @@ def precision_curve(
     With `activate`, that one becomes the active model, unless someone chose another while it trained.
     """
     model = before = project.models.active()
+    if model and not inherited(project, model).is_complete:
+        raise RubricatorError(f"No precision can be proved. {UNKNOWN_TEXTS}")
     if model is None or model.recipe == "quick":
         thorough = thorough_model(project, trainer, progress)
         if model is None or not is_clearly_worse(project, thorough, than=model):

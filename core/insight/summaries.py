@@ -131,6 +131,8 @@ def describe_methods(project: Project, found: Assessment | None, line: FinishLin
             f"The active model is {HEADS[manifest.head]} {reads.get(manifest.recipe, 'as its paper defines it')}, "
             f"trained by the {manifest.recipe} recipe on {manifest.examples:,} answers with the seed {manifest.seed}."
         )
+        if elsewhere := found.elsewhere.examples:
+            sentences.append(f"Of those answers, {elsewhere:,} were given in an earlier project.")
         if counts.machine_labelled and _is_newer_than_machine_labels(project, found.model):
             sentences.append("The machine labels come from an earlier model.")
         sentences.append(_held_out_figures(found, leaves))
@@ -148,6 +150,8 @@ def _is_newer_than_machine_labels(project: Project, model: ModelInfo) -> bool:
 
 
 def _held_out_figures(found: Assessment, leaves: set[int]) -> str:
+    if not found.elsewhere.is_complete:
+        return "It has no held-out figures, because the model that it started from has no record of its training texts."
     if not found.documents:
         return "Too few documents were held out to measure it."
     tally, cases = Tally(), found.fair_cases if found.headline else found.cases

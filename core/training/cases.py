@@ -15,6 +15,7 @@ from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.suggestion import Suggestion
+from rubricator.core.training.base_model import maybe_learned_elsewhere
 
 _MOST_SCORED_AFRESH = 3000
 
@@ -29,7 +30,7 @@ def held_out_cases(
 ) -> list[Case]:
     """Those that its training held out, and those reviewed since. Without its predictor, only what is scored already.
 
-    A text that it learned from under another id is left out.
+    A text that it learned from under another id, or in another project, is left out.
     """
     held_out = HeldOutScores.load(project.models_folder / model.id)
     if held_out is None:
@@ -43,6 +44,7 @@ def held_out_cases(
     later = [each for each in project.documents.ids(State.REVIEWED) if each not in learned]
     copied = [each for some in chunks(later) for each in project.documents.copies(some)]
     seen = {each for each in copied if learned.intersection(project.documents.copies_of(each))}
+    seen |= maybe_learned_elsewhere(project, model, later)
     later = [each for each in later if each not in seen]
     suggestions |= {each: made for each, made in project.models.suggestions(later).items() if made.model_id == model.id}
     if predictor:
@@ -67,6 +69,7 @@ def cases_of(project: Project, suggestions: Mapping[int, Suggestion], progress: 
     So are answers for single labels, against which a wrong suggestion could never count.
     """
     tree, imports_are_fair = project.tree(), not project.documents.any_imported_draws()
+    suggestions = _new_to_their_models(project, suggestions)
     cases: list[Case] = []
     for some in chunks(sorted(suggestions)):
         progress(Step("Comparing with your answers", len(cases), len(suggestions)))
@@ -76,6 +79,15 @@ def cases_of(project: Project, suggestions: Mapping[int, Suggestion], progress: 
                 given, unknown = tree.most_specific(review.yes), review.unknown_labels(tree)
                 cases.append(Case(document_id, given, unknown, suggestions[document_id], fair))
     return cases
+
+
+def _new_to_their_models(project: Project, suggestions: Mapping[int, Suggestion]) -> dict[int, Suggestion]:
+    makers, seen = {made.model_id for made in suggestions.values()}, set[int]()
+    for model in project.models.all():
+        if model.id in makers:
+            own = [each for each, made in suggestions.items() if made.model_id == model.id]
+            seen |= maybe_learned_elsewhere(project, model, own)
+    return {each: made for each, made in suggestions.items() if each not in seen}
 
 
 def _score(

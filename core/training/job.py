@@ -13,10 +13,12 @@ import numpy as np
 
 from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.inference.encoder_files import unpinned
+from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.labels import Label
 from rubricator.core.training.options import TrainOptions
 
 MODEL_FOLDER = "model"  # where the trainer leaves its result, inside the job's folder
+BASE_FOLDER = "base"  # inside a saved job's folder
 CHECKPOINT_FOLDER = "checkpoint"  # inside the cache's folder
 _JOB_NAME = "job.json"
 _VECTORS_NAME = "corpus.npy"
@@ -43,6 +45,28 @@ class TaughtWord:
 
 
 @dataclass(frozen=True)
+class BaseOutput:
+    column: int  # of the base model's scores
+    label_id: int | None  # the label that stands for it today; None is "no label fits"
+    was_leaf: bool
+
+
+@dataclass(frozen=True)
+class Base:
+    """The model that a quick job learns on from."""
+
+    folder: str
+    examples: int
+    width: int  # of its scores
+    outputs: list[BaseOutput]  # without those of removed labels
+    threshold: float
+    at_least_one: bool
+
+    def record(self) -> TrainingRecord:
+        return TrainingRecord.load(Path(self.folder)) or TrainingRecord.unrecorded(self.examples)
+
+
+@dataclass(frozen=True)
 class Job:
     model_id: str
     options: TrainOptions
@@ -56,20 +80,29 @@ class Job:
     words: list[TaughtWord] = field(default_factory=list)
     # Unit vectors of a larger sample. They are no part of the digest, since they grow while the project is encoded.
     corpus_vectors: Vectors = field(default_factory=lambda: np.zeros(0, np.float32), compare=False)
+    base: Base | None = None
 
     @property
     def head(self) -> str:
         return self.options.head_for(self.single_label)
 
+    @property
+    def all_examples(self) -> int:
+        """With those that its base model learned from."""
+        return len(self.examples) + (self.base.examples if self.base else 0)
+
+    def with_base_in(self, folder: str | Path) -> "Job":
+        return replace(self, base=self.base and replace(self.base, folder=str(folder)))
+
     def digest(self) -> str:
         """The same for two jobs that would train the same model, so that one can resume the other."""
-        on_any_device = replace(self, options=replace(self.options, device="auto"))
+        on_any_device = replace(self.with_base_in(""), options=replace(self.options, device="auto"))
         essence = on_any_device._as_json() | {"model_id": "", "cache_folder": "", "encoder": unpinned(self.encoder)[0]}
         return hashlib.sha256(json.dumps(essence).encode()).hexdigest()[:24]
 
     def record(self) -> tuple[str, str, int, str | None]:
         """The head, the recipe, the number of examples, and for a thorough run its digest."""
-        return self.head, self.options.recipe, len(self.examples), self.digest() if self.options.thorough else None
+        return self.head, self.options.recipe, self.all_examples, self.digest() if self.options.thorough else None
 
     def discard_checkpoint(self) -> None:
         """Once its model is published. Until then, the same job can make that model again without training."""
@@ -89,10 +122,12 @@ class Job:
         for name in ("examples", "seeds"):
             fields[name] = [Example(**example) for example in fields.get(name, ())]
         fields["words"] = [TaughtWord(**word) for word in fields.get("words", ())]
+        if base := fields.get("base"):
+            fields["base"] = Base(**base | {"outputs": [BaseOutput(**each) for each in base["outputs"]]})
         if (folder / _VECTORS_NAME).is_file():
             fields["corpus_vectors"] = np.load(folder / _VECTORS_NAME, allow_pickle=False)
         return cls(**fields)
 
     def _as_json(self) -> dict[str, Any]:
         fields = asdict(self) | {"labels": [label.for_models() for label in self.labels]}
-        return {name: value for name, value in fields.items() if name != "corpus_vectors"}
+        return {name: value for name, value in fields.items() if name != "corpus_vectors" and value is not None}

@@ -29,11 +29,12 @@ from rubricator.core.project import Project
 from rubricator.core.scoring import require_model
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.training.base_model import base_for, encoder_to_tune, inherited
 from rubricator.core.training.cases import held_out_cases
 from rubricator.core.training.drafts import draft_folder
 from rubricator.core.training.job import MODEL_FOLDER, Example, Job, TaughtWord, new_model_id
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.versions import is_clearly_worse, prune
+from rubricator.core.training.versions import is_clearly_worse, loses_base, prune
 
 CORPUS_SAMPLE = 2000  # texts, for counting words
 CORPUS_VECTORS = 5000
@@ -55,7 +56,7 @@ def retrain(
     low_priority: bool = False,
     encode_corpus: bool = True,
 ) -> ModelInfo:
-    """The new model becomes the active one, unless it is clearly worse or someone chose another while it trained.
+    """The new model becomes the active one, unless `activate_unless_worse` finds a reason to keep another.
 
     A failure or a cancellation leaves the project as it was. With `low_priority`, it yields to other programs.
     Without `encode_corpus`, it does not wait for unlabelled documents to be encoded, and uses those that are.
@@ -87,6 +88,7 @@ def retrain_if_behind(
     encode_corpus: bool = True,
 ) -> ModelInfo:
     """Returns the active model, once a missing one is trained, or a quick one that lacks labels, words or answers.
+    So is a quick one of an earlier release that did not learn on from the project's base model.
 
     A newer model that was found worse, or that a person went back from, is not trained again.
     """
@@ -99,6 +101,7 @@ def retrain_if_behind(
             or project.models.learned_undone_answers(newest)
             or (project.setting(_WORDS_LEARNED) or "") != _digest_of_words(project.tree())
             or set(newest.label_ids) != {label.id for label in project.tree()}
+            or (not inherited(project, newest).examples and base_for(project, project.pinned_encoder))
         )
     ):
         retrain(project, trainer, TrainOptions(model.head if model else None), progress, encode_corpus=encode_corpus)
@@ -111,8 +114,8 @@ def _digest_of_words(labels: Iterable[Label]) -> str:
 
 
 def activate_unless_worse(project: Project, model: ModelInfo, before: ModelInfo | None, *, force: bool) -> ModelInfo:
-    """It replaces only `before`, and so never a model that someone has chosen since."""
-    if force or not before or not is_clearly_worse(project, model, than=before):
+    """Nor if it would lose the base model. It replaces only `before`, and so never one that was chosen since."""
+    if force or not before or not (loses_base(project, model, before) or is_clearly_worse(project, model, than=before)):
         project.models.replace_active(before, model)
     prune(project)
     return model
@@ -191,6 +194,8 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
             )
     options.check(single_label, len(examples))
     corpus_size = _VOCABULARY_SAMPLE if options.glove else (CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS)
+    usual = project.pinned_encoder if options.recipe == "quick" else encoder_to_tune(project)
+    encoder = encoder_reference(options.encoder) if options.encoder else usual
     return Job(
         model_id=new_model_id(),
         options=options,
@@ -198,7 +203,7 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
         labels=list(tree),
         examples=examples,
         corpus=project.documents.sample_texts(*corpus_size),
-        encoder=encoder_reference(options.encoder) if options.encoder else project.pinned_encoder,
+        encoder=encoder,
         cache_folder=str(project.cache_folder),
         seeds=[] if options.recipe == "paper" else _seeds(project),
         words=[
@@ -207,6 +212,7 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
             for word in words_of(label).items()
             if options.recipe != "paper"
         ],
+        base=base_for(project, encoder) if options.recipe == "quick" else None,
     )
 
 

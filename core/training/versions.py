@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from rubricator.core.analysis.intervals import sign_test_p
 from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case
@@ -10,11 +11,20 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.manifest import Manifest, is_model, own_encoder_files
 from rubricator.core.project import Project
 from rubricator.core.store.models import ACTIVE_MODEL, ModelInfo
+from rubricator.core.training.base_model import base_model, inherited, reads
 from rubricator.core.training.cases import held_out_cases
 
 VERSIONS_KEPT = 10
 _CLEAR_GAP = 0.05
 _BY_CHANCE = 0.01
+
+
+class InactiveReason(Enum):
+    """Why a new model was not activated."""
+
+    LOSES_BASE = auto()
+    WORSE = auto()
+    ANOTHER_CHOSEN = auto()
 
 
 @dataclass(frozen=True)
@@ -73,9 +83,21 @@ def is_clearly_worse(project: Project, model: ModelInfo, *, than: ModelInfo) -> 
     return Comparison.of(*(held_out_cases(project, each, since=False) for each in (than, model))).clear_winner == 1
 
 
-def is_worse_than_active(project: Project, model: ModelInfo) -> bool:
+def loses_base(project: Project, model: ModelInfo, before: ModelInfo) -> bool:
+    """Whether `before` holds what the base model learned, and can still run, while the model started from scratch."""
+    if inherited(project, model).examples or not inherited(project, before).examples:
+        return False
+    return before.has_own_encoder or reads(project, before, project.pinned_encoder)
+
+
+def inactive_reason(project: Project, model: ModelInfo) -> InactiveReason:
     active = project.models.active()
-    return active is not None and active != model and is_clearly_worse(project, model, than=active)
+    if active and active != model:
+        if loses_base(project, model, active):
+            return InactiveReason.LOSES_BASE
+        if is_clearly_worse(project, model, than=active):
+            return InactiveReason.WORSE
+    return InactiveReason.ANOTHER_CHOSEN
 
 
 def is_kept(project: Project, model: ModelInfo) -> bool:
@@ -97,10 +119,10 @@ def activate(project: Project, model: ModelInfo) -> None:
 
 def prune(project: Project) -> None:
     """Only the folder goes. The history keeps its line, and stored suggestions stay until they are replaced."""
-    active = project.models.active()
+    needed = (project.models.active(), base_model(project))
     for model in project.models.all()[VERSIONS_KEPT:]:
         folder = project.models_folder / model.id
-        if not model.pinned and model != active and folder.resolve().parent == project.models_folder.resolve():
+        if not model.pinned and model not in needed and folder.resolve().parent == project.models_folder.resolve():
             shutil.rmtree(folder, ignore_errors=True)
 
 

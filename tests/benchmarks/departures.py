@@ -24,7 +24,7 @@ NO_ATTENTION = {
     "quick.fit_attention": lambda *_: None,
     "quick.logits_of": lambda head, _texts, rows, _device: torch.zeros(len(rows), len(head.bias)),
     "blending._PRIOR_ATTENTION": 0.0,
-    "blending._LEAST_ATTENTION": 0.0,
+    "blending.LEAST_ATTENTION": 0.0,
 }
 ONE_FIT = {"blending._PRIOR_WEIGHTS": {}}
 # By name, the head and what is patched in the trainer.
@@ -35,7 +35,7 @@ WAYS = {
     "glen-no-category-extractors": ("glen", {"glen.LOCAL_RANK": 0}),
     "lguided-one-vector": ("lguided", {"lguided.VECTORS_A_LABEL": 1}),
     "default": (None, {}),
-    "no-names": (None, {"linear_fit._NAME_SCALE": 1e-3}),
+    "no-names": (None, {"linear_fit.NAME_SCALE": 1e-3}),
     "no-smoothing": (None, {"encoded_dataset._smoothed": unsmoothed}),
     "no-tf-idf": (None, {"layers.Reader.tf_idf": lambda _reader, _ids, _kinds, repeats: 0 * repeats}),
     "no-blend": (None, ONE_FIT),

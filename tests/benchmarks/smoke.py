@@ -27,6 +27,7 @@ from rubricator.core.project import Project
 HERE = Path(__file__).parent
 ON_ENCODER, ON_TRANSFORMER = (f"data --work work --encoder ./{name}" for name in ("encoder", "transformer"))
 TINY_RUNS = {
+    "base_model": f"{ON_ENCODER} --sets arxiv banking77 --base 60 --sizes 0 20 --seeds 1",
     "batch_review": f"{ON_ENCODER} --shrink 30",
     "batch_stopping": f"{ON_ENCODER} --sets banking77 arxiv --shrink 30",
     "departures": f"{ON_ENCODER} --sets arxiv --examples 40",

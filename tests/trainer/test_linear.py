@@ -6,6 +6,7 @@ from torch.nn.functional import normalize
 
 from rubricator.trainer import linear_fit
 from rubricator.trainer.blending import PLAIN, SMOOTHED, Blend, fit_blend
+from rubricator.trainer.calibration import prior_calibration
 from rubricator.trainer.features import Features
 from rubricator.trainer.linear_fit import LinearProblem, Setting
 from rubricator.trainer.smoothing import Smoother, smooth_corpus
@@ -63,5 +64,6 @@ def test_held_out_answers_drop_a_fit_that_does_harm_and_few_of_them_change_littl
     right = 2 * torch.eye(CLASSES)[classes]
     logits = torch.stack([3 * torch.randn(400, CLASSES), right + torch.randn(400, CLASSES), 0 * right], dim=-1)
     prior = Blend({SMOOTHED: 0.5, PLAIN: 0.5}, 0.2)
-    assert list(fit_blend(prior, logits, targets_of(classes)).linear) == [PLAIN]
-    assert list(fit_blend(prior, logits[:1], targets_of(classes[:1])).linear) == [SMOOTHED, PLAIN]
+    rule = prior_calibration(targets_of(classes))
+    assert list(fit_blend(prior, rule, logits, targets_of(classes)).linear) == [PLAIN]
+    assert list(fit_blend(prior, rule, logits[:1], targets_of(classes[:1])).linear) == [SMOOTHED, PLAIN]

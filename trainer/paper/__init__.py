@@ -1,7 +1,5 @@
 """The paper recipe: each model as published, trained from nothing."""
 
-from dataclasses import replace
-
 import torch
 from torch import Tensor, nn
 
@@ -57,7 +55,7 @@ def train_paper(context: TrainContext) -> Trained:
     rule = (
         as_published
         if targets.single_label
-        else with_threshold(replace(as_published, at_least_one=True), logits, targets[held_out])
+        else with_threshold(Calibration(single_label=False, at_least_one=True), logits, targets[held_out])
     )
     return Trained(CalibratedHead(model, rule), encoder, held_out, logits)
 

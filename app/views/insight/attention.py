@@ -261,6 +261,8 @@ class AttentionView(InsightView):
 
 def _where_from(explanation: Explanation, label_id: int, name: str) -> str:
     leads = [f"{value:+.1f} from {source}" for value, source in zip(explanation.leads(label_id), _TERMS, strict=False)]
+    if (inherited := explanation.base_lead(label_id)) is not None:
+        leads.insert(0, f"{inherited:+.1f} from the model that this project started from")
     if not leads:
         return "Tick a label to shade its words."
     without, score = explanation.score_without_attention(label_id), explanation.prediction.suggestion.scores[label_id]
