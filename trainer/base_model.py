@@ -15,7 +15,7 @@ from torch.nn.functional import normalize
 
 from rubricator.core.inference.predictor import open_head
 from rubricator.core.inference.runtime import run
-from rubricator.core.inference.tokens import EncodedText, TokenBatch, group_by_length
+from rubricator.core.inference.tokens import EncodedText, Floats, TokenBatch, group_by_length
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Step
 from rubricator.core.training.job import Base
@@ -96,7 +96,7 @@ class BaseModel:
     def __init__(self, base: Base, context: TrainContext, examples: Sequence[EncodedText], smoothed: Tensor) -> None:
         self._base, self._targets, self._smoothed = base, context.targets, smoothed
         session = open_head(Path(base.folder), allow_cuda=False)
-        found = []
+        found: list[Floats] = []
         for group in (groups := list(group_by_length([len(each) for each in examples], BATCH_TOKENS))):
             context.progress(Step("Scoring with the base model", len(found), len(groups)))
             found.append(run(session, TokenBatch.pad([examples[row] for row in group])._asdict(), outputs=1)[0])
