@@ -92,7 +92,9 @@ def plan_batch(
     wanted = Filter(suggested=label_id, order=Order.CONFIDENCE, descending=True)
     shows = (Show.UNSEEN, Show.PARTIAL)
     pool = [each for show in shows for each in documents.matching(replace(wanted, show=show))[:_POOL]]
-    return planner.plan(project.handed_out.without(pool), spare=_open_documents(project) if planner.is_due.any() else ())
+    return planner.plan(
+        project.handed_out.without(pool), spare=_open_documents(project) if planner.is_due.any() else ()
+    )
 
 
 def save_batch(project: Project, batch: Batch, given: Mapping[int, frozenset[int] | None]) -> int:

@@ -103,7 +103,9 @@ def with_threshold(calibration: Calibration, logits: Tensor, targets: Targets) -
     # A refusal of one label does not say that no label fits.
     may_have_label = yes.any(1) | (targets.rivals is not None and targets.rivals.any(1).numpy())
     answers = len(targets) * calibration.spread**2
-    at_least_one = calibration.at_least_one and bool(answers < 1 or may_have_label.all() or best_f1(True) > best_f1(False))
+    at_least_one = calibration.at_least_one and bool(
+        answers < 1 or may_have_label.all() or best_f1(True) > best_f1(False)
+    )
     # On probabilities, the threshold with the best F1 is half that F1, which is steadier than searching for it.
     weight = answers / (answers + _PRIOR_EXAMPLES) if yes.any() else 0.0
     threshold = weight * max(best_f1(at_least_one) / 2, 0.2) + (1 - weight) * calibration.threshold

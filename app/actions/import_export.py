@@ -15,7 +15,7 @@ from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.import_controller import Arrival
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
-from rubricator.app.wording.imports import columns_taken, import_notes, import_summary, read_alike
+from rubricator.app.wording.imports import import_notes, import_summary, notes_when_read_alike
 from rubricator.app.wording.phrases import export_summary, labels_imported, undecided_note
 from rubricator.core.browsing import find_documents
 from rubricator.core.exporting import export_file
@@ -120,7 +120,7 @@ class ImportExport:
 
         def look() -> tuple[Source, list[str]] | None:
             alike = read_like_earlier(session.project, waiting[0])
-            return alike and (alike[0], [read_alike(*alike), *columns_taken(alike[0]), *alike[0].guesses])
+            return alike and (alike[0], notes_when_read_alike(*alike))
 
         def go_on(alike: tuple[Source, list[str]] | None) -> None:
             if not alike:

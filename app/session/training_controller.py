@@ -148,7 +148,9 @@ class TrainingController(QObject):
                 self._policy = self._policy.outdated()
         else:
             self.outcome = f"The new model is {'worse, and is ' if reason is InactiveReason.WORSE else ''}not in use."
-            self.status_message.emit(why_not_in_use(model, reason))
+            # A routine run that was overtaken, as by the one that labelling the rest makes, is no news.
+            if not self._is_unasked or reason is not InactiveReason.ANOTHER_CHOSEN:
+                self.status_message.emit(why_not_in_use(model, reason))
         self.changed.emit()
         self.train_if_due()
 

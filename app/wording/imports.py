@@ -1,6 +1,7 @@
 """What the window and the commands say of an import."""
 
 from rubricator.app.wording.phrases import count_of
+from rubricator.core.errors import Remedy, remedy_of
 from rubricator.core.formats.columns import listed
 from rubricator.core.formats.source import Source
 from rubricator.core.store.import_report import FileKind, FileOutcome, ImportReport
@@ -31,6 +32,13 @@ def columns_taken(source: Source) -> list[str]:
 
 def read_alike(source: Source, earlier: Import) -> str:
     return f"{source.name} has the headings of {earlier.name}, so it is read the same way."
+
+
+def notes_when_read_alike(source: Source, earlier: Import) -> list[str]:
+    """The person has already seen the guesses at the sheet and the columns, and the second note names what is taken."""
+    settled = (Remedy.NAME_SHEET, Remedy.NAME_TEXT_COLUMN, Remedy.NAME_ID_COLUMN)
+    guesses = (note for note in source.guesses if remedy_of(note) not in settled)
+    return [read_alike(source, earlier), *columns_taken(source), *guesses]
 
 
 def import_summary(report: ImportReport) -> str:
@@ -66,6 +74,7 @@ def import_notes(report: ImportReport) -> list[str]:
 
 def _decision(file: FileOutcome) -> str:
     earlier, known, new = listed(file.earlier_names), count_of(file.known, "row"), count_of(file.new, "new row")
+    new = new if file.new else "no row"
     said = {
         FileKind.NEW: [f"{file.name} is taken as {new}."],
         FileKind.SAME: [f"{file.name} is the same again: the project has its {known} from {earlier}."],

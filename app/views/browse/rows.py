@@ -10,7 +10,8 @@ from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import icon, one_line, plain_tooltip
 from rubricator.app.widgets.painting import Index
 from rubricator.app.wording.phrases import decided_names, label_names, state_name, value_text
-from rubricator.core.documents import Document, State
+from rubricator.core.deciders import LabelSource
+from rubricator.core.documents import Document
 from rubricator.core.filters import Order
 from rubricator.core.suggestion import Suggestion
 
@@ -88,7 +89,7 @@ class DocumentRows(QAbstractTableModel):
         }
 
     def _cells(self, document: Document, suggestion: Suggestion | None, copies: int) -> Cells:
-        tree, colours, reviewed = self._session.tree, theme(), document.state is State.REVIEWED
+        tree, colours = self._session.tree, theme()
         status = self._session.status_of(document)
         confidence = suggestion.confidence if suggestion else None
         texts = [
@@ -113,7 +114,11 @@ class DocumentRows(QAbstractTableModel):
         cells |= {(place, _Role.ToolTipRole): plain_tooltip(tip) for place, tip in tips.items()}
         cells |= {(place, _Role.ForegroundRole): QColor(colours.muted) for place in (_ID, _SUGGESTION, _CONFIDENCE)}
         cells[_STATE, _Role.ForegroundRole] = QColor(
-            colours.warning if document.disputed else colours.good if reviewed else colours.muted
+            colours.warning
+            if document.disputed
+            else colours.good
+            if status.source is LabelSource.PERSON
+            else colours.muted
         )
         cells[_STATE, _Role.DecorationRole] = self._icons.get("flag" if document.flagged else document.note and "note")
         cells[_CONFIDENCE, _Role.TextAlignmentRole] = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -64,7 +64,9 @@ class Header(QFrame):
             "by both": counts.of(*MIXED),
         }
         skipped = "".join(f", {count:,} {how}" for how, count in others.items() if count)
-        pace = self._session.review.pace.per_minute
+        pace = (
+            self._session.review.pace.per_minute if sum(map(bool, others.values())) < 3 else None
+        )  # or it would not fit
         speed = "" if pace is None else f" · {pace:.0f} a minute" if pace >= 2 else f" · {60 * pace:.0f} an hour"
         self.done.setText(f"{counts.of(LabelSource.PERSON):,} of {counts.documents:,} reviewed{skipped}{speed}")
         self.done.setToolTip(describe_deciders(counts))

@@ -31,7 +31,8 @@ class GoalPanel(QFrame):
         self.goal.valueChanged.connect(
             lambda: self._set_goal() if self.has_goal.isChecked() else self.has_goal.toggle()
         )
-        self._finish.changed.connect(self._refresh)
+        for changed in (self._finish.changed, session.changed):
+            changed.connect(self._refresh)
         self._refresh()
 
     def _set_goal(self) -> None:

@@ -3,7 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from corpus import add, ids_of
+from corpus import add, ids_of, messages
 from scored import answer, score_all
 
 from rubricator.core.analysis.trends import beyond_chance
@@ -15,7 +15,9 @@ from rubricator.core.insight.grouping import Breakdown
 from rubricator.core.insight.report import write_report
 from rubricator.core.insight.result_tables import describe_base, records
 from rubricator.core.insight.results import Whose, count_results
+from rubricator.core.insight.unfinished import scoring_here
 from rubricator.core.spot_check import start_spot_check
+from rubricator.core.training.retrain import retrain
 
 
 def cells(project, breakdown=None):
@@ -208,3 +210,32 @@ def test_the_base_says_how_many_rows_hold_an_answer_and_what_a_share_is_of(proje
         "A share is of the rows with an answer, and not of all rows."
     )
     assert [each["share"] for each in records(found) if each["label"] == "Praise"] == [1]
+
+
+def test_a_label_added_later_is_unknown_in_the_earlier_month_and_no_rise_is_announced(new_project, trainer):
+    project = new_project(labels=None)
+    unaware = ({"labels": [], "machine_labels": [], "state": "reviewed"} for _ in range(100))
+    january = [
+        row | (blank if row["labels"] == ["Praise"] else blank | row)
+        for row, blank in zip(messages(100), unaware, strict=True)
+    ]
+    add(project, january)
+    add(project, messages(100, seed=1))
+    for is_trained in (False, True):
+        found = count_results(project, Breakdown(by_import=True), scoring_here(project) if is_trained else None)
+        names = [label.name for label in found.tree]
+        praise, refund = names.index("Praise"), names.index("Refund")
+        assert found.low[0, praise] <= 20 <= found.high[0, praise] and not found.changes()
+        assert found.low[0, refund] == found.high[0, refund] == 20
+        retrain(project, trainer)
+    assert found.high[0, praise] < 60
+
+
+def test_a_split_labels_documents_are_shared_among_its_parts_and_the_others_have_none(project, trainer):
+    add(project, messages(100))
+    (praise,) = ids_of(project, "Praise")
+    project.labels.split(praise, ["thanks", "great"])
+    retrain(project, trainer)
+    found = count_results(project, None, scoring_here(project))
+    assert found.estimate[0, -2:].sum() >= 19 and all(found.low[0, -2:] < found.high[0, -2:])
+    assert found.high[0, -2:].max() <= 20 == found.low[0, -3]
