@@ -65,6 +65,8 @@ def added_columns_of(table: Table, options: ReadOptions) -> AddedColumns | None:
     source, confidence, from_machine = (last.get(name.casefold(), "") for name in (SOURCE, CONFIDENCE, FROM_MACHINE))
     levels = {int(match[1] or 0): name for key, name in last.items() if (match := _LEVEL.fullmatch(key))}
     levels = {level or 1: name for level, name in levels.items() if level or len(levels) == 1}
+    if source and not confidence and any(_values(table, source)) and not _holds_sources(table, source):
+        return None
     source = source or _source_by_cells(table, is_expected=bool(levels or confidence))
     if not (source or (levels and confidence)) or not (levels or _holds_sources(table, source)):
         return None

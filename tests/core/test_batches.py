@@ -106,7 +106,7 @@ def test_turns_follow_undo_merges_and_new_labels(project, trainer):
     assert added not in done(project) and next_batch(project).label_id == added
 
 
-def test_a_batch_that_saves_no_answer_is_a_turn_unless_all_of_it_was_left_for_later(new_project, trainer):
+def test_a_batch_of_refusals_is_a_turn_unless_all_of_it_was_left_for_later(new_project, trainer):
     project = new_project(single_label=True)
     add(project, without_praise(50))
     learn(project, trainer)
@@ -115,7 +115,7 @@ def test_a_batch_that_saves_no_answer_is_a_turn_unless_all_of_it_was_left_for_la
     save_batch(project, batch, {})
     assert not done(project)
     confirm(project, batch)
-    assert done(project) == {praise} and not project.documents.counts().reviewed
+    assert done(project) == {praise} and project.documents.counts().open == 40
     history = BatchHistory().after(batch, batch.document_ids, ())
     again = plan_batch(project, BatchSource(), replace(history, asked_for=praise))
     assert not history.refused and again.label_id == praise and again.unlikely.isdisjoint(batch.unlikely)
@@ -148,11 +148,12 @@ def test_in_a_multi_label_project_a_batch_decides_its_label_alone(project):
     assert contents(project) == before
 
 
-def test_in_a_single_label_project_a_bare_exception_is_no_answer(new_project):
+def test_in_a_single_label_project_a_bare_exception_refuses_that_label_alone(new_project):
     project = new_project(single_label=True)
     add(project, messages(2, labelled=False))
     project.bulk.answer_batch(*ids_of(project, "Praise"), {1: BatchVerdict(None), 2: BatchVerdict(frozenset())})
-    assert [each.state for each in project.documents] == [State.UNSEEN, State.REVIEWED]
+    assert [each.review.is_partial for each in project.documents] == [True, False]
+    assert project.documents.get(1).review.no == ids_of(project, "Praise") and project.documents.counts().open == 1
 
 
 def test_batches_with_no_exception_do_not_teach_that_every_label_fits(project, trainer):

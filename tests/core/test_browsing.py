@@ -117,7 +117,7 @@ def test_bulk_edits_add_and_never_overwrite(scored):
         set(),
     )
     assert billing in second.review.unknown_labels(scored.tree())
-    assert scored.bulk.accept_suggestions([1, 2, 3]) == 1
+    assert scored.bulk.accept_suggestions([1, 3]) == 1
     assert scored.documents.get(3).labels == ids_of(scored, "Shipping/Delay")
     assert scored.bulk.remove_label([1, 2, 3], billing) == 1
     assert scored.bulk.remove_label([1, 2, 3], praise) == 2

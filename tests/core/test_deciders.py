@@ -295,3 +295,13 @@ def test_the_model_overrules_no_colleague_whose_answer_does_not_stand(new_team):
     team.merge()
     team.lead.bulk.replace_machine_labels(dict.fromkeys([1, 2], ids_of(team.lead, "Billing/Refund")), "")
     assert team.lead.documents.counts().machine_labelled == 0
+
+
+def test_accepting_suggestions_in_bulk_decides_the_open_labels_and_no_others(begun, trainer):
+    best_guesses(begun, trainer)
+    praise = ids_of(begun, "Praise")
+    begun.bulk.answer_batch(*praise, {32: BatchVerdict(praise)})
+    assert begun.bulk.accept_suggestions([1, 32]) == 1
+    said = {path: each for (name, path), each in decisions(begun).items() if name == "m1-1"}
+    assert (said["Praise"], said["Billing/Invoice"]) == (("reader", True), ("bulk", True))
+    assert said["Shipping/Delay"] == ("bulk", False)

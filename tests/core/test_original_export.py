@@ -126,11 +126,11 @@ def test_neither_a_like_heading_nor_a_partial_answer_becomes_a_whole_answer(proj
     assert guessed.meta == {"Label source": "web", "Assigned label": "x"}
 
 
-def test_a_returned_table_never_overrules_a_person_and_says_what_it_ignores(worked_on, tmp_path):
+def test_a_returned_table_never_overrules_a_person(worked_on, tmp_path):
     export_original(worked_on, file := tmp_path / "out.csv")
     written = file.read_text(encoding="utf-8")
     file.write_text(written.replace("Praise,,machine", "Billing,,machine"), encoding="utf-8")
-    assert "give the source person" in import_files(worked_on, [Source(file, READING)]).conflicts[0].reason
+    assert import_files(worked_on, [Source(file, READING)]).updated == 1 and worked_on.journal.undo()
     file.write_text(written.replace("Praise,,machine", "Billing,,person"), encoding="utf-8")
     import_files(worked_on, [Source(file, READING)])
     file.write_text(written, encoding="utf-8")

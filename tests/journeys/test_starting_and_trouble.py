@@ -147,4 +147,4 @@ def test_a_label_that_another_program_added_is_not_answered_unseen(person, by_ha
     person.press(ENTER)
     person.wait_until_saved()
     assert by_hand.documents.get(1).review.unknown_labels(by_hand.tree()) == ids_of(by_hand, "New")
-    assert person.bench.header.done.text() == "2 of 4 reviewed"
+    assert person.bench.header.done.text() == "1 of 4 reviewed, 1 partly"

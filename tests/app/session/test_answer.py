@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from rubricator.app.session.answer import Answer, Mark
 from rubricator.core.documents import Document
 from rubricator.core.labels import Label, LabelTree
@@ -17,12 +19,12 @@ def test_suggestions_are_ticked_and_on_top_unless_their_label_is_gone():
 
 
 def test_ticking_adds_or_replaces_and_keeps_the_shortlist_still():
-    ticked = ANSWER.toggled(INVOICE, single_label=False)
+    ticked = ANSWER.toggled(INVOICE)
     assert (ticked.ticks, ticked.mark(INVOICE), ticked.shortlist) == (
         {REFUND, INVOICE},
         Mark.TICKED,
         ANSWER.shortlist,
     )
-    assert ANSWER.toggled(INVOICE, single_label=True).ticks == {INVOICE}
-    assert ticked.toggled(BILLING, single_label=False).ticks == {BILLING}
-    assert ANSWER.toggled(REFUND, single_label=False).ticks == set()
+    assert replace(ANSWER, single_label=True).toggled(INVOICE).ticks == {INVOICE}
+    assert ticked.toggled(BILLING).ticks == {BILLING}
+    assert ANSWER.toggled(REFUND).ticks == set()

@@ -36,14 +36,14 @@ def test_answers_count_as_right_and_the_rest_by_their_scores(single, trainer):
     assert line.answers_left(0.8) == 0 < line.answers_left(0.85) < line.answers_left(0.95) <= 900
 
 
-def test_in_a_multi_label_project_it_is_micro_f1_and_counts_what_partial_answers_leave_open(project, trainer):
+def test_in_a_multi_label_project_it_is_micro_f1_and_the_model_finishes_partial_answers(project, trainer):
     truth = score_all(project, trainer, ROWS[:200], confidence=0.8, accuracy=0.8)
     answer(project, truth, range(1, 101), at_random=False)
     hits, errors = 100 + 100 * 0.8, 100 * (0.2 + 0.2)
     assert finish_line(project).right.value == pytest.approx(2 * hits / (2 * hits + errors), abs=1e-3)
     project.bulk.add_label(range(101, 201), min(ids_of(project, "Praise")))
-    missed = 80 * (0.8 + 0.15) + 20 * 0.2
-    assert finish_line(project).right.value == pytest.approx(400 / (400 + missed), abs=1e-3)
+    hits, errors = 100 + 80 * 0.8, 80 * (0.2 + 0.15) + 20 * 0.2  # the labels given in bulk count for nothing
+    assert finish_line(project).right.value == pytest.approx(2 * hits / (2 * hits + errors), abs=1e-3)
 
 
 def test_random_answers_correct_a_model_that_is_too_sure(single, trainer):

@@ -51,11 +51,11 @@ def test_a_merge_takes_every_annotators_decisions_and_joins_namesakes(project):
 
 
 @pytest.mark.parametrize("into_the_newer", [False, True])
-def test_a_no_to_either_merged_label_stays_a_no(project, into_the_newer):
+def test_a_merged_label_is_unknown_if_either_of_the_two_was(project, into_the_newer):
     add(project, messages(1))
     old, new = id_of(project, "Praise"), project.add_label("Thanks").id
-    project.labels.merge(*((old, new) if into_the_newer else (new, old)))
-    assert project.documents.get(1).review.unknown_labels(project.tree()) == set()
+    assert project.labels.merge(*((old, new) if into_the_newer else (new, old))) == 1
+    assert project.documents.get(1).review.unknown_labels(project.tree()) == {new if into_the_newer else old}
 
 
 def test_a_removed_labels_documents_keep_its_parent_and_its_children_move_up(project):

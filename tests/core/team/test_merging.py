@@ -190,7 +190,7 @@ def test_disputed_labels_are_marked_in_exports_and_come_back_unknown(new_team, n
         answer(project, 1, path, "Praise")
     team.merge()
     files = {"jsonl": "a.jsonl", "csv": "a.csv", "parquet": "a.parquet", "label-studio": "a.json"}
-    for name, file in (files | {"doccano": "b.jsonl", "spacy": "c.jsonl"}).items():
+    for name, file in (files | {"spacy": "c.jsonl"}).items():
         export_file(team.lead, tmp_path / file, name)
         fresh = new_project()
         import_files(fresh, [Source(tmp_path / file)])
@@ -200,5 +200,6 @@ def test_disputed_labels_are_marked_in_exports_and_come_back_unknown(new_team, n
     marked = [line.get("disputed_labels") for line in read_jsonl(tmp_path / "a.jsonl")]
     assert marked == [["Billing/Invoice", "Billing/Refund"], None]
     export_file(team.lead, tmp_path / "a.txt", "fasttext")
-    assert (tmp_path / "a.txt").read_text().count("__label__") == 1
+    export_file(team.lead, tmp_path / "b.jsonl", "doccano")
+    assert "__label__" not in (tmp_path / "a.txt").read_text() and not read_jsonl(tmp_path / "b.jsonl")[0]["label"]
     assert import_files(team.lead, [Source(tmp_path / "a.jsonl")]).unchanged == 2
