@@ -31,7 +31,7 @@ MOST_COUNTS = 500_000  # groups times labels
 # A model errs alike on many documents. This is the deviation of its log-odds for a label that has no example, and the
 # number of examples that halve the variance.
 _LABEL_BIAS, _HALVING_EXAMPLES = 1.5, 2
-_LATER_LABEL_BIAS = 0.5**2  # the same, squared, where the label was unknown in training; examples elsewhere do not help
+_LATER_LABEL_BIAS = 0.75  # the same where the label was unknown in training; its examples elsewhere do not help
 
 Counts = NDArray[np.float64]  # [groups, labels], with the labels in the tree's order
 
@@ -223,10 +223,11 @@ def _doubt_of_later_labels(
     The model was fitted to their other labels, and so underrates this one there, and no answer shows by how much. They
     may therefore hold the label as often as the other documents do.
     """
-    sampled = _sizes(groups, sample.ids)[:, None]
-    scored = left[:, None] * (_membership(groups, sample.ids) @ (sample.chances() * sample.predates)) / sampled.clip(1)
+    weight, chances = (left / _sizes(groups, sample.ids).clip(1))[:, None], sample.chances() * sample.predates
+    scored, doubt = (weight * (_membership(groups, sample.ids) @ each) for each in (chances, chances * (1 - chances)))
     share = (estimate - scored).sum(0).clip(0) / (sizes.sum() - predating.sum(0)).clip(1)
-    return np.asarray((share.clip(max=1) * predating - scored).clip(0) ** 2 + _LATER_LABEL_BIAS * scored**2)
+    missed = (share.clip(max=1) * predating - scored).clip(0)
+    return np.asarray(missed**2 + missed + (_LATER_LABEL_BIAS * doubt) ** 2)
 
 
 def _from_scores(

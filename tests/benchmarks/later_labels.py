@@ -66,7 +66,7 @@ def measure(arguments, trainer, data, how, seed):
 def main():
     flags = parser(__doc__)
     flags.add_argument("--sets", nargs="*", default=["nhs-themes", "restaurants", "banking77", "trec"])
-    flags.add_argument("--seeds", type=int, nargs="*", default=[0, 1])
+    flags.add_argument("--seeds", type=int, nargs="*", default=[2, 3], help="the draws 0 and 1 chose the settings")
     add_shrink_flag(flags)
     arguments = flags.parse_args()
     results = Results(arguments.work / "later-labels.jsonl")
