@@ -111,11 +111,14 @@ def import_files(
 
 def _refuse_misread(checked: "_CheckedPart", links: RowLinks, has_exported: bool) -> None:
     """If the wrong column were taken for ours, every machine label would pass for a person's correction."""
-    changed, is_ours = checked.assigned - checked.as_exported, has_exported and 2 * (links.earlier != 0).mean() > 1
+    changed, is_ours = (
+        checked.assigned - checked.as_exported,
+        has_exported and 2 * (links.earlier != 0).sum() > checked.count,
+    )
     if is_ours and changed >= _MANY_CORRECTIONS and changed > checked.as_exported:
         raise RubricatorError(
-            f"{changed:,} of the {checked.assigned:,} machine-labelled rows of {checked.part.name} have labels that "
-            "this project lacks, so the wrong column may have been read. Nothing was imported. Name the column "
+            f"{changed:,} of the {checked.assigned:,} machine-labelled rows of {checked.part.name} have none of "
+            "this project's labels, so the wrong column may have been read. Nothing was imported. Name the column "
             "that holds the labels. If you did answer those rows, change their source to person.",
             remedy=Remedy.NAME_LABEL_COLUMN,
         )
@@ -283,8 +286,8 @@ def _check(
     return list(labels), checked
 
 
-def _are_leaves(paths: Iterable[LabelPath], tree: LabelTree) -> bool:
-    return all((label := tree.find(path)) and tree.is_leaf(label.id) for path in paths)
+def _are_leaves(paths: Sequence[LabelPath], tree: LabelTree) -> bool:
+    return bool(paths) and all((label := tree.find(path)) and tree.is_leaf(label.id) for path in paths)
 
 
 def _refuse_too_many(labels: Sized, source: Source) -> None:
@@ -304,7 +307,10 @@ def _rejected(record: Record) -> RowProblem:
 def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | RowProblem:
     """Rejects a row whose labels a single-label project cannot hold. A label with its ancestors counts as one."""
     if single_label and isinstance(row, Record):
-        said = (row.machine_labels, *(verdict.labels for verdict in row.verdicts))
+        said = (
+            row.assigned.labels if row.assigned else row.machine_labels,
+            *(verdict.labels for verdict in row.verdicts),
+        )
         for labels in (each for each in said if len(each) > 1):
             deepest = path_key(max(labels, key=len))
             if any(path_key(path) != deepest[: len(path)] for path in labels):

@@ -119,7 +119,7 @@ class ImportedAnswers:
         if old:  # it must stand in place of that one, as an answer in the window would
             review = replace(old, annotator=review.annotator, origin=Origin.APP, yes=yes, in_bulk=frozenset())
             if horizon:
-                review = replace(review, horizon=horizon, no=frozenset(), unknown=frozenset())
+                review = replace(review, horizon=max(horizon, old.horizon), no=frozenset(), unknown=frozenset())
             else:
                 review = replace(review, no=(old.no | had) - tree.with_ancestors(yes))
         return [] if review == old else answer_changes(connection, self._edit, review.annotator, [(document, review)])

@@ -104,6 +104,16 @@ def test_its_marked_words_are_there(released):
     assert words_of(released.tree().find(("Praise",))) == {"well done": True, "order": False}
 
 
+@pytest.mark.parametrize("released", RELEASES[6:], ids=lambda path: path.stem, indirect=True)
+def test_its_rows_its_deciders_and_its_table_given_back_are_there(released, tmp_path):
+    sources, tree = released.status()["sources"], released.tree()
+    assert (sources["person and machine"], sources["person, in bulk, partly decided"]) == (1, 1)
+    assert released.rows.counts().blank == 1 and released.handed_out.by_colleague() == {"": 8, "third": 1}
+    report = import_files(released, [read_like_earlier(released, tmp_path / "old" / "corrected.csv")[0]])
+    (corrected,) = released.documents.named(["w4"])
+    assert (report.added, report.updated, list(map(tree.path, corrected.labels))) == (0, 1, ["Shipping/Damage"])
+
+
 def test_importing_its_sources_again_brings_back_the_rows_that_it_dropped_and_doubles_none(tmp_path):
     """Format 6 dropped blank rows, joined rows into one, and let February's stock answers overwrite January's."""
     shutil.unpack_archive(Path(__file__).parent / "releases" / "tables" / "format-6.zip", tmp_path)
