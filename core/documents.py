@@ -21,6 +21,7 @@ class Origin(StrEnum):
     BULK = "bulk"  # one edit to many documents, which the person may not have read
     CHECKED = "checked"  # a person looked again, because the answer was suspect
     COPY = "copy"  # a person read the same text in another document
+    CORRECTED = "corrected"  # in a table that was given back
     IMPORT = "import"
     SETTLED = "settled"  # of a disagreement, under a name of its own, so that the settler's first answer is kept
 

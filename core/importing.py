@@ -35,7 +35,7 @@ _PATIENCE = 15  # seconds, for another import to end
 SMALL_BATCH, LARGE_BATCH = 1000, 10_000  # rows
 _ROWS_A_STEP = 200
 _LAYOUTS_TRIED = 4
-_MANY_CORRECTIONS = 10
+_MANY_CORRECTIONS = 3
 _SEVERAL_LABELS = "several labels in a single-label project"
 _CHARACTERS_A_ROW = 2000  # a batch of longer texts has fewer rows
 
@@ -154,7 +154,13 @@ def read_like_earlier(project: Project, origin: Origin) -> tuple[Source, Import]
                 alike = (pair for pair in earlier if fits(_keys(pair[1].headings), _keys(found.headings)))
                 newest, layout = next(alike, (None, None))
                 if newest and layout and _column_choices(layout.options) == _column_choices(options):
-                    return _with_text_of(layout.columns, source, origin), newest
+                    columns = layout.columns
+                    if source.is_given_back:  # it has the rows of every table, each with its own column of text
+                        texts = (name for _, each in reversed(earlier) for name in each.columns.text)
+                        columns = replace(
+                            columns, text=tuple(dict.fromkeys(filter(found.headings.__contains__, texts)))
+                        )
+                    return _with_text_of(columns, source, origin), newest
     return None
 
 
@@ -265,6 +271,7 @@ def _check(
                 if row.assigned and row.assigned.source in (LabelSource.MACHINE, *MIXED):
                     is_known = is_ours or (tree is not None and _are_leaves(row.assigned.labels, tree))
                     assigned, as_exported = assigned + 1, as_exported + is_known
+                labels.update(dict.fromkeys(row.assigned.own_labels if row.assigned else ()))
                 if has_answers(row) and not (is_ours and row.assigned and row.assigned.source):
                     labels.update(dict.fromkeys(row.every_label))
                     _refuse_too_many(labels, source)

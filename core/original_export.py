@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.deciders import BY_PEOPLE, MIXED, PARTLY_DECIDED, LabelSource, Status, best_guess, status_of
+from rubricator.core.deciders import BY_PEOPLE, MIXED, LabelSource, Status, best_guess, status_of
 from rubricator.core.documents import Document
 from rubricator.core.formats.assigned_columns import CONFIDENCE, FROM_MACHINE, SOURCE, level_cells, level_headings
 from rubricator.core.formats.cells import join_labels
@@ -110,8 +110,7 @@ class _AddedColumns:
         if source is None:
             return [None] * len(self.headings)
         paths = list(map(tree.names, tree.most_specific(document.labels | guessed)))
-        horizon = 0 if source in PARTLY_DECIDED else tree.newest_id
-        self._shown.append(Exported(document.id, digest_of_labels(paths), source in BY_PEOPLE, horizon))
+        self._shown.append(Exported(document.id, digest_of_labels(paths), source in BY_PEOPLE, tree.newest_id))
         scores = [suggestion.scores.get(each) for each in guessed] if suggestion else []
         confidence = round(min(filter(None, scores)), 4) if scores and all(scores) else None
         from_machine = join_labels(sorted(map(tree.names, guessed))) if source is not LabelSource.SUGGESTION else None

@@ -51,10 +51,25 @@ class RepeatedRows:
             if not isinstance(row, Record) or (key := self._key(row)) not in self._sizes:
                 yield row
             elif found := decided.pop(key, None):
-                yield replace(found, text=row.text, meta=row.meta, row=row.row, cells=row.cells, shared_as=key)
+                yield replace(
+                    found,
+                    text=row.text,
+                    meta=row.meta,
+                    row=row.row,
+                    cells=row.cells,
+                    shared_as=key,
+                    assigned=row.assigned,
+                )
             else:
                 yield Record(
-                    row.text, row.id, row=row.row, file=row.file, cells=row.cells, shared_as=key, is_further_row=True
+                    row.text,
+                    row.id,
+                    row=row.row,
+                    file=row.file,
+                    cells=row.cells,
+                    shared_as=key,
+                    is_further_row=True,
+                    assigned=row.assigned,
                 )
 
     @cached_property

@@ -6,12 +6,13 @@ from pathlib import Path
 from rubricator.core.documents import State
 from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.formats import READERS
+from rubricator.core.formats.assigned_columns import has_added_headings
 from rubricator.core.formats.cells import as_text
 from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key, describe_columns
 from rubricator.core.formats.format_detection import detect_format
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_columns import LabelColumns
-from rubricator.core.formats.record import RowKind, RowProblem
+from rubricator.core.formats.record import BULK_COLUMN, RowKind, RowProblem
 from rubricator.core.formats.tools.predictions import are_predictions
 from rubricator.core.labels import LabelPath
 
@@ -28,9 +29,9 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
     """Also returns how many rows are blank. The empty list, [], is no blank: it says that no label fits."""
     file, options = InputFile.at(path), ReadOptions()
     table = READERS[detect_format(file, options)].read(file, options)
-    if are_predictions(table):
+    if are_predictions(table) or has_added_headings(table.columns):
         raise RubricatorError(
-            f"{file.name} holds a model's predictions, and those are nobody's answers. Import it instead.",
+            f"{file.name} may hold a model's labels, and those are nobody's answers. Import it instead.",
             remedy=Remedy.IMPORT,
         )
     columns, by_key = (
@@ -48,6 +49,8 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
         if isinstance(row, RowProblem):
             raise RubricatorError(f"{file.name}, row {row.row}: {row.reason}. No answer was recorded.")
         try:
+            if any(row.cells.get(name) for name in ("unknown_labels", BULK_COLUMN)):
+                raise RubricatorError("its labels were given in bulk, or leave others unknown. Import the file instead")
             document_id, state, text = (
                 as_text(row.cells.get(name or "")) for name in (columns.id, by_key.get("state"), by_key.get("text"))
             )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from rubricator.core.deciders import IN_BULK, MIXED, PARTLY_DECIDED, LabelSource
 from rubricator.core.documents import State
-from rubricator.core.errors import Remedy, RubricatorError
+from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import as_text, path_of, split_labels, split_names
 from rubricator.core.formats.columns import ReadOptions, column_key, find_column
 from rubricator.core.formats.record import Assigned, Record, Table
@@ -47,7 +47,7 @@ class AddedColumns(NamedTuple):
         if not self.source and paths:  # only the project that gave the table back can tell whose they are
             source = LabelSource.MACHINE
         by_machine = split_labels(cells.get(self.from_machine)) if self.from_machine else paths
-        return Assigned(paths, LabelSource(source) if source else None, by_machine)
+        return Assigned(paths, LabelSource(source) if source else None, by_machine, is_source_missing=not self.source)
 
 
 def has_added_headings(headings: Sequence[str]) -> bool:
@@ -78,10 +78,10 @@ def added_columns_of(table: Table, options: ReadOptions) -> AddedColumns | None:
         found = named
     else:
         found = _levels_by_cells(table, levels, source) if source else tuple(levels[each] for each in sorted(levels))
-    if not found:
+    if not found or (len(found) == 1 and _key(found[0]) == f"{_LABEL.casefold()}, level 1"):
         raise RubricatorError(
-            f"'{source}' says whose the labels are, but no column before it seems to hold them. Name their column.",
-            remedy=Remedy.NAME_LABEL_COLUMN,
+            f"This table was given back by Rubricator, but a column with its labels, such as '{_LABEL}', is missing. "
+            f"Put it back, or delete '{SOURCE}' and '{CONFIDENCE}' too if you want no labels read."
         )
     return AddedColumns(found, source, confidence, from_machine)
 
@@ -89,15 +89,13 @@ def added_columns_of(table: Table, options: ReadOptions) -> AddedColumns | None:
 def with_assigned(record: Record, assigned: Assigned) -> Record:
     """A label with no source was typed in by a person. A mere suggestion is no label.
 
-    The labels of the person's own columns stand, unless they only repeat the machine's.
+    Where there is a source, the table's own label columns are not read: they may have been imported as a model's.
     """
-    paths, source, by_machine = assigned
-    record = replace(record, assigned=assigned)
+    paths, source, by_machine = assigned.labels, assigned.source, assigned.by_machine
     if source in (LabelSource.MACHINE, LabelSource.SUGGESTION):
-        if record.labels and set(record.labels) != set(paths):
-            return record
-        record = record.without_verdicts()
+        record = replace(record.without_verdicts(), assigned=assigned._replace(own_labels=record.labels))
         return replace(record, machine_labels=paths, machine_answered=True) if source is LabelSource.MACHINE else record
+    record = replace(record.without_verdicts() if source else record, assigned=assigned)
     if source in MIXED:
         record = replace(record, machine_labels=by_machine, machine_answered=True)
         paths = tuple(path for path in paths if path not in by_machine)

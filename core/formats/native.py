@@ -34,20 +34,21 @@ def own_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
         cells["unknown_labels"] = list(map(format_path, record.unknown_labels))
     if record.annotator:
         cells["annotator"] = record.annotator
-    return cells | suggestion_cells(record, layout) | record.marks | dispute_cells(record) | _decider_cells(record)
+    return cells | suggestion_cells(record, layout) | record.marks | doubt_cells(record) | _machine_cells(record)
 
 
-def _decider_cells(record: Record) -> dict[str, Any]:
+def _machine_cells(record: Record) -> dict[str, Any]:
     cells = {
-        BULK_COLUMN: list(map(format_path, record.bulk_labels or ())),
         OPEN_COLUMN: list(map(format_path, record.open_labels)),
         NO_LABEL_COLUMN: record.machine_answered and not record.machine_labels,
     }
     return {name: cell for name, cell in cells.items() if cell}
 
 
-def dispute_cells(record: Record) -> dict[str, Any]:
-    return {DISPUTED_COLUMN: list(map(format_path, record.disputed_labels))} if record.disputed_labels else {}
+def doubt_cells(record: Record) -> dict[str, Any]:
+    """The labels that are disputed, and those that were decided in bulk, if any."""
+    doubted = {DISPUTED_COLUMN: record.disputed_labels, BULK_COLUMN: record.bulk_labels}
+    return {name: list(map(format_path, paths)) for name, paths in doubted.items() if paths}
 
 
 def suggestion_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
@@ -60,7 +61,7 @@ def suggestion_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
 def side_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
     """For other tools' formats, which have no place of their own for what a machine said, or for a dispute."""
     machine = {"machine_labels": list(map(format_path, record.machine_labels))} if record.machine_labels else {}
-    return machine | suggestion_cells(record, layout) | dispute_cells(record)
+    return machine | suggestion_cells(record, layout) | doubt_cells(record)
 
 
 def own_columns(layout: ExportLayout) -> list[str]:

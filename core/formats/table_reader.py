@@ -55,7 +55,8 @@ class TableReader:
         self.choice = ColumnChoice(name, table, options, headings)
         self.columns, self.labels = self.choice.columns, self.choice.labels
         self._not_kept = {*self.columns.text, *self.columns.labels, self.columns.id, *options.left_out, *added}
-        self._not_kept.update(OWN_COLUMNS if self._own else ("machine_labels", DISPUTED_COLUMN) if table.tool else ())
+        beside_a_tools = ("machine_labels", DISPUTED_COLUMN, BULK_COLUMN)
+        self._not_kept.update(OWN_COLUMNS if self._own else beside_a_tools if table.tool else ())
         self._not_kept.update(SUGGESTION_COLUMNS if table.tool and SUGGESTION_COLUMNS[0] in table.columns else ())
         is_persons_own = not (self._own or table.tool or table.has_sure_ids or holds_documents)
         self.source_layout = self._layout(headings) if is_persons_own else None
@@ -146,6 +147,8 @@ class TableReader:
             return replace(record.as_machines(), machine_answered=True)
         if self._own and columns.labels == ("labels",):
             return _without_disputed(_with_own_columns(record, cells), cells)
+        if self.table.tool and (in_bulk := split_labels(cells.get(BULK_COLUMN))):
+            record.bulk_labels = in_bulk
         return _without_disputed(record, cells) if self.table.tool else record
 
     def _id(self, cells: dict[str, Any]) -> str | None:

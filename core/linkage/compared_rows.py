@@ -66,8 +66,9 @@ class FileRows:
         self._names = list(
             part.layout.kept_headings if part.layout else {name: 0 for row in self._sample for name in row}
         )
+        self.is_given_back = any(isinstance(row, Record) and row.assigned for row in sample)
         texts, long, self.has_answers = array("q"), bytearray(), False
-        for row in self._each_row():
+        for row in self.each_row():
             texts.append(text_hash(text) if (text := self._text(row)) else 0)
             long.append(is_long(text))
             self.has_answers = self.has_answers or (
@@ -132,7 +133,7 @@ class FileRows:
 
     def fingerprints(self, columns: SharedColumns) -> Fingerprints:
         maker, by_id = FingerprintMaker(columns), self.is_id(columns.key)
-        for row, text in zip(self._each_row(), self._texts, strict=True):
+        for row, text in zip(self.each_row(), self._texts, strict=True):
             cells = self._cells(row)
             maker.add(text, self._id(row) if by_id else as_written(cells.get(columns.key or "")).strip(), cells)
         return maker.finish()
@@ -163,7 +164,7 @@ class FileRows:
         from rapidfuzz.fuzz import ratio
 
         wanted, unlike = dict(zip(places.tolist(), row_ids.tolist(), strict=True)), []
-        for place, row in enumerate(self._each_row() if wanted else ()):
+        for place, row in enumerate(self.each_row() if wanted else ()):
             if place in wanted and (document_id := self._project.rows.many(np.array([wanted[place]]))[0].document_id):
                 texts = (self._text(row), self._project.documents.texts([document_id])[document_id])
                 if ratio(*(text[:_COMPARED_CHARACTERS].casefold() for text in texts)) < _ALIKE:
@@ -173,7 +174,7 @@ class FileRows:
     def number_of(self, place: int) -> int:
         return next(islice(self._rows(), place, None)).row
 
-    def _each_row(self) -> Iterator[FileRow]:
+    def each_row(self) -> Iterator[FileRow]:
         for done, row in enumerate(self._rows()):
             if not done % _ROWS_A_STEP:
                 self._progress(Step(f"Comparing {self.part.name} with the project", done, self._count))

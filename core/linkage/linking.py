@@ -11,7 +11,8 @@ from rubricator.core.formats.columns import listed
 from rubricator.core.formats.source import Part
 from rubricator.core.linkage.compared_rows import EarlierRows, FileRow, FileRows
 from rubricator.core.linkage.evidence import Comparison, Finding
-from rubricator.core.linkage.fingerprints import Fingerprints, SharedColumns
+from rubricator.core.linkage.fingerprints import Fingerprints, SharedColumns, mixed
+from rubricator.core.linkage.identical_rows import pair_by_labels
 from rubricator.core.linkage.pairing import UNPAIRED, Pairing
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
@@ -81,6 +82,10 @@ class Linker:
         for name in _HASHES:
             differs |= getattr(prints, name)[here] != getattr(earlier, name)[there]
         links.earlier[here], links.is_other_text[other_texts] = ids[there], True
+        if file.is_given_back:
+            pair_by_labels(
+                self._project, file.each_row(), mixed(prints.content, prints.key, prints.dates), links.earlier
+            )
         links.may_differ[here] = differs | joined(file.may_add_cells_to(each.source) for each in related)[there]
         links.earlier_names += names
         links.left_out += len(ids) - len(here) if len(here) else 0

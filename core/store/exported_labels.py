@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, select
+from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.labels import LabelPath, path_key
 from rubricator.core.store.id_arrays import among
@@ -16,7 +17,7 @@ class Exported(NamedTuple):
     document_id: int
     digest: int
     by_people: bool
-    horizon: int  # the newest label that a correction can speak of, or 0 if the row was only partly decided
+    horizon: int  # the newest label when it was first shown so
 
 
 def digest_of_labels(paths: Iterable[LabelPath]) -> int:
@@ -25,7 +26,9 @@ def digest_of_labels(paths: Iterable[LabelPath]) -> int:
 
 def note_exported(connection: Connection, rows: Sequence[Exported]) -> None:
     if rows:
-        connection.execute(insert(exported_labels).prefix_with("OR REPLACE"), [row._asdict() for row in rows])
+        statement = insert(exported_labels)
+        again = statement.on_conflict_do_update(set_={"by_people": statement.excluded.by_people})
+        connection.execute(again, [row._asdict() for row in rows])
 
 
 def read_exported(connection: Connection, document_ids: Sequence[int]) -> dict[int, dict[int, Exported]]:

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, select
 
-from rubricator.core.documents import Document, Review
-from rubricator.core.formats.assigned_columns import with_assigned
+from rubricator.core.documents import Document, Review, State
 from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Part
 from rubricator.core.formats.source_layout import SourceLayout, cells_by_name, respelt
@@ -154,6 +153,10 @@ class FileImport:
             document_id: int | None = document.id
             if not record.is_further_row:
                 made += self._update_document(connection, record, before, document, reviews)
+            elif record.assigned:
+                made += self._answers.changes_for(
+                    connection, record, document, reviews, self._exported.get(document.id)
+                )
         else:
             if document and is_only_row:
                 made.append(changes.document_deleted(document.id))
@@ -175,7 +178,7 @@ class FileImport:
         document: Document,
         reviews: dict[tuple[int, str], Review],
     ) -> list[Change]:
-        answered = self._without_known_labels(record, row)
+        answered = self._with_own_labels(record, row)
         made = self._answers.changes_for(connection, answered, document, reviews, self._exported.get(document.id))
         if (meta := updated_meta(document, record, self._layout_of(row.layout_id))) != document.meta:
             made.append(changes.meta_changed(document, meta))
@@ -188,14 +191,15 @@ class FileImport:
         self._report.unchanged += not made
         return made
 
-    def _without_known_labels(self, record: Record, row: SourceRow) -> Record:
-        """A table given back still has its own label columns. They were read when they came, perhaps as a model's."""
-        if not (record.assigned and record.verdicts and (own := self._part.layout) and own.columns.labels):
+    def _with_own_labels(self, record: Record, row: SourceRow) -> Record:
+        """In a table given back, a person may correct the model in a label column of their own."""
+        if not (record.assigned and (labels := record.assigned.own_labels) and (own := self._part.layout)):
             return record
         now, then = cells_by_name(own, record.cells), cells_by_name(self._layout_of(row.layout_id), row.cells)
-        is_known = all(as_written(now.get(name)) == as_written(then.get(name)) for name in own.columns.labels)
-        return (
-            with_assigned(record.without_verdicts(), record.assigned) if is_known and record.assigned.source else record
+        if all(as_written(now.get(name)) == as_written(then.get(name)) for name in own.columns.labels):
+            return record
+        return replace(
+            record, labels=labels, state=State.REVIEWED, assigned=None, machine_labels=(), machine_answered=False
         )
 
     def _with_cells(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from rubricator.core.deciders import LabelSource, machine_answer_beside
+from rubricator.core.deciders import PARTLY_DECIDED, LabelSource, machine_answer_beside
 from rubricator.core.documents import Document, MachineAnswer, Origin, Review, State
 from rubricator.core.formats.record import Assigned, Record, RowProblem, Verdict
 from rubricator.core.labels import LabelPath, LabelTree
@@ -53,7 +53,8 @@ class ImportedAnswers:
                 return self._correction(connection, record, record.assigned, document, exported)
             if record.assigned.source is LabelSource.PERSON and not shown.by_people:  # they confirm the model's
                 return self._correction(connection, record, record.assigned, document, exported)
-            if document.state is State.REVIEWED:  # the project has that answer, or a later one
+            # The project has that answer or a later one, or only the source was cleared.
+            if document.state is State.REVIEWED or not record.assigned.source:
                 record = record.without_verdicts()
         record, made, before = record.as_machines() if self._by_machine else record, [], document
         marks = (document.flagged or record.flagged, document.note or record.note)
@@ -82,7 +83,8 @@ class ImportedAnswers:
             left = self._undecided(labels, self._ids(record.no_labels))
         answer = MachineAnswer(labels, min(left, default=tree.newest_id + 1) - 1)
         theirs = machine_answer_beside(answer, standing, standing, tree, single_label)
-        if kept and theirs and not self._by_machine and record.assigned and theirs.labels != kept.labels:
+        is_comparable = record.assigned and all(map(tree.find, record.machine_labels)) and not self._by_machine
+        if kept and theirs and is_comparable and theirs.labels != kept.labels:
             reason = (
                 f"document {document.external_id} keeps its machine labels, as the row's may be an earlier model's. "
                 "If they are yours, change the row's source to person"
@@ -103,26 +105,38 @@ class ImportedAnswers:
         yes, had = tree.most_specific(self._ids(assigned.labels)), tree.most_specific(document.labels)
         if old and yes == had and not (old.is_partial or old.is_bulk):
             return []
-        as_shown = digest_of_labels(map(tree.names, tree.most_specific(had | document.machine_labels))) in exported
+        # The row was saved before people's present decisions if it shows other labels, or shows them as a model's.
+        is_shown = digest_of_labels(map(tree.names, tree.most_specific(had | document.machine_labels))) in exported
+        as_peoples = assigned.source not in (None, LabelSource.MACHINE, LabelSource.SUGGESTION)
+        is_current = is_shown and (as_peoples or assigned.is_source_missing)
+        given = tree.with_ancestors(yes)
+        contradicts = old and (not had <= given or any(old.says_no_to(each, tree) for each in yes))
         problem = (
             "has a label that the project lacks"
             if not all(map(tree.find, assigned.labels))
             else "keeps the answer that it got after the table was saved"
-            if old and not as_shown and not old.is_partial and old.origin is not Origin.IMPORT
+            if old and contradicts and not is_current and old.origin is not Origin.CORRECTED
             else ""
         )
         if problem:
             self._conflicts.append(RowProblem(record.row, f"document {document.external_id} {problem}", record.file))
             return []
-        horizon = max(each.horizon for each in exported.values())
-        review = Review(record.annotator or self._annotator, State.REVIEWED, Origin.IMPORT, 0, horizon, yes)
-        if old:  # it must stand in place of that one, as an answer in the window would
-            review = replace(old, annotator=review.annotator, origin=Origin.APP, yes=yes, in_bulk=frozenset())
-            if horizon:
-                review = replace(review, horizon=max(horizon, old.horizon), no=frozenset(), unknown=frozenset())
-            else:
-                review = replace(review, no=(old.no | had) - tree.with_ancestors(yes))
-        return [] if review == old else answer_changes(connection, self._edit, review.annotator, [(document, review)])
+        # Which table the row is from is not known, so a label that is newer than any of them stays unknown.
+        horizon = min(each.horizon for each in exported.values())
+        is_whole = assigned.source not in PARTLY_DECIDED
+        base = old or Review("", State.REVIEWED, Origin.CORRECTED, 0)
+        review = replace(
+            base,
+            annotator=record.annotator or self._annotator,
+            origin=Origin.CORRECTED,
+            horizon=max(base.horizon, horizon * is_whole),
+            yes=yes,
+            no=(base.no | had) - given,
+            unknown=frozenset(each for each in base.unknown - given if not is_whole or each > horizon),
+            in_bulk=frozenset(),
+        )
+        is_same = old and replace(review, annotator=old.annotator) == old
+        return [] if is_same else answer_changes(connection, self._edit, review.annotator, [(document, review)])
 
     def _review(
         self, record: Record, verdict: Verdict, annotator: str, document: Document, mine: Review | None

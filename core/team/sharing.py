@@ -14,7 +14,7 @@ from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, is_folder
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project, checked_person
 from rubricator.core.protected_files import refuse_protected
-from rubricator.core.share_file import SHARE_SUFFIX, read_share, write_share
+from rubricator.core.share_file import SHARE_SUFFIX, is_share, read_share, write_share
 from rubricator.core.store.contributions import documents_with_contributions
 from rubricator.core.team.merging import merge_shares, share_file_of
 
@@ -107,6 +107,11 @@ def open_share(file: Path, folder: Path, encoder: str | None = None, progress: P
 def hand_back(project: Project, file: Path, progress: Progress = silent) -> int:
     """Writes the tree and every document that has, or has had, an answer or a mark. Returns how many those are."""
     refuse_protected(project, file)
+    if file.is_file() and file.stat().st_size and not is_share(file):
+        try:
+            read_share(file)
+        except RubricatorError as error:  # it may be the table that the lead imported, which this project cannot know
+            raise RubricatorError(f"{file} is no share, and is not written over. Choose another name.") from error
     shown = (Show.REVIEWED, Show.SKIPPED, Show.FLAGGED, Show.NOTED)
     with project.database.read() as connection:
         ids = set(documents_with_contributions(connection))

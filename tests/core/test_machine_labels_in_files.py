@@ -42,14 +42,17 @@ def test_the_output_of_predict_becomes_machine_labels_and_is_no_file_of_answers(
         project.journal.undo()
 
 
-def test_labels_that_are_said_to_be_a_models_stay_so_through_the_table_given_back(project, as_json, tmp_path):
+def test_labels_that_are_said_to_be_a_models_stay_so_through_the_table_given_back(
+    project, new_project, as_json, tmp_path
+):
     table = [["comment", "label"], *([row["text"], *row["labels"]] for row in messages(20))]
     as_json("import", project.folder, save(tmp_path / "theirs.csv", table), "--machine")
     assert project.documents.get(1).machine_labels == ids_of(project, LEAVES[0])
     project.bulk.replace_machine_labels(dict.fromkeys(range(1, 21), ids_of(project, "Praise")), "")
     export_original(project, tmp_path / "ours.csv")
-    as_json("import", project.folder, tmp_path / "ours.csv")
-    assert (project.documents.counts().reviewed, project.documents.counts().documents) == (0, 20)
+    for each in (project, new_project()):
+        as_json("import", each.folder, tmp_path / "ours.csv")
+        assert (each.documents.counts().reviewed, each.documents.counts().documents) == (0, 20)
 
 
 @pytest.fixture
@@ -138,3 +141,62 @@ def test_a_row_that_both_labelled_says_which_is_whose(project, new_project, give
     ]
     import_files(fresh := new_project(), [Source(tmp_path / "both.csv")])
     assert (fresh.documents.get(6).labels, fresh.documents.get(6).machine_labels) == (praise, refund)
+
+
+def test_identical_rows_keep_their_own_labels_when_the_table_is_sorted(project, tmp_path):
+    texts = [row["text"] + " and a few more words to make it a long text" for row in messages(4)]
+    import_files(
+        project,
+        [Source(save(tmp_path / "own.csv", [["comment"], *([text] for each in texts for text in (each, "good"))]))],
+    )
+    project.review(2, ids_of(project, "Billing/Refund"))
+    project.bulk.replace_machine_labels(dict.fromkeys(range(1, 8), ids_of(project, "Praise")), "")
+    export_original(project, tmp_path / "back.csv")
+    header, *rows = read_table(tmp_path / "back.csv")
+    assert bring_in(project, tmp_path, [header, *rows[::-1]]).entry_id is None
+
+
+def test_a_table_that_joins_files_with_other_headings_comes_in_again_unchanged(project, tmp_path):
+    for seed, heading in enumerate(["comment", "feedback"]):
+        rows = [[heading, "ward"], *([row["text"], "North"] for row in messages(10, seed))]
+        import_files(project, [Source(save(tmp_path / f"{heading}.csv", rows))])
+    export_original(project, tmp_path / "back.csv")
+    report = bring_in(project, tmp_path, read_table(tmp_path / "back.csv"))
+    assert (report.added, report.unchanged, project.rows.counts().rows) == (0, 20, 20)
+
+
+def test_an_older_table_overrules_no_later_decision_but_its_own_corrections(project, given_back, tmp_path):
+    (delay,), praise = ids_of(project, "Shipping/Delay"), ids_of(project, "Praise")
+    project.bulk.answer_batch(delay, {6: BatchVerdict(None)})
+    project.review(7, praise)
+    other = project.add_label("Other").id
+    export_original(project, tmp_path / "later.csv")
+    for name in ("Delay", "Damage", "Delay"):
+        for row in given_back[6:9]:
+            row[2:4] = ["Shipping", name]
+        given_back[6][3], given_back[9][2:4] = "Delay", ["Billing", "Refund" if name == "Delay" else "Invoice"]
+        assert [each.row for each in bring_in(project, tmp_path, given_back).conflicts][:2] == [7, 8]
+        refused, answered, _, corrected = project.documents.many([6, 7, 8, 9])
+        assert (refused.labels, answered.labels) == (set(), praise)
+        assert corrected.labels == ids_of(project, f"Billing/{given_back[9][3]}")
+    assert corrected.review.unknown_labels(project.tree()) == {other}
+
+
+def test_clearing_the_sources_makes_no_answers_and_a_missing_level_is_refused(project, given_back, tmp_path):
+    cleared = [given_back[0], *([*row[:4], "", row[5]] for row in given_back[1:])]
+    assert bring_in(project, tmp_path, cleared).entry_id is None
+    with pytest.raises(RubricatorError, match="is missing"):
+        bring_in(project, tmp_path, [[*row[:3], *row[4:]] for row in given_back])
+
+
+def test_any_row_of_a_joined_document_can_correct_it(project, tmp_path):
+    rows = [
+        ["ticket_id", "text", "label"],
+        *([f"T{n}", f"late refund {n}", label] for n in range(4) for label in LEAVES[:2]),
+    ]
+    import_files(project, [Source(save(tmp_path / "own.csv", rows))])
+    export_original(project, tmp_path / "back.csv")
+    table = read_table(tmp_path / "back.csv")
+    table[2][3:5] = ["Praise", ""]
+    bring_in(project, tmp_path, table)
+    assert [len(each.labels) for each in project.documents] == [1, 2, 2, 2]

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from rubricator.core.formats.jsonl_format import write_lines
 from rubricator.core.formats.native import heading, side_cells
-from rubricator.core.formats.record import DISPUTED_COLUMN, ExportLayout, Record, Table
+from rubricator.core.formats.record import BULK_COLUMN, DISPUTED_COLUMN, ExportLayout, Record, Table
 from rubricator.core.formats.tools.adapting import Cells, converted
 from rubricator.core.labels import format_path
 
@@ -40,6 +40,7 @@ def adapt(table: Table) -> Table | None:
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
     """Every line has every key, and no null: doccano makes either a NaN, and its database then refuses the file."""
     always: dict[str, Any] = {"machine_labels": []} | ({DISPUTED_COLUMN: []} if layout.disputes else {})
+    always |= {BULK_COLUMN: []} if BULK_COLUMN in layout.deciders else {}
 
     def line(record: Record) -> dict[str, Any]:
         labels = list(map(format_path, record.labels)) if record.is_decided else []

@@ -11,7 +11,7 @@ from rubricator.core.errors import Message, Remedy
 from rubricator.core.formats.cells import as_text, path_of, split_labels
 from rubricator.core.formats.columns import ReadOptions, choose_columns
 from rubricator.core.formats.json_format import write_list
-from rubricator.core.formats.native import dispute_cells, heading
+from rubricator.core.formats.native import doubt_cells, heading
 from rubricator.core.formats.record import (
     ExportLayout,
     Record,
@@ -133,7 +133,7 @@ def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> No
         meta = {heading(name, (_ANSWERS,)): value for name, value in record.meta.items()}
         meta |= {_UNKNOWN: list(map(format_path, record.unknown_labels))} if record.unknown_labels else {}
         return {
-            "data": {"id": record.id, TEXT: record.text} | meta | dispute_cells(record),
+            "data": {"id": record.id, TEXT: record.text} | meta | doubt_cells(record),
             "annotations": [] if record.state is State.UNSEEN else [annotation],
             "predictions": predictions,
         }

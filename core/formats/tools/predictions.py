@@ -12,6 +12,8 @@ _OF_THE_MODEL = ("scores", "branches", "evidence")
 def are_predictions(table: Table) -> bool:
     """Also once a script has dropped some keys, or saved the lines as a table."""
     columns = set(table.columns)
+    if "labels" in columns and any(name.startswith("scores.") for name in columns):  # as a data frame flattens them
+        return True
     if not {"labels", "scores"} <= columns:
         return False
     scores = (structured(cells.get("scores")) for cells in table.sample)
@@ -21,10 +23,11 @@ def are_predictions(table: Table) -> bool:
 def adapt(table: Table) -> Table | None:
     if not are_predictions(table):
         return None
+    own = {name for name in table.columns if name.partition(".")[0] in _OF_THE_MODEL} | {"file"}
     return replace(
         table,
-        columns=[name for name in table.columns if name not in _OF_THE_MODEL],
-        rows=lambda: converted(table.rows(), TOOL, lambda cells: without(cells, (*_OF_THE_MODEL, "file"))),
+        columns=[name for name in table.columns if name not in own],
+        rows=lambda: converted(table.rows(), TOOL, lambda cells: without(cells, own)),
         tool=TOOL,
         label_columns=("labels",),
         by_machine=True,
