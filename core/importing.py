@@ -1,30 +1,28 @@
 """Adding files' documents to a project, and their labels as decisions."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from tempfile import TemporaryFile
-from typing import IO
 
-from rubricator.core.deciders import MIXED, LabelSource
-from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
+from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.formats.columns import Columns, ReadOptions, column_key
+from rubricator.core.formats.later_labels import first_uses
 from rubricator.core.formats.record import Record, RowKind, RowProblem
-from rubricator.core.formats.source import Origin, Part, Source, nothing_usable
-from rubricator.core.formats.source_layout import cells_with_text
-from rubricator.core.import_spool import Spool
+from rubricator.core.formats.source import Origin, Source
+from rubricator.core.import_check import CheckedPart, check_source, fit_to_project, refuse_misread
 from rubricator.core.interrupts import interruptible_at_steps
-from rubricator.core.labels import MAX_LABELS, LabelPath, LabelTree, path_key
+from rubricator.core.labels import LabelPath, LabelTree
 from rubricator.core.linkage.linking import Linker
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.repeated_rows import RepeatedRows
-from rubricator.core.row_links import RowLinks, TreatAs
-from rubricator.core.store.exported_labels import digest_of_labels, exported_digests
+from rubricator.core.row_links import TreatAs
+from rubricator.core.store.exported_labels import exported_digests
 from rubricator.core.store.import_edits import FileImport
 from rubricator.core.store.import_report import ImportReport
-from rubricator.core.store.imported_answers import ImportedAnswers, has_answers
+from rubricator.core.store.imported_answers import ImportedAnswers
 from rubricator.core.store.imported_files import note_imported_files
 from rubricator.core.store.imports import Import
 from rubricator.core.store.journal import Edit
@@ -33,10 +31,7 @@ from rubricator.core.store.rows import read_tree
 
 _PATIENCE = 15  # seconds, for another import to end
 SMALL_BATCH, LARGE_BATCH = 1000, 10_000  # rows
-_ROWS_A_STEP = 200
 _LAYOUTS_TRIED = 4
-_MANY_CORRECTIONS = 3
-_SEVERAL_LABELS = "several labels in a single-label project"
 _CHARACTERS_A_ROW = 2000  # a batch of longer texts has fewer rows
 
 
@@ -67,24 +62,29 @@ def import_files(
         explain_os_errors(f"write in {project.folder}"),
         TemporaryFile(dir=project.folder) as spool_file,
     ):
-        # Reading all first finds a broken file before anything is stored, and lets every row answer for every label.
-        wanted, checked = dict(labels or {}), list[_CheckedPart]()
+        # Reading all first finds a broken file before anything is stored, and lets rows answer for later rows' labels.
+        wanted, checked = dict(labels or {}), list[CheckedPart]()
         with project.database.read() as connection:
             exported = exported_digests(connection)
         for source in sources:
             may_be_blank = _is_like_earlier(project, source)
-            paths, parts = _check(
+            paths, parts = check_source(
                 source, report, single_label, progress, spool_file, may_be_blank, exported, project.tree()
             )
             wanted |= {path: "" for path in paths if path not in wanted}
             checked += parts
         edit = Edit(annotator, f"Import {', '.join(source.name for source in sources) or 'labels'}")
         with project.database.alone("an import", _PATIENCE), project.journal.all_or_nothing(edit):
-            linker, tree = Linker(project, said, progress), None
-            for each in checked:
+            linker, before = Linker(project, said, progress), project.tree()
+            later = first_uses([each.given for each in checked])
+            later = {path: at for path, at in later.items() if not (before.find(path) or path in (labels or ()))}
+            report.later_labels = {path: checked[at].part.name for path, at in later.items()}
+            for place, each in enumerate(checked):
                 links = linker.link(each.part, each.rows, each.count)
-                _refuse_misread(each, links, bool(exported))
-                tree = tree or _add_labels(project, edit, wanted, report)  # not before a question about the first file
+                refuse_misread(each, links, bool(exported))
+                if not place or place in later.values():  # not before a question about the first file
+                    due = {path: text for path, text in wanted.items() if later.get(path, 0) <= place}
+                    tree = _add_labels(project, edit, due, report)
                 answers = ImportedAnswers(
                     edit,
                     tree,
@@ -107,21 +107,6 @@ def import_files(
             progress(Step("Imported", 1, 1))  # the last moment at which it can be cancelled
     report.entry_id = edit.entry_id
     return report
-
-
-def _refuse_misread(checked: "_CheckedPart", links: RowLinks, has_exported: bool) -> None:
-    """If the wrong column were taken for ours, every machine label would pass for a person's correction."""
-    changed, is_ours = (
-        checked.assigned - checked.as_exported,
-        has_exported and 2 * (links.earlier != 0).sum() > checked.count,
-    )
-    if is_ours and changed >= _MANY_CORRECTIONS and changed > checked.as_exported:
-        raise RubricatorError(
-            f"{changed:,} of the {checked.assigned:,} machine-labelled rows of {checked.part.name} have none of "
-            "this project's labels, so the wrong column may have been read. Nothing was imported. Name the column "
-            "that holds the labels. If you did answer those rows, change their source to person.",
-            remedy=Remedy.NAME_LABEL_COLUMN,
-        )
 
 
 def _add_labels(project: Project, edit: Edit, wanted: Mapping[LabelPath, str], report: ImportReport) -> LabelTree:
@@ -192,7 +177,7 @@ class Survey:
 
 def survey(source: Source, single_label: bool, progress: Progress = silent) -> Survey:
     """Reads all of it and stores nothing."""
-    labels, parts = _check(source, report := ImportReport(), single_label, progress, None)
+    labels, parts = check_source(source, report := ImportReport(), single_label, progress, None)
     documents, reviewed = sum(each.repeats.documents for each in parts), sum(each.repeats.reviewed for each in parts)
     return Survey(
         documents, reviewed, labels, report.blank, report.rejected, sum(each.repeats.by_machine for each in parts)
@@ -212,117 +197,6 @@ def preview(source: Source, count: int, single_label: bool, progress: Progress =
         if len(shown) >= count:
             break
     return shown
-
-
-@dataclass(frozen=True)
-class _CheckedPart:
-    part: Part
-    repeats: RepeatedRows
-    spool: Spool | None
-    assigned: int  # rows that a table given back says the machine labelled
-    as_exported: int  # those whose labels the project has, or has given out
-
-    @property
-    def count(self) -> int:
-        return self.spool.count if self.spool else 0
-
-    def rows(self) -> Iterator[Record | RowProblem]:
-        return self.spool.rows() if self.spool else iter(())
-
-    def to_store(
-        self, report: ImportReport, single_label: bool, annotator: str, progress: Progress
-    ) -> Iterator[Record | RowProblem]:
-        """Every row. Where joining gives a document too many labels, all its rows are rejected."""
-        refused: set[int] = set()
-        for done, row in enumerate(self.repeats.joined(self.rows)):
-            if not done % _ROWS_A_STEP:
-                progress(Step(f"Importing {self.part.name}", done, self.count))
-            if isinstance(row, Record):
-                row.annotator = annotator or row.annotator
-                if row.shared_as in refused or (row.shared_as and fit_to_project(row, single_label) is not row):
-                    refused.add(row.shared_as)
-                    report.rejected.append(RowProblem(row.row, _SEVERAL_LABELS, row.file))
-                    row = _rejected(row)
-                else:
-                    report.joined += row.is_further_row
-            yield row
-
-
-def _check(
-    source: Source,
-    report: ImportReport,
-    single_label: bool,
-    progress: Progress,
-    spool_file: IO[bytes] | None,
-    may_be_blank: bool = False,
-    exported: Collection[int] = (),
-    tree: LabelTree | None = None,
-) -> tuple[list[LabelPath], list[_CheckedPart]]:
-    labels, checked = dict.fromkeys(source.header_labels), list[_CheckedPart]()
-    rejected_before, first_blank = len(report.rejected), None
-    for part in source.parts(progress, "Checking"):
-        repeats, spool = RepeatedRows(part), Spool(spool_file) if spool_file else None
-        assigned = as_exported = 0
-        for found in part:
-            if isinstance(row := fit_to_project(found, single_label), Record):
-                repeats.see(row)
-                # Labels that this project gave out are in it, though they may have been renamed since.
-                is_ours = bool(row.assigned and exported and digest_of_labels(row.assigned.labels) in exported)
-                if row.assigned and row.assigned.source in (LabelSource.MACHINE, *MIXED):
-                    is_known = is_ours or (tree is not None and _are_leaves(row.assigned.labels, tree))
-                    assigned, as_exported = assigned + 1, as_exported + is_known
-                labels.update(dict.fromkeys(row.assigned.own_labels if row.assigned else ()))
-                if has_answers(row) and not (is_ours and row.assigned and row.assigned.source):
-                    labels.update(dict.fromkeys(row.every_label))
-                    _refuse_too_many(labels, source)
-            elif row.kind is RowKind.BLANK:
-                report.blank += 1
-                report.blank_with_labels += row.has_labels
-                first_blank = first_blank or row
-            elif row.kind is RowKind.REJECTED:
-                report.rejected.append(replace(row, cells=None))
-            if spool and (isinstance(row, Record) or row.cells is not None):
-                spool.add(row)
-        if spool:
-            spool.flush()
-        checked.append(_CheckedPart(part, repeats, spool, assigned, as_exported))
-    if not any(each.repeats.documents for each in checked):
-        first = next(iter(report.rejected[rejected_before:]), None if may_be_blank else first_blank)
-        if first:
-            raise nothing_usable(first)
-    return list(labels), checked
-
-
-def _are_leaves(paths: Sequence[LabelPath], tree: LabelTree) -> bool:
-    return bool(paths) and all((label := tree.find(path)) and tree.is_leaf(label.id) for path in paths)
-
-
-def _refuse_too_many(labels: Sized, source: Source) -> None:
-    if len(labels) > MAX_LABELS:
-        raise RubricatorError(
-            f"{source.name} has over {MAX_LABELS:,} different labels, the most a project may have. "
-            "Check which column holds them.",
-            remedy=Remedy.NAME_LABEL_COLUMN,
-        )
-
-
-def _rejected(record: Record) -> RowProblem:
-    kept = None if record.cells is None else cells_with_text(record.cells, record.text)
-    return RowProblem(record.row, _SEVERAL_LABELS, record.file, cells=kept)
-
-
-def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | RowProblem:
-    """Rejects a row whose labels a single-label project cannot hold. A label with its ancestors counts as one."""
-    if single_label and isinstance(row, Record):
-        said = (
-            row.assigned.labels if row.assigned else row.machine_labels,
-            *(verdict.labels for verdict in row.verdicts),
-        )
-        for labels in (each for each in said if len(each) > 1):
-            deepest = path_key(max(labels, key=len))
-            if any(path_key(path) != deepest[: len(path)] for path in labels):
-                return _rejected(row)
-    return row
 
 
 def _batches(records: Iterable[Record | RowProblem], largest: int) -> Iterator[list[Record | RowProblem]]:

@@ -4,6 +4,7 @@ from rubricator.app.wording.phrases import count_of
 from rubricator.core.errors import Remedy, remedy_of
 from rubricator.core.formats.columns import listed
 from rubricator.core.formats.source import Source
+from rubricator.core.labels import format_path
 from rubricator.core.store.import_report import FileKind, FileOutcome, ImportReport
 from rubricator.core.store.imports import Import
 
@@ -67,6 +68,9 @@ def import_notes(report: ImportReport) -> list[str]:
     if len(compared) > _MOST_FILES:
         new = sum(each.kind is FileKind.NEW for each in compared[_MOST_FILES:])
         notes.append(f"Of the {len(compared) - _MOST_FILES:,} further tables, {new:,} hold only new rows.")
+    for name in dict.fromkeys(report.later_labels.values()):
+        paths = listed([format_path(path) for path, first in report.later_labels.items() if first == name])
+        notes.append(f"No file before {name} uses {paths}, so that is taken as unknown in the earlier files.")
     if report.blank_with_labels:
         notes.append(f"Labels with no text are not counted. They stand in {count_of(report.blank_with_labels, 'row')}.")
     return notes

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from rubricator.core.formats.record import RowProblem
+from rubricator.core.labels import LabelPath
 
 
 class FileKind(StrEnum):
@@ -56,6 +57,7 @@ class ImportReport:
     joined: int = 0  # rows that only gave a further label to an earlier row's document
     entry_id: int | None = None  # in the journal, unless it changed nothing
     files: list[FileOutcome] = field(default_factory=list)
+    later_labels: dict[LabelPath, str] = field(default_factory=dict)  # unknown before the file that is named
 
     def summary(self) -> dict[str, Any]:
         return {

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from colleagues import later
-from corpus import add, ids_of, messages, read_jsonl
+from corpus import add, ids_of, messages, read_jsonl, write_jsonl
 from survey_tables import read_table
 
 from rubricator.core.deciders import LabelSource
@@ -305,3 +305,16 @@ def test_accepting_suggestions_in_bulk_decides_the_open_labels_and_no_others(beg
     said = {path: each for (name, path), each in decisions(begun).items() if name == "m1-1"}
     assert (said["Praise"], said["Billing/Invoice"]) == (("reader", True), ("bulk", True))
     assert said["Shipping/Delay"] == ("bulk", False)
+
+
+@pytest.mark.parametrize(("praised", "is_unknown"), [(10, True), (2, False)])
+def test_a_label_that_only_a_later_file_uses_often_is_unknown_in_the_earlier(
+    new_project, tmp_path, praised, is_unknown
+):
+    project, rows = new_project(labels=None), messages(100)
+    others, praise = ([row for row in rows if (row["labels"] == ["Praise"]) is wanted] for wanted in (False, True))
+    months = {"january": others[:40], "february": others[40:] + praise[:praised]}
+    report = import_files(
+        project, [Source(write_jsonl(tmp_path / f"{name}.jsonl", some)) for name, some in months.items()]
+    )
+    assert (decisions(project)["m0-0", "Praise"] == NOBODY) is is_unknown is bool(report.later_labels)
