@@ -68,20 +68,21 @@ def added_columns_of(table: Table, options: ReadOptions) -> AddedColumns | None:
     if source and not confidence and any(_values(table, source)) and not _holds_sources(table, source):
         return None
     source = source or _source_by_cells(table, is_expected=bool(levels or confidence))
-    if not (source or (levels and confidence)) or not (levels or _holds_sources(table, source)):
+    named = tuple(filter(None, (find_column(name, table.columns) for name in options.label_columns or ())))
+    is_said_to_be_own = not confidence and not set(named).isdisjoint(levels.values())
+    if not (source or (levels and not is_said_to_be_own)) or not (levels or _holds_sources(table, source)):
         return None
     if source and not confidence:
         after = table.columns[table.columns.index(source) + 1 :]
         confidence = next((name for name in after[:1] if _holds_scores(table, name)), "")
-    named = tuple(filter(None, (find_column(name, table.columns) for name in options.label_columns or ())))
     if not levels and named and source and all(_is_like_level(table, name, source, whole=False) for name in named):
         found = named
     else:
         found = _levels_by_cells(table, levels, source) if source else tuple(levels[each] for each in sorted(levels))
-    if not found or (len(found) == 1 and _key(found[0]) == f"{_LABEL.casefold()}, level 1"):
+    if len(found) < max(levels, default=1) or [*map(_key, found)] == [f"{_LABEL.casefold()}, level 1"]:
         raise RubricatorError(
             f"This table was given back by Rubricator, but a column with its labels, such as '{_LABEL}', is missing. "
-            f"Put it back, or delete '{SOURCE}' and '{CONFIDENCE}' too if you want no labels read."
+            "Put it back. If you want no labels read, delete the other columns that Rubricator added too."
         )
     return AddedColumns(found, source, confidence, from_machine)
 

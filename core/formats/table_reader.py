@@ -95,6 +95,9 @@ class TableReader:
                 f"{self.name} is a table that Rubricator gave back, and its labels come from {listed(added.levels)}. "
                 f"{whose}. A label that you changed there becomes your answer, in the project that gave it back."
             )
+            if not (added.source or added.confidence):
+                said = f"If people gave all the labels in {listed(added.levels)}, say that it holds the labels."
+                notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
         return notes + self.choice.notes + self.labels.notes
 
     def _layout(self, headings: list[str]) -> SourceLayout:

@@ -89,6 +89,7 @@ EDITS = {
     "both levels renamed": [renamed(LEVELS)],
     "all renamed": [renamed(LEVELS | {"Label source": "By", "Label confidence": "Sure"})],
     "source deleted": [lambda rows: [[*row[:4], *row[5:]] for row in rows]],
+    "source and confidence deleted": [lambda rows: [row[:4] for row in rows]],
     "source moved first": [lambda rows: [[row[4], *row[:4], *row[5:]] for row in rows]],
     **{f"column inserted at {place}": [inserted(place)] for place in range(6)},
     "renamed, and a filled column inserted": [renamed(LEVELS), inserted(4, "yes")],
@@ -185,8 +186,19 @@ def test_an_older_table_overrules_no_later_decision_but_its_own_corrections(proj
 def test_clearing_the_sources_makes_no_answers_and_a_missing_level_is_refused(project, given_back, tmp_path):
     cleared = [given_back[0], *([*row[:4], "", row[5]] for row in given_back[1:])]
     assert bring_in(project, tmp_path, cleared).entry_id is None
-    with pytest.raises(RubricatorError, match="is missing"):
-        bring_in(project, tmp_path, [[*row[:3], *row[4:]] for row in given_back])
+    for kept in ([2, 4, 5], [2], [3], [3, 5]):
+        with pytest.raises(RubricatorError, match="is missing"):
+            bring_in(project, tmp_path, [[*row[:2], *(row[place] for place in kept)] for row in given_back])
+
+
+def test_a_column_with_our_heading_holds_answers_only_once_a_person_says_so(new_project, tmp_path):
+    file = save(
+        tmp_path / "own.csv", [["comment", "Assigned label"], *([row["text"], "Praise"] for row in messages(8))]
+    )
+    assert "If people gave all the labels" in Source(file).guesses[-1]
+    for options, expected in ((ReadOptions(), (0, 8)), (ReadOptions(label_columns=("assigned label",)), (8, 0))):
+        import_files(project := new_project(), [Source(file, options)])
+        assert (project.documents.counts().reviewed, project.documents.counts().machine_labelled) == expected
 
 
 def test_any_row_of_a_joined_document_can_correct_it(project, tmp_path):
