@@ -39,7 +39,7 @@ TINY_RUNS = {
     "gpu_check": "--device cpu --seconds 0.01",
     "insight": f"{ON_ENCODER} --sets banking77 --draws 1 --shrink 10",
     "killing": "--each 1 --shrink 10",
-    "later_labels": f"{ON_ENCODER} --sets aapd --seeds 0 --shrink 10",
+    "later_labels": f"{ON_ENCODER} --sets arxiv --seeds 0 --shrink 10",
     "learning_curves": f"{ON_ENCODER} --sets aapd banking77 --sizes 0 all --plot curves.png",
     "loop": "data --encoder ./encoder",
     "queue_simulation": f"{ON_ENCODER} --sets banking77",
