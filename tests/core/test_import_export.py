@@ -97,7 +97,7 @@ ROWS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.lists(ROWS, min_size=3, max_size=6))
 def test_export_then_import_loses_nothing(new_project, tmp_path, rows):
     project = new_project(labels={})

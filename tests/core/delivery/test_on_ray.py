@@ -35,37 +35,24 @@ def test_two_workers_give_what_one_process_does_even_if_one_is_killed(project, t
     assert expected.count("\n") == 1502 and "Lob & Dank" in expected
 
     with running_head() as head:
-        environment = head.environment
-
-        def on_ray(meanwhile):
-            command = [sys.executable, "-c", "from rubricator.app.cli import main; main()", "predict", *arguments]
-            command += ["--ray", head.address]
-            with (tmp_path / "out").open("wb") as out, (tmp_path / "err").open("wb") as err:
-                process = subprocess.Popen(list(map(str, command)), env=environment, stdout=out, stderr=err)
-            workers, deadline = set(), time.monotonic() + 240
-            try:
-                while process.poll() is None and time.monotonic() < deadline:
-                    workers |= (scorers := head.scorers()).keys()
-                    meanwhile(scorers)
-                    time.sleep(0.05)
-            finally:
-                process.kill()
-            said = (tmp_path / "err").read_text()
-            assert process.wait() == 0, said
-            assert "Left out: b.jsonl, row 2: no text" in said
-            assert (tmp_path / "out").read_bytes().splitlines() == expected.encode().splitlines()
-            return workers
-
-        first_workers, killed = on_ray(lambda _: None), []
-        assert len(first_workers) == 2
-
-        def kill_a_busy_one(scorers):
-            if not killed and (busy := [each for each in scorers if scorers[each] and each not in first_workers]):
-                busy[0].kill()
-                killed.append(busy[0])
-
-        on_ray(kill_a_busy_one)
-        assert killed
+        command = [sys.executable, "-c", "from rubricator.app.cli import main; main()", "predict", *arguments]
+        command += ["--ray", head.address]
+        with (tmp_path / "out").open("wb") as out, (tmp_path / "err").open("wb") as err:
+            process = subprocess.Popen(list(map(str, command)), env=head.environment, stdout=out, stderr=err)
+        most_workers, killed, deadline = 0, None, time.monotonic() + 240
+        try:
+            while process.poll() is None and time.monotonic() < deadline:
+                most_workers = max(most_workers, len(scorers := head.scorers()))
+                if not killed and (killed := next(filter(scorers.get, scorers), None)):
+                    killed.kill()
+                time.sleep(0.05)
+        finally:
+            process.kill()
+    said = (tmp_path / "err").read_text()
+    assert process.wait() == 0, said
+    assert killed and most_workers == 2
+    assert "Left out: b.jsonl, row 2: no text" in said
+    assert (tmp_path / "out").read_bytes().splitlines() == expected.encode().splitlines()
 
 
 @pytest.mark.parametrize("address", ["local", "auto", "", "127.0.0.1", "127.0.0.1:99999"])

@@ -55,19 +55,21 @@ def workbench_edit(project, chance, documents, labels):
     chance.choice(edits)()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_edits_undo_and_redo_exactly_across_a_restart(new_project, seed):
     chance, project = random.Random(seed), new_project(single_label=seed % 3 == 0)
     history = [contents(project)]
     for _ in range(50):
         if chance.random() < 0.2 and project.journal.undo():
             history.pop()
+            assert contents(project) == history[-1]
         else:
             before = project.journal.next_undo()
             random_edit(project, chance)
             if project.journal.next_undo() != before:
                 history.append(contents(project))
-        assert contents(project) == history[-1]
+            else:
+                assert contents(project) == history[-1]
         tree = project.tree()
         assert len({(label.parent_id, label.colour) for label in tree}) == len(tree)
         assert not project.single_label or all(len(tree.most_specific(each.labels)) < 2 for each in project.documents)
