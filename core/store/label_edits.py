@@ -25,6 +25,9 @@ def ensure_labels(
     """
     tree, guidelines = read_tree(connection), descriptions.guidelines if isinstance(descriptions, Codebook) else {}
     by_key = {path_key(tree.names(label.id)): label for label in tree}
+    wanted = {key[:depth] for key in map(path_key, descriptions) for depth in range(1, len(key) + 1)}
+    if (total := len(by_key.keys() | wanted)) > MAX_LABELS:
+        raise RubricatorError(f"A project may have {MAX_LABELS:,} labels at most, and this would make {total:,}.")
     colours: dict[int | None, set[int]] = defaultdict(set)  # by parent
     for label in tree:
         colours[label.parent_id].add(label.colour)
@@ -41,8 +44,6 @@ def ensure_labels(
             by_key[key] = replace(by_key[key], description=description)
         if (guideline := guidelines.get(path)) and (overwrite or not by_key[key].guideline):
             by_key[key] = replace(by_key[key], guideline=guideline)
-    if len(by_key) > MAX_LABELS:
-        raise RubricatorError(f"A project may have {MAX_LABELS:,} labels at most, and this would make {len(by_key):,}.")
     after = LabelTree(by_key.values(), tree.heirs)
     edit.apply(connection, changes.labels_changed(tree, after))
     if isinstance(descriptions, Codebook) and descriptions.file:
