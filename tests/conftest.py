@@ -16,12 +16,12 @@ from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.log import FOLDER_VARIABLE, log_path, start_logging
 from rubricator.core.project import Project
 from rubricator.core.store import migrations
-from rubricator.core.trainer_process import TrainerProcess
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if sys.platform == "win32":  # where Qt's offscreen platform finds no fonts by itself
     os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
 os.environ["OMP_NUM_THREADS"] = "1"  # tests run in two processes, and torch crawls when its threads must wait
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts compiles the source again
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
@@ -47,7 +47,7 @@ OUR_THREADS = (
     "results",
 )
 
-pytest_plugins = ["windows", "colleagues", "commands", "simulated_gpu", "warm_trainers"]
+pytest_plugins = ["windows", "colleagues", "commands", "simulated_gpu", "warm_trainers", "shared_statements"]
 
 
 def pytest_collection_finish():
@@ -126,12 +126,6 @@ def converted_folder(transformer_folder):
 @pytest.fixture(scope="session")
 def encoder(encoder_folder):
     return Encoder(find_encoder(str(encoder_folder)))
-
-
-@pytest.fixture(scope="session")
-def trainer():
-    with TrainerProcess() as process:
-        yield process
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ sys.stdin.read()
 """
 
 
-class ShareHeader:
+class RayHead:
     def __init__(self, process, environment):
         self.environment = environment  # for its clients too: the cluster's token is in its home
         self._process = psutil.Process(process.pid)
@@ -54,7 +54,7 @@ def running_head():
         }
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen([sys.executable, "-c", _HEAD, home], env=environment, **pipes) as process:
-            head = ShareHeader(process, environment)
+            head = RayHead(process, environment)
             try:
                 yield head
             finally:

@@ -72,14 +72,19 @@ def without_record(folder):
     return folder
 
 
-@pytest.fixture(scope="module", params=[True, False], ids=["single-label", "multi-label"])
-def of_each_kind(request, tmp_path_factory, encoder_folder, trainer):
-    return export_from(tmp_path_factory.mktemp("base"), trainer, encoder_folder, single_label=request.param)
-
-
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory, encoder_folder, trainer):
     return export_from(tmp_path_factory.mktemp("base"), trainer, encoder_folder)
+
+
+@pytest.fixture(scope="module")
+def multi_label(tmp_path_factory, encoder_folder, trainer):
+    return export_from(tmp_path_factory.mktemp("base"), trainer, encoder_folder, single_label=False)
+
+
+@pytest.fixture(params=["exported", "multi_label"], ids=["single-label", "multi-label"])
+def of_each_kind(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
