@@ -28,7 +28,7 @@ def train(project, trainer, **options):
 @pytest.mark.parametrize("single_label", [False, True])
 def test_the_paper_recipe_learns_with_no_encoder_at_all(new_project, trainer, test_file, single_label):
     project = new_project(encoder="makers/never-downloaded", single_label=single_label)
-    add(project, messages(150))
+    add(project, messages(100))
     predictor = load_predictor(train(project, trainer, recipe="paper", epochs=10))
     assert evaluate_file(predictor, test_file)["micro_f1"] > 0.8
     assert any(any(line["evidence"].values()) for line in predict_file(predictor, test_file, [], evidence=2))
