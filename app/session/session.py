@@ -77,13 +77,13 @@ class Session(QObject):
         ui_state: dict[str, Any] = project.setting(_UI_STATE) or {}
         with ExitStack() as parts:
             self._build(ui_state, parts)
+            self.encoder.load()  # first, so that the page in front waits for the model
             self._connect()
             self.review.resume(project.setting("current_document"))
             self._follow_blindness(afresh=self.is_blind and not ui_state.get("blind"))
             self._follow_counts()
             self.scoring.pause(bool(ui_state.get("paused")))
             self._load_model()
-            self.encoder.load()
             self._parts = parts.pop_all()
         _log.info("Opened a project with %d documents and %d labels", self.state.counts.documents, len(self.tree))
 

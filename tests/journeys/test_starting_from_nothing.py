@@ -215,6 +215,22 @@ def test_long_documents_are_all_shown_before_enter_confirms_them(person, project
     assert sum(project.documents.count_by_label().values()) == 19
 
 
+def test_a_batch_has_highlights_after_reopening_and_once_a_model_comes(person, project, trainer):
+    add(project, messages(40) + messages(20, seed=1, labelled=False))
+    retrain(project, trainer)
+    person.start(project.folder)
+    person.keys("Ctrl+6")
+    wait_for_batch(person)
+    person.quit()
+    person.start(project.folder)
+    assert wait_for_batch(person).evidence
+    batches, rows = person.session.batches, person.bench.batch.rows
+    for model in (None, person.session.model):
+        batches.plan(model)
+        wait_for_batch(person)
+        assert ("background-color" in rows.passages[0].toHtml()) == bool(model)
+
+
 def test_a_label_is_split_and_sorted_with_its_guideline_in_view(person, new_project):
     project = new_project(labels=None, single_label=True)
     add(project, [row | {"labels": [row["labels"][0].split("/")[0]]} for row in messages(50)])

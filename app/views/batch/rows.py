@@ -29,6 +29,7 @@ from rubricator.app.widgets.keys import is_typing
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
 from rubricator.app.widgets.passage import shaded_passage
 from rubricator.core.documents import Document
+from rubricator.core.inference.evidence import WordWeight
 
 _MENU = ("batch_mark", "batch_give", "batch_none", "batch_later", "batch_open")
 _CAPTIONS = {
@@ -54,7 +55,7 @@ class BatchRows(QListWidget):
         self._menu = [actions[name] for name in _MENU]
         self.passages: list[QTextDocument] = []
         self.caption_width = _CAPTION
-        self._shown: tuple[list[Document], list[QColor], int] | None = None
+        self._shown: tuple[list[Document], dict[int, list[WordWeight]], list[QColor], int] | None = None
         self.setAccessibleName("Documents of the batch")
         self.setProperty("look", "plain")
         self.setItemDelegate(_Painter(self))
@@ -71,7 +72,7 @@ class BatchRows(QListWidget):
             return
         tree, shaded = self._session.tree, map(sheet.shaded_label, range(len(sheet.documents)))
         colours = [label_colour(tree[each]) if each and each in tree else QColor(theme().muted) for each in shaded]
-        if (wanted := (sheet.documents, colours, self._preferences.text_size)) != self._shown:
+        if (wanted := (sheet.documents, sheet.evidence, colours, self._preferences.text_size)) != self._shown:
             width = _SEVERAL_CAPTION if self._batches.takes_several else _CAPTION
             self._shown, self.caption_width = wanted, _CHECKED_CAPTION if sheet.batch.checked else width
             self._fill(sheet, colours)
