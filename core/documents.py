@@ -63,6 +63,10 @@ class Review:
         """A person read this document and went through its labels. Only such reviews can measure a model."""
         return self.state is State.REVIEWED and not (self.is_partial or self.is_bulk or self.origin is Origin.COPY)
 
+    def is_fair(self, imports_are_fair: bool) -> bool:
+        """It is an answer, and its document was not chosen for being hard, or for being anything else."""
+        return self.is_answer and (self.drawn_at_random or (imports_are_fair and self.came_labelled))
+
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {value: sorted(getattr(self, value)) for value in (*DECISIONS, "in_bulk")}
 

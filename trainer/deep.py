@@ -13,7 +13,7 @@ from rubricator.core.progress import Step
 from rubricator.trainer.blending import PLAIN
 from rubricator.trainer.calibration import CalibratedHead, calibrate, calibrated_loss
 from rubricator.trainer.encoded_dataset import EncodedDataset
-from rubricator.trainer.epochs import Run, Schedule, held_out_logits, hold_out
+from rubricator.trainer.epochs import Run, Schedule, held_out_logits
 from rubricator.trainer.linear import BagOfTokens
 from rubricator.trainer.recipe import TrainContext, Trained
 from rubricator.trainer.stepping import Stepper
@@ -64,7 +64,7 @@ def optimiser_for(model: EncoderAndHead) -> torch.optim.Optimizer:
 def train_deep(context: TrainContext, cache: StateCache) -> Trained:
     targets, device, progress = context.targets, context.device, context.progress
     dataset = EncodedDataset(context, cache, smooths=False)  # the corpus's vectors change with the encoder
-    rows, held_out = hold_out(len(targets))
+    rows, held_out = context.copies.hold_out()
 
     def on_loss(_loss: float) -> None:
         progress(Step("Starting from the quick model"))

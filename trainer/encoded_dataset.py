@@ -11,6 +11,7 @@ from torch.nn.functional import normalize
 
 from rubricator.core.inference.splitter import Ids, Splitter
 from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.inference.tokens import EncodedText
 from rubricator.core.progress import Step
 from rubricator.trainer.features import corpus_statistics, pool, summarise
 from rubricator.trainer.glen import Glen
@@ -27,16 +28,18 @@ from rubricator.trainer.targets import make_targets
 from rubricator.trainer.taught_words import taught_words
 
 _SAMPLE_TOKENS = 24_000  # a few seconds of encoding, paid once, if the project has encoded less than that
+_FEWEST_SAMPLED = 300
 
 
 class EncodedDataset:
     def __init__(self, context: TrainContext, cache: StateCache, *, smooths: bool = True) -> None:
-        self._context = context
+        self._context, self._cache = context, cache
         job, progress, splitter = context.job, context.progress, cache.encoder.splitter
         encode = functools.partial(cache.encode, progress=progress)
         token_ids, vectors = _tokenized(splitter, tuple(job.corpus)), job.corpus_vectors
-        if len(vectors) < (size := _sample_size([len(ids) for ids in token_ids])):
-            vectors = np.array([text.vector for text in encode(job.corpus[:size])])
+        self._sample_size = _sample_size([len(ids) for ids in token_ids])
+        if len(vectors) < self._sample_size:
+            vectors = np.array([text.vector for text in encode(job.corpus[: self._sample_size])])
         vectors = vectors.astype(np.float32).reshape(-1, cache.encoder.width)
         self.examples = encode(context.texts)
         self.reader = Reader(corpus_statistics(torch.from_numpy(vectors), token_ids, splitter))
@@ -45,7 +48,7 @@ class EncodedDataset:
         self._corpus = SmoothedCorpus(corpus, corpus[:0], corpus[:0])
         if smooths:
             self._corpus = _smoothed(corpus.numpy().tobytes(), corpus.shape[1], len(context.outputs))
-        self._smoother = Smoother(self._corpus)
+        self._smoother, self._unlabelled = Smoother(self._corpus), corpus
 
         def summaries_of(texts: Sequence[str]) -> Tensor:
             return summarise(encode(texts), self.reader)
@@ -57,6 +60,15 @@ class EncodedDataset:
         seeds = of_seeds.T @ summaries_of([seed.text for seed in job.seeds])
         self._names = label_vectors(self._statements.pooled(), seeds)
         self.fit_of_names = fit_of(self._names, corpus)
+
+    def smoothed_corpus(self) -> Tensor:
+        return self._smoother(self._unlabelled)
+
+    def corpus_sample(self) -> tuple[list[EncodedText], Tensor]:
+        """Some of the corpus's texts, and their smoothed summaries."""
+        texts = self._context.job.corpus[: max(self._sample_size, _FEWEST_SAMPLED)]
+        encoded = self._cache.encode(texts, progress=self._context.progress)
+        return encoded, self._smoother(summarise(encoded, self.reader))
 
     def prototypes(self, rows: Tensor) -> Tensor:
         yes = self._context.targets.yes[rows]

@@ -16,8 +16,6 @@ from rubricator.trainer.checkpoint import Checkpoint, RunState
 from rubricator.trainer.stepping import Stepper
 from rubricator.trainer.token_store import buckets
 
-_HELD_OUT_SHARE = 0.1
-_MOST_HELD_OUT = 1000
 _CHECKPOINT_SECONDS = 60
 _STEPS_AN_AVERAGE = 8
 _AVERAGED_SHARE = 0.2  # roughly, of the steps so far
@@ -32,13 +30,6 @@ class Schedule:
     seed: int
     decay: bool = False  # warm up over a tenth of the run, and then fall to zero
     averages: bool = False  # judge and keep a running average of the weights, which is steadier than the last step's
-
-
-def hold_out(examples: int) -> tuple[Tensor, Tensor]:
-    """The rows to train on, and those that say when to stop."""
-    shuffled = torch.randperm(examples)
-    count = min(max(2, int(examples * _HELD_OUT_SHARE)), _MOST_HELD_OUT)
-    return shuffled[count:], shuffled[:count]
 
 
 def held_out_logits(stepper: Stepper, rows: Tensor, batch_size: int, progress: Progress) -> Tensor:

@@ -4,14 +4,12 @@ import functools
 import gc
 import shutil
 import threading
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 
@@ -116,7 +114,7 @@ def _save(context: TrainContext, trained: Trained) -> None:
         np.array([example.document_id for example in job.examples], np.int64),
         rows,
         head.calibration.probabilities(trained.held_out_logits).numpy(),
-        _countable(context)[rows],
+        context.copies.is_counted.numpy()[rows],
         **trained.extras,
     ).save(folder)
     Manifest(
@@ -139,16 +137,6 @@ def _save(context: TrainContext, trained: Trained) -> None:
         variant=job.options.variant,
         int8=job.options.recipe == "quick",
     ).sealed(folder).save(folder)
-
-
-def _countable(context: TrainContext) -> NDArray[np.bool_]:
-    """Examples with no copy. A thorough run holds copies out together, so there one of each counts too."""
-    texts = context.texts
-    repeats, one_of_each = Counter(texts), {texts[row]: row for row in torch.randperm(len(texts)).tolist()}
-    thorough = context.job.options.thorough
-    return np.array(
-        [one_of_each[text] == row if thorough else repeats[text] == 1 for row, text in enumerate(texts)], bool
-    )
 
 
 def _cache_for(job: Job) -> StateCache:

@@ -15,18 +15,21 @@ from rubricator.core.progress import Step
 from rubricator.trainer.attention_fit import ContentTokens, fit_attention, logits_of
 from rubricator.trainer.base_model import BaseModel, BaseTerm, ContinuedHead
 from rubricator.trainer.blending import Blend, fit_blend, prior_blend
-from rubricator.trainer.calibration import CalibratedHead, calibrate, prior_calibration
+from rubricator.trainer.calibration import CalibratedHead, Calibration, calibrate, prior_calibration
 from rubricator.trainer.encoded_dataset import EncodedDataset
 from rubricator.trainer.head import Attention, Head
 from rubricator.trainer.linear import LinearWeights, weighted_sum
-from rubricator.trainer.linear_fit import ITERATIONS, Offset, Setting
+from rubricator.trainer.linear_fit import ITERATIONS, NAME_SCALE, Offset, Setting
+from rubricator.trainer.prior_correction import prior_correction, weight_of_names
 from rubricator.trainer.recipe import TrainContext, Trained
+from rubricator.trainer.splits import CopyGroups
+from rubricator.trainer.targets import Targets
 
 _FOLDS = 4
 THOROUGH_FOLDS = 8
 _CURVE_PARTS = (8, 4, 2)
 _FEWEST_FOR_A_CURVE = 60
-_MOST_FOR_A_CURVE = 1000
+_MOST_FOR_A_CURVE = 3000
 _ENOUGH_HELD_OUT = 400
 _STEPS_A_ROUND = 100  # of the progress shown; half are the linear fits'
 
@@ -84,6 +87,15 @@ class _Rounds:
         ]
         return torch.stack([*from_linear, from_attention], dim=-1)
 
+    def on_fewer(self, folds: Sequence[Tensor], judged: Tensor, blend: Blend) -> tuple[int, Tensor]:
+        """The size of two folds, and logits for every judged row from a fit to one of them that it is not in."""
+        logits, in_first = torch.zeros(len(judged), len(self._context.outputs)), torch.isin(judged, folds[0])
+        for fold, is_asked in zip(folds, (~in_first, in_first), strict=True):
+            parts = self.fit(fold, blend, "Trying fewer examples")
+            if is_asked.any():
+                logits[is_asked] = self.logits(parts, judged[is_asked]) @ blend.weights()
+        return sum(map(len, folds)) // 2, logits
+
     def _offset(self, term: BaseTerm | None, rows: Tensor) -> Offset | None:
         return self._base.offset(term, rows) if self._base and term else None
 
@@ -92,15 +104,12 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     dataset, targets, thorough = EncodedDataset(context, cache), context.targets, context.job.options.thorough
     everything, texts, job = torch.arange(len(targets)), context.texts, context.job
     base = BaseModel(job.base, context, dataset.examples, dataset.features.smoothed) if job.base else None
-    # A text that the base model was trained on can never be held out.
-    record = job.base.record() if job.base else TrainingRecord()
-    new = everything[[row for row, text in enumerate(texts) if not record.matches(text)]]
-    if thorough:
-        folds = [new[fold] for fold in _every_fold([texts[row] for row in new.tolist()])]
-    else:
-        folds = _enough(new[torch.randperm(len(new))].tensor_split(_FOLDS))
-    sizes = [len(new) // part for part in _CURVE_PARTS if thorough and len(new) >= _FEWEST_FOR_A_CURVE]
-    rounds, numbers = _Rounds(context, dataset, base, len(folds) + len(sizes) + 1), count(1)
+    # A text that the base model was trained on can never be held out, and nor can its copies.
+    record, copies = job.base.record() if job.base else TrainingRecord(), context.copies
+    new = everything[~copies.with_copies(everything[[row for row, text in enumerate(texts) if record.matches(text)]])]
+    folds = copies.folds(new, THOROUGH_FOLDS) if thorough else _enough(copies.folds(new, _FOLDS), copies)
+    parts = _CURVE_PARTS if thorough and len(copies.counted(new)) >= _FEWEST_FOR_A_CURVE else ()
+    rounds, numbers = _Rounds(context, dataset, base, len(folds) + 2 * len(parts) + 1), count(1)
 
     def held_out_logits(some_folds: Sequence[Tensor], blend: Blend) -> Tensor:
         found = [torch.zeros(0, len(context.outputs), len(blend.weights()))]
@@ -109,41 +118,53 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
             found.append(rounds.logits(rounds.fit(everything[~torch.isin(everything, fold)], blend, stage), fold))
         return torch.cat(found)
 
-    held_out, deciding = torch.cat([everything[:0], *folds]), _enough(folds)
+    held_out, deciding = torch.cat([everything[:0], *folds]), _enough(folds, copies)
     prior, rule = prior_blend(targets, dataset.fit_of_names), prior_calibration(targets)
     if base:
         prior, rule = base.prior_blend(prior), base.prior_calibration()
+
+    def evidence(logits: Tensor, rows: Tensor) -> tuple[Tensor, Targets]:
+        return logits[copies.is_counted[rows]], targets[copies.counted(rows)]
+
     tried = held_out_logits(deciding, prior)
-    blend = fit_blend(prior, rule, tried, targets[held_out[: len(tried)]])
+    blend = fit_blend(prior, rule, *evidence(tried, held_out[: len(tried)]))
     kept = [setting in blend.linear for setting in prior.linear] + [True]
     logits = torch.cat([tried[..., kept], held_out_logits(folds[len(deciding) :], blend)]) @ blend.weights()
     extras = {"vectors": dataset.features.summaries.numpy()} if thorough else {}
-    if sizes:
-        shuffled = new[torch.randperm(len(new))]
-        judged = shuffled[max(sizes) :][:_MOST_FOR_A_CURVE]
-        fits = (rounds.fit(shuffled[:size], blend, "Trying fewer examples") for size in sizes)
-        smaller = [rounds.logits(parts, judged) @ blend.weights() for parts in fits]
+    if parts:
+        judged = copies.counted(new[torch.randperm(len(new))])[:_MOST_FOR_A_CURVE]
+        sizes, smaller = zip(*(rounds.on_fewer(copies.folds(new, part)[:2], judged, blend) for part in parts), strict=True)
         scores = torch.stack([calibrate(each, targets[judged], rule).probabilities(each) for each in smaller])
         counted = np.array(sizes) + record.examples
         extras |= {"curve_sizes": counted, "curve_rows": judged.numpy(), "curve_scores": scores.numpy()}
     final = rounds.fit(everything, blend, "Training on every example")
     own = rounds.head(final, blend)
     head = ContinuedHead(own, final.base_term, blend.base_weight) if final.base_term else own
-    calibration = calibrate(logits, targets[held_out], rule)
+    calibration = calibrate(*evidence(logits, held_out), rule)
+    if not base:  # whose scores say how common each label is
+        logits = logits + _correct_prior(own, calibration, dataset, context)
     return Trained(CalibratedHead(head, calibration), cache.encoder, held_out, logits, extras)
 
 
-def _every_fold(texts: Sequence[str]) -> list[Tensor]:
-    """Equal texts stay together, so that no fit has seen what it is asked about."""
-    numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
-    fold_of = torch.randperm(len(numbers))[[numbers[text] for text in texts]] % THOROUGH_FOLDS
-    return [fold for number in range(THOROUGH_FOLDS) if len(fold := (fold_of == number).nonzero()[:, 0])]
+def _correct_prior(head: Head, calibration: Calibration, dataset: EncodedDataset, context: TrainContext) -> Tensor:
+    """Returns what it has added to the head's biases."""
+    targets = context.targets
+    named = NAME_SCALE * dataset.prototypes(torch.arange(0)).T
+    weights = weight_of_names(dataset.smoothed_corpus() @ named, dataset.features.smoothed @ named, targets)
+    if weights is None:
+        return torch.zeros(len(context.outputs))
+    texts, smoothed = dataset.corpus_sample()
+    fitted = logits_of(head.to(context.device), texts, torch.arange(len(texts)), context.device)
+    by_names = prior_calibration(targets).probabilities(smoothed @ named + targets.base_logit())
+    correction = prior_correction(fitted, calibration, by_names, weights)
+    head.cpu().bias.data += correction
+    return correction
 
 
-def _enough(folds: Sequence[Tensor]) -> list[Tensor]:
+def _enough(folds: Sequence[Tensor], copies: CopyGroups) -> list[Tensor]:
     """The first of them: cross-validation stops as soon as enough examples have been held out."""
     taken: list[Tensor] = []
     for fold in folds:
-        if len(fold) and sum(map(len, taken)) < _ENOUGH_HELD_OUT:
+        if sum(len(copies.counted(each)) for each in taken) < _ENOUGH_HELD_OUT:
             taken.append(fold)
     return taken

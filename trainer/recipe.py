@@ -1,6 +1,7 @@
 """What every recipe is given, and what it returns."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from rubricator.core.training.job import Job
 from rubricator.core.training.options import MOST_EPOCHS
 from rubricator.trainer.calibration import CalibratedHead
 from rubricator.trainer.checkpoint import Checkpoint
+from rubricator.trainer.splits import CopyGroups
 from rubricator.trainer.targets import Targets
 
 
@@ -32,6 +34,10 @@ class TrainContext:
     @property
     def texts(self) -> list[str]:
         return [example.text for example in self.job.examples]
+
+    @cached_property
+    def copies(self) -> CopyGroups:
+        return CopyGroups.among(self.job.examples, self.job.options.seed)
 
     @property
     def epochs(self) -> int:

@@ -83,11 +83,11 @@ class DocumentQueries:
         with self._database.read() as connection:
             return dict(connection.execute(query).all())
 
-    def openings(self, document_ids: Sequence[int], characters: int) -> dict[int, str]:
+    def openings(self, document_ids: Sequence[int], characters: int, *, deleted_too: bool = False) -> dict[int, str]:
         """In the order given."""
-        query = select(documents.c.id, func.substr(documents.c.text, 1, characters))
+        query = select(documents.c.id, func.substr(documents.c.text, 1, characters)).where(*_present(deleted_too))
         with self._database.read() as connection:
-            found = dict(connection.execute(query.where(PRESENT_BY_ID, among(documents.c.id, document_ids))).all())
+            found = dict(connection.execute(query.where(among(documents.c.id, document_ids))).all())
         return {each: found[each] for each in document_ids if each in found}
 
     def ids(self, state: State | None = None, *, after: int = 0, limit: int | None = None) -> list[int]:
@@ -171,9 +171,9 @@ class DocumentQueries:
             pages = (connection.execute(query.where(documents.c.id.in_(some))) for some in chunks(document_ids))
             return {row.id: State(row.state) for page in pages for row in page}
 
-    def reviews(self, document_ids: Sequence[int]) -> dict[int, Review]:
+    def reviews(self, document_ids: Sequence[int], *, deleted_too: bool = False) -> dict[int, Review]:
         """The one that stands, for those that have one, with disputed labels as unknown. It reads no text."""
-        query = select(*documents.c["id", "annotator"]).where(PRESENT_BY_ID, documents.c.annotator.is_not(None))
+        query = select(*documents.c["id", "annotator"]).where(*_present(deleted_too), documents.c.annotator.is_not(None))
         with self._database.read() as connection:
             every = read_reviews(connection, document_ids)
             standing: dict[int, str] = dict(connection.execute(query.where(among(documents.c.id, document_ids))).all())
@@ -339,6 +339,10 @@ class DocumentQueries:
                 )
                 or 0
             )
+
+
+def _present(deleted_too: bool) -> list[ColumnElement[bool]]:
+    return [] if deleted_too else [PRESENT_BY_ID]
 
 
 def _with_copies(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from rubricator.core.analysis.near_copies import MOST_CHARACTERS, copy_groups
 from rubricator.core.analysis.quality import Case
 from rubricator.core.documents import State
 from rubricator.core.inference.held_out_scores import HeldOutScores, Ids
@@ -30,7 +31,7 @@ def held_out_cases(
 ) -> list[Case]:
     """Those that its training held out, and those reviewed since. Without its predictor, only what is scored already.
 
-    A text that it learned from under another id, or in another project, is left out.
+    A text that it learned from, as a copy or in another project, is left out. Copies of one another count once.
     """
     held_out = HeldOutScores.load(project.models_folder / model.id)
     if held_out is None:
@@ -40,11 +41,10 @@ def held_out_cases(
     )
     if not since:
         return cases_of(project, suggestions, progress)
-    learned = set(held_out.examples.tolist())
-    later = [each for each in project.documents.ids(State.REVIEWED) if each not in learned]
-    copied = [each for some in chunks(later) for each in project.documents.copies(some)]
-    seen = {each for each in copied if learned.intersection(project.documents.copies_of(each))}
-    seen |= maybe_learned_elsewhere(project, model, later)
+    learned = held_out.examples.tolist()
+    later = sorted(set(project.documents.ids(State.REVIEWED)).difference(learned))
+    later = without_copies(project, _fair_first(project, later), of=learned)
+    seen = maybe_learned_elsewhere(project, model, later)
     later = [each for each in later if each not in seen]
     suggestions |= {each: made for each, made in project.models.suggestions(later).items() if made.model_id == model.id}
     if predictor:
@@ -52,6 +52,24 @@ def held_out_cases(
         spread = waiting[:: -(-len(waiting) // _MOST_SCORED_AFRESH) or 1]
         suggestions |= dict(_score(project, predictor, spread, progress))
     return cases_of(project, suggestions, progress)
+
+
+def without_copies(project: Project, document_ids: Sequence[int], of: Sequence[int] = ()) -> list[int]:
+    """The first of each group of copies and near-copies, unless that group has one of the documents `of`."""
+    if not document_ids:
+        return []
+    texts = project.documents.openings([*of, *document_ids], MOST_CHARACTERS, deleted_too=True)
+    groups = copy_groups(list(texts.values())).tolist()
+    firsts = {each for place, each in enumerate(texts) if groups[place] == place}
+    return [each for each in document_ids if each in firsts]
+
+
+def _fair_first(project: Project, document_ids: Sequence[int]) -> list[int]:
+    """Those that a person read and answered whole."""
+    imports_are_fair = not project.documents.any_imported_draws()
+    reviews = {each: review for some in chunks(document_ids) for each, review in project.documents.reviews(some).items()}
+    answered = [each for each in document_ids if each in reviews and reviews[each].is_answer]
+    return sorted(answered, key=lambda each: not reviews[each].is_fair(imports_are_fair))
 
 
 def held_out_suggestions(
@@ -75,9 +93,8 @@ def cases_of(project: Project, suggestions: Mapping[int, Suggestion], progress: 
         progress(Step("Comparing with your answers", len(cases), len(suggestions)))
         for document_id, review in project.documents.reviews(some).items():
             if review.is_answer:
-                fair = review.drawn_at_random or (imports_are_fair and review.came_labelled)
                 given, unknown = tree.most_specific(review.yes), review.unknown_labels(tree)
-                cases.append(Case(document_id, given, unknown, suggestions[document_id], fair))
+                cases.append(Case(document_id, given, unknown, suggestions[document_id], review.is_fair(imports_are_fair)))
     return cases
 
 

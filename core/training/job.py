@@ -35,6 +35,7 @@ class Example:
     unknown: list[int] = field(default_factory=list)  # every other label is a no
     document_id: int = 0
     is_partial: bool = False  # a person picked `yes` and did not go through the other labels
+    precedence: int = 0  # of several copies, the one with the highest measures the model
 
 
 @dataclass(frozen=True)

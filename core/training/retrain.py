@@ -178,6 +178,7 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
     if not tree:
         raise RubricatorError("The project has no labels to learn. Add some, or import a file that has them.")
     single_label, examples = project.single_label, []
+    imports_are_fair = not project.documents.any_imported_draws()
     for document in reviewed:
         # With one label a document, a dispute or a mere refusal leaves no label known to be right.
         is_refusal = document.review and document.review.is_partial and not document.labels
@@ -190,6 +191,7 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
                     sorted(review.unknown_labels(tree)),
                     document.id,
                     review.is_partial,
+                    review.is_answer + review.is_fair(imports_are_fair),
                 )
             )
     options.check(single_label, len(examples))

@@ -9,7 +9,7 @@ from rubricator.core.inference.encoder_files import TOKENIZER
 from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
 from rubricator.core.progress import Step
 from rubricator.trainer.calibration import CalibratedHead, Calibration, with_threshold
-from rubricator.trainer.epochs import Run, Schedule, held_out_logits, hold_out
+from rubricator.trainer.epochs import Run, Schedule, held_out_logits
 from rubricator.trainer.paper import glen, lguided
 from rubricator.trainer.paper.layers import WordVectors
 from rubricator.trainer.paper.vocabulary import make_vocabulary
@@ -29,7 +29,7 @@ _TEXTS_A_STEP = 32
 
 def train_paper(context: TrainContext) -> Trained:
     targets, device, progress = context.targets, context.device, context.progress
-    rows, held_out = hold_out(len(targets))
+    rows, held_out = context.copies.hold_out()
     model, encoder = build(context)
     texts, encoded = context.texts, []
     for start in range(0, len(texts), _TEXTS_A_STEP):
