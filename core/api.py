@@ -13,12 +13,12 @@ from rubricator.core.insight.finishing import apply_plan, precision_curve
 from rubricator.core.insight.grouping import Breakdown
 from rubricator.core.insight.results import count_results
 from rubricator.core.insight.suspects import find_suspects
-from rubricator.core.insight.unfinished import scoring_here
 from rubricator.core.labels import parse_path
 from rubricator.core.model import Model
 from rubricator.core.original_export import export_original
 from rubricator.core.progress import Step
 from rubricator.core.project import Project
+from rubricator.core.scoring import scoring_here
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain

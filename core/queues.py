@@ -20,8 +20,11 @@ from rubricator.core.filters import Filter, Order, Show
 from rubricator.core.inference.names import NameMatcher
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
+from rubricator.core.screening.decisions import MOST_SCREENED, decisions_on
+from rubricator.core.screening.ranking import rank_undecided
 from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import Ids
+from rubricator.core.suggestion import SOUGHT
 
 RANDOM_EVERY = 5
 POOL = 2000  # the unseen documents that the default queue chooses from
@@ -79,6 +82,10 @@ class Queue:
     def asks_about(self, document_id: int) -> int | None:
         return self.rivals[self.ids.index(document_id)] if self.rivals and document_id in self.ids else self.label_id
 
+    def as_shown(self, suggestion: dict[str, Any] | None) -> dict[str, Any] | None:
+        """What the journal keeps beside the answer to a document that this queue served."""
+        return (suggestion or {}) | {SOUGHT: self.label_id} if self.kind == Kind.LABEL else suggestion
+
     @property
     def follows_model(self) -> bool:
         return self.kind in (Kind.MIXED, Kind.CONFIDENT, Kind.LABEL)
@@ -122,10 +129,13 @@ class Plan:
     dropped: frozenset[int] = frozenset()  # those of them that were `ahead`
 
 
-def random_draws(project: Project, count: int) -> Queue:
+def random_draws(project: Project, count: int, among: Ids | None = None, chance: random.Random | None = None) -> Queue:
     if not project.handed_out.leaves_fair_sample():
         raise RubricatorError(NO_FAIR_SAMPLE)
-    return Queue(Kind.RANDOM, ids=tuple(_draw(project, count, project.handed_out.ids(), random.Random())))
+    away = project.handed_out.ids()
+    if among is not None:
+        away = np.union1d(away, np.setdiff1d(project.arrays.ids(State.UNSEEN), among))
+    return Queue(Kind.RANDOM, ids=tuple(_draw(project, count, away, chance or random.Random())))
 
 
 def plan_queue(
@@ -157,14 +167,14 @@ def plan_queue(
         plan = _mixed(project, count, taken, away, ahead, place, chance, progress, then_machine_labels)
         if queue.kind == Kind.MIXED:
             plan = _then_partly_reviewed(project, plan, count, {*passed, *ahead})
+    elif queue.kind == Kind.LABEL:
+        plan = _likeliest(project, queue.label_id or 0, count, np.concatenate([seen, away]), names, progress)
     else:
         ids = _members(project, queue, progress)
         if queue.kind == Kind.FILE and ahead:
             ids = np.roll(ids, -ids.searchsorted(ahead[-1]))  # on from here, and then from the top
         ids = ids[~np.isin(ids, np.concatenate([seen, away]))]
-        is_ranked = queue.kind == Kind.LABEL
-        first = _likeliest(project, ids, queue.label_id or 0, count, names, progress) if is_ranked else ids[:count]
-        plan = Plan([Pick(int(each), queue.kind == Kind.RANDOM) for each in first], len(ids))
+        plan = Plan([Pick(int(each), queue.kind == Kind.RANDOM) for each in ids[:count]], len(ids))
     if len(away) and not project.handed_out.leaves_fair_sample():
         plan = replace(plan, picks=[Pick(pick.document_id) for pick in plan.picks])
     return replace(plan, handed_out=len(away), dropped=frozenset(ahead) - taken)
@@ -264,6 +274,21 @@ def _informative(
 
 
 def _likeliest(
+    project: Project, label_id: int, count: int, taken: Ids, names: NameMatcher | None, progress: Progress
+) -> Plan:
+    """Of the documents in which people have not decided the label. Once one has it, their answers rank the rest."""
+    successor = project.tree().successor(label_id)
+    if successor and project.documents.counts().documents <= MOST_SCREENED:
+        decisions = decisions_on(project, successor)
+        ids = np.setdiff1d(decisions.undecided, np.append(taken, decisions.skipped))
+        if len(ids) and decisions.is_relevant.any():
+            return Plan(list(map(Pick, rank_undecided(project, decisions, ids, progress)[:count].tolist())), len(ids))
+    else:
+        ids = np.setdiff1d(project.arrays.ids(State.UNSEEN), taken)
+    return Plan(list(map(Pick, _by_scores(project, ids, label_id, count, names, progress))), len(ids))
+
+
+def _by_scores(
     project: Project, ids: Ids, label_id: int, count: int, names: NameMatcher | None, progress: Progress
 ) -> list[int]:
     """By its name, if the model has not learned it. Documents that are not scored yet come last."""

@@ -19,6 +19,8 @@ from rubricator.core.store.models import ModelInfo
 
 _BACKLOG_STEP = 64
 
+Score = Callable[[Sequence[int], float], object]  # stores the model's scores for those documents, for that many seconds
+
 
 def require_model(project: Project) -> ModelInfo:
     model = project.models.active()
@@ -107,3 +109,7 @@ def score_backlog(
 def _unscored(project: Project, model: ModelInfo, document_ids: Sequence[int]) -> list[int]:
     waiting = {each for page in chunks(document_ids) for each in project.models.unscored_among(model.id, page)}
     return [each for each in dict.fromkeys(document_ids) if each in waiting]
+
+
+def scoring_here(project: Project, progress: Progress = silent) -> Score:
+    return lambda ids, seconds: score_backlog(project, progress, ids, seconds=seconds)

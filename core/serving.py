@@ -14,13 +14,15 @@ from rubricator.core.documents import Document, State
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter, Show
 from rubricator.core.formats.answer_file import FileAnswer, read_answers
+from rubricator.core.insight.unfamiliar import draws_from, unfamiliar_files
 from rubricator.core.labels import format_path
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.queues import POOL, Kind, Pick, Queue, plan_queue
-from rubricator.core.scoring import score_backlog
+from rubricator.core.scoring import score_backlog, scoring_here
 from rubricator.core.spot_check import current_spot_check, start_spot_check
 from rubricator.core.store.review_edits import review_document
+from rubricator.core.suggestion import SOUGHT
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.policy import USUALLY_EVERY
 from rubricator.core.training.retrain import retrain_if_behind
@@ -33,6 +35,8 @@ class ServedKind(StrEnum):
     USEFUL = "useful"
     RANDOM = "random"
     SPOT_CHECK = "spot-check"
+    LIKELY = "likely"
+    UNFAMILIAR = "unfamiliar"
 
 
 @dataclass(frozen=True)
@@ -48,27 +52,37 @@ def serve(
     kind: str = ServedKind.USEFUL,
     progress: Progress = silent,
     chance: random.Random | None = None,
+    label_id: int | None = None,
 ) -> list[Served]:
-    """Documents of this kind that were served before, and have no answer yet, come first, unless handed out since."""
+    """Documents of this kind that were served before, and have no answer yet, come first, unless handed out since.
+
+    `label_id` is the label whose likely documents are sought.
+    """
+    if kind == ServedKind.LIKELY and project.is_blind:
+        raise RubricatorError(
+            "The order of this queue shows what a model thinks, and the project is in blind mode. Turn that off first."
+        )
     if kind == ServedKind.SPOT_CHECK:
         return _serve_spot_check(project, count, chance)
     documents, saved = project.documents, project.setting(_SERVED) or []
     states = documents.states(project.handed_out.without([each["id"] for each in saved]))
     partial = set(documents.matching(Filter(show=Show.PARTIAL, only=tuple(states))))
     waiting = [each for each in saved if states.get(each["id"]) is State.UNSEEN or each["id"] in partial]
-    own = [each for each in waiting if each["kind"] == kind]
+    own = [each for each in waiting if each["kind"] == kind and (each["shown"] or {}).get(SOUGHT) == label_id]
     suggests = bool(project.tree() and documents.counts().documents) and not project.is_blind
     if len(own) < count:
         if suggests:
-            _bring_model_up_to_date(project, trainer, progress, choose=kind == ServedKind.USEFUL)
-        picks = _picks(project, kind, count - len(own), [each["id"] for each in own], chance, progress)
+            chooses = kind in (ServedKind.USEFUL, ServedKind.LIKELY)
+            _bring_model_up_to_date(project, trainer, progress, choose=chooses)
+        queue, ahead = _queue_of(project, kind, count, label_id, chance, progress), [each["id"] for each in own]
+        picks = _picks(project, queue, count - len(own), ahead, chance, progress)
         ids = [pick.document_id for pick in picks]
         if suggests:
             score_backlog(project, progress, ids)
         made = project.models.suggestions(ids) if suggests else {}
         shown = {each: said.as_shown(said.labels) for each, said in made.items()}
         new = [
-            {"id": each, "kind": kind, "random": pick.drawn_at_random, "shown": shown.get(each)}
+            {"id": each, "kind": kind, "random": pick.drawn_at_random, "shown": queue.as_shown(shown.get(each))}
             for each, pick in zip(ids, picks, strict=True)
         ]
         project.remember(_SERVED, [*(each for each in waiting if each["id"] not in ids), *new])
@@ -78,7 +92,7 @@ def serve(
     def suggested(document: Document, shown: dict[str, Any] | None) -> tuple[int, ...]:
         """With the labels that people have given it, since its answer will take their place."""
         left = open_labels(document.review, tree, single_label)
-        guessed = [each for each in shown["labels"] if each in left] if suggests and shown else []
+        guessed = [each for each in shown.get("labels", ()) if each in left] if suggests and shown else []
         return *sorted(document.labels - tree.with_ancestors(guessed)), *guessed
 
     single_label = project.single_label
@@ -146,10 +160,21 @@ def _bring_model_up_to_date(project: Project, trainer: TrainerProcess, progress:
         score_backlog(project, progress, project.documents.sample(size), seconds=seconds)
 
 
+def _queue_of(
+    project: Project, kind: str, count: int, label_id: int | None, chance: random.Random | None, progress: Progress
+) -> Queue:
+    if kind == ServedKind.UNFAMILIAR:
+        model = project.models.active()
+        files = unfamiliar_files(project, model, scoring_here(project, progress), progress) if model else []
+        return draws_from(project, files, count, chance)
+    kinds: dict[str, Kind] = {ServedKind.USEFUL: Kind.MIXED, ServedKind.LIKELY: Kind.LABEL}
+    return Queue(kinds.get(kind, Kind.SHUFFLED), label_id)
+
+
 def _picks(
-    project: Project, kind: str, count: int, ahead: Sequence[int], chance: random.Random | None, progress: Progress
+    project: Project, queue: Queue, count: int, ahead: Sequence[int], chance: random.Random | None, progress: Progress
 ) -> list[Pick]:
-    counts, queue = project.documents.counts(), Queue(Kind.MIXED if kind == ServedKind.USEFUL else Kind.SHUFFLED)
+    counts = project.documents.counts()
     position = counts.reviewed + counts.skipped + len(ahead)
     return plan_queue(
         project,

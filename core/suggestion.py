@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+SOUGHT = "sought"  # in what the journal keeps beside an answer: the label that the queue was searching for
+
 
 @dataclass(frozen=True)
 class Suggestion:

@@ -20,7 +20,7 @@ from rubricator.trainer.encoded_dataset import EncodedDataset
 from rubricator.trainer.head import Attention, Head
 from rubricator.trainer.linear import LinearWeights, weighted_sum
 from rubricator.trainer.linear_fit import ITERATIONS, NAME_SCALE, Offset, Setting
-from rubricator.trainer.prior_correction import prior_correction, weight_of_names
+from rubricator.trainer.prior_correction import NamesWeight, prior_correction
 from rubricator.trainer.recipe import TrainContext, Trained
 from rubricator.trainer.splits import CopyGroups
 from rubricator.trainer.targets import Targets
@@ -103,6 +103,7 @@ class _Rounds:
 def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     dataset, targets, thorough = EncodedDataset(context, cache), context.targets, context.job.options.thorough
     everything, texts, job = torch.arange(len(targets)), context.texts, context.job
+    _reopen_answers_of_no_label(dataset, context)
     base = BaseModel(job.base, context, dataset.examples, dataset.features.smoothed) if job.base else None
     # A text that the base model was trained on can never be held out, and nor can its copies.
     record, copies = job.base.record() if job.base else TrainingRecord(), context.copies
@@ -133,7 +134,9 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     extras = {"vectors": dataset.features.summaries.numpy()} if thorough else {}
     if parts:
         judged = copies.counted(new[torch.randperm(len(new))])[:_MOST_FOR_A_CURVE]
-        sizes, smaller = zip(*(rounds.on_fewer(copies.folds(new, part)[:2], judged, blend) for part in parts), strict=True)
+        sizes, smaller = zip(
+            *(rounds.on_fewer(copies.folds(new, part)[:2], judged, blend) for part in parts), strict=True
+        )
         scores = torch.stack([calibrate(each, targets[judged], rule).probabilities(each) for each in smaller])
         counted = np.array(sizes) + record.examples
         extras |= {"curve_sizes": counted, "curve_rows": judged.numpy(), "curve_scores": scores.numpy()}
@@ -146,17 +149,29 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     return Trained(CalibratedHead(head, calibration), cache.encoder, held_out, logits, extras)
 
 
+def _reopen_answers_of_no_label(dataset: EncodedDataset, context: TrainContext) -> None:
+    """An answer that no label fits is no example of that, if its text is nearest to a label that was added since."""
+    targets = context.targets
+    if None in context.outputs and (is_earlier := (targets.yes[:, -1] > 0) & ~targets.known.all(1)).any():
+        labels = dataset.prototypes((~is_earlier).nonzero()[:, 0])
+        nearest = (dataset.features.smoothed @ labels.T).argmax(1, keepdim=True)
+        rows = is_earlier & ~targets.known.gather(1, nearest)[:, 0]
+        targets.yes[rows, -1], targets.known[rows, -1] = 0, False
+
+
 def _correct_prior(head: Head, calibration: Calibration, dataset: EncodedDataset, context: TrainContext) -> Tensor:
     """Returns what it has added to the head's biases."""
-    targets = context.targets
+    targets, nothing = context.targets, torch.zeros(len(context.outputs))
+    if not (len(targets) and context.job.corpus):
+        return nothing
     named = NAME_SCALE * dataset.prototypes(torch.arange(0)).T
-    weights = weight_of_names(dataset.smoothed_corpus() @ named, dataset.features.smoothed @ named, targets)
-    if weights is None:
-        return torch.zeros(len(context.outputs))
+    weight = NamesWeight.of(dataset.smoothed_corpus() @ named, dataset.features.smoothed @ named, targets)
+    if not weight.is_worth_it:
+        return nothing
     texts, smoothed = dataset.corpus_sample()
     fitted = logits_of(head.to(context.device), texts, torch.arange(len(texts)), context.device)
     by_names = prior_calibration(targets).probabilities(smoothed @ named + targets.base_logit())
-    correction = prior_correction(fitted, calibration, by_names, weights)
+    correction = prior_correction(fitted, calibration, by_names, weight)
     head.cpu().bias.data += correction
     return correction
 

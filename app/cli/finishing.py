@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from rubricator.app.cli.edits import find_label
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, scoring_if_possible, show
 from rubricator.app.wording.phrases import count_of, guesses_summary, model_name, with_colleagues
 from rubricator.core.errors import RubricatorError
@@ -12,11 +13,15 @@ from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.insight.best_guesses import best_guesses, expected_precision
 from rubricator.core.insight.finish_line import GOAL, FinishLine, finish_line, finish_line_from, sample_for_estimate
 from rubricator.core.insight.finishing import apply_plan, precision_curve
+from rubricator.core.insight.label_search import label_search, recall_goal
+from rubricator.core.insight.search_summaries import describe_found, describe_stopping
 from rubricator.core.insight.summaries import (
     describe_deciders,
     describe_finish_line,
     describe_goal,
     describe_spot_check,
+    describe_unfamiliar,
+    describe_weakest,
     with_interval,
 )
 from rubricator.core.project import Project
@@ -31,12 +36,17 @@ _USUAL_COUNT, _MOST_SERVED = 20, 5000
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.option("--goal", "written", metavar="P", help="Say how many answers are left until then, such as 0.95.")
+@click.option(
+    "--find", "sought", metavar="PATH", help="Say how many of that label are found. The goal is then a recall."
+)
 @json_flag
-def status(folder: Path, written: str | None, as_json: bool) -> None:
+def status(folder: Path, written: str | None, sought: str | None, as_json: bool) -> None:
     """Count documents and labels, and estimate how right the project is."""
     with Project.open(folder) as project, progress_bars() as progress:
-        goal = _share(written, "goal") if written else project.setting(GOAL)
-        line = finish_line(project, scoring_if_possible(project, progress), progress)
+        asked, score = _share(written, "goal") if written else None, scoring_if_possible(project, progress)
+        goal, recall = (None if sought else asked) or project.setting(GOAL), asked or recall_goal(project)
+        search = label_search(project, find_label(project, sought), score, progress) if sought else None
+        line = finish_line(project, score, progress)
         counts, model, check = status_of(project, line, goal), project.models.active(), current_spot_check(project)
         decided = project.documents.counts()
     single_label, machine = counts["single_label"], counts["machine_labelled"]
@@ -44,7 +54,11 @@ def status(folder: Path, written: str | None, as_json: bool) -> None:
         describe_deciders(decided) + f" People skipped {decided.skipped:,}." * bool(decided.skipped),
         model_name(model) if model else "No model yet",
         describe_finish_line(line, decided, single_label=single_label),
+        line and describe_unfamiliar(line.unfamiliar),
+        line and line.unchecked_files and "`queue --kind unfamiliar` draws them.",
+        line and describe_weakest(line),
         line and goal and describe_goal(line, goal),
+        search and f"{describe_found(search)} {describe_stopping(search, recall)}",
         check and describe_spot_check(check, single_label=single_label),
         machine and f"{'People':>8} {'Machine':>8}",
         *(
@@ -52,15 +66,17 @@ def status(folder: Path, written: str | None, as_json: bool) -> None:
             for path, count in counts["labels"].items()
         ),
     ]
-    show(as_json, counts, "\n".join(each for each in lines if isinstance(each, str)))
+    counts |= {"find": search.summary(recall)} if search else {}
+    show(as_json, counts, _joined(lines))
 
 
 def status_of(project: Project, line: FinishLine | None = None, goal: float | None = None) -> dict[str, Any]:
     check = current_spot_check(project)
     left, has_plateaued = line and goal and line.answers_left(goal), bool(line and line.has_plateaued)
+    is_reached = bool(line and goal and line.reaches(goal))
     return project.status() | {
         "estimate": line and line.summary(),
-        "goal": goal and {"right": goal, "answers_left": left, "plateaued": has_plateaued},
+        "goal": goal and {"right": goal, "answers_left": left, "plateaued": has_plateaued, "reached": is_reached},
         "spot_check": check and check.summary(),
     }
 
@@ -74,13 +90,19 @@ def status_of(project: Project, line: FinishLine | None = None, goal: float | No
     help=f"How many; {_USUAL_COUNT} unless told, or {USUAL_SIZE} for a spot check.",
 )
 @click.option("--kind", type=click.Choice([each.value for each in ServedKind]), default=ServedKind.USEFUL.value)
+@click.option("--label", "sought", metavar="PATH", help="With --kind likely: the label whose documents come first.")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
-def queue(folder: Path, count: int | None, kind: str, as_json: bool) -> None:
+def queue(folder: Path, count: int | None, kind: str, sought: str | None, as_json: bool) -> None:
     """Print the next documents to review as JSON lines, and remember how each was drawn."""
+    if (kind == ServedKind.LIKELY) != (sought is not None):
+        raise click.UsageError("Give --kind likely and --label together.")
     count = count or (USUAL_SIZE if kind == ServedKind.SPOT_CHECK else _USUAL_COUNT)
     with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
-        served, tree = serve(project, trainer, count, kind, progress), project.tree()
-        if kind != ServedKind.SPOT_CHECK:
+        label_id = None if sought is None else find_label(project, sought)
+        served, tree = serve(project, trainer, count, kind, progress, label_id=label_id), project.tree()
+        if kind == ServedKind.UNFAMILIAR and not served:
+            click.echo("Note: No file is unlike the answered documents.", err=True)
+        elif kind != ServedKind.SPOT_CHECK:
             _tell_of_colleagues(project, is_short=len(served) < count)
     for each in served:
         line = {"id": each.document.external_id, "text": each.document.text}
@@ -159,9 +181,10 @@ def _label_best_guesses(folder: Path, share: float, keep: bool, dry_run: bool, a
         guesses_summary(guesses, is_done=not dry_run),
         expected and f"Expect {with_interval(expected)} of these labels to be right.",
         describe_finish_line(line, counts, single_label=single_label),
+        line and describe_unfamiliar(line.unfamiliar),
         check and check.is_void and describe_spot_check(check, single_label=single_label),
     ]
-    show(as_json, summary, "\n".join(each for each in lines if isinstance(each, str)))
+    show(as_json, summary, _joined(lines))
 
 
 def _label_at_precision(folder: Path, precision: float, dry_run: bool, as_json: bool) -> None:
@@ -180,7 +203,11 @@ def _label_at_precision(folder: Path, precision: float, dry_run: bool, as_json: 
         f"{plan.remaining:,} remain."
     )
     instead = "--all gives every document its best guess instead." if plan.advice and plan.remaining else ""
-    show(as_json, summary, f"{done} {plan.advice} {instead}".strip())
+    show(as_json, summary, " ".join(filter(None, [done, plan.left_out, plan.advice, instead])))
+
+
+def _joined(lines: list[Any]) -> str:
+    return "\n".join(each for each in lines if each and isinstance(each, str))
 
 
 def _share(written: str, name: str) -> float:

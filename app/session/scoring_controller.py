@@ -8,11 +8,10 @@ from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.scoring_thread import ScoringThread
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.core.errors import is_expected
-from rubricator.core.insight.unfinished import Score
 from rubricator.core.priority import encoding_priority
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
-from rubricator.core.scoring import Scorer, score_backlog
+from rubricator.core.scoring import Score, Scorer, score_backlog
 
 _FEWEST_NEW = 200
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 Z = 1.96  # standard deviations, for 95%
 
@@ -42,13 +42,6 @@ def ratio(parts: ArrayLike, wholes: ArrayLike, others: float = math.inf) -> Esti
         size = min(value * (1 - value) * whole.sum() ** 2 / spread, whole.sum())
     size /= 1 + len(whole) / others
     return share(value * size, size)
-
-
-def lower_bound(right: ArrayLike, count: ArrayLike, risk: float) -> NDArray[np.float64]:
-    """Clopper and Pearson's: the true share is below it with at most that chance."""
-    from scipy.special import betaincinv
-
-    return np.nan_to_num(np.asarray(betaincinv(right, np.subtract(count, right) + 1, risk), np.float64))
 
 
 def sign_test_p(wins: int, losses: int) -> float:

@@ -16,19 +16,19 @@ class Shift:
     deviation: float
 
     def apply(self, scores: ArrayLike, deviations: float = 0) -> NDArray[np.float32]:
-        return _shifted(scores, self.mean + deviations * self.deviation)
+        return shifted(scores, self.mean + deviations * self.deviation)
 
 
 def fit_shift(scores: ArrayLike, happened: ArrayLike, prior_deviation: float) -> Shift:
     """The most probable shift, and the deviation of its posterior. A prior that the answers refute is given up."""
-    chances = _shifted(scores, 0)
+    chances = shifted(scores, 0)
     spread = float((chances * (1 - chances)).sum())
     if is_refuted(np.sum(happened) - chances.sum(), spread + (prior_deviation * spread) ** 2):
         prior_deviation = _WIDE_PRIOR
     low, high, count = -_LARGEST_SHIFT, _LARGEST_SHIFT, np.sum(happened)
     for _ in range(_HALVINGS):  # importing scipy.optimize would take longer than all the rest
         mean = (low + high) / 2
-        chances = _shifted(scores, mean)
+        chances = shifted(scores, mean)
         low, high = (mean, high) if count - chances.sum(dtype=float) > mean / prior_deviation**2 else (low, mean)
     return Shift(mean, float((chances * (1 - chances)).sum() + prior_deviation**-2) ** -0.5)
 
@@ -38,7 +38,7 @@ def is_refuted(surplus: ArrayLike, variance: ArrayLike) -> NDArray[np.bool_]:
     return np.asarray(np.abs(surplus) > 3 * np.sqrt(variance) + 2)
 
 
-def _shifted(scores: ArrayLike, shift: float) -> NDArray[np.float32]:
+def shifted(scores: ArrayLike, shift: ArrayLike) -> NDArray[np.float32]:
     chances = np.asarray(scores, np.float32).clip(0, _SUREST)
-    raised = chances * np.float32(np.exp(shift))
+    raised = chances * np.exp(np.asarray(shift, np.float32))
     return np.asarray(raised / (raised + 1 - chances), np.float32)

@@ -8,11 +8,13 @@ import numpy as np
 from rubricator.core.analysis.intervals import Estimate, Z
 from rubricator.core.deciders import Status, best_guess, with_machine
 from rubricator.core.errors import RubricatorError
+from rubricator.core.insight.unfamiliar import NewFile, unfamiliar_files
 from rubricator.core.insight.unfinished import UnfinishedSample, always_gives_a_label
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.scoring import require_model, score_backlog
 from rubricator.core.store.database import chunks
+from rubricator.core.suggestion import Suggestion
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain_if_behind
 
@@ -59,14 +61,19 @@ def best_guesses(
     ids: Sequence[int] = (wanted[(between[0] <= wanted) & (wanted <= between[1])] if between else wanted).tolist()
     score_backlog(project, progress, ids, model=model)
     needs_label, guesses = always_gives_a_label(project, model), []
+    files = [each for each in unfamiliar_files(project, model, None, progress) if each.share_without_label]
     without: dict[bool, list[int]] = {True: [], False: []}  # by whether people gave it a label
     for number, some in enumerate(chunks(ids)):
         progress(Step("Reading the suggestions", number * len(some), len(ids)))
         reviews, earlier = project.documents.reviews(some), project.documents.machine_answers(some)
-        for each, said in project.models.suggestions(some).items():
+        made = project.models.suggestions(some)
+        misfits = _fitting_no_label(project, files, {each: said for each, said in made.items() if each not in reviews})
+        for each, said in made.items():
             kept = earlier.get(each) if only_unlabelled else None
             decided = with_machine(reviews.get(each), kept)
             new = best_guess(said, decided, tree, single_label, needs_label=needs_label)
+            if each in misfits:
+                new = frozenset()
             if chosen := tree.most_specific(new | (kept.labels if kept else frozenset())):
                 scores = {label_id: said.scores.get(label_id, 1) for label_id in chosen}
                 guesses.append((min(scores.values()), each, tuple(sorted(chosen, key=lambda one: -scores[one]))))
@@ -78,16 +85,25 @@ def best_guesses(
     return BestGuesses(labels, len(ids), without[False], without[True], only_unlabelled or between is not None, horizon)
 
 
+def _fitting_no_label(project: Project, files: Sequence[NewFile], made: dict[int, Suggestion]) -> set[int]:
+    found = set[int]()
+    for file in files:
+        ids = np.intersect1d(file.ids, list(made)).astype(np.int64)
+        confidences = [max((made[each].scores[one] for one in made[each].labels), default=0) for each in ids.tolist()]
+        found.update(ids[file.fits_no_label(project, ids, np.array(confidences))].tolist())
+    return found
+
+
 def expected_precision(sample: UnfinishedSample, shares: Sequence[float]) -> list[Estimate]:
     """How many of the labels given to each surest share of the documents would be right. Empty if it suggests none."""
-    rows = np.flatnonzero(sample.suggested.any(1))
-    rows = rows[np.argsort(-np.where(sample.suggested, sample.scores, 1)[rows].min(1), kind="stable")]
+    rows = np.flatnonzero(sample.guessed.any(1))
+    rows = rows[np.argsort(-np.where(sample.guessed, sample.scores, 1)[rows].min(1), kind="stable")]
     if not len(rows):
         return []
     ends = np.maximum(np.round(np.multiply(shares, len(rows))).astype(int), 1) - 1
-    given = sample.suggested[rows].sum(1).cumsum()[ends]
+    given = sample.guessed[rows].sum(1).cumsum()[ends]
     value, low, high = (
-        (sample.chances(optimism) * sample.suggested)[rows].sum(1).cumsum(dtype=float)[ends] / given
+        (sample.chances(optimism) * sample.guessed)[rows].sum(1).cumsum(dtype=float)[ends] / given
         for optimism in (0, -Z, Z)
     )
     noise = Z * np.sqrt(value * (1 - value).clip(0) / given)

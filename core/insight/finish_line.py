@@ -1,8 +1,10 @@
 """How right the whole project would be if the model finished it now, and how many answers a goal would still take."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,19 +12,22 @@ from rubricator.core.analysis.intervals import Estimate, Z, ratio
 from rubricator.core.deciders import LabelSource, Status
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import Floats
+from rubricator.core.insight.random_answers import FEWEST_RANDOM
+from rubricator.core.insight.recall import LabelRecall, weakest_labels
+from rubricator.core.insight.unfamiliar import NewFile
 from rubricator.core.insight.unfinished import (
     FEWEST_ANSWERS,
-    FEWEST_RANDOM,
-    Score,
     UnfinishedSample,
     sample_unfinished,
 )
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project
 from rubricator.core.queues import RANDOM_EVERY
+from rubricator.core.scoring import Score
 from rubricator.core.spot_check import SpotCheck, finished_spot_check, machine_labelled
 
 GOAL = "goal"  # a setting
+WEAKEST_NAMED = 3
 _HISTORY = "estimates"  # a setting: for each model, its examples, the project's documents and the estimate
 _HISTORY_KEPT = 300
 _LEARNING_EXPONENT = 0.3  # a model's errors fall as this power of its answers
@@ -43,15 +48,37 @@ class FinishLine:
     is_rough: bool = False  # hardly any random answers correct the scores
     by_scores: int = 0  # documents that no spot check stands for
     is_complete: bool = True  # scoring more documents would not sharpen it
+    weakest: Sequence[LabelRecall] = ()  # every label that has a figure
+    unfamiliar: Sequence[NewFile] = ()
 
-    def summary(self) -> dict[str, float | str]:
+    @property
+    def mostly_missed(self) -> list[LabelRecall]:
+        return [each for each in self.weakest if each.may_be_mostly_missed]
+
+    @property
+    def unchecked_files(self) -> list[NewFile]:
+        """Those that are unlike the answered documents, and have too few random answers of their own."""
+        return [each for each in self.unfamiliar if each.answers_needed]
+
+    def summary(self) -> dict[str, Any]:
         figures = {"right": self.right.value, "low": self.right.low, "high": self.right.high}
-        return {name: round(value, 4) for name, value in figures.items()} | {"basis": self.basis}
+        return {name: round(value, 4) for name, value in figures.items()} | {
+            "basis": self.basis,
+            "weakest": [each.summary() for each in self.weakest[:WEAKEST_NAMED]],
+            "unfamiliar": [{"file": each.name, "answers_needed": each.answers_needed} for each in self.unfamiliar],
+        }
 
-    def answers_left(self, goal: float) -> int:
-        """Roughly, by the default queue. Each answer corrects its own document, and teaches the model a little."""
+    def reaches(self, goal: float) -> bool:
+        """A high figure is not enough, while nothing has checked it, or it hides a label that is mostly missed."""
+        return self.right.value >= goal and not (self.is_rough or self.unchecked_files or self.mostly_missed)
+
+    def answers_left(self, goal: float) -> int | None:
+        """Roughly, by the default queue. Each answer corrects its own document, and teaches the model a little.
+
+        None if the figure is high enough, and something else keeps the goal from being reached.
+        """
         if self.right.value >= goal or not self.unfinished:
-            return 0
+            return 0 if self.reaches(goal) else None
         more = np.unique(np.geomspace(1, self.unfinished, 200).round())
         hardest = more / self.unfinished * (1 - 1 / RANDOM_EVERY)
         corrected = np.interp(hardest, np.linspace(0, 1, len(self.errors) + 1), np.append(0, self.errors.cumsum()))
@@ -105,6 +132,7 @@ def finish_line_from(project: Project, sample: UnfinishedSample | None) -> Finis
     errors = outcomes[0][1]
     noise = Z * math.sqrt(_variance(errors[unchecked], weight, sample.single_label)) / wholes[0]
     unseen = sample.unseen_errors * weight * unchecked.sum() / counts.documents
+    unseen += Z * _underrated_later_labels(sample, counts.having(Status.UNKNOWN)) / wholes[0]
     found = Estimate(
         value, max(0, value - math.hypot(value - low, noise, unseen)), min(1, value + math.hypot(high - value, noise))
     )
@@ -121,7 +149,19 @@ def finish_line_from(project: Project, sample: UnfinishedSample | None) -> Finis
         is_rough=not check and sample.random_answers < FEWEST_RANDOM,
         by_scores=round(weight * unchecked.sum()),
         is_complete=sample.is_complete,
+        weakest=weakest_labels(sample),
+        unfamiliar=[each for each in sample.unfamiliar if np.isin(sample.ids[unchecked], each.ids).any()],
     )
+
+
+def _underrated_later_labels(sample: UnfinishedSample, partly_known: int) -> float:
+    """Documents that were answered before a label existed may hold it as often as the others, whatever their scores."""
+    if not sample.predates.any():
+        return 0
+    scores, documents = sample.weight * sample.scores, len(sample.mix.ids)
+    earlier, scored = partly_known * sample.predates[sample.is_reviewed].mean(0), (scores * sample.predates).sum(0)
+    share = (sample.mix.by_people.sum(0) + scores.sum(0) - scored) / (documents - earlier).clip(1)
+    return float((np.minimum(share * earlier, sample.weight * sample.predates.sum(0)) - scored).clip(0).sum())
 
 
 def _scaled_up(check: SpotCheck, documents: int) -> np.ndarray:

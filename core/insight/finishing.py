@@ -12,7 +12,9 @@ from rubricator.core.analysis.quality import Case
 from rubricator.core.analysis.threshold import Sample, like_the_rest
 from rubricator.core.documents import State
 from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.columns import listed
 from rubricator.core.inference.held_out_scores import HeldOutScores
+from rubricator.core.insight.unfamiliar import NewFile, shuffled, unfamiliar_files
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
@@ -34,6 +36,15 @@ class AutolabelPlan:
     remaining: int
     more_needed: int | None  # random documents to review, where that would probably help
     horizon: int | None = None  # the newest label that the model knows
+    unchecked_files: Sequence[NewFile] = ()  # whose documents it leaves out
+
+    @property
+    def left_out(self) -> str:
+        names = listed([each.name for each in self.unchecked_files])
+        return (
+            f"The documents of {names} are left out. They are unlike the answered ones, so a proof for them takes "
+            "random answers of their own."
+        ) * bool(self.unchecked_files)
 
     @property
     def advice(self) -> str:
@@ -58,6 +69,7 @@ class PrecisionCurve:
     sample: Sample
     waiting: dict[int, tuple[float, tuple[int, ...]]]  # unseen documents with a suggestion: its confidence and labels
     unreviewed: int
+    unchecked_files: Sequence[NewFile] = ()
 
     def count_at(self, precision: float) -> int:
         threshold = self.sample.threshold(precision)
@@ -73,11 +85,11 @@ class PrecisionCurve:
         threshold = self.sample.threshold(precision)
         if threshold is None:
             more = self.sample.more_needed(precision)
-            return AutolabelPlan(precision, None, {}, self.unreviewed, min(more or 0, self.unreviewed) or None)
+            more = min(more or 0, self.unreviewed) or None
+            return AutolabelPlan(precision, None, {}, self.unreviewed, more, None, self.unchecked_files)
         accepted = {each: labels for each, (confidence, labels) in self.waiting.items() if confidence >= threshold}
-        return AutolabelPlan(
-            precision, threshold, accepted, self.unreviewed - len(accepted), None, max(self.model.label_ids)
-        )
+        remaining, horizon = self.unreviewed - len(accepted), max(self.model.label_ids)
+        return AutolabelPlan(precision, threshold, accepted, remaining, None, horizon, self.unchecked_files)
 
 
 def precision_curve(
@@ -116,8 +128,24 @@ def precision_curve(
         if 2 * count > len(fair)
     }
     waiting = {each: said for each, said in waiting.items() if undecided.isdisjoint(said[1])}
+    files = unfamiliar_files(project, model, None, progress)
+    for file in files:
+        inside = set(file.ids.tolist())
+        if file.answers_needed:
+            waiting = {each: said for each, said in waiting.items() if each not in inside}
+        fair = _in_proportion(fair, inside, len(inside & waiting.keys()) / max(1, len(waiting)))
     sample = sample_of(fair, project.tree(), np.array([confidence for confidence, _ in waiting.values()]))
-    return PrecisionCurve(model, sample, waiting, counts.unfinished)
+    return PrecisionCurve(model, sample, waiting, counts.unfinished, [each for each in files if each.answers_needed])
+
+
+def _in_proportion(cases: Sequence[Case], inside: set[int], share: float) -> list[Case]:
+    """So few of the others that those of an unfamiliar file are at least its share of the documents to label."""
+    own, others = ([case for case in cases if (case.document_id in inside) is side] for side in (True, False))
+    if not share:
+        return others
+    kept = shuffled(np.array([case.document_id for case in others], np.int64), len(others))
+    kept_ids = set(kept[: round(len(own) * (1 - share) / share)].tolist())
+    return own + [case for case in others if case.document_id in kept_ids]
 
 
 def sample_of(cases: Sequence[Case], tree: LabelTree, rest: NDArray[np.float64]) -> Sample:
@@ -128,7 +156,7 @@ def sample_of(cases: Sequence[Case], tree: LabelTree, rest: NDArray[np.float64])
     confidences = np.array([case.suggestion.confidence for case in judged], float)
     right = np.array([case.suggested <= tree.with_ancestors(case.given) for case in judged], bool)
     kept = like_the_rest(confidences, rest)
-    return Sample(confidences[kept], right[kept])
+    return Sample(confidences[kept], right[kept], rest)
 
 
 def apply_plan(project: Project, plan: AutolabelPlan, progress: Progress = silent) -> None:

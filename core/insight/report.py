@@ -32,11 +32,11 @@ from rubricator.core.insight.summaries import (
     describe_methods,
     describe_spot_check,
 )
-from rubricator.core.insight.unfinished import Score, scoring_here
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.protected_files import refuse_protected
+from rubricator.core.scoring import Score, scoring_here
 from rubricator.core.spot_check import current_spot_check
 from rubricator.core.store.upkeep import update_cell_values
 from rubricator.resources import RESOURCES

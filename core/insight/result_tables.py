@@ -10,7 +10,8 @@ from rubricator.core.formats.columns import listed
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.plain_table import save_table
 from rubricator.core.formats.stored_cells import Cell
-from rubricator.core.insight.results import Counts, Results
+from rubricator.core.insight.label_matrices import Counts
+from rubricator.core.insight.results import Results
 from rubricator.core.insight.unfinished import FEWEST_ANSWERS
 from rubricator.core.progress import Progress, Step, silent
 

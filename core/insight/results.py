@@ -9,31 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubricator.core.analysis.intervals import Z
-from rubricator.core.analysis.quality import FEWEST_DOCUMENTS
-from rubricator.core.analysis.recalibration import is_refuted
 from rubricator.core.analysis.trends import beyond_chance
 from rubricator.core.deciders import Status, awaiting_sub_label
 from rubricator.core.documents import Review, State
 from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter, Show
+from rubricator.core.insight.count_estimates import doubt_of_later_labels, estimate_counts
 from rubricator.core.insight.finish_line import has_evidence
 from rubricator.core.insight.grouping import Breakdown, Groups, divide, resolved
-from rubricator.core.insight.unfinished import Score, UnfinishedSample, label_columns, sample_unfinished
+from rubricator.core.insight.label_matrices import Counts, count_in_groups, group_sizes, label_matrix
+from rubricator.core.insight.unfinished import UnfinishedSample, sample_unfinished
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
-from rubricator.core.store.arrays import Pairs
+from rubricator.core.scoring import Score
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.source_rows import RowCounts
 from rubricator.core.store.tallies import Counts as DocumentCounts
 
 MOST_COUNTS = 500_000  # groups times labels
-# A model errs alike on many documents. This is the deviation of its log-odds for a label that has no example, and the
-# number of examples that halve the variance.
-_LABEL_BIAS, _HALVING_EXAMPLES = 1.5, 2
-_LATER_LABEL_BIAS = 0.75  # the same where the label was unknown in training; its examples elsewhere do not help
-
-Counts = NDArray[np.float64]  # [groups, labels], with the labels in the tree's order
 
 
 class Whose(Enum):
@@ -148,14 +142,16 @@ def count_results(
         sample = sample_unfinished(project, score, progress, uncertain)
     progress(Step("Counting"))
     people, machine = _count_both(by_people, by_machine, groups, tree)
-    sizes, left = (_sizes(groups, each) for each in (ids, uncertain))
+    sizes, left = (group_sizes(groups, each) for each in (ids, uncertain))
     unknown, predating = _count_unknown(partly_known, groups, tree)
-    unknown += _sizes(groups, unreviewed)[:, None]
+    unknown += group_sizes(groups, unreviewed)[:, None]
     sample = sample if sample and list(sample.tree) == list(tree) else None  # the labels were edited meanwhile
     gain, own_variance, from_model = (0 * people,) * 3
-    if sample:
-        gain, own_variance, from_model = _from_scores(sample, groups, left, people.sum(0))
-        own_variance += _doubt_of_later_labels(sample, groups, left, predating, people + machine + gain, sizes)
+    if sample and np.array_equal(sample.mix.ids, np.sort(ids)):  # or else documents were imported meanwhile
+        gain, own_variance, from_model = estimate_counts(sample, groups, people, machine)
+        own_variance += doubt_of_later_labels(sample, groups, predating, people + machine + gain, sizes)
+    else:
+        sample = None
     most = np.minimum(people + unknown, sizes[:, None])
     estimate = (people + machine + gain).clip(people, most)
     has_scores = sample is not None and has_evidence(project)
@@ -183,14 +179,14 @@ def branch_counts(project: Project, tree: LabelTree) -> tuple[dict[int, int], di
 
 def _carried(project: Project, ids: Ids, tree: LabelTree) -> tuple[Any, Any]:
     both = (project.arrays.answers(), project.arrays.machine_labels().among(project.arrays.having(Status.MACHINE)))
-    by_people, by_machine = (_matrix(pairs.among(ids), ids.max(initial=0) + 1, tree) for pairs in both)
+    by_people, by_machine = (label_matrix(pairs.among(ids), ids.max(initial=0) + 1, tree) for pairs in both)
     return by_people, by_machine
 
 
 def _count_both(by_people: Any, by_machine: Any, groups: Groups, tree: LabelTree) -> tuple[Counts, Counts]:
     """A parent that a document has from both counts as people's."""
-    people = _count(by_people, groups, tree)
-    return people, _count(by_people + by_machine, groups, tree) - people
+    people = count_in_groups(by_people, groups, tree)
+    return people, count_in_groups(by_people + by_machine, groups, tree) - people
 
 
 def _count_unknown(partly_known: dict[Review, list[int]], groups: Groups, tree: LabelTree) -> tuple[Counts, Counts]:
@@ -200,7 +196,7 @@ def _count_unknown(partly_known: dict[Review, list[int]], groups: Groups, tree: 
     for review, ids in partly_known.items():
         if not all(each in tree for each in review.yes):  # the labels were edited meanwhile
             continue
-        given, sizes = tree.with_ancestors(review.yes), _sizes(groups, np.array(ids))[:, None]
+        given, sizes = tree.with_ancestors(review.yes), group_sizes(groups, np.array(ids))[:, None]
         left = tree.with_ancestors(filter(tree.is_leaf, review.unknown_labels(tree))) - given
         unknown[:, [column[each] for each in left]] += sizes
         split = frozenset[int]().union(*map(tree.branch, awaiting_sub_label(review, tree)))
@@ -213,91 +209,3 @@ def _is_learned(sample: UnfinishedSample) -> NDArray[np.bool_]:
     learned = tree.successors(sample.model.label_ids)
     lacking = tree.with_ancestors(label.id for label in tree if tree.is_leaf(label.id) and label.id not in learned)
     return np.array([label.id not in lacking for label in tree])
-
-
-def _doubt_of_later_labels(
-    sample: UnfinishedSample, groups: Groups, left: Ids, predating: Counts, estimate: Counts, sizes: Ids
-) -> Counts:
-    """The variance of a label's count among the documents that were answered before it existed.
-
-    The model was fitted to their other labels, and so underrates this one there, and no answer shows by how much. They
-    may therefore hold the label as often as the other documents do.
-    """
-    weight, chances = (left / _sizes(groups, sample.ids).clip(1))[:, None], sample.chances() * sample.predates
-    scored, doubt = (weight * (_membership(groups, sample.ids) @ each) for each in (chances, chances * (1 - chances)))
-    share = (estimate - scored).sum(0).clip(0) / (sizes.sum() - predating.sum(0)).clip(1)
-    missed = (share.clip(max=1) * predating - scored).clip(0)
-    return np.asarray(missed**2 + missed + (_LATER_LABEL_BIAS * doubt) ** 2)
-
-
-def _from_scores(
-    sample: UnfinishedSample, groups: Groups, left: Ids, examples: Counts
-) -> tuple[Counts, Counts, Counts]:
-    """What the scores add to the machine's counts, and the variances from sampling and from the model's errors."""
-    chances, members = sample.chances().astype(float), _membership(groups, sample.ids)
-    gaps, size = chances - (sample.with_ancestors(sample.by_machine) & ~sample.by_people), left[:, None]
-    sampled = _sizes(groups, sample.ids)[:, None]
-
-    def mean(values: Counts) -> Counts:
-        return np.asarray(np.where(sampled > 0, members @ values / sampled.clip(1), values.mean(0)))
-
-    spread = np.maximum(mean(gaps**2) - mean(gaps) ** 2, gaps.var(0))
-    sampling = size * (size - sampled).clip(0) * spread / sampled.clip(0.25)
-    doubt = size * mean(chances * (1 - chances))
-    bias = _LABEL_BIAS**2 * _HALVING_EXAMPLES / (_HALVING_EXAMPLES + examples) + sample.of_suggested.deviation**2
-    gain, from_model = size * mean(gaps), doubt + bias * doubt**2
-    if len(sample.cases) < FEWEST_DOCUMENTS:
-        return gain, sampling, from_model
-    # Where the random answers refute a label's scores, they set its count instead (prediction-powered inference).
-    given, scores = _given_and_scored(sample)
-    spread, errors = (scores * (1 - scores)).sum(0), given - scores
-    refuted = is_refuted(errors.sum(0), spread + bias * spread**2)
-    expected = size * mean(sample.scores.astype(float))
-    open_cells = size * mean(
-        (sample.scores > 0).astype(float)
-    )  # only where the label is unknown can its count be wrong
-    share = np.where(
-        errors.sum(0) < 0, expected / expected.sum(0).clip(1e-9), open_cells / open_cells.sum(0).clip(1e-9)
-    )
-    change = share * open_cells.sum(0) * errors.mean(0)
-    # Which groups hold those errors is not known.
-    variance = (share * open_cells.sum(0)) ** 2 * errors.var(0) / len(errors) + np.abs(change) + (1 - share) * change**2
-    corrected = gain - size * mean(chances) + expected + change
-    return np.where(refuted, corrected, gain), sampling, np.where(refuted, doubt + variance, from_model)
-
-
-def _given_and_scored(sample: UnfinishedSample) -> tuple[Counts, Counts]:
-    """For each random answer and label. A label that the answer left unknown is zero in both."""
-    tree, ids = sample.tree, [label.id for label in sample.tree]
-    given = [list(map(tree.with_ancestors(case.given).__contains__, ids)) for case in sample.cases]
-    scores = [
-        [0 if each in case.unknown else case.suggestion.scores.get(each, 0) for each in ids] for case in sample.cases
-    ]
-    return np.array(given, float), np.array(scores, float)
-
-
-def _sizes(groups: Groups, ids: Ids) -> Ids:
-    return np.bincount(groups.of[ids[ids < len(groups.of)]], minlength=len(groups.names))
-
-
-def _sparse(rows: Ids, columns: Ids, shape: tuple[int, int]) -> Any:
-    from scipy.sparse import csr_array
-
-    return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape)
-
-
-def _membership(groups: Groups, ids: Ids) -> Any:
-    return _sparse(groups.of[ids], np.arange(len(ids)), (len(groups.names), len(ids)))
-
-
-def _matrix(pairs: Pairs, rows: int, tree: LabelTree) -> Any:
-    columns = label_columns(pairs.labels, tree)
-    return _sparse(pairs.documents[columns >= 0], columns[columns >= 0], (rows, len(tree)))
-
-
-def _count(carried: Any, groups: Groups, tree: LabelTree) -> Counts:
-    links = np.array([(label.id, each) for label in tree for each in tree.with_ancestors([label.id])], np.int64)
-    below, above = (label_columns(each, tree) for each in links.reshape(-1, 2).T)
-    marked = (carried @ _sparse(below, above, (len(tree), len(tree)))).tocoo()
-    cells = np.bincount(groups.of[marked.row] * len(tree) + marked.col, minlength=len(groups.names) * len(tree))
-    return cells.reshape(len(groups.names), len(tree)).astype(float)

@@ -1,14 +1,17 @@
 """The finish line, the spot check and the methods in sentences, for the window, the commands and the report alike."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.analysis.metrics import Tally
 from rubricator.core.deciders import MIXED, LabelSource, Status
+from rubricator.core.formats.columns import listed
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.insight.assessment import Assessment
-from rubricator.core.insight.finish_line import FinishLine
+from rubricator.core.insight.finish_line import WEAKEST_NAMED, FinishLine
+from rubricator.core.insight.unfamiliar import NewFile
 from rubricator.core.insight.unfinished import FEWEST_ANSWERS
 from rubricator.core.project import Project
 from rubricator.core.spot_check import SpotCheck, current_spot_check
@@ -79,10 +82,36 @@ def describe_finish_line(line: FinishLine | None, counts: Counts, *, single_labe
     return f"{said} That takes people's answers as right, and judges the rest by {basis}.{left_out}{rough}"
 
 
+def describe_weakest(line: FinishLine) -> str:
+    """Those that a goal is waiting for, or else the lowest."""
+    named = (line.mostly_missed or line.weakest)[:WEAKEST_NAMED]
+    recalls = ", ".join(f"{each.path} {with_interval(each.recall)}" for each in named if each.recall.value < 0.995)
+    return f"The lowest recall, which is the share of a label's documents that would get it: {recalls}." * bool(recalls)
+
+
+def describe_unfamiliar(files: Sequence[NewFile]) -> str:
+    """For the first that lacks random answers."""
+    if not (file := next((each for each in files if each.answers_needed), None)):
+        return ""
+    return (
+        f"Many documents of {file.name} are unlike the answered ones, and may be on subjects that no label covers. "
+        f"The intervals are wider for that. {file.answers_needed:,} more random answers from that file would tell."
+    )
+
+
 def describe_goal(line: FinishLine, goal: float) -> str:
     left, wanted = line.answers_left(goal), f"{100 * goal:g}%"
-    if not left:
+    if line.reaches(goal):
         return f"Your goal of {wanted} is reached."
+    if left is None:
+        if line.mostly_missed:
+            paths = listed([each.path for each in line.mostly_missed])
+            why = f"the model may miss most documents of {paths}. The queue “Find all of a label” looks for them"
+        elif line.unchecked_files:
+            why = f"too few answers were drawn at random from {line.unchecked_files[0].name}"
+        else:
+            why = "hardly any answers were drawn at random. The queue “Most useful first” draws some"
+        return f"Your goal of {wanted} is not reached yet, because {why}."
     if line.has_plateaued:
         return (
             f"More answers have stopped helping the model. Reaching {wanted} would mean answering about {left:,} more "
@@ -140,7 +169,8 @@ def describe_methods(project: Project, found: Assessment | None, line: FinishLin
     if line and line.unfinished:
         sentences += [
             describe_finish_line(line, counts, single_label=single_label),
-            "Estimated counts add the model's calibrated scores to people's answers. Intervals are at 95%.",
+            "Estimated counts add the model's calibrated scores to people's answers, after adjusting the scores to each "
+            "group's own share of the label (Saerens, Latinne and Decaestecker, 2002). Intervals are at 95%.",
         ]
     return " ".join(sentences)
 

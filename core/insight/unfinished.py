@@ -1,70 +1,64 @@
 """A fair sample of the documents that people have not finished, with the chance that each label applies to each."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case
-from rubricator.core.analysis.recalibration import Shift, fit_shift
+from rubricator.core.analysis.quantification import PriorShift
+from rubricator.core.analysis.recalibration import Shift
 from rubricator.core.deciders import Status, awaiting_sub_label, best_guess
 from rubricator.core.documents import Review
 from rubricator.core.errors import RubricatorError
-from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.tokens import Floats
+from rubricator.core.insight.group_shares import ScoredSample, prior_shift
+from rubricator.core.insight.label_matrices import label_columns
+from rubricator.core.insight.random_answers import RandomAnswers
+from rubricator.core.insight.training_mix import TrainingMix
+from rubricator.core.insight.unfamiliar import NewFile, new_files, shuffled
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
-from rubricator.core.scoring import score_backlog
-from rubricator.core.spot_check import finished_spot_check
+from rubricator.core.scoring import Score
 from rubricator.core.store.arrays import Pairs
 from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.suggestion import any_of
-from rubricator.core.training.cases import cases_of, held_out_cases
 
 FEWEST_ANSWERS = 50  # for any estimate
-FEWEST_RANDOM = 8  # among them, for more than a rough one
 _FEWEST_SAMPLED, _MOST_SAMPLED, _MOST_SCORES = 300, 10_000, 2_000_000
 _SCORING_SECONDS = 15
-_LATEST_ANSWERS = 5000
-# Deviations in log-odds: how far a calibrated model is usually off, and how far one retrain moves that.
-_USUAL_SHIFT, _RETRAINING_NOISE = 0.25, 0.2
-_UNCHECKED_SHIFT = 0.5  # and how much further, if no answer was drawn at random; batches bring the easy documents
+_EXAMPLES_FOR_HALF = 2  # of a label; they halve the variance of the model's bias for or against it
+_LABEL_BIAS = 1.5  # its deviation in log-odds, for a label that has no example
 
 Marks = NDArray[np.bool_]  # [documents, labels]
-Score = Callable[[Sequence[int], float], object]  # stores the model's scores for those documents, for that many seconds
 
 
-@dataclass(frozen=True)
-class UnfinishedSample:
-    """Its matrices have a row for each sampled document, and a column for each label in the tree's order."""
-
+@dataclass(frozen=True, eq=False)
+class UnfinishedSample(ScoredSample):
     model: ModelInfo
-    tree: LabelTree
-    single_label: bool
-    population: Ids  # all that it stands for
-    ids: Ids
-    scores: Floats  # zero for a label that a person has decided, or that the model does not know
     suggested: Marks  # what it would add to people's labels
     by_machine: Marks
     machine_decided: NDArray[np.bool_]  # by document; its answer may be that no label fits
     by_people: Marks  # with their ancestors
-    predates: Marks  # a person went through the document before that label existed
+    mix: TrainingMix
+    by_part: PriorShift  # to the own shares of each of the mix's parts
+    answers: RandomAnswers  # without those of unfamiliar files
     of_suggested: Shift
     of_others: Shift  # only in a multi-label project
-    random_answers: int  # behind those two corrections
-    cases: list[Case]  # random answers that the model has not learned from
+    unfamiliar: list[NewFile]
+    misfits: NDArray[np.float64]  # [3, documents]: the chance of being on a new subject; at the least; at the most
+    fits_no_label: NDArray[np.bool_]  # by document, against the model's suggestion
     is_complete: bool  # scoring more would not enlarge it
 
     @property
-    def weight(self) -> float:
-        return len(self.population) / len(self.ids)
+    def random_answers(self) -> int:
+        return len(self.answers.judged)
 
     @property
     def unseen_errors(self) -> float:
@@ -72,20 +66,33 @@ class UnfinishedSample:
         return 1.5 / (self.random_answers + 30)
 
     @property
+    def guessed(self) -> Marks:
+        return self.suggested & ~self.fits_no_label[:, None]
+
+    @property
     def final(self) -> Marks:
         """Each document's machine labels, or else its best guess."""
-        return np.where(self.machine_decided[:, None], self.by_machine, self.suggested)
+        return np.where(self.machine_decided[:, None], self.by_machine, self.guessed)
 
-    def chances(self, optimism: float = 0) -> Floats:
-        """The scores as the random answers correct them, with the correction off by that many deviations."""
-        favoured = self.with_ancestors(self.suggested)
+    def label_bias(self, examples: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The variance of each label's log-odds, by its number of examples. A model errs alike on many documents."""
+        known = _EXAMPLES_FOR_HALF / (_EXAMPLES_FOR_HALF + self.mix.distinct_share * examples)
+        return np.asarray(_LABEL_BIAS**2 * known + self.of_suggested.deviation**2)
+
+    def chances(self, optimism: float = 0, log_odds: NDArray[np.float64] | None = None) -> Floats:
+        """The scores as all that is known corrects them, with the corrections off by that many deviations.
+
+        `log_odds` shift each document's scores, in place of the shift to its part's own shares.
+        """
+        scores = self.shifted(self.by_part.log_odds[self.mix.parts.of[self.ids]] if log_odds is None else log_odds)
+        favoured, fits = self.with_ancestors(self.suggested), 1 - self.misfits[int(np.sign(optimism)), :, None]
         if not self.single_label:
-            lowered = self.of_others.apply(self.scores, -optimism)
-            return np.where(favoured, self.of_suggested.apply(self.scores, optimism), lowered)
-        top = self._chance_of(self.suggested, self.scores).clip(max=1 - 1e-6)
+            lowered = self.of_others.apply(scores, -optimism)
+            return np.asarray(np.where(favoured, self.of_suggested.apply(scores, optimism), lowered) * fits, np.float32)
+        top = self._chance_of(self.suggested, scores).clip(max=1 - 1e-6)
         scale = ((1 - self.of_suggested.apply(top, optimism)) / (1 - top))[:, None]
-        corrected = np.where(favoured, 1 - (1 - self.scores) * scale, self.scores * scale).clip(0, 1)
-        return np.asarray(corrected * (self.scores > 0))
+        corrected = np.where(favoured, 1 - (1 - scores) * scale, scores * scale).clip(0, 1)
+        return np.asarray(corrected * (scores > 0) * fits, np.float32)
 
     def outcomes(self, labels: Marks, optimism: float = 0) -> tuple[Floats, Floats]:
         """What each document is expected to add to the right and to the wrong side of accuracy, or of micro-F1."""
@@ -110,10 +117,6 @@ class UnfinishedSample:
         return np.asarray(np.where(labels.any(1), (chances * labels).max(1), of_none))
 
 
-def scoring_here(project: Project, progress: Progress = silent) -> Score:
-    return lambda ids, seconds: score_backlog(project, progress, ids, seconds=seconds)
-
-
 def always_gives_a_label(project: Project, model: ModelInfo) -> bool:
     manifest = Manifest.load(project.models_folder / model.id)
     return None not in manifest.outputs if manifest.single_label else manifest.at_least_one
@@ -132,10 +135,7 @@ def sample_unfinished(
         return None
     # Not the backlog's order, from whose head the queue has taken the hard documents.
     size = min(max(_MOST_SCORES // len(tree), _FEWEST_SAMPLED), _MOST_SAMPLED, len(population))
-    keys = population.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    keys = (keys ^ (keys >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    head = np.argpartition(keys, size - 1)[:size]
-    wanted = population[head[np.argsort(keys[head])]]
+    wanted = shuffled(population, size)
     if score:
         score(wanted[:_FEWEST_SAMPLED].tolist(), math.inf)
         score(wanted.tolist(), _SCORING_SECONDS)
@@ -170,23 +170,41 @@ def sample_unfinished(
         )
         predates[row] = (scores[row] > 0) & (not review.is_partial)
     machine_decided = by_machine.any(1) | np.isin(ids, project.arrays.having(Status.MACHINE, but_not=Status.OPEN))
-    cases, is_spot_check = _random_cases(project, model, progress)
-    shifts = _corrections(project, model, tree, cases, {} if is_spot_check else _shown_at_random(project, model, tree))
+    scored = ScoredSample(tree, single_label, population, ids, scores, np.isin(ids, reviewed), predates)
+    mix, answers, lacking = TrainingMix.of(project, model, tree), RandomAnswers.of(project, model, tree, progress), []
+
+    def encode(some: Ids) -> None:
+        if score and len(some):
+            score(some.tolist(), _SCORING_SECONDS)
+        lacking.extend(np.setdiff1d(some, project.arrays.scored_by(model.id, some)))
+
+    files, confidences = new_files(project, mix, answers, encode), (scores * suggested).max(1)
+    misfits, fits_no_label = np.zeros((3, len(ids))), np.zeros(len(ids), bool)
+    for file in files:
+        rows, share = np.isin(ids, file.ids), file.misfit_share
+        misfits[:, rows] = file.chances(project, ids[rows], [share.value, share.low, share.high])
+        fits_no_label[rows] = file.fits_no_label(project, ids[rows], confidences[rows]) & ~scored.is_reviewed[rows]
+    unfamiliar = [file for file in files if file.is_unfamiliar]
+    for file in unfamiliar:
+        answers = answers.without(set(np.intersect1d(file.ids, list(answers.judged)).tolist()))
+    doubt = 1 - float(confidences[confidences > 0].mean()) if confidences.any() else 0
+    of_suggested, of_others = answers.corrections(model, tree, single_label, doubt)
     return UnfinishedSample(
-        model,
-        tree,
-        project.single_label,
-        population,
-        ids,
-        scores,
-        suggested,
-        by_machine,
-        machine_decided,
-        by_people,
-        predates,
-        *shifts,
-        cases,
-        is_complete=len(ids) == size,
+        **{each.name: getattr(scored, each.name) for each in fields(scored)},
+        model=model,
+        suggested=suggested,
+        by_machine=by_machine,
+        machine_decided=machine_decided,
+        by_people=by_people,
+        mix=mix,
+        by_part=prior_shift(scored, mix, answers.held_out, mix.parts, misfits[2]),
+        answers=answers,
+        of_suggested=of_suggested,
+        of_others=of_others,
+        unfamiliar=unfamiliar,
+        misfits=misfits,
+        fits_no_label=fits_no_label,
+        is_complete=len(ids) == size and not lacking,
     )
 
 
@@ -203,86 +221,16 @@ def _row_of_chances(scores: dict[int, float], review: Review, tree: LabelTree, s
     for among in [*groups, unknown] if single_label and review.is_partial and not given else groups:
         if 0 < (total := sum(left.get(each, 0) for each in among)) < 1:
             left |= {each: left[each] / total for each in among & left.keys()}
+    if single_label and not (given or review.is_partial):  # it has a later label, or still none
+        of_none = max(1e-9, 1 - sum(scores[label.id] for label in tree if label.parent_id is None))
+        left = {each: score / (sum(left.values()) + of_none) for each, score in left.items()}
     for label in reversed(list(tree)):
         if label.id in left and (parent := label.parent_id) and parent not in given:
             left[parent] = any_of([left.get(parent, 0), left[label.id]], single_label)
     return [left.get(label.id, 0) for label in tree]
 
 
-def label_columns(label_ids: Ids, tree: LabelTree) -> Ids:
-    """Each label's place in the tree's order, or its heir's, or -1."""
-    column = {label.id: place for place, label in enumerate(tree)}
-    places = [column.get(tree.successor(each) or 0, -1) for each in range(label_ids.max(initial=0) + 1)]
-    return np.array(places, np.int64)[label_ids]
-
-
 def _marks(pairs: Pairs, ids: Ids, tree: LabelTree) -> Marks:
     marks = np.zeros((len(ids), len(tree) + 1), bool)
     marks[ids.searchsorted(pairs.documents), label_columns(pairs.labels, tree)] = True
     return marks[:, :-1]
-
-
-def _random_cases(project: Project, model: ModelInfo, progress: Progress) -> tuple[list[Case], bool]:
-    """Also returns whether they are a spot check's alone, which is the best sample of the documents that are left."""
-    cases, check = held_out_cases(project, model, progress=progress, since=False), finished_spot_check(project)
-    if check and (held_out := HeldOutScores.load(project.models_folder / model.id)):
-        stored = project.models.suggestions(sorted(check.drawn.keys() - set(held_out.examples.tolist())))
-        checked = [case for case in cases if case.document_id in check.drawn]
-        checked += cases_of(project, {each: made for each, made in stored.items() if made.model_id == model.id})
-        if len(checked) >= FEWEST_DOCUMENTS:
-            return checked, True
-    return [case for case in cases if case.fair], False
-
-
-def _corrections(
-    project: Project, model: ModelInfo, tree: LabelTree, cases: list[Case], shown: dict[int, list[tuple[float, bool]]]
-) -> tuple[Shift, Shift, int]:
-    """For the labels that the model suggests, and for the others; and the number of answers behind them.
-
-    The score that was on screen for a random answer is the better evidence: it came from a model on all the answers
-    until then, where a held-out score comes from one on fewer, and exists for only some.
-    """
-    suggested = {
-        case.document_id: [
-            (case.suggestion.scores[each], each in tree.with_ancestors(case.given)) for each in case.suggested
-        ]
-        for case in cases
-    } | shown
-    leaves = {label.id for label in tree if tree.is_leaf(label.id)}
-    others = [
-        (case.suggestion.scores.get(each, 0), each in case.given)
-        for case in (() if project.single_label else cases)
-        for each in leaves - case.suggested - case.unknown
-    ]
-    prior = _USUAL_SHIFT + (1 + model.examples) ** -0.5
-    unchecked = _UNCHECKED_SHIFT * max(0, 1 - len(suggested) / FEWEST_RANDOM)
-
-    def fit(judged: list[tuple[float, bool]]) -> Shift:
-        scores, happened = np.array(judged).reshape(-1, 2).T
-        found = fit_shift(scores, happened, prior)
-        return Shift(found.mean, math.hypot(found.deviation, _RETRAINING_NOISE, unchecked))
-
-    return fit([each for judged in suggested.values() for each in judged]), fit(others), len(suggested)
-
-
-def _shown_at_random(project: Project, model: ModelInfo, tree: LabelTree) -> dict[int, list[tuple[float, bool]]]:
-    """By document, each score that this model or a similar one showed, and whether the person gave that label."""
-    alike = {model.id} | {
-        each.id
-        for each in project.models.all()
-        if each.recipe == model.recipe == "quick" and each.head == model.head and 4 * each.examples > model.examples
-    }
-    shown = {
-        each: said
-        for each, said in project.documents.first_shown(_LATEST_ANSWERS).items()
-        if said.get("model") in alike
-    }
-    return {
-        each: [
-            (score, label_id in tree.with_ancestors(review.yes))
-            for label_id, score in zip(shown[each]["labels"], shown[each]["scores"], strict=True)
-            if label_id in tree and review.decides(label_id, tree)
-        ]
-        for each, review in project.documents.reviews(list(shown)).items()
-        if review.drawn_at_random and review.is_answer
-    }

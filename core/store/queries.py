@@ -31,10 +31,20 @@ from rubricator.core.store.rows import (
     unindexed,
 )
 from rubricator.core.store.sampling import draw, shuffled_head
-from rubricator.core.store.schema import decisions, documents, journal, machine_answers, machine_labels, marks, reviews
+from rubricator.core.store.schema import (
+    decisions,
+    documents,
+    journal,
+    journal_changes,
+    machine_answers,
+    machine_labels,
+    marks,
+    reviews,
+)
 from rubricator.core.store.statuses import ids_having, reviews_alike
 from rubricator.core.store.tallies import Counts, read_counts
 from rubricator.core.store.upkeep import update_cells, update_words
+from rubricator.core.suggestion import SOUGHT
 
 _PAGE = 500
 _OTHER = documents.alias()
@@ -151,6 +161,32 @@ class DocumentQueries:
                 reversed(dict(connection.execute(query.order_by(journal.c.id.desc()).limit(limit)).all()).items())
             )
 
+    def served_for(self) -> dict[int, dict[int, int]]:
+        """By label, the documents that the queue served in search of it, each with its first journal entry."""
+        sought = journal.c.shown[SOUGHT].as_integer()
+        query = select(sought, journal.c.document_id, func.min(journal.c.id)).group_by(sought, journal.c.document_id)
+        found: dict[int, dict[int, int]] = defaultdict(dict)
+        with self._database.read() as connection:
+            for label_id, document_id, entry_id in connection.execute(
+                query.where(sought.is_not(None), unindexed(~journal.c.undone))
+            ):
+                found[label_id][document_id] = entry_id
+        return dict(found)
+
+    def last_addition(self) -> int:
+        """The latest journal entry that brought documents."""
+        adds = exists().where(journal_changes.c.entry_id == journal.c.id, journal_changes.c.kind == "presence")
+        query = select(func.max(journal.c.id)).where(
+            journal.c.document_id.is_(None), unindexed(~journal.c.undone), adds
+        )
+        with self._database.read() as connection:
+            return connection.scalar(query) or 0
+
+    def count_deleted(self, first_id: int, last_id: int) -> int:
+        query = select(func.count()).where(documents.c.removed, documents.c.id.between(first_id, last_id))
+        with self._database.read() as connection:
+            return connection.scalar(query) or 0
+
     def still_open(self, document_ids: Sequence[int]) -> set[int]:
         """Those that are unseen, and have no machine label."""
         return set(self.matching(Filter(show=Show.OPEN, only=tuple(document_ids))))
@@ -173,7 +209,9 @@ class DocumentQueries:
 
     def reviews(self, document_ids: Sequence[int], *, deleted_too: bool = False) -> dict[int, Review]:
         """The one that stands, for those that have one, with disputed labels as unknown. It reads no text."""
-        query = select(*documents.c["id", "annotator"]).where(*_present(deleted_too), documents.c.annotator.is_not(None))
+        query = select(*documents.c["id", "annotator"]).where(
+            *_present(deleted_too), documents.c.annotator.is_not(None)
+        )
         with self._database.read() as connection:
             every = read_reviews(connection, document_ids)
             standing: dict[int, str] = dict(connection.execute(query.where(among(documents.c.id, document_ids))).all())

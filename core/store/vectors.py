@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.analysis.similarity import Vectors, unit
 from rubricator.core.store.database import Database, chunks
-from rubricator.core.store.id_arrays import Ids, id_array
+from rubricator.core.store.id_arrays import Ids, among, id_array
 from rubricator.core.store.rows import PRESENT_BY_ID
 from rubricator.core.store.sampling import shuffled_after, shuffled_head
 from rubricator.core.store.schema import documents, vectors
@@ -62,6 +62,10 @@ class VectorStore:
         """By any encoder."""
         with self._database.read() as connection:
             return id_array(connection, select(vectors.c.document_id))
+
+    def encoded_among(self, document_ids: Ids) -> Ids:
+        with self._database.read() as connection:
+            return id_array(connection, select(vectors.c.document_id).where(among(vectors.c.document_id, document_ids)))
 
     def pages(self, document_ids: Sequence[int], encoder: str | None) -> Iterator[tuple[list[int], Vectors]]:
         """The ids that have a vector from that encoder, and their unit vectors."""

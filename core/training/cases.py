@@ -67,7 +67,9 @@ def without_copies(project: Project, document_ids: Sequence[int], of: Sequence[i
 def _fair_first(project: Project, document_ids: Sequence[int]) -> list[int]:
     """Those that a person read and answered whole."""
     imports_are_fair = not project.documents.any_imported_draws()
-    reviews = {each: review for some in chunks(document_ids) for each, review in project.documents.reviews(some).items()}
+    reviews = {
+        each: review for some in chunks(document_ids) for each, review in project.documents.reviews(some).items()
+    }
     answered = [each for each in document_ids if each in reviews and reviews[each].is_answer]
     return sorted(answered, key=lambda each: not reviews[each].is_fair(imports_are_fair))
 
@@ -94,7 +96,9 @@ def cases_of(project: Project, suggestions: Mapping[int, Suggestion], progress: 
         for document_id, review in project.documents.reviews(some).items():
             if review.is_answer:
                 given, unknown = tree.most_specific(review.yes), review.unknown_labels(tree)
-                cases.append(Case(document_id, given, unknown, suggestions[document_id], review.is_fair(imports_are_fair)))
+                cases.append(
+                    Case(document_id, given, unknown, suggestions[document_id], review.is_fair(imports_are_fair))
+                )
     return cases
 
 

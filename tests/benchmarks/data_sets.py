@@ -22,7 +22,7 @@ from rubricator.core.store.database import chunks
 from rubricator.core.training.job import Example, Job
 from rubricator.core.training.retrain import CORPUS_SAMPLE, CORPUS_VECTORS
 
-MULTI_LABEL = ("arxiv", "aapd", "nhs-themes")
+MULTI_LABEL = ("arxiv", "aapd", "nhs-themes", "restaurants")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,8 @@ def load(data, name, *, tuning=False):
     validation = read("val") if (data / name / "val.jsonl.gz").exists() else []
     pool = validation if name == "aapd" else train  # AAPD's training file has other label shares than its test file
     if not tuning:
-        return DataSet(name, tree, pool, train, read("test"), validation)
+        has_test = (data / name / "test.jsonl.gz").exists()  # a screening set is read whole
+        return DataSet(name, tree, pool, train, read("test") if has_test else [], validation)
     pool = random.Random(7).sample(pool, len(pool))
     held_out = min(len(pool) // 3, 1000)
     return DataSet(name, tree, pool[held_out:], pool[held_out:], pool[:held_out])
@@ -138,5 +139,5 @@ class Results:
             self.known[key] = measure(*arguments)
             with self._path.open("a") as file:
                 file.write(json.dumps([key, self.known[key]]) + "\n")
-            print(key, self.known[key], flush=True)
+            print(key, str(self.known[key])[:300], flush=True)
         return self.known[key]

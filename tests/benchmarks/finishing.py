@@ -1,6 +1,5 @@
 """A simulated person answers until the app says 95%: how right the project then is, and whether its intervals hold."""
 
-import json
 import random
 import tempfile
 from collections import Counter
@@ -8,18 +7,15 @@ from pathlib import Path
 from statistics import mean, median
 
 from data_sets import Results, add_shrink_flag, load, open_cache, parser, shrunk
+from simulated_person import Person
 from tables import print_table
 
 from rubricator.core.documents import State
-from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
 from rubricator.core.insight.best_guesses import best_guesses
 from rubricator.core.insight.finish_line import finish_line
 from rubricator.core.insight.grouping import Breakdown
 from rubricator.core.insight.results import count_results
-from rubricator.core.insight.unfinished import scoring_here
-from rubricator.core.scoring import score_backlog
-from rubricator.core.serving import record_answers, serve
+from rubricator.core.scoring import score_backlog, scoring_here
 from rubricator.core.spot_check import USUAL_SIZE, current_spot_check
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain_if_behind
@@ -36,39 +32,16 @@ RUNS = {
 }
 
 
-class Person:
-    """Knows each document's labels, and works through the code of `queue`, `answer`, `status` and `results`."""
-
-    def __init__(self, project, examples, trainer, seed):
-        self.project, self._trainer, self._chance = project, trainer, random.Random(seed)
-        self._truth = {number: frozenset(each.yes) for number, each in enumerate(examples, 1)}
-
-    def answer(self, count, kind="useful"):
-        tree, file = self.project.tree(), self.project.folder.parent / "answers.jsonl"
-        served = [each.document for each in serve(self.project, self._trainer, count, kind, chance=self._chance)]
-        rows = ({"id": each.external_id, "labels": list(map(tree.path, self._truth[each.id]))} for each in served)
-        file.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        record_answers(self.project, file)
-        return len(served)
-
-    def share_right(self, labels):
-        """Accuracy, or micro-F1."""
-        pairs = [(frozenset(given), self._truth[each]) for each, given in labels.items()]
-        if self.project.single_label:
-            return mean(given == true for given, true in pairs)
-        return sum(2 * len(given & true) for given, true in pairs) / sum(
-            len(given) + len(true) for given, true in pairs
-        )
-
+class Finisher(Person):
     def look(self):
         project = self.project
-        retrain_if_behind(project, self._trainer)
+        retrain_if_behind(project, self.trainer)
         if not (line := finish_line(project, scoring_here(project))):
             return None
         score_backlog(project, document_ids=(unseen := project.documents.ids(State.UNSEEN)))
         guesses = {each: made.labels for each, made in project.models.suggestions(unseen).items()}
-        figures = {"answers": line.answers, "true": self.share_right(self._truth | guesses)}
-        return figures | line.summary() | {"left": line.answers_left(GOAL), "plateau": line.has_plateaued}
+        figures = {"answers": line.answers, "true": self.share_right(self.truth | guesses)}
+        return figures | line.summary() | {"left": line.answers_left(GOAL), "reached": line.reaches(GOAL)}
 
     def count(self):
         tree, figures = self.project.tree(), {}
@@ -76,7 +49,7 @@ class Person:
             results = count_results(self.project, breakdown, scoring_here(self.project))
             true = Counter(
                 (results.groups.of[each], label_id)
-                for each, given in self._truth.items()
+                for each, given in self.truth.items()
                 for label_id in tree.with_ancestors(given)
             )
             cells = [(group, at, label.id) for group in range(len(results.sizes)) for at, label in enumerate(tree)]
@@ -90,12 +63,12 @@ class Person:
 
     def spot_checks(self, count, size):
         """Whether each held the truth. Its answers are undone before the next."""
-        guesses, held = best_guesses(self.project, self._trainer), []
+        guesses, held = best_guesses(self.project, self.trainer), []
         guesses.apply(self.project)
         true = self.share_right(guesses.labels)
         for _ in range(count):
             self.project.set_setting("spot_check", None)
-            answered = self.answer(size, "spot-check")
+            answered = len(self.answer(size, "spot-check"))
             figure = current_spot_check(self.project).figure
             held.append(bool(figure.low <= true <= figure.high))
             for _ in range(answered):
@@ -109,16 +82,15 @@ def measure(arguments, run, seed, trainer):
     everything = [*data_set.everything, *data_set.validation, *data_set.test]
     examples = data_set.draw(size, seed) if size else random.Random(seed).sample(everything, len(everything))
     chance, looks, counts, answers = random.Random(seed), [], None, 0
-    rows = ({"text": each.text, "day": f"2026-{chance.randint(1, MONTHS):02}-15"} for each in examples)
+    rows = [(each.text, each.yes, {"day": f"2026-{chance.randint(1, MONTHS):02}-15"}) for each in examples]
     with (
         tempfile.TemporaryDirectory() as scratch,
         data_set.new_project(Path(scratch) / "project", arguments) as project,
     ):
-        (file := Path(scratch) / "texts.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-        import_files(project, [Source(file)])
-        person, counted_at = Person(project, examples, trainer, seed), shrunk(COUNTED_AT, arguments)
+        person, counted_at = Finisher(project, trainer, seed), shrunk(COUNTED_AT, arguments)
+        person.bring_in(rows)
         while not counts or not (stop_of(looks) or answers >= shrunk(most, arguments)):
-            answers += person.answer(step)
+            answers += len(person.answer(step))
             looks += filter(None, [person.look()])
             counts = counts or (person.count() if answers >= counted_at else None)
         checks = person.spot_checks(shrunk(SPOT_CHECKS, arguments), shrunk(USUAL_SIZE, arguments))
@@ -126,7 +98,7 @@ def measure(arguments, run, seed, trainer):
 
 
 def stop_of(looks):
-    return next((each for each in looks if each["right"] >= GOAL), None)
+    return next((each for each in looks if each["reached"]), None)
 
 
 def spread(values, form):
@@ -147,7 +119,7 @@ def print_tables(draws):
                 spread([100 * stop["true"] for stop, _ in stops], ".1f"),
                 f"{sum(stop['true'] >= GOAL - 0.01 for stop, _ in stops)} of {len(stops)}",
                 sum(map(bool, truly)),
-                spread([(one["answers"] + one["left"]) / stop["answers"] for stop, one in halfway], ".2f"),
+                spread([(one["answers"] + (one["left"] or 0)) / stop["answers"] for stop, one in halfway], ".2f"),
             ]
         )
         looks, checks = ([one for each in runs for one in each[part]] for part in ("looks", "checks"))

@@ -19,8 +19,9 @@ from rubricator.app.window import MainWindow
 from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files
 from rubricator.core.insight.grouping import Breakdown
-from rubricator.core.insight.unfinished import sample_unfinished, scoring_here
+from rubricator.core.insight.unfinished import sample_unfinished
 from rubricator.core.project import is_project
+from rubricator.core.scoring import scoring_here
 from rubricator.core.store.upkeep import keep_up
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain

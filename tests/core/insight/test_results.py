@@ -15,7 +15,7 @@ from rubricator.core.insight.grouping import Breakdown
 from rubricator.core.insight.report import write_report
 from rubricator.core.insight.result_tables import describe_base, records
 from rubricator.core.insight.results import Whose, count_results
-from rubricator.core.insight.unfinished import scoring_here
+from rubricator.core.scoring import scoring_here
 from rubricator.core.spot_check import start_spot_check
 from rubricator.core.training.retrain import retrain
 

@@ -1,0 +1,75 @@
+"""What the model's scores add to each group's count of each label, and how uncertain that is."""
+
+import numpy as np
+
+from rubricator.core.analysis.intervals import Z
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS
+from rubricator.core.analysis.recalibration import is_refuted
+from rubricator.core.insight.group_shares import given_and_scored, prior_shift
+from rubricator.core.insight.grouping import Groups
+from rubricator.core.insight.label_matrices import Counts, group_totals, stand_ins
+from rubricator.core.insight.unfinished import UnfinishedSample
+from rubricator.core.store.id_arrays import Ids
+
+# The deviation of a label's log-odds where it was unknown in training; its examples elsewhere do not help.
+_LATER_LABEL_BIAS = 0.75
+
+
+def estimate_counts(
+    sample: UnfinishedSample, groups: Groups, people: Counts, machine: Counts
+) -> tuple[Counts, Counts, Counts]:
+    """What to add to the machine's counts, the variance that is each group's own, and the variance that all share."""
+
+    def total(values: np.ndarray) -> tuple[Counts, Counts]:
+        return group_totals(groups, sample.ids, sample.population, values)
+
+    # The machine labels are counted in every document, so the sample need only say how far off they are.
+    counted = sample.with_ancestors(sample.by_machine) & ~sample.by_people
+    unshifted, sampling = total(sample.scores - counted)
+    chances = overall = sample.chances()
+    parts = sample.mix.parts
+    if len(groups.names) == 1:
+        of_shift = sample.by_part.variance.sum(0, keepdims=True)
+    else:
+        scored = (machine + unshifted, sampling)
+        shift = prior_shift(sample, sample.mix, sample.answers.held_out, groups, sample.misfits[2], scored)
+        chances, of_shift = sample.chances(log_odds=shift.log_odds[groups.of[sample.ids]]), shift.variance
+    (gain, sampling), doubt = total(chances - counted), total(chances * (1 - chances))[0]
+    if not sample.mix.is_uneven(groups):  # the groups then add up to the whole
+        whole = group_totals(parts, sample.ids, sample.population, overall - counted)[0].sum(0)
+        gain += (whole - gain.sum(0)) * doubt / doubt.sum(0).clip(1e-9)
+    new_subjects = total(
+        chances / (1 - sample.misfits[0, :, None]).clip(0.01) * np.ptp(sample.misfits, axis=0)[:, None]
+    )[0]
+    own = sampling + doubt + of_shift + (new_subjects / Z) ** 2 / 2
+    bias = sample.label_bias(people.sum(0))
+    shared = bias * doubt**2
+    if len(sample.answers.cases) < FEWEST_DOCUMENTS:
+        return gain, own, shared
+    # Where the random answers refute a label's scores, they set its count instead (prediction-powered inference).
+    given, scores = given_and_scored(sample.answers.cases, sample.tree)
+    spread, errors = (scores * (1 - scores)).sum(0), given - scores
+    refuted = is_refuted(errors.sum(0), spread + bias * spread**2)
+    expected, open_cells = total(sample.scores)[0], total(sample.scores > 0)[0]
+    share = np.where(
+        errors.sum(0) < 0, expected / expected.sum(0).clip(1e-9), open_cells / open_cells.sum(0).clip(1e-9)
+    )
+    change = share * ((unshifted - gain).sum(0) + open_cells.sum(0) * errors.mean(0))
+    # Which groups hold those errors is not known.
+    variance = (share * open_cells.sum(0)) ** 2 * errors.var(0) / len(errors) + np.abs(change) + (1 - share) * change**2
+    return gain + refuted * change, own, np.where(refuted, variance, shared)
+
+
+def doubt_of_later_labels(
+    sample: UnfinishedSample, groups: Groups, predating: Counts, estimate: Counts, sizes: Ids
+) -> Counts:
+    """The variance of a label's count among the documents that were answered before it existed.
+
+    The model was fitted to their other labels, and so underrates this one there, and no answer shows by how much. They
+    may therefore hold the label as often as the other documents do.
+    """
+    members, chances = stand_ins(groups, sample.ids, sample.population), sample.chances() * sample.predates
+    scored, doubt = members @ chances, members @ (chances * (1 - chances))
+    share = (estimate - scored).sum(0).clip(0) / (sizes.sum() - predating.sum(0)).clip(1)
+    missed = (share.clip(max=1) * predating - scored).clip(0)
+    return np.asarray(missed**2 + missed + (_LATER_LABEL_BIAS * doubt) ** 2)

@@ -1,0 +1,1 @@
+"""Screening: finding all the documents of one label by reading the likeliest first."""
