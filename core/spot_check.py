@@ -1,5 +1,6 @@
 """A spot check: machine labels drawn at random, and how right a person found them."""
 
+import math
 import random
 from dataclasses import astuple, dataclass
 from datetime import date
@@ -35,6 +36,7 @@ class SpotCheck:
     right: list[int]
     wrong: list[int]
     wrong_ids: list[int]
+    unjudged: int = 0  # of the wrong ones, those that count so because they were deleted without an answer
     earlier: "SpotCheck | None" = None  # the last finished one, whose figure stands until this one has its own
 
     @property
@@ -93,6 +95,7 @@ def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Ra
         "is_fair": len(ids) == counts.unfinished,
         "made_on": date.today().isoformat(),
         "runs": _runs(project, int(ids[-1])),
+        "deleted": project.documents.count_deleted(1, int(ids[-1])),
     }
     if finished:
         before = project.setting(_SETTING)
@@ -117,9 +120,11 @@ def finished_spot_check(project: Project) -> SpotCheck | None:
 
 
 def _read(project: Project, saved: dict[str, Any]) -> SpotCheck:
-    tree, present = project.tree(), project.documents.states([each for each, _ in saved["drawn"]])
-    drawn = {each: tree.most_specific(tree.successors(ids)) for each, ids in saved["drawn"] if each in present}
-    reviews, single_label = project.documents.reviews(list(drawn)), project.single_label
+    """A document keeps its answer when it is deleted, since the wrong ones that were not drawn are still there."""
+    tree, ids = project.tree(), [each for each, _ in saved["drawn"]]
+    drawn = {each: tree.most_specific(tree.successors(labels)) for each, labels in saved["drawn"]}
+    present, single_label = project.documents.states(ids), project.single_label
+    reviews = project.documents.reviews(ids, deleted_too=True)
     begun = {each: (entry_id, tree.successors(ids)) for each, entry_id, ids in saved.get("by_people", ())}
     answers = {}
     for each, review in reviews.items():
@@ -128,6 +133,10 @@ def _read(project: Project, saved: dict[str, Any]) -> SpotCheck:
             not_judged = frozenset() if single_label else by_people  # those labels were never the model's
             said = drawn[each] - review.unknown_labels(tree)
             answers[each] = (tree.most_specific(review.yes) - not_judged, said - not_judged)
+    gone = [each for each in drawn if each not in present and each not in answers]
+    unjudged = gone[: _deleted_for_being_drawn(project, saved, len(gone), len(ids) - len(present))]
+    answers |= {each: (frozenset() if drawn[each] else frozenset([0]), drawn[each]) for each in unjudged}
+    drawn = {each: labels for each, labels in drawn.items() if each in present or each in answers}
     right = [int(given == said) if single_label else 2 * len(given & said) for given, said in answers.values()]
     wrong = [int(given != said) if single_label else len(given ^ said) for given, said in answers.values()]
     lost_a_label = not all(tree.successor(label_id) for _, ids in saved["drawn"] for label_id in ids)
@@ -137,13 +146,23 @@ def _read(project: Project, saved: dict[str, Any]) -> SpotCheck:
         saved["last_id"],
         saved["is_fair"],
         saved["made_on"],
-        is_void=lost_a_label or not drawn or saved["runs"] != _runs(project, saved["last_id"]),
+        is_void=lost_a_label or not present or saved["runs"] != _runs(project, saved["last_id"]),
         waiting=[each for each in drawn if each not in answers],
         right=right,
         wrong=wrong,
         wrong_ids=[each for each, errors in zip(answers, wrong, strict=True) if errors],
+        unjudged=len(unjudged),
         earlier=_read(project, saved["earlier"]) if saved.get("earlier") else None,
     )
+
+
+def _deleted_for_being_drawn(project: Project, saved: dict[str, Any], unanswered: int, deleted: int) -> int:
+    """How many of those deleted with no answer count as wrong: any beyond the rate among those that were not drawn."""
+    if not unanswered:
+        return 0
+    elsewhere = project.documents.count_deleted(1, saved["last_id"]) - saved.get("deleted", 0) - deleted
+    expected = len(saved["drawn"]) * max(0, elsewhere) / max(1, saved["population"] - len(saved["drawn"]))
+    return max(0, unanswered - round(expected + 2 * math.sqrt(expected)))
 
 
 def _runs(project: Project, last_id: int) -> list[str]:

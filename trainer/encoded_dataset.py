@@ -62,7 +62,8 @@ class EncodedDataset:
         self.fit_of_names = fit_of(self._names, corpus)
 
     def smoothed_corpus(self) -> Tensor:
-        return self._smoother(self._unlabelled)
+        smoothed: Tensor = self._smoother(self._unlabelled)
+        return smoothed
 
     def corpus_sample(self) -> tuple[list[EncodedText], Tensor]:
         """Some of the corpus's texts, and their smoothed summaries."""

@@ -34,6 +34,7 @@ _INSIGHT_KEYWORDS = {
     "map": "embedding plot",
     "mistakes": "label errors, cross-validation",
     "finish": "auto-labelling, precision, cross-validation",
+    "search": "screening, systematic review, stopping rule, recall, PRISMA",
     "agreement": "inter-annotator agreement, kappa, alpha",
 }
 
@@ -113,7 +114,7 @@ def _write_note(window: QWidget, session: Session) -> None:
 
 def _choose_queue(kind: Kind, window: QWidget, session: Session) -> None:
     if kind is Kind.LABEL:
-        pick_label(window, "Likely members of", session.tree, lambda each: session.work_through(Queue(kind, each)))
+        pick_label(window, "Find all of", session.tree, lambda each: session.work_through(Queue(kind, each)))
     else:
         session.work_through(Queue(kind))
 
@@ -152,7 +153,7 @@ def _page(page: Page, text: str, key: str, keywords: str = "") -> ActionSpec:
 
 def _insight(name: str, title: str) -> ActionSpec:
     keys, icon = (("F7",), "insight") if name == "attention" else ((), "")
-    text = "Why did it say that?" if name == "attention" else title
+    text = {"attention": "Why did it say that?", "search": "Have I found them all?"}.get(name, title)
     return ActionSpec(
         f"insight_{name}",
         text,

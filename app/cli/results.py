@@ -89,7 +89,7 @@ def results(
         listed = [{"labels": labels, "documents": count, "lift": lift} for *labels, count, lift in table.rows]
     else:
         table, listed = result_tables.counts_table(found), result_tables.records(found)
-        note = "" if found.is_known.all() else result_tables.describe_counts(found)
+        note = "" if found.is_known.all() and not found.unfamiliar else result_tables.describe_counts(found)
     for each in filter(
         None, (result_tables.describe_base(found), describe_deciders(found.counts), found.groups.note, note)
     ):

@@ -15,6 +15,7 @@ from rubricator.core.queues import POOL, SMALLEST_POOL, Kind, Pick, Plan, Queue,
 PREFETCH = 2  # these keep their place when the queue is planned again
 _PLANNED = 25
 _RUNNING_LOW = 10
+_ANSWERS_A_RANKING = 5  # in a search for all of a label
 _TRAIL = 200
 
 
@@ -84,6 +85,10 @@ class DocumentQueue(QObject):
         self.current, self.is_advancing = document_id, False
         self.changed.emit()
 
+    def has_served(self, document_id: int) -> bool:
+        """And waits for its answer. A person may also have opened it from elsewhere."""
+        return document_id in self._waiting
+
     def neighbour(self, step: int) -> int | None:
         """On the trail."""
         place = self.trail.index(self.current) + step if self.current in self.trail else -1
@@ -109,7 +114,8 @@ class DocumentQueue(QObject):
             self.drawn = self.drawn | {pick.document_id} if pick.drawn_at_random else self.drawn - {pick.document_id}
             self.trail = [each for each in self.trail if each != pick.document_id]  # it may have been seen before
             self.visit(pick.document_id)
-            if self._unplanned and len(self.upcoming) < _RUNNING_LOW and self.is_settled:
+            low = _PLANNED + PREFETCH - _ANSWERS_A_RANKING if self.spec.kind == Kind.LABEL else _RUNNING_LOW
+            if self._unplanned and len(self.upcoming) < low and self.is_settled:
                 self.replan()
         elif not self.is_settled:
             self.is_advancing = True

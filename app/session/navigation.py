@@ -43,6 +43,9 @@ class Navigation(QObject):
         self.insight = view
         self.show(Page.INSIGHT)
 
+    def shows_insight(self, view: str) -> bool:
+        return self.page is Page.INSIGHT and self.insight == view
+
     def search_on(self, page: Page) -> None:
         self.show(page)
         self.field_wanted.emit()

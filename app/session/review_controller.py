@@ -227,7 +227,8 @@ class ReviewController(QObject):
         return not (self._holds or self._queue.is_advancing)
 
     def _shown(self) -> dict[str, Any] | None:
-        return self.answer.suggestion.as_shown(self.answer.suggested) if self.answer.suggestion else None
+        shown = self.answer.suggestion.as_shown(self.answer.suggested) if self.answer.suggestion else None
+        return self._queue.spec.as_shown(shown) if self.document and self._queue.has_served(self.document.id) else shown
 
     def _save(self, state: State, ticks: frozenset[int], write: Callable[[], None]) -> None:
         assert self.document

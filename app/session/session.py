@@ -28,6 +28,7 @@ from rubricator.app.session.project_state import ProjectState
 from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.session.review_controller import ReviewController
 from rubricator.app.session.scoring_controller import ScoringController
+from rubricator.app.session.search_controller import SearchController
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.training_controller import TrainingController
 from rubricator.app.session.word_marker import WordMarker
@@ -108,6 +109,7 @@ class Session(QObject):
             closing(FinishController(project, writes, self.scoring, self._reader, lambda: self._is_machine_busy, self))
         )
         self.results = keep(closing(ResultsController(project, writes, self.scoring, self)))
+        self.search = keep(closing(SearchController(project, writes, self)))
         self.navigation = Navigation(ui_state, self)
         if not self.tree:
             self.navigation.page = Page.DISCOVER
@@ -125,6 +127,7 @@ class Session(QObject):
             self.batches,
             self.finish,
             self.results,
+            self.search,
             *controllers,
         ):
             part.failed.connect(self.failed)
@@ -339,6 +342,7 @@ class Session(QObject):
         self.batches.follow(changes)
         self.imports.follow(changes)
         self.finish.follow(changes)
+        self.search.follow(changes)
         self.results.is_stale |= bool(changes)
         every_row = changes.labels or changes.many_documents or changes.settings
         self.rows_changed.emit(None if every_row else list(changes.documents))
@@ -360,6 +364,10 @@ class Session(QObject):
             self.batches.plan(self.model if self.scoring.can_run and not self.scoring.problem else None)
         if self.navigation.page is Page.RESULTS and self.results.is_stale and not self.imports.is_running:
             self.results.count()
+        is_searching = self.navigation.page is Page.REVIEW and self.queue.spec.kind == Kind.LABEL
+        if is_searching:
+            self.search.choose(self.queue.spec.label_id)
+        self.search.set_shown(is_searching or self.navigation.shows_insight("search"))
         self.finish.keep_up()
         self.scoring.hold_backlog(self.discovery, self.discovery.is_busy or self.discovery.is_mapping)
 

@@ -203,15 +203,7 @@ class Bars(Plot):
             )
         if intervals:
             x, (low, high) = np.array(values), np.array(intervals).T
-            self.addItem(
-                pyqtgraph.ErrorBarItem(
-                    x=x,
-                    y=np.arange(len(x)),
-                    left=x - low,
-                    right=high - x,
-                    beam=0.3,
-                )
-            )
+            self.addItem(pyqtgraph.ErrorBarItem(x=x, y=np.arange(len(x)), left=x - low, right=high - x, beam=0.3))
             self.colour_like(self.colours)
         self._name_rows(names, 36)
         self.setRange(
@@ -224,7 +216,7 @@ class Bars(Plot):
         """An interval must show both on its bar and on the page."""
         super().colour_like(colours)
         for item in self.getPlotItem().items:
-            if isinstance(item, pyqtgraph.ErrorBarItem):
+            if isinstance(item, pyqtgraph.ErrorBarItem) and not item.opts.get("keeps_colour"):
                 item.setData(pen=pyqtgraph.mkPen(colours.text, width=1.5))
 
     def index_at(self, place: QPointF) -> int | None:

@@ -26,8 +26,10 @@ from rubricator.app.views.labels import LabelPanel
 from rubricator.app.views.notice import Notice
 from rubricator.app.views.queue_panel import QueuePanel
 from rubricator.app.views.results import ResultsPage
+from rubricator.app.views.search_strip import SearchStrip
 from rubricator.app.views.status_line import StatusLine
 from rubricator.app.views.training_panel import TrainingPanel
+from rubricator.app.views.unfamiliar_strip import UnfamiliarStrip
 from rubricator.app.widgets.common import column, frame, row
 from rubricator.app.widgets.keys import is_typing
 
@@ -42,6 +44,8 @@ class Workbench(QWidget):
         self.importing = ImportStrip(session)
         self.arrival = ArrivalStrip(session, actions)
         self.candidates = CandidatesStrip(session, actions)
+        self.unfamiliar = UnfamiliarStrip(session)
+        self.search = SearchStrip(session, actions)
         self.queue = QueuePanel(session, actions)
         self.training = TrainingPanel(session)
         self.document = DocumentView(session, actions, preferences)
@@ -67,7 +71,15 @@ class Workbench(QWidget):
         for page in self._pages.values():
             self._stack.addWidget(page)
         middle = row(self._stack, self.history, spacing=0)
-        strips = (self.notice, self.demo_hint, self.importing, self.arrival, self.candidates)
+        strips = (
+            self.notice,
+            self.demo_hint,
+            self.importing,
+            self.arrival,
+            self.candidates,
+            self.unfamiliar,
+            self.search,
+        )
         layout = column(self.header, *strips, middle, self.status, spacing=0)
         layout.setStretchFactor(middle, 1)
         self.setLayout(layout)

@@ -28,6 +28,7 @@ INSIGHT_VIEWS = {
     "How good is it?": {"quality": "Quality", "versions": "Model history", "map": "Map"},
     "Which labels are wrong?": {"mistakes": "Possible mistakes"},
     "Can it do the rest?": {"finish": "Label the rest"},
+    "Have I found them all?": {"search": "Find all of a label"},
     "Do people agree?": {"agreement": "Agreement"},
 }
 _STATE_NAMES = {State.UNSEEN: "Not reviewed", State.SKIPPED: "Skipped", State.REVIEWED: "✓ Reviewed"}
@@ -44,7 +45,7 @@ QUEUE_NAMES = {
     Kind.SHUFFLED: "Random",
     Kind.FILE: "File order",
     Kind.CONFIDENT: "Most confident first",
-    Kind.LABEL: "Likely members of a label",
+    Kind.LABEL: "Find all of a label",
     Kind.PARTIAL: "Labels left open",
     Kind.SKIPPED: "Skipped",
     Kind.FLAGGED: "Flagged",
@@ -114,7 +115,7 @@ def queue_name(queue: Queue, tree: LabelTree, *, is_blind: bool = False) -> str:
     if is_blind and queue.kind == Kind.MIXED:
         return "Random order"
     if label_id := queue.label_id and tree.successor(queue.label_id):
-        return f"{'Likely' if queue.kind == Kind.LABEL else 'May need'} {tree[label_id].name}"
+        return f"{'Find all of' if queue.kind == Kind.LABEL else 'May need'} {tree[label_id].name}"
     return QUEUE_NAMES[Kind(queue.kind)]
 
 

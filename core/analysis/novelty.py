@@ -1,5 +1,6 @@
 """How unlike some known documents a set of new ones is, from their embeddings."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +26,7 @@ class Novelty:
 
     @property
     def is_beyond_chance(self) -> bool:
-        return self.share > 0.04 + 0.8 * len(self.values) ** -0.5
+        return self.share > 0.04 + 0.8 / math.sqrt(len(self.values))
 
     def of(self, vectors: Vectors) -> NDArray[np.float64]:
         """The novelty of any documents of the new set."""

@@ -1,10 +1,10 @@
 """How suggestions compare with people's decisions. Each figure keeps the documents behind it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rubricator.core.analysis.intervals import Estimate, f1, share
+from rubricator.core.analysis.intervals import Estimate, f1, ratio, share
 from rubricator.core.analysis.metrics import Tally
 from rubricator.core.labels import LabelTree
 from rubricator.core.suggestion import Suggestion
@@ -56,7 +56,13 @@ class Outcomes:
 
     @property
     def f1(self) -> Estimate | None:
-        return f1(len(self.hits), len(self.extra) + len(self.missed)) if self.support >= FEWEST_CASES else None
+        """The labels of one document tend to be right or wrong together, so they count as one case."""
+        if self.support < FEWEST_CASES:
+            return None
+        hits, errors = Counter(self.hits), Counter(self.extra + self.missed)
+        if len(documents := hits | errors) == hits.total() + errors.total():
+            return f1(hits.total(), errors.total())
+        return ratio([2 * hits[each] for each in documents], [2 * hits[each] + errors[each] for each in documents])
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class GroupScores:
     groups: NDArray[np.int64]  # [N]
     members: Any  # sparse [G, N]: how many documents of the group each sampled one stands for
     totals: Matrix  # [G, L]: each label's count in the whole group, by answers and unshifted scores
-    sizes: Matrix  # [G, 1]
+    sizes: NDArray[np.int64]  # [G, 1]
     noise: Matrix  # [G, L]: the variance of `totals` from anything but the documents' own labels
     rivals: NDArray[np.bool_]  # [L]: the labels of which a document has one at most
 

@@ -57,8 +57,8 @@ def likeliest_first(
     places = np.array(
         [(-found[unread]).argsort(kind="stable").argsort() + 1.0 for found in scores(relevant, irrelevant)]
     )
-    places[1, ~meaning.any(1)[unread]] = np.inf
-    return unread[(places / turns[:, None]).min(0).argsort(kind="stable")]
+    places[1, ~meaning[unread].any(1)] = np.inf
+    return np.asarray(unread[(places / turns[:, None]).min(0).argsort(kind="stable")])
 
 
 def _svm_scores(features: Any, yes: Rows, no: Rows, cost: float, ratio: float) -> NDArray[np.float64]:

@@ -30,7 +30,7 @@ def chance_of_a_miss(latest: Finds, found: int, unread: int, recall: float, set_
 
 
 def estimate_unfound(finds: Finds, unread: int) -> Estimate:
-    """From how the rate of finds has fallen: the posterior over rates a / (1 + (x/c)^b), carried on through the unread."""
+    """From the falling rate of finds: the posterior over rates a / (1 + (x/c)^b), carried on through the unread."""
     from scipy.stats import nbinom
 
     total = len(finds) + unread

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from rubricator.core.analysis import quality
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.analysis.quality import FEWEST_CASES, FEWEST_DOCUMENTS, Bin, Case, Outcomes
@@ -125,7 +123,7 @@ def assess(
 
 
 def _curve(project: Project, model: ModelInfo, cases: list[Case]) -> list[CurvePoint]:
-    """From a thorough run's smaller fits, all on the same documents. Otherwise from the versions so far."""
+    """From a thorough run's smaller fits, or else from the versions so far. It ends at the headline."""
     held_out, single_label = HeldOutScores.load(project.models_folder / model.id), project.single_label
 
     def point(examples: int, scored: list[Case]) -> list[CurvePoint]:
@@ -135,18 +133,16 @@ def _curve(project: Project, model: ModelInfo, cases: list[Case]) -> list[CurveP
 
     if not inherited(project, model).is_complete:
         return []
-    if held_out is None or not len(held_out.curve_sizes):
-        latest = {each.examples: each.quality for each in reversed(project.models.all()) if each.recipe == model.recipe}
-        earlier = [
-            CurvePoint(size, Estimate(*figures), [])
-            for size, figures in latest.items()
-            if figures and size < model.examples
-        ]
-        return sorted(earlier, key=lambda each: each.examples) + point(model.examples, cases)
-    ids = held_out.examples[held_out.curve_rows]
-    full = [case for case, kept in zip(cases, np.isin([case.document_id for case in cases], ids), strict=True) if kept]
     points = []
-    for size, scores in zip(held_out.curve_sizes.tolist(), held_out.curve_scores, strict=True):
-        smaller = held_out_suggestions(project, model, ids, scores)
-        points += point(size, [replace(case, suggestion=smaller[case.document_id]) for case in full])
-    return points + point(model.examples, full)
+    if held_out and len(held_out.curve_sizes):
+        ids = held_out.examples[held_out.curve_rows]
+        for size, scores in zip(held_out.curve_sizes.tolist(), held_out.curve_scores, strict=True):
+            made = held_out_suggestions(project, model, ids, scores)
+            points += point(
+                size, [replace(each, suggestion=made[each.document_id]) for each in cases if each.document_id in made]
+            )
+    if not points:
+        latest = {each.examples: each.quality for each in reversed(project.models.all()) if each.recipe == model.recipe}
+        earlier = sorted((size, figures) for size, figures in latest.items() if figures and size < model.examples)
+        points = [CurvePoint(size, Estimate(*figures), []) for size, figures in earlier]
+    return points + point(model.examples, cases)

@@ -94,8 +94,8 @@ def prior_shift(
 def _surplus_of_answers(held_out: list[Case], tree: LabelTree) -> NDArray[np.float64]:
     """For each label, how far the answers exceed their own held-out scores, on average.
 
-    Answers stand in for the scores of their documents. Without this, a model that is a little off for a label would make
-    every unanswered group seem to differ from the answered ones.
+    Answers stand in for the scores of their documents. Without this, a model that is a little off for a label would
+    make every unanswered group seem to differ from the answered ones.
     """
     given, scores = given_and_scored(held_out, tree)
     return np.asarray((given - scores).sum(0) / max(1, len(held_out)))

@@ -37,8 +37,11 @@ class LabelSearch:
         return int(self.finds.sum())
 
     @property
-    def since_last_find(self) -> int:
-        return int(np.append(self.finds[::-1], True).argmax())
+    def curve(self) -> Ids:
+        """[points, 2]: documents read and found, at the start, on both sides of each find, and at the end."""
+        found = np.append(0, self.finds.cumsum())
+        read = np.unique([0, *np.flatnonzero(self.finds), *(np.flatnonzero(self.finds) + 1), len(self.finds)])
+        return np.column_stack([read, found[read]])
 
     def may_stop(self, recall: float) -> bool:
         return chance_of_a_miss(self.latest, self.found, self.unread - self.set_aside, recall, self.set_aside) < RISK
@@ -84,7 +87,7 @@ def label_search(
     """`score` is used only while the search's own curve gives no estimate."""
     if (documents := project.documents.counts().documents) > MOST_SCREENED:
         raise RubricatorError(
-            f"The stopping rule works in projects of up to {MOST_SCREENED:,} documents, and this one has {documents:,}. "
+            f"The stopping rule works with up to {MOST_SCREENED:,} documents, and this project has {documents:,}. "
             "The queue still serves the likeliest first, and Results estimates how many there are."
         )
     decisions, tree = decisions_on(project, label_id), project.tree()

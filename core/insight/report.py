@@ -16,6 +16,7 @@ from rubricator.core.inference.predictor import Predictor
 from rubricator.core.insight.assessment import Assessment, assess
 from rubricator.core.insight.finish_line import finish_line
 from rubricator.core.insight.grouping import BREAKDOWN, Breakdown, date_columns
+from rubricator.core.insight.label_search import LabelSearch, label_search, recall_goal
 from rubricator.core.insight.result_tables import (
     ResultTable,
     changes_table,
@@ -26,17 +27,26 @@ from rubricator.core.insight.result_tables import (
     pairs_table,
 )
 from rubricator.core.insight.results import Results, count_results
+from rubricator.core.insight.search_summaries import (
+    GUARANTEE,
+    describe_found,
+    describe_screening_method,
+    describe_stopping,
+    prisma_table,
+)
 from rubricator.core.insight.summaries import (
     describe_deciders,
     describe_finish_line,
     describe_methods,
     describe_spot_check,
+    describe_weakest,
 )
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.protected_files import refuse_protected
 from rubricator.core.scoring import Score, scoring_here
+from rubricator.core.screening.decisions import MOST_SCREENED, sought_labels
 from rubricator.core.spot_check import current_spot_check
 from rubricator.core.store.upkeep import update_cell_values
 from rubricator.resources import RESOURCES
@@ -64,7 +74,9 @@ def write_report(
     parts = [
         _paragraph(f"{describe_deciders(counts)} {date.today()}."),
         _paragraph(describe_finish_line(line, counts, single_label=single_label)),
+        _paragraph(describe_weakest(line) if line else ""),
         _paragraph(describe_spot_check(current_spot_check(project), single_label=single_label)),
+        *_searches(project, progress),
         "<h2>Labels</h2>",
         _paragraph(describe_base(results)),
         _paragraph(f"{describe_counts(results)} The count of a parent label includes its sub-labels."),
@@ -88,6 +100,33 @@ def write_report(
         draft.write_text(
             page.substitute(title=escape(project.name), body="\n".join(parts)), encoding="utf-8", errors="replace"
         )
+
+
+def _searches(project: Project, progress: Progress) -> Iterator[str]:
+    """For each label that the queue "Find all of a label" has served documents for."""
+    recall = recall_goal(project)
+    for label_id in sought_labels(project) if project.documents.counts().documents <= MOST_SCREENED else ():
+        search = label_search(project, label_id, None, progress)
+        yield f"<h2>The search for {escape(search.path)}</h2>"
+        yield _paragraph(f"{describe_found(search)} {describe_stopping(search, recall)}")
+        yield _found_against_read(search)
+        yield "<h3>Figures for a PRISMA flow diagram</h3>" + _result_table(prisma_table(project, search))
+        yield _paragraph(f"{describe_screening_method(search, recall)} {GUARANTEE}")
+
+
+def _found_against_read(search: LabelSearch) -> str:
+    documents, (read, found) = len(search.read) + search.unread, search.curve.T
+    line = " ".join(
+        f"{x:.1f},{y:.1f}"
+        for x, y in zip(50 + 400 * read / documents, 150 - 140 * found / max(1, search.found), strict=True)
+    )
+    return (
+        '<svg width="470" height="175" role="img" aria-label="Found against read"><path d="M50 10V150H450"/>'
+        f'<polyline points="{line}"/><text x="45" y="15" text-anchor="end">{search.found:,}</text>'
+        '<text x="45" y="85" text-anchor="end">Found</text><text x="45" y="150" text-anchor="end">0</text>'
+        '<text x="250" y="168" text-anchor="middle">Read</text>'
+        f'<text x="450" y="168" text-anchor="end">{documents:,}</text></svg>'
+    )
 
 
 def _breakdowns(project: Project, asked: Breakdown | None, progress: Progress) -> Iterator[str]:
@@ -181,7 +220,7 @@ def _indented(tree: LabelTree, label_id: int) -> str:
 
 
 def _paragraph(text: str) -> str:
-    return f"<p>{escape(text)}</p>"
+    return f"<p>{escape(text)}</p>" * bool(text)
 
 
 def _result_table(table: ResultTable, most_rows: int | None = None) -> str:

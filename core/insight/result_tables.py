@@ -12,6 +12,7 @@ from rubricator.core.formats.plain_table import save_table
 from rubricator.core.formats.stored_cells import Cell
 from rubricator.core.insight.label_matrices import Counts
 from rubricator.core.insight.results import Results
+from rubricator.core.insight.summaries import describe_unfamiliar
 from rubricator.core.insight.unfinished import FEWEST_ANSWERS
 from rubricator.core.progress import Progress, Step, silent
 
@@ -105,6 +106,8 @@ def cross_table(results: Results, figure: Figure) -> ResultTable:
     """A row for each label, and a column for each group. The last row has the groups' sizes, or their whole."""
     is_share, values = figure is Figure.SHARE, values_of(results, figure)[0].T
     cells = values.round(4).tolist() if is_share else values.round().astype(int).tolist()
+    if is_share:  # a group with no documents has none
+        cells = [[each if size else None for each, size in zip(own, results.sizes, strict=True)] for own in cells]
     rows = [[results.tree.path(label.id), *own] for label, own in zip(results.tree, cells, strict=True)]
     rows += [] if is_share else [["All documents", *results.sizes.tolist()]]
     shares = frozenset(range(1, len(results.sizes) + 1) if is_share else ())
@@ -151,7 +154,7 @@ def describe_counts(results: Results) -> str:
             "a label for every document in which nobody decided it."
         )
     said = "An estimate covers every document, labelled or not, and its 95% interval allows for the model's errors."
-    return f"{said} {describe_unlearned(results)}".strip()
+    return " ".join(filter(None, [said, describe_unlearned(results), describe_unfamiliar(results.unfamiliar)]))
 
 
 def describe_unlearned(results: Results) -> str:

@@ -1,5 +1,6 @@
 """How many documents each label has: by people's answers, by machine labels, and as an estimate of the truth."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -18,6 +19,7 @@ from rubricator.core.insight.count_estimates import doubt_of_later_labels, estim
 from rubricator.core.insight.finish_line import has_evidence
 from rubricator.core.insight.grouping import Breakdown, Groups, divide, resolved
 from rubricator.core.insight.label_matrices import Counts, count_in_groups, group_sizes, label_matrix
+from rubricator.core.insight.unfamiliar import NewFile
 from rubricator.core.insight.unfinished import UnfinishedSample, sample_unfinished
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
@@ -72,6 +74,7 @@ class Results:
     by_machine: Any
     rows: RowCounts
     counts: DocumentCounts
+    unfamiliar: Sequence[NewFile] = ()
 
     @property
     def is_estimated(self) -> bool:
@@ -161,9 +164,8 @@ def count_results(
     could_score_more = bool(left.any() and project.models.active() and not (sample and sample.is_complete))
     figures = (people, machine, estimate, np.minimum(low, np.floor(estimate)), np.maximum(high, estimate), own_variance)
     known = (is_known, has_scores, could_score_more)
-    return Results(
-        tree, breakdown, groups, sizes, *figures, *known, by_people, by_machine, rows, project.documents.counts()
-    )
+    about = (rows, project.documents.counts(), sample.unfamiliar if sample and has_scores else ())
+    return Results(tree, breakdown, groups, sizes, *figures, *known, by_people, by_machine, *about)
 
 
 def branch_counts(project: Project, tree: LabelTree) -> tuple[dict[int, int], dict[int, int]]:

@@ -41,7 +41,10 @@ def describe_stopping(search: LabelSearch, recall: float) -> str:
         )
     proved = search.proved_recall()
     so_far = f" So far it shows {proved:.0%} or more." * (proved >= 0.5)
-    return f"The stopping rule cannot show a recall of {wanted} yet.{so_far} It needs {left:,} more in a row without a find."
+    return (
+        f"The stopping rule cannot show a recall of {wanted} yet.{so_far} If you find no more, it will let you stop "
+        f"after another {left:,}."
+    )
 
 
 def describe_screening_method(search: LabelSearch, recall: float) -> str:

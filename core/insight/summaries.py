@@ -136,11 +136,12 @@ def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:
         f"A spot check on {check.made_on} drew {len(check.drawn):,} of {check.population:,} machine-labelled documents"
     )
     right = len(check.drawn) - len(check.wrong_ids)
+    deleted = f" {check.unjudged:,} of them were deleted without an answer, and count as wrong." * bool(check.unjudged)
     if single_label:
-        return f"{drawn} at random. {right:,} were right, so the machine labels are {with_interval(figure)} right."
-    return (
-        f"{drawn} at random. {right:,} were wholly right, and the machine labels' micro-F1 is {with_interval(figure)}."
-    )
+        outcome = f"{right:,} were right, so the machine labels are {with_interval(figure)} right"
+    else:
+        outcome = f"{right:,} were wholly right, and the machine labels' micro-F1 is {with_interval(figure)}"
+    return f"{drawn} at random.{deleted} {outcome}."
 
 
 def describe_methods(project: Project, found: Assessment | None, line: FinishLine | None) -> str:
@@ -164,13 +165,13 @@ def describe_methods(project: Project, found: Assessment | None, line: FinishLin
             sentences.append(f"Of those answers, {elsewhere:,} were given in an earlier project.")
         if counts.machine_labelled and _is_newer_than_machine_labels(project, found.model):
             sentences.append("The machine labels come from an earlier model.")
-        sentences.append(_held_out_figures(found, leaves))
+        sentences.append(_held_out_figures(found, leaves, single_label))
     sentences.append(describe_spot_check(current_spot_check(project), single_label=single_label))
     if line and line.unfinished:
         sentences += [
             describe_finish_line(line, counts, single_label=single_label),
-            "Estimated counts add the model's calibrated scores to people's answers, after adjusting the scores to each "
-            "group's own share of the label (Saerens, Latinne and Decaestecker, 2002). Intervals are at 95%.",
+            "Estimated counts add the model's calibrated scores to people's answers, after adjusting the scores to "
+            "each group's own share of the label (Saerens, Latinne and Decaestecker, 2002). Intervals are at 95%.",
         ]
     return " ".join(sentences)
 
@@ -179,7 +180,7 @@ def _is_newer_than_machine_labels(project: Project, model: ModelInfo) -> bool:
     return any(int(entry) < model.entry_id for entry in list(project.setting(MACHINE_RUNS) or {})[-1:])
 
 
-def _held_out_figures(found: Assessment, leaves: set[int]) -> str:
+def _held_out_figures(found: Assessment, leaves: set[int], single_label: bool) -> str:
     if not found.elsewhere.is_complete:
         return "It has no held-out figures, because the model that it started from has no record of its training texts."
     if not found.documents:
@@ -187,9 +188,11 @@ def _held_out_figures(found: Assessment, leaves: set[int]) -> str:
     tally, cases = Tally(), found.fair_cases if found.headline else found.cases
     for case in cases:
         tally.add(case.given, case.suggested, case.unknown)
-    figures = tally.metrics(leaves)
+    if not (figure := found.headline or found.overall.f1):
+        return "Too few documents were held out to measure it."
     chosen = "that were drawn at random or imported with labels" if found.headline else "that are no random sample"
+    measure = "accuracy" if found.headline and single_label else "micro-F1"
     return (
-        f"On {len(cases):,} held-out documents {chosen}, its micro-F1 is {figures['micro_f1']:.3f} and its macro-F1 "
-        f"is {figures['macro_f1']:.3f}."
+        f"On {len(cases):,} held-out documents {chosen}, its {measure} is {figure} and its macro-F1 is "
+        f"{tally.metrics(leaves)['macro_f1']:.0%}."
     )

@@ -53,7 +53,7 @@ class TrainingMix:
             expected, usual = np.bincount(groups.of[self.ids], weights[self.ids], len(groups.names)), weights.max()
             denser = (group_sizes(groups, self.examples) + _POOLING * usual) / (expected + _POOLING * usual)
             weights[self.ids] *= denser[groups.of[self.ids]]
-        return weights / weights.sum()
+        return np.asarray(weights / weights.sum())
 
     def is_uneven(self, groups: Groups) -> bool:
         """Whether people answered some of those groups far more densely than others of the same import."""

@@ -81,7 +81,7 @@ class NewFile:
         return found
 
     def fits_no_label(self, project: Project, ids: Ids, confidences: NDArray[np.floating]) -> NDArray[np.bool_]:
-        """Where that is likelier than the model's suggestion. A few answers cannot teach a model what is not a label."""
+        """Where that is likelier than the suggestion. A few answers cannot teach a model all that no label fits."""
         if not (share := self.share_without_label):
             return np.zeros(len(ids), bool)
         (chances,) = self.chances(project, ids, [share])

@@ -171,7 +171,8 @@ def sample_unfinished(
         predates[row] = (scores[row] > 0) & (not review.is_partial)
     machine_decided = by_machine.any(1) | np.isin(ids, project.arrays.having(Status.MACHINE, but_not=Status.OPEN))
     scored = ScoredSample(tree, single_label, population, ids, scores, np.isin(ids, reviewed), predates)
-    mix, answers, lacking = TrainingMix.of(project, model, tree), RandomAnswers.of(project, model, tree, progress), []
+    mix, answers = TrainingMix.of(project, model, tree), RandomAnswers.of(project, model, tree, progress)
+    lacking: list[int] = []
 
     def encode(some: Ids) -> None:
         if score and len(some):

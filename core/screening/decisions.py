@@ -23,6 +23,12 @@ class Decisions:
     skipped: Ids  # of those
 
 
+def sought_labels(project: Project) -> list[int]:
+    """Those for which the queue has served a document that was then answered, the latest search first."""
+    served, tree = project.documents.served_for(), project.tree()
+    return sorted(filter(tree.__contains__, served), key=lambda each: -max(served[each].values()))
+
+
 def decisions_on(project: Project, label_id: int) -> Decisions:
     """A document that was corrected to relevant counts as found at the time of the correction."""
     tree, served = project.tree(), project.documents.served_for().get(label_id, {})
@@ -33,6 +39,6 @@ def decisions_on(project: Project, label_id: int) -> Decisions:
             if is_relevant or review.decides(label_id, tree):
                 entry = review.entry_id if is_relevant else served.get(each, review.entry_id)
                 rows.append((entry, each, is_relevant, each in served))
-    entries, decided, is_relevant, was_served = np.array(sorted(rows), np.int64).reshape(-1, 4).T
+    entries, decided, finds, was_served = np.array(sorted(rows), np.int64).reshape(-1, 4).T
     undecided = np.setdiff1d(project.arrays.ids(*State), decided, assume_unique=True)
-    return Decisions(decided, is_relevant > 0, entries, was_served > 0, undecided, project.arrays.ids(State.SKIPPED))
+    return Decisions(decided, finds > 0, entries, was_served > 0, undecided, project.arrays.ids(State.SKIPPED))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, case, exists, func, select
+from sqlalchemy import ColumnElement, Select, TextClause, case, exists, func, select
 
 from rubricator.core.deciders import UNTOUCHED, Status
 from rubricator.core.documents import Document, MachineAnswer, Review, State
@@ -379,7 +379,7 @@ class DocumentQueries:
             )
 
 
-def _present(deleted_too: bool) -> list[ColumnElement[bool]]:
+def _present(deleted_too: bool) -> list[TextClause]:
     return [] if deleted_too else [PRESENT_BY_ID]
 
 

@@ -1,4 +1,4 @@
-"""Whether the app's figures are true: how often each kind of interval holds, and how large a planted change is shown."""
+"""Whether the figures are true: how often each kind of interval holds, and how large a planted change is shown."""
 
 import tempfile
 from collections import Counter, defaultdict
@@ -36,7 +36,7 @@ def judge(person, planted):
             for at, label in enumerate(tree)
             if results.low[group, at] < results.high[group, at] or results.low[group, at] != true[group, label.id]
         ]
-    figures["announced"] = [each.label_id == planted for each in results.changes()]
+    figures["announced"] = any(planted in (None, each.label_id) for each in results.changes())
     if planted:
         before, after = results.estimate[:, [label.id for label in tree].index(planted)] / results.sizes
         figures["rise"] = after - before
@@ -102,7 +102,7 @@ def print_tables(runs):
             title,
             name,
             f"{100 * mean(each['rise'] for each in draws):.1f}" if "rise" in draws[0] else "",
-            f"{sum(any(each['announced'] if 'rise' in each else map(bool, [each['announced']])) for each in draws)} of {len(draws)}",
+            f"{sum(each['announced'] for each in draws)} of {len(draws)}",
         ]
         for (title, name), draws in runs.items()
         if title.startswith(("a rise", "no change"))

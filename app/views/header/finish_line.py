@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QMouseEvent
 
 from rubricator.app.session.session import Session
-from rubricator.app.widgets.common import ElidedLabel, plain_tooltip, set_look
-from rubricator.core.insight.summaries import describe_finish_line, describe_goal, with_interval
+from rubricator.app.widgets.common import ElidedLabel, one_line, plain_tooltip, set_look
+from rubricator.core.insight.finish_line import FinishLine
+from rubricator.core.insight.summaries import describe_finish_line, describe_goal, describe_weakest, with_interval
 from rubricator.core.insight.unfinished import FEWEST_ANSWERS
 
 
@@ -32,20 +33,25 @@ class FinishLineLabel(ElidedLabel):
             session.is_blind or not (session.tree and counts.documents) or bool(line and not line.unfinished)
         )
         said = describe_finish_line(line, counts, single_label=session.single_label)
-        self.setToolTip(plain_tooltip(f"{said} {describe_goal(line, goal) if line and goal else ''}"))
+        more = [describe_weakest(line), describe_goal(line, goal) if goal else ""] if line else []
+        self.setToolTip(plain_tooltip(" ".join(filter(None, [said, *more]))))
         if not line:
             early = f"An estimate comes after {FEWEST_ANSWERS} answers" * (counts.read < FEWEST_ANSWERS)
             self.setText(early or "The estimate needs scores" if counts.unfinished else "No figure for bulk labels")
             set_look(self, "muted")
             return
         figure = f"{with_interval(line.right)} right" if session.single_label else f"F1 {with_interval(line.right)}"
-        if line.is_rough:
-            progress = "needs random answers"
-        elif not goal:
-            progress = "set a goal"
-        elif not (left := line.answers_left(goal)):
-            progress = "goal reached"
-        else:
-            progress = "answers no longer help" if line.has_plateaued else f"about {left:,} answers to go"
-        self.setText(f"{figure}{'' if finish.is_labelled else ' if finished now'} · {progress}")
-        set_look(self, "good" if goal and line.right.value >= goal and not line.is_rough else "")
+        self.setText(f"{figure}{'' if finish.is_labelled else ' if finished now'} · {_next_step(line, goal)}")
+        set_look(self, "good" if goal and line.reaches(goal) else "")
+
+
+def _next_step(line: FinishLine, goal: float | None) -> str:
+    if line.is_rough or line.unchecked_files:
+        return "needs random answers"
+    if line.mostly_missed and not (goal and line.answers_left(goal)):
+        return f"may miss most of {one_line(line.mostly_missed[0].path, 30)}"
+    if not goal:
+        return "set a goal"
+    if line.reaches(goal):
+        return "goal reached"
+    return "answers no longer help" if line.has_plateaued else f"about {line.answers_left(goal):,} answers to go"

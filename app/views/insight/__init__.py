@@ -74,6 +74,7 @@ class InsightPage(QFrame):
             finish,
             mistakes,
             quality,
+            search,
             versions,
             words,
         )
@@ -86,6 +87,7 @@ class InsightPage(QFrame):
             "map": corpus_map.MapView,
             "mistakes": mistakes.MistakesView,
             "finish": finish.FinishView,
+            "search": search.SearchView,
             "agreement": agreement.AgreementView,
         }
         return kinds[name](self._session)

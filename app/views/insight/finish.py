@@ -111,10 +111,11 @@ class FinishView(InsightView):
     def _proof(self) -> str:
         if not ((curve := self.curve) and (plan := self._plan)):
             return "A proof takes many random answers. “Work it out” cross-validates the model, and labels nothing yet."
-        return plan.advice or (
+        said = plan.advice or (
             f"The model would label {len(plan.accepted):,} of the {curve.unreviewed:,} left: those with a confidence "
             f"of {plan.threshold:.0%} or more. That was measured on {curve.sample.size:,} held-out documents."
         )
+        return f"{said} {plan.left_out}".strip()
 
     def _show_plot(self) -> None:
         found = [(100 * SHARES[at], each) for at, each in enumerate(self.session.finish.expected) if at in _PLOTTED]

@@ -9,7 +9,7 @@ import pyqtgraph
 from PySide6.QtCore import QPointF, Qt
 
 from rubricator.app.settings.theme import palette_colour
-from rubricator.app.views.plots import GREY, Bars
+from rubricator.app.views.plots import Bars
 from rubricator.app.widgets.common import one_line
 from rubricator.core.insight.result_tables import Figure, values_of
 from rubricator.core.insight.results import Results
@@ -17,6 +17,7 @@ from rubricator.core.insight.results import Results
 _MOST_BARS, _USUAL_SERIES, _MOST_SERIES, _MOST_VALUES = 15, 5, 9, 8
 _MOST_TICKS, _MOST_DOTS, _MOST_BANDS = 10, 60, 3
 _LEGEND_ROW = 22  # pixels
+_WHISKERS_APART = 0.03  # of the chart's width, for all the lines together
 
 
 class ResultsChart(Bars):
@@ -44,8 +45,6 @@ class ResultsChart(Bars):
         groups = [each for each in range(start, start + count) if results.sizes[each] or figure is not Figure.SHARE]
         self._cells = [(at, group) for at in places for group in groups]
         figures = [scale * each[np.ix_(groups, places)].T for each in (values, low, high)]
-        if not results.is_estimated:
-            figures[1:] = figures[:1] * 2
         tips = [
             f"{tree.path(labels[at].id)}{f', {results.groups.names[group]}' if is_grouped else ''}: "
             + (f"{value:.1f}% ({least:.1f}–{most:.1f})" if scale > 1 else f"{value:,.0f} ({least:,.0f}–{most:,.0f})")
@@ -82,7 +81,8 @@ class ResultsChart(Bars):
         self._bar_width = 0 if as_lines else 0.8 / max(1, len(names))
         has_bands = as_lines and len(names) <= _MOST_BANDS  # more would hide one another
         for number, (name, y, low, high) in enumerate(zip(names, *figures, strict=True)):
-            colour, at = palette_colour(number), x + (number - (len(names) - 1) / 2) * self._bar_width
+            apart = self._bar_width or (0 if has_bands else _WHISKERS_APART * min(len(x), 12) / len(names))
+            colour, at = palette_colour(number), x + (number - (len(names) - 1) / 2) * apart
             if has_bands:
                 faint = palette_colour(number)
                 faint.setAlpha(40)
@@ -96,11 +96,13 @@ class ResultsChart(Bars):
                     else {}
                 )
                 shown = item.plot(at, y, pen=pyqtgraph.mkPen(colour, width=2), antialias=True, **dots)
+                if not has_bands:
+                    item.addItem(_whiskers(at, y, low, high, pen=pyqtgraph.mkPen(colour), keeps_colour=True))
             else:
                 item.addItem(
                     shown := pyqtgraph.BarGraphItem(x=at, height=y, width=0.9 * self._bar_width, brush=colour, pen=None)
                 )
-                item.addItem(pyqtgraph.ErrorBarItem(x=at, y=y, top=high - y, bottom=y - low, pen=pyqtgraph.mkPen(GREY)))
+                item.addItem(_whiskers(at, y, low, high))
             item.legend.addItem(shown, html.escape(one_line(name, 44)))
             points.append(np.column_stack([at, y]))
         item.legend.setMaximumSize(-1, _LEGEND_ROW * len(names))
@@ -110,6 +112,9 @@ class ResultsChart(Bars):
         item.getAxis("left").setWidth(None)
         item.invertY(False)
         across = (x.min(initial=len(ticks)) - 0.5, x.max(initial=0) + 0.5)
-        tops = figures[0 if as_lines and not has_bands else 2]
-        self.setRange(xRange=across, yRange=(0, 1.05 * tops.max(initial=0) or 1), padding=0)
+        self.setRange(xRange=across, yRange=(0, 1.05 * figures[2].max(initial=0) or 1), padding=0)
         self.colour_like(self.colours)
+
+
+def _whiskers(x: Any, y: Any, low: Any, high: Any, **options: Any) -> Any:
+    return pyqtgraph.ErrorBarItem(x=x, y=y, top=high - y, bottom=y - low, **options)
