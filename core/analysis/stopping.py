@@ -7,6 +7,7 @@ from rubricator.core.analysis.intervals import Estimate
 
 RISK = 0.05
 _BINS = 40
+_NO_STEADY_RATE = 10  # its prior weight, where each other steady rate has 1
 _DISPERSION = 3.0  # the shape of a gamma by which the unread documents may depart from the curve
 
 Finds = NDArray[np.bool_]  # for each document in the order of reading, whether it was relevant
@@ -30,15 +31,19 @@ def chance_of_a_miss(latest: Finds, found: int, unread: int, recall: float, set_
 
 
 def estimate_unfound(finds: Finds, unread: int) -> Estimate:
-    """From the falling rate of finds: the posterior over rates a / (1 + (x/c)^b), carried on through the unread."""
+    """From the falling rate of finds: the posterior over rates a / (1 + (x/c)^b) + d, carried on through the unread.
+
+    The steady part, d, stands for relevant documents that the ranking cannot tell from the others.
+    """
     from scipy.stats import nbinom
 
     total = len(finds) + unread
-    grid = np.meshgrid(np.geomspace(0.01, 0.97, 16), np.geomspace(3, total + 3, 24), np.geomspace(1.3, 5, 8))
-    start, half_way, steepness = (each.reshape(-1, 1) for each in grid)
+    shapes = np.geomspace(0.01, 0.97, 12), np.geomspace(3, total + 3, 20), np.geomspace(1.3, 5, 5)
+    grid = np.meshgrid(*shapes, np.append(0, np.geomspace(0.5 / total, 0.3, 11)))
+    start, half_way, steepness, steady = (each.reshape(-1, 1) for each in grid)
 
     def rates_between(edges: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.asarray(start / (1 + ((edges[1:] + edges[:-1]) / 2 / half_way) ** steepness))
+        return np.asarray(steady + (1 - steady) * start / (1 + ((edges[1:] + edges[:-1]) / 2 / half_way) ** steepness))
 
     edges = np.unique(np.append(0, np.geomspace(1, len(finds), _BINS).round()))
     ahead = np.geomspace(len(finds), total, _BINS)
@@ -46,6 +51,7 @@ def estimate_unfound(finds: Finds, unread: int) -> Estimate:
     rates, left = rates_between(edges), (rates_between(ahead) @ np.diff(ahead))[:, None]
     fit = (counts * np.log(rates) + (sizes - counts) * np.log1p(-rates)).sum(1)
     fit -= np.log(left[:, 0] + rates @ sizes + 1)  # the prior: a label that is sought is likelier rare than common
+    fit += np.log(_NO_STEADY_RATE) * (steady[:, 0] == 0)
     weights = np.exp(fit - fit.max())
     is_plausible = weights > 1e-4
     amounts = np.unique(np.append(0, np.geomspace(1, max(1, unread), 150).round()))

@@ -1,6 +1,6 @@
 """Shifting a sample's scores to each group's own share of each label."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,8 @@ from rubricator.core.labels import LabelTree
 from rubricator.core.store.id_arrays import Ids
 
 _HELD_OUT_DRIFT = 0.1  # how far a label's mean held-out score may be from the model's own, as a share of it
+_LABEL_BIAS, _EXAMPLES_FOR_HALF = 0.7, 10  # a deviation in log-odds, and the examples with which it is halved
+_STEPS = 8
 _DRIFT_OF_ONE = 0.5  # and how much further, for a label with one example
 
 
@@ -68,9 +70,10 @@ def prior_shift(
     """`misfits` are the sampled documents' highest chances of being on a new subject. `scored` has the sum of the
     scores in each group and its variance, where they are known better than from the sample alone."""
     weights, tree = mix.weights(groups), sample.tree
-    surplus = _surplus_of_answers(held_out, tree) * mix.distinct_share
+    bias, surplus = _bias_of_labels(held_out, sample)
+    scores, surplus = sample.shifted(bias[None]), surplus * mix.distinct_share
     of_sampled, of_examples = weights[sample.ids] * sample.weight, weights[mix.examples].sum()
-    reference = weights @ (mix.by_people @ lineage(tree) > 0) - surplus * of_examples + of_sampled @ sample.scores
+    reference = weights @ (mix.by_people @ lineage(tree) > 0) - surplus * of_examples + of_sampled @ scores
     total, sampling = scored or group_totals(groups, sample.ids, sample.population, sample.scores)
     total = total + count_in_groups(mix.by_people, groups, tree) - surplus * group_sizes(groups, mix.examples)[:, None]
     sizes, members = group_sizes(groups, mix.ids)[:, None], stand_ins(groups, sample.ids, sample.population)
@@ -81,24 +84,29 @@ def prior_shift(
     usual = np.sqrt(_HELD_OUT_DRIFT**2 + _DRIFT_OF_ONE**2 / (1 + reference.clip(0) * len(mix.examples)))
     drift = (usual * of_examples * outside + of_sampled @ sample.predates) * sizes * reference
     noise = sampling + by_chance + drift**2 + (members @ (misfits[:, None] * sample.scores) / 2) ** 2
-    free = sample.scores * ~sample.is_reviewed[:, None]
-    found = fit_prior_shift(
-        GroupScores(free, groups.of[sample.ids], members, total, sizes, noise, sample.rivals), reference
-    )
-    if not sample.single_label:
-        return found
-    of_leaves = found.variance * sample.rivals
-    return replace(found, variance=of_leaves @ lineage(tree))
+    free, total = scores * ~sample.is_reviewed[:, None], total + members @ (scores - sample.scores)
+    in_groups = GroupScores(free, groups.of[sample.ids], members, total, sizes, noise, sample.rivals)
+    found = fit_prior_shift(in_groups, reference)
+    variance = (found.variance * sample.rivals) @ lineage(tree) if sample.single_label else found.variance
+    return PriorShift(found.log_odds + bias, variance)
 
 
-def _surplus_of_answers(held_out: list[Case], tree: LabelTree) -> NDArray[np.float64]:
-    """For each label, how far the answers exceed their own held-out scores, on average.
+def _bias_of_labels(held_out: list[Case], sample: ScoredSample) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """For each label, the log-odds by which its held-out scores are too low, and by how much the answers then still
+    exceed their scores, on average.
 
-    Answers stand in for the scores of their documents. Without this, a model that is a little off for a label would
-    make every unanswered group seem to differ from the answered ones.
+    Answers stand in for the scores of their documents. Without the second, a model that is a little off for a label
+    would make every unanswered group seem to differ from the answered ones.
     """
-    given, scores = given_and_scored(held_out, tree)
-    return np.asarray((given - scores).sum(0) / max(1, len(held_out)))
+    given, scores = given_and_scored(held_out, sample.tree)
+    # A rare label is underrated in the fits that held its examples out, and not in the model.
+    variance = _LABEL_BIAS**2 * (given.sum(0) / (given.sum(0) + _EXAMPLES_FOR_HALF)) ** 2
+    bias, chances = np.zeros(len(sample.tree)), scores.astype(np.float32)
+    for _ in range(_STEPS):
+        slope, information = (given - chances).sum(0), (chances * (1 - chances)).sum(0)
+        bias += (variance * slope - bias) / (variance * information + 1) / 2
+        chances = shift_prior(scores, bias[None], sample.rivals)
+    return bias, np.asarray((given - chances).sum(0) / max(1, len(held_out)))
 
 
 def given_and_scored(cases: list[Case], tree: LabelTree) -> tuple[Counts, Counts]:

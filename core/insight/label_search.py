@@ -17,7 +17,7 @@ from rubricator.core.screening.decisions import MOST_SCREENED, decisions_on
 from rubricator.core.store.id_arrays import Ids
 
 RECALL_GOAL, USUAL_RECALL = "recall_goal", 0.95  # a setting
-FEWEST_READ = 50  # in the search's queue, for an estimate from the curve
+FEWEST_READ, FEWEST_FINDS = 50, 5  # in the search's queue, for an estimate from the curve; a slow start says little
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ def label_search(
     is_latest &= (is_latest & decisions.was_served).cumsum() > 0
     latest, found = finds[is_latest], float(finds.sum())
     away = np.intersect1d(np.append(decisions.skipped, project.handed_out.ids()), decisions.undecided)
-    is_from_curve = len(latest) >= FEWEST_READ and bool(latest.any())
+    is_from_curve = len(latest) >= FEWEST_READ and bool(latest.sum() >= FEWEST_FINDS or 3 * len(latest) >= unread)
     if not unread:
         total: Estimate | None = Estimate(found, found, found)
     elif is_from_curve:

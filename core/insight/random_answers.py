@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case
-from rubricator.core.analysis.recalibration import Shift, fit_shift
+from rubricator.core.analysis.recalibration import Shift, fit_shift, fit_slope
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress
@@ -20,6 +20,9 @@ FEWEST_RANDOM = 8  # for more than a rough estimate
 _LATEST_ANSWERS = 5000
 # Deviations in log-odds: how far a calibrated model is usually off, and how far one retrain moves that.
 _USUAL_SHIFT, _RETRAINING_NOISE = 0.25, 0.2
+# A weak model's last fit is surer than the held-out fits that calibrated it. These go with its share of errors: how far
+# the slope of its log-odds is usually off, and how far they are too high.
+_USUAL_SLOPE, _OVERCONFIDENCE = 0.6, 0.3
 _UNCHECKED_SHIFT = 0.8  # and how much further, if no answer was drawn at random; batches bring the easy documents
 
 
@@ -62,15 +65,18 @@ class RandomAnswers:
             for case in (() if single_label else self.cases)
             for each in leaves - case.suggested - case.unknown
         ]
-        prior = _USUAL_SHIFT + (1 + model.examples) ** -0.5
+        usual = _USUAL_SHIFT + (1 + model.examples) ** -0.5
         unchecked = _UNCHECKED_SHIFT * max(0, 1 - len(self.judged) / FEWEST_RANDOM)
+        held_out = [each for case in self.held_out[:_LATEST_ANSWERS] for each in _judged(case, tree).suggested]
+        slope = fit_slope([each for each, _ in held_out], [each for _, each in held_out], _USUAL_SLOPE * doubt)
 
-        def fit(judged: list[tuple[float, bool]]) -> Shift:
+        def fit(judged: list[tuple[float, bool]], prior: Shift) -> Shift:
             scores, happened = np.array(judged).reshape(-1, 2).T
             found = fit_shift(scores, happened, prior)
-            return Shift(found.mean, math.hypot(found.deviation, _RETRAINING_NOISE, unchecked))
+            return replace(found, deviation=math.hypot(found.deviation, _RETRAINING_NOISE, unchecked))
 
-        return fit([each for said in self.judged.values() for each in said.suggested]), fit(others)
+        suggested = [each for said in self.judged.values() for each in said.suggested]
+        return fit(suggested, Shift(-_OVERCONFIDENCE * doubt, usual, slope)), fit(others, Shift(0, usual))
 
 
 def _judged(case: Case, tree: LabelTree) -> Judged:

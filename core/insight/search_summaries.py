@@ -1,7 +1,7 @@
 """A search for all of a label in sentences, and as the figures of a PRISMA flow diagram."""
 
 from rubricator.core.analysis.stopping import RISK
-from rubricator.core.insight.label_search import FEWEST_READ, LabelSearch
+from rubricator.core.insight.label_search import FEWEST_FINDS, FEWEST_READ, LabelSearch
 from rubricator.core.insight.result_tables import ResultTable
 from rubricator.core.project import Project
 from rubricator.core.store.imports import import_names
@@ -21,7 +21,7 @@ def describe_found(search: LabelSearch) -> str:
     if not search.total:
         return (
             f"{said} An estimate of how many remain takes {FEWEST_READ} answers from the queue “Find all of a label”, "
-            "with at least one find."
+            f"with {FEWEST_FINDS} finds among them."
         )
     value, low, high = (max(0, round(each) - search.found) for each in vars(search.total).values())
     basis = "the falling rate of finds" if search.is_from_curve else "the model's scores"
