@@ -37,7 +37,8 @@ class EncodedDataset:
         job, progress, splitter = context.job, context.progress, cache.encoder.splitter
         encode = functools.partial(cache.encode, progress=progress)
         token_ids, vectors = _tokenized(splitter, tuple(job.corpus)), job.corpus_vectors
-        self._sample_size = _sample_size([len(ids) for ids in token_ids])
+        self._lengths = [len(ids) for ids in token_ids]
+        self._sample_size = _sample_size(self._lengths)
         if len(vectors) < self._sample_size:
             vectors = np.array([text.vector for text in encode(job.corpus[: self._sample_size])])
         vectors = vectors.astype(np.float32).reshape(-1, cache.encoder.width)
@@ -70,6 +71,13 @@ class EncodedDataset:
         texts = self._context.job.corpus[: max(self._sample_size, _FEWEST_SAMPLED)]
         encoded = self._cache.encode(texts, progress=self._context.progress)
         return encoded, self._smoother(summarise(encoded, self.reader))
+
+    def unlabelled_sample(self, most: int) -> list[EncodedText]:
+        """Texts of the corpus that are no examples."""
+        corpus, learned = self._context.job.corpus, set(self._context.texts)
+        places = [place for place, text in enumerate(corpus) if text not in learned][:most]
+        places = places[: _sample_size([self._lengths[each] for each in places])]
+        return self._cache.encode([corpus[each] for each in places], progress=self._context.progress)
 
     def prototypes(self, rows: Tensor) -> Tensor:
         yes = self._context.targets.yes[rows]

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.inference.tokens import Floats
 from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.progress import Step
 from rubricator.trainer.attention_fit import ContentTokens, fit_attention, logits_of
@@ -31,6 +32,7 @@ _CURVE_PARTS = (8, 4, 2)
 _FEWEST_FOR_A_CURVE = 60
 _MOST_FOR_A_CURVE = 3000
 _ENOUGH_HELD_OUT = 400
+_FEWEST_FOR_DRIFT, _MOST_FOR_DRIFT = 50, 400  # texts
 _STEPS_A_ROUND = 100  # of the progress shown; half are the linear fits'
 
 
@@ -112,11 +114,15 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     parts = _CURVE_PARTS if thorough and len(copies.counted(new)) >= _FEWEST_FOR_A_CURVE else ()
     rounds, numbers = _Rounds(context, dataset, base, len(folds) + 2 * len(parts) + 1), count(1)
 
+    fits: list[_Parts] = []
+
     def held_out_logits(some_folds: Sequence[Tensor], blend: Blend) -> Tensor:
         found = [torch.zeros(0, len(context.outputs), len(blend.weights()))]
         for fold in some_folds:
             stage = f"Calibrating, round {next(numbers)} of {len(folds)}"
-            found.append(rounds.logits(rounds.fit(everything[~torch.isin(everything, fold)], blend, stage), fold))
+            fit = rounds.fit(everything[~torch.isin(everything, fold)], blend, stage)
+            found.append(rounds.logits(fit, fold))
+            fits.extend([fit] * (len(fits) < _FOLDS))
         return torch.cat(found)
 
     held_out, deciding = torch.cat([everything[:0], *folds]), _enough(folds, copies)
@@ -145,8 +151,20 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     head = ContinuedHead(own, final.base_term, blend.base_weight) if final.base_term else own
     calibration = calibrate(*evidence(logits, held_out), rule)
     if not base:  # whose scores say how common each label is
+        extras["drift"] = _drift([own, *(rounds.head(each, blend) for each in fits)], calibration, dataset, context)
         logits = logits + _correct_prior(own, calibration, dataset, context)
     return Trained(CalibratedHead(head, calibration), cache.encoder, held_out, logits, extras)
+
+
+def _drift(heads: Sequence[Head], calibration: Calibration, dataset: EncodedDataset, context: TrainContext) -> Floats:
+    """[outputs]: how far the first head's mean score for unlabelled texts lies above that of the others."""
+    texts = dataset.unlabelled_sample(_MOST_FOR_DRIFT) if len(heads) > 1 else []
+    if len(texts) < _FEWEST_FOR_DRIFT:
+        return np.zeros(len(context.outputs), np.float32)
+    logits = (logits_of(each.to(context.device), texts, torch.arange(len(texts)), context.device) for each in heads)
+    own, *others = (calibration.probabilities(each).mean(0) for each in logits)
+    heads[0].cpu()
+    return (own - torch.stack(others).mean(0)).numpy()
 
 
 def _reopen_answers_of_no_label(dataset: EncodedDataset, context: TrainContext) -> None:

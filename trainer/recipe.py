@@ -58,4 +58,4 @@ class Trained:
     encoder: Encoder  # the shared one, or one that the recipe wrote into the model's folder
     held_out: Tensor  # rows of the examples
     held_out_logits: Tensor  # for those, from fits that had not seen them
-    extras: dict[str, Any] = field(default_factory=dict)  # a thorough run's further parts of the Trial
+    extras: dict[str, Any] = field(default_factory=dict)  # further parts of its HeldOutScores

@@ -23,6 +23,8 @@ class HeldOutScores:
     rows: Ids  # the places of those that were held out
     scores: Floats  # [rows, outputs], each from a fit that had not seen that example
     countable: NDArray[np.bool_]  # [rows]: that fit had seen no copy of it either, and no copy is counted too
+    # [outputs], from `quick`: how far the model's mean score for unlabelled texts lies above that of those fits
+    drift: Floats = field(default_factory=_nothing)
     # The rest is only in a thorough run, which holds out every example in turn.
     vectors: Floats = field(default_factory=_nothing)  # [examples, width]
     curve_sizes: Ids = field(default_factory=lambda: np.zeros(0, np.int64))

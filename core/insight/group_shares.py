@@ -23,7 +23,7 @@ from rubricator.core.labels import LabelTree
 from rubricator.core.store.id_arrays import Ids
 
 _HELD_OUT_DRIFT = 0.1  # how far a label's mean held-out score may be from the model's own, as a share of it
-_LABEL_BIAS, _EXAMPLES_FOR_HALF = 0.7, 10  # a deviation in log-odds, and the examples with which it is halved
+_LABEL_BIAS, _EXAMPLES_FOR_HALF = 0.7, 5  # a deviation in log-odds, and the examples with which it is halved
 _STEPS = 8
 _DRIFT_OF_ONE = 0.5  # and how much further, for a label with one example
 
@@ -70,7 +70,7 @@ def prior_shift(
     """`misfits` are the sampled documents' highest chances of being on a new subject. `scored` has the sum of the
     scores in each group and its variance, where they are known better than from the sample alone."""
     weights, tree = mix.weights(groups), sample.tree
-    bias, surplus = _bias_of_labels(held_out, sample)
+    bias, surplus = _bias_of_labels(held_out, sample, mix.drift)
     scores, surplus = sample.shifted(bias[None]), surplus * mix.distinct_share
     of_sampled, of_examples = weights[sample.ids] * sample.weight, weights[mix.examples].sum()
     reference = weights @ (mix.by_people @ lineage(tree) > 0) - surplus * of_examples + of_sampled @ scores
@@ -91,21 +91,25 @@ def prior_shift(
     return PriorShift(found.log_odds + bias, variance)
 
 
-def _bias_of_labels(held_out: list[Case], sample: ScoredSample) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """For each label, the log-odds by which its held-out scores are too low, and by how much the answers then still
-    exceed their scores, on average.
+def _bias_of_labels(
+    held_out: list[Case], sample: ScoredSample, drift: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """For each label, the log-odds by which the model's scores are too low, and by how much the answers still exceed
+    their held-out scores after that, on average.
 
     Answers stand in for the scores of their documents. Without the second, a model that is a little off for a label
     would make every unanswered group seem to differ from the answered ones.
     """
     given, scores = given_and_scored(held_out, sample.tree)
     # A rare label is underrated in the fits that held its examples out, and not in the model.
-    variance = _LABEL_BIAS**2 * (given.sum(0) / (given.sum(0) + _EXAMPLES_FOR_HALF)) ** 2
+    weight = given.sum(0) / (given.sum(0) + _EXAMPLES_FOR_HALF)
+    variance = (_LABEL_BIAS * weight) ** 2
     bias, chances = np.zeros(len(sample.tree)), scores.astype(np.float32)
     for _ in range(_STEPS):
         slope, information = (given - chances).sum(0), (chances * (1 - chances)).sum(0)
         bias += (variance * slope - bias) / (variance * information + 1) / 2
         chances = shift_prior(scores, bias[None], sample.rivals)
+    bias -= weight * (drift / (sample.scores * (1 - sample.scores)).mean(0).clip(0.005)).clip(-1, 1)
     return bias, np.asarray((given - chances).sum(0) / max(1, len(held_out)))
 
 

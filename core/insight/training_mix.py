@@ -1,5 +1,6 @@
 """Where a model's examples came from. Its scores are calibrated to those documents, and to no others."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rubricator.core.documents import State
+from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.held_out_scores import HeldOutScores
+from rubricator.core.inference.manifest import Manifest
 from rubricator.core.insight.grouping import Breakdown, Groups, divide
-from rubricator.core.insight.label_matrices import group_sizes, label_matrix
+from rubricator.core.insight.label_matrices import group_sizes, label_columns, label_matrix
 from rubricator.core.labels import LabelTree
 from rubricator.core.project import Project
 from rubricator.core.store.id_arrays import Ids
@@ -28,6 +31,7 @@ class TrainingMix:
     parts: Groups
     by_people: Any  # sparse [document ids, labels], without ancestors
     distinct_share: float  # of the examples; the others are copies
+    drift: NDArray[np.float64]  # by label: how far the model's mean score lies above that of its held-out fits
 
     @classmethod
     def of(cls, project: Project, model: ModelInfo, tree: LabelTree) -> "TrainingMix":
@@ -42,6 +46,7 @@ class TrainingMix:
             Groups([*parts.names, ""], parts.of),
             label_matrix(project.arrays.answers().among(ids), len(parts.of), tree),
             float(held_out.countable.mean()) if held_out and len(held_out.countable) else 1.0,
+            _drift_by_label(project, model, held_out, tree),
         )
 
     def weights(self, groups: Groups | None = None) -> NDArray[np.float64]:
@@ -58,3 +63,14 @@ class TrainingMix:
     def is_uneven(self, groups: Groups) -> bool:
         """Whether people answered some of those groups far more densely than others of the same import."""
         return float(np.abs(self.weights(groups) - self.weights()).sum()) / 2 > _UNEVEN
+
+
+def _drift_by_label(
+    project: Project, model: ModelInfo, held_out: HeldOutScores | None, tree: LabelTree
+) -> NDArray[np.float64]:
+    found = np.zeros(len(tree) + 1)
+    with suppress(RubricatorError):  # its stored scores outlive a damaged model
+        if held_out and len(held_out.drift):
+            outputs = Manifest.load(project.models_folder / model.id).outputs
+            np.add.at(found, label_columns(np.array([each or 0 for each in outputs]), tree), held_out.drift)
+    return found[:-1]

@@ -15,6 +15,7 @@ from rubricator.core.insight.assessment import assess
 from rubricator.core.insight.finish_line import finish_line
 from rubricator.core.insight.grouping import Breakdown
 from rubricator.core.insight.results import count_results
+from rubricator.core.labels import parse_path
 from rubricator.core.scoring import score_backlog, scoring_here
 from rubricator.core.trainer_process import TrainerProcess
 
@@ -51,10 +52,19 @@ def judge(person, planted):
     if line := finish_line(project, score):
         figures["finish line"] = [person.share_right(final), *vars(line.right).values()]
         figures["noticed"], figures["goal reached"] = bool(line.unfamiliar), line.reaches(GOAL)
+        figures["recalls"] = [
+            [recall_of(person, final, each.path), *vars(each.recall).values()] for each in line.weakest
+        ]
     unread = {each: made[each].labels for each in unfinished if each not in reviews}
     if unread and (found := assess(project, project.models.active()).headline):
         figures["quality"] = [person.share_right(unread), *vars(found).values()]
     return figures
+
+
+def recall_of(person, final, path):
+    label = person.project.tree().find(parse_path(path)).id
+    found = [label in final[each] for each, yes in person.truth.items() if label in yes]
+    return mean(found) if found else None
 
 
 def vars_of(results):
@@ -91,12 +101,13 @@ def print_tables(runs):
                 held(lines),
                 f"{100 * mean(value - true for true, value, *_ in lines):+.1f}" if lines else "",
                 *(f"{held(cells)} ({held([each for each in cells if each[0] >= COMMON])})" for cells in counts),
+                held([one for each in draws for one in each.get("recalls", ()) if one[0] is not None]),
                 sum(each.get("noticed", False) for each in draws),
                 sum(each.get("goal reached", False) and each["finish line"][0] < GOAL - 0.01 for each in draws),
             ]
         )
     header = ["Case", "Draws", "Finish line held", "Its mean error", "Counts held (common labels)", "By month"]
-    print_table([*header, "A file was called unfamiliar", "A goal was wrongly reached"], rows)
+    print_table([*header, "Recalls", "A file was called unfamiliar", "A goal was wrongly reached"], rows)
     rows = [
         [
             title,
