@@ -43,7 +43,9 @@ def estimate_counts(
     )[0]
     own = sampling + doubt + of_shift + (new_subjects / Z) ** 2 / 2
     bias = sample.label_bias(people.sum(0))
-    shared = bias * doubt**2
+    rivals = max(1, sum(sample.tree.is_leaf(label.id) for label in sample.tree) - 1)
+    unseen = sample.unseen_errors / rivals * total((sample.scores > 0) & ~sample.is_reviewed[:, None])[0]
+    shared = bias * doubt**2 + (unseen / Z) ** 2
     if len(sample.answers.cases) < FEWEST_DOCUMENTS:
         return gain, own, shared
     # Where the random answers refute a label's scores, they set its count instead (prediction-powered inference).
@@ -72,4 +74,4 @@ def doubt_of_later_labels(
     scored, doubt = members @ chances, members @ (chances * (1 - chances))
     share = (estimate - scored).sum(0).clip(0) / (sizes.sum() - predating.sum(0)).clip(1)
     missed = (share.clip(max=1) * predating - scored).clip(0)
-    return np.asarray(missed**2 + missed + (_LATER_LABEL_BIAS * doubt) ** 2)
+    return np.asarray(missed**2 + missed + (_LATER_LABEL_BIAS * doubt) ** 2 + (members @ sample.unclaimed) ** 2 / 2)

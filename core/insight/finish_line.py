@@ -161,7 +161,8 @@ def _underrated_later_labels(sample: UnfinishedSample, partly_known: int) -> flo
     scores, documents = sample.weight * sample.scores, len(sample.mix.ids)
     earlier, scored = partly_known * sample.predates[sample.is_reviewed].mean(0), (scores * sample.predates).sum(0)
     share = (sample.mix.by_people.sum(0) + scores.sum(0) - scored) / (documents - earlier).clip(1)
-    return float((np.minimum(share * earlier, sample.weight * sample.predates.sum(0)) - scored).clip(0).sum())
+    missed = (np.minimum(share * earlier, sample.weight * sample.predates.sum(0)) - scored).clip(0).sum()
+    return float(missed + sample.weight * (sample.unclaimed @ sample.rivals).sum() / Z)
 
 
 def _scaled_up(check: SpotCheck, documents: int) -> np.ndarray:

@@ -34,13 +34,15 @@ def weakest_labels(sample: UnfinishedSample) -> list[LabelRecall]:
     variance = sample.label_bias(by_people) + sample.by_part.variance.sum(0) / (doubt**2).clip(1e-9)
     deviation = np.sqrt(variance + sample.weight / (missed + 1))
 
-    def off_by(deviations: float) -> tuple[np.ndarray, np.ndarray]:
-        """The recall, and the documents that are missed."""
-        more = ((missed + 1) * np.exp(deviations * deviation) - 1).clip(0, sample.weight * (~given).sum(0))
-        found = by_people + hits
-        return found / (found + more).clip(1e-9), more
+    of_hits = sample.weight * (chances * (1 - chances) * given).sum(0)
+    of_hits = np.sqrt(sample.weight * of_hits + variance * of_hits**2)
 
-    (value, _), (low, _), (high, _), (cautious, _) = map(off_by, (0, Z, -Z, _CAUTION))
+    def off_by(deviations: float) -> np.ndarray:
+        more = ((missed + 1) * np.exp(deviations * deviation) - 1).clip(0, sample.weight * (~given).sum(0))
+        found = by_people + (hits - deviations * of_hits).clip(0, sample.weight * given.sum(0))
+        return np.asarray(found / (found + more).clip(1e-9))
+
+    value, low, high, cautious = map(off_by, (0, Z, -Z, _CAUTION))
     is_risky = (cautious < MOSTLY_MISSED) & (missed >= _FEWEST_MISSED)
     found = [
         LabelRecall(

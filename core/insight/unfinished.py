@@ -74,6 +74,12 @@ class UnfinishedSample(ScoredSample):
         """Each document's machine labels, or else its best guess."""
         return np.where(self.machine_decided[:, None], self.by_machine, self.guessed)
 
+    @property
+    def unclaimed(self) -> Floats:
+        """In a single-label project, what a later label would gain if one fitted each document that no label fitted."""
+        later = self.scores * self.predates * (self.single_label & ~self.by_people.any(1))[:, None]
+        return np.asarray(later * (1 / (later @ self.rivals).clip(1e-30, 1) - 1)[:, None], np.float32)
+
     def label_bias(self, examples: NDArray[np.float64]) -> NDArray[np.float64]:
         """The variance of each label's log-odds, by its number of examples. A model errs alike on many documents."""
         known = _EXAMPLES_FOR_HALF / (_EXAMPLES_FOR_HALF + self.mix.distinct_share * examples)

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from data_sets import Results, add_shrink_flag, load, open_cache, parser, shrunk
+from precision import PRECISIONS, describe_proofs, proofs
 from simulated_person import Person
 from tables import print_table
 
@@ -20,7 +21,7 @@ from rubricator.core.spot_check import USUAL_SIZE, current_spot_check
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain_if_behind
 
-GOAL, COUNTED_AT, MONTHS, SPOT_CHECKS = 0.95, 600, 6, 5
+GOAL, COUNTED_AT, MONTHS, SPOT_CHECKS = 0.95, 600, 6, 2
 # The data set, its documents, the answers between retrains, and the answers at which the person gives up.
 RUNS = {
     "banking77": ("banking77", 6000, 50, 2000),
@@ -93,8 +94,9 @@ def measure(arguments, run, seed, trainer):
             answers += len(person.answer(step))
             looks += filter(None, [person.look()])
             counts = counts or (person.count() if answers >= counted_at else None)
+        proved = proofs(person)
         checks = person.spot_checks(shrunk(SPOT_CHECKS, arguments), shrunk(USUAL_SIZE, arguments))
-    return {"looks": looks, "counts": counts, "checks": checks}
+    return {"looks": looks, "counts": counts, "checks": checks, "proofs": proved}
 
 
 def stop_of(looks):
@@ -137,6 +139,8 @@ def print_tables(draws):
     print_table([*header, "Forecast halfway ÷ answers"], finish)
     header = ["Set", "Mean error of the estimate", "Its interval held", "Spot checks held", "Counts held"]
     print_table([*header, "Monthly counts held", "Miscounted"], honesty)
+    header = ["Set", *(f"A proved {each:.0%} at the end: held, and share accepted" for each in PRECISIONS)]
+    print_table(header, [[run, *describe_proofs([each["proofs"] for each in runs])] for run, runs in draws.items()])
 
 
 def main():

@@ -146,11 +146,15 @@ def new_subjects(person, draw):
     yield "new subjects, after 30 random answers", None
 
 
+def with_copies(rows, chance):
+    """Each row twice, once as a forward."""
+    again = [(f"{chance.choice(['Fwd:', 'RT', 'FYI', '@team'])} {text}", *rest) for text, *rest in rows]
+    return chance.sample(rows + again, 2 * len(rows))
+
+
 def copies(person, draw):
     answered = draw.rows(ANSWERS // 2, JANUARY) + draw.rows(ANSWERS // 2, FEBRUARY)
-    prefixes = (person.chance.choice(["Fwd:", "RT", "FYI", "@team"]) for _ in answered)
-    again = [(f"{prefix} {text}", *rest) for prefix, (text, *rest) in zip(prefixes, answered, strict=True)]
-    person.bring_in(person.chance.sample(answered + again, 2 * len(answered)), "answered", answered=True)
+    person.bring_in(with_copies(answered, person.chance), "answered", answered=True)
     rest = draw.rows(MONTH, JANUARY) + draw.rows(MONTH, FEBRUARY)
     person.bring_in(rest + [(f"Fwd: {text}", *others) for text, *others in rest[::2]])
     retrain(person.project, person.trainer)

@@ -37,24 +37,35 @@ TINY_RUNS = {
     "finishing": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 20",
     "gpu_check_inputs": f"{ON_TRANSFORMER} --shrink 10",
     "gpu_check": "--device cpu --seconds 0.01",
-    "insight": f"{ON_ENCODER} --sets banking77 --draws 1 --shrink 10",
+    "intervals": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 6 --cases rise-next split batches new-subjects copies",
     "killing": "--each 1 --shrink 10",
-    "later_labels": f"{ON_ENCODER} --sets arxiv --seeds 0 --shrink 10",
     "learning_curves": f"{ON_ENCODER} --sets aapd banking77 --sizes 0 all --plot curves.png",
     "loop": "data --encoder ./encoder",
+    "precision": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 10",
     "queue_simulation": f"{ON_ENCODER} --sets banking77",
     "recipes": f"{ON_TRANSFORMER} --runs aapd:paper:no-cnn banking77:paper banking77:deep --examples 20 --epochs 1"
     " --settings raw clean",
     "results_speed": f"{ON_ENCODER} --size 200",
     "scale": f"{ON_ENCODER} --sizes 200 --retrain 20 --shrink 50"
     " --steps import again keys resting browsing training importing",
+    "screening": f"{ON_ENCODER} --sets banking77 --seeds 0",
     "streaming": "model data/arxiv/test.jsonl.gz --rows 20",
+    "suspects": f"{ON_ENCODER} --sets banking77 --shrink 10",
     "teaching": f"{ON_ENCODER} --sets banking77 --sizes 0",
     "team": "data/aapd",
     "throughput": f"{ON_TRANSFORMER} --seconds 0.01",
 }
 COPIES = {"gpu_check": Path("work/gpu-check")}  # which the run before it writes
-NOT_RUN_ALONE = {"data_sets", "driven_window", "peers", "scoring", "smoke", "tables"}
+NOT_RUN_ALONE = {
+    "data_sets",
+    "driven_window",
+    "interval_cases",
+    "peers",
+    "scoring",
+    "simulated_person",
+    "smoke",
+    "tables",
+}
 ROWS = {"train": 400, "val": 60, "test": 150}  # as many as the benchmarks with no --shrink draw
 PATIENCE = 300  # seconds for each
 
