@@ -37,7 +37,7 @@ TINY_RUNS = {
     "finishing": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 20",
     "gpu_check_inputs": f"{ON_TRANSFORMER} --shrink 10",
     "gpu_check": "--device cpu --seconds 0.01",
-    "intervals": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 6 --cases rise-next split batches new-subjects copies",
+    "intervals": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 6 --cases rise-next split new-subjects copies",
     "killing": "--each 1 --shrink 10",
     "learning_curves": f"{ON_ENCODER} --sets aapd banking77 --sizes 0 all --plot curves.png",
     "loop": "data --encoder ./encoder",

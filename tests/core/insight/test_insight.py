@@ -5,7 +5,7 @@ import pytest
 from corpus import PATHS, add, contents, ids_of, messages
 
 from rubricator.core.analysis import quality
-from rubricator.core.analysis.intervals import f1, lower_bound, share
+from rubricator.core.analysis.intervals import f1, share
 from rubricator.core.analysis.layout import inside
 from rubricator.core.analysis.quality import Case
 from rubricator.core.analysis.threshold import Sample, like_the_rest
@@ -31,7 +31,6 @@ def predictor_of(project):
 def test_intervals_match_worked_figures():
     assert list(vars(share(8, 10)).values()) == pytest.approx([0.8, 0.4902, 0.9433], abs=1e-4)
     assert f1(8, 2).value == pytest.approx(2 * 8 / (2 * 8 + 2))
-    assert lower_bound([59, 0], [59, 5], 0.05).tolist() == pytest.approx([0.05 ** (1 / 59), 0])
 
 
 def test_figures_by_label_and_branch_leave_out_unknown_decisions(project):
@@ -61,16 +60,25 @@ def test_figures_by_label_and_branch_leave_out_unknown_decisions(project):
 
 def test_a_promised_precision_holds_in_nineteen_draws_of_twenty():
     chance, kept = np.random.default_rng(0), []
-    for _ in range(200):
-        confidences = chance.uniform(0.4, 1, 1500)  # a model that is exactly as sure as it says
-        threshold = Sample(confidences, chance.random(1500) < confidences).threshold(0.9)
-        kept += [(threshold + 1) / 2 >= 0.9] if threshold else []
-    assert len(kept) > 180 and np.mean(kept) >= 0.95
+    for _ in range(100):
+        confidences, rest = (chance.uniform(0.4, 1, 1500) for _ in range(2))  # a model as sure as it says
+        threshold = Sample(confidences, chance.random(1500) < confidences, rest).threshold(0.9)
+        kept += [(chance.random(1500) < rest)[rest >= threshold].mean() >= 0.9] if threshold else []
+    assert len(kept) > 90 and np.mean(kept) >= 0.95
     thin, poor = (
-        Sample(np.linspace(0.9, 1, 40), np.ones(40, bool)),
-        Sample(np.linspace(0, 1, 400), np.arange(400) % 2 == 0),
+        Sample(np.linspace(0.9, 1, 40), np.ones(40, bool), np.linspace(0.9, 1, 4000)),
+        Sample(np.linspace(0, 1, 400), np.arange(400) % 2 == 0, np.linspace(0, 1, 4000)),
     )
     assert (thin.threshold(0.95), thin.more_needed(0.95), poor.more_needed(0.95)) == (None, 50, None)
+
+
+def test_scores_that_say_nothing_seldom_prove_a_precision_that_is_not_there():
+    chance = np.random.default_rng(0)
+    proved = [
+        Sample(chance.uniform(0.9, 1, 600), chance.random(600) < 0.89, chance.uniform(0.9, 1, 5000)).threshold(0.9)
+        for _ in range(200)
+    ]
+    assert sum(each is not None for each in proved) <= 6
 
 
 def test_a_lasso():
