@@ -45,6 +45,7 @@ OUR_THREADS = (
     "batches",
     "finish line",
     "results",
+    "search",
 )
 
 pytest_plugins = ["windows", "colleagues", "commands", "simulated_gpu", "warm_trainers", "shared_statements"]

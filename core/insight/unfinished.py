@@ -77,7 +77,7 @@ class UnfinishedSample(ScoredSample):
     @property
     def unclaimed(self) -> Floats:
         """In a single-label project, what a later label would gain if one fitted each document that no label fitted."""
-        later = self.scores * self.predates * (self.single_label & ~self.by_people.any(1))[:, None]
+        later = self.scores * self.predates * ~self.by_people.any(1, keepdims=True) * self.single_label
         return np.asarray(later * (1 / (later @ self.rivals).clip(1e-30, 1) - 1)[:, None], np.float32)
 
     def label_bias(self, examples: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from corpus import add, ids_of
+from scipy.special import expit, logit
 from scored import answer, score_all
 
 from rubricator.core.analysis.intervals import Estimate, ratio, share
@@ -12,12 +13,13 @@ from rubricator.core.errors import RubricatorError
 from rubricator.core.filters import Filter, Order
 from rubricator.core.insight.best_guesses import best_guesses, expected_precision
 from rubricator.core.insight.finish_line import FinishLine, finish_line, finish_line_from
-from rubricator.core.insight.summaries import describe_goal, describe_spot_check, with_interval
+from rubricator.core.insight.summaries import describe_goal, describe_spot_check, describe_weakest, with_interval
 from rubricator.core.insight.unfinished import sample_unfinished
 from rubricator.core.queues import POOL, Kind, Queue, plan_queue
 from rubricator.core.spot_check import current_spot_check, start_spot_check
 
 ROWS = [{"text": f"text {number}"} for number in range(1000)]
+SURE = expit(logit(0.8) - 0.3 * 0.2)  # a score of 0.8, less the overconfidence that goes with 20% of errors
 
 
 @pytest.fixture
@@ -31,18 +33,18 @@ def test_answers_count_as_right_and_the_rest_by_their_scores(single, trainer):
     assert finish_line(single) is None
     answer(single, truth, range(50, 101), at_random=False)
     line = finish_line(single)
-    assert line.right.value == pytest.approx(0.1 + 0.9 * 0.8, abs=1e-3) and line.basis == "scores"
+    assert line.right.value == pytest.approx(0.1 + 0.9 * SURE, abs=1e-3) and line.basis == "scores"
     assert line.is_rough and line.right.low < 0.7  # none of the answers was drawn at random
-    assert line.answers_left(0.8) == 0 < line.answers_left(0.85) < line.answers_left(0.95) <= 900
+    assert line.answers_left(0.8) is None and 0 < line.answers_left(0.85) < line.answers_left(0.95) <= 900
 
 
 def test_in_a_multi_label_project_it_is_micro_f1_and_the_model_finishes_partial_answers(project, trainer):
     truth = score_all(project, trainer, ROWS[:200], confidence=0.8, accuracy=0.8)
     answer(project, truth, range(1, 101), at_random=False)
-    hits, errors = 100 + 100 * 0.8, 100 * (0.2 + 0.2)
+    hits, errors = 100 + 100 * SURE, 100 * (1 - SURE + 0.2)
     assert finish_line(project).right.value == pytest.approx(2 * hits / (2 * hits + errors), abs=1e-3)
     project.bulk.add_label(range(101, 201), min(ids_of(project, "Praise")))
-    hits, errors = 100 + 80 * 0.8, 80 * (0.2 + 0.15) + 20 * 0.2  # the labels given in bulk count for nothing
+    hits, errors = 100 + 80 * SURE, 80 * (1 - SURE + 0.15) + 20 * 0.2  # the labels given in bulk count for nothing
     assert finish_line(project).right.value == pytest.approx(2 * hits / (2 * hits + errors), abs=1e-3)
 
 
@@ -75,6 +77,20 @@ def test_a_plateau_is_told_from_progress(single, trainer):
 def test_a_goal_is_never_shown_as_reached_early():
     line = FinishLine(Estimate(0.9499, 0.931, 0.962), "scores", 500, 1000, np.full(10, 0.1))
     assert with_interval(line.right) == "94.9% (93–97)" and line.answers_left(0.95) == 10
+
+
+def test_a_goal_is_not_reached_while_a_rare_label_is_mostly_missed(single, trainer):
+    answer(single, score_all(single, trainer, ROWS, 0.97, 0.97), range(1, 101), at_random=True)
+    sample, (praise, refund) = sample_unfinished(single), (["Praise"], ["Billing", "Billing/Refund"])
+    assert finish_line_from(single, sample).reaches(0.9)
+    rare, instead = (np.isin([sample.tree.path(each.id) for each in sample.tree], paths) for paths in (praise, refund))
+    rows = sample.suggested[:, rare].any(1)[:, None]  # the model now takes these for refunds, and is less sure
+    scores = np.where(rows, 0.3 * rare + 0.7 * instead, sample.scores).astype(np.float32)
+    suggested = np.where(rows, instead & (np.arange(len(rare)) > instead.argmax()), sample.suggested)
+    line = finish_line_from(single, replace(sample, scores=scores, suggested=suggested))
+    assert line.right.value > 0.85 and not line.reaches(0.85) and line.answers_left(0.85) is None
+    assert "may miss most documents of 'Praise'" in describe_goal(line, 0.85)
+    assert line.weakest[0].recall.value < 0.5 and "get it: Praise " in describe_weakest(line)
 
 
 @pytest.fixture
@@ -119,6 +135,18 @@ def test_a_spot_check_has_a_figure_only_when_it_is_whole(labelled):
     assert finish_line(project).right.value == pytest.approx(line.right.value)
     answer(project, truth, confirmed[50:100], at_random=False)
     assert finish_line(project).basis == "scores"
+
+
+@pytest.mark.parametrize("is_answered", [True, False])
+def test_deleting_a_spot_checks_wrong_documents_does_not_raise_its_figure(labelled, is_answered):
+    project, truth = labelled
+    check = start_spot_check(project, 100, random.Random(1))
+    wrong = [each for each, labels in check.drawn.items() if labels != {truth[each]}]
+    answer(project, truth, [each for each in check.waiting if is_answered or each not in wrong], at_random=False)
+    project.bulk.delete(wrong)
+    check = current_spot_check(project)
+    assert check.figure.value == pytest.approx(1 - len(wrong) / 100) and len(wrong) > 10
+    assert ("deleted without an answer" in describe_spot_check(check, single_label=True)) is not is_answered
 
 
 def test_a_spot_check_is_void_once_its_labels_are_replaced_but_not_when_others_are_added(labelled, trainer):

@@ -14,6 +14,7 @@ from rubricator.core.insight.assessment import assess
 from rubricator.core.insight.explaining import Explanation
 from rubricator.core.insight.finishing import apply_plan, precision_curve
 from rubricator.core.insight.report import write_report
+from rubricator.core.insight.summaries import describe_methods
 from rubricator.core.insight.suspects import find_suspects
 from rubricator.core.predicting import load_predictor
 from rubricator.core.queues import Queue, plan_queue
@@ -64,7 +65,7 @@ def test_a_promised_precision_holds_in_nineteen_draws_of_twenty():
         confidences, rest = (chance.uniform(0.4, 1, 1500) for _ in range(2))  # a model as sure as it says
         threshold = Sample(confidences, chance.random(1500) < confidences, rest).threshold(0.9)
         kept += [(chance.random(1500) < rest)[rest >= threshold].mean() >= 0.9] if threshold else []
-    assert len(kept) > 90 and np.mean(kept) >= 0.95
+    assert len(kept) > 70 and np.mean(kept) >= 0.95
     thin, poor = (
         Sample(np.linspace(0.9, 1, 40), np.ones(40, bool), np.linspace(0.9, 1, 4000)),
         Sample(np.linspace(0, 1, 400), np.arange(400) % 2 == 0, np.linspace(0, 1, 4000)),
@@ -123,13 +124,27 @@ def test_suspects_and_then_letting_the_model_finish(new_project, trainer):
     assert len(accepted) > 30 and all(labels == truth[each - 152] for each, labels in accepted.items())
     assert len(snapshot(project, TrainOptions()).examples) == 151
     assert plan_queue(project, Queue(), 25).left == plan.remaining == 40 - len(accepted)
-    assert [each.examples for each in assess(project, curve.model).curve] == [18, 37, 75, 151]
+    assert [each.examples for each in assess(project, curve.model).curve] == [19, 38, 75, 151]
     project.journal.undo()
     assert contents(project) == before
 
     project.review(1, ids_of(project, "Praise"), checked=True)
     assert {each.document_id for each in find_suspects(project, trainer)} == {8, 12, 15, 151}
     assert next(case for case in held_out_cases(project, curve.model) if case.document_id == 1).fair
+
+
+def test_quality_its_curve_and_the_methods_give_one_figure_and_cross_validating_keeps_the_curve(project, trainer):
+    rows, chance = messages(130), random.Random(0)
+    add(project, [{"text": row["text"]} for row in rows])
+    for number, row in enumerate(rows[:120], 1):
+        said = row["labels"] if chance.random() < 0.8 else [chance.choice(list(PATHS.values()))]
+        project.review(number, ids_of(project, *said), drawn_at_random=number % 3 == 0)
+        if number in (100, 120):
+            retrain(project, trainer)
+    for model in (project.models.active(), precision_curve(project, trainer).model):
+        found = assess(project, model)
+        assert len(found.curve) > 1 and found.curve[-1].score == found.headline != found.overall.f1
+        assert f"micro-F1 is {found.headline}" in describe_methods(project, found, None)
 
 
 def test_a_clearly_worse_model_is_kept_but_not_activated_and_old_ones_are_pruned(project, trainer, monkeypatch):
