@@ -15,6 +15,7 @@ _FIRST = (
     "guide",
     "discover",
     "finishing",
+    "screening",
     "results",
     "insight",
     "formats",

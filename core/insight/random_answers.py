@@ -23,6 +23,7 @@ _USUAL_SHIFT, _RETRAINING_NOISE = 0.25, 0.2
 # A weak model's last fit is surer than the held-out fits that calibrated it. These go with its share of errors: how far
 # the slope of its log-odds is usually off, and how far they are too high.
 _USUAL_SLOPE, _OVERCONFIDENCE = 0.6, 0.3
+_WEAK = 0.3  # a share of errors, below which both fade out
 _UNCHECKED_SHIFT = 0.8  # and how much further, if no answer was drawn at random; batches bring the easy documents
 
 
@@ -65,10 +66,10 @@ class RandomAnswers:
             for case in (() if single_label else self.cases)
             for each in leaves - case.suggested - case.unknown
         ]
-        usual = _USUAL_SHIFT + (1 + model.examples) ** -0.5
+        usual, weakness = _USUAL_SHIFT + (1 + model.examples) ** -0.5, doubt * min(1, doubt / _WEAK)
         unchecked = _UNCHECKED_SHIFT * max(0, 1 - len(self.judged) / FEWEST_RANDOM)
         held_out = [each for case in self.held_out[:_LATEST_ANSWERS] for each in _judged(case, tree).suggested]
-        slope = fit_slope([each for each, _ in held_out], [each for _, each in held_out], _USUAL_SLOPE * doubt)
+        slope = fit_slope([each for each, _ in held_out], [each for _, each in held_out], _USUAL_SLOPE * weakness)
 
         def fit(judged: list[tuple[float, bool]], prior: Shift) -> Shift:
             scores, happened = np.array(judged).reshape(-1, 2).T
@@ -76,7 +77,7 @@ class RandomAnswers:
             return replace(found, deviation=math.hypot(found.deviation, _RETRAINING_NOISE, unchecked))
 
         suggested = [each for said in self.judged.values() for each in said.suggested]
-        return fit(suggested, Shift(-_OVERCONFIDENCE * doubt, usual, slope)), fit(others, Shift(0, usual))
+        return fit(suggested, Shift(-_OVERCONFIDENCE * weakness, usual, slope)), fit(others, Shift(0, usual))
 
 
 def _judged(case: Case, tree: LabelTree) -> Judged:

@@ -19,7 +19,7 @@ from rubricator.core.queues import POOL, Kind, Queue, plan_queue
 from rubricator.core.spot_check import current_spot_check, start_spot_check
 
 ROWS = [{"text": f"text {number}"} for number in range(1000)]
-SURE = expit(logit(0.8) - 0.3 * 0.2)  # a score of 0.8, less the overconfidence that goes with 20% of errors
+SURE = expit(logit(0.8) - 0.04)  # a score of 0.8, less the overconfidence that goes with 20% of errors
 
 
 @pytest.fixture
