@@ -29,6 +29,7 @@ class GroupScores:
     totals: Matrix  # [G, L]: each label's count in the whole group, by answers and unshifted scores
     sizes: NDArray[np.int64]  # [G, 1]
     noise: Matrix  # [G, L]: the variance of `totals` from anything but the documents' own labels
+    score_error: Matrix  # [G, L]: the variance of the log-odds by which other wording alone may move all its scores
     rivals: NDArray[np.bool_]  # [L]: the labels of which a document has one at most
 
 
@@ -52,21 +53,22 @@ def fit_prior_shift(found: GroupScores, reference: NDArray[np.float64]) -> Prior
     base = np.asarray(found.members @ found.scores, float)
     reference = reference.clip(1e-5, 1 - 1e-5)
 
-    def at(log_odds: Matrix) -> tuple[Matrix, Matrix, Matrix]:
-        """The likelihood's slope, the information in the scores, and how much the count grows with the shift."""
+    def at(log_odds: Matrix) -> tuple[Matrix, Matrix, Matrix, Matrix]:
+        """The likelihood's slope, the information in the scores, how far to trust both, and the count's slope."""
         chances = shift_prior(found.scores, log_odds[found.groups], found.rivals)
         share = shift_prior(reference[None], log_odds, found.rivals)
         doubt, complete = found.members @ (chances * (1 - chances)), found.sizes * share * (1 - share)
         slope = found.totals + found.members @ chances - base - found.sizes * share
-        return slope, np.maximum(complete - doubt, 0.1 * complete) + 1e-9, doubt
+        information = np.maximum(complete - doubt, 0.1 * complete) + 1e-9
+        # Scores that are all a little high, and tell no documents apart, would otherwise raise the share without end.
+        return slope, information, information / (information + found.noise + found.score_error * doubt**2), doubt
 
     log_odds = np.zeros(found.totals.shape)
-    slope, information, doubt = at(log_odds)
-    trust = information / (information + found.noise)
+    slope, information, trust, doubt = at(log_odds)
     spread = _spread_between_groups(slope / information, trust * information)
     for _ in range(_STEPS):
         log_odds += _DAMPING * ((trust * slope - log_odds / spread) / (trust * information + 1 / spread)).clip(-1, 1)
-        slope, information, doubt = at(log_odds)
+        slope, information, trust, doubt = at(log_odds)
     return PriorShift(log_odds, _OVERDISPERSION * doubt**2 / (trust * information + 1 / spread))
 
 

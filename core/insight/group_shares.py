@@ -26,6 +26,8 @@ _HELD_OUT_DRIFT = 0.1  # how far a label's mean held-out score may be from the m
 _LABEL_BIAS, _EXAMPLES_FOR_HALF = 0.7, 5  # a deviation in log-odds, and the examples with which it is halved
 _STEPS = 8
 _DRIFT_OF_ONE = 0.5  # and how much further, for a label with one example
+# Deviations in log-odds of a group's scores, by its wording: for a label with no example, and in an unfamiliar file.
+_WORDING_WITHOUT_EXAMPLES, _UNFAMILIAR_WORDING = 0.8, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +67,12 @@ def prior_shift(
     held_out: list[Case],
     groups: Groups,
     misfits: NDArray[np.float64],
+    is_unfamiliar: NDArray[np.bool_],
     scored: tuple[Counts, Counts] | None = None,
 ) -> PriorShift:
-    """`misfits` are the sampled documents' highest chances of being on a new subject. `scored` has the sum of the
-    scores in each group and its variance, where they are known better than from the sample alone."""
+    """`misfits` are the sampled documents' highest chances of being on a new subject, and `is_unfamiliar` says whether
+    their file is. `scored` has the sum of the scores in each group and its variance, where they are known better than
+    from the sample alone."""
     weights, tree = mix.weights(groups), sample.tree
     bias, surplus = _bias_of_labels(held_out, sample, mix.drift)
     scores, surplus = sample.shifted(bias[None]), surplus * mix.distinct_share
@@ -85,7 +89,10 @@ def prior_shift(
     drift = (usual * of_examples * outside + of_sampled @ sample.predates) * sizes * reference
     noise = sampling + by_chance + drift**2 + (members @ (misfits[:, None] * sample.scores) / 2) ** 2
     free, total = scores * ~sample.is_reviewed[:, None], total + members @ (scores - sample.scores)
-    in_groups = GroupScores(free, groups.of[sample.ids], members, total, sizes, noise, sample.rivals)
+    examples = (mix.by_people[mix.examples] @ lineage(tree) > 0).sum(0) * mix.distinct_share
+    unfamiliar = (members @ is_unfamiliar / members.sum(1).clip(1))[:, None]
+    wording = _WORDING_WITHOUT_EXAMPLES**2 / (1 + examples) + (_UNFAMILIAR_WORDING * unfamiliar) ** 2
+    in_groups = GroupScores(free, groups.of[sample.ids], members, total, sizes, noise, wording, sample.rivals)
     found = fit_prior_shift(in_groups, reference)
     variance = (found.variance * sample.rivals) @ lineage(tree) if sample.single_label else found.variance
     return PriorShift(found.log_odds + bias, variance)

@@ -24,7 +24,7 @@ def describe_found(search: LabelSearch) -> str:
             f"with {FEWEST_FINDS} finds among them."
         )
     value, low, high = (max(0, round(each) - search.found) for each in vars(search.total).values())
-    basis = "the falling rate of finds" if search.is_from_curve else "the model's scores"
+    basis = "the rate of finds so far" if search.is_from_curve else "the model's scores"
     return f"{said} By {basis}, the {search.unread:,} unread documents hold about {value:,} more ({low:,}–{high:,})."
 
 
@@ -71,7 +71,7 @@ def prisma_table(project: Project, search: LabelSearch) -> ResultTable:
         "Removed before screening: rows that repeat a record": max(0, rows.answered - documents),
         "Removed before screening: rows with no text, or rejected": rows.blank + rows.rejected,
         "Removed by hand, as duplicates or for other reasons": deleted,
-        "Left unread, because the ranking put them last": search.unread - search.set_aside,
+        "Left unread": search.unread - search.set_aside,
         "Skipped, or with colleagues": search.set_aside,
         "Records screened by people": len(search.read),
         "Records excluded": len(search.read) - search.found,

@@ -12,6 +12,7 @@ from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.analysis.novelty import FEWEST_COMPARED, Novelty, compare
 from rubricator.core.analysis.quality import FEWEST_DOCUMENTS
 from rubricator.core.analysis.similarity import Vectors
+from rubricator.core.deciders import Status
 from rubricator.core.insight.label_matrices import group_sizes
 from rubricator.core.insight.random_answers import FEWEST_RANDOM, Judged, RandomAnswers
 from rubricator.core.insight.training_mix import TrainingMix
@@ -28,7 +29,7 @@ _MOST_FILES = 4  # the largest; the others are compared as one
 _MOST_OF_THE_ANSWERS = 2 / 3  # a file that has more is what the model learned from
 _FOUND_ONE_IN = 3  # at worst, so many documents on new subjects go with each that the comparison finds
 _UNCOMPARED = 0.04  # is taken for the share that it finds, where it cannot be made
-_EXAMPLES = 200
+_EXAMPLES, _MOST_ANSWERS = 200, 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,8 @@ class NewFile:
     encoder: str | None
     novelty: Novelty | None
     most_novel: list[int]  # some of its documents that are unlike all answered ones, the least alike first
-    judged: list[Judged]  # its own random answers
+    judged: list[Judged]  # its own random answers, with copies counted once
+    drawn: list[int]  # the documents of all of them
 
     @property
     def is_unfamiliar(self) -> bool:
@@ -47,7 +49,7 @@ class NewFile:
     @property
     def answers_needed(self) -> int:
         """Drawn at random from it, before a figure can stand for it."""
-        return max(0, FEWEST_DOCUMENTS - len(self.judged)) * self.is_unfamiliar
+        return max(0, FEWEST_DOCUMENTS - len(self.drawn)) * self.is_unfamiliar
 
     @property
     def misfit_share(self) -> Estimate:
@@ -139,9 +141,20 @@ def new_files(
             order = np.argsort(-novelty.of(np.array(list(new.values()))), kind="stable")
             most_novel = np.array(list(new))[order[: min(_EXAMPLES, round(novelty.share * len(new)))]].tolist()
         more = f" and {len(chosen) - 1:,} more of the files" * (len(chosen) > 1)
-        judged = [said for each, said in answers.judged.items() if each < len(parts.of) and parts.of[each] in chosen]
-        found.append(NewFile(parts.names[chosen[0]] + more, ids, encoder, novelty, most_novel, judged))
+        judged = {
+            each: said for each, said in answers.judged.items() if each < len(parts.of) and parts.of[each] in chosen
+        }
+        drawn = sorted({*judged, *(_drawn_at_random(project, ids) if most_novel else ())})
+        name = parts.names[chosen[0]] + more
+        found.append(NewFile(name, ids, encoder, novelty, most_novel, list(judged.values()), drawn))
     return found
+
+
+def _drawn_at_random(project: Project, ids: Ids) -> list[int]:
+    read = shuffled(np.intersect1d(ids, project.arrays.having(Status.READ)), _MOST_ANSWERS).tolist()
+    return [
+        each for each, review in project.documents.reviews(read).items() if review.drawn_at_random and review.is_answer
+    ]
 
 
 def _compared(

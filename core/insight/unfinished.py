@@ -52,6 +52,7 @@ class UnfinishedSample(ScoredSample):
     of_suggested: Shift
     of_others: Shift  # only in a multi-label project
     unfamiliar: list[NewFile]
+    is_unfamiliar: NDArray[np.bool_]  # by document, as its file is
     misfits: NDArray[np.float64]  # [3, documents]: the chance of being on a new subject; at the least; at the most
     fits_no_label: NDArray[np.bool_]  # by document, against the model's suggestion
     is_complete: bool  # scoring more would not enlarge it
@@ -192,7 +193,9 @@ def sample_unfinished(
         misfits[:, rows] = file.chances(project, ids[rows], [share.value, share.low, share.high])
         fits_no_label[rows] = file.fits_no_label(project, ids[rows], confidences[rows]) & ~scored.is_reviewed[rows]
     unfamiliar = [file for file in files if file.is_unfamiliar]
+    is_unfamiliar = np.zeros(len(ids), bool)
     for file in unfamiliar:
+        is_unfamiliar |= np.isin(ids, file.ids)
         answers = answers.without(set(np.intersect1d(file.ids, list(answers.judged)).tolist()))
     doubt = 1 - float(confidences[confidences > 0].mean()) if confidences.any() else 0
     of_suggested, of_others = answers.corrections(model, tree, single_label, doubt)
@@ -204,11 +207,12 @@ def sample_unfinished(
         machine_decided=machine_decided,
         by_people=by_people,
         mix=mix,
-        by_part=prior_shift(scored, mix, answers.held_out, mix.parts, misfits[2]),
+        by_part=prior_shift(scored, mix, answers.held_out, mix.parts, misfits[2], is_unfamiliar),
         answers=answers,
         of_suggested=of_suggested,
         of_others=of_others,
         unfamiliar=unfamiliar,
+        is_unfamiliar=is_unfamiliar,
         misfits=misfits,
         fits_no_label=fits_no_label,
         is_complete=len(ids) == size and not lacking,

@@ -23,6 +23,7 @@ from rubricator.core.training.job import Example, Job
 from rubricator.core.training.retrain import CORPUS_SAMPLE, CORPUS_VECTORS
 
 MULTI_LABEL = ("arxiv", "aapd", "nhs-themes", "restaurants")
+SOURCES = {"nhs-themes": "trust", "airline-sentiment": "airline"}  # the key that says where a text comes from
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class DataSet:
     everything: list[Example]
     test: list[Example]
     validation: list[Example] = field(default_factory=list)
+    sources: dict[int, str] = field(default_factory=dict)  # by the `id` of a training example
 
     @property
     def single_label(self):
@@ -76,17 +78,23 @@ def load(data, name, *, tuning=False):
             # Random uids would make every run a new job, which no checkpoint resumes.
             tree = LabelTree(replace(label, uid=str(label.id)) for label in project.tree())
 
-    def read(split):
+    def rows_of(split):
         with gzip.open(data / name / f"{split}.jsonl.gz", "rt", encoding="utf-8") as file:
-            rows = map(json.loads, file)
-            return [Example(row["text"], [tree.find(parse_path(path)).id for path in row["labels"]]) for row in rows]
+            return list(map(json.loads, file))
+
+    def read(split):
+        return [
+            Example(row["text"], [tree.find(parse_path(path)).id for path in row["labels"]]) for row in rows_of(split)
+        ]
 
     train = read("train")
+    rows = rows_of("train") if name in SOURCES else ()
+    sources = {id(each): row[SOURCES[name]] for each, row in zip(train, rows, strict=False)}
     validation = read("val") if (data / name / "val.jsonl.gz").exists() else []
     pool = validation if name == "aapd" else train  # AAPD's training file has other label shares than its test file
     if not tuning:
         has_test = (data / name / "test.jsonl.gz").exists()  # a screening set is read whole
-        return DataSet(name, tree, pool, train, read("test") if has_test else [], validation)
+        return DataSet(name, tree, pool, train, read("test") if has_test else [], validation, sources)
     pool = random.Random(7).sample(pool, len(pool))
     held_out = min(len(pool) // 3, 1000)
     return DataSet(name, tree, pool[held_out:], pool[held_out:], pool[:held_out])

@@ -21,15 +21,15 @@ from rubricator.core.spot_check import USUAL_SIZE, current_spot_check
 from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain_if_behind
 
-GOAL, COUNTED_AT, MONTHS, SPOT_CHECKS = 0.95, 600, 6, 2
-# The data set, its documents, the answers between retrains, and the answers at which the person gives up.
+GOAL, ANSWERS_A_RETRAIN, COUNTED_AT, MONTHS, SPOT_CHECKS = 0.95, 100, 600, 6, 2
+# The data set, its documents, and the answers at which the person gives up.
 RUNS = {
-    "banking77": ("banking77", 6000, 50, 2000),
-    "clinc150": ("clinc150", 6000, 50, 2000),
-    "r52": ("r52", 3000, 50, 2000),
-    "ohsumed": ("ohsumed", 3000, 50, 600),
-    "arxiv": ("arxiv", 1600, 50, 600),
-    "clinc150-all": ("clinc150", None, 100, 4000),
+    "banking77": ("banking77", 6000, 2000),
+    "clinc150": ("clinc150", 6000, 2000),
+    "r52": ("r52", 3000, 2000),
+    "ohsumed": ("ohsumed", 3000, 600),
+    "arxiv": ("arxiv", 1600, 600),
+    "clinc150-all": ("clinc150", None, 4000),
 }
 
 
@@ -78,7 +78,7 @@ class Finisher(Person):
 
 
 def measure(arguments, run, seed, trainer):
-    name, size, step, most = RUNS[run]
+    name, size, most = RUNS[run]
     data_set = load(arguments.data, name)
     everything = [*data_set.everything, *data_set.validation, *data_set.test]
     examples = data_set.draw(size, seed) if size else random.Random(seed).sample(everything, len(everything))
@@ -91,7 +91,7 @@ def measure(arguments, run, seed, trainer):
         person, counted_at = Finisher(project, trainer, seed), shrunk(COUNTED_AT, arguments)
         person.bring_in(rows)
         while not counts or not (stop_of(looks) or answers >= shrunk(most, arguments)):
-            answers += len(person.answer(step))
+            answers += len(person.answer(ANSWERS_A_RETRAIN))
             looks += filter(None, [person.look()])
             counts = counts or (person.count() if answers >= counted_at else None)
         proved = proofs(person)

@@ -5,6 +5,8 @@ A case works on an empty project, and yields a name and the label whose share it
 
 from collections import Counter
 
+from data_sets import SOURCES
+
 from rubricator.core.batches import BatchSource
 from rubricator.core.insight.best_guesses import best_guesses
 from rubricator.core.training.retrain import retrain
@@ -21,11 +23,13 @@ class Draw:
 
     def __init__(self, data_set, seed, shrunk):
         self.left, self.seed, self.shrunk = data_set.draw(len(data_set.pool), seed), seed, shrunk
+        self.sources = data_set.sources
         self.counts = Counter(label for each in self.left for label in each.yes)
         self.commonest = [label for label, _ in self.counts.most_common()]
 
-    def rows(self, count, month, where=lambda _: True):
-        taken = [each for each in self.left if where(each.yes)][: self.shrunk(count)]
+    def rows(self, count, month, where=lambda _: True, source=None):
+        left = [each for each in self.left if source in (None, self.sources.get(id(each)))]
+        taken = [each for each in left if where(each.yes)][: self.shrunk(count)]
         gone = set(map(id, taken))
         self.left = [each for each in self.left if id(each) not in gone]
         return [(each.text, each.yes, month) for each in taken]
@@ -146,6 +150,25 @@ def new_subjects(person, draw):
     yield "new subjects, after 30 random answers", None
 
 
+def two_sources(is_one_file):
+    """The months come from two NHS trusts or two airlines, so their wording differs as well as their shares."""
+
+    def case(person, draw):
+        first, second = person.chance.sample([each for each, _ in Counter(draw.sources.values()).most_common(3)], 2)
+        january, february = draw.rows(MONTH + ANSWERS, JANUARY, source=first), draw.rows(MONTH, FEBRUARY, source=second)
+        person.bring_in(january + february * is_one_file, "january")
+        _answer(person, draw)
+        if not is_one_file:
+            person.bring_in(february, "february")
+        _finish(person)
+        yield "two sources in one file" if is_one_file else "another source", None
+        if not is_one_file and person.answer(draw.shrunk(30), "unfamiliar"):
+            _finish(person)
+            yield "another source, after 30 random answers", None
+
+    return case
+
+
 def with_copies(rows, chance):
     """Each row twice, once as a forward."""
     again = [(f"{chance.choice(['Fwd:', 'RT', 'FYI', '@team'])} {text}", *rest) for text, *rest in rows]
@@ -172,5 +195,7 @@ CASES = {
     "merged": (merged, ("restaurants", "trec")),
     "batches": (batches, ("banking77", "nhs-themes")),
     "new-subjects": (new_subjects, ("banking77", "restaurants")),
+    "two-sources": (two_sources(True), tuple(SOURCES)),
+    "another-source": (two_sources(False), tuple(SOURCES)),
     "copies": (copies, ("banking77", "restaurants", "trec")),
 }

@@ -33,12 +33,12 @@ class InsightPage(QFrame):
             font = heading.font()
             font.setBold(True)
             heading.setFont(font)
-            heading.setSizeHint(QSize(0, 3 * line))
+            heading.setSizeHint(QSize(0, 2 * line + 6))
             heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
             for name, title in views.items():
                 self._items[name] = QListWidgetItem(title, self.contents)
                 self._items[name].setData(Qt.ItemDataRole.UserRole, name)
-                self._items[name].setSizeHint(QSize(0, line + 15))
+                self._items[name].setSizeHint(QSize(0, line + 13))
             if BLIND_INSIGHT not in views:
                 self._about_the_model += [heading, *(self._items[name] for name in views)]
         side = frame(column(self.contents, ActionButton(actions["report"], "Save a report…"), margins=(8, 10, 8, 10)))

@@ -19,7 +19,7 @@ def estimated_shares(true_shares, size, seed):
     members, sizes = np.equal.outer(range(len(true_shares)), groups).astype(float), np.full((len(true_shares), 1), size)
     summed = members @ scores
     found = fit_prior_shift(
-        GroupScores(scores, groups, members, summed, sizes, 0 * summed, rivals), np.array([LEARNED])
+        GroupScores(scores, groups, members, summed, sizes, 0 * summed, 0 * summed, rivals), np.array([LEARNED])
     )
     return summed[:, 0] / size, (members @ shift_prior(scores, found.log_odds[groups], rivals))[:, 0] / size
 
@@ -30,10 +30,16 @@ def test_a_rise_that_the_sum_of_scores_halves_is_shown_in_full():
     assert shifted.tolist() == pytest.approx([0.1, 0.24], abs=0.01)
 
 
-def test_many_small_groups_that_do_not_differ_are_pooled():
-    together = estimated_shares([0.1] * 200, 20, seed=0)[1]
-    alone = np.concatenate([estimated_shares([0.1], 20, seed)[1] for seed in range(200)])
+def test_many_groups_that_do_not_differ_are_pooled():
+    together = estimated_shares([0.1] * 100, 100, seed=0)[1]
+    alone = np.concatenate([estimated_shares([0.1], 100, seed)[1] for seed in range(100)])
     assert together.mean() == pytest.approx(0.1, abs=0.01) and together.std() < 0.85 * alone.std()
+
+
+def test_scores_that_are_all_a_little_high_do_not_make_a_rare_label_common():
+    scores, rivals, one = np.full((400, 1), 0.006, np.float32), np.zeros(1, bool), np.ones((1, 1))
+    group = GroupScores(scores, np.zeros(400, int), np.ones((1, 400)), 2.4 * one, 400 * one, 0 * one, 0.6 * one, rivals)
+    assert shift_prior(scores, fit_prior_shift(group, np.array([0.003])).log_odds, rivals).sum() < 4
 
 
 def test_a_month_with_no_documents_has_no_share(project):

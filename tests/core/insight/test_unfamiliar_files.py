@@ -7,6 +7,8 @@ from two_months import bring_in, with_new_subject
 from rubricator.core.insight.best_guesses import best_guesses
 from rubricator.core.insight.finish_line import finish_line
 from rubricator.core.insight.finishing import precision_curve
+from rubricator.core.insight.grouping import Breakdown
+from rubricator.core.insight.results import count_results
 from rubricator.core.insight.summaries import describe_goal
 from rubricator.core.scoring import scoring_here
 from rubricator.core.serving import record_answers, serve
@@ -52,3 +54,18 @@ def test_a_new_subject_is_noticed_measured_and_left_without_a_label(january, tra
     assert not finish_line(project, scoring_here(project)).unchecked_files
     unlabelled = {each.id for each in project.documents if not (each.labels or each.machine_labels)}
     assert unlabelled <= set(new) and len(unlabelled) > 0.9 * len(new)
+
+
+def test_a_files_own_random_answers_count_a_label_that_the_model_misses_there(january):
+    project, rows = january, with_new_subject(250, seed=2)
+    bring_in(project, "february", rows + [rows[0] | {"id": f"again{number}"} for number in range(50)])
+    finish_line(project, scoring_here(project))
+    (damage,) = ids_of(project, "Shipping/Damage")  # to which the new subject belongs, in this person's view
+    for each in [*range(301, 326), *range(551, 556)]:  # the last five are copies, and still count towards the thirty
+        said = (rows + rows[:1] * 50)[each - 301]["labels"] or ["Shipping/Damage"]
+        shown = project.models.suggestions([each])[each]
+        project.review(each, ids_of(project, *said), shown.as_shown(shown.labels), drawn_at_random=True)
+    results = count_results(project, Breakdown(by_import=True), scoring_here(project))
+    at = [label.id for label in results.tree].index(damage)
+    assert results.estimate[1, at] > 70 and results.low[1, at] <= 100 <= results.high[1, at]
+    assert [each.answers_needed for each in results.unfamiliar] == [0]
