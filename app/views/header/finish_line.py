@@ -48,8 +48,8 @@ class FinishLineLabel(ElidedLabel):
 def _next_step(line: FinishLine, goal: float | None) -> str:
     if line.is_rough or line.unchecked_files:
         return "needs random answers"
-    if line.mostly_missed and not (goal and line.answers_left(goal)):
-        return f"may miss most of {one_line(line.mostly_missed[0].path, 30)}"
+    if (missed := line.mostly_missed) and not (goal and line.answers_left(goal)):
+        return f"may miss {one_line(missed[0].path, 16) if len(missed) == 1 else f'{len(missed):,} labels'}"
     if not goal:
         return "set a goal"
     if line.reaches(goal):
