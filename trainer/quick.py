@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rubricator.core.inference.held_out_scores import FOLDS, THOROUGH_FOLDS
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.inference.training_record import TrainingRecord
@@ -26,8 +27,6 @@ from rubricator.trainer.recipe import TrainContext, Trained
 from rubricator.trainer.splits import CopyGroups
 from rubricator.trainer.targets import Targets
 
-_FOLDS = 4
-THOROUGH_FOLDS = 8
 _CURVE_PARTS = (8, 4, 2)
 _FEWEST_FOR_A_CURVE = 60
 _MOST_FOR_A_CURVE = 3000
@@ -110,7 +109,7 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     # A text that the base model was trained on can never be held out, and nor can its copies.
     record, copies = job.base.record() if job.base else TrainingRecord(), context.copies
     new = everything[~copies.with_copies(everything[[row for row, text in enumerate(texts) if record.matches(text)]])]
-    folds = copies.folds(new, THOROUGH_FOLDS) if thorough else _enough(copies.folds(new, _FOLDS), copies)
+    folds = copies.folds(new, THOROUGH_FOLDS) if thorough else _enough(copies.folds(new, FOLDS), copies)
     parts = _CURVE_PARTS if thorough and len(copies.counted(new)) >= _FEWEST_FOR_A_CURVE else ()
     rounds, numbers = _Rounds(context, dataset, base, len(folds) + 2 * len(parts) + 1), count(1)
 
@@ -122,7 +121,7 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
             stage = f"Calibrating, round {next(numbers)} of {len(folds)}"
             fit = rounds.fit(everything[~torch.isin(everything, fold)], blend, stage)
             found.append(rounds.logits(fit, fold))
-            fits.extend([fit] * (len(fits) < _FOLDS))
+            fits.extend([fit] * (len(fits) < FOLDS))
         return torch.cat(found)
 
     held_out, deciding = torch.cat([everything[:0], *folds]), _enough(folds, copies)

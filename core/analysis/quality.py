@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rubricator.core.analysis.intervals import Estimate, f1, ratio, share
 from rubricator.core.analysis.metrics import Tally
@@ -12,6 +12,7 @@ from rubricator.core.suggestion import Suggestion
 FEWEST_DOCUMENTS = 30  # for an overall figure
 FEWEST_CASES = 5  # for one label's figure, or one point of a plot
 _BINS = 10
+_FASTEST_LEARNING = 0.5  # a model's errors fall as this power of its examples, at best
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Case:
     unknown: frozenset[int]
     suggestion: Suggestion
     fair: bool = True  # it was not chosen for being hard, or for being anything else
+    unlearned: float = 0  # the share of the model's examples that the fit behind the suggestion lacked
 
     @property
     def suggested(self) -> frozenset[int]:
@@ -40,6 +42,7 @@ class Outcomes:
     hits: list[int] = field(default_factory=list)
     extra: list[int] = field(default_factory=list)
     missed: list[int] = field(default_factory=list)
+    unlearned: float = 0  # the mean over its cases
 
     @property
     def support(self) -> int:
@@ -48,11 +51,11 @@ class Outcomes:
     @property
     def precision(self) -> Estimate | None:
         suggested = len(self.hits) + len(self.extra)
-        return share(len(self.hits), suggested) if suggested >= FEWEST_CASES else None
+        return self.for_the_model(share(len(self.hits), suggested)) if suggested >= FEWEST_CASES else None
 
     @property
     def recall(self) -> Estimate | None:
-        return share(len(self.hits), self.support) if self.support >= FEWEST_CASES else None
+        return self.for_the_model(share(len(self.hits), self.support)) if self.support >= FEWEST_CASES else None
 
     @property
     def f1(self) -> Estimate | None:
@@ -61,8 +64,13 @@ class Outcomes:
             return None
         hits, errors = Counter(self.hits), Counter(self.extra + self.missed)
         if len(documents := hits | errors) == hits.total() + errors.total():
-            return f1(hits.total(), errors.total())
-        return ratio([2 * hits[each] for each in documents], [2 * hits[each] + errors[each] for each in documents])
+            return self.for_the_model(f1(hits.total(), errors.total()))
+        right = [2 * hits[each] for each in documents]
+        return self.for_the_model(ratio(right, [2 * hits[each] + errors[each] for each in documents]))
+
+    def for_the_model(self, of_fits: Estimate) -> Estimate:
+        """The model learned from more examples than the fits that were measured, so it may be better than they are."""
+        return replace(of_fits, high=1 - (1 - of_fits.high) * (1 - self.unlearned) ** _FASTEST_LEARNING)
 
 
 @dataclass(frozen=True)
@@ -73,7 +81,7 @@ class Bin:
 
 
 def overall(cases: Sequence[Case]) -> Outcomes:
-    total = Outcomes()
+    total = Outcomes(unlearned=_unlearned(cases))
     for case in cases:
         total.hits += [case.document_id] * len(case.given & case.suggested)
         total.extra += [case.document_id] * len(case.suggested - case.given)
@@ -86,12 +94,14 @@ def headline(cases: Sequence[Case], single_label: bool) -> Estimate | None:
     fair = [case for case in cases if case.fair]
     if len(fair) < FEWEST_DOCUMENTS:
         return None
-    return share(sum(case.is_right for case in fair), len(fair)) if single_label else overall(fair).f1
+    total = overall(fair)
+    return total.for_the_model(share(sum(case.is_right for case in fair), len(fair))) if single_label else total.f1
 
 
 def by_label(cases: Sequence[Case], tree: LabelTree) -> dict[int, Outcomes]:
     """A parent stands for its branch: any label under it counts as a hit."""
-    outcomes = {label.id: Outcomes() for label in tree}
+    unlearned = _unlearned(cases)
+    outcomes = {label.id: Outcomes(unlearned=unlearned) for label in tree}
     for case in cases:
         given, suggested = tree.with_ancestors(case.given), tree.with_ancestors(case.suggested)
         for label_id in given | suggested:
@@ -129,3 +139,7 @@ def calibration(cases: Sequence[Case]) -> list[Bin]:
             bins[min(int(score * _BINS), _BINS - 1)].append((score, label_id in case.given, case.document_id))
     filled = (tuple(zip(*rows, strict=True)) for _, rows in sorted(bins.items()) if len(rows) >= FEWEST_CASES)
     return [Bin(sum(scores) / len(scores), share(sum(right), len(right)), list(ids)) for scores, right, ids in filled]
+
+
+def _unlearned(cases: Sequence[Case]) -> float:
+    return sum(case.unlearned for case in cases) / max(1, len(cases))

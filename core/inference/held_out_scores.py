@@ -11,6 +11,7 @@ from rubricator.core.inference.tokens import Floats
 
 HELD_OUT_NAME = "trial.npz"
 Ids = NDArray[np.int64]
+FOLDS, THOROUGH_FOLDS = 4, 8  # of `quick`, whose model is then fitted to every example
 
 
 def _nothing() -> Floats:

@@ -138,9 +138,8 @@ def _curve(project: Project, model: ModelInfo, cases: list[Case]) -> list[CurveP
         ids = held_out.examples[held_out.curve_rows]
         for size, scores in zip(held_out.curve_sizes.tolist(), held_out.curve_scores, strict=True):
             made = held_out_suggestions(project, model, ids, scores)
-            points += point(
-                size, [replace(each, suggestion=made[each.document_id]) for each in cases if each.document_id in made]
-            )
+            judged = (each for each in cases if each.document_id in made)
+            points += point(size, [replace(each, suggestion=made[each.document_id], unlearned=0) for each in judged])
     if not points:
         latest = {each.examples: each.quality for each in reversed(project.models.all()) if each.recipe == model.recipe}
         earlier = sorted((size, figures) for size, figures in latest.items() if figures and size < model.examples)

@@ -1,11 +1,12 @@
 """The reviewed documents that a model was not fitted on, with what it says of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from rubricator.core.analysis.near_copies import MOST_CHARACTERS, copy_groups
 from rubricator.core.analysis.quality import Case
 from rubricator.core.documents import State
-from rubricator.core.inference.held_out_scores import HeldOutScores, Ids
+from rubricator.core.inference.held_out_scores import FOLDS, THOROUGH_FOLDS, HeldOutScores, Ids
 from rubricator.core.inference.interpreter import Interpreter
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Predictor
@@ -39,19 +40,22 @@ def held_out_cases(
     suggestions = held_out_suggestions(
         project, model, held_out.examples[held_out.rows[held_out.countable]], held_out.scores[held_out.countable]
     )
+    a_fold = len(held_out.examples) / (THOROUGH_FOLDS if len(held_out.vectors) else FOLDS)
+    unlearned = a_fold / max(1, model.examples, len(held_out.examples)) if model.recipe == "quick" else 0
+    cases = [replace(case, unlearned=unlearned) for case in cases_of(project, suggestions, progress)]
     if not since:
-        return cases_of(project, suggestions, progress)
+        return cases
     learned = held_out.examples.tolist()
     later = sorted(set(project.documents.ids(State.REVIEWED)).difference(learned))
     later = without_copies(project, _fair_first(project, later), of=learned)
     seen = maybe_learned_elsewhere(project, model, later)
     later = [each for each in later if each not in seen]
-    suggestions |= {each: made for each, made in project.models.suggestions(later).items() if made.model_id == model.id}
+    suggestions = {each: made for each, made in project.models.suggestions(later).items() if made.model_id == model.id}
     if predictor:
         waiting = [each for each in later if each not in suggestions]
         spread = waiting[:: -(-len(waiting) // _MOST_SCORED_AFRESH) or 1]
         suggestions |= dict(_score(project, predictor, spread, progress))
-    return cases_of(project, suggestions, progress)
+    return sorted(cases + cases_of(project, suggestions, progress), key=lambda case: case.document_id)
 
 
 def without_copies(project: Project, document_ids: Sequence[int], of: Sequence[int] = ()) -> list[int]:

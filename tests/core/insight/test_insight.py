@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -50,10 +51,10 @@ def test_figures_by_label_and_branch_leave_out_unknown_decisions(project):
 
     cases = [case(1, [refund], [refund]), case(2, [refund], [invoice]), case(3, [invoice], [invoice, praise], [praise])]
     by_label = quality.by_label(cases, tree)
-    assert [vars(by_label[each]) for each in (billing, refund, praise)] == [
-        {"hits": [1, 2, 3], "extra": [], "missed": []},
-        {"hits": [1], "extra": [], "missed": [2]},
-        {"hits": [], "extra": [], "missed": []},
+    assert [by_label[each] for each in (billing, refund, praise)] == [
+        quality.Outcomes(hits=[1, 2, 3]),
+        quality.Outcomes(hits=[1], missed=[2]),
+        quality.Outcomes(),
     ]
     assert (quality.confusions(cases), quality.hamming_loss(cases, tree)) == ([(refund, invoice, [2])], 2 / 14)
     assert by_label[refund].recall is None and quality.headline(cases, single_label=False) is None
@@ -145,6 +146,8 @@ def test_quality_its_curve_and_the_methods_give_one_figure_and_cross_validating_
         found = assess(project, model)
         assert len(found.curve) > 1 and found.curve[-1].score == found.headline != found.overall.f1
         assert f"micro-F1 is {found.headline}" in describe_methods(project, found, None)
+        of_fits = quality.headline([replace(case, unlearned=0) for case in found.cases], single_label=False)
+        assert found.headline.high > of_fits.high and found.headline.value == of_fits.value
 
 
 def test_a_clearly_worse_model_is_kept_but_not_activated_and_old_ones_are_pruned(project, trainer, monkeypatch):
