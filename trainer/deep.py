@@ -75,6 +75,7 @@ def train_deep(context: TrainContext, cache: StateCache) -> Trained:
     head = dataset.head(linear, dataset.attention(start), _ATTENTION_WEIGHT)
     with_tokens = dataset.problem(rows, start).fit(PLAIN, on_loss)
     model = EncoderAndHead(Transformer(context.encoder_weights()), head).to(device)
+    model.encoder.tune_only(dataset.is_common)
     splitter = cache.encoder.splitter
     store = TokenStore([windowed(splitter, text) for text in context.texts], device)
     stepper = Stepper(model, optimiser_for(model), store, targets, device)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from rubricator.core.inference.rare_words import common_among
 from rubricator.core.inference.splitter import Ids, Splitter
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import EncodedText
@@ -43,7 +44,14 @@ class EncodedDataset:
             vectors = np.array([text.vector for text in encode(job.corpus[: self._sample_size])])
         vectors = vectors.astype(np.float32).reshape(-1, cache.encoder.width)
         self.examples = encode(context.texts)
-        self.reader = Reader(corpus_statistics(torch.from_numpy(vectors), token_ids, splitter))
+        documents = zip(
+            [*context.texts, *job.corpus],
+            [*(each.ids.tolist() for each in self.examples), *(each.tolist() for each in token_ids)],
+            strict=True,
+        )
+        self.is_common = torch.zeros(splitter.vocabulary_size, dtype=torch.bool)  # for each token
+        self.is_common[list(common_among(documents))] = True
+        self.reader = Reader(corpus_statistics(torch.from_numpy(vectors), token_ids, self.is_common, splitter))
         progress(Step("Learning from the unlabelled documents"))
         corpus = normalize(self.reader.offset(torch.from_numpy(vectors)), dim=-1)
         self._corpus = SmoothedCorpus(corpus, corpus[:0], corpus[:0])
@@ -55,7 +63,7 @@ class EncodedDataset:
             return summarise(encode(texts), self.reader)
 
         self._taught = taught_words(job.words, context.tree, context.outputs, splitter, summaries_of)
-        self.features = pool(self.examples, self.reader, self._smoother, self._taught)
+        self.features = pool(self.examples, self.reader, self._smoother, self._taught, self.is_common)
         self._statements = encode_statements(context.tree, context.outputs, job.words, encode)
         of_seeds = make_targets(context.tree, context.outputs, job.seeds, job.single_label).yes
         seeds = of_seeds.T @ summaries_of([seed.text for seed in job.seeds])

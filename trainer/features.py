@@ -20,11 +20,17 @@ _NEVER = 1e9
 _UNSEEN_TEXTS = 8  # the centre of a handful of texts is mostly those texts, so it is shrunk as if there were more
 
 
-def corpus_statistics(vectors: Tensor, token_ids: Sequence[Ids], splitter: Splitter) -> CorpusStatistics:
-    """`vectors` are the unit vectors of some of the corpus's texts, and `token_ids` the tokens of some."""
+def corpus_statistics(
+    vectors: Tensor, token_ids: Sequence[Ids], is_common: Tensor, splitter: Splitter
+) -> CorpusStatistics:
+    """`vectors` are the unit vectors of some of the corpus's texts, and `token_ids` the tokens of some.
+
+    A token that is not common looks as if no text had it.
+    """
     frequency = np.zeros(splitter.vocabulary_size)
     for ids in token_ids:
         frequency[ids] += 1  # once, however often it occurs
+    frequency *= is_common.numpy()
     rarity = torch.from_numpy(np.log((len(token_ids) + 1) / (frequency + 0.5))).float().clamp(min=0.02)
     return CorpusStatistics(vectors.sum(0) / (len(vectors) + _UNSEEN_TEXTS), rarity, _fillers(splitter))
 
@@ -69,7 +75,9 @@ def summarise(texts: Sequence[EncodedText], reader: Reader) -> Tensor:
     return normalize(reader.offset(torch.from_numpy(vectors)), dim=-1)
 
 
-def pool(texts: Sequence[EncodedText], reader: Reader, smoother: Smoother, taught: TaughtWords | None) -> Features:
+def pool(
+    texts: Sequence[EncodedText], reader: Reader, smoother: Smoother, taught: TaughtWords | None, is_common: Tensor
+) -> Features:
     """Through a head's own layers, so that weights fitted on these mean the same inside it."""
     summaries = torch.zeros(len(texts), len(reader.centre))
     phrases = torch.zeros(len(texts), 3 * len(taught.signs) if taught else 0)
@@ -80,8 +88,9 @@ def pool(texts: Sequence[EncodedText], reader: Reader, smoother: Smoother, taugh
         summaries[rows] = normalize(reader.offset(mean_state(states, kinds)), dim=-1)
         if taught:
             phrases[rows] = taught.features(taught(ids, pieces * words), summaries[rows], tf_idf)
-        places.append(torch.stack([rows[:, None].expand_as(ids)[words], ids[words]]))
-        weights.append(tf_idf[words])
+        listed = words & is_common[ids]
+        places.append(torch.stack([rows[:, None].expand_as(ids)[listed], ids[listed]]))
+        weights.append(tf_idf[listed])
     shape = (len(texts), len(reader.rarity))
     sparse = torch.sparse_coo_tensor(torch.cat(places, 1), torch.cat(weights), shape, check_invariants=False)
     return Features(

@@ -19,7 +19,7 @@ class LinearWeights:
     smoothed: Tensor  # [L, D]
     bias: Tensor  # [L]
     phrases: Tensor  # [features of the taught words, L]
-    tokens: Tensor  # [tokens that occur in the examples, L]
+    tokens: Tensor  # [common tokens that occur in the examples, L]
     token_ids: Tensor
 
     def logits(self, features: Features) -> Tensor:
@@ -45,7 +45,7 @@ class BagOfTokens(nn.Module):
 
     def __init__(self, token_ids: Tensor, weights: Tensor, vocabulary_size: int) -> None:
         super().__init__()
-        row_of = torch.zeros(vocabulary_size, dtype=torch.int32)  # row 0 is for tokens that no example has
+        row_of = torch.zeros(vocabulary_size, dtype=torch.int32)  # row 0 is for tokens that have no weight
         row_of[token_ids] = torch.arange(1, len(token_ids) + 1, dtype=torch.int32)
         self.register_buffer("row_of", row_of)
         self.register_buffer("weights", torch.cat([torch.zeros(1, weights.shape[1]), weights]))

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from rubricator.core.errors import RubricatorError, first_line
 from rubricator.core.inference.encoder_files import CONFIG, GRAPH, TOKENIZER
@@ -40,6 +41,12 @@ class Transformer(nn.Module):
         return (
             torch.cat(output.hidden_states[-self._layers :], dim=-1) if self._layers > 1 else output.last_hidden_state,
         )
+
+    def tune_only(self, is_tuned: Tensor) -> None:
+        """The other tokens' embeddings get no gradient, or a comparison with the public weights would list them."""
+        weight = self.model.get_input_embeddings().weight
+        kept = pad(is_tuned.to(weight), (0, len(weight) - len(is_tuned)))[:, None]
+        weight.register_hook(lambda gradient: gradient * kept)
 
     def save(self, folder: Path) -> None:
         folder.mkdir()

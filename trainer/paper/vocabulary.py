@@ -1,7 +1,8 @@
 """The published models' words: a tokenizer made from the project's texts, and a vector for each word."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import Tensor
 
 from rubricator.core.analysis.function_words import is_function_word
 from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.inference.rare_words import common_among
 from rubricator.core.inference.words import is_unspaced
 from rubricator.core.progress import Progress, Step
 from rubricator.core.training.job import Job
@@ -24,33 +26,38 @@ _TEXTS_A_STEP = 500
 
 def make_vocabulary(job: Job, width: int, tokenizer: Path, progress: Progress) -> Tensor:
     """Writes the tokenizer, and returns its words' vectors. They have that width, unless a file gives them its own."""
-    taught = _count([example.text for example in job.examples], progress)
-    counts = taught | _count(job.corpus, progress)  # the larger of the two, since the corpus holds examples too
-    if job.options.clean:
-        counts = Counter({word: count for word, count in counts.items() if _survives_cleaning(word, count)})
-    found = _read_glove(Path(job.options.glove), counts, progress) if job.options.glove else {}
+    examples = [example.text for example in job.examples]
+    taught, in_corpus = Counter[str](), Counter[str]()
+    common = common_among(chain(_counting(examples, taught, progress), _counting(job.corpus, in_corpus, progress)))
+    counts = taught | in_corpus  # the larger of the two, since the corpus holds examples too
+    clean, spare = job.options.clean, SIZE * job.options.freeze_vectors
+    ranked = [word for word, count in counts.most_common() if word in common and not (clean and _is_noise(word, count))]
+    # Frozen vectors show nothing of the documents, so the file's first words stand in for the rare ones.
+    found = _read_glove(Path(job.options.glove), set(ranked), spare, progress) if job.options.glove else {}
+    of_file = (word for word in found if not (clean and _is_noise(word, _FEWEST_WHEN_CLEAN)))
     # A word that neither an example nor the file explains would keep its random vector.
-    words = [_UNKNOWN, *(word for word, _ in counts.most_common() if word in taught or word in found)][:SIZE]
+    words = list(dict.fromkeys([_UNKNOWN, *(word for word in ranked if word in taught or word in found), *of_file]))
+    words = words[:SIZE]
     if len(words) == 1:
-        raise RubricatorError("No word of the reviewed documents is left to learn from. Train without cleaning.")
+        advice = "Train without cleaning." if clean else "Review more documents."
+        raise RubricatorError(f"No word of the reviewed documents is common enough to learn from. {advice}")
     _write_tokenizer(words, tokenizer, drops_unknown=job.options.clean)
     return _vectors(words, found, width)
 
 
-def _count(texts: Sequence[str], progress: Progress) -> Counter[str]:
+def _counting(texts: Sequence[str], counts: Counter[str], progress: Progress) -> Iterator[tuple[str, list[str]]]:
+    """Yields each text with its words, and adds those to the counts."""
     normalizer, splitter = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
-    counts: Counter[str] = Counter()
     for number, text in enumerate(texts):
         if not number % _TEXTS_A_STEP:
             progress(Step("Counting words", number, len(texts)))
-        counts.update(
-            word for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(text[:_COUNTED_CHARACTERS]))
-        )
-    return counts
+        words = [word for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(text[:_COUNTED_CHARACTERS]))]
+        counts.update(words)
+        yield text, words
 
 
-def _survives_cleaning(word: str, count: int) -> bool:
-    return count >= _FEWEST_WHEN_CLEAN and (len(word) > 1 or is_unspaced(word)) and not is_function_word(word)
+def _is_noise(word: str, count: int) -> bool:
+    return count < _FEWEST_WHEN_CLEAN or (len(word) == 1 and not is_unspaced(word)) or is_function_word(word)
 
 
 def _write_tokenizer(words: Sequence[str], path: Path, *, drops_unknown: bool) -> None:
@@ -75,7 +82,8 @@ def _vectors(words: Sequence[str], found: dict[str, Tensor], width: int) -> Tens
     return vectors
 
 
-def _read_glove(path: Path, vocabulary: Container[str], progress: Progress) -> dict[str, Tensor]:
+def _read_glove(path: Path, vocabulary: Container[str], first: int, progress: Progress) -> dict[str, Tensor]:
+    """The vectors of those words, and of the lower-case words in that many first lines."""
     found: dict[str, Tensor] = {}
     width = 0
     with explain_os_errors(f"read {path}"), path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -85,8 +93,9 @@ def _read_glove(path: Path, vocabulary: Container[str], progress: Progress) -> d
             word, _, rest = line.partition(" ")
             if not width and len(rest.split()) > 1:  # word2vec's text format begins with a line of two counts
                 width = len(rest.split())
+            is_wanted = word in vocabulary or (number <= first and word.isalpha() and word.islower())
             # A longer line is a word with spaces in it, which some GloVe files have.
-            if width and word in vocabulary and word not in found and len(values := rest.split()) <= width:
+            if width and is_wanted and word not in found and len(values := rest.split()) <= width:
                 try:
                     found[word] = torch.from_numpy(np.array(values, np.float32).reshape(width))
                 except ValueError as error:
