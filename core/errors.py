@@ -30,6 +30,7 @@ class Remedy(StrEnum):
     NAME_DAY_ORDER = auto()
     SAY_NEW_OR_UPDATE = auto()
     IMPORT = auto()
+    NAME_IMPORT = auto()
     TRAIN = auto()
     LABEL_THE_REST = auto()
     CHOOSE_RECIPE = auto()

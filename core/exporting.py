@@ -3,16 +3,19 @@
 import gzip
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
 
 from rubricator.core.deciders import Status, bulk_labels, open_labels, status_of, with_machine
 from rubricator.core.documents import State
+from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
 from rubricator.core.filters import Filter, Show
 from rubricator.core.formats import writer_for
 from rubricator.core.formats.record import BULK_COLUMN, NO_LABEL_COLUMN, OPEN_COLUMN, ExportLayout, Record
+from rubricator.core.handover.masked_cells import CellMasker
 from rubricator.core.labels import LabelPath
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
@@ -31,6 +34,7 @@ def export_file(
     predictions: bool = False,
     progress: Progress = silent,
     document_ids: Sequence[int] | None = None,
+    masked: bool = False,
 ) -> int:
     """Those documents, or all, in import order; returns how many. The target is replaced only by a whole export."""
     writer = writer_for(target, format_name)
@@ -52,8 +56,9 @@ def export_file(
         ids = documents.ids() if document_ids is None else sorted(documents.states(document_ids))
         in_use = frozenset(documents.count_by_label())
         disputes = bool(documents.matching(Filter(show=Show.DISPUTED)))
+        masker, columns = CellMasker(project, progress) if masked else None, documents.meta_types()
         layout = ExportLayout(
-            documents.meta_types(),
+            {name: {"str"} if masker and masker.masks_whole(name) else types for name, types in columns.items()},
             predictions,
             documents.any_marked(),
             project.tree(),
@@ -66,8 +71,22 @@ def export_file(
             with drafts[path].open("wb") as stored, ExitStack() as packing:
                 gzipped = path.suffix.lower() == ".gz"
                 out = packing.enter_context(gzip.GzipFile("", "wb", fileobj=stored)) if gzipped else stored
-                write(cast(IO[bytes], out), _records(project, predictions, ids, progress), layout)
+                records = _records(project, predictions, ids, progress)
+                write(cast(IO[bytes], out), (_masked(each, masker) for each in records) if masker else records, layout)
+    for path in files:
+        project.note_written(path, WrittenKind.EXPORT)
     return len(ids)
+
+
+def _masked(record: Record, masker: CellMasker) -> Record:
+    row = record.meta
+    return replace(
+        record,
+        id=record.id and masker.mask_id(record.id),
+        text=masker.text(record.text, row),
+        note=masker.text(record.note, row),
+        meta={name: masker.cell(name, value, row) for name, value in row.items()},
+    )
 
 
 def _decider_columns(counts: Counts) -> tuple[str, ...]:

@@ -56,13 +56,20 @@ def new_folder(target: Path) -> Iterator[Path]:
     target = target.resolve()
     refuse_occupied(target)
     remove_abandoned_drafts(target.parent)
-    draft = _draft_of(target)
-    draft.mkdir(parents=True)
-    try:
+    with scratch_folder(target.parent) as draft:
+        draft.mkdir(parents=True)
         yield draft
         if target.exists():
             target.rmdir()
         rename_with_retries(draft, target)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Yields the name of a folder to make, which is a draft that goes afterwards."""
+    draft = _draft_of(parent / "scratch")
+    try:
+        yield draft
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -89,12 +96,17 @@ def publish_folder(draft: Path, target: Path) -> None:
             raise
 
 
+def remove(path: Path) -> None:
+    """A file or a whole folder. A link goes, and what it leads to stays."""
+    shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+
+
 def remove_abandoned_drafts(folder: Path) -> None:
     """Those that a killed program left there, with SQLite's files beside them."""
     for path in folder.glob(".*.part*"):
         with suppress(OSError):
             if (named := _DRAFT.fullmatch(path.name)) and _is_abandoned(path, named["host"], named["pid"]):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                remove(path)
 
 
 def _draft_of(target: Path) -> Path:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
+from itertools import count, filterfalse
 from typing import IO
 
 from rubricator.core.deciders import MIXED, LabelSource
@@ -32,13 +33,30 @@ class CheckedPart:
     assigned: int  # rows that a table given back says the machine labelled
     as_exported: int  # those whose labels the project has, or has given out
     given: Counter[LabelPath]  # how many rows give each label, if its other labels are a no only by their absence
+    left_out: frozenset[int] = frozenset()  # places in the spool
 
     @property
     def count(self) -> int:
-        return self.spool.count if self.spool else 0
+        return self.spool.count - len(self.left_out) if self.spool else 0
 
     def rows(self) -> Iterator[Record | RowProblem]:
-        return self.spool.rows() if self.spool else iter(())
+        rows = self.spool.rows() if self.spool else iter(())
+        return (row for place, row in enumerate(rows) if place not in self.left_out) if self.left_out else rows
+
+    def without(self, places: Collection[int], report: ImportReport) -> "CheckedPart":
+        """Without those of its `rows`, which the report then counts as erased."""
+        if not places:
+            return self
+        in_spool, repeats, gone = filterfalse(self.left_out.__contains__, count()), RepeatedRows(self.part), set()
+        for place, (row, spooled) in enumerate(zip(self.rows(), in_spool, strict=False)):
+            kind = RowKind.ANSWER if isinstance(row, Record) else row.kind
+            if place in places:
+                gone.add(spooled)
+                report.erased += kind is not RowKind.EMPTY
+                report.blank -= kind is RowKind.BLANK
+            elif isinstance(row, Record):
+                repeats.see(row)
+        return replace(self, repeats=repeats, left_out=self.left_out | gone)
 
     def to_store(
         self, report: ImportReport, single_label: bool, annotator: str, progress: Progress

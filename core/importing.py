@@ -14,11 +14,13 @@ from rubricator.core.formats.source import Origin, Source
 from rubricator.core.import_check import CheckedPart, check_source, fit_to_project, refuse_misread
 from rubricator.core.interrupts import interruptible_at_steps
 from rubricator.core.labels import LabelPath, LabelTree
+from rubricator.core.linkage.erased_rows import ErasedInFile
 from rubricator.core.linkage.linking import Linker
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.repeated_rows import RepeatedRows
-from rubricator.core.row_links import TreatAs
+from rubricator.core.row_links import RowLinks, TreatAs
+from rubricator.core.store.erased_keys import ErasedKeys
 from rubricator.core.store.exported_labels import exported_digests
 from rubricator.core.store.import_edits import FileImport
 from rubricator.core.store.import_report import ImportReport
@@ -79,8 +81,10 @@ def import_files(
             later = first_uses([each.given for each in checked])
             later = {path: at for path, at in later.items() if not (before.find(path) or path in (labels or ()))}
             report.later_labels = {path: checked[at].part.name for path, at in later.items()}
-            for place, each in enumerate(checked):
-                links = linker.link(each.part, each.rows, each.count)
+            with project.database.read() as connection:
+                erased = ErasedKeys.read(connection)
+            for place, whole in enumerate(checked):
+                each, links = _linked(project, whole, linker, erased, report, said, progress)
                 refuse_misread(each, links, bool(exported))
                 if not place or place in later.values():  # not before a question about the first file
                     due = {path: text for path, text in wanted.items() if later.get(path, 0) <= place}
@@ -107,6 +111,27 @@ def import_files(
             progress(Step("Imported", 1, 1))  # the last moment at which it can be cancelled
     report.entry_id = edit.entry_id
     return report
+
+
+def _linked(
+    project: Project,
+    checked: CheckedPart,
+    linker: Linker,
+    erased: ErasedKeys,
+    report: ImportReport,
+    said: TreatAs | None,
+    progress: Progress,
+) -> tuple[CheckedPart, RowLinks]:
+    """The table without the rows that were erased before, and what its rows are to the project."""
+    if not erased:
+        return checked, linker.link(checked.part, checked.rows, checked.count)
+    found = ErasedInFile.find(erased, checked.part, checked.rows(), checked.count, progress)
+    checked = checked.without(found.proved, report)
+    links = linker.link(checked.part, checked.rows, checked.count)
+    places = found.unproved(links, project.imports.with_rows(), is_said_new=said is TreatAs.NEW)
+    if len(places) + len(found.empty) == checked.count:
+        places |= found.empty
+    return checked.without(places, report), links.without(places)
 
 
 def _add_labels(project: Project, edit: Edit, wanted: Mapping[LabelPath, str], report: ImportReport) -> LabelTree:

@@ -17,6 +17,7 @@ LOCKS_FOLDER = "locks"
 WINDOW = "window"
 LONG_EDIT = "long-edit"  # an import, a merge, or an edit to many documents
 BACKUP = "backup"
+DRAFT_LOCK = "in-use.lock"  # in the folder that a model is made in
 _ADVICE = {WINDOW: "Use that window, or close it."}
 
 
@@ -39,6 +40,14 @@ def holding(project_folder: Path, name: str, holder: str, patience: float = 0) -
         yield
     finally:
         lock.release()
+
+
+def is_held(lock: Path) -> bool:
+    try:
+        with FileLock(lock, timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 def login_name() -> str:

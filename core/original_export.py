@@ -8,6 +8,7 @@ from typing import Any
 
 from rubricator.core.deciders import BY_PEOPLE, MIXED, LabelSource, Status, best_guess, status_of
 from rubricator.core.documents import Document
+from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.formats.assigned_columns import CONFIDENCE, FROM_MACHINE, SOURCE, level_cells, level_headings
 from rubricator.core.formats.cells import join_labels
 from rubricator.core.formats.columns import Columns, ReadOptions, column_key
@@ -15,6 +16,7 @@ from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.plain_table import save_table, table_format
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.stored_cells import as_written, for_writing, stored, with_text
+from rubricator.core.handover.masked_cells import CellMasker
 from rubricator.core.labels import LabelTree
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
@@ -42,6 +44,7 @@ def export_original(
     predictions: bool = False,
     progress: Progress = silent,
     document_ids: Sequence[int] | None = None,
+    masked: bool = False,
 ) -> int:
     """Every row, or the rows of those documents. Returns how many documents they have.
 
@@ -52,7 +55,7 @@ def export_original(
     if predictions:
         score_backlog(project, progress, document_ids)
     table, tree = _OwnTable(project, project.rows.ids(document_ids), progress), project.tree()
-    added = _AddedColumns(project, tree, predictions)
+    added, masker = _AddedColumns(project, tree, predictions), CellMasker(project, progress) if masked else None
     numbers = table.number_columns if format_name in ("excel", "parquet") else set()
     names, texts = list(table.headings), {each.columns.text[0] for each in table.layouts if len(each.columns.text) == 1}
 
@@ -69,6 +72,8 @@ def export_original(
                     cells |= {name: _number(cell) for name in numbers if isinstance(cell := cells.get(name), str)}
                 if format_name not in ("json", "jsonl"):  # a chat's message in pieces is given as its text
                     cells |= {name: document.text for name in texts if document and isinstance(cells.get(name), list)}
+                if masker:
+                    cells = table.masked(row, cells, masker)
                 labels = added.cells(document, suggestions.get(row.document_id or 0))
                 yield [*(for_writing(cells.get(name)) for name in names), *labels]
             added.note_shown()
@@ -82,8 +87,9 @@ def export_original(
         title="Documents",
         delimiter=";" if first.delimiter == ";" else ",",
         widths=widths | dict.fromkeys(range(len(names), len(names) + len(added.headings)), _LABEL_WIDTH),
-        arrow_schemas=[each.arrow_schema for each in table.layouts if each.arrow_schema],
+        arrow_schemas=[each.arrow_schema for each in table.layouts if each.arrow_schema and not masked],
     )
+    project.note_written(target, WrittenKind.EXPORT)
     return project.documents.counts().documents if document_ids is None else len(project.documents.states(document_ids))
 
 
@@ -147,6 +153,25 @@ class _OwnTable:
             cells |= {f"meta.{name}" if name in cells else name: stored(cell) for name, cell in document.meta.items()}
         text = document.text if document else ""
         return {self._name(row.layout_id, name): with_text(cell, text) for name, cell in cells.items()}
+
+    def masked(self, row: SourceRow, cells: Cells, masker: CellMasker) -> Cells:
+        columns = self._layout(row.layout_id).columns
+        texts, labels = ({self._name(row.layout_id, name) for name in each} for each in (columns.text, columns.labels))
+        values = {name: cell["value"] if type(cell) is dict else cell for name, cell in cells.items()}
+
+        def mask(name: str, value: Any) -> Any:
+            if columns.id and name == self._name(row.layout_id, columns.id):
+                own_id = as_written(cells[name]).strip()
+                return value if not own_id or masker.mask_id(own_id) == own_id else masker.mask_id(own_id)
+            if name in texts and isinstance(value, str):
+                return masker.text(value, values)
+            is_typed = type(cells[name]) is dict and "type" in cells[name] and not masker.masks_whole(name)
+            return value if name in labels or is_typed else masker.cell(name, value, values)
+
+        return {
+            name: cells[name] if (made := mask(name, value)) == value else stored(made)
+            for name, value in values.items()
+        }
 
     def is_from_csv(self, row: SourceRow) -> bool:
         return bool(self._layout(row.layout_id).delimiter)

@@ -1,6 +1,5 @@
 """A project folder: the way in for the window, the commands and scripts."""
 
-import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -8,8 +7,10 @@ from typing import Any, Self
 
 from rubricator.core.change_set import ChangeSet
 from rubricator.core.deciders import LabelSource
+from rubricator.core.erasure.erasing import finish_erasure
+from rubricator.core.erasure.written_files import WRITTEN_NAME, WrittenKind, note_written
 from rubricator.core.errors import DamagedProject, RubricatorError, explain_os_errors
-from rubricator.core.files import refuse_occupied, remove_abandoned_drafts
+from rubricator.core.files import refuse_occupied, remove, remove_abandoned_drafts
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, encoder_reference
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.state_cache import SIZE_LIMIT
@@ -22,6 +23,7 @@ from rubricator.core.store.arrays import ArrayQueries
 from rubricator.core.store.backups import BACKUPS_FOLDER, back_up_if_due, list_backups
 from rubricator.core.store.bulk_edits import BulkEdits
 from rubricator.core.store.database import Database, record
+from rubricator.core.store.erased_keys import ERASURES
 from rubricator.core.store.handed_out import HandedOut
 from rubricator.core.store.imports import ImportStore
 from rubricator.core.store.journal import Edit, Journal
@@ -36,6 +38,7 @@ from rubricator.core.store.vectors import VectorStore
 
 DATABASE_NAME = "project.db"
 _LONGEST_NAME = 100
+_OWNER_ALONE = 0o700
 
 
 class Project:
@@ -74,7 +77,9 @@ class Project:
             if is_project(folder):
                 raise RubricatorError(f"{folder} is already a project. Open it, or choose another name.")
             refuse_occupied(folder)
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(_OWNER_ALONE, parents=True, exist_ok=True)
+            with suppress(OSError):  # a memory stick may have no permissions
+                folder.chmod(_OWNER_ALONE)
         project = cls(folder)
         try:
             migrations.create_database(folder / DATABASE_NAME)
@@ -89,12 +94,13 @@ class Project:
         except BaseException:
             project.close()
             for path in list(folder.iterdir()) if existed else [folder]:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                remove(path)
             raise
         return project
 
     @classmethod
-    def open(cls, folder: str | Path) -> Self:
+    def open(cls, folder: str | Path, progress: Progress = silent) -> Self:
+        """It first finishes an erasure that was stopped."""
         folder = project_folder(folder)
         database = folder / DATABASE_NAME
         with explain_os_errors(f"open {folder}"):
@@ -104,6 +110,7 @@ class Project:
             remove_links(folder / "cache")
             for each in (folder, folder / BACKUPS_FOLDER, folder / LOCKS_FOLDER):
                 remove_abandoned_drafts(each)
+            finish_erasure(database, progress)
         project = cls(folder)
         try:
             project.annotator = str(project.setting("annotator") or project.annotator)
@@ -175,6 +182,14 @@ class Project:
         """From now on, in place of the login name."""
         self.annotator = checked_person(name)
         self.set_setting("annotator", self.annotator)
+
+    @property
+    def erasures(self) -> int:
+        """It grows whenever documents are erased."""
+        return int(self.setting(ERASURES) or 0)
+
+    def note_written(self, target: Path, kind: WrittenKind) -> None:
+        note_written(self.folder, target, kind)
 
     def back_up_if_due(self, progress: Progress = silent) -> Path | None:
         self.database.require_in_place()
@@ -260,7 +275,7 @@ def project_folder(named: str | Path) -> Path:
     folder = (named.parent if named.name == DATABASE_NAME and named.is_file() else named).resolve()
     side_files = (f"{DATABASE_NAME}{ending}" for ending in ("", "-wal", "-shm", "-journal"))
     with explain_os_errors(f"open {folder}"):
-        refuse_links_out(folder, (*side_files, "models", BACKUPS_FOLDER, LOCKS_FOLDER))
+        refuse_links_out(folder, (*side_files, "models", BACKUPS_FOLDER, LOCKS_FOLDER, WRITTEN_NAME))
     return folder
 
 

@@ -4,13 +4,15 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+from rubricator.core.erasure.erasing import UNFINISHED_NAME
+from rubricator.core.erasure.written_files import WRITTEN_NAME
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.locks import LOCKS_FOLDER
 from rubricator.core.project import DATABASE_NAME, Project, is_project
 from rubricator.core.store.backups import BACKUPS_FOLDER
 from rubricator.core.store.imported_files import was_imported
 
-_PROJECT_FOLDERS = ("models", "cache", "encoder", BACKUPS_FOLDER, LOCKS_FOLDER)
+_PROJECTS_OWN = ("models", "cache", "encoder", BACKUPS_FOLDER, LOCKS_FOLDER, WRITTEN_NAME, UNFINISHED_NAME)
 
 
 def refuse_protected(project: Project, target: Path) -> None:
@@ -19,7 +21,7 @@ def refuse_protected(project: Project, target: Path) -> None:
         path = target.resolve()
         for part in (path, *path.parents):
             name = part.name.casefold()
-            if (name.startswith(DATABASE_NAME) or name in _PROJECT_FOLDERS) and is_project(part.parent):
+            if (name.startswith(DATABASE_NAME) or name in _PROJECTS_OWN) and is_project(part.parent):
                 raise RubricatorError(
                     f"{target} belongs to the project {part.parent.name}, so nothing was written. Choose another name."
                 )

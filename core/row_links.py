@@ -1,6 +1,7 @@
 """What comparing a file with the project's rows found."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -37,6 +38,11 @@ class RowLinks:
     left_out: int = 0  # rows of those imports that it lacks
     keeps_order: bool = True
     copied_texts: int = 0  # long texts of new rows that the project has in other rows
+
+    def without(self, places: Collection[int]) -> "RowLinks":
+        kept = np.isin(np.arange(len(self.earlier)), list(places), invert=True)
+        earlier, may_differ, is_other_text = self.earlier[kept], self.may_differ[kept], self.is_other_text[kept]
+        return replace(self, earlier=earlier, may_differ=may_differ, is_other_text=is_other_text)
 
     @classmethod
     def none(cls, rows: int) -> "RowLinks":

@@ -15,10 +15,10 @@ from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.project import Project
 from rubricator.core.store.changes import MACHINE_RUNS
 from rubricator.core.store.id_arrays import Ids
+from rubricator.core.store.setting_names import SPOT_CHECK
 
 SIZES = (50, 100, 200, 400, 1000)
 USUAL_SIZE = 200
-_SETTING = "spot_check"
 
 
 @dataclass(frozen=True)
@@ -98,19 +98,19 @@ def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Ra
         "deleted": project.documents.count_deleted(1, int(ids[-1])),
     }
     if finished:
-        before = project.setting(_SETTING)
+        before = project.setting(SPOT_CHECK)
         saved["earlier"] = earlier = (before if _read(project, before).figure else before["earlier"]) | {
             "earlier": None
         }
         if len(ids) == finished.others and ids[-1] <= finished.last_id:
             both = {name: [*earlier.get(name, ()), *saved[name]] for name in ("drawn", "by_people")}
             saved = earlier | both | {"earlier": earlier}
-    project.set_setting(_SETTING, saved)
+    project.set_setting(SPOT_CHECK, saved)
     return _read(project, saved)
 
 
 def current_spot_check(project: Project) -> SpotCheck | None:
-    return _read(project, saved) if (saved := project.setting(_SETTING)) else None
+    return _read(project, saved) if (saved := project.setting(SPOT_CHECK)) else None
 
 
 def finished_spot_check(project: Project) -> SpotCheck | None:
@@ -126,15 +126,18 @@ def _read(project: Project, saved: dict[str, Any]) -> SpotCheck:
     present, single_label = project.documents.states(ids), project.single_label
     reviews = project.documents.reviews(ids, deleted_too=True)
     begun = {each: (entry_id, tree.successors(ids)) for each, entry_id, ids in saved.get("by_people", ())}
+    by_review = {
+        each: (one.entry_id, one.yes, one.unknown_labels(tree)) for each, one in reviews.items() if one.is_answer
+    }
+    erased = {each: (entry_id, *map(tree.successors, both)) for each, entry_id, *both in saved.get("erased", ())}
     answers = {}
-    for each, review in reviews.items():
-        entry_id, by_people = begun.get(each, (None, frozenset()))
-        if review.is_answer and review.entry_id != entry_id:
+    for each, (entry_id, yes, unknown) in (by_review | erased).items():
+        entry_before, by_people = begun.get(each, (None, frozenset()))
+        if entry_id != entry_before:
             not_judged = frozenset() if single_label else by_people  # those labels were never the model's
-            said = drawn[each] - review.unknown_labels(tree)
-            answers[each] = (tree.most_specific(review.yes) - not_judged, said - not_judged)
+            answers[each] = (tree.most_specific(yes) - not_judged, drawn[each] - unknown - not_judged)
     gone = [each for each in drawn if each not in present and each not in answers]
-    unjudged = gone[: _deleted_for_being_drawn(project, saved, len(gone), len(ids) - len(present))]
+    unjudged = gone[: _deleted_for_being_drawn(project, saved, len(gone), len(ids) - len(present) - len(erased))]
     answers |= {each: (frozenset() if drawn[each] else frozenset([0]), drawn[each]) for each in unjudged}
     drawn = {each: labels for each, labels in drawn.items() if each in present or each in answers}
     right = [int(given == said) if single_label else 2 * len(given & said) for given, said in answers.values()]

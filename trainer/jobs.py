@@ -18,6 +18,7 @@ from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder, unpinned
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest
+from rubricator.core.inference.rare_words import FEWEST_HOLDERS
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.labels import LabelTree
@@ -115,6 +116,7 @@ def _save(context: TrainContext, trained: Trained) -> None:
         rows,
         head.calibration.probabilities(trained.held_out_logits).numpy(),
         context.copies.is_counted.numpy()[rows],
+        FEWEST_HOLDERS,
         **trained.extras,
     ).save(folder)
     Manifest(

@@ -103,12 +103,13 @@ class _Rounds:
 
 def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     dataset, targets, thorough = EncodedDataset(context, cache), context.targets, context.job.options.thorough
-    everything, texts, job = torch.arange(len(targets)), context.texts, context.job
+    everything, job = torch.arange(len(targets)), context.job
     _reopen_answers_of_no_label(dataset, context)
     base = BaseModel(job.base, context, dataset.examples, dataset.features.smoothed) if job.base else None
     # A text that the base model was trained on can never be held out, and nor can its copies.
     record, copies = job.base.record() if job.base else TrainingRecord(), context.copies
-    new = everything[~copies.with_copies(everything[[row for row, text in enumerate(texts) if record.matches(text)]])]
+    inherited = [row for row, each in enumerate(job.examples) if each.is_inherited or record.matches(each.text)]
+    new = everything[~copies.with_copies(everything[inherited])]
     folds = copies.folds(new, THOROUGH_FOLDS) if thorough else _enough(copies.folds(new, FOLDS), copies)
     parts = _CURVE_PARTS if thorough and len(copies.counted(new)) >= _FEWEST_FOR_A_CURVE else ()
     rounds, numbers = _Rounds(context, dataset, base, len(folds) + 2 * len(parts) + 1), count(1)

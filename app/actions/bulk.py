@@ -118,7 +118,11 @@ def delete_documents(window: QWidget, session: Session) -> None:
     def delete() -> None:
         _run(window, session, ids, lambda progress: bulk.delete(ids, progress), "", teaches=False)
 
-    ask(window, f"Delete {count_of(len(ids), 'document')} from the project? You can undo it.", {"&Delete": delete})
+    question = (
+        f"Delete {count_of(len(ids), 'document')} from the project? You can undo it, so the project's files keep the "
+        "text. To remove it from them too, choose Browse ▸ Erase the selected for good."
+    )
+    ask(window, question, {"&Delete": delete})
 
 
 def _run(

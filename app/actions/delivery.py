@@ -11,7 +11,8 @@ from rubricator.app.dialogs.messages import inform
 from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.dialogs.training_job import TrainingJobDialog
-from rubricator.app.wording.phrases import count_of, model_name, why_not_in_use
+from rubricator.app.wording.phrases import RARE_WORDS_REMOVED, count_of, model_name, why_not_in_use
+from rubricator.core.delivery.earlier_models import lists_rare_words
 from rubricator.core.delivery.exported import export_model
 from rubricator.core.delivery.jobs import RUN_COMMAND, bring_back, save_job
 from rubricator.core.progress import Progress
@@ -34,6 +35,8 @@ def _export(manager: ProjectManager) -> None:
     def write(folder: Path) -> None:
         def done(model: ModelInfo) -> None:
             session.status_message.emit(f"Exported model {model.number} to {folder}.")
+            if lists_rare_words(session.project, model):
+                inform(manager.window, RARE_WORDS_REMOVED)
 
         work = partial(export_model, session.project, folder)
         run_edit(manager.window, session.writes, "Export the model", work, done)
@@ -45,7 +48,7 @@ def _save_job(manager: ProjectManager) -> None:
     session = manager.session
     assert session
 
-    def write(folder: Path, options: TrainOptions) -> None:
+    def write(folder: Path, options: TrainOptions, exact_texts: bool) -> None:
         def done(examples: int) -> None:
             inform(
                 manager.window,
@@ -54,7 +57,7 @@ def _save_job(manager: ProjectManager) -> None:
                 f"Then copy it back, and choose “{_BRING_BACK}” from the Model menu.",
             )
 
-        work = partial(save_job, session.project, folder, options)
+        work = partial(save_job, session.project, folder, options, exact_texts=exact_texts)
         run_edit(manager.window, session.writes, "Save a training job", work, done)
 
     head = session.training.options.head_for(session.single_label)

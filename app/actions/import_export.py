@@ -12,11 +12,12 @@ from rubricator.app.dialogs.files import DOCUMENT_FILES, choose_files, choose_fo
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.messages import ask, show_import_report
 from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.dialogs.quotations import QuotationsDialog
 from rubricator.app.session.import_controller import Arrival
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.imports import import_notes, import_summary, notes_when_read_alike
-from rubricator.app.wording.phrases import export_summary, labels_imported, undecided_note
+from rubricator.app.wording.phrases import export_summary, labels_imported, masking_note, undecided_note
 from rubricator.core.browsing import find_documents
 from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
@@ -24,9 +25,12 @@ from rubricator.core.formats import WRITERS
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_file import is_label_tree, read_label_file
 from rubricator.core.formats.source import Origin, Selection, Source
+from rubricator.core.handover.masking import masker_for
 from rubricator.core.importing import read_like_earlier
+from rubricator.core.insight.quotations import Quotation, propose_quotations
 from rubricator.core.insight.report import write_report
 from rubricator.core.original_export import export_original
+from rubricator.core.privacy.masker import Masker
 from rubricator.core.progress import Progress
 from rubricator.core.row_links import TreatAs, UnclearFile
 from rubricator.core.store.import_report import ImportReport
@@ -90,10 +94,30 @@ class ImportExport:
         dialog.open()
 
     def choose_report(self, session: Session) -> None:
+        def propose(progress: Progress) -> tuple[Masker, list[list[Quotation]]]:
+            masker = masker_for(session.project, progress)
+            return masker, propose_quotations(session.project, masker, progress)
+
+        def show(found: tuple[Masker, list[list[Quotation]]]) -> None:
+            masker, proposed = found
+
+            def chosen(kept: dict[int, int]) -> None:
+                self._save_report(session, masker, [proposed[label][place] for label, place in kept.items()])
+
+            if not proposed:
+                chosen({})
+                return
+            offers = [(session.tree.path(each[0].label_id), [one.text for one in each]) for each in proposed]
+            about = f"The report quotes one document for each ticked label. {masking_note(masker.name_columns)}"
+            QuotationsDialog(self._window, "Save a report", about, offers, chosen).open()
+
+        run_edit(self._window, session.writes, "Report", propose, show)
+
+    def _save_report(self, session: Session, masker: Masker, quotations: list[Quotation]) -> None:
         def write(path: Path, progress: Progress) -> None:
-            model = session.project.models.active()
+            model, score = session.project.models.active(), session.scoring.scoring_aside(progress)
             predictor = session.insight_runner.predictor(model) if model else None
-            write_report(session.project, path, predictor, progress, score=session.scoring.scoring_aside(progress))
+            write_report(session.project, path, predictor, progress, None, score, quotations, masker)
 
         def chosen(path: Path) -> None:
             run_edit(
@@ -205,6 +229,7 @@ class ImportExport:
                 predictions=chosen.predictions,
                 progress=progress,
                 document_ids=ids,
+                masked=chosen.is_masked,
             )
             return count, session.project.rows.counts().rows if chosen.is_original and ids is None else None
 

@@ -15,7 +15,7 @@ from rubricator.app.dialogs.diagnosis import DiagnosisDialog
 from rubricator.app.dialogs.encoder import EncoderDialog
 from rubricator.app.dialogs.files import choose_file, choose_folder
 from rubricator.app.dialogs.merge import run_merge
-from rubricator.app.dialogs.messages import ask, show_error
+from rubricator.app.dialogs.messages import ask, inform, show_error
 from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.dialogs.shares import SHARE_FILES, JoinDialog
@@ -24,12 +24,16 @@ from rubricator.app.settings.device import restore_device
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.recent import remember_project
 from rubricator.app.threads.worker import Worker
+from rubricator.app.wording.erasure import what_stays, what_went
 from rubricator.core.demo import ensure_demo
 from rubricator.core.doctor import diagnose
+from rubricator.core.erasure.erasing import Erasure, erase, finish_erasure, is_unfinished
+from rubricator.core.erasure.plan import ErasurePlan
 from rubricator.core.errors import Cancelled, DamagedProject
 from rubricator.core.locks import WINDOW, holding
 from rubricator.core.log import log_failure
-from rubricator.core.project import DATABASE_NAME, Project, is_project
+from rubricator.core.progress import Progress
+from rubricator.core.project import DATABASE_NAME, Project, is_project, project_folder
 from rubricator.core.share_file import ShareFile, is_share, read_share
 from rubricator.core.store.backups import Backup, list_backups, restore
 
@@ -58,7 +62,10 @@ class ProjectManager(QObject):
         choose_folder(self.window, "Open a project's folder", self.open_project)
 
     def open_project(self, folder: Path) -> None:
-        self._open(lambda: folder)
+        if is_unfinished(home := folder.parent if folder.name == DATABASE_NAME else folder):
+            self._run_erasure(home, lambda progress: finish_erasure(project_folder(home) / DATABASE_NAME, progress))
+        else:
+            self._open(lambda: folder)
 
     def open_demo(self, *, with_labels: bool = True) -> None:
         self._open(partial(ensure_demo, with_labels=with_labels))
@@ -119,6 +126,11 @@ class ProjectManager(QObject):
 
         self._worker.submit(lambda _: [(each, each.counts()) for each in list_backups(database)], show, self.fail)
 
+    def erase(self, plan: ErasurePlan) -> None:
+        """The project is closed meanwhile, so that no page and no thread keeps what is erased."""
+        if (session := self.session) and self.close_project():
+            self._run_erasure(session.project.folder, partial(erase, session.project.database.path, plan))
+
     def check_computer(self) -> None:
         restore_device()
         ProgressDialog(self.window, "Check this computer").run(
@@ -164,6 +176,25 @@ class ProjectManager(QObject):
         ProgressDialog(self.window, "Restore").run(
             self._worker.submit, work, lambda _: self.open_project(database), not_done, reopen
         )
+
+    def _run_erasure(self, folder: Path, work: Callable[[Progress], Erasure | None]) -> None:
+        def done(erasure: Erasure | None) -> None:
+            self.open_project(folder)
+            if erasure:
+                inform(
+                    self.window,
+                    "\n".join([" ".join(what_went(erasure)), "", *what_stays(erasure.out_of_reach)]).strip(),
+                )
+
+        def not_done(error: Exception) -> None:
+            self.fail(error)
+            if not is_unfinished(folder):
+                self.open_project(folder)
+
+        def stopped() -> None:
+            inform(self.window, f"The erasure is not finished. It goes on when you next open {folder.name}.")
+
+        ProgressDialog(self.window, "Erase rows for good").run(self._worker.submit, work, done, not_done, stopped)
 
     def _adopt(self, project: Project, files: Sequence[Path] = ()) -> None:
         if (self.session and self.session.project.folder == project.folder) or not self.finish_writing():

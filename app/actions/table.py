@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from rubricator.app.actions import batch, bulk, delivery, discovery, finishing, maintenance, team, tree
+from rubricator.app.actions import batch, bulk, delivery, discovery, erasure, finishing, maintenance, team, tree
 from rubricator.app.actions.import_export import ImportExport
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import DELETE_KEYS, ActionSpec, on_session, with_window
@@ -227,6 +227,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("check", "Check the project", (), with_window(maintenance.check), _always, starts_group=True),
         ActionSpec("restore", "Restore a backup…", (), ProjectManager.choose_backup, _always, "history"),
         ActionSpec("cache", "Size of the cache…", (), with_window(maintenance.choose_cache_size), _always),
+        erasure.FILE_ACTION,
         ActionSpec("close", "Close project", ("Ctrl+W",), ProjectManager.close_project, _always, starts_group=True),
         ActionSpec("quit", "Quit", ("Ctrl+Q",), lambda manager: manager.window.close()),
     ),
@@ -344,6 +345,8 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
                 _moving(partial(ImportExport.choose_export, selected=True)), _has_rows, "export", _BROWSE),
         ActionSpec("bulk_delete", "Delete the documents…", DELETE_KEYS, with_window(bulk.delete_documents), _has_rows,
                 "delete", _BROWSE, local=True),
+        ActionSpec("bulk_erase", "Erase the selected for good…", (), erasure.erase_selected, _has_rows, pages=_BROWSE,
+                keywords=erasure.KEYWORDS),
     ),
     "D&iscover": discovery.ACTIONS,
     "B&atch": batch.ACTIONS,

@@ -23,7 +23,7 @@ def hand_out(window: QWidget, session: Session) -> None:
         queues = "Your queues pass over these documents until they are answered, or until you take them back."
         inform(window, f"Send each colleague their file from {shares[0].file.parent}. {queues}\n\n{files}")
 
-    dialog = HandOutDialog(window, session)
+    dialog = HandOutDialog(window, session, session.project.documents.indexed_columns())
     dialog.written.connect(done)
     dialog.open()
 

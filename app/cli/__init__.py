@@ -26,6 +26,7 @@ _MODULES = {
     "insight": ("suspects", "models"),
     "models": ("train", "predict", "evaluate"),
     "maintenance": ("check", "backups", "cache"),
+    "erasure": ("erase",),
     "computer": ("doctor", "launcher"),
     "team": ("share", "take-back", "join", "hand-back", "merge", "agreement", "team"),
     "window": ("demo", "open"),

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
-from rubricator.app.wording.phrases import count_of, model_name, why_not_in_use
+from rubricator.app.wording.phrases import RARE_WORDS_REMOVED, count_of, model_name, why_not_in_use
 from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.project import Project
@@ -20,10 +20,13 @@ from rubricator.core.training.options import TrainOptions
 @json_flag
 def export_model_(folder: Path, target: Path, as_json: bool) -> None:
     """Write the active model as a folder that runs offline."""
+    from rubricator.core.delivery.earlier_models import lists_rare_words
     from rubricator.core.delivery.exported import export_model
 
     with Project.open(folder) as project, progress_bars() as progress:
         model = export_model(project, target, progress)
+        if lists_rare_words(project, model):
+            click.echo(f"Note: {RARE_WORDS_REMOVED}", err=True)
     summary = model.summary() | {"folder": str(target.resolve())}
     show(as_json, summary, f"{model_name(model)}. It is now in {target}, whose README.md describes it.")
 
@@ -42,15 +45,16 @@ def add_model(folder: Path, job: Path, force: bool, as_json: bool) -> None:
         show_new_model(project, model, as_json)
 
 
-def write_job(folder: Path, target: Path, options: TrainOptions, as_json: bool) -> None:
+def write_job(folder: Path, target: Path, options: TrainOptions, exact_texts: bool, as_json: bool) -> None:
     from rubricator.core.delivery.jobs import RUN_COMMAND, save_job
 
     if options.force:
         raise RubricatorError("Saving a job activates nothing. Give --force to `rubricator add-model` instead.")
     with Project.open(folder) as project, progress_bars() as progress:
-        examples = save_job(project, target, options, progress)
+        examples = save_job(project, target, options, progress, exact_texts=exact_texts)
+    rare = "" if exact_texts else ", without the words that only one or two documents hold"
     text = (
-        f"Saved a {options.recipe} job with {count_of(examples, 'example')}. It holds documents' text. "
+        f"Saved a {options.recipe} job with {count_of(examples, 'example')}. It holds documents' text{rare}. "
         f"Train it with `{RUN_COMMAND} {shlex.quote(str(target))}`."
     )
     show(as_json, {"job": str(target.resolve()), "recipe": options.recipe, "examples": examples}, text)

@@ -129,15 +129,18 @@ def _open_for(project: Project, file: Path, reading: ReadOptions) -> Source:
 @click.option(
     "--original", is_flag=True, help="Your own columns, followed by the label, its source and its confidence."
 )
+@click.option("--masked", is_flag=True, help="Mask names, addresses and long numbers in every column.")
 @json_flag
-def export(folder: Path, file: Path, format_name: str | None, predictions: bool, original: bool, as_json: bool) -> None:
+def export(
+    folder: Path, file: Path, format_name: str | None, predictions: bool, original: bool, masked: bool, as_json: bool
+) -> None:
     """Write every document, in import order."""
     from rubricator.core.exporting import export_file
     from rubricator.core.original_export import export_original
 
     with Project.open(folder) as project, progress_bars() as progress:
         write = export_original if original else export_file
-        count = write(project, file, format_name, predictions=predictions, progress=progress)
+        count = write(project, file, format_name, predictions=predictions, progress=progress, masked=masked)
         rows, counts = project.rows.counts().rows if original else None, project.documents.counts()
     if not original and (note := undecided_note(writer_for(file, format_name), counts)):
         click.echo(f"Note: {note}", err=True)

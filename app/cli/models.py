@@ -53,12 +53,21 @@ if TYPE_CHECKING:
 @click.option(
     "--save-job", "job", type=PATH, metavar="FOLDER", help="Write a job to train elsewhere, and train nothing."
 )
+@click.option("--exact-texts", is_flag=True, help="The saved job keeps the words that only one or two documents hold.")
 @json_flag
-def train(folder: Path, model: str | None, glove: Path | None, job: Path | None, as_json: bool, **choices: Any) -> None:
+def train(
+    folder: Path,
+    model: str | None,
+    glove: Path | None,
+    job: Path | None,
+    exact_texts: bool,
+    as_json: bool,
+    **choices: Any,
+) -> None:
     """Train on the decisions, even none, and activate the model."""
     options = TrainOptions(model, glove=str(glove.resolve()) if glove else None, **choices)
     if job:
-        write_job(folder, job, options, as_json)
+        write_job(folder, job, options, exact_texts, as_json)
         return
     with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
         trained = retrain(project, trainer, options, progress)

@@ -8,11 +8,14 @@ from typing import Any
 import click
 
 from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, scoring_if_possible, show
+from rubricator.app.wording.phrases import masking_note
 from rubricator.core.dates import DAY_FIRST, DateOrder, Period, with_order
 from rubricator.core.files import refuse_wrong_ending
 from rubricator.core.formats.plain_table import table_format
+from rubricator.core.handover.masking import masker_for
 from rubricator.core.insight import result_tables
 from rubricator.core.insight.grouping import Breakdown, resolved
+from rubricator.core.insight.quotations import propose_quotations
 from rubricator.core.insight.report import write_report
 from rubricator.core.insight.result_tables import ResultTable
 from rubricator.core.insight.results import count_results
@@ -102,18 +105,38 @@ def results(
 @click.command()
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.argument("file", type=PATH)
+@click.option("--dry-run", is_flag=True, help="Only show the quotations, as they would be masked.")
+@click.option("--without", multiple=True, metavar="ID", help="Quote another document in place of this one.")
+@click.option("--no-quotations", is_flag=True, help="Quote no document.")
 @json_flag
 @_breakdown_flags
 def report(
-    folder: Path, file: Path, as_json: bool, breakdown_in: Callable[[Project, Progress], Breakdown | None]
+    folder: Path,
+    file: Path,
+    dry_run: bool,
+    without: tuple[str, ...],
+    no_quotations: bool,
+    as_json: bool,
+    breakdown_in: Callable[[Project, Progress], Breakdown | None],
 ) -> None:
-    """Write the results, the model's quality, the methods and some examples as one HTML file."""
+    """Write the results, the model's quality, the methods and some masked quotations as one HTML file."""
     refuse_wrong_ending(file, ".html")
     with Project.open(folder) as project, progress_bars() as progress:
-        model, breakdown = project.models.active(), breakdown_in(project, progress)
-        predictor = load_predictor(project.models_folder / model.id, project.encoder, progress) if model else None
-        write_report(project, file, predictor, progress, breakdown)
-    show(as_json, {"file": str(file)}, f"Wrote {file}.")
+        refuse_protected(project, file)
+        model, breakdown, tree = project.models.active(), breakdown_in(project, progress), project.tree()
+        masker = masker_for(project, progress)
+        quotations = (
+            [] if no_quotations else [each[0] for each in propose_quotations(project, masker, progress, without)]
+        )
+        if not dry_run:
+            predictor = load_predictor(project.models_folder / model.id, project.encoder, progress) if model else None
+            write_report(project, file, predictor, progress, breakdown, quotations=quotations, masker=masker)
+    listed = [{"id": each.external_id, "label": tree.path(each.label_id), "text": each.text} for each in quotations]
+    lines = [f"{each['id']}  {each['label']}: {' '.join(each['text'].split())}" for each in listed]
+    if lines:
+        lines.append(f"{masking_note(masker.name_columns)} --without ID swaps a quotation.")
+    lines.append("Nothing was written." if dry_run else f"Wrote {file}.")
+    show(as_json, {"file": None if dry_run else str(file), "quotations": listed}, "\n".join(lines))
 
 
 def _aligned(table: ResultTable) -> str:

@@ -35,13 +35,26 @@ from rubricator.core.team.agreement import measure_agreement
     help="The part of each share that everyone gets, from 0 to 1.",
 )
 @click.option("--blind", is_flag=True, help="The shares open with the model's suggestions hidden.")
+@click.option("--column", "columns", multiple=True, metavar="COL", help="One of your columns to send with the text.")
 @json_flag
 def share(
-    folder: Path, people: tuple[str, ...], target: Path, size: int | None, overlap: float, blind: bool, as_json: bool
+    folder: Path,
+    people: tuple[str, ...],
+    target: Path,
+    size: int | None,
+    overlap: float,
+    blind: bool,
+    columns: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Write a file of documents for each colleague to label."""
     with Project.open(folder) as project, progress_bars() as progress:
-        shares = sharing.hand_out(project, people, target, size=size, overlap=overlap, blind=blind, progress=progress)
+        shares = sharing.hand_out(
+            project, people, target, size=size, overlap=overlap, blind=blind, columns=columns, progress=progress
+        )
+        is_left = not columns and project.documents.indexed_columns()
+    if is_left:
+        click.echo("Note: The shares hold the text and none of your other columns. --column adds one.", err=True)
     lines = [f"In {target.resolve()}:", *map(share_summary, shares)]
     lines.append("Your queues pass over these documents until they are answered, or until you run take-back.")
     show(as_json, [vars(each) | {"file": str(each.file)} for each in shares], "\n".join(lines))

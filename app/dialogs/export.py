@@ -36,6 +36,7 @@ class Export:
     predictions: bool
     scope: Scope
     is_original: bool
+    is_masked: bool
 
 
 class ExportDialog(FormDialog):
@@ -57,6 +58,7 @@ class ExportDialog(FormDialog):
         self._usual_format = _TABLE_FORMATS.get(PurePath(table_name.lower()).suffix, "csv")
         self.predictions = QCheckBox()
         self.predictions.setEnabled(has_model)
+        self.masked = QCheckBox("&Mask names, addresses and long numbers, for a file that goes to someone else")
         about = self._about = plain_label(look="muted", wrap=True)
         about.setMinimumHeight(2 * about.fontMetrics().height())
         self.format.currentIndexChanged.connect(self._describe)
@@ -67,7 +69,7 @@ class ExportDialog(FormDialog):
         form.addRow("&Documents", self.scope)
         form.addRow("&Columns", self.columns)
         form.addRow("&Format", self.format)
-        self.lay_out(form, about, self.predictions, 6)
+        self.lay_out(form, about, self.predictions, self.masked, 6)
 
     @property
     def _is_original(self) -> bool:
@@ -97,6 +99,7 @@ class ExportDialog(FormDialog):
             typed = also.get(PurePath(path.name.lower().removesuffix(".gz")).suffix, name)  # the ending decides
             self.accept()
             scope = self._scopes[self.scope.currentText()]
-            self.chosen.emit(Export(path, typed, self.predictions.isChecked(), scope, self._is_original))
+            predictions, is_masked = self.predictions.isChecked(), self.masked.isChecked()
+            self.chosen.emit(Export(path, typed, predictions, scope, self._is_original, is_masked))
 
         choose_new_file(self, "Export", f"{self._project_name} labelled", suffix, finish, also)

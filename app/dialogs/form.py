@@ -34,6 +34,11 @@ class FormDialog(QDialog):
         self.setLayout(column(*parts, self.problem, self._buttons, margins=(20, 20, 20, 16), spacing=10))
         self.show_problem("")
 
+    def make_cancel_default(self) -> None:
+        """For what cannot be undone, so that a second Enter does no harm."""
+        self.go.setAutoDefault(False)
+        self._buttons.button(QDialogButtonBox.StandardButton.Cancel).setDefault(True)
+
     def lines_field(self, name: str, text: str, placeholder: str) -> QPlainTextEdit:
         """Enter starts a new line in it, so Ctrl+Enter submits."""
         field = QPlainTextEdit(text, placeholderText=placeholder, tabChangesFocus=True)

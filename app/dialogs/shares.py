@@ -1,11 +1,21 @@
 """Choosing the shares to hand out, and where to keep one that was given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QSpinBox,
+    QWidget,
+)
 
 from rubricator.app.dialogs.files import choose_folder, documents_folder, projects_folder
 from rubricator.app.dialogs.form import FormDialog
@@ -23,7 +33,7 @@ SHARE_FILES = f"Shares (*{SHARE_SUFFIX});;All files (*)"
 class HandOutDialog(FormDialog):
     written = Signal(object)  # the shares
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, columns: Sequence[str]) -> None:
         super().__init__(parent, "Hand out shares", "Write the shares")
         self._session = session
         self.people = QLineEdit(placeholderText="Their names, with commas between")
@@ -43,6 +53,16 @@ class HandOutDialog(FormDialog):
         form.addRow("&Overlap", self.overlap)
         form.addRow("", plain_label(about, "muted"))
         form.addRow("", self.blind)
+        self.columns = QListWidget()
+        self.columns.setProperty("look", "table")
+        for name in columns:
+            item = QListWidgetItem(one_line(name), self.columns)
+            item.setData(Qt.ItemDataRole.UserRole, name)
+            item.setCheckState(Qt.CheckState.Unchecked)
+        if columns:
+            self.columns.setFixedHeight(min(len(columns), 7) * self.columns.sizeHintForRow(0) + 8)
+            form.addRow("Co&lumns to send", self.columns)
+            form.addRow("", plain_label("Colleagues get the text, and only the columns that you tick.", "muted"))
         form.addRow("Write them to", _with_chooser(self, self.folder, lambda folder: folder))
         self.lay_out(form, 6)
         self.setMinimumWidth(620)
@@ -51,9 +71,13 @@ class HandOutDialog(FormDialog):
         people, project = [name for name in self.people.text().split(",") if name.strip()], self._session.project
         size, overlap, blind = self.documents.value() or None, self.overlap.value() / 100, self.blind.isChecked()
         folder = Path(self.folder.text().strip()).expanduser()
+        items = map(self.columns.item, range(self.columns.count()))
+        columns = [each.data(Qt.ItemDataRole.UserRole) for each in items if each.checkState() == Qt.CheckState.Checked]
 
         def write(progress: Progress) -> list[Share]:
-            return hand_out(project, people, folder, size=size, overlap=overlap, blind=blind, progress=progress)
+            return hand_out(
+                project, people, folder, size=size, overlap=overlap, blind=blind, columns=columns, progress=progress
+            )
 
         self.work(self._session.writes.submit, write, self.written.emit)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QWidget
 
 from rubricator.app.dialogs.files import choose_new_folder
 from rubricator.app.dialogs.form import FormDialog
@@ -13,14 +13,14 @@ from rubricator.core.training.options import HEADS, MOST_EPOCHS, TrainOptions
 _RECIPES = {"deep": "Deep: also fine-tunes the encoder", "paper": "Paper: as published"}
 _ABOUT = (
     "A job is a folder that another machine can train, such as one with a GPU. "
-    "It holds the text of your reviewed documents and of up to 2,000 others. "
+    "It holds the text of your reviewed documents and of up to 2,000 others, with their rare words taken out. "
     "Keep it as safe as the project."
 )
 
 
 class TrainingJobDialog(FormDialog):
     def __init__(
-        self, parent: QWidget, project_name: str, head: str, save: Callable[[Path, TrainOptions], object]
+        self, parent: QWidget, project_name: str, head: str, save: Callable[[Path, TrainOptions, bool], object]
     ) -> None:
         super().__init__(parent, "Save a training job", "Choose a folder…")
         self._project_name, self._save = project_name, save
@@ -36,7 +36,8 @@ class TrainingJobDialog(FormDialog):
         form.addRow("&Model", self.head)
         form.addRow("&Recipe", self.recipe)
         form.addRow("&Epochs, at most", self.epochs)
-        self.lay_out(plain_label(_ABOUT, "muted", wrap=True), form, 6)
+        self.exact_texts = QCheckBox("&Keep the words that only one or two documents hold, such as names")
+        self.lay_out(plain_label(_ABOUT, "muted", wrap=True), form, self.exact_texts, 6)
         self.setMinimumWidth(480)
 
     def submit(self) -> None:
@@ -47,4 +48,5 @@ class TrainingJobDialog(FormDialog):
 
     def _finish(self, folder: Path) -> None:
         self.accept()
-        self._save(folder, TrainOptions(self.head.currentData(), self.recipe.currentData(), epochs=self.epochs.value()))
+        options = TrainOptions(self.head.currentData(), self.recipe.currentData(), epochs=self.epochs.value())
+        self._save(folder, options, self.exact_texts.isChecked())

@@ -21,10 +21,10 @@ from rubricator.core.inference.encoder import Encoder
 from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
 from rubricator.core.store.journal import Entry
+from rubricator.core.store.setting_names import TOPICS
 
 T = TypeVar("T")
 
-_SETTING = "topics"
 _READING_SECONDS = 25.0  # after which the first topics come from what has been read
 _EDITS_KEPT = 100
 _TELLTALES = 3  # documents of the fixed sample, which tell two corpora of one size apart
@@ -48,7 +48,7 @@ class DiscoveryController(QObject):
 
     def __init__(self, project: Project, writes: WriteQueue, encoder: EncoderLoader, parent: QObject) -> None:
         super().__init__(parent)
-        saved = project.setting(_SETTING)
+        saved = project.setting(TOPICS)
         self.scheme = Scheme.from_json(saved["scheme"]) if saved else None
         self.scope = self.scheme.scope if self.scheme else Scope()
         self.count: int | None = saved and saved["count"]  # that was asked for
@@ -256,7 +256,7 @@ class DiscoveryController(QObject):
         saved = {"count": self.count, "partly_read": self._is_partly_read}
         self._unsaved_drafts += 1
         self._writes.submit(
-            lambda _: self._project.set_setting(_SETTING, saved | {"scheme": scheme.as_json()}), ended, ended
+            lambda _: self._project.set_setting(TOPICS, saved | {"scheme": scheme.as_json()}), ended, ended
         )
 
     def _select_nearest(self, wanted: Topic | str | None) -> None:

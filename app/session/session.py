@@ -47,12 +47,12 @@ from rubricator.core.project import Project
 from rubricator.core.queues import Kind, Queue
 from rubricator.core.store.journal import Entry, Subject
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.store.setting_names import UI_STATE
 from rubricator.core.suggestion import Suggestion
 from rubricator.core.team.sharing import SHARE_OF
 
 T = TypeVar("T")
 
-_UI_STATE = "place"  # the setting's name in released projects
 _log = logging.getLogger(__name__)
 
 
@@ -75,7 +75,7 @@ class Session(QObject):
         self.single_label = project.single_label
         self.share_of: str | None = project.setting(SHARE_OF)
         self._documents_indexed = 0
-        ui_state: dict[str, Any] = project.setting(_UI_STATE) or {}
+        ui_state: dict[str, Any] = project.setting(UI_STATE) or {}
         with ExitStack() as parts:
             self._build(ui_state, parts)
             self.encoder.load()  # first, so that the page in front waits for the model
@@ -320,7 +320,7 @@ class Session(QObject):
         }
         with closing(self.project), suppress(RubricatorError):  # only a convenience
             self._parts.close()
-            self.project.set_setting(_UI_STATE, ui_state)
+            self.project.set_setting(UI_STATE, ui_state)
             self.project.set_setting("current_document", self.queue.current)
 
     def _follow(self, changes: ChangeSet, already_shown: int | None) -> None:

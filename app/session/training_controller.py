@@ -33,7 +33,7 @@ class TrainingController(QObject):
 
     def __init__(self, project: Project, writes: WriteQueue, encoder: EncoderLoader, parent: QObject) -> None:
         super().__init__(parent)
-        model = writes.state.model
+        model = writes.state.model or next(iter(project.models.all()), None)  # an erasure may have deleted it
         # The recipe is not carried over, so that nobody starts an hour's training by habit.
         self.options = TrainOptions(head=model.head if model else None, device=restore_device())
         self.outcome = ""

@@ -47,9 +47,10 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             item.getAxis(side).setStyle(maxTickLevel=0)
         self.title_axes(across, up)
         self.save = QAction("Save the chart…", self)
-        self.save.triggered.connect(
-            lambda: choose_new_file(self.window(), "Save the chart", name, "png", self.save_image, [".svg"])
-        )
+        self.names: Sequence[str] = ()  # of its rows or its clusters
+        self._name_length = 0
+        self.before_saving: Callable[[], object] = self.choose_file
+        self.save.triggered.connect(lambda: self.before_saving())
         self.colour_like(theme())
         self.scene().sigMouseClicked.connect(self._clicked)
 
@@ -69,6 +70,22 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.getPlotItem().setVisible(not is_empty)
         self.save.setEnabled(not is_empty)
         self.viewport().update()
+
+    def choose_file(self, renamed: Callable[[str], str] | None = None) -> None:
+        """`renamed` gives what the image says in place of each of its `names`."""
+
+        def save(path: Path) -> None:
+            names = self.names
+            if renamed:
+                self.show_names(list(map(renamed, names)))
+            self.save_image(path)
+            if renamed:
+                self.show_names(names)
+
+        choose_new_file(self.window(), "Save the chart", self.accessibleName(), "png", save, [".svg"])
+
+    def show_names(self, names: Sequence[str]) -> None:
+        self._name_rows(names, self._name_length)
 
     def save_image(self, path: Path) -> None:
         """As SVG, or as PNG at print size. Either is dark on white, whatever the theme and the window's size."""
@@ -174,7 +191,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         return int(distances.argmin()) if distances.min() < _REACH else None
 
     def _name_rows(self, names: Sequence[str], length: int) -> None:
-        axis = self.getPlotItem().getAxis("left")
+        self.names, self._name_length, axis = names, length, self.getPlotItem().getAxis("left")
         ticks = [one_line(name, length - 1) + "…" if len(name) > length else name for name in names]
         axis.setTicks([list(enumerate(ticks))])
         axis.setStyle(tickLength=0, hideOverlappingLabels=False)

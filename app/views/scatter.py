@@ -54,7 +54,7 @@ class Scatter(Plot):
         self.points, self._colours = np.zeros((0, 2), np.float32), np.zeros(0, np.uint32)
         self._order = np.zeros(0, int)
         self._image = pyqtgraph.ImageItem(axisOrder="row-major")
-        self._names: Sequence[tuple[str, Any]] = ()
+        self._places: Sequence[Any] = ()  # of its names
         box.addItem(self._image, ignoreBounds=True)
         box.setMouseEnabled(True, True)
         self._show_axes(False)
@@ -72,8 +72,11 @@ class Scatter(Plot):
             np.ascontiguousarray(colours, np.uint8).view(np.uint32)[:, 0],
             np.argsort(in_front, kind="stable"),
         )
-        self._names = names
+        self.names, self._places = [name for name, _ in names], [place for _, place in names]
         self.draw()
+
+    def show_names(self, names: Sequence[str]) -> None:
+        self.names = names
 
     def save_image(self, path: Path) -> None:
         self._show_axes(True)
@@ -103,7 +106,7 @@ class Scatter(Plot):
         """Where each is drawn. One that would cover an earlier one moves a line, or else waits for a closer view."""
         metrics, frame = QFontMetrics(smaller(self.font())), self.box.sceneBoundingRect()
         placed: list[tuple[str, QRectF]] = []
-        for name, place in self._names:
+        for name, place in zip(self.names, self._places, strict=True):
             centre = self.box.mapViewToScene(QPointF(*map(float, place)))
             if not frame.contains(centre):
                 continue

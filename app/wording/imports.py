@@ -54,6 +54,8 @@ def import_summary(report: ImportReport) -> str:
         parts.append(f"{report.updated:,} updated")
     if report.unchanged:
         parts.append(f"{report.unchanged:,} already here")
+    if report.erased:
+        parts.append(f"{count_of(report.erased, 'erased row')} left out")
     if report.rejected:
         parts.append(f"{count_of(len(report.rejected), 'row')} rejected")
     if report.conflicts:

@@ -1,12 +1,13 @@
 """Phrases that the window and the commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rubricator.core.deciders import LabelSource, Status
 from rubricator.core.documents import Document, State
 from rubricator.core.errors import Message, Remedy
+from rubricator.core.formats.columns import listed
 from rubricator.core.label_words import phrases_of
 from rubricator.core.labels import Codebook, Label, LabelTree
 from rubricator.core.queues import Kind, Queue
@@ -220,3 +221,14 @@ def guesses_summary(guesses: "BestGuesses", *, is_done: bool) -> str:
 def marked_words(label: Label) -> str:
     lists = {"Evidence": phrases_of(label, is_evidence=True), "No evidence": phrases_of(label, is_evidence=False)}
     return " ".join(f"{title}: {', '.join(phrases)}." for title, phrases in lists.items() if phrases)
+
+
+def masking_note(name_columns: Collection[str]) -> str:
+    also = f" The names in {listed(list(name_columns))} are masked wherever they occur." if name_columns else ""
+    return f"Names, addresses and long numbers are masked.{also} Masking can miss a name, so read each one."
+
+
+RARE_WORDS_REMOVED = (
+    "An earlier release trained this model, so the exported copy has its rare words taken out, and its scores may "
+    "differ a little. Retrain before you export to get the same scores."
+)

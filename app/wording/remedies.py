@@ -26,6 +26,7 @@ _WHERE = {
     Remedy.SAY_NEW_OR_UPDATE: _Where("“Its rows are”", "--as new or --as update"),
     Remedy.NAME_DAY_ORDER: _Where("the buttons above the table", "--day-first, --month-first or --year-first"),
     Remedy.IMPORT: _Where("File ▸ Import documents", "`rubricator import`"),
+    Remedy.NAME_IMPORT: _Where("“From”", "--import"),
     Remedy.TRAIN: _Where("Model ▸ Retrain", "`rubricator train`"),
     Remedy.LABEL_THE_REST: _Where("Model ▸ Label the rest", "`rubricator autolabel`"),
     Remedy.CHOOSE_RECIPE: _Where(_RETRAIN_MENU, "--recipe"),

@@ -7,6 +7,8 @@ import numpy as np
 
 from rubricator.core.delivery.arriving import check_tree, copy_model, try_out
 from rubricator.core.delivery.card import CARD_NAME, model_card
+from rubricator.core.delivery.earlier_models import lists_rare_words, remove_rare_words
+from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.errors import explain_os_errors
 from rubricator.core.files import new_folder, rename_with_retries
 from rubricator.core.inference.bundle import TREE_NAME, bundled_tree, copy_encoder, exported_manifest, write_bundle
@@ -31,8 +33,11 @@ def export_model(project: Project, target: Path, progress: Progress = silent) ->
         encoder = load_predictor(folder, project.encoder, progress).encoder.files
         whole_record(project, model).save(draft)
         write_bundle(folder, encoder, project.tree(), draft, progress)
+        if lists_rare_words(project, model):
+            remove_rare_words(project, draft, progress)
         try_out(draft, folder, None, progress)
         (draft / CARD_NAME).write_text(model_card(project, model, Manifest.load(draft), progress), encoding="utf-8")
+    project.note_written(target, WrittenKind.MODEL)
     return model
 
 

@@ -34,6 +34,8 @@ def read_mailbox(file: InputFile, options: ReadOptions) -> Table:
             with file.open() as content, (copy := Path(scratch) / "mailbox").open("wb") as out:
                 shutil.copyfileobj(content, out)
             with closing(mailbox.mbox(copy)) as box:
+                with suppress(OSError):  # Windows refuses; elsewhere a kill then leaves no mail behind
+                    copy.unlink()
                 for number, key in enumerate(box.iterkeys(), 1):
                     try:
                         yield Row(number, _cells(file, box.get_bytes(key)))

@@ -1,11 +1,14 @@
 """Writing rows as an Excel workbook of one sheet."""
 
 import errno
+import os
 import re
+import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
+from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -15,6 +18,7 @@ from rubricator.core.formats.stored_cells import Cell, as_written
 
 MAX_CELL_LENGTH = 32_767
 MAX_ROWS = 1_048_576
+_LARGE_SHEET = 2**30  # bytes
 _FIRST_YEAR = 1900
 _LONGEST_INTEGER = 10**15  # Excel would round a longer one, such as an id
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")  # XML cannot hold these
@@ -28,6 +32,7 @@ def write_workbook(
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet._writer import WorksheetWriter
     from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
@@ -51,17 +56,31 @@ def write_workbook(
             made.number_format = number_format
         return made
 
-    try:
-        for number, row in enumerate(rows, 1):
-            if number > MAX_ROWS:
-                raise RubricatorError(f"Excel holds {MAX_ROWS:,} rows at most. Export as CSV, JSONL or Parquet.")
-            sheet.append([cell(value, number) for value in row])
-        with ZipFile(out, "w", ZIP_DEFLATED) as archive:  # the library's own would stay open after a failure
-            ExcelWriter(book, archive).write_data()
-    except SerialisationError as error:
-        raise OSError(errno.ENOSPC, "The folder for temporary files is full") from error
-    finally:
-        _discard(sheet)
+    # The library's own file for the sheet has a name, so a kill would leave the rows in the temporary folder.
+    with TemporaryFile() as spool:
+        try:
+            sheet._writer = WorksheetWriter(sheet, spool)
+            sheet._writer.cleanup = lambda: None
+            sheet._writer.write_top()
+            for number, row in enumerate(rows, 1):
+                if number > MAX_ROWS:
+                    raise RubricatorError(f"Excel holds {MAX_ROWS:,} rows at most. Export as CSV, JSONL or Parquet.")
+                sheet.append([cell(value, number) for value in row])
+            with _Archive(out, "w", ZIP_DEFLATED) as archive:  # the library's own would stay open after a failure
+                ExcelWriter(book, archive).write_data()
+        except SerialisationError as error:
+            raise OSError(errno.ENOSPC, "The folder for temporary files is full") from error
+        finally:
+            _discard(sheet)
+
+
+class _Archive(ZipFile):
+    def write(self, filename: Any, arcname: Any = None, *_: Any, **__: Any) -> None:
+        """It takes an open file where the library would name one."""
+        is_large = filename.seek(0, os.SEEK_END) > _LARGE_SHEET
+        filename.seek(0)
+        with self.open(arcname, "w", force_zip64=is_large) as member:
+            shutil.copyfileobj(filename, member)
 
 
 def _as_excel_holds(cell: Any) -> Any:
@@ -89,8 +108,8 @@ def _escaped(value: str, row: int) -> str:
 
 
 def _discard(sheet: Any) -> None:
-    """The library leaves an unfinished sheet's temporary file behind, and its writers complain when collected."""
+    """The writers of an unfinished sheet would complain when they are collected."""
     writer = sheet._writer
-    for close in (sheet._rows and sheet._rows.close, writer and writer.close, writer and writer.cleanup):
+    for close in (sheet._rows and sheet._rows.close, writer and writer.close):
         with suppress(Exception):
             close()

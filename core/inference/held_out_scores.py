@@ -24,6 +24,7 @@ class HeldOutScores:
     rows: Ids  # the places of those that were held out
     scores: Floats  # [rows, outputs], each from a fit that had not seen that example
     countable: NDArray[np.bool_]  # [rows]: that fit had seen no copy of it either, and no copy is counted too
+    fewest_holders: int = 1  # the model lists no word that fewer documents hold
     # [outputs], from `quick`: how far the model's mean score for unlabelled texts lies above that of those fits
     drift: Floats = field(default_factory=_nothing)
     # The rest is only in a thorough run, which holds out every example in turn.

@@ -9,12 +9,12 @@ import hashlib
 import os
 import shutil
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from rubricator.core.files import replacing
+from rubricator.core.files import remove, replacing
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.tokens import EncodedText, row_type
 from rubricator.core.progress import Progress, Step, silent
@@ -60,7 +60,7 @@ class StateCache:
         return [found[text] for text in texts]
 
     def _path(self, text: str) -> Path:
-        return self._folder / hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+        return self._folder / _name_of(text)
 
     def _load(self, text: str) -> EncodedText | None:
         """None if it is absent or damaged: encoding it again mends both."""
@@ -108,6 +108,17 @@ def trim_cache(cache_folder: Path, size_limit: int, fingerprint: str = "", progr
     return size_limit + excess
 
 
+def keep_only(cache_folder: Path, texts: Iterable[str]) -> None:
+    """Deletes all but the states of those very texts, since a part of a text has a file of its own."""
+    others = {each: {path.name for path in each.glob("*")} for each in cache_folder.glob(f"states-{_LAYOUT}-*")}
+    for name in map(_name_of, texts if any(others.values()) else ()):
+        for names in others.values():
+            names.discard(name)
+    for path in list(cache_folder.glob("*")):
+        for each in (path / name for name in others[path]) if path in others else [path]:
+            remove(each)
+
+
 def encoding_for(
     cache_folder: Path, encoder: Encoder, *, own: bool, size_limit: int = SIZE_LIMIT
 ) -> Callable[[Sequence[str]], list[EncodedText]]:
@@ -125,6 +136,10 @@ def _files(cache_folder: Path, progress: Progress) -> Iterator[tuple[float, int,
                 with contextlib.suppress(OSError):
                     status = entry.stat(follow_symlinks=False)
                     yield status.st_mtime, status.st_size, entry.path
+
+
+def _name_of(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def _checksum(content: bytes | memoryview) -> bytes:

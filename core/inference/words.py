@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 _UNSPACED = r"[\p{Han}\p{Hiragana}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}_\u00ad\u200c]*"
-_WORD = regex.compile(rf"{_UNSPACED}\p{{M}}*|{_RUN}(?:['’]{_RUN})*", regex.V1)
+WORD = regex.compile(rf"{_UNSPACED}\p{{M}}*|{_RUN}(?:['’]{_RUN})*", regex.V1)
 
 
 def is_unspaced(word: str) -> bool:
@@ -17,7 +17,7 @@ def is_unspaced(word: str) -> bool:
 
 def word_spans(text: str) -> NDArray[np.int32]:
     """[words, 2] code-point offsets."""
-    return np.array([match.span() for match in _WORD.finditer(text)], dtype=np.int32).reshape(-1, 2)
+    return np.array([match.span() for match in WORD.finditer(text)], dtype=np.int32).reshape(-1, 2)
 
 
 def widen_to_words(text: str, token_spans: NDArray[np.int32]) -> NDArray[np.int32]:

@@ -1,6 +1,6 @@
 """One HTML file with a project's results, quality, methods and some examples. It loads nothing and runs nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from html import escape
 from pathlib import Path
@@ -8,15 +8,17 @@ from string import Template
 
 from rubricator.core.analysis.quality import Outcomes
 from rubricator.core.dates import Period
+from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.errors import Cancelled, RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
-from rubricator.core.filters import Filter, Order
+from rubricator.core.handover.masking import masker_for
 from rubricator.core.inference.evidence import WordWeight
 from rubricator.core.inference.predictor import Predictor
 from rubricator.core.insight.assessment import Assessment, assess
 from rubricator.core.insight.finish_line import finish_line
 from rubricator.core.insight.grouping import BREAKDOWN, Breakdown, date_columns
 from rubricator.core.insight.label_search import LabelSearch, label_search, recall_goal
+from rubricator.core.insight.quotations import Quotation, propose_quotations
 from rubricator.core.insight.result_tables import (
     ResultTable,
     changes_table,
@@ -42,6 +44,8 @@ from rubricator.core.insight.summaries import (
     describe_weakest,
 )
 from rubricator.core.labels import LabelTree
+from rubricator.core.privacy.columns import heads_contact_details
+from rubricator.core.privacy.masker import Masker, is_placeholder_at, mask_details
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.protected_files import refuse_protected
@@ -51,8 +55,6 @@ from rubricator.core.spot_check import current_spot_check
 from rubricator.core.store.upkeep import update_cell_values
 from rubricator.resources import RESOURCES
 
-_EXAMPLES = 30
-_EXAMPLE_CHARACTERS = 1200
 _MARKED_WORDS = 8
 _MOST_GROUPS, _MOST_PAIRS = 12, 20
 
@@ -64,9 +66,14 @@ def write_report(
     progress: Progress = silent,
     breakdown: Breakdown | None = None,
     score: Score | None = None,
+    quotations: Sequence[Quotation] | None = None,
+    masker: Masker | None = None,
 ) -> None:
-    """`predictor` is the active model's, if there is one."""
+    """`predictor` is the active model's, if there is one. Without `quotations`, it takes the first proposed."""
     refuse_protected(project, target)
+    masker = masker or masker_for(project, progress)
+    if quotations is None:
+        quotations = [each[0] for each in propose_quotations(project, masker, progress)]
     counts, model, single_label = project.documents.counts(), project.models.active(), project.single_label
     score = score or scoring_here(project, progress)
     assessment = assess(project, model, predictor, progress) if model else None
@@ -81,25 +88,26 @@ def write_report(
         _paragraph(describe_base(results)),
         _paragraph(f"{describe_counts(results)} The count of a parent label includes its sub-labels."),
         _label_table(results),
-        *_breakdowns(project, breakdown, progress),
+        *_breakdowns(project, breakdown, masker, progress),
     ]
     if not single_label:
         parts += ["<h2>Labels together</h2>", _paragraph(describe_pairs(results, single_label=False))]
         parts.append(_result_table(pairs_table(results), _MOST_PAIRS))
     parts += _quality(assessment) if assessment else ["<p>There is no model yet.</p>"]
     parts += ["<h2>Methods</h2>", _paragraph(describe_methods(project, assessment, line))]
-    if predictor:
+    if predictor and quotations:
         predictor.follow(results.tree)
-        sizes = dict(zip((label.id for label in results.tree), results.estimate[0].tolist(), strict=True))
         parts += [
-            "<h2>Examples</h2><p>Shading shows where the model looked.</p>",
-            *_examples(project, predictor, sizes, progress),
+            "<h2>Examples</h2><p>Shading shows where the model looked. Words in square brackets replace names, "
+            "addresses and numbers.</p>",
+            *_examples(quotations, predictor, progress),
         ]
     page = Template((RESOURCES / "report.html").read_text(encoding="utf-8"))
     with explain_os_errors(f"write {target}"), replacing(target) as draft:
         draft.write_text(
             page.substitute(title=escape(project.name), body="\n".join(parts)), encoding="utf-8", errors="replace"
         )
+    project.note_written(target, WrittenKind.REPORT)
 
 
 def _searches(project: Project, progress: Progress) -> Iterator[str]:
@@ -129,7 +137,7 @@ def _found_against_read(search: LabelSearch) -> str:
     )
 
 
-def _breakdowns(project: Project, asked: Breakdown | None, progress: Progress) -> Iterator[str]:
+def _breakdowns(project: Project, asked: Breakdown | None, masker: Masker, progress: Progress) -> Iterator[str]:
     """Unless one is asked for: the window's last, or the months of the first dates; and the imports, if several."""
     wanted = [asked or Breakdown(**project.setting(BREAKDOWN) or {})]
     if not asked:
@@ -139,6 +147,13 @@ def _breakdowns(project: Project, asked: Breakdown | None, progress: Progress) -
         wanted += [Breakdown(by_import=True)] * (len(project.imports.all()) > 1)
     for breakdown in (each for each in dict.fromkeys(wanted) if each.heading):
         yield f"<h2>By {escape(breakdown.heading.lower())}</h2>"
+        if (
+            not asked
+            and (column := breakdown.column)
+            and (column in masker.name_columns or heads_contact_details(column))
+        ):
+            yield _paragraph("This table is left out, because its column identifies people.")
+            continue
         try:
             results = count_results(project, breakdown, None, progress)
         except RubricatorError as error:
@@ -171,7 +186,12 @@ def _cross_table(results: Results) -> str:
     ]
     rows.append(["All documents", *[""] * len(trend), *(f"{results.sizes[each]:,}" for each in shown)])
     cut = f"<p>This table shows {len(shown)} of {count:,} columns.</p>" if len(shown) < count else ""
-    return _table(["Label", *trend, *(escape(results.groups.names[each]) for each in shown)], rows) + cut
+    return _table(["Label", *trend, *(escape(_group_name(results, each)) for each in shown)], rows) + cut
+
+
+def _group_name(results: Results, group: int) -> str:
+    name = results.groups.names[group]
+    return name if results.breakdown.period or results.breakdown.by_import else mask_details(name, numbers=False)
 
 
 def _sparkline(values: list[float]) -> str:
@@ -233,25 +253,17 @@ def _figures(outcomes: Outcomes) -> list[str]:
     return [f"{outcomes.support:,}", *(str(each or "–") for each in (outcomes.precision, outcomes.recall, outcomes.f1))]
 
 
-def _examples(project: Project, predictor: Predictor, counts: dict[int, float], progress: Progress) -> Iterator[str]:
-    """One for each of the commonest labels: a document that people gave it, or else the surest that is suggested it."""
-    tree = predictor.tree
-    leaves = sorted((label.id for label in tree if tree.is_leaf(label.id)), key=lambda each: -counts.get(each, 0))[
-        :_EXAMPLES
-    ]
-    for done, label_id in enumerate(leaves):
-        progress(Step("Choosing examples", done, len(leaves)))
-        given = project.documents.matching(Filter(label=label_id, people_only=True))
-        ids = given or project.documents.matching(Filter(suggested=label_id, order=Order.CONFIDENCE, descending=True))
-        for document in project.documents.many(ids[:1]):
-            text = document.text[:_EXAMPLE_CHARACTERS]
-            words = predictor.predict([text])[0].evidence(label_id)
-            heaviest = [word for word in words[: min(_MARKED_WORDS, 1 + len(words) // 5)] if word.weight]
-            source = f"document {escape(document.external_id)}, {'as labelled' if given else 'only suggested'}"
-            shown = _marked(text, heaviest) + "…" * (text != document.text)
-            yield (
-                f'<h3>{escape(tree.path(label_id))} <small>{source}</small></h3><p class="text" dir="auto">{shown}</p>'
-            )
+def _examples(quotations: Sequence[Quotation], predictor: Predictor, progress: Progress) -> Iterator[str]:
+    for done, quoted in enumerate(each for each in quotations if each.label_id in predictor.tree):
+        progress(Step("Shading the examples", done, len(quotations)))
+        evidence = predictor.predict([quoted.text])[0].evidence(quoted.label_id)
+        words = [word for word in evidence if not is_placeholder_at(quoted.text, word.start)]
+        heaviest = [word for word in words[: min(_MARKED_WORDS, 1 + len(words) // 5)] if word.weight]
+        source = "as labelled" if quoted.is_labelled else "only suggested"
+        yield (
+            f"<h3>{escape(predictor.tree.path(quoted.label_id))} <small>{source}</small></h3>"
+            f'<p class="text" dir="auto">{_marked(quoted.text, heaviest)}</p>'
+        )
 
 
 def _marked(text: str, words: list[WordWeight]) -> str:

@@ -130,6 +130,26 @@ def restore(database: Path, backup: Backup, progress: Progress = silent) -> None
             Path(f"{database}{ending}").unlink(missing_ok=True)
 
 
+@contextmanager
+def rewriting(backup: Backup, progress: Progress) -> Iterator[Path]:
+    """Yields a copy to edit, which then takes the backup's place. Raises DamagedProject if it is not sound."""
+    with replacing(backup.path, follow_link=False) as draft:
+        log, drafts_log = (Path(f"{each}-wal") for each in (backup.path, draft))
+        try:
+            shutil.copyfile(backup.path, draft)
+            if log.exists():
+                shutil.copyfile(log, drafts_log)
+            _fold_in_the_log(draft)
+            is_doubtful = backup.kind == REPLACED or backup.counts() is None  # the others were checked when made
+            if is_doubtful and (fault := _fault_in(draft, progress)):
+                raise DamagedProject(backup.path.parent, fault)
+            yield draft
+            log.unlink(missing_ok=True)
+        finally:
+            for ending in _SIDE_FILES:
+                Path(f"{draft}{ending}").unlink(missing_ok=True)
+
+
 def _keep_models(database: Path, draft: Path) -> None:
     history = History()
     with suppress(sqlite3.Error), _connected(database, unchanging=True) as replaced:  # it may be damaged, or gone

@@ -41,6 +41,7 @@ from rubricator.core.store.statuses import refresh_statuses
 
 MACHINE_RUNS = "machine_runs"  # a kind of change, and the setting that it writes
 OF_ANSWERS = ("review", "standing", "machine_labels")
+OF_ONE_DOCUMENT = (*OF_ANSWERS, "text", "meta", "deleted", "marks", "contribution")
 _OF_ROWS = ("rows", "row", "row_order")
 
 Assignments = Sequence[tuple[Any, Any]]  # a subject, and the value to give it
@@ -56,7 +57,7 @@ class Change:
     @property
     def document_id(self) -> int | None:
         """The document that it concerns, or the first of them."""
-        if self.kind in ("label", "heir", "label_past", "seeds", MACHINE_RUNS, *_OF_ROWS):
+        if self.kind not in (*OF_ONE_DOCUMENT, "presence"):
             return None
         return int(self.subject[0] if isinstance(self.subject, list) else self.subject)
 
@@ -243,7 +244,7 @@ def _write_texts(connection: Connection, assignments: Assignments) -> None:
     """What a model made of the earlier text goes, and is made again."""
     for document_id, text in assignments:
         which = documents.c.id == document_id
-        drop_from_index(connection, document_id, document_id)
+        drop_from_index(connection, which)
         connection.execute(update(documents).where(which).values(text=text, text_hash=text_hash(text)))
         index_words(connection, which & (documents.c.id <= (read_setting(connection, WORDS_UP_TO) or 0)))
         for table in (vectors, predictions):

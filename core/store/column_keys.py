@@ -17,7 +17,7 @@ from rubricator.core.store.id_arrays import FEW, Ids
 from rubricator.core.store.rows import read_setting, write_setting
 from rubricator.core.store.schema import own_columns
 
-_KEYED = "keyed_columns"  # a setting: a `Keyed` for each column
+KEYED = "keyed_columns"  # a setting: a `Keyed` for each column
 _WRITTEN_AT_ONCE = 2000
 _STORED_DIGITS = 1e-14  # SQLite lists a number to 15 digits
 
@@ -41,7 +41,7 @@ class Keyed:
 
 def read_keyed(database: Database) -> dict[str, Keyed]:
     with database.read() as connection:
-        return {name: Keyed(**each) for name, each in (read_setting(connection, _KEYED) or {}).items()}
+        return {name: Keyed(**each) for name, each in (read_setting(connection, KEYED) or {}).items()}
 
 
 def write_keys(database: Database, progress: Progress) -> Iterator[None]:
@@ -71,7 +71,7 @@ def write_keys(database: Database, progress: Progress) -> Iterator[None]:
             yield
         made = asdict(replace(now, up_to=up_to, edits=edits, stated=stated))
         with database.write() as connection:
-            write_setting(connection, _KEYED, (read_setting(connection, _KEYED) or {}) | {name: made})
+            write_setting(connection, KEYED, (read_setting(connection, KEYED) or {}) | {name: made})
 
 
 def _write(connection: Connection, column_id: int, ids: Ids, keys: NDArray[np.float64]) -> None:

@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from rubricator.core.change_set import ChangeSet
-from rubricator.core.errors import DamagedProject, ProjectMoved, RubricatorError
+from rubricator.core.errors import DamagedProject, ProjectInUse, ProjectMoved, RubricatorError
 from rubricator.core.locks import LONG_EDIT, holding
 
 T = TypeVar("T")
@@ -100,6 +100,19 @@ def pulsing(connection: Connection, pulse: Callable[[], object]) -> Iterator[Non
         driver.set_progress_handler(None, 0)
 
 
+def compact(engine: Engine, pulse: Callable[[], object]) -> None:
+    """Writes the file afresh and empties its log, so that neither keeps a byte of what was deleted."""
+    path = Path(str(engine.url.database))
+    try:
+        with engine.connect() as connection, pulsing(connection, pulse):
+            connection.exec_driver_sql("VACUUM")
+            is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    except DatabaseError as error:
+        raise explained(error.orig, path) from error
+    if is_busy:
+        raise ProjectInUse(f"Another program is reading {path.parent}. Try again when it is done.")
+
+
 class Database:
     """Any number of readers, and one writing connection that threads take in turn."""
 
@@ -166,6 +179,11 @@ class Database:
     def alone(self, holder: str, patience: float = 0) -> AbstractContextManager[None]:
         self.require_in_place()
         return holding(self.path.parent, LONG_EDIT, holder, patience)
+
+    def compact(self, pulse: Callable[[], object]) -> None:
+        with self._turn:
+            self.require_in_place()
+            compact(self._writer, pulse)
 
     def close(self) -> None:
         self._readers.dispose()

@@ -53,6 +53,7 @@ class ImportReport:
     new_labels: int = 0
     blank: int = 0  # rows with no text, which are kept
     blank_with_labels: int = 0
+    erased: int = 0  # rows that were erased from the project before, and are left out
     id_range: tuple[int, int] | None = None  # the first and last document added
     joined: int = 0  # rows that only gave a further label to an earlier row's document
     entry_id: int | None = None  # in the journal, unless it changed nothing
@@ -69,4 +70,4 @@ class ImportReport:
             "conflicts": [problem.summary() for problem in self.conflicts],
             "new_labels": self.new_labels,
             "files": [each.summary() for each in self.files],
-        } | ({"joined": self.joined} if self.joined else {})
+        } | {name: count for name, count in (("joined", self.joined), ("erased", self.erased)) if count}

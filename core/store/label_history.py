@@ -12,14 +12,14 @@ from rubricator.core.store.changes import Change
 from rubricator.core.store.rows import read_setting, read_tree, write_setting
 from rubricator.core.store.schema import journal, journal_changes, label_pasts
 
-_UNDONE = "undone_label_edits"  # a setting: when each was made, and the label before and after it
+UNDONE = "undone_label_edits"  # a setting: when each was made, and the label before and after it
 
 
 def note_undone(connection: Connection, made_at: str, taken_back: Sequence[Change]) -> None:
     """A colleague may have heard of the edit, and it must not come back from them as news."""
     if edits := [[made_at, each.after, each.before] for each in taken_back if each.kind == "label" and each.before]:
-        earlier = read_setting(connection, _UNDONE) or []
-        write_setting(connection, _UNDONE, [*(each for each in earlier if each not in edits), *edits])
+        earlier = read_setting(connection, UNDONE) or []
+        write_setting(connection, UNDONE, [*(each for each in earlier if each not in edits), *edits])
 
 
 def stored_pasts(connection: Connection) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def read_history(connection: Connection) -> History:
     merges, edits = {row.id for row in rows if row.kind == "label_past"}, [row for row in rows if row.kind == "label"]
     today = [vars(label) for label in read_tree(connection)]
     states = [*(state for row in edits for state in (row.before, row.after) if state), *today]
-    undone = read_setting(connection, _UNDONE) or []
+    undone = read_setting(connection, UNDONE) or []
     states += [after for _, _, after in undone]
     uids = {state["id"]: state["uid"] for state in states}
 

@@ -3,22 +3,26 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Integer, cast, select
+from sqlalchemy import Connection, Integer, cast, exists, select
 
 from rubricator.core.contributions import ContributionKind, Item, Ledger, combined_marks
 from rubricator.core.disputes import standing_after_merge
 from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Origin, Review, State, in_bulk_of
 from rubricator.core.formats.record import Record, RowKind
 from rubricator.core.labels import LabelTree, with_distinct_colours
+from rubricator.core.privacy.pseudonyms import is_pseudonym, pseudonym
+from rubricator.core.privacy.row_keys import RowContent
 from rubricator.core.progress import Progress, Step
 from rubricator.core.reconciling import reconcile
 from rubricator.core.share_file import Entry, SharedRecord, ShareFile
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.contributions import read_contributions
+from rubricator.core.store.erased_keys import ErasedKeys
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.imports import begin_import, extend_import
 from rubricator.core.store.journal import Edit
@@ -55,7 +59,8 @@ class ShareMerge:
         self._theirs = LabelTree(work.head.labels)
         self._clashes: dict[str, int] = {}
         self._answered_elsewhere = False
-        self._import_id = self._left_out = self._long_notes = 0
+        self._import_id = self._left_out = self._long_notes = self._erased_here = 0
+        self._erased = ErasedKeys.read(connection)
         self._corrected, self._deleted = self._corrected_texts(), self._deleted_documents()
         self._deleted_texts = Counter(text for text, _ in self._deleted)
 
@@ -71,6 +76,8 @@ class ShareMerge:
             self._note(["None of its documents was in this project. If it belongs to another, undo the merge."])
         if self._left_out:
             self._note([f"Documents that they answered were deleted here, and stay deleted: {self._left_out:,}."])
+        if self._erased_here:
+            self._note([f"It still holds documents that were erased here, which stay erased: {self._erased_here:,}."])
         if self._long_notes:
             self._note([f"Their notes are left out until the notes here leave room for them: {self._long_notes:,}."])
         self._note(
@@ -110,13 +117,34 @@ class ShareMerge:
 
     def _matched(self, entries: Sequence[Entry], matcher: Matcher) -> list[tuple[Entry, Document | None]]:
         """Each with its document here, if it has one. Those whose documents were deleted here are left out."""
+        entries = [(self._with_own_id(record), reviews) for record, reviews in entries]
         entries = [
             (replace(record, text=self._corrected.get((record.id, record.text), record.text)), reviews)
             for record, reviews in entries
+            if not self._was_erased(record)
         ]
         present = [entry for entry in entries if not self._stays_deleted(entry, by_text=False)]
         pairs = zip(present, matcher.match(self._connection, [record for record, _ in present]), strict=True)
         return [(entry, known) for entry, known in pairs if known or not self._stays_deleted(entry, by_text=True)]
+
+    def _with_own_id(self, record: SharedRecord) -> SharedRecord:
+        own_id = self._behind_pseudonyms.get(record.id) if record.id and is_pseudonym(record.id) else None
+        return replace(record, id=own_id) if own_id else record
+
+    @cached_property
+    def _behind_pseudonyms(self) -> dict[str, str]:
+        ids = self._connection.scalars(select(documents.c.external_id).distinct()) if self._erased.salt else ()
+        return {pseudonym(self._erased.salt, each): each for each in ids}
+
+    def _was_erased(self, record: SharedRecord) -> bool:
+        """Unless a document that stayed has the same id and text."""
+        content = RowContent.of_document(record.id, record.text, record.meta)
+        if not (self._erased and self._erased.is_in_a_share(content)):
+            return False
+        twin = exists().where(documents.c.external_id == record.id, documents.c.text_hash == text_hash(record.text))
+        is_erased = not self._connection.scalar(select(twin))
+        self._erased_here += is_erased
+        return is_erased
 
     def _stays_deleted(self, entry: Entry, *, by_text: bool) -> bool:
         """A deleted document is matched as the others are: by text and id, or else once by text."""

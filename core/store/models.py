@@ -1,11 +1,12 @@
 """The project's models, and what they suggest. Nothing here is a decision, so nothing here is journalled."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,6 +16,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, 
 from rubricator.core.change_set import ChangeSet
 from rubricator.core.documents import State
 from rubricator.core.inference.following import LabelRemapper
+from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.database import Database, chunks, record
@@ -48,6 +50,13 @@ class ModelInfo:
     @property
     def has_own_encoder(self) -> bool:
         return self.recipe != "quick"
+
+    def is_base(self, models_folder: Path) -> bool:
+        """It is the project's first model, and it has examples though it learned from no document here."""
+        if self.number != 1 or self.entry_id or not self.examples:
+            return False
+        held_out = HeldOutScores.load(models_folder / self.id)
+        return held_out is not None and not len(held_out.examples)
 
     def remapper(self, tree: LabelTree, single_label: bool) -> LabelRemapper:
         return _remapper(tuple(zip_longest(self.label_ids, self.parent_ids)), tree, single_label)
@@ -133,6 +142,14 @@ class ModelStore:
             connection.execute(update(models).where(models.c.id == model.id).values(fields))
             record(connection, ChangeSet(models=True))
         return replace(model, **fields)
+
+    def give_up(self, model_ids: Collection[str]) -> None:
+        """Before their folders are deleted. They then count as pruned, and none of them is active."""
+        with self._database.write() as connection:
+            connection.execute(update(models).where(models.c.id.in_(model_ids)).values(pinned=False))
+            if read_setting(connection, ACTIVE_MODEL) in model_ids:
+                write_setting(connection, ACTIVE_MODEL, None)
+            record(connection, ChangeSet(models=True))
 
     def surest(self) -> dict[int, tuple[int, float]]:
         """For each document with a suggestion, its surest label as the model knew it, and its confidence."""

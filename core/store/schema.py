@@ -123,6 +123,17 @@ source_rows = Table(
     sqlite_autoincrement=True,
 )
 
+# Salted hashes of the rows that were erased. See `store/erased_keys.py`.
+erased_keys = Table(
+    "erased_keys",
+    metadata,
+    Column("digest", Integer, primary_key=True),
+    Column("row_id", Integer, primary_key=True),
+    Column("import_id", Integer, nullable=False),
+    Column("strength", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
 imported_files = Table(
     "imported_files",
     metadata,

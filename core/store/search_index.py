@@ -5,7 +5,7 @@ import unicodedata
 import regex
 from sqlalchemy import ColumnElement, Connection, column, insert, select, table
 
-from rubricator.core.store.rows import read_setting
+from rubricator.core.store.rows import read_setting, unindexed
 from rubricator.core.store.schema import documents
 
 search_index = table("search_index", column("rowid"), column("words"), column("search_index"))
@@ -20,12 +20,17 @@ def index_words(connection: Connection, which: ColumnElement[bool]) -> None:
         connection.execute(insert(search_index), [{"rowid": row.id, "words": indexed_form(row.text)} for row in rows])
 
 
-def drop_from_index(connection: Connection, first_id: int, last_id: int) -> None:
+def drop_from_index(connection: Connection, which: ColumnElement[bool]) -> None:
     """Before those documents go for good. The index keeps no text, so it must be told what it held."""
-    indexed = documents.c.id.between(first_id, min(last_id, _indexed_up_to(connection)))
+    indexed = which & unindexed(documents.c.id <= _indexed_up_to(connection))
     for rows in connection.execute(select(*documents.c["id", "text"]).where(indexed)).partitions(_BATCH):
         entries = [{"search_index": "delete", "rowid": row.id, "words": indexed_form(row.text)} for row in rows]
         connection.execute(insert(search_index), entries)
+
+
+def merge_index(connection: Connection) -> None:
+    """Until then, the index keeps the words of what was dropped, and only marks them as gone."""
+    connection.execute(insert(search_index).values(search_index="optimize"))
 
 
 def _indexed_up_to(connection: Connection) -> int:

@@ -53,7 +53,7 @@ def purge(connection: Connection, *more: list[int]) -> bool:
     while ranges and allowance:
         first_id, last_id = ranges.pop()
         start = max(first_id, last_id - allowance + 1)
-        drop_from_index(connection, start, last_id)
+        drop_from_index(connection, documents.c.id.between(start, last_id))
         connection.execute(
             delete(documents).where(documents.c.id.between(start, last_id), unindexed(documents.c.removed))
         )

@@ -82,7 +82,7 @@ def _work_at(path: Path, project: Project, opened: ExitStack, progress: Progress
         return read_share(path)
     if (folder := project_folder(path)) == project.folder:
         raise RubricatorError(f"{project.name} cannot be merged into itself. Name a colleague's share or project.")
-    other = opened.enter_context(snapshot_of(folder, progress))
+    other = opened.enter_context(snapshot_of(folder, project.folder, progress))
     return share_file_of(other, other.documents.ids())
 
 

@@ -3,18 +3,22 @@
 import random
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from rubricator.core.documents import State
+from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.filters import Filter, Show
+from rubricator.core.formats.columns import describe_columns, find_column
+from rubricator.core.handover.masking import id_masker
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, is_folder
 from rubricator.core.progress import Progress, silent
 from rubricator.core.project import Project, checked_person
 from rubricator.core.protected_files import refuse_protected
-from rubricator.core.share_file import SHARE_SUFFIX, is_share, read_share, write_share
+from rubricator.core.share_file import SHARE_SUFFIX, Entry, ShareFile, is_share, read_share, write_share
 from rubricator.core.store.contributions import documents_with_contributions
 from rubricator.core.team.merging import merge_shares, share_file_of
 
@@ -39,12 +43,13 @@ def hand_out(
     size: int | None = None,
     overlap: float = USUAL_OVERLAP,
     blind: bool = False,
+    columns: Sequence[str] = (),
     progress: Progress = silent,
 ) -> list[Share]:
-    """Each gets `size` documents, or all that are still to do are split. A share holds nobody's answers.
+    """Each gets `size` documents, or all that are still to do are split.
 
-    The `overlap` of each share is the same for everyone. For a lone colleague, or when nothing is left to do, it is
-    taken from what is reviewed here.
+    A share holds nobody's answers, and of the person's own columns only those named. The `overlap` of each share is the
+    same for everyone. For a lone colleague, or when nothing is left to do, it is taken from what is reviewed here.
     """
     people = list(map(checked_person, people))
     files = [folder / (file_stem(f"{project.name} for {name}") + SHARE_SUFFIX) for name in people]
@@ -52,6 +57,7 @@ def hand_out(
         raise RubricatorError("Name at least one colleague, and give each a different name.")
     for file in filter(Path.exists, files):
         raise RubricatorError(f"{file} is there already, and may hold somebody's work. Choose another folder.")
+    carried, mask_id = _own_columns(project, columns), id_masker(project)
     waiting, counts = project.documents.matching(Filter(show=Show.OPEN)), project.documents.counts()
     common, parts = _split(project, waiting, len(people), size, overlap)
     shares = []
@@ -60,7 +66,8 @@ def hand_out(
             folder.mkdir(parents=True, exist_ok=True)
         for name, file, part in zip(people, files, parts, strict=True):
             content = share_file_of(project, sorted([*common, *part]), progress, answers=False)
-            write_share(replace(content, head=replace(content.head, annotator=name, blind=blind)), file)
+            head = replace(content.head, annotator=name, blind=blind)
+            write_share(replace(content, head=head, entries=partial(_trimmed, content, carried, mask_id)), file)
             shares.append(Share(name, file, len(common) + len(part), len(common)))
         unreviewed_in_common = set(common).intersection(waiting)
         project.handed_out.add(
@@ -71,7 +78,24 @@ def hand_out(
         for share in shares:
             share.file.unlink()
         raise
+    for share in shares:
+        project.note_written(share.file, WrittenKind.SHARE)
     return shares
+
+
+def _own_columns(project: Project, named: Sequence[str]) -> set[str]:
+    available = project.documents.meta_columns() if named else []
+    found = {name: find_column(name, available) for name in named}
+    for name in (name for name, column in found.items() if column is None):
+        others = describe_columns(available) if available else "It has none beside the text, the id and the labels."
+        raise RubricatorError(f"The project has no column '{name}' to share. {others}")
+    return set(filter(None, found.values()))
+
+
+def _trimmed(content: ShareFile, columns: set[str], mask_id: Callable[[str], str]) -> Iterator[Entry]:
+    for record, reviews in content.entries():
+        meta = {name: value for name, value in record.meta.items() if name in columns}
+        yield replace(record, id=mask_id(record.id or ""), meta=meta), reviews
 
 
 def take_back(project: Project, people: Sequence[str] = ()) -> int:
@@ -119,6 +143,7 @@ def hand_back(project: Project, file: Path, progress: Progress = silent) -> int:
     content = share_file_of(project, sorted(ids), progress)
     head = replace(content.head, id=uuid.uuid4().hex, replaces=tuple(project.setting(_HAND_BACKS) or ()))
     write_share(replace(content, head=head), file)
+    project.note_written(file, WrittenKind.SHARE)
     project.remember(_HAND_BACKS, [*head.replaces, head.id])
     return len(ids)
 

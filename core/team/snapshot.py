@@ -6,12 +6,12 @@ SQLite leaves files beside a database that it only reads, and an older format mu
 import os
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rubricator.core.errors import DamagedProject, RubricatorError, explain_os_errors
+from rubricator.core.files import scratch_folder
 from rubricator.core.progress import Progress, Step
 from rubricator.core.project import DATABASE_NAME, Project, require_project
 
@@ -21,14 +21,17 @@ _LOG_HEADER = 32  # bytes, which change whenever SQLite starts the log afresh
 
 
 @contextmanager
-def snapshot_of(folder: Path, progress: Progress) -> Iterator[Project]:
-    """The project as it was at one moment, even if a window has it open. It has no models."""
-    with tempfile.TemporaryDirectory(prefix="rubricator-", ignore_cleanup_errors=True) as scratch:
-        copy = Path(scratch).resolve() / folder.name
+def snapshot_of(folder: Path, within: Path, progress: Progress) -> Iterator[Project]:
+    """The project as it was at one moment, even if a window has it open. It has no models.
+
+    The copy lies `within` the reader's own project, which clears it away even after a kill.
+    """
+    with scratch_folder(within) as scratch:
+        copy = scratch / folder.name
         try:
             with explain_os_errors(f"copy {folder} to {scratch}"):
                 require_project(folder)
-                copy.mkdir(exist_ok=True)
+                copy.mkdir(parents=True)
                 _copy_database(folder, copy, progress)
             with _opened(copy, folder) as project:
                 yield project

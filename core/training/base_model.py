@@ -23,15 +23,7 @@ UNKNOWN_TEXTS = (
 
 
 def base_model(project: Project) -> ModelInfo | None:
-    return next((model for model in project.models.all()[-1:] if _is_base(project, model)), None)
-
-
-def _is_base(project: Project, model: ModelInfo) -> bool:
-    """It is the project's first model, and it has examples though it learned from no document here."""
-    if model.number != 1 or model.entry_id or not model.examples:
-        return False
-    held_out = HeldOutScores.load(project.models_folder / model.id)
-    return held_out is not None and not len(held_out.examples)
+    return next((model for model in project.models.all()[-1:] if model.is_base(project.models_folder)), None)
 
 
 def inherited(project: Project, model: ModelInfo) -> TrainingRecord:
@@ -41,7 +33,7 @@ def inherited(project: Project, model: ModelInfo) -> TrainingRecord:
     except RubricatorError:  # it is damaged
         base = base_model(project)
         return TrainingRecord.unrecorded(base.examples) if base else TrainingRecord()
-    if _is_base(project, model):
+    if model.is_base(project.models_folder):
         return record or TrainingRecord.unrecorded(model.examples)
     return TrainingRecord(record.generations[:-1] if record else ())
 

@@ -36,6 +36,7 @@ class Example:
     document_id: int = 0
     is_partial: bool = False  # a person picked `yes` and did not go through the other labels
     precedence: int = 0  # of several copies, the one with the highest measures the model
+    is_inherited: bool = False  # the base model may have learned it, though its text was altered since
 
 
 @dataclass(frozen=True)

@@ -63,11 +63,11 @@ def retrain(
     """
     options, before, earlier = options or TrainOptions(), project.models.active(), project.models.all()
     entry_id = 0 if options.names_only else project.documents.last_answer_id()
-    job = snapshot(project, options)
+    erasures, job = project.erasures, snapshot(project, options)
     project.database.require_in_place()
     trainer.start()
     job = with_corpus_vectors(project, job, progress, encode=encode_corpus)
-    model = _train(project, trainer, job, entry_id, progress, low_priority)
+    model = _train(project, trainer, job, entry_id, erasures, progress, low_priority)
     project.remember(_WORDS_LEARNED, _digest_of_words(job.labels))
     # A window's routine retrain in the meantime is nobody's choice.
     now = project.models.active()
@@ -125,19 +125,27 @@ def thorough_model(project: Project, trainer: TrainerProcess, progress: Progress
     """A quick model on today's answers, whose run held out each of them in turn. It is not activated."""
     active, entry_id = project.models.active(), project.documents.last_answer_id()
     head = active.head if active else TrainOptions().head_for(project.single_label)
-    job = snapshot(project, TrainOptions(head, thorough=True))
+    erasures, job = project.erasures, snapshot(project, TrainOptions(head, thorough=True))
     basis = job.digest()
     for model in project.models.all():
         if model.basis == basis and HeldOutScores.load(project.models_folder / model.id):
             return model
-    model = _train(project, trainer, with_corpus_vectors(project, job, progress, encode=False), entry_id, progress)
+    job = with_corpus_vectors(project, job, progress, encode=False)
+    model = _train(project, trainer, job, entry_id, erasures, progress)
     prune(project)
     return model
 
 
 def _train(
-    project: Project, trainer: TrainerProcess, job: Job, entry_id: int, progress: Progress, low_priority: bool = False
+    project: Project,
+    trainer: TrainerProcess,
+    job: Job,
+    entry_id: int,
+    erasures: int,
+    progress: Progress,
+    low_priority: bool = False,
 ) -> ModelInfo:
+    """`erasures` is the project's count from before the job was made. None can begin while the draft is held."""
     if job.options.device == "auto" and not gpu.is_allowed():
         job = replace(job, options=replace(job.options, device="cpu"))
     options, started = job.options, time.monotonic()
@@ -150,6 +158,8 @@ def _train(
     if options.recipe == "deep" or options.transformer_layers:
         fetch_weights(weights_reference(job.encoder), progress)
     with explain_os_errors(f"save a model in {project.models_folder}"), draft_folder(project.models_folder) as draft:
+        if project.erasures != erasures:
+            raise RubricatorError("Documents were erased while the training was being prepared. Train again.")
         job.save(draft)
         try:
             trainer.run(draft, progress, low_priority=low_priority)

@@ -12,7 +12,7 @@ sys.path.append(str(Path(__file__).parents[1] / "support"))
 
 from corpus import LABELS, add, messages, write_jsonl
 from data_sets import add_shrink_flag, shrunk
-from kills import Victim, kill_import, kill_migration, kill_training, kill_window, old_project
+from kills import Victim, kill_erasure, kill_import, kill_migration, kill_training, kill_window, old_project, to_erase
 from tiny_encoder import build_encoder
 
 from rubricator.core.project import Project
@@ -25,7 +25,7 @@ WINDOW_SECONDS = 10  # long enough for a retrain to be under way
 
 def main():
     flags = argparse.ArgumentParser(description=__doc__)
-    flags.add_argument("--each", type=int, default=50, help="kills of each of the four kinds")
+    flags.add_argument("--each", type=int, default=50, help="kills of each kind")
     flags.add_argument("--seed", type=int, default=0)
     add_shrink_flag(flags)
     arguments = flags.parse_args()
@@ -43,14 +43,17 @@ def main():
             retrain(project, trainer)
         file = write_jsonl(scratch / "import.jsonl", messages(rows, seed=2))
 
-        def copy(to):
+        def copy(to, start="start"):
             shutil.rmtree(scratch / to, ignore_errors=True)
-            return shutil.copytree(scratch / "start", scratch / to)
+            return shutil.copytree(scratch / start, scratch / to)
 
         labelled, trained = copy("labelled"), copy("trained")  # these two take every kill, one on top of another
         importing = Victim("import", copy("imported"), file).seconds_to_end()
         migrating = Victim("migrate", old_project(scratch / "old", old_documents)).seconds_to_end()
         training = Victim("train", trained).seconds_to_end()
+        erasing = Victim("erase", copy("erased", to_erase(scratch / "to erase").name)).seconds_to_end()
+        while seen["erasure"] < arguments.each:
+            seen["erasure"] += kill_erasure(copy("erased", "to erase"), chance.uniform(0, erasing))
         while min(seen[kind] for kind in ("window", "import", "migration", "training")) < arguments.each:
             if seen["window"] < arguments.each:
                 hit, saved = kill_window(labelled, chance.uniform(0, shrunk(WINDOW_SECONDS, arguments)))

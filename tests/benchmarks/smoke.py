@@ -33,6 +33,7 @@ TINY_RUNS = {
     "departures": f"{ON_ENCODER} --sets arxiv --examples 40",
     "discovery": f"{ON_ENCODER} --sets banking77 --sizes 200 --shrink 10",
     "encoding": f"{ON_TRANSFORMER} --sets banking77",
+    "erasing": f"{ON_ENCODER} --set banking77 --size 300",
     "evidence": f"{ON_ENCODER} --sets arxiv",
     "finishing": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 20",
     "gpu_check_inputs": f"{ON_TRANSFORMER} --shrink 10",
@@ -41,6 +42,7 @@ TINY_RUNS = {
     "killing": "--each 1 --shrink 10",
     "learning_curves": f"{ON_ENCODER} --sets aapd banking77 --sizes 0 all --plot curves.png",
     "loop": "data --encoder ./encoder",
+    "masking": f"{ON_ENCODER} --set banking77 --each 1",
     "precision": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 10",
     "queue_simulation": f"{ON_ENCODER} --sets banking77",
     "recipes": f"{ON_TRANSFORMER} --runs aapd:paper:no-cnn banking77:paper banking77:deep --examples 20 --epochs 1"

@@ -14,6 +14,7 @@ from rubricator.core.discovery.scheme import Scheme
 from rubricator.core.errors import RubricatorError
 from rubricator.core.exporting import export_file
 from rubricator.core.filters import Filter
+from rubricator.core.formats.source import Source
 from rubricator.core.importing import import_files, read_like_earlier
 from rubricator.core.label_words import words_of
 from rubricator.core.model import Model
@@ -23,7 +24,7 @@ from rubricator.core.project import Project
 from rubricator.core.spot_check import current_spot_check
 from rubricator.core.team.merging import merge
 
-RELEASES = sorted((Path(__file__).parent / "releases").glob("*.zip"))
+RELEASES = sorted((Path(__file__).parent / "releases").glob("*.zip"), key=lambda path: int(path.stem.partition("-")[2]))
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.stem)
@@ -112,6 +113,12 @@ def test_its_rows_its_deciders_and_its_table_given_back_are_there(released, tmp_
     report = import_files(released, [read_like_earlier(released, tmp_path / "old" / "corrected.csv")[0]])
     (corrected,) = released.documents.named(["w4"])
     assert (report.added, report.updated, list(map(tree.path, corrected.labels))) == (0, 1, ["Shipping/Damage"])
+
+
+@pytest.mark.parametrize("released", RELEASES[7:], ids=lambda path: path.stem, indirect=True)
+def test_what_it_erased_stays_erased(released, tmp_path):
+    report = import_files(released, [Source(tmp_path / "old" / "erased.csv")])
+    assert (report.added, report.blank, report.erased) == (0, 0, 3)
 
 
 def test_importing_its_sources_again_brings_back_the_rows_that_it_dropped_and_doubles_none(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 from corpus import add, messages, write_jsonl
-from kills import kill_import, kill_migration, kill_training, kill_window
+from kills import kill_erasure, kill_import, kill_migration, kill_training, kill_window, to_erase
 
 from rubricator.core.training.retrain import retrain
 
@@ -23,3 +23,7 @@ def test_killed_windows_imports_and_training_lose_nothing(folder, tmp_path):
 @pytest.mark.parametrize("seconds", [0.05, 0.3])
 def test_a_killed_migration_is_made_again(tmp_path, seconds):
     kill_migration(tmp_path / "old", 20_000, seconds)
+
+
+def test_a_killed_erasure_is_finished(tmp_path):
+    kill_erasure(to_erase(tmp_path / "project"), 0.15)

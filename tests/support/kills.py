@@ -1,4 +1,4 @@
-"""Killing the window, an import, a migration or the trainer, and verifying what is left.
+"""Killing the window, an import, a migration, an erasure or the trainer, and verifying what is left.
 
 Each function is told how many seconds into the work to strike, and returns whether the work was still going on.
 Run as a script, this is the victim.
@@ -101,6 +101,42 @@ def kill_training(folder, seconds, *, only_the_trainer):
     return hit
 
 
+def to_erase(place):
+    """A project of which every tenth row is one person's, with an index and two backups."""
+    from corpus import LABELS, add, messages
+
+    from rubricator.core.project import Project
+    from rubricator.core.store.backups import back_up
+    from rubricator.core.store.upkeep import keep_up
+
+    with Project.create(place, labels=LABELS) as project:
+        add(project, [each | {"who": "other" if n % 10 else "vorlakin"} for n, each in enumerate(messages(2000))])
+        keep_up(project.database)
+        back_up(project.database.path)
+        back_up(project.database.path)
+    return place
+
+
+def kill_erasure(folder, seconds):
+    """Afterwards it has either not begun, or it ends when the project is opened."""
+    from traces import files_with
+
+    from rubricator.core.checking import check_folder
+    from rubricator.core.project import Project
+    from rubricator.core.store.backups import list_backups
+
+    _, hit = Victim("erase", folder).kill_after(seconds)
+    assert check_folder(folder) == []
+    with Project.open(folder) as project:
+        left = project.documents.counts().reviewed
+        assert (
+            left in (1800, 2000)
+            and [each.counts() for each in list_backups(project.database.path)] == [(left, left)] * 2
+        )
+    assert left == 2000 or not files_with(["vorlakin"], folder)
+    return hit and left == 1800
+
+
 def old_project(place, documents):
     """Of the first format, with enough reviewed documents that its migration takes a while."""
     from rubricator.core.store.rows import text_hash
@@ -168,6 +204,8 @@ def _label_until_killed(folder):
 def _be_the_victim(work, folder, file=None):
     import alembic.command  # noqa: F401 (so that the time is spent on the work)
 
+    from rubricator.core.erasure.erasing import erase
+    from rubricator.core.erasure.plan import RowChoice, plan_erasure
     from rubricator.core.errors import RubricatorError
     from rubricator.core.formats.source import Source
     from rubricator.core.importing import import_files
@@ -185,6 +223,10 @@ def _be_the_victim(work, folder, file=None):
         elif work == "import":
             print("begun", flush=True)
             import_files(project, [Source(Path(file))])
+        elif work == "erase":
+            plan = plan_erasure(project.database, RowChoice(containing="vorlakin"))
+            print("begun", flush=True)
+            erase(project.database.path, plan)
         print("ended", flush=True)
 
 

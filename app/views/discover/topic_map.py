@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import palette_colour, rgba
+from rubricator.app.views.figure_words import mask_when_saved
 from rubricator.app.views.scatter import Scatter
 from rubricator.app.widgets.common import one_line, plain_label
 from rubricator.app.wording.phrases import count_of
@@ -27,6 +28,9 @@ class TopicMap(QStackedWidget):
         self._selection: object = None
         self.scatter = Scatter(self._select, self._describe, self._browse)
         self.scatter.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        mask_when_saved(
+            self.scatter, session, lambda name: next(one.document_ids for one in self._topics if one.name == name)
+        )
         self._waiting = plain_label("The map of the topics is being drawn.", "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self._waiting)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTreeWidgetItem
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.theme import palette_colour
+from rubricator.app.views.figure_words import mask_when_saved
 from rubricator.app.views.insight.evidence_text import EvidenceText, Layer
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
 from rubricator.app.views.plots import HeatMap
@@ -57,6 +58,7 @@ class AttentionView(InsightView):
             "Label, by its rank",
             "Word",
         )
+        mask_when_saved(self.heat, session, lambda _: [shown.id] if (shown := session.review.document) else [])
         for widget, name in ((self.view, "View"), (self.other, "A second model"), (self.copy, "A copy of the text")):
             widget.setAccessibleName(name)
         self.view.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)

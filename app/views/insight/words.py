@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import label_colour
+from rubricator.app.views.figure_words import mask_when_saved
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
 from rubricator.app.views.plots import Bars
 from rubricator.app.widgets.common import button, one_line, plain_label, plain_tooltip, row
@@ -38,6 +39,9 @@ class WordsView(InsightView):
         body.setStretch(0, 1)
         body.setStretch(1, 1)
         self.lay_out(body, self.chooser)
+        mask_when_saved(
+            self.bars, session, lambda word: next(one.document_ids for one in self.words if one.word == word)
+        )
         self.chooser.clicked.connect(
             lambda: pick_label(self.window(), "Label", session.tree, session.review.select_label)
         )

@@ -12,7 +12,7 @@ from rubricator.core.store.statuses import refresh_statuses
 from rubricator.core.store.tallies import start_counting, stop_counting
 
 # Revisions are numbered in order, so that opening a current project need not import Alembic.
-HEAD = "0009"
+HEAD = "0010"
 SCRIPTS = Path(__file__).parent
 
 
@@ -20,7 +20,7 @@ def create_database(path: Path) -> None:
     _upgrade(path)
 
 
-def bring_up_to_date(path: Path) -> None:
+def bring_up_to_date(path: Path, *, back_up_first: bool = True) -> None:
     revision = _revision_of(path)
     if revision is None and list_backups(path):
         raise DamagedProject(path.parent, "it has lost its tables")
@@ -31,7 +31,8 @@ def bring_up_to_date(path: Path) -> None:
     if not re.fullmatch(r"\d{4}", revision):
         raise DamagedProject(path.parent, "its format has no number")
     if revision < HEAD:
-        back_up(path, f"format-{revision}")
+        if back_up_first:
+            back_up(path, f"format-{revision}")
         _upgrade(path)
 
 

@@ -143,7 +143,7 @@ def test_it_survives_pruning_a_move_a_saved_job_and_a_third_project(exported, tr
         retrain(project, trainer)
         assert is_kept(project, base)
     with Project.open((tmp_path / "next").rename(tmp_path / "moved")) as project:
-        save_job(project, tmp_path / "job", TrainOptions())
+        save_job(project, tmp_path / "job", TrainOptions(), exact_texts=True)  # its few documents make every word rare
         assert "moved" not in (tmp_path / "job" / "job.json").read_text(encoding="utf-8")
         run_folder(job := (tmp_path / "job").rename(tmp_path / "elsewhere"))
         assert bring_back(project, job) == project.models.active() and not check_project(project)

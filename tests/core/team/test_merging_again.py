@@ -293,7 +293,8 @@ def test_an_upgrade_recalls_what_was_withdrawn_and_handed_out(new_team):
         project.close()
         with contextlib.closing(sqlite3.connect(project.folder / "project.db")) as connection:
             connection.executescript(
-                "DROP TABLE contributions; DROP TABLE handed_out; ALTER TABLE journal DROP COLUMN is_merge;"
+                "DROP TABLE contributions; DROP TABLE handed_out; DROP TABLE erased_keys;"
+                "ALTER TABLE journal DROP COLUMN is_merge;"
                 "DELETE FROM journal_changes WHERE kind = 'contribution';"
                 f"UPDATE alembic_version SET version_num = '{down_revision}'"
             )

@@ -1,0 +1,1 @@
+"""Erasing rows for good, from every file of a project."""

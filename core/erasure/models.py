@@ -1,0 +1,32 @@
+"""The models that may have learned from erased documents. Models learn from unlabelled documents too."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from rubricator.core.files import remove
+from rubricator.core.inference.held_out_scores import HeldOutScores
+from rubricator.core.store.models import ModelInfo, ModelStore
+
+
+def models_to_delete(
+    store: ModelStore, models_folder: Path, since: str | None, document_ids: Collection[int]
+) -> list[ModelInfo]:
+    """Those made since the first of the documents came, and any that lists one as an example, whatever its date."""
+
+    def has_learned(model: ModelInfo) -> bool:
+        if since is not None and model.created_at[:19] >= since:
+            return not model.is_base(models_folder)
+        held_out = HeldOutScores.load(models_folder / model.id)
+        return held_out is not None and any(each in document_ids for each in held_out.examples.tolist())
+
+    return [model for model in store.all() if (models_folder / model.id).exists() and has_learned(model)]
+
+
+def delete_models(store: ModelStore, models_folder: Path, since: str | None, document_ids: Collection[int]) -> None:
+    """With any folder that the project does not list, such as the job of a run that was killed."""
+    deleted = {model.id for model in models_to_delete(store, models_folder, since, document_ids)}
+    store.give_up(deleted)
+    kept = {model.id for model in store.all()} - deleted
+    for folder in list(models_folder.glob("*")):
+        if folder.name not in kept:
+            remove(folder)

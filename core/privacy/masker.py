@@ -1,0 +1,67 @@
+"""Putting a placeholder in the place of each name, address and number in a text."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rubricator.core.inference.words import WORD
+from rubricator.core.privacy.details import Detail, Kind, find_details
+from rubricator.core.privacy.lexicon import folded
+from rubricator.core.privacy.person_names import NameFinder, name_parts
+
+
+@dataclass(frozen=True)
+class Masker:
+    names: NameFinder
+    name_columns: Collection[str] = ()
+
+    def details(self, text: str, cells: Mapping[str, Any] | None = None) -> list[Detail]:
+        """In order, and none overlaps another. `cells` are those of the text's row."""
+        own = name_parts(str(cell) for name in self.name_columns if (cell := (cells or {}).get(name)))
+        return joined([*find_details(text), *self.names.find(text, own)])
+
+    def mask(self, text: str, cells: Mapping[str, Any] | None = None) -> str:
+        return masked(text, self.details(text, cells))
+
+    def mask_words(self, phrase: str, texts: Iterable[str]) -> str:
+        """A name is hard to tell out of its sentence, so a word is masked if any of those texts would mask it."""
+        kinds = {
+            folded(word): kind
+            for text in texts
+            for start, end, kind in self.details(text)
+            for word in WORD.findall(text[start:end])
+        }
+        found = [
+            Detail(*word.span(), kinds[folded(word[0])]) for word in WORD.finditer(phrase) if folded(word[0]) in kinds
+        ]
+        return masked(phrase, joined([*found, *self.details(phrase)]))
+
+
+def mask_details(text: str, *, numbers: bool = True) -> str:
+    """For a cell that is no prose, in which a capital letter is no sign of a name. Its number may be a product's."""
+    return masked(text, joined(each for each in find_details(text) if numbers or each.kind is not Kind.NUMBER))
+
+
+def is_placeholder_at(text: str, place: int) -> bool:
+    opening = text.rfind("[", 0, place + 1)
+    return opening >= 0 and any(text.startswith(kind, opening) and place < opening + len(kind) for kind in Kind)
+
+
+def joined(details: Iterable[Detail]) -> list[Detail]:
+    """Those that overlap become one, of the kind that comes first in `Kind`."""
+    made: list[Detail] = []
+    for each in sorted(details):
+        if made and each.start < made[-1].end:
+            kind = min(made[-1].kind, each.kind, key=list(Kind).index)
+            made[-1] = Detail(made[-1].start, max(made[-1].end, each.end), kind)
+        else:
+            made.append(each)
+    return made
+
+
+def masked(text: str, details: Iterable[Detail]) -> str:
+    parts, place = list[str](), 0
+    for start, end, kind in details:
+        parts += [text[place:start], kind]
+        place = end
+    return "".join(parts) + text[place:]
