@@ -7,12 +7,11 @@ from typing import Any
 from rubricator.core.handover.masking import id_masker, masker_for
 from rubricator.core.privacy.columns import heads_contact_details
 from rubricator.core.privacy.details import Kind
-from rubricator.core.privacy.masker import mask_details
+from rubricator.core.privacy.masker import is_prose, mask_details
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
 
 _MASKED = "[masked]"
-_LONGEST_CATEGORY = 5  # words; a longer cell is prose
 
 
 class CellMasker:
@@ -38,7 +37,7 @@ class CellMasker:
             return {name: self.cell(name, each, row) for name, each in value.items()}
         if not isinstance(value, str):
             return value
-        return self.text(value, row) if len(value.split()) > _LONGEST_CATEGORY else self._mask_category(value)
+        return self.text(value, row) if is_prose(value) else self._mask_category(value)
 
     def _category(self, value: str) -> str:
         """A short answer to a second question may be only a name, and a category may be capitalised for no reason."""

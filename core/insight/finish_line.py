@@ -31,6 +31,8 @@ WEAKEST_NAMED = 3
 _HISTORY = "estimates"  # a setting: for each model, its examples, the project's documents and the estimate
 _HISTORY_KEPT = 300
 _LEARNING_EXPONENT = 0.3  # a model's errors fall as this power of its answers
+# Random answers judged models that had a quarter to all of this one's examples, so it may lack this share of errors.
+_OUTGROWN = 1 - (5 / 8) ** _LEARNING_EXPONENT
 _SHORTEST_PLATEAU, _FEWEST_ESTIMATES = 300, 4  # answers, and models
 _STILL_CHECKED = 0.9  # of the labels that a spot check stands for; people may have answered the easiest since
 _LEAST_GAIN = 0.1  # of the errors, while the answers doubled
@@ -133,9 +135,9 @@ def finish_line_from(project: Project, sample: UnfinishedSample | None) -> Finis
     noise = Z * math.sqrt(_variance(errors[unchecked], weight, sample.single_label)) / wholes[0]
     unseen = sample.unseen_errors * weight * unchecked.sum() / counts.documents
     unseen += Z * _underrated_later_labels(sample, counts.having(Status.UNKNOWN)) / wholes[0]
-    found = Estimate(
-        value, max(0, value - math.hypot(value - low, noise, unseen)), min(1, value + math.hypot(high - value, noise))
-    )
+    outgrown = _OUTGROWN * weight * float(errors[unchecked].sum()) / wholes[0]
+    below, above = math.hypot(value - low, noise, unseen), math.hypot(high - value, noise) + outgrown
+    found = Estimate(value, max(0, value - below), min(1, value + above))
     shares = np.sort(errors)[::-1] / max(errors.sum(), 1e-9)
     basis, has_plateaued = "spot-check" if check else "scores", not check and _has_plateaued(project, sample, value)
     return FinishLine(

@@ -45,7 +45,7 @@ from rubricator.core.insight.summaries import (
 )
 from rubricator.core.labels import LabelTree
 from rubricator.core.privacy.columns import heads_contact_details
-from rubricator.core.privacy.masker import Masker, is_placeholder_at, mask_details
+from rubricator.core.privacy.masker import Masker, is_placeholder_at, is_prose, mask_details
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.project import Project
 from rubricator.core.protected_files import refuse_protected
@@ -163,14 +163,14 @@ def _breakdowns(project: Project, asked: Breakdown | None, masker: Masker, progr
             continue
         source = f"The dates are those of '{results.breakdown.column}'. " if breakdown.period else ""
         yield _paragraph(f"{source}Each figure is an estimate, with its 95% interval. {results.groups.note}")
-        yield _cross_table(results)
+        yield _cross_table(results, masker)
         if results.latest_two:
             yield (
                 "<h3>What changed</h3>" + _paragraph(describe_changes(results)) + _result_table(changes_table(results))
             )
 
 
-def _cross_table(results: Results) -> str:
+def _cross_table(results: Results, masker: Masker) -> str:
     """The latest periods, or the commonest values. Over time, a row begins with a small chart of the label's share."""
     count, in_time = len(results.sizes), results.groups.in_time
     shown = [*range(max(0, in_time - _MOST_GROUPS), in_time), *range(in_time, count)][: _MOST_GROUPS + 1]
@@ -186,12 +186,15 @@ def _cross_table(results: Results) -> str:
     ]
     rows.append(["All documents", *[""] * len(trend), *(f"{results.sizes[each]:,}" for each in shown)])
     cut = f"<p>This table shows {len(shown)} of {count:,} columns.</p>" if len(shown) < count else ""
-    return _table(["Label", *trend, *(escape(_group_name(results, each)) for each in shown)], rows) + cut
+    return _table(["Label", *trend, *(escape(_group_name(results, each, masker)) for each in shown)], rows) + cut
 
 
-def _group_name(results: Results, group: int) -> str:
-    name = results.groups.names[group]
-    return name if results.breakdown.period or results.breakdown.by_import else mask_details(name, numbers=False)
+def _group_name(results: Results, group: int, masker: Masker) -> str:
+    """A number may be a product's, and a column of names was asked for."""
+    name, breakdown = results.groups.names[group], results.breakdown
+    if breakdown.period or breakdown.by_import or breakdown.column in masker.name_columns:
+        return name
+    return masker.mask(name) if is_prose(name) else mask_details(name, numbers=False)
 
 
 def _sparkline(values: list[float]) -> str:

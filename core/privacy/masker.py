@@ -9,6 +9,8 @@ from rubricator.core.privacy.details import Detail, Kind, find_details
 from rubricator.core.privacy.lexicon import folded
 from rubricator.core.privacy.person_names import NameFinder, name_parts
 
+_LONGEST_CATEGORY = 5  # words
+
 
 @dataclass(frozen=True)
 class Masker:
@@ -35,6 +37,10 @@ class Masker:
             Detail(*word.span(), kinds[folded(word[0])]) for word in WORD.finditer(phrase) if folded(word[0]) in kinds
         ]
         return masked(phrase, joined([*found, *self.details(phrase)]))
+
+
+def is_prose(cell: str) -> bool:
+    return len(cell.split()) > _LONGEST_CATEGORY
 
 
 def mask_details(text: str, *, numbers: bool = True) -> str:
