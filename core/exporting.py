@@ -74,7 +74,7 @@ def export_file(
                 records = _records(project, predictions, ids, progress)
                 write(cast(IO[bytes], out), (_masked(each, masker) for each in records) if masker else records, layout)
     for path in files:
-        project.note_written(path, WrittenKind.EXPORT)
+        project.note_written(path, WrittenKind.MASKED_EXPORT if masked else WrittenKind.EXPORT)
     return len(ids)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
-from itertools import count, filterfalse
+from itertools import compress, count, filterfalse
 from typing import IO
 
 from rubricator.core.deciders import MIXED, LabelSource
@@ -13,6 +13,7 @@ from rubricator.core.formats.source import Part, Source, nothing_usable
 from rubricator.core.formats.source_layout import cells_with_text
 from rubricator.core.import_spool import Spool
 from rubricator.core.labels import MAX_LABELS, LabelPath, LabelTree, path_key
+from rubricator.core.privacy.details import Kind
 from rubricator.core.progress import Progress, Step
 from rubricator.core.repeated_rows import RepeatedRows
 from rubricator.core.row_links import RowLinks
@@ -169,3 +170,13 @@ def refuse_misread(checked: CheckedPart, links: RowLinks, has_exported: bool) ->
             "that holds the labels. If you did answer those rows, change their source to person.",
             remedy=Remedy.NAME_LABEL_COLUMN,
         )
+
+
+def refuse_masked(checked: CheckedPart, links: RowLinks) -> None:
+    """A masked export would pass for a corrected copy, and its placeholders would replace the texts and the cells."""
+    for row in compress(checked.rows(), links.may_differ) if links.may_differ.any() else ():
+        if isinstance(row, Record) and any(kind in f"{row.text}{row.meta}" for kind in Kind):
+            raise RubricatorError(
+                f"{checked.part.name} is a masked export of this project, and would overwrite its texts. "
+                "Nothing was imported. To get corrections back, send an export that is not masked."
+            )

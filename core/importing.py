@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from tempfile import TemporaryFile
 
+from rubricator.core.erasure.written_files import WrittenKind, written_files
 from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.formats.columns import Columns, ReadOptions, column_key
 from rubricator.core.formats.later_labels import first_uses
 from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Origin, Source
-from rubricator.core.import_check import CheckedPart, check_source, fit_to_project, refuse_misread
+from rubricator.core.import_check import CheckedPart, check_source, fit_to_project, refuse_masked, refuse_misread
 from rubricator.core.interrupts import interruptible_at_steps
 from rubricator.core.labels import LabelPath, LabelTree
 from rubricator.core.linkage.erased_rows import ErasedInFile
@@ -86,6 +87,8 @@ def import_files(
             for place, whole in enumerate(checked):
                 each, links = _linked(project, whole, linker, erased, report, said, progress)
                 refuse_misread(each, links, bool(exported))
+                if not said and any(one.kind == WrittenKind.MASKED_EXPORT for one in written_files(project.folder)):
+                    refuse_masked(each, links)
                 if not place or place in later.values():  # not before a question about the first file
                     due = {path: text for path, text in wanted.items() if later.get(path, 0) <= place}
                     tree = _add_labels(project, edit, due, report)

@@ -89,7 +89,7 @@ def export_original(
         widths=widths | dict.fromkeys(range(len(names), len(names) + len(added.headings)), _LABEL_WIDTH),
         arrow_schemas=[each.arrow_schema for each in table.layouts if each.arrow_schema and not masked],
     )
-    project.note_written(target, WrittenKind.EXPORT)
+    project.note_written(target, WrittenKind.MASKED_EXPORT if masked else WrittenKind.EXPORT)
     return project.documents.counts().documents if document_ids is None else len(project.documents.states(document_ids))
 
 

@@ -18,6 +18,7 @@ WRITTEN_NAME = "written.jsonl"
 
 class WrittenKind(StrEnum):
     EXPORT = "export"
+    MASKED_EXPORT = "masked export"
     REPORT = "report"
     SHARE = "share"
     MODEL = "exported model"

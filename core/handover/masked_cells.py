@@ -11,8 +11,6 @@ from rubricator.core.privacy.masker import is_prose, mask_details
 from rubricator.core.progress import Progress
 from rubricator.core.project import Project
 
-_MASKED = "[masked]"
-
 
 class CellMasker:
     def __init__(self, project: Project, progress: Progress) -> None:
@@ -30,7 +28,7 @@ class CellMasker:
         if value is None or value == "":
             return value
         if self.masks_whole(column):
-            return str(Kind.NAME) if column in self._masker.name_columns else _MASKED
+            return str(Kind.NAME if column in self._masker.name_columns else Kind.CELL)
         if isinstance(value, list):
             return [self.cell(column, each, row) for each in value]
         if isinstance(value, dict):

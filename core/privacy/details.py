@@ -63,6 +63,7 @@ class Kind(StrEnum):
     NUMBER = "[number]"
     ADDRESS = "[address]"
     NAME = "[name]"
+    CELL = "[masked]"  # all of one, in a column of contact details
 
 
 class Detail(NamedTuple):

@@ -20,7 +20,9 @@ from rubricator.core.delivery.jobs import bring_back, save_job
 from rubricator.core.errors import RubricatorError
 from rubricator.core.exporting import export_file
 from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.source import Source
 from rubricator.core.formats.workbook_writer import write_workbook
+from rubricator.core.importing import import_files
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.model import Model
@@ -114,6 +116,16 @@ def test_exports_are_exact_unless_they_are_masked(project, tmp_path, export, end
     masked = read(target)
     assert len(masked) == len(exact) and "Ward 3" in str(masked) and "refund for [name] zebra" in str(masked)
     assert not any(word in str(masked).lower() for word in (*DETAILS, "reid", "mail.example"))
+
+
+@pytest.mark.parametrize("export", [export_original, export_file])
+def test_a_masked_export_does_not_come_back_as_a_correction(project, tmp_path, export):
+    letter = "the refund that I was promised in the spring has not come, so ring 07700 900123"
+    add(project, [*messages(20), {"id": "letter", "text": letter}])
+    export(project, tmp_path / "masked.csv", masked=True)
+    with pytest.raises(RubricatorError, match="is a masked export"):
+        import_files(project, [Source(tmp_path / "masked.csv")])
+    assert project.documents.named(["letter"])[0].text == letter
 
 
 @pytest.mark.parametrize("recipe", ["quick", "deep", "paper"])
