@@ -84,10 +84,11 @@ def import_files(
             report.later_labels = {path: checked[at].part.name for path, at in later.items()}
             with project.database.read() as connection:
                 erased = ErasedKeys.read(connection)
+            has_masked_export = any(each.kind == WrittenKind.MASKED_EXPORT for each in written_files(project.folder))
             for place, whole in enumerate(checked):
                 each, links = _linked(project, whole, linker, erased, report, said, progress)
                 refuse_misread(each, links, bool(exported))
-                if not said and any(one.kind == WrittenKind.MASKED_EXPORT for one in written_files(project.folder)):
+                if not said and has_masked_export:
                     refuse_masked(each, links)
                 if not place or place in later.values():  # not before a question about the first file
                     due = {path: text for path, text in wanted.items() if later.get(path, 0) <= place}

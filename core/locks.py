@@ -42,6 +42,17 @@ def holding(project_folder: Path, name: str, holder: str, patience: float = 0) -
         lock.release()
 
 
+@contextlib.contextmanager
+def holding_every_lock(project_folder: Path, holder: str) -> Iterator[None]:
+    """For work that replaces the database's file. It waits for a backup to end."""
+    with (
+        holding(project_folder, WINDOW, holder),
+        holding(project_folder, LONG_EDIT, holder),
+        holding(project_folder, BACKUP, holder, patience=60),
+    ):
+        yield
+
+
 def is_held(lock: Path) -> bool:
     try:
         with FileLock(lock, timeout=0):

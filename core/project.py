@@ -99,7 +99,7 @@ class Project:
         return project
 
     @classmethod
-    def open(cls, folder: str | Path, progress: Progress = silent) -> Self:
+    def open(cls, folder: str | Path) -> Self:
         """It first finishes an erasure that was stopped."""
         folder = project_folder(folder)
         database = folder / DATABASE_NAME
@@ -110,7 +110,7 @@ class Project:
             remove_links(folder / "cache")
             for each in (folder, folder / BACKUPS_FOLDER, folder / LOCKS_FOLDER):
                 remove_abandoned_drafts(each)
-            finish_erasure(database, progress)
+            finish_erasure(database)
         project = cls(folder)
         try:
             project.annotator = str(project.setting("annotator") or project.annotator)

@@ -42,10 +42,8 @@ def erase(
 
     With no flag, it finishes an erasure that was stopped.
     """
-    database, is_chosen = (
-        project_folder(folder) / DATABASE_NAME,
-        bool(ids or file is not None or containing is not None),
-    )
+    database = project_folder(folder) / DATABASE_NAME
+    is_chosen = bool(ids) or file is not None or containing is not None
     if (more_ids and not ids) or (containing is not None and (ids or file)):
         raise click.UsageError("Give either --id or --containing. Put quotes around a text of several words.")
     if not (is_chosen or (erasing.is_unfinished(database.parent) and not dry_run)):
@@ -65,12 +63,13 @@ def erase(
             "\n".join(lines),
         )
         return
-    if plan.rows or not done:
+    has_more_to_erase = bool(plan.rows) or not done
+    if has_more_to_erase:
         click.echo("\n".join([*_rows_of(plan), *what_goes(plan)]), err=True)
         if sys.stdin and sys.stdin.isatty() and not yes:
             click.confirm(f"{NO_UNDO} Erase?", abort=True, err=True)
     with progress_bars() as progress:
-        if plan.rows or not done:
+        if has_more_to_erase:
             done.append(erasing.erase(database, plan, progress))
         try:
             _replace_model(folder, progress)

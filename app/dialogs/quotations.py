@@ -17,7 +17,7 @@ class _Entry(QFrame):
         self._texts, self.place = texts, 0
         self.is_kept = QCheckBox(one_line(heading, 80).replace("&", "&&"))
         self.is_kept.setChecked(True)
-        self.text, self.another = plain_label("".join(texts[:1]), wrap=True), button("", "link")
+        self.text, self.another = plain_label("", wrap=True), button("", "link")
         self.text.setContentsMargins(22, 0, 0, 0)
         self.text.setMinimumWidth(1)  # or one long word would widen the list
         self.setLayout(column(row(self.is_kept, STRETCH, self.another), self.text, spacing=2))

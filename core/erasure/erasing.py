@@ -13,7 +13,7 @@ from rubricator.core.erasure.written_files import WrittenFile, hide_paths
 from rubricator.core.errors import DamagedProject, ProjectInUse, RubricatorError, explain_os_errors
 from rubricator.core.files import remove, replacing
 from rubricator.core.inference.state_cache import keep_only
-from rubricator.core.locks import BACKUP, DRAFT_LOCK, LONG_EDIT, WINDOW, holding, is_held
+from rubricator.core.locks import DRAFT_LOCK, holding_every_lock, is_held
 from rubricator.core.privacy.sought_text import SoughtText
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.store.backups import BACKUPS_FOLDER, list_backups, rewriting
@@ -26,7 +26,6 @@ from rubricator.core.store.models import ModelStore
 from rubricator.core.store.rows import write_setting
 
 UNFINISHED_NAME = "erasing.json"
-_HOLDER = "an erasure"
 
 
 @dataclass
@@ -91,12 +90,7 @@ def finish_erasure(database_path: Path, progress: Progress = silent) -> Erasure 
 
 @contextmanager
 def _alone(folder: Path) -> Iterator[None]:
-    with (
-        holding(folder, WINDOW, _HOLDER),
-        holding(folder, LONG_EDIT, _HOLDER),
-        holding(folder, BACKUP, _HOLDER, patience=60),
-        explain_os_errors(f"erase from {folder}"),
-    ):
+    with holding_every_lock(folder, "an erasure"), explain_os_errors(f"erase from {folder}"):
         if any(map(is_held, folder.glob(f"models/*/{DRAFT_LOCK}"))):
             raise ProjectInUse(f"A model is being trained in {folder.name}. Try again when that is done.")
         yield

@@ -40,11 +40,12 @@ def propose_quotations(
         ids = given or project.documents.matching(Filter(suggested=label_id, order=Order.CONFIDENCE, descending=True))
         found = {each.id: each for each in project.documents.many(ids[:_LOOKED_AT])}
         refused = {each.text for each in found.values() if each.external_id in without}
-        distinct = {found[each].text: found[each] for each in reversed(ids[:_LOOKED_AT]) if each in found}
-        firsts = sorted(
-            (one for one in distinct.values() if one.text not in refused), key=lambda one: ids.index(one.id)
-        )
-        return (_quotation(label_id, each, masker, is_labelled=bool(given)) for each in firsts[:_CHOICES])
+        first_with_text: dict[str, Document] = {}
+        for document in (found[each] for each in ids[:_LOOKED_AT] if each in found):
+            if document.text not in refused:
+                first_with_text.setdefault(document.text, document)
+        chosen = list(first_with_text.values())[:_CHOICES]
+        return (_quotation(label_id, each, masker, is_labelled=bool(given)) for each in chosen)
 
     proposed = []
     for done, label_id in enumerate(commonest):

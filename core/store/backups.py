@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 
 from rubricator.core.errors import DamagedProject, ProjectInUse, RubricatorError, explain_os_errors
 from rubricator.core.files import replacing
-from rubricator.core.locks import BACKUP, LONG_EDIT, WINDOW, holding
+from rubricator.core.locks import BACKUP, holding, holding_every_lock
 from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.store.database import explained, open_engine, pulsing, transaction
 from rubricator.core.store.restored_models import History, keep_models, read_history
@@ -108,9 +108,7 @@ def restore(database: Path, backup: Backup, progress: Progress = silent) -> None
     """
     folder = database.parent
     with (
-        holding(folder, WINDOW, "a restore"),
-        holding(folder, LONG_EDIT, "a restore"),
-        holding(folder, BACKUP, "a restore", patience=60),
+        holding_every_lock(folder, "a restore"),
         explain_os_errors(f"restore {folder}"),
         replacing(database, follow_link=False) as draft,
     ):

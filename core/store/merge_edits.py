@@ -138,8 +138,9 @@ class ShareMerge:
 
     def _was_erased(self, record: SharedRecord) -> bool:
         """Unless a document that stayed has the same id and text."""
-        content = RowContent.of_document(record.id, record.text, record.meta)
-        if not (self._erased and self._erased.is_in_a_share(content)):
+        if not self._erased:
+            return False
+        if not self._erased.is_in_a_share(RowContent.of_document(record.id, record.text, record.meta)):
             return False
         twin = exists().where(documents.c.external_id == record.id, documents.c.text_hash == text_hash(record.text))
         is_erased = not self._connection.scalar(select(twin))

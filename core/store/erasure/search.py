@@ -41,9 +41,6 @@ class Targets:
     def __sub__(self, other: Self) -> Self:
         return type(self)(self.documents - other.documents, self.rows - other.rows)
 
-    def __bool__(self) -> bool:
-        return bool(self.documents or self.rows)
-
 
 def layouts_in(connection: Connection) -> Callable[[int], SourceLayout | None]:
     @cache
