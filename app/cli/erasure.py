@@ -56,7 +56,12 @@ def erase(
             choice = RowChoice((*ids, *more_ids), containing, imported=imported)
             plan = plan_erasure(project.database, choice, progress)
     if dry_run:
-        lines = [*_rows_of(plan), *what_goes(plan), *what_stays(plan.out_of_reach), "Nothing was erased."]
+        last = (
+            "An erasure that had been stopped is now finished. Nothing else was erased."
+            if done
+            else "Nothing was erased."
+        )
+        lines = [*_rows_of(plan), *what_goes(plan), *what_stays(plan.out_of_reach), last]
         show(
             as_json,
             _summary(plan.rows, [plan.out_of_reach]) | {"rows": list(map(asdict, plan.shown))},

@@ -13,8 +13,8 @@ from rubricator.core.training.options import HEADS, MOST_EPOCHS, TrainOptions
 _RECIPES = {"deep": "Deep: also fine-tunes the encoder", "paper": "Paper: as published"}
 _ABOUT = (
     "A job is a folder that another machine can train, such as one with a GPU. "
-    "It holds the text of your reviewed documents and of up to 2,000 others, with their rare words taken out. "
-    "Keep it as safe as the project."
+    "It holds the text of your reviewed documents and of up to 2,000 others. "
+    "Their rare words are taken out, unless you tick the box below. Keep the job as safe as the project."
 )
 
 

@@ -31,7 +31,9 @@ def what_went(erasure: Erasure) -> list[str]:
     if erasure.damaged_backups:
         said.append(f"These backups were damaged, and are deleted: {', '.join(erasure.damaged_backups)}.")
     if erasure.lost_recipe:
-        said.append(f"The model is deleted, and a new one takes its place.{_other_recipe(erasure.lost_recipe)}")
+        said.append(
+            f"The model is deleted. If documents remain, a new one takes its place.{_other_recipe(erasure.lost_recipe)}"
+        )
     return said
 
 

@@ -167,6 +167,19 @@ def test_it_can_be_stopped_at_every_step_and_opening_the_project_finishes_it(pro
     assert stop > 6
 
 
+def test_a_dry_run_says_when_it_finished_a_stopped_erasure(project, command):
+    def stop(_step):
+        raise Cancelled
+
+    with_a_person(project, others=10)
+    dry_run = ("erase", project.folder, "--containing", "refund", "--dry-run")
+    assert "Nothing was erased." in command(*dry_run)[1]
+    with pytest.raises(Cancelled):
+        erase(project.database.path, plan_erasure(project.database, RowChoice(containing="yumbrecht")), stop)
+    assert "is now finished. Nothing else was erased." in command(*dry_run)[1]
+    assert project.documents.counts().documents == 10
+
+
 ROWS = [
     ["Id", "Name", "Phone", "Comment"],
     ["r1", "Zoë Müller", "07700 900123", "the ferry was late again today"],
