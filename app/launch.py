@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 from rubricator.app.settings.desktop_entry import DESKTOP_NAME
 from rubricator.app.threads.gui_priority import switch_threads_often
 from rubricator.app.window import MainWindow
-from rubricator.core.log import log_failure, start_logging
-from rubricator.core.share_file import is_share
+from rubricator.core.formats.share_file import is_share
+from rubricator.core.util.log import log_failure, start_logging
 
 
 def run(folder: Path | None) -> None:

@@ -1,27 +1,27 @@
 """The public Python API, which every later release keeps. `docs/python-api.md` describes each name."""
 
-from rubricator.core.delivery.exported import export_model
-from rubricator.core.errors import Cancelled, RubricatorError
-from rubricator.core.exporting import export_file
+from rubricator.core.deployment.model_export import export_model
+from rubricator.core.domain.labels import parse_path
+from rubricator.core.estimation.autolabel import best_guesses
+from rubricator.core.estimation.autolabel_precision import apply_plan, precision_curve
+from rubricator.core.estimation.finish_line import finish_line
+from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.evaluation.suspects import find_suspects
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
-from rubricator.core.insight.best_guesses import best_guesses
-from rubricator.core.insight.finish_line import finish_line
-from rubricator.core.insight.finishing import apply_plan, precision_curve
-from rubricator.core.insight.grouping import Breakdown
-from rubricator.core.insight.results import count_results
-from rubricator.core.insight.suspects import find_suspects
-from rubricator.core.labels import parse_path
+from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import import_files
+from rubricator.core.io.original_export import export_original
 from rubricator.core.model import Model
-from rubricator.core.original_export import export_original
-from rubricator.core.progress import Step
 from rubricator.core.project import Project
-from rubricator.core.scoring import scoring_here
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.results.counts import count_results
+from rubricator.core.scoring.scorer import scoring_here
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import Cancelled, RubricatorError
+from rubricator.core.util.progress import Step
 
 __all__ = [
     "Breakdown",

@@ -13,7 +13,7 @@ from typing import Any
 
 from rubricator.core.formats.record import Record
 from rubricator.core.inference.bundle import exported_manifest
-from rubricator.core.predicting import load_predictor, predict_records
+from rubricator.core.inference.predicting import load_predictor, predict_records
 
 
 class Model:

@@ -5,19 +5,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.deciders import LabelSource
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.deciders import LabelSource
+from rubricator.core.domain.labels import (
+    Codebook,
+    Label,
+    LabelPath,
+    LabelTree,
+    checked_guideline,
+    format_path,
+    parse_path,
+)
 from rubricator.core.erasure.erasing import finish_erasure
 from rubricator.core.erasure.written_files import WRITTEN_NAME, WrittenKind, note_written
-from rubricator.core.errors import DamagedProject, RubricatorError, explain_os_errors
-from rubricator.core.files import refuse_occupied, remove, remove_abandoned_drafts
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, encoder_reference
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.state_cache import SIZE_LIMIT
-from rubricator.core.labels import Codebook, Label, LabelPath, LabelTree, checked_guideline, format_path, parse_path
-from rubricator.core.location import refuse_links_out, remove_links, require_writable
-from rubricator.core.locks import LOCKS_FOLDER, login_name
-from rubricator.core.progress import Progress, silent
 from rubricator.core.store import migrations
 from rubricator.core.store.arrays import ArrayQueries
 from rubricator.core.store.backups import BACKUPS_FOLDER, back_up_if_due, list_backups
@@ -35,6 +38,11 @@ from rubricator.core.store.rows import read_setting, read_tree, write_setting
 from rubricator.core.store.source_rows import RowStore
 from rubricator.core.store.tree_edits import TreeEdits
 from rubricator.core.store.vectors import VectorStore
+from rubricator.core.util.errors import DamagedProject, RubricatorError, explain_os_errors
+from rubricator.core.util.files import refuse_occupied, remove, remove_abandoned_drafts
+from rubricator.core.util.location import refuse_links_out, remove_links, require_writable
+from rubricator.core.util.locks import LOCKS_FOLDER, login_name
+from rubricator.core.util.progress import Progress, silent
 
 DATABASE_NAME = "project.db"
 _LONGEST_NAME = 100
@@ -226,19 +234,26 @@ class Project:
         document_id: int,
         label_ids: frozenset[int],
         shown: dict[str, Any] | None = None,
-        horizon: int | None = None,
+        newest_label_id: int | None = None,
         *,
         drawn_at_random: bool = False,
         checked: bool = False,
     ) -> None:
         """Finishes a document: these labels are a yes and all others a no.
 
-        `shown` is the suggestion on screen, and `horizon` the newest label there: later ones stay unknown.
+        `shown` is the suggestion on screen, and `newest_label_id` the newest label there: later ones stay unknown.
         An answer that is `checked` is never a suspect again.
         """
         with self.database.write() as connection:
             review_document(
-                connection, self.annotator, document_id, frozenset(label_ids), shown, horizon, drawn_at_random, checked
+                connection,
+                self.annotator,
+                document_id,
+                frozenset(label_ids),
+                shown,
+                newest_label_id,
+                drawn_at_random,
+                checked,
             )
 
     def skip(self, document_id: int, shown: dict[str, Any] | None = None, *, drawn_at_random: bool = False) -> None:

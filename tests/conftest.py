@@ -13,9 +13,9 @@ from tiny_encoder import build_encoder, build_transformer
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
 from rubricator.core.inference.fetching import fetch_encoder
-from rubricator.core.log import FOLDER_VARIABLE, log_path, start_logging
 from rubricator.core.project import Project
 from rubricator.core.store import migrations
+from rubricator.core.util.log import FOLDER_VARIABLE, log_path, start_logging
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if sys.platform == "win32":  # where Qt's offscreen platform finds no fonts by itself
@@ -69,9 +69,9 @@ def own_home(tmp_path, monkeypatch):
     """Keeps the tests away from the real demo, recent projects and documents folder."""
     home = tmp_path / "home"
     (home / "Documents").mkdir(parents=True)
-    monkeypatch.setattr("rubricator.core.gpu._is_cpu_chosen", False)  # which follows a setting in that home
+    monkeypatch.setattr("rubricator.core.util.gpu._is_cpu_chosen", False)  # which follows a setting in that home
     monkeypatch.setattr(Path, "home", lambda: home)
-    monkeypatch.setattr("rubricator.core.demo.user_data_path", lambda *_, **__: home / "data")
+    monkeypatch.setattr("rubricator.core.io.demo.user_data_path", lambda *_, **__: home / "data")
     monkeypatch.setattr("rubricator.app.settings.recent.user_config_path", lambda *_, **__: home / "config")
     monkeypatch.setattr("rubricator.app.dialogs.files.user_documents_path", lambda: home / "Documents")
     return home

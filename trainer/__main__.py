@@ -1,4 +1,4 @@
-"""The trainer's loop. `rubricator.core.trainer_process` describes what it reads and writes."""
+"""The trainer's loop. `rubricator.core.inference.trainer_process` describes what it reads and writes."""
 
 import json
 import logging
@@ -14,12 +14,12 @@ from typing import Any, TextIO
 
 import psutil
 
-from rubricator.core import gpu
-from rubricator.core.errors import Cancelled, explain_os_errors, is_expected, remedy_of
-from rubricator.core.log import log_failure, start_logging
-from rubricator.core.priority import lower_thread_priority
-from rubricator.core.progress import Step
 from rubricator.core.training.job import MODEL_FOLDER, Job
+from rubricator.core.util import gpu
+from rubricator.core.util.errors import Cancelled, explain_os_errors, is_expected, remedy_of
+from rubricator.core.util.log import log_failure, start_logging
+from rubricator.core.util.priority import lower_thread_priority
+from rubricator.core.util.progress import Step
 
 _log = logging.getLogger("rubricator.trainer")
 

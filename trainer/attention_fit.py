@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from rubricator.core.inference.tokens import EncodedText
 from rubricator.trainer.features import batches, inputs
-from rubricator.trainer.layers import NOT_A_WORD, Reader, Reading, mean_state
+from rubricator.trainer.layers import NOT_A_WORD, Reading, TokenReader, mean_state
 from rubricator.trainer.stepping import mixed_precision, precision_for
 from rubricator.trainer.targets import Targets
 from rubricator.trainer.token_store import buckets
@@ -26,7 +26,7 @@ _EXAMPLES_AT_FULL_RATE = 15  # for each label; with fewer, Adam would soon undo 
 class ContentTokens:
     """The tokens that attention can land on, from which batches are drawn."""
 
-    def __init__(self, texts: Sequence[EncodedText], reader: Reader) -> None:
+    def __init__(self, texts: Sequence[EncodedText], reader: TokenReader) -> None:
         self._texts, self._reader = texts, reader
         self._means = torch.zeros(len(texts), len(reader.centre))
         self._places: dict[int, np.ndarray] = {}

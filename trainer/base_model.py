@@ -13,12 +13,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.predictor import open_head
 from rubricator.core.inference.runtime import run
 from rubricator.core.inference.tokens import EncodedText, Floats, TokenBatch, group_by_length
-from rubricator.core.labels import LabelTree
-from rubricator.core.progress import Step
 from rubricator.core.training.job import Base
+from rubricator.core.util.progress import Step
 from rubricator.trainer.blending import LEAST_ATTENTION, SMOOTHED, Blend
 from rubricator.trainer.calibration import Calibration, prior_calibration
 from rubricator.trainer.features import BATCH_TOKENS

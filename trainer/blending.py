@@ -7,14 +7,16 @@ import torch
 from torch import Tensor
 
 from rubricator.trainer.calibration import Calibration
-from rubricator.trainer.linear_fit import Setting
+from rubricator.trainer.linear_fit import Hyperparameters
 from rubricator.trainer.targets import Targets
 
-SMOOTHED = Setting(smoothed=True, hinge=False, vector_spread=7.0, token_spread=6.0)
+SMOOTHED = Hyperparameters(smoothed=True, hinge=False, vector_spread=7.0, token_spread=6.0)
 PLAIN = replace(SMOOTHED, smoothed=False)
-_ON_MEANING = Setting(smoothed=True, hinge=True, vector_spread=8.0, token_spread=3.0)
-_ON_WORDS = Setting(smoothed=False, hinge=True, vector_spread=7.0, token_spread=14.0)  # for rare labels, and no topics
-_CAUTIOUS = Setting(smoothed=True, hinge=True, vector_spread=2.5, token_spread=2.5)  # for few, noisy classes
+_ON_MEANING = Hyperparameters(smoothed=True, hinge=True, vector_spread=8.0, token_spread=3.0)
+_ON_WORDS = Hyperparameters(
+    smoothed=False, hinge=True, vector_spread=7.0, token_spread=14.0
+)  # for rare labels, and no topics
+_CAUTIOUS = Hyperparameters(smoothed=True, hinge=True, vector_spread=2.5, token_spread=2.5)  # for few, noisy classes
 _REPEATS = (1, 2.5, 4, 15)
 _PRIOR_WEIGHTS = {_ON_MEANING: (0, 0, 0.05, 0.25), _ON_WORDS: (0, 0, 0.1, 0.25), _CAUTIOUS: (0.1, 0.4, 0.5, 0.2)}
 _SPREAD = 0.3  # of the prior on each weight
@@ -25,7 +27,7 @@ LEAST_ATTENTION = 0.1  # so that the shading always has a say in the score
 
 @dataclass(frozen=True)
 class Blend:
-    linear: dict[Setting, float]
+    linear: dict[Hyperparameters, float]
     attention: float
 
     def weights(self) -> Tensor:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rubricator.core.analysis.decide import suggest_outputs
+from rubricator.core.analysis.thresholding import suggest_outputs
 from rubricator.trainer.targets import Targets
 
 # What a multi-label model assumes before any example: that a document has about one label.

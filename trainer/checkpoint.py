@@ -10,8 +10,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from rubricator.core.files import replacing
 from rubricator.core.training.job import CHECKPOINT_FOLDER
+from rubricator.core.util.files import replacing
 from rubricator.trainer import distributed
 
 

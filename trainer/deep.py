@@ -9,7 +9,7 @@ from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
 from rubricator.core.inference.splitter import Splitter
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import PADDING, EncodedText
-from rubricator.core.progress import Step
+from rubricator.core.util.progress import Step
 from rubricator.trainer.blending import PLAIN
 from rubricator.trainer.calibration import CalibratedHead, calibrate, calibrated_loss
 from rubricator.trainer.encoded_dataset import EncodedDataset

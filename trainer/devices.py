@@ -6,8 +6,8 @@ import re
 import torch
 from torch.cuda import is_available
 
-from rubricator.core import gpu
-from rubricator.core.errors import Remedy, RubricatorError, first_line
+from rubricator.core.util import gpu
+from rubricator.core.util.errors import Remedy, RubricatorError, first_line
 
 _GPU_WORDS = re.compile("cuda|cudnn|cublas", re.IGNORECASE)
 _MEMORY_WORDS = re.compile("out of memory|alloc_failed", re.IGNORECASE)

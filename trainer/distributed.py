@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.util.errors import RubricatorError
 
 
 @contextmanager

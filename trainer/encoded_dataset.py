@@ -9,15 +9,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from rubricator.core.inference.rare_words import common_among
+from rubricator.core.domain.rare_words import common_among
 from rubricator.core.inference.splitter import Ids, Splitter
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import EncodedText
-from rubricator.core.progress import Step
+from rubricator.core.util.progress import Step
 from rubricator.trainer.features import corpus_statistics, pool, summarise
 from rubricator.trainer.glen import Glen
 from rubricator.trainer.head import Attention, Head
-from rubricator.trainer.layers import Reader
+from rubricator.trainer.layers import TokenReader
 from rubricator.trainer.lguided import LguidedLearn
 from rubricator.trainer.linear import LinearWeights
 from rubricator.trainer.linear_fit import LinearProblem, Offset
@@ -51,7 +51,7 @@ class EncodedDataset:
         )
         self.is_common = torch.zeros(splitter.vocabulary_size, dtype=torch.bool)  # for each token
         self.is_common[list(common_among(documents))] = True
-        self.reader = Reader(corpus_statistics(torch.from_numpy(vectors), token_ids, self.is_common, splitter))
+        self.reader = TokenReader(corpus_statistics(torch.from_numpy(vectors), token_ids, self.is_common, splitter))
         progress(Step("Learning from the unlabelled documents"))
         corpus = normalize(self.reader.offset(torch.from_numpy(vectors)), dim=-1)
         self._corpus = SmoothedCorpus(corpus, corpus[:0], corpus[:0])

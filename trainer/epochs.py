@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from rubricator.core.errors import Cancelled, RubricatorError
-from rubricator.core.progress import Progress, Step
+from rubricator.core.util.errors import Cancelled, RubricatorError
+from rubricator.core.util.progress import Progress, Step
 from rubricator.trainer import distributed
 from rubricator.trainer.checkpoint import Checkpoint, RunState
 from rubricator.trainer.stepping import Stepper

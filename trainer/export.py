@@ -10,9 +10,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.runtime import open_session, run
 from rubricator.core.inference.tokens import EncodedText, TokenBatch
+from rubricator.core.util.errors import RubricatorError
 from rubricator.trainer.calibration import CalibratedHead
 from rubricator.trainer.joined_graphs import BASE_INPUTS, join_graphs
 

@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 from rubricator.core.analysis.function_words import FUNCTION_WORDS
 from rubricator.core.inference.splitter import Ids, Splitter
 from rubricator.core.inference.tokens import WORD, EncodedText, TokenBatch, group_by_length
-from rubricator.trainer.layers import CorpusStatistics, Reader, mean_state
+from rubricator.trainer.layers import CorpusStatistics, TokenReader, mean_state
 from rubricator.trainer.smoothing import Smoother
 from rubricator.trainer.taught_words import TaughtWords
 
@@ -70,13 +70,13 @@ class Features:
         return replace(self, tf_idf=torch.zeros_like(self.tf_idf).coalesce())
 
 
-def summarise(texts: Sequence[EncodedText], reader: Reader) -> Tensor:
+def summarise(texts: Sequence[EncodedText], reader: TokenReader) -> Tensor:
     vectors = np.array([text.vector for text in texts], np.float32).reshape(-1, len(reader.centre))
     return normalize(reader.offset(torch.from_numpy(vectors)), dim=-1)
 
 
 def pool(
-    texts: Sequence[EncodedText], reader: Reader, smoother: Smoother, taught: TaughtWords | None, is_common: Tensor
+    texts: Sequence[EncodedText], reader: TokenReader, smoother: Smoother, taught: TaughtWords | None, is_common: Tensor
 ) -> Features:
     """Through a head's own layers, so that weights fitted on these mean the same inside it."""
     summaries = torch.zeros(len(texts), len(reader.centre))

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from rubricator.core.inference.tokens import WORD
 from rubricator.trainer.glen import Glen
-from rubricator.trainer.layers import Reader, Reading
+from rubricator.trainer.layers import Reading, TokenReader
 from rubricator.trainer.lguided import LguidedLearn
 from rubricator.trainer.linear import BagOfTokens, LinearWeights
 from rubricator.trainer.smoothing import Smoother
@@ -22,7 +22,7 @@ class Head(nn.Module):
 
     def __init__(
         self,
-        reader: Reader,
+        reader: TokenReader,
         smoother: Smoother,
         taught: TaughtWords | None,
         linear: LinearWeights,

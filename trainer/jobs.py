@@ -13,17 +13,17 @@ import torch
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 
-from rubricator.core.errors import EncoderUnavailable
+from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.rare_words import FEWEST_HOLDERS
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder, unpinned
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest
-from rubricator.core.inference.rare_words import FEWEST_HOLDERS
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.training_record import TrainingRecord
-from rubricator.core.labels import LabelTree
-from rubricator.core.progress import Progress, Step
 from rubricator.core.training.job import Job
+from rubricator.core.util.errors import EncoderUnavailable
+from rubricator.core.util.progress import Progress, Step
 from rubricator.trainer import distributed
 from rubricator.trainer.deep import train_deep
 from rubricator.trainer.devices import choose_device, gpu_problem_in, leave_gpu

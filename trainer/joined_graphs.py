@@ -6,7 +6,7 @@ from pathlib import Path
 import onnx
 from onnx import helper
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.util.errors import RubricatorError
 
 BASE_INPUTS = ("base_scores", "base_attention")
 _PREFIX = "base/"

@@ -61,7 +61,7 @@ class Reading(NamedTuple):
         return attention, CONTEXT_SHARE * self.offset[:, None, :] + attention @ self.deviations
 
 
-class Reader(nn.Module):
+class TokenReader(nn.Module):
     centre: Tensor
     rarity: Tensor
     filler_pieces: Tensor

@@ -31,7 +31,7 @@ _MOST_FOR_THE_DUAL = 1500  # examples; up to here a weight for each example is q
 
 
 @dataclass(frozen=True)
-class Setting:
+class Hyperparameters:
     smoothed: bool  # it reads the smoothed summary in place of the plain one
     hinge: bool  # each label is fitted against all others with a margin, as in an SVM
     vector_spread: float
@@ -65,7 +65,7 @@ class LinearProblem:
         evidence = taught.signs.clamp(min=0) if taught else torch.zeros(0, len(prototypes))
         self._evidence = (features.phrases[:, : len(evidence)] @ evidence).to(device)  # [N, L]
 
-    def fit(self, setting: Setting, on_loss: Callable[[float], None]) -> LinearWeights:
+    def fit(self, setting: Hyperparameters, on_loss: Callable[[float], None]) -> LinearWeights:
         targets, (labels, width) = self._targets, self._named.shape
         summaries = (self._features.smoothed if setting.smoothed else self._features.summaries).to(self._device)
         dense = torch.cat([setting.vector_spread * summaries, summaries.new_full((len(targets), 1), _BIAS_SPREAD)], 1)

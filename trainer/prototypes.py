@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from rubricator.core.inference.names import NAME_CENTRING
+from rubricator.core.inference.zero_shot import NAME_CENTRING
 
 _ROUNDS = 2
 _SEED_WEIGHT = 6.0  # beside 1 for the name

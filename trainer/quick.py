@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rubricator.core.inference.held_out_scores import FOLDS, THOROUGH_FOLDS
+from rubricator.core.inference.held_out_scores import CROSS_VALIDATION_FOLDS, FOLDS
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.inference.training_record import TrainingRecord
-from rubricator.core.progress import Step
+from rubricator.core.util.progress import Step
 from rubricator.trainer.attention_fit import ContentTokens, fit_attention, logits_of
 from rubricator.trainer.base_model import BaseModel, BaseTerm, ContinuedHead
 from rubricator.trainer.blending import Blend, fit_blend, prior_blend
@@ -21,7 +21,7 @@ from rubricator.trainer.calibration import CalibratedHead, Calibration, calibrat
 from rubricator.trainer.encoded_dataset import EncodedDataset
 from rubricator.trainer.head import Attention, Head
 from rubricator.trainer.linear import LinearWeights, weighted_sum
-from rubricator.trainer.linear_fit import ITERATIONS, NAME_SCALE, Offset, Setting
+from rubricator.trainer.linear_fit import ITERATIONS, NAME_SCALE, Hyperparameters, Offset
 from rubricator.trainer.prior_correction import NamesWeight, prior_correction
 from rubricator.trainer.recipe import TrainContext, Trained
 from rubricator.trainer.splits import CopyGroups
@@ -37,7 +37,7 @@ _STEPS_A_ROUND = 100  # of the progress shown; half are the linear fits'
 
 @dataclass(frozen=True)
 class _Parts:
-    linear: dict[Setting, LinearWeights]
+    linear: dict[Hyperparameters, LinearWeights]
     attention: Attention
     base_term: BaseTerm | None
 
@@ -102,7 +102,11 @@ class _Rounds:
 
 
 def train_quick(context: TrainContext, cache: StateCache) -> Trained:
-    dataset, targets, thorough = EncodedDataset(context, cache), context.targets, context.job.options.thorough
+    dataset, targets, cross_validated = (
+        EncodedDataset(context, cache),
+        context.targets,
+        context.job.options.cross_validated,
+    )
     everything, job = torch.arange(len(targets)), context.job
     _reopen_answers_of_no_label(dataset, context)
     base = BaseModel(job.base, context, dataset.examples, dataset.features.smoothed) if job.base else None
@@ -110,8 +114,8 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     record, copies = job.base.record() if job.base else TrainingRecord(), context.copies
     inherited = [row for row, each in enumerate(job.examples) if each.is_inherited or record.matches(each.text)]
     new = everything[~copies.with_copies(everything[inherited])]
-    folds = copies.folds(new, THOROUGH_FOLDS) if thorough else _enough(copies.folds(new, FOLDS), copies)
-    parts = _CURVE_PARTS if thorough and len(copies.counted(new)) >= _FEWEST_FOR_A_CURVE else ()
+    folds = copies.folds(new, CROSS_VALIDATION_FOLDS) if cross_validated else _enough(copies.folds(new, FOLDS), copies)
+    parts = _CURVE_PARTS if cross_validated and len(copies.counted(new)) >= _FEWEST_FOR_A_CURVE else ()
     rounds, numbers = _Rounds(context, dataset, base, len(folds) + 2 * len(parts) + 1), count(1)
 
     fits: list[_Parts] = []
@@ -137,7 +141,7 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     blend = fit_blend(prior, rule, *evidence(tried, held_out[: len(tried)]))
     kept = [setting in blend.linear for setting in prior.linear] + [True]
     logits = torch.cat([tried[..., kept], held_out_logits(folds[len(deciding) :], blend)]) @ blend.weights()
-    extras = {"vectors": dataset.features.summaries.numpy()} if thorough else {}
+    extras = {"vectors": dataset.features.summaries.numpy()} if cross_validated else {}
     if parts:
         judged = copies.counted(new[torch.randperm(len(new))])[:_MOST_FOR_A_CURVE]
         sizes, smaller = zip(

@@ -8,13 +8,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from rubricator.core.errors import EncoderUnavailable
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_weights, weights_reference
-from rubricator.core.labels import LabelTree
-from rubricator.core.progress import Progress
 from rubricator.core.training.job import Job
 from rubricator.core.training.options import MOST_EPOCHS
+from rubricator.core.util.errors import EncoderUnavailable
+from rubricator.core.util.progress import Progress
 from rubricator.trainer.calibration import CalibratedHead
 from rubricator.trainer.checkpoint import Checkpoint
 from rubricator.trainer.splits import CopyGroups

@@ -10,14 +10,14 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from rubricator.core import gpu
-from rubricator.core.errors import Remedy, RubricatorError, explain_os_errors
-from rubricator.core.files import publish_folder
 from rubricator.core.inference.manifest import OWN_ENCODER, is_model
-from rubricator.core.location import remove_links
-from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.training.job import BASE_FOLDER, MODEL_FOLDER, Job, new_model_id
 from rubricator.core.training.options import DEVICES
+from rubricator.core.util import gpu
+from rubricator.core.util.errors import Remedy, RubricatorError, explain_os_errors
+from rubricator.core.util.files import publish_folder
+from rubricator.core.util.location import remove_links
+from rubricator.core.util.progress import Progress, Step, silent
 from rubricator.trainer import distributed
 from rubricator.trainer.devices import choose_device
 from rubricator.trainer.jobs import run_job

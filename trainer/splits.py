@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from rubricator.core.analysis.near_copies import copy_groups
-from rubricator.core.errors import RubricatorError
 from rubricator.core.training.job import Example
+from rubricator.core.util.errors import RubricatorError
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1000
 

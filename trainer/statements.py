@@ -8,9 +8,9 @@ from torch import Tensor
 from torch.nn.functional import normalize
 from torch.nn.utils.rnn import pad_sequence
 
-from rubricator.core.inference.names import statement_parts
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.tokens import EncodedText
-from rubricator.core.labels import LabelTree
+from rubricator.core.inference.zero_shot import statement_parts
 from rubricator.core.training.job import TaughtWord
 
 _NOTHING_FITS = "none of these"

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from rubricator.core.labels import LabelTree
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.training.job import Base, Example
 
 _MARGIN = 4.0  # logits

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.splitter import Splitter
-from rubricator.core.labels import LabelTree
 from rubricator.core.training.job import TaughtWord
 
 Spelling = tuple[int, ...]  # each token's id and the number of tokens in its word, as one number

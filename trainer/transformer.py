@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from rubricator.core.errors import RubricatorError, first_line
 from rubricator.core.inference.encoder_files import CONFIG, GRAPH, TOKENIZER
+from rubricator.core.util.errors import RubricatorError, first_line
 from rubricator.trainer.export import Inputs, check, export
 
 

@@ -10,8 +10,8 @@ from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.session.batch_controller import Verdict
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
-from rubricator.core.batches import ALTERNATIVES, BatchSource
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.review.batches import ALTERNATIVES, BatchSource
+from rubricator.core.review.queues import Queue, QueueKind
 
 _PAGES = (Page.BATCH,)
 
@@ -69,7 +69,7 @@ ACTIONS = (
             on_session(lambda s: s.review_in_batches(BatchSource())),
             lambda s: s.tree and not s.is_blind, "batch"),
     ActionSpec("batch_random", "Answer random documents in Review", (),
-            on_session(lambda s: s.work_through(Queue(Kind.SHUFFLED))), lambda s: s.state.counts.documents,
+            on_session(lambda s: s.work_through(Queue(QueueKind.SHUFFLED))), lambda s: s.state.counts.documents,
             pages=_PAGES),
 )
 # fmt: on

@@ -13,8 +13,8 @@ from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.choices import Choice
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.filters import MODEL_ORDERS, ColumnFilter, Order
-from rubricator.core.progress import Progress
+from rubricator.core.domain.filters import MODEL_ORDERS, ColumnFilter, Order
+from rubricator.core.util.progress import Progress
 
 _AS_MACHINE = "Accept as &machine labels"
 

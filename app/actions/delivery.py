@@ -12,13 +12,13 @@ from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.dialogs.training_job import TrainingJobDialog
 from rubricator.app.wording.phrases import RARE_WORDS_REMOVED, count_of, model_name, why_not_in_use
-from rubricator.core.delivery.earlier_models import lists_rare_words
-from rubricator.core.delivery.exported import export_model
-from rubricator.core.delivery.jobs import RUN_COMMAND, bring_back, save_job
-from rubricator.core.progress import Progress
+from rubricator.core.deployment.earlier_models import lists_rare_words
+from rubricator.core.deployment.jobs import RUN_COMMAND, bring_back, save_job
+from rubricator.core.deployment.model_export import export_model
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import FEWEST_EXAMPLES, TrainOptions
 from rubricator.core.training.versions import InactiveReason, inactive_reason
+from rubricator.core.util.progress import Progress
 
 _BRING_BACK = "Bring back a trained job…"
 

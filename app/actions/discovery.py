@@ -13,16 +13,16 @@ from rubricator.app.dialogs.picker import Picker, pick_among, pick_label
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.choices import Choice
-from rubricator.core.batches import BatchSource
-from rubricator.core.discovery.scheme import Scheme, Scope, Topic
-from rubricator.core.errors import RubricatorError
-from rubricator.core.filters import Filter
+from rubricator.core.discovery.topic_draft import Scope, Topic, TopicDraft
+from rubricator.core.domain.filters import Filter
+from rubricator.core.review.batches import BatchSource
+from rubricator.core.util.errors import RubricatorError
 
 _PAGES = (Page.DISCOVER,)
 
 
-def _on_scheme(run: Callable[[QWidget, Session, Scheme], object]) -> Callable[[ProjectManager], object]:
-    return with_window(lambda window, s: s.discovery.scheme and run(window, s, s.discovery.scheme))
+def _on_draft(run: Callable[[QWidget, Session, TopicDraft], object]) -> Callable[[ProjectManager], object]:
+    return with_window(lambda window, s: s.discovery.draft and run(window, s, s.discovery.draft))
 
 
 def _topic(session: Session) -> Topic | None:
@@ -49,31 +49,31 @@ def _can_find(session: Session) -> bool:
     return bool(session.state.counts.documents) and not session.is_blind
 
 
-def _rename(window: QWidget, session: Session, scheme: Scheme) -> None:
+def _rename(window: QWidget, session: Session, draft: TopicDraft) -> None:
     topic, old = _topic(session), _name(session)
 
     def save(name: str) -> None:
-        edited = scheme.renamed(topic, name) if topic else scheme.group_renamed(old, name)
+        edited = draft.renamed(topic, name) if topic else draft.group_renamed(old, name)
         session.discovery.edit(f"Rename {old} to {name}", edited, topic or name)
 
     title = f"Rename the {'topic' if topic else 'group'}"
     LineDialog(window, title, "Rename", old, "This will be the name of its label.", save).open()
 
 
-def _regroup(window: QWidget, session: Session, scheme: Scheme) -> None:
+def _regroup(window: QWidget, session: Session, draft: TopicDraft) -> None:
     topics, name = session.discovery.selected_topics, _name(session)
 
     def search(typed: str) -> list[Choice]:
         written = typed.strip()
-        found = [Choice(each, each) for each in scheme.groups if written.casefold() in each.casefold()]
-        if written.casefold() in map(str.casefold, scheme.groups):
+        found = [Choice(each, each) for each in draft.groups if written.casefold() in each.casefold()]
+        if written.casefold() in map(str.casefold, draft.groups):
             return found
         return [*found, Choice(written, f"Create “{written}”", "a new group") if written else Choice("", "No group")]
 
     def move(group: str) -> None:
         try:
             session.discovery.edit(
-                f"Move {name} to {group or 'the top level'}", scheme.regrouped(topics, group), topics[0]
+                f"Move {name} to {group or 'the top level'}", draft.regrouped(topics, group), topics[0]
             )
         except RubricatorError as error:
             session.failed.emit(error)
@@ -81,22 +81,22 @@ def _regroup(window: QWidget, session: Session, scheme: Scheme) -> None:
     Picker(window, f"Move {name} to the group", search, move).show()
 
 
-def _merge(window: QWidget, session: Session, scheme: Scheme) -> None:
+def _merge(window: QWidget, session: Session, draft: TopicDraft) -> None:
     def merge(topic: Topic, into: Topic) -> None:
-        edited = scheme.merged(topic, into)
-        merged = next(each for each in edited.topics if each not in scheme.topics)
+        edited = draft.merged(topic, into)
+        merged = next(each for each in edited.topics if each not in draft.topics)
         session.discovery.edit(f"Merge {topic.name} into {into.name}", edited, merged)
 
     if topic := _topic(session):
         others = sorted(
             (each for each in session.discovery.unmade() if each != topic), key=lambda each: each.group != topic.group
         )
-        choices = [Choice(each, each.name, each.group, f"{scheme.size([each]):,}") for each in others]
+        choices = [Choice(each, each.name, each.group, f"{draft.size([each]):,}") for each in others]
         pick_among(window, f"Merge {topic.name} into", choices, partial(merge, topic))
 
 
-def _dismiss(_window: QWidget, session: Session, scheme: Scheme) -> None:
-    session.discovery.edit(f"Dismiss {_name(session)}", scheme.replacing(session.discovery.selected_topics, []))
+def _dismiss(_window: QWidget, session: Session, draft: TopicDraft) -> None:
+    session.discovery.edit(f"Dismiss {_name(session)}", draft.replacing(session.discovery.selected_topics, []))
 
 
 def _browse(session: Session) -> None:
@@ -108,8 +108,8 @@ def _make_labels(
     window: QWidget, session: Session, topics: Sequence[Topic], then: Callable[[list[int]], object] = lambda _: None
 ) -> None:
     """A label that gains sub-labels changes its meaning, so that is never done silently."""
-    scheme, tree = session.discovery.scheme, session.tree
-    parents = (tree.find(scheme.path(each, tree)[:-1]) for each in topics if scheme and each.group)
+    draft, tree = session.discovery.draft, session.tree
+    parents = (tree.find(draft.path(each, tree)[:-1]) for each in topics if draft and each.group)
     make = partial(session.discovery.make_labels, topics, then)
     if taken := next((each for each in parents if each and tree.is_leaf(each.id)), None):
         question = (
@@ -161,14 +161,14 @@ ACTIONS = (
             lambda s: _can_find(s) and not s.discovery.is_busy, pages=_PAGES),
     _stepping("topics_coarser", "Fewer, coarser topics", ("-",), -1),
     _stepping("topics_finer", "More, finer topics", ("+", "="), 1),
-    ActionSpec("topic_rename", "Rename the topic…", ("F2",), _on_scheme(_rename), _is_editable, "edit", _PAGES,
+    ActionSpec("topic_rename", "Rename the topic…", ("F2",), _on_draft(_rename), _is_editable, "edit", _PAGES,
             starts_group=True),
-    ActionSpec("topic_move", "Move the topic to a group…", ("F3",), _on_scheme(_regroup), _is_editable, "move", _PAGES),
-    ActionSpec("topic_merge", "Merge the topic into another…", ("F4",), _on_scheme(_merge),
+    ActionSpec("topic_move", "Move the topic to a group…", ("F3",), _on_draft(_regroup), _is_editable, "move", _PAGES),
+    ActionSpec("topic_merge", "Merge the topic into another…", ("F4",), _on_draft(_merge),
             lambda s: _is_one_editable(s) and len(s.discovery.unmade()) > 1, "merge", _PAGES),
     ActionSpec("topic_split", "Split the topic in two", ("F5",),
             on_session(lambda s: s.discovery.split(s.discovery.selected_topics[0])), _is_one_editable, "split", _PAGES),
-    ActionSpec("topic_dismiss", "Dismiss the topic", DELETE_KEYS, _on_scheme(_dismiss), _is_editable, "delete", _PAGES),
+    ActionSpec("topic_dismiss", "Dismiss the topic", DELETE_KEYS, _on_draft(_dismiss), _is_editable, "delete", _PAGES),
     ActionSpec("topic_browse", "Browse the topic's documents", ("Ctrl+B",), on_session(_browse),
             lambda s: s.discovery.selected_topics, "browse", _PAGES, starts_group=True),
     ActionSpec("topic_confirm", "Make it a label and review it", ("Ctrl+U",), with_window(_confirm), _topic, "batch",

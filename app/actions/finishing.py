@@ -9,12 +9,12 @@ from rubricator.app.actions.spec import ActionSpec, on_session, with_window
 from rubricator.app.dialogs.progress import ProgressDialog, run_edit
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import guesses_summary
-from rubricator.core.batches import BatchSource
-from rubricator.core.insight.best_guesses import BestGuesses, best_guesses
-from rubricator.core.progress import Progress
+from rubricator.core.estimation.autolabel import BestGuesses, best_guesses
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
-from rubricator.core.spot_check import start_spot_check
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.review.batches import BatchSource
+from rubricator.core.review.spot_check import start_spot_check
+from rubricator.core.util.progress import Progress
 
 T = TypeVar("T")
 

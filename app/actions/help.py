@@ -14,7 +14,7 @@ from rubricator.app.dialogs.picker import pick_among
 from rubricator.app.widgets.choices import Choice
 from rubricator.app.widgets.common import STRETCH, column, plain_label, row
 from rubricator.app.widgets.keys import key_name
-from rubricator.core.log import log_path
+from rubricator.core.util.log import log_path
 
 Menus = Mapping[str, Sequence[ActionSpec]]
 _SHEET_COLUMNS = 4

@@ -18,22 +18,22 @@ from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.imports import import_notes, import_summary, notes_when_read_alike
 from rubricator.app.wording.phrases import export_summary, labels_imported, masking_note, undecided_note
-from rubricator.core.browsing import find_documents
-from rubricator.core.exporting import export_file
-from rubricator.core.filters import Filter
+from rubricator.core.domain.filters import Filter
+from rubricator.core.domain.row_links import TreatAs, UnclearFile
 from rubricator.core.formats import WRITERS
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_file import is_label_tree, read_label_file
 from rubricator.core.formats.source import Origin, Selection, Source
-from rubricator.core.handover.masking import masker_for
-from rubricator.core.importing import read_like_earlier
-from rubricator.core.insight.quotations import Quotation, propose_quotations
-from rubricator.core.insight.report import write_report
-from rubricator.core.original_export import export_original
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import read_like_earlier
+from rubricator.core.io.original_export import export_original
 from rubricator.core.privacy.masker import Masker
-from rubricator.core.progress import Progress
-from rubricator.core.row_links import TreatAs, UnclearFile
+from rubricator.core.redaction.masking import masker_for
+from rubricator.core.results.quotations import Quotation, propose_quotations
+from rubricator.core.results.report import write_report
+from rubricator.core.search.document_search import find_documents
 from rubricator.core.store.import_report import ImportReport
+from rubricator.core.util.progress import Progress
 
 
 class ImportExport:

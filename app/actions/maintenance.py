@@ -8,7 +8,7 @@ from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import SOUND
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.checking import check_project
+from rubricator.core.diagnostics.project_check import check_project
 from rubricator.core.inference.state_cache import cache_size, trim_cache
 
 

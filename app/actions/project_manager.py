@@ -25,17 +25,17 @@ from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.recent import remember_project
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.erasure import what_stays, what_went
-from rubricator.core.demo import ensure_demo
-from rubricator.core.doctor import diagnose
+from rubricator.core.diagnostics.doctor import diagnose
 from rubricator.core.erasure.erasing import Erasure, erase, finish_erasure, is_unfinished
 from rubricator.core.erasure.plan import ErasurePlan
-from rubricator.core.errors import Cancelled, DamagedProject
-from rubricator.core.locks import WINDOW, holding
-from rubricator.core.log import log_failure
-from rubricator.core.progress import Progress
+from rubricator.core.formats.share_file import ShareFile, is_share, read_share
+from rubricator.core.io.demo import ensure_demo
 from rubricator.core.project import DATABASE_NAME, Project, is_project, project_folder
-from rubricator.core.share_file import ShareFile, is_share, read_share
 from rubricator.core.store.backups import Backup, list_backups, restore
+from rubricator.core.util.errors import Cancelled, DamagedProject
+from rubricator.core.util.locks import WINDOW, holding
+from rubricator.core.util.log import log_failure
+from rubricator.core.util.progress import Progress
 
 _log = logging.getLogger(__name__)
 

@@ -18,10 +18,10 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import THEMES
 from rubricator.app.widgets.common import one_line
 from rubricator.app.wording.phrases import INSIGHT_VIEWS, QUEUE_NAMES
-from rubricator.core.batches import BatchSource
-from rubricator.core.documents import MAX_NOTE_LENGTH
-from rubricator.core.filters import Filter
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.domain.documents import MAX_NOTE_LENGTH
+from rubricator.core.domain.filters import Filter
+from rubricator.core.review.batches import BatchSource
+from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.store.journal import Entry
 from rubricator.core.training.policy import RETRAIN_EVERY
 
@@ -112,15 +112,15 @@ def _write_note(window: QWidget, session: Session) -> None:
         dialog.open()
 
 
-def _choose_queue(kind: Kind, window: QWidget, session: Session) -> None:
-    if kind is Kind.LABEL:
+def _choose_queue(kind: QueueKind, window: QWidget, session: Session) -> None:
+    if kind is QueueKind.LABEL:
         pick_label(window, "Find all of", session.tree, lambda each: session.work_through(Queue(kind, each)))
     else:
         session.work_through(Queue(kind))
 
 
 def _review_candidates(session: Session) -> None:
-    session.work_through(Queue(Kind.LIST, session.candidates.label_id, ids=tuple(session.candidates.document_ids)))
+    session.work_through(Queue(QueueKind.LIST, session.candidates.label_id, ids=tuple(session.candidates.document_ids)))
     session.candidates.dismiss()
 
 
@@ -128,7 +128,9 @@ def _queue_the_rows(session: Session) -> None:
     browser = session.browser
     some = not browser.is_searching and 1 < browser.selected_count < len(browser.ids)
     session.work_through(
-        Queue(Kind.LIST, ids=tuple(browser.selected_ids())) if some else Queue(Kind.FILTER, filter=browser.filter)
+        Queue(QueueKind.LIST, ids=tuple(browser.selected_ids()))
+        if some
+        else Queue(QueueKind.FILTER, filter=browser.filter)
     )
 
 
@@ -166,17 +168,17 @@ def _insight(name: str, title: str) -> ActionSpec:
     )
 
 
-def _queue(kind: Kind) -> ActionSpec:
+def _queue(kind: QueueKind) -> ActionSpec:
     return ActionSpec(
         f"queue_{kind}",
-        QUEUE_NAMES[kind] + ("…" if kind is Kind.LABEL else ""),
+        QUEUE_NAMES[kind] + ("…" if kind is QueueKind.LABEL else ""),
         (),
         with_window(partial(_choose_queue, kind)),
         lambda s: s.state.counts.documents and not (s.is_blind and Queue(kind).shows_model),
         checked=lambda manager: bool(manager.session and manager.session.queue.spec.kind == kind),
         submenu="Queue",
-        starts_group=kind is Kind.MIXED,
-        keywords="active learning, uncertainty sampling" if kind is Kind.MIXED else "",
+        starts_group=kind is QueueKind.MIXED,
+        keywords="active learning, uncertainty sampling" if kind is QueueKind.MIXED else "",
     )
 
 
@@ -288,7 +290,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("like", "More like this", ("Ctrl+Shift+F",), on_session(_more_like_this),
                 lambda s: _sighted(s) and (_has_rows(s) if s.navigation.page is Page.BROWSE else _has_document(s)),
                 "like", (Page.REVIEW, Page.BROWSE), keywords="similar documents, by embedding"),
-        *(_queue(kind) for kind in Kind if kind is not Kind.FILTER and not Queue(kind).is_detour),
+        *(_queue(kind) for kind in QueueKind if kind is not QueueKind.FILTER and not Queue(kind).is_detour),
     ),
     "&Labels": (
         ActionSpec("new_label", "New label…", ("Ctrl+Shift+N",), with_window(tree.new_label), _always, "add"),
@@ -378,7 +380,8 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("agreement", "See the agreement", (), on_session(lambda s: s.navigation.show_insight("agreement")),
                 _always,
                 "insight", keywords="inter-annotator agreement"),
-        ActionSpec("settle", "Settle disagreements", (), on_session(lambda s: s.work_through(Queue(Kind.DISPUTES))),
+        ActionSpec("settle", "Settle disagreements", (),
+                   on_session(lambda s: s.work_through(Queue(QueueKind.DISPUTES))),
                 lambda s: s.state.counts.reviewed, "queue", keywords="adjudication"),
         ActionSpec("join", "Open a share…", (), ProjectManager.choose_share, starts_group=True),
         ActionSpec("hand_back", "Hand back your answers…", (), with_window(team.hand_back),

@@ -13,7 +13,7 @@ from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.dialogs.shares import SHARE_FILES, HandOutDialog, TakeBackDialog
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import export_summary, share_summary
-from rubricator.core.share_file import SHARE_SUFFIX
+from rubricator.core.formats.share_file import SHARE_SUFFIX
 from rubricator.core.team import sharing
 
 

@@ -13,11 +13,11 @@ from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.dialogs.split import SplitDialog
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.discovery.scheme import Scope
+from rubricator.core.discovery.topic_draft import Scope
+from rubricator.core.domain.reshaping import merging
 from rubricator.core.formats.label_file import write_label_file
-from rubricator.core.progress import Progress
-from rubricator.core.protected_files import refuse_protected
-from rubricator.core.reshaping import merging
+from rubricator.core.io.protected_files import refuse_protected
+from rubricator.core.util.progress import Progress
 
 
 def new_label(window: QWidget, session: Session) -> None:

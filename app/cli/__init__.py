@@ -12,9 +12,9 @@ from collections.abc import Sequence
 import click
 
 from rubricator.app.wording.remedies import for_terminal, gpu_fallback
-from rubricator.core import gpu
-from rubricator.core.errors import RubricatorError
-from rubricator.core.log import log_failure, start_logging
+from rubricator.core.util import gpu
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.log import log_failure, start_logging
 
 _MODULES = {
     "documents": ("new", "import", "export"),

@@ -8,8 +8,8 @@ import click
 from rubricator.app.cli.terminal import json_flag, progress_bars, show
 from rubricator.app.settings.desktop_entry import add_desktop_entry, remove_desktop_entry
 from rubricator.app.wording.diagnosis import diagnosis_text
-from rubricator.core.doctor import diagnose
-from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.diagnostics.doctor import diagnose
+from rubricator.core.util.errors import RubricatorError, explain_os_errors
 
 
 @click.command()

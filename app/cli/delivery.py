@@ -7,11 +7,11 @@ import click
 
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
 from rubricator.app.wording.phrases import RARE_WORDS_REMOVED, count_of, model_name, why_not_in_use
-from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import TrainOptions
+from rubricator.core.util.errors import RubricatorError
 
 
 @click.command("export-model")
@@ -20,8 +20,8 @@ from rubricator.core.training.options import TrainOptions
 @json_flag
 def export_model_(folder: Path, target: Path, as_json: bool) -> None:
     """Write the active model as a folder that runs offline."""
-    from rubricator.core.delivery.earlier_models import lists_rare_words
-    from rubricator.core.delivery.exported import export_model
+    from rubricator.core.deployment.earlier_models import lists_rare_words
+    from rubricator.core.deployment.model_export import export_model
 
     with Project.open(folder) as project, progress_bars() as progress:
         model = export_model(project, target, progress)
@@ -38,7 +38,7 @@ def export_model_(folder: Path, target: Path, as_json: bool) -> None:
 @json_flag
 def add_model(folder: Path, job: Path, force: bool, as_json: bool) -> None:
     """Bring back the model of a job that was trained elsewhere."""
-    from rubricator.core.delivery.jobs import bring_back
+    from rubricator.core.deployment.jobs import bring_back
 
     with editing(folder) as project, progress_bars() as progress:
         model = bring_back(project, job, progress, force=force)
@@ -46,7 +46,7 @@ def add_model(folder: Path, job: Path, force: bool, as_json: bool) -> None:
 
 
 def write_job(folder: Path, target: Path, options: TrainOptions, exact_texts: bool, as_json: bool) -> None:
-    from rubricator.core.delivery.jobs import RUN_COMMAND, save_job
+    from rubricator.core.deployment.jobs import RUN_COMMAND, save_job
 
     if options.force:
         raise RubricatorError("Saving a job activates nothing. Give --force to `rubricator add-model` instead.")

@@ -8,15 +8,15 @@ from rubricator.app.cli.edits import find_label
 from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
 from rubricator.app.wording.phrases import sample_note
 from rubricator.app.wording.remedies import for_terminal
-from rubricator.core.discovery.finder import MOST_TOPICS, SAMPLE, TopicFinder
-from rubricator.core.discovery.scheme import Scope
-from rubricator.core.embedding import Embedder
-from rubricator.core.errors import RubricatorError
+from rubricator.core.discovery.topic_draft import Scope
+from rubricator.core.discovery.topic_finder import MOST_TOPICS, SAMPLE, TopicFinder
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.project import Project
-from rubricator.core.scoring import score_backlog
+from rubricator.core.scoring.embedder import Embedder
+from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.training.retrain import encoder_warning
+from rubricator.core.util.errors import RubricatorError
 
 
 @click.command()
@@ -34,18 +34,18 @@ def discover(folder: Path, count: int | None, under: str | None, unplaced: bool,
         encoder = Encoder(fetch_encoder(project.pinned_encoder, progress))
         if scope != Scope() and project.models.active():
             score_backlog(project, progress, project.documents.sample(SAMPLE))
-        scheme = TopicFinder(project, Embedder(project, encoder)).propose(scope, count, progress)
-        ids = project.documents.external_ids([each for topic in scheme.topics for each in topic.document_ids])
+        draft = TopicFinder(project, Embedder(project, encoder)).propose(scope, count, progress)
+        ids = project.documents.external_ids([each for topic in draft.topics for each in topic.document_ids])
         parent = project.tree().path(scope.under) if scope.under else ""
-        notes = [for_terminal(encoder_warning(project, encoder.files)), sample_note(scheme)]
+        notes = [for_terminal(encoder_warning(project, encoder.files)), sample_note(draft)]
     listed, lines = [], []
-    for place, topic in enumerate(scheme.topics):
-        group, size = topic.group or parent or topic.name, scheme.size([topic])
+    for place, topic in enumerate(draft.topics):
+        group, size = topic.group or parent or topic.name, draft.size([topic])
         documents = [ids[each] for each in topic.document_ids if each in ids]
         listed.append(
             {"name": topic.name, "group": group, "phrases": topic.phrases, "size": size, "documents": documents}
         )
-        if topic.group and (not place or scheme.topics[place - 1].group != group):
+        if topic.group and (not place or draft.topics[place - 1].group != group):
             lines.append(group)
         lines.append(f"{size:>8,}  {topic.name}  ({'; '.join(topic.phrases)})")
     for note in filter(None, notes):

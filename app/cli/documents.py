@@ -20,17 +20,17 @@ from rubricator.app.cli.terminal import (
 from rubricator.app.wording.imports import columns_taken, import_notes, import_summary, read_alike
 from rubricator.app.wording.phrases import count_of, export_summary, undecided_note
 from rubricator.app.wording.remedies import for_terminal
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.labels import Codebook
+from rubricator.core.domain.row_links import TreatAs
 from rubricator.core.formats import WRITERS, writer_for
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import is_label_tree, read_label_file
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files, read_like_earlier
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
-from rubricator.core.interrupts import interruptible_at_steps
-from rubricator.core.labels import Codebook
+from rubricator.core.io.importing import import_files, read_like_earlier
 from rubricator.core.project import Project
-from rubricator.core.row_links import TreatAs
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.interrupts import interruptible_at_steps
 
 
 @click.command()
@@ -55,7 +55,7 @@ def new(
     elif single_label or labels or encoder:
         raise RubricatorError("A model brings its labels, kind and encoder. Give --from-model without those flags.")
     else:
-        from rubricator.core.delivery.exported import start_from
+        from rubricator.core.deployment.model_export import start_from
 
         with progress_bars() as progress:
             project = start_from(from_model, folder, progress)
@@ -135,8 +135,8 @@ def export(
     folder: Path, file: Path, format_name: str | None, predictions: bool, original: bool, masked: bool, as_json: bool
 ) -> None:
     """Write every document, in import order."""
-    from rubricator.core.exporting import export_file
-    from rubricator.core.original_export import export_original
+    from rubricator.core.io.exporting import export_file
+    from rubricator.core.io.original_export import export_original
 
     with Project.open(folder) as project, progress_bars() as progress:
         write = export_original if original else export_file

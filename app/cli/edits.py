@@ -8,15 +8,15 @@ import click
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
 from rubricator.app.wording.phrases import count_of, labels_imported, learned_undone_answers, marked_words
 from rubricator.app.wording.remedies import for_terminal
-from rubricator.core.errors import RubricatorError
-from rubricator.core.finding import LabelFinder
+from rubricator.core.domain.label_words import phrases_of
+from rubricator.core.domain.labels import COLOURS, Label, format_path, parse_path, path_key
+from rubricator.core.domain.reshaping import Reshaping, merging, removing
 from rubricator.core.formats.label_file import read_label_file, write_label_file
-from rubricator.core.label_words import phrases_of
-from rubricator.core.labels import COLOURS, Label, format_path, parse_path, path_key
+from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project
-from rubricator.core.protected_files import refuse_protected
-from rubricator.core.reshaping import Reshaping, merging, removing
+from rubricator.core.search.label_lookup import LabelFinder
 from rubricator.core.store.journal import Entry
+from rubricator.core.util.errors import RubricatorError
 
 
 @click.group()

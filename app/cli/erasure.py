@@ -12,11 +12,11 @@ from rubricator.app.wording.erasure import NO_UNDO, what_goes, what_stays, what_
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.erasure import erasing
 from rubricator.core.erasure.plan import ErasurePlan, OutOfReach, RowChoice, plan_erasure
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.columns import listed
-from rubricator.core.progress import Progress
 from rubricator.core.project import DATABASE_NAME, Project, project_folder
 from rubricator.core.store.imports import Import, import_names
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import Progress
 
 
 @click.command()
@@ -107,7 +107,7 @@ def _summary(rows: int, stays: list[OutOfReach]) -> dict[str, Any]:
 
 
 def _replace_model(folder: Path, progress: Progress) -> None:
-    from rubricator.core.trainer_process import TrainerProcess
+    from rubricator.core.inference.trainer_process import TrainerProcess
     from rubricator.core.training.options import TrainOptions
     from rubricator.core.training.retrain import retrain
 

@@ -8,14 +8,15 @@ import click
 from rubricator.app.cli.edits import find_label
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, scoring_if_possible, show
 from rubricator.app.wording.phrases import count_of, guesses_summary, model_name, with_colleagues
-from rubricator.core.errors import RubricatorError
+from rubricator.core.estimation.autolabel import best_guesses, expected_precision
+from rubricator.core.estimation.autolabel_precision import apply_plan, precision_curve
+from rubricator.core.estimation.finish_line import GOAL, FinishLine, finish_line, finish_line_from, sample_for_estimate
 from rubricator.core.formats.jsonl_format import json_line
-from rubricator.core.insight.best_guesses import best_guesses, expected_precision
-from rubricator.core.insight.finish_line import GOAL, FinishLine, finish_line, finish_line_from, sample_for_estimate
-from rubricator.core.insight.finishing import apply_plan, precision_curve
-from rubricator.core.insight.label_search import label_search, recall_goal
-from rubricator.core.insight.search_summaries import describe_found, describe_stopping
-from rubricator.core.insight.summaries import (
+from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.project import Project
+from rubricator.core.results.screening_progress import recall_goal, screening_progress
+from rubricator.core.results.screening_summaries import describe_found, describe_stopping
+from rubricator.core.results.summaries import (
     describe_deciders,
     describe_finish_line,
     describe_goal,
@@ -24,11 +25,10 @@ from rubricator.core.insight.summaries import (
     describe_weakest,
     with_interval,
 )
-from rubricator.core.project import Project
-from rubricator.core.queues import NO_FAIR_SAMPLE
-from rubricator.core.serving import ServedKind, record_answers, serve
-from rubricator.core.spot_check import USUAL_SIZE, current_spot_check
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.review.queues import NO_RANDOM_SAMPLE
+from rubricator.core.review.spot_check import USUAL_SIZE, current_spot_check
+from rubricator.core.scripted_review import ServedKind, record_answers, serve
+from rubricator.core.util.errors import RubricatorError
 
 _USUAL_COUNT, _MOST_SERVED = 20, 5000
 
@@ -45,7 +45,7 @@ def status(folder: Path, written: str | None, sought: str | None, as_json: bool)
     with Project.open(folder) as project, progress_bars() as progress:
         asked, score = _share(written, "goal") if written else None, scoring_if_possible(project, progress)
         goal, recall = (None if sought else asked) or project.setting(GOAL), asked or recall_goal(project)
-        search = label_search(project, find_label(project, sought), score, progress) if sought else None
+        search = screening_progress(project, find_label(project, sought), score, progress) if sought else None
         line = finish_line(project, score, progress)
         counts, model, check = status_of(project, line, goal), project.models.active(), current_spot_check(project)
         decided = project.documents.counts()
@@ -112,8 +112,8 @@ def queue(folder: Path, count: int | None, kind: str, sought: str | None, as_jso
 def _tell_of_colleagues(project: Project, *, is_short: bool) -> None:
     if is_short and (away := len(project.handed_out.ids())):
         click.echo(f"Note: {with_colleagues(away)} Merge their answers, or run take-back.", err=True)
-    elif not project.handed_out.leaves_fair_sample():
-        click.echo(f"Note: {NO_FAIR_SAMPLE}", err=True)
+    elif not project.handed_out.leaves_random_sample():
+        click.echo(f"Note: {NO_RANDOM_SAMPLE}", err=True)
 
 
 @click.command()

@@ -7,10 +7,10 @@ import click
 from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
 from rubricator.app.wording.phrases import model_name
 from rubricator.core.analysis.intervals import Estimate
-from rubricator.core.errors import RubricatorError
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
-from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.versions import activate, is_kept
+from rubricator.core.util.errors import RubricatorError
 
 
 @click.command()
@@ -19,7 +19,7 @@ from rubricator.core.training.versions import activate, is_kept
 @json_flag
 def suspects(folder: Path, top: int, as_json: bool) -> None:
     """List decisions that are probably wrong, worst first."""
-    from rubricator.core.insight.suspects import find_suspects
+    from rubricator.core.evaluation.suspects import find_suspects
 
     with Project.open(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
         found, tree = find_suspects(project, trainer, progress)[:top], project.tree()

@@ -9,10 +9,10 @@ import click
 from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
 from rubricator.app.wording.phrases import GIGABYTE, SOUND, backup_cells, size_text
 from rubricator.app.wording.remedies import for_terminal
-from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.state_cache import cache_size, trim_cache
 from rubricator.core.project import DATABASE_NAME, Project, project_folder
 from rubricator.core.store.backups import back_up, list_backups, restore
+from rubricator.core.util.errors import RubricatorError
 
 
 @click.command()
@@ -20,7 +20,7 @@ from rubricator.core.store.backups import back_up, list_backups, restore
 @json_flag
 def check(folder: Path, as_json: bool) -> None:
     """Verify the database and the models. Exits with 0 if they are sound."""
-    from rubricator.core.checking import check_folder
+    from rubricator.core.diagnostics.project_check import check_folder
 
     with progress_bars() as progress:
         problems = list(map(for_terminal, check_folder(folder, progress)))

@@ -19,18 +19,18 @@ from rubricator.app.cli.terminal import (
     show,
 )
 from rubricator.app.wording.remedies import for_terminal
-from rubricator.core.errors import explain_os_errors
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.record import RowProblem
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.manifest import is_model
 from rubricator.core.inference.state_cache import trim_cache
-from rubricator.core.progress import Progress, Step
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
-from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.options import DEVICES, HEADS, RECIPES, VARIANTS, TrainOptions
 from rubricator.core.training.retrain import encoder_warning, retrain
+from rubricator.core.util.errors import explain_os_errors
+from rubricator.core.util.progress import Progress, Step
 
 if TYPE_CHECKING:
     from rubricator.core.inference.predictor import Predictor
@@ -88,7 +88,7 @@ def predict(
     folder: Path, files: tuple[Path, ...], evidence: int, ray: str | None, reading: ReadOptions, as_json: bool
 ) -> None:
     """Print one JSON line of suggestions a document. Stores nothing."""
-    from rubricator.core.predicting import SCORING, numbered_records, predict_records
+    from rubricator.core.inference.predicting import SCORING, numbered_records, predict_records
 
     for file in files:  # now, and not after hours spent on the others
         with explain_os_errors(f"read {file}"):
@@ -110,7 +110,7 @@ def predict(
                     click.echo(json_line(line))
                     progress(Step(SCORING, done := done + 1))
         else:
-            from rubricator.core.delivery.on_ray import Listener, predict_on_ray
+            from rubricator.core.deployment.on_ray import Listener, predict_on_ray
 
             write = partial(click.echo, file=sys.stdout)
             listener = Listener(
@@ -128,7 +128,7 @@ def predict(
 @reading_flags
 def evaluate(folder: Path, file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Score the active model on a labelled file. Stores nothing."""
-    from rubricator.core.predicting import evaluate_file
+    from rubricator.core.inference.predicting import evaluate_file
 
     with progress_bars() as progress:
         source = open_source(file, reading)
@@ -144,8 +144,8 @@ def evaluate(folder: Path, file: Path, reading: ReadOptions, as_json: bool) -> N
 
 def _model(folder: Path, progress: Progress) -> tuple[Path, "Predictor"]:
     """The model's folder, and its predictor."""
-    from rubricator.core.predicting import load_predictor
-    from rubricator.core.scoring import require_model
+    from rubricator.core.inference.predicting import load_predictor
+    from rubricator.core.scoring.scorer import require_model
 
     if is_model(folder):
         return folder, load_predictor(folder, progress=progress)

@@ -9,21 +9,21 @@ import click
 
 from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, scoring_if_possible, show
 from rubricator.app.wording.phrases import masking_note
-from rubricator.core.dates import DAY_FIRST, DateOrder, Period, with_order
-from rubricator.core.files import refuse_wrong_ending
+from rubricator.core.estimation.grouping import Breakdown, resolved
 from rubricator.core.formats.plain_table import table_format
-from rubricator.core.handover.masking import masker_for
-from rubricator.core.insight import result_tables
-from rubricator.core.insight.grouping import Breakdown, resolved
-from rubricator.core.insight.quotations import propose_quotations
-from rubricator.core.insight.report import write_report
-from rubricator.core.insight.result_tables import ResultTable
-from rubricator.core.insight.results import count_results
-from rubricator.core.insight.summaries import describe_deciders
-from rubricator.core.predicting import load_predictor
-from rubricator.core.progress import Progress
+from rubricator.core.inference.predicting import load_predictor
+from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project
-from rubricator.core.protected_files import refuse_protected
+from rubricator.core.redaction.masking import masker_for
+from rubricator.core.results import tables
+from rubricator.core.results.counts import count_results
+from rubricator.core.results.quotations import propose_quotations
+from rubricator.core.results.report import write_report
+from rubricator.core.results.summaries import describe_deciders
+from rubricator.core.results.tables import ResultTable
+from rubricator.core.util.files import refuse_wrong_ending
+from rubricator.core.util.progress import Progress
+from rubricator.core.values.dates import DAY_FIRST, DateOrder, Period, with_order
 
 _IMPORT = "import"
 
@@ -85,17 +85,15 @@ def results(
         )
         single_label = project.single_label
     if changes:
-        table, note = result_tables.changes_table(found), result_tables.describe_changes(found)
+        table, note = tables.changes_table(found), tables.describe_changes(found)
         listed = [{"label": label, "before": before, "after": after} for label, _, before, after, _ in table.rows]
     elif together:
-        table, note = result_tables.pairs_table(found), result_tables.describe_pairs(found, single_label=single_label)
+        table, note = tables.pairs_table(found), tables.describe_pairs(found, single_label=single_label)
         listed = [{"labels": labels, "documents": count, "lift": lift} for *labels, count, lift in table.rows]
     else:
-        table, listed = result_tables.counts_table(found), result_tables.records(found)
-        note = "" if found.is_known.all() and not found.unfamiliar else result_tables.describe_counts(found)
-    for each in filter(
-        None, (result_tables.describe_base(found), describe_deciders(found.counts), found.groups.note, note)
-    ):
+        table, listed = tables.counts_table(found), tables.records(found)
+        note = "" if found.is_known.all() and not found.unfamiliar else tables.describe_counts(found)
+    for each in filter(None, (tables.describe_base(found), describe_deciders(found.counts), found.groups.note, note)):
         click.echo(each, err=True)
     if target:
         table.save(target)

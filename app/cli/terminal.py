@@ -11,14 +11,14 @@ from typing import Any
 import click
 
 from rubricator.app.wording.remedies import for_terminal
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import READERS
-from rubricator.core.formats.columns import Layout, ReadOptions
+from rubricator.core.formats.columns import LabelLayout, ReadOptions
 from rubricator.core.formats.record import RowProblem
 from rubricator.core.formats.source import Source
-from rubricator.core.location import place_warning
-from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.location import place_warning
+from rubricator.core.util.progress import Progress, Step
 
 PATH = click.Path(path_type=Path, readable=False)
 PROBLEMS_SHOWN = 20
@@ -35,7 +35,7 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--label-separator", metavar="S", help="What separates labels in one cell, if not ; or |.")
     @click.option(
         "--label-layout",
-        type=click.Choice([each.value for each in Layout]),
+        type=click.Choice([each.value for each in LabelLayout]),
         help="Several label columns hold labels each, the levels of one, a 0 or 1 each, or a name and true or false.",
     )
     @click.option("--format", "format_name", metavar="NAME", help=f"If not what its ending says: {', '.join(READERS)}.")
@@ -96,7 +96,7 @@ def scoring_if_possible(project: Project, progress: Progress) -> Callable[[Seque
     failures: list[RubricatorError] = []
 
     def score(document_ids: Sequence[int], seconds: float) -> None:
-        from rubricator.core.scoring import score_backlog
+        from rubricator.core.scoring.scorer import score_backlog
 
         try:
             if not failures:

@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.terminal import PATH, json_flag, show
-from rubricator.core.demo import ensure_demo
-from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.share_file import is_share
+from rubricator.core.io.demo import ensure_demo
 from rubricator.core.project import Project, is_project
-from rubricator.core.share_file import is_share
 from rubricator.core.store.backups import BACKUPS_FOLDER
+from rubricator.core.util.errors import RubricatorError
 
 
 @click.command("open", hidden=True)

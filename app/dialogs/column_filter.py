@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.widgets.common import STRETCH, button, one_line, plain_label, row
-from rubricator.core.filters import ColumnFilter, Comparison
+from rubricator.core.domain.filters import ColumnFilter, Operator
 
-_COMPARISONS = {Comparison.CONTAINS: "contains", Comparison.IS: "is", Comparison.BETWEEN: "is between"}
+_COMPARISONS = {Operator.CONTAINS: "contains", Operator.IS: "is", Operator.BETWEEN: "is between"}
 _RANGE_HINT = (
     "Write numbers such as 1250.5, or dates such as 2026-03-31, March 2026 or 2026. Both ends are included, "
     "and you may leave one empty."
@@ -26,7 +26,7 @@ class ColumnFilterDialog(FormDialog):
         """`save` gets None if the filter is removed."""
         super().__init__(parent, "Filter by a column", "Filter")
         self._save = save
-        start = edited or ColumnFilter(columns[0], Comparison.CONTAINS, "")
+        start = edited or ColumnFilter(columns[0], Operator.CONTAINS, "")
         self.column, self.comparison = QComboBox(), QComboBox()
         for name in dict.fromkeys([*columns, start.column]):
             self.column.addItem(one_line(name, 40), name)
@@ -52,8 +52,8 @@ class ColumnFilterDialog(FormDialog):
 
     def submit(self) -> None:
         comparison, value = self.comparison.currentData(), self.value.text().strip()
-        upper = self.upper.text().strip() if comparison == Comparison.BETWEEN else ""
-        if value or upper or comparison == Comparison.IS:
+        upper = self.upper.text().strip() if comparison == Operator.BETWEEN else ""
+        if value or upper or comparison == Operator.IS:
             self._finish(ColumnFilter(self.column.currentData(), comparison, value, upper))
         else:
             self.show_problem("Write a value to compare the column with.")
@@ -63,7 +63,7 @@ class ColumnFilterDialog(FormDialog):
         self._save(result)
 
     def _follow_comparison(self) -> None:
-        is_range = self.comparison.currentData() == Comparison.BETWEEN
+        is_range = self.comparison.currentData() == Operator.BETWEEN
         for widget in (self._and, self.upper):
             widget.setVisible(is_range)
         self._hint.setText(_RANGE_HINT if is_range else "A document must pass this filter and all the others.\n")

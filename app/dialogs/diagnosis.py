@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPlainTex
 
 from rubricator.app.widgets.common import column
 from rubricator.app.wording.diagnosis import diagnosis_text
-from rubricator.core.doctor import Diagnosis
+from rubricator.core.diagnostics.doctor import Diagnosis
 
 
 class DiagnosisDialog(QDialog):

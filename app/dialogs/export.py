@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
 from rubricator.app.dialogs.files import choose_new_file
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.widgets.common import plain_label
-from rubricator.core.filters import Filter
+from rubricator.core.domain.filters import Filter
 from rubricator.core.formats import WRITERS
 from rubricator.core.formats.plain_table import TABLE_FORMATS
 

@@ -8,10 +8,10 @@ from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from rubricator.app.dialogs.messages import show_error
-from rubricator.core.errors import RubricatorError
-from rubricator.core.files import refuse_wrong_ending
 from rubricator.core.formats import SUFFIXES
-from rubricator.core.location import seems_synced
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.files import refuse_wrong_ending
+from rubricator.core.util.location import seems_synced
 
 DOCUMENT_FILES = f"Documents ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, '.gz'))});;All files (*)"
 LABEL_FILES = "Labels (*.csv *.tsv *.txt *.md *.xlsx *.xls *.ods *.json *.qdc *.xml *.ttl *.rdf);;All files (*)"

@@ -11,7 +11,7 @@ from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.threads.worker import Task
 from rubricator.app.widgets.common import Part, column, plain_label
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.progress import Progress
+from rubricator.core.util.progress import Progress
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.settings.theme import label_colour, palette_colour
 from rubricator.app.widgets.common import plain_label, swatch
-from rubricator.core.label_words import phrases_of, words_of
-from rubricator.core.labels import COLOURS, Label
+from rubricator.core.domain.label_words import phrases_of, words_of
+from rubricator.core.domain.labels import COLOURS, Label
 
 _MODEL_READS = (
     "The model reads the name and the description. Write only what belongs under the label: the model takes "

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.widgets.common import plain_label
-from rubricator.core.errors import RubricatorError
+from rubricator.core.util.errors import RubricatorError
 
 
 class LineDialog(FormDialog):

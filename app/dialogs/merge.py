@@ -11,7 +11,7 @@ from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, button, column, frame, plain_label, row
 from rubricator.app.wording.phrases import merge_summary
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.store.merge_edits import MergeReport
 from rubricator.core.team.merging import merge
 
@@ -42,7 +42,7 @@ class MergeReportDialog(QDialog):
             widget.setVisible(bool(is_wanted))
         self.dismiss.clicked.connect(self.accept)
         self.undo.clicked.connect(lambda: self._close_and(partial(session.undo, even_an_import=True)))
-        self.settle.clicked.connect(lambda: self._close_and(partial(session.work_through, Queue(Kind.DISPUTES))))
+        self.settle.clicked.connect(lambda: self._close_and(partial(session.work_through, Queue(QueueKind.DISPUTES))))
         (self.settle if report.disputes else self.dismiss).setFocus()
 
     def _close_and(self, act: Callable[[], object]) -> None:

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QPlainText
 from rubricator.app.widgets.common import column, plain_label
 from rubricator.app.wording.imports import import_notes, import_summary
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.errors import is_expected
-from rubricator.core.log import log_path
 from rubricator.core.store.import_report import ImportReport
+from rubricator.core.util.errors import is_expected
+from rubricator.core.util.log import log_path
 
 _PROBLEMS_SHOWN = 2000
 

@@ -19,11 +19,11 @@ from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.dialogs.messages import inform
 from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, plain_label, row, set_look
-from rubricator.core.delivery.exported import start_from
+from rubricator.core.deployment.model_export import start_from
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.inference.encoder_files import ENCODERS_ON_OFFER
-from rubricator.core.progress import Progress
 from rubricator.core.project import Project
+from rubricator.core.util.progress import Progress
 
 
 class NewProjectDialog(FormDialog):

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 from rubricator.app.widgets.choices import Choice, ChoiceList, creation_choices, label_choice
 from rubricator.app.widgets.common import column, plain_label
 from rubricator.app.widgets.keys import KeepsEnter, SteersList
-from rubricator.core.errors import RubricatorError
-from rubricator.core.finding import LabelFinder
-from rubricator.core.labels import Label, LabelTree, parse_path
+from rubricator.core.domain.labels import Label, LabelTree, parse_path
+from rubricator.core.search.label_lookup import LabelFinder
+from rubricator.core.util.errors import RubricatorError
 
 
 class Picker(QDialog):

@@ -11,8 +11,8 @@ from rubricator.app.dialogs.messages import show_error
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.worker import Task
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, row, show_step
-from rubricator.core.errors import Cancelled
-from rubricator.core.progress import Progress, Step
+from rubricator.core.util.errors import Cancelled
+from rubricator.core.util.progress import Progress, Step
 
 T = TypeVar("T")
 Failed = Callable[[Exception], object] | None

@@ -23,9 +23,9 @@ from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import button, one_line, plain_label, row
 from rubricator.app.wording.phrases import count_of, taken_back
-from rubricator.core.progress import Progress
-from rubricator.core.share_file import SHARE_SUFFIX, ShareHeader
+from rubricator.core.formats.share_file import SHARE_SUFFIX, ShareHeader
 from rubricator.core.team.sharing import USUAL_OVERLAP, Share, hand_out, open_share, take_back
+from rubricator.core.util.progress import Progress
 
 SHARE_FILES = f"Shares (*{SHARE_SUFFIX});;All files (*)"
 

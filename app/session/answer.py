@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from rubricator.core.deciders import best_guess
-from rubricator.core.documents import Document, State
-from rubricator.core.labels import LabelTree
-from rubricator.core.suggestion import Suggestion
+from rubricator.core.domain.deciders import best_guess
+from rubricator.core.domain.documents import Document, State
+from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.suggestion import Suggestion
 
 SHORTLIST_LENGTH = 9
 
@@ -51,7 +51,7 @@ class Answer:
         """The commonest first. They take the first digits, and the shortlist's follow."""
         people: dict[frozenset[int], list[str]] = {}
         for each in self.document.rival_answers if self.document else ():
-            people.setdefault(self.tree.most_specific(self.tree.successors(each.yes)), []).append(each.annotator)
+            people.setdefault(self.tree.most_specific(self.tree.replacements(each.yes)), []).append(each.annotator)
         return sorted((Rival(labels, tuple(who)) for labels, who in people.items()), key=lambda each: -len(each.people))
 
     @cached_property
@@ -76,7 +76,7 @@ class Answer:
         return self.ticks != self.proposed
 
     def under(self, tree: LabelTree, suggestion: Suggestion | None) -> "Answer":
-        edited = None if self.edited is None else tree.most_specific(tree.successors(self.edited))
+        edited = None if self.edited is None else tree.most_specific(tree.replacements(self.edited))
         return replace(self, tree=tree, suggestion=suggestion, edited=edited)
 
     def score(self, label_id: int) -> float | None:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from rubricator.app.session.import_controller import ImportController
 from rubricator.app.threads.worker import Worker
-from rubricator.core.errors import RubricatorError, is_expected
-from rubricator.core.location import place_warning
 from rubricator.core.project import Project
+from rubricator.core.util.errors import RubricatorError, is_expected
+from rubricator.core.util.location import place_warning
 
 _LOOK_EVERY = 60_000  # milliseconds
 _QUICK_TO_COPY = 50 * 10**6  # bytes; a larger project would hold up closing

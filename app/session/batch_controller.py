@@ -12,18 +12,18 @@ from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import count_of
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.batch_turns import labels_done
-from rubricator.core.batches import BATCH_SIZE, Batch, BatchHistory, BatchSource, plan_batch, save_batch
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.documents import Document
-from rubricator.core.errors import is_expected
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.documents import Document
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.evidence import WordWeight
-from rubricator.core.labels import LabelTree
-from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
-from rubricator.core.scoring import Scorer
+from rubricator.core.review.batch_turns import labels_done
+from rubricator.core.review.batches import BATCH_SIZE, Batch, BatchHistory, BatchSource, plan_batch, save_batch
+from rubricator.core.scoring.scorer import Scorer
 from rubricator.core.store.journal import Entry
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.util.errors import is_expected
+from rubricator.core.util.progress import Progress, Step
 
 _BATCHES_KEPT = 50  # for undo to bring back
 
@@ -70,7 +70,7 @@ class Sheet:
 
     def earlier_labels(self, row: int, tree: LabelTree) -> frozenset[int]:
         """Those that people gave it before, apart from the one that is being sorted."""
-        return tree.most_specific(tree.successors(self.documents[row].labels)) - {self.batch.sorts_parent}
+        return tree.most_specific(tree.replacements(self.documents[row].labels)) - {self.batch.sorts_parent}
 
     def shaded_label(self, row: int) -> int | None:
         return min(self.batch.labels_of(self.documents[row].id), default=None)
@@ -244,14 +244,14 @@ class BatchController(QObject):
     def follow(self, changes: ChangeSet) -> None:
         """The batch stays under the person's eyes unless an edit elsewhere has answered or changed part of it."""
         sheet, tree, self._done = self.sheet, self._writes.state.tree, None
-        if self.source.label_id and not tree.successor(self.source.label_id):
+        if self.source.label_id and not tree.replacement(self.source.label_id):
             self.source = BatchSource()
         is_edit = changes.labels or changes.documents or changes.many_documents
         if self._is_saving or not (is_edit or (not sheet and (changes.added_documents or changes.models))):
             return
         if sheet and self.takes_keys and self._still_stands(sheet, changes):
             followed = {
-                each: mark if isinstance(mark, Verdict) else tree.successors(mark) or Verdict.DOES_NOT_FIT
+                each: mark if isinstance(mark, Verdict) else tree.replacements(mark) or Verdict.DOES_NOT_FIT
                 for each, mark in sheet.marks.items()
             }
             self.sheet = replace(sheet, marks=followed)

@@ -10,15 +10,15 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import MainThreadInvoker, Worker
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.browsing import find_documents
-from rubricator.core.errors import is_expected
-from rubricator.core.filters import Filter
-from rubricator.core.progress import Progress, Step
+from rubricator.core.domain.filters import Filter
+from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.project import Project
+from rubricator.core.search.document_search import find_documents
 from rubricator.core.store.id_arrays import FEW
 from rubricator.core.store.imports import Import
-from rubricator.core.store.upkeep import keep_up
-from rubricator.core.suggestion import Suggestion
+from rubricator.core.store.maintenance import keep_up
+from rubricator.core.util.errors import is_expected
+from rubricator.core.util.progress import Progress, Step
 
 _TYPING_PAUSE = 180  # milliseconds
 
@@ -47,7 +47,7 @@ class BrowseController(QObject):
         self._invoker = MainThreadInvoker(self)
         self._shown_filter: Filter | None = None
         self._selection: Sequence[range] = ()
-        self._search, self._upkeep = LatestTask(), LatestTask()
+        self._search, self._maintenance = LatestTask(), LatestTask()
         self._afterwards: Callable[[], object] | None = None
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         self._pause.timeout.connect(self.refresh)
@@ -112,7 +112,7 @@ class BrowseController(QObject):
         self._keep_up()
 
     def refresh(self) -> None:
-        self._upkeep.drop()
+        self._maintenance.drop()
         self._pause.stop()
         wanted, is_new = self.filter, self.filter != self._shown_filter
 
@@ -163,7 +163,7 @@ class BrowseController(QObject):
     def _keep_up(self) -> None:
         """Indexes ahead of the first search, and gives way to any."""
         work = partial(keep_up, self._project.database)
-        self._upkeep.start(self._worker, work, lambda _: self._read_columns(), self.failed.emit)
+        self._maintenance.start(self._worker, work, lambda _: self._read_columns(), self.failed.emit)
 
     def _read_columns(self) -> None:
         def done(found: tuple[list[str], list[Import]]) -> None:

@@ -12,16 +12,16 @@ from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.analysis.similarity import Vectors
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.discovery.finder import SAMPLE, NoTopics, TopicFinder
-from rubricator.core.discovery.scheme import Scheme, Scope, Topic
-from rubricator.core.embedding import Embedder
-from rubricator.core.errors import is_expected
+from rubricator.core.discovery.topic_draft import Scope, Topic, TopicDraft
+from rubricator.core.discovery.topic_finder import SAMPLE, NoTopics, TopicFinder
+from rubricator.core.domain.change_set import ChangeSet
 from rubricator.core.inference.encoder import Encoder
-from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
+from rubricator.core.scoring.embedder import Embedder
 from rubricator.core.store.journal import Entry
 from rubricator.core.store.setting_names import TOPICS
+from rubricator.core.util.errors import is_expected
+from rubricator.core.util.progress import Progress, Step
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 65, 80, 100, 125, 1
 @dataclass(frozen=True)
 class TopicEdit:
     description: str
-    scheme: Scheme  # what stepping over it brings back
+    draft: TopicDraft  # what stepping over it brings back
     after_entry: Entry | None  # it is next in line only while the project's journal stands there
 
 
@@ -49,21 +49,21 @@ class DiscoveryController(QObject):
     def __init__(self, project: Project, writes: WriteQueue, encoder: EncoderLoader, parent: QObject) -> None:
         super().__init__(parent)
         saved = project.setting(TOPICS)
-        self.scheme = Scheme.from_json(saved["scheme"]) if saved else None
-        self.scope = self.scheme.scope if self.scheme else Scope()
+        self.draft = TopicDraft.from_json(saved["scheme"]) if saved else None
+        self.scope = self.draft.scope if self.draft else Scope()
         self.count: int | None = saved and saved["count"]  # that was asked for
         self.selection: Topic | str | None = None  # a group is known by its name
         self.places: dict[int, Vectors] = {}  # on the map, by document
         self.step: Step | None = None
         self.problem = ""
         self._project, self._writes, self._encoder = project, writes, encoder
-        self._made = self.scheme.labels_made(project.labels.seeds()) if self.scheme else {}
+        self._made = self.draft.labels_made(project.labels.seeds()) if self.draft else {}
         self._corpus = writes.state.counts.documents, project.documents.sample(_TELLTALES)
         self._tried: tuple[str, bool] | None = None  # the basis of the last search, and whether all had been read
         self._was_all_read = False
-        self._is_in_use = bool(self.scheme and (self.scheme.is_edited or self._made))
+        self._is_in_use = bool(self.draft and (self.draft.is_edited or self._made))
         self._is_partly_read: bool = bool(saved and saved["partly_read"])
-        self._wants_map = bool(self.scheme)
+        self._wants_map = bool(self.draft)
         self._unsaved_drafts = 0
         self._edits: dict[bool, list[TopicEdit]] = {True: [], False: []}  # to undo, and to redo
         self._worker, self._task, self._mapping = Worker("discovery", self), LatestTask(), LatestTask()
@@ -85,12 +85,12 @@ class DiscoveryController(QObject):
     @property
     def counts_on_offer(self) -> list[int]:
         """Numbers of topics, from coarse to fine. The one in use is among them."""
-        documents = sum(len(topic.document_ids) for topic in self.scheme.topics) if self.scheme else 0
+        documents = sum(len(topic.document_ids) for topic in self.draft.topics) if self.draft else 0
         return sorted({each for each in _COUNTS if 3 * each <= documents} | {self.count_in_use})
 
     @property
     def count_in_use(self) -> int:
-        return self.count if self.count and self.is_busy else len(self.scheme.topics) if self.scheme else 0
+        return self.count if self.count and self.is_busy else len(self.draft.topics) if self.draft else 0
 
     def next_count(self, step: int) -> int | None:
         offered = self.counts_on_offer
@@ -105,15 +105,15 @@ class DiscoveryController(QObject):
         return [each for each in (self._topics_at_hand if topics is None else topics) if not self.label_of(each)]
 
     def is_outdated(self, embedded: int) -> bool:
-        if not (self.scheme and self._encoder.current):
+        if not (self.draft and self._encoder.current):
             return False
-        return self.scheme.basis != self._basis or (self._is_partly_read and self._is_all_read(embedded))
+        return self.draft.basis != self._basis or (self._is_partly_read and self._is_all_read(embedded))
 
     def keep_up(self, embedded: int) -> None:
         """Topics that a person has begun to work with are replaced only when they ask. Nothing is tried twice."""
         if self.is_busy or not self._encoder.current:
             return
-        is_wanted = not self.scheme or (self.is_outdated(embedded) and not self._is_in_use)
+        is_wanted = not self.draft or (self.is_outdated(embedded) and not self._is_in_use)
         self._was_all_read = self._is_all_read(embedded)
         if is_wanted and self._tried != (self._basis, self._was_all_read):
             self.find(self.scope, self.count)
@@ -125,13 +125,13 @@ class DiscoveryController(QObject):
             self._corpus = documents, self._project.documents.sample(_TELLTALES)
             self._is_in_use &= bool(documents)
         if self.scope.under and self.scope.under not in self._writes.state.tree:
-            heir = self._writes.state.tree.successor(self.scope.under)
-            self.scope = Scope(heir)
-            if not heir:
+            replacement = self._writes.state.tree.replacement(self.scope.under)
+            self.scope = Scope(replacement)
+            if not replacement:
                 self._task.drop()
-                self.scheme, self.count, self.selection, self._tried = None, None, None, None
-        if changes.labels and self.scheme:
-            self._made = self.scheme.labels_made(self._project.labels.seeds())
+                self.draft, self.count, self.selection, self._tried = None, None, None, None
+        if changes.labels and self.draft:
+            self._made = self.draft.labels_made(self._project.labels.seeds())
         self.changed.emit()
 
     def select(self, selection: Topic | str) -> None:
@@ -141,25 +141,25 @@ class DiscoveryController(QObject):
 
     def find(self, scope: Scope, count: int | None = None) -> None:
         basis = self._basis
-        is_same_sample = self.scheme and (self.scheme.scope, self.scheme.basis) == (scope, basis)
-        earlier = self.scheme.sampled if self.scheme and is_same_sample and self._is_partly_read else 0
+        is_same_sample = self.draft and (self.draft.scope, self.draft.basis) == (scope, basis)
+        earlier = self.draft.sampled if self.draft and is_same_sample and self._is_partly_read else 0
 
-        def work(finder: TopicFinder, progress: Progress) -> tuple[Scheme, bool]:
+        def work(finder: TopicFinder, progress: Progress) -> tuple[TopicDraft, bool]:
             sample = SAMPLE if scope.under else finder.sample_within(1 if earlier else _READING_SECONDS, progress)
             return finder.propose(scope, count, progress, sample=max(sample, earlier)), sample < SAMPLE
 
-        def done(found: tuple[Scheme, bool]) -> None:
-            scheme, self._is_partly_read = found
-            if self.scheme and self.scheme.is_edited:
+        def done(found: tuple[TopicDraft, bool]) -> None:
+            draft, self._is_partly_read = found
+            if self.draft and self.draft.is_edited:
                 self.status_message.emit("These are new topics. Undo brings back the ones that you edited.")
             self.selection, self.places = None, self.places if is_same_sample else {}
-            self._apply("Find topics", replace(scheme, basis=basis), undoable=self._is_in_use)
+            self._apply("Find topics", replace(draft, basis=basis), undoable=self._is_in_use)
             self._is_in_use = False
 
         def found_none() -> None:
-            if self.scheme and self._is_in_use:
-                self._remember("Find topics", self.scheme, undo=True)
-            self.scheme = self.selection = None
+            if self.draft and self._is_in_use:
+                self._remember("Find topics", self.draft, undo=True)
+            self.draft = self.selection = None
 
         self.scope, self.count, self._tried = scope, count, (basis, self._was_all_read)
         if self._encoder.current:
@@ -169,23 +169,23 @@ class DiscoveryController(QObject):
             self._tried = None
             self.changed.emit()
 
-    def edit(self, description: str, edited: Scheme, select: Topic | str | None = None) -> None:
-        place = self.scheme.topics.index(topics[0]) if self.scheme and (topics := self.selected_topics) else 0
+    def edit(self, description: str, edited: TopicDraft, select: Topic | str | None = None) -> None:
+        place = self.draft.topics.index(topics[0]) if self.draft and (topics := self.selected_topics) else 0
         self._is_in_use, self.selection = True, select or (edited.topics[place:] or edited.topics or (None,))[0]
         self._apply(description, edited)
         self.status_message.emit(f"Done: {description}.")
 
     def split(self, topic: Topic) -> None:
-        if not ((scheme := self.scheme) and self._encoder.current):
+        if not ((draft := self.draft) and self._encoder.current):
             return
 
-        def done(edited: Scheme) -> None:
-            self.edit(f"Split the topic {topic.name}", edited, edited.topics[scheme.topics.index(topic)])
+        def done(edited: TopicDraft) -> None:
+            self.edit(f"Split the topic {topic.name}", edited, edited.topics[draft.topics.index(topic)])
 
-        self._run(self._encoder.current, lambda finder, progress: finder.split(scheme, topic, progress), done)
+        self._run(self._encoder.current, lambda finder, progress: finder.split(draft, topic, progress), done)
 
     def make_labels(self, topics: Sequence[Topic], then: Callable[[list[int]], object] = lambda _: None) -> None:
-        if not (scheme := self.scheme):
+        if not (draft := self.draft):
             return
 
         def done(label_ids: list[int]) -> None:
@@ -196,7 +196,7 @@ class DiscoveryController(QObject):
 
         self._is_in_use, self._edits[False], self.problem = True, [], ""
         labels = self._project.labels
-        self._writes.submit(lambda _: labels.add_from_topics(scheme.as_labels(topics, self._project.tree())), done)
+        self._writes.submit(lambda _: labels.add_from_topics(draft.as_labels(topics, self._project.tree())), done)
 
     def next_edit(self, *, undo: bool) -> TopicEdit | None:
         edits = [] if self.is_busy or self._writes.unfinished > self._unsaved_drafts else self._edits[undo]
@@ -205,10 +205,10 @@ class DiscoveryController(QObject):
     def step_edit(self, *, undo: bool) -> None:
         if edit := self.next_edit(undo=undo):
             self._edits[undo].pop()
-            if self.scheme:
-                self._remember(edit.description, self.scheme, undo=not undo)
-            self.scope, self.count, self._is_in_use = edit.scheme.scope, len(edit.scheme.topics), True
-            self._show(edit.scheme)
+            if self.draft:
+                self._remember(edit.description, self.draft, undo=not undo)
+            self.scope, self.count, self._is_in_use = edit.draft.scope, len(edit.draft.topics), True
+            self._show(edit.draft)
             self.status_message.emit(f"{'Undid' if undo else 'Redid'}: {edit.description}.")
 
     def cancel(self) -> None:
@@ -223,31 +223,31 @@ class DiscoveryController(QObject):
 
     @property
     def _topics_at_hand(self) -> tuple[Topic, ...]:
-        return self.scheme.topics if self.scheme and not self.is_busy and self._corpus[0] else ()
+        return self.draft.topics if self.draft and not self.is_busy and self._corpus[0] else ()
 
     def _is_all_read(self, embedded: int) -> bool:
         return embedded >= min(self._corpus[0], SAMPLE)
 
-    def _apply(self, description: str, scheme: Scheme, *, undoable: bool = True) -> None:
-        if self.scheme and undoable:
-            self._remember(description, self.scheme, undo=True)
+    def _apply(self, description: str, draft: TopicDraft, *, undoable: bool = True) -> None:
+        if self.draft and undoable:
+            self._remember(description, self.draft, undo=True)
         self._edits[False] = []
-        self._show(scheme)
+        self._show(draft)
 
-    def _remember(self, description: str, scheme: Scheme, *, undo: bool) -> None:
-        edit = TopicEdit(description, scheme, self._writes.state.undo)
+    def _remember(self, description: str, draft: TopicDraft, *, undo: bool) -> None:
+        edit = TopicEdit(description, draft, self._writes.state.undo)
         self._edits[undo] = [*self._edits[undo][-_EDITS_KEPT:], edit]
 
-    def _show(self, scheme: Scheme) -> None:
-        self.scheme, self.problem, self._made = scheme, "", scheme.labels_made(self._project.labels.seeds())
+    def _show(self, draft: TopicDraft) -> None:
+        self.draft, self.problem, self._made = draft, "", draft.labels_made(self._project.labels.seeds())
         self._select_nearest(self.selection)
-        if any(each not in self.places for topic in scheme.topics for each in topic.document_ids):
+        if any(each not in self.places for topic in draft.topics for each in topic.document_ids):
             self._mapping.drop()
             self.places, self._wants_map = {}, True
-        self._save_draft(scheme)
+        self._save_draft(draft)
         self.changed.emit()
 
-    def _save_draft(self, scheme: Scheme) -> None:
+    def _save_draft(self, draft: TopicDraft) -> None:
         def ended(error: Exception | None) -> None:
             self._unsaved_drafts -= 1
             if error:
@@ -256,12 +256,12 @@ class DiscoveryController(QObject):
         saved = {"count": self.count, "partly_read": self._is_partly_read}
         self._unsaved_drafts += 1
         self._writes.submit(
-            lambda _: self._project.set_setting(TOPICS, saved | {"scheme": scheme.as_json()}), ended, ended
+            lambda _: self._project.set_setting(TOPICS, saved | {"scheme": draft.as_json()}), ended, ended
         )
 
     def _select_nearest(self, wanted: Topic | str | None) -> None:
         """A topic that was renamed or moved is the one with the same documents."""
-        topics, groups = (self.scheme.topics, self.scheme.groups) if self.scheme else ((), [])
+        topics, groups = (self.draft.topics, self.draft.groups) if self.draft else ((), [])
         same = (each for each in topics if isinstance(wanted, Topic) and each.document_ids == wanted.document_ids)
         self.selection = wanted if wanted in groups else next(same, topics[0] if topics else None)
 
@@ -278,8 +278,8 @@ class DiscoveryController(QObject):
         def failed(error: Exception) -> None:
             if isinstance(error, NoTopics):
                 refused()
-            if self.scheme:
-                self.scope, self.count = self.scheme.scope, len(self.scheme.topics)
+            if self.draft:
+                self.scope, self.count = self.draft.scope, len(self.draft.topics)
             self.problem = for_window(error) or "The search for topics was cancelled."
             self.changed.emit()
             if not is_expected(error):
@@ -303,9 +303,9 @@ class DiscoveryController(QObject):
             self.failed.emit(error)
 
         self._wants_map = False
-        if (scheme := self.scheme) and (encoder := self._encoder.current):
+        if (draft := self.draft) and (encoder := self._encoder.current):
             self._mapping.start(
-                self._worker, lambda progress: self._finder_for(encoder).lay_out(scheme, progress), done, failed
+                self._worker, lambda progress: self._finder_for(encoder).lay_out(draft, progress), done, failed
             )
 
     def _finder_for(self, encoder: Encoder) -> TopicFinder:

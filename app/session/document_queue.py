@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
-from rubricator.core.documents import State
-from rubricator.core.inference.names import NameMatcher
+from rubricator.core.domain.documents import State
+from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
-from rubricator.core.queues import POOL, SMALLEST_POOL, Kind, Pick, Plan, Queue, plan_queue
+from rubricator.core.review.queues import POOL, SMALLEST_POOL, Pick, Queue, QueueKind, QueuePlan, plan_queue
 
 PREFETCH = 2  # these keep their place when the queue is planned again
 _PLANNED = 25
@@ -114,7 +114,7 @@ class DocumentQueue(QObject):
             self.drawn = self.drawn | {pick.document_id} if pick.drawn_at_random else self.drawn - {pick.document_id}
             self.trail = [each for each in self.trail if each != pick.document_id]  # it may have been seen before
             self.visit(pick.document_id)
-            low = _PLANNED + PREFETCH - _ANSWERS_A_RANKING if self.spec.kind == Kind.LABEL else _RUNNING_LOW
+            low = _PLANNED + PREFETCH - _ANSWERS_A_RANKING if self.spec.kind == QueueKind.LABEL else _RUNNING_LOW
             if self._unplanned and len(self.upcoming) < low and self.is_settled:
                 self.replan()
         elif not self.is_settled:
@@ -145,7 +145,7 @@ class DocumentQueue(QObject):
     def use_names(self, names: NameMatcher | None) -> None:
         """For the likely members of a label that no model has learned."""
         self._names = names
-        if self.spec.kind == Kind.LABEL:
+        if self.spec.kind == QueueKind.LABEL:
             self.replan()
 
     def follow_model(self) -> None:
@@ -163,7 +163,7 @@ class DocumentQueue(QObject):
         ahead = [*(each for each in self.trail if each in self._waiting), *(pick.document_id for pick in kept)]
         position, names = self._position + len(kept), self._names
 
-        def done(plan: Plan) -> None:
+        def done(plan: QueuePlan) -> None:
             dropped = plan.dropped - self._reopened
             has_resumed = bool(plan.picks) and not self.left and plan.handed_out < self.handed_out
             self.is_advancing |= has_resumed or self.current in self._waiting & dropped

@@ -6,13 +6,13 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.threads.worker import Task, Worker
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.errors import Cancelled, EncoderUnavailable
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import encoder_reference
 from rubricator.core.inference.fetching import fetch_encoder
-from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
 from rubricator.core.training.retrain import encoder_warning
+from rubricator.core.util.errors import Cancelled, EncoderUnavailable
+from rubricator.core.util.progress import Progress, Step
 
 _CLOSING_PATIENCE = 5.0  # a stalled download cannot be interrupted, and must not hold the window
 _log = logging.getLogger(__name__)

@@ -9,16 +9,16 @@ from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.core.analysis.intervals import Estimate
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.errors import is_expected
-from rubricator.core.insight.best_guesses import expected_precision
-from rubricator.core.insight.finish_line import GOAL, FinishLine, finish_line_from, sample_for_estimate
-from rubricator.core.insight.summaries import describe_goal
-from rubricator.core.insight.unfinished import FEWEST_ANSWERS
-from rubricator.core.progress import Progress
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.estimation.autolabel import expected_precision
+from rubricator.core.estimation.finish_line import GOAL, FinishLine, finish_line_from, sample_for_estimate
+from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
 from rubricator.core.project import Project
-from rubricator.core.queues import POOL
-from rubricator.core.spot_check import SpotCheck, current_spot_check
+from rubricator.core.results.summaries import describe_goal
+from rubricator.core.review.queues import POOL
+from rubricator.core.review.spot_check import SpotCheck, current_spot_check
+from rubricator.core.util.errors import is_expected
+from rubricator.core.util.progress import Progress
 
 SHARES = tuple(percent / 100 for percent in range(1, 101))
 _AFTER_AN_EDIT, _AFTER_AN_ANSWER = 100, 2000  # milliseconds

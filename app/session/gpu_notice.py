@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.settings.device import remember_told, was_told
 from rubricator.app.threads.worker import MainThreadInvoker
-from rubricator.core import gpu
+from rubricator.core.util import gpu
 
 
 class GpuNotice(QObject):

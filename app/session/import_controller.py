@@ -8,14 +8,14 @@ from PySide6.QtCore import QObject, Signal
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Task, Worker
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.filters import Filter, Show
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.filters import Filter, Show
+from rubricator.core.domain.row_links import UnclearFile
 from rubricator.core.formats.source import Origin, Source
-from rubricator.core.importing import SMALL_BATCH, import_files
-from rubricator.core.progress import Progress, Step
+from rubricator.core.io.importing import SMALL_BATCH, import_files
 from rubricator.core.project import Project
-from rubricator.core.row_links import UnclearFile
 from rubricator.core.store.import_report import ImportReport
+from rubricator.core.util.progress import Progress, Step
 
 
 @dataclass(frozen=True)

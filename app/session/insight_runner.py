@@ -12,10 +12,10 @@ from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.progress import Progress
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.util.progress import Progress
 
 T = TypeVar("T")
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.write_queue import WriteQueue
-from rubricator.core.browsing import probably_needing
-from rubricator.core.inference.names import NameMatcher
+from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
+from rubricator.core.search.document_search import probably_needing
 
 
 class NewLabelCandidates(QObject):

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.labels import LabelTree
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.project import Project
+from rubricator.core.store.counters import Counts
 from rubricator.core.store.journal import Entry
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.store.tallies import Counts
 from rubricator.core.training.base_model import inherited
 from rubricator.core.training.policy import USUALLY_EVERY
 

@@ -9,13 +9,13 @@ from rubricator.app.session.scoring_controller import ScoringController
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
-from rubricator.core.dates import DAY_FIRST, DateOrder, Period, stated_order, with_order
-from rubricator.core.errors import Cancelled, is_expected
-from rubricator.core.insight.grouping import BREAKDOWN, Breakdown, DatedColumn, dated_columns
-from rubricator.core.insight.results import Results, count_results
-from rubricator.core.progress import Progress, Step
+from rubricator.core.estimation.grouping import BREAKDOWN, Breakdown, DatedColumn, dated_columns
 from rubricator.core.project import Project
-from rubricator.core.store.upkeep import update_cell_values
+from rubricator.core.results.counts import Results, count_results
+from rubricator.core.store.maintenance import update_cell_values
+from rubricator.core.util.errors import Cancelled, is_expected
+from rubricator.core.util.progress import Progress, Step
+from rubricator.core.values.dates import DAY_FIRST, DateOrder, Period, stated_order, with_order
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,12 @@ from rubricator.app.session.pace import Pace
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.documents import Document, Origin, Review, State
-from rubricator.core.errors import DamagedProject, ProjectMoved, RubricatorError
+from rubricator.core.domain.documents import Document, Origin, Review, State
+from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.evidence import WordWeight
 from rubricator.core.inference.predictor import Prediction
 from rubricator.core.project import Project
-from rubricator.core.suggestion import Suggestion
+from rubricator.core.util.errors import DamagedProject, ProjectMoved, RubricatorError
 
 
 class ReviewController(QObject):
@@ -121,13 +121,13 @@ class ReviewController(QObject):
         self._confirm_is_due = bool(self._holds)
         if self.document and self.can_confirm and self._takes_keys:
             document_id, ticks, shown = self.document.id, self.answer.ticks, self._shown()
-            horizon, drawn = self.answer.tree.newest_id, document_id in self._queue.drawn
+            newest_label_id, drawn = self.answer.tree.newest_id, document_id in self._queue.drawn
             checked = self._queue.spec.checks(document_id)
             self._save(
                 State.REVIEWED,
                 ticks,
                 lambda: self._project.review(
-                    document_id, ticks, shown, horizon, drawn_at_random=drawn, checked=checked
+                    document_id, ticks, shown, newest_label_id, drawn_at_random=drawn, checked=checked
                 ),
             )
 

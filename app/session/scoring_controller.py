@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Signal
 from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.scoring_thread import ScoringThread
 from rubricator.app.session.write_queue import WriteQueue
-from rubricator.core.errors import is_expected
-from rubricator.core.priority import encoding_priority
-from rubricator.core.progress import Progress
 from rubricator.core.project import Project
-from rubricator.core.scoring import Score, Scorer, score_backlog
+from rubricator.core.scoring.scorer import Score, Scorer, score_backlog
+from rubricator.core.util.errors import is_expected
+from rubricator.core.util.priority import encoding_priority
+from rubricator.core.util.progress import Progress
 
 _FEWEST_NEW = 200
 

@@ -13,14 +13,14 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.threads.gui_priority import yield_to_gui
 from rubricator.app.threads.worker import MainThreadInvoker
-from rubricator.core.embedding import Embedder
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.encoder import Encoder
-from rubricator.core.labels import LabelTree
-from rubricator.core.log import log_failure
-from rubricator.core.priority import encoding_priority
 from rubricator.core.project import Project
-from rubricator.core.scoring import Scorer
+from rubricator.core.scoring.embedder import Embedder
+from rubricator.core.scoring.scorer import Scorer
 from rubricator.core.store.models import ModelInfo
+from rubricator.core.util.log import log_failure
+from rubricator.core.util.priority import encoding_priority
 
 _STEP_SECONDS = 0.15  # the longest that the backlog should keep the visible document waiting
 _LARGEST_STEP = 128

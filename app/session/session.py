@@ -28,28 +28,28 @@ from rubricator.app.session.project_state import ProjectState
 from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.session.review_controller import ReviewController
 from rubricator.app.session.scoring_controller import ScoringController
-from rubricator.app.session.search_controller import SearchController
+from rubricator.app.session.screening_controller import ScreeningController
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.training_controller import TrainingController
 from rubricator.app.session.word_marker import WordMarker
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.worker import Worker
-from rubricator.core.batches import BatchSource
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.deciders import UNTOUCHED, Status, status_of
-from rubricator.core.discovery.scheme import Scope
-from rubricator.core.documents import Document
-from rubricator.core.errors import RubricatorError
-from rubricator.core.filters import Filter
-from rubricator.core.inference.names import NameMatcher
-from rubricator.core.labels import Label, LabelTree
+from rubricator.core.discovery.topic_draft import Scope
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.deciders import UNTOUCHED, Status, status_of
+from rubricator.core.domain.documents import Document
+from rubricator.core.domain.filters import Filter
+from rubricator.core.domain.labels import Label, LabelTree
+from rubricator.core.domain.suggestion import Suggestion
+from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.review.batches import BatchSource
+from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.store.journal import Entry, Subject
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.store.setting_names import UI_STATE
-from rubricator.core.suggestion import Suggestion
 from rubricator.core.team.sharing import SHARE_OF
+from rubricator.core.util.errors import RubricatorError
 
 T = TypeVar("T")
 
@@ -109,7 +109,7 @@ class Session(QObject):
             closing(FinishController(project, writes, self.scoring, self._reader, lambda: self._is_machine_busy, self))
         )
         self.results = keep(closing(ResultsController(project, writes, self.scoring, self)))
-        self.search = keep(closing(SearchController(project, writes, self)))
+        self.screening = keep(closing(ScreeningController(project, writes, self)))
         self.navigation = Navigation(ui_state, self)
         if not self.tree:
             self.navigation.page = Page.DISCOVER
@@ -127,7 +127,7 @@ class Session(QObject):
             self.batches,
             self.finish,
             self.results,
-            self.search,
+            self.screening,
             *controllers,
         ):
             part.failed.connect(self.failed)
@@ -342,7 +342,7 @@ class Session(QObject):
         self.batches.follow(changes)
         self.imports.follow(changes)
         self.finish.follow(changes)
-        self.search.follow(changes)
+        self.screening.follow(changes)
         self.results.is_stale |= bool(changes)
         every_row = changes.labels or changes.many_documents or changes.settings
         self.rows_changed.emit(None if every_row else list(changes.documents))
@@ -352,7 +352,7 @@ class Session(QObject):
 
     def _leave_discover_if_labels_came(self, changes: ChangeSet) -> None:
         """A new project opens on Discover before its file is read, and that file may bring labels."""
-        is_unused = not (self.discovery.scheme or self.discovery.is_busy) and self.discovery.scope == Scope()
+        is_unused = not (self.discovery.draft or self.discovery.is_busy) and self.discovery.scope == Scope()
         if changes.labels and self.tree and is_unused and self.navigation.page is Page.DISCOVER:
             self.navigation.show(Page.REVIEW)
 
@@ -364,10 +364,10 @@ class Session(QObject):
             self.batches.plan(self.model if self.scoring.can_run and not self.scoring.problem else None)
         if self.navigation.page is Page.RESULTS and self.results.is_stale and not self.imports.is_running:
             self.results.count()
-        is_searching = self.navigation.page is Page.REVIEW and self.queue.spec.kind == Kind.LABEL
+        is_searching = self.navigation.page is Page.REVIEW and self.queue.spec.kind == QueueKind.LABEL
         if is_searching:
-            self.search.choose(self.queue.spec.label_id)
-        self.search.set_shown(is_searching or self.navigation.shows_insight("search"))
+            self.screening.choose(self.queue.spec.label_id)
+        self.screening.set_shown(is_searching or self.navigation.shows_insight("search"))
         self.finish.keep_up()
         self.scoring.hold_backlog(self.discovery, self.discovery.is_busy or self.discovery.is_mapping)
 
@@ -444,7 +444,7 @@ class Session(QObject):
                 self.navigation.page = Page.REVIEW
         if afresh:
             self.review.start_afresh()
-            if self.is_blind and (spec.shows_model or spec.is_detour or spec.kind == Kind.MIXED):
+            if self.is_blind and (spec.shows_model or spec.is_detour or spec.kind == QueueKind.MIXED):
                 self.queue.choose(Queue())
             else:
                 self.queue.replan()

@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.scoring_thread import ScoringThread
 from rubricator.app.session.write_queue import WriteQueue
-from rubricator.core.inference.names import NameMatcher
+from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.predictor import Prediction
+from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.suggestion import Suggestion
 
 _KEPT = 16
 

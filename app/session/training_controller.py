@@ -10,15 +10,15 @@ from rubricator.app.settings.device import remember_device, restore_device
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import why_not_in_use
-from rubricator.core.errors import Cancelled
-from rubricator.core.progress import Progress
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.policy import Due, RetrainPolicy, Situation
+from rubricator.core.training.policy import RetrainPolicy, TrainingState, Urgency
 from rubricator.core.training.retrain import retrain
 from rubricator.core.training.versions import InactiveReason, activate, inactive_reason
+from rubricator.core.util.errors import Cancelled
+from rubricator.core.util.progress import Progress
 
 _CLOSING_PATIENCE = 6.0  # for the trainer to write its checkpoint; a stalled download is not waited out
 
@@ -99,8 +99,8 @@ class TrainingController(QObject):
     def train_if_due(self) -> None:
         if not self.is_training and self._has_encoder and (due := self._policy.due(self._situation)):
             most = self._policy.most_examples(self._writes.state.model)
-            options = replace(self.options, recipe="quick", names_only=due is Due.ZERO_SHOT, most_examples=most)
-            self._start(options, unasked=due is Due.IN_BACKGROUND)
+            options = replace(self.options, recipe="quick", names_only=due is Urgency.ZERO_SHOT, most_examples=most)
+            self._start(options, unasked=due is Urgency.IN_BACKGROUND)
 
     def cancel(self) -> None:
         self._run.cancel()
@@ -114,9 +114,9 @@ class TrainingController(QObject):
         return bool(self._encoder.current) and not self._encoder.is_loading
 
     @property
-    def _situation(self) -> Situation:
+    def _situation(self) -> TrainingState:
         state = self._writes.state
-        return Situation(
+        return TrainingState(
             state.tree, state.counts.documents, state.model, state.retrain_every, state.model_learned_undone_answers
         )
 

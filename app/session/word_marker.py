@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.review_controller import ReviewController
 from rubricator.app.session.write_queue import WriteQueue
-from rubricator.core.label_words import MAX_PHRASE_LENGTH, verdict_on
+from rubricator.core.domain.label_words import MAX_PHRASE_LENGTH, verdict_on
 from rubricator.core.project import Project
 
 

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from rubricator.app.session.project_state import ProjectState
 from rubricator.app.threads.gui_priority import yield_to_gui
 from rubricator.app.threads.worker import Task, Worker
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.errors import RubricatorError
-from rubricator.core.progress import Progress, silent
+from rubricator.core.domain.change_set import ChangeSet
 from rubricator.core.project import Project
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import Progress, silent
 
 T = TypeVar("T")
 Update = tuple[ProjectState, ChangeSet]

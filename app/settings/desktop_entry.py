@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from rubricator.core.share_file import SHARE_SUFFIX
+from rubricator.core.formats.share_file import SHARE_SUFFIX
 from rubricator.resources import RESOURCES
 
 DESKTOP_NAME = "rubricator"

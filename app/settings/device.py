@@ -1,7 +1,7 @@
 """The person's choice of the CPU, and what they have been told about the GPU. Both last from run to run."""
 
 from rubricator.app.settings.recent import app_settings
-from rubricator.core import gpu
+from rubricator.core.util import gpu
 
 
 def restore_device() -> str:

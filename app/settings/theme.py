@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-from rubricator.core.labels import Label
+from rubricator.core.domain.labels import Label
 from rubricator.resources import RESOURCES
 
 

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rubricator.app.threads.worker import Task, Worker
-from rubricator.core.errors import Cancelled
-from rubricator.core.progress import Progress, silent
+from rubricator.core.util.errors import Cancelled
+from rubricator.core.util.progress import Progress, silent
 
 T = TypeVar("T")
 

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal, Slot
 
 from rubricator.app.threads.gui_priority import gui_priority, yield_to_gui
-from rubricator.core.errors import Cancelled
-from rubricator.core.log import log_failure
-from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.util.errors import Cancelled
+from rubricator.core.util.log import log_failure
+from rubricator.core.util.progress import Progress, Step, silent
 
 T = TypeVar("T")
 

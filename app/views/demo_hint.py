@@ -6,7 +6,7 @@ from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, row
 from rubricator.app.widgets.keys import key_name
-from rubricator.core.demo import IS_DEMO
+from rubricator.core.io.demo import IS_DEMO
 
 _HINTS = {
     Page.REVIEW: "Try this: press Enter if the ticks are right, or a number to change one. Then press Retrain. "

@@ -7,8 +7,8 @@ from rubricator.app.dialogs.quotations import QuotationsDialog
 from rubricator.app.session.session import Session
 from rubricator.app.views.plots import Plot
 from rubricator.app.wording.phrases import masking_note
-from rubricator.core.handover.masking import masker_for
-from rubricator.core.progress import Progress, Step
+from rubricator.core.redaction.masking import masker_for
+from rubricator.core.util.progress import Progress, Step
 
 _LEFT_OUT = "…"
 _DOCUMENTS, _CHARACTERS = 10, 20_000  # that are read for each of the plot's names

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame
 
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, column, one_line, plain_label, plain_tooltip, row
-from rubricator.core.change_set import ChangeSet
+from rubricator.core.domain.change_set import ChangeSet
 
 _EXAMPLES = 3
 _EXAMPLE_LENGTH = 400

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, one_line, row, show_step
-from rubricator.core.progress import Step
+from rubricator.core.util.progress import Step
 
 _SHOWN_AFTER = 250  # milliseconds
 

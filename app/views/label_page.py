@@ -22,8 +22,8 @@ from rubricator.app.widgets.common import (
     swatch,
 )
 from rubricator.app.wording.phrases import count_of, marked_words
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.insight.results import branch_counts
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.results.counts import branch_counts
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _BUTTONS = {

@@ -9,9 +9,9 @@ from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import ActionButton, button, plain_label, row, show_step
 from rubricator.app.wording.phrases import learned_undone_answers
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.errors import ProjectMoved
 from rubricator.core.inference.fetching import DOWNLOADING
-from rubricator.core.progress import Step
+from rubricator.core.util.errors import ProjectMoved
+from rubricator.core.util.progress import Step
 
 
 class Notice(QFrame):

@@ -18,8 +18,8 @@ from rubricator.app.dialogs.files import choose_new_file
 from rubricator.app.dialogs.messages import show_error
 from rubricator.app.settings.theme import LIGHT, Theme, palette_colour, rgba, theme
 from rubricator.app.widgets.common import one_line, plain_tooltip, pop_up
-from rubricator.core.errors import RubricatorError, explain_os_errors
-from rubricator.core.files import replacing
+from rubricator.core.util.errors import RubricatorError, explain_os_errors
+from rubricator.core.util.files import replacing
 
 _PRINT_SIZE, _PRINT_INCHES, _PRINT_DPI = QSize(756, 468), 7, 300
 _REACH = 14  # pixels around a point

@@ -20,9 +20,9 @@ from rubricator.app.wording.phrases import (
     state_name,
     with_colleagues,
 )
-from rubricator.core.deciders import Status
-from rubricator.core.documents import State
-from rubricator.core.queues import Kind
+from rubricator.core.domain.deciders import Status
+from rubricator.core.domain.documents import State
+from rubricator.core.review.queues import QueueKind
 
 _SEEN_SHOWN = 60
 _NEXT_SHOWN = 8
@@ -142,7 +142,7 @@ class QueuePanel(QWidget):
             return "Import documents to fill the queue."
         if (
             not queue.is_finished
-            and queue.spec.kind in (Kind.MIXED, Kind.SHUFFLED)
+            and queue.spec.kind in (QueueKind.MIXED, QueueKind.SHUFFLED)
             and self._session.finish.is_labelled
         ):
             return "The model has labelled the rest. You can go on, and correct its labels."
@@ -152,10 +152,12 @@ class QueuePanel(QWidget):
         if queue.handed_out:
             advice = "Merge their answers, or take the documents back, from the Team menu."
             return f"This queue is done. {with_colleagues(queue.handed_out)} {advice}"
-        if queue.spec.kind == Kind.DISPUTES:
+        if queue.spec.kind == QueueKind.DISPUTES:
             return "No more disagreements in this queue. Choose another above."
-        if counts.skipped and queue.spec.kind != Kind.SKIPPED:
-            return f"This queue is done. Choose “{QUEUE_NAMES[Kind.SKIPPED]}” above for the {counts.skipped:,} left."
+        if counts.skipped and queue.spec.kind != QueueKind.SKIPPED:
+            return (
+                f"This queue is done. Choose “{QUEUE_NAMES[QueueKind.SKIPPED]}” above for the {counts.skipped:,} left."
+            )
         if counts.open:
             return "This queue is done. Choose another above."
         if self._session.share_of:

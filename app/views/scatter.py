@@ -13,7 +13,7 @@ from rubricator.app.settings.theme import theme
 from rubricator.app.views.plots import Plot
 from rubricator.app.widgets.common import one_line
 from rubricator.app.widgets.painting import paint_rounded, smaller
-from rubricator.core.analysis.layout import inside
+from rubricator.core.analysis.projection import inside
 
 _WIDEST_CAPTION = 190  # pixels
 _CAPTION_SHIFTS = (0, -1, 1)  # lines

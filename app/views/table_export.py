@@ -14,10 +14,10 @@ from rubricator.app.dialogs.files import choose_new_file
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.threads.worker import Worker
 from rubricator.core.formats.csv_format import write_rows
-from rubricator.core.insight.result_tables import ResultTable
-from rubricator.core.progress import Progress
+from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project
-from rubricator.core.protected_files import refuse_protected
+from rubricator.core.results.tables import ResultTable
+from rubricator.core.util.progress import Progress
 
 
 class TableExport:

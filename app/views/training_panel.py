@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, plain_label, row, show_step
-from rubricator.core.progress import Step
+from rubricator.core.util.progress import Step
 
 _GREY = "#87837c"  # shows in both themes
 _REDRAW_AFTER = 100  # milliseconds; painting every step would take a core from the trainer

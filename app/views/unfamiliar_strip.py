@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QFrame
 
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import button, one_line, plain_label, row
-from rubricator.core.filters import Filter
-from rubricator.core.insight.summaries import describe_unfamiliar
-from rubricator.core.insight.unfamiliar import NewFile, draws_from
-from rubricator.core.queues import Kind
+from rubricator.core.domain.filters import Filter
+from rubricator.core.estimation.unfamiliar import NewFile, draws_from
+from rubricator.core.results.summaries import describe_unfamiliar
+from rubricator.core.review.queues import QueueKind
 
 
 class UnfamiliarStrip(QFrame):
@@ -36,7 +36,7 @@ class UnfamiliarStrip(QFrame):
         if file := self._file:
             self.message.setText(one_line(describe_unfamiliar([file]), 600))
             self.draw.setText(f"Answer {file.answers_needed:,} at random")
-            self.draw.setVisible(self._session.queue.spec.kind != Kind.RANDOM)
+            self.draw.setVisible(self._session.queue.spec.kind != QueueKind.RANDOM)
         self.setHidden(file is None)
 
     def _draw(self) -> None:

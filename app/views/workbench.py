@@ -26,7 +26,7 @@ from rubricator.app.views.labels import LabelPanel
 from rubricator.app.views.notice import Notice
 from rubricator.app.views.queue_panel import QueuePanel
 from rubricator.app.views.results import ResultsPage
-from rubricator.app.views.search_strip import SearchStrip
+from rubricator.app.views.screening_strip import ScreeningStrip
 from rubricator.app.views.status_line import StatusLine
 from rubricator.app.views.training_panel import TrainingPanel
 from rubricator.app.views.unfamiliar_strip import UnfamiliarStrip
@@ -45,7 +45,7 @@ class Workbench(QWidget):
         self.arrival = ArrivalStrip(session, actions)
         self.candidates = CandidatesStrip(session, actions)
         self.unfamiliar = UnfamiliarStrip(session)
-        self.search = SearchStrip(session, actions)
+        self.screening = ScreeningStrip(session, actions)
         self.queue = QueuePanel(session, actions)
         self.training = TrainingPanel(session)
         self.document = DocumentView(session, actions, preferences)
@@ -78,7 +78,7 @@ class Workbench(QWidget):
             self.arrival,
             self.candidates,
             self.unfamiliar,
-            self.search,
+            self.screening,
         )
         layout = column(self.header, *strips, middle, self.status, spacing=0)
         layout.setStretchFactor(middle, 1)

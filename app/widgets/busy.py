@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from rubricator.app.widgets.common import ElidedLabel, button, row, show_step
-from rubricator.core.progress import Step
+from rubricator.core.util.progress import Step
 
 _SHOWN_AFTER = 300  # milliseconds, so that quick work does not flicker
 

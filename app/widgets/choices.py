@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOp
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import one_line
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, paint_with_detail, smaller
-from rubricator.core.labels import LabelPath, LabelTree, format_path
+from rubricator.core.domain.labels import LabelPath, LabelTree, format_path
 
 _MOST_ROWS = 500
 

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from rubricator.app.widgets.keys import ENTER
-from rubricator.core.progress import Step
+from rubricator.core.util.progress import Step
 from rubricator.resources import RESOURCES
 
 STRETCH = None

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from rubricator.app.widgets.common import STRETCH, button, one_line, plain_label, row
-from rubricator.core.dates import AmbiguousDates, DateOrder
+from rubricator.core.values.dates import AmbiguousDates, DateOrder
 
 
 class DateOrderQuestion(QFrame):

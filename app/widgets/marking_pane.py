@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QTextEdit
 
 from rubricator.app.widgets.display_text import MAX_SHOWN
 from rubricator.app.widgets.reading_pane import ReadingPane
-from rubricator.core.inference.words import widen_to_words
-from rubricator.core.label_words import occurrences
+from rubricator.core.domain.label_words import occurrences
+from rubricator.core.domain.words import widen_to_words
 
 _MOST_MARKS = 100  # of each kind
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rubricator.core.doctor import DeviceUse, Diagnosis
+    from rubricator.core.diagnostics.doctor import DeviceUse, Diagnosis
 
 
 def diagnosis_text(found: "Diagnosis") -> str:

@@ -1,12 +1,12 @@
 """What the window and the commands say of an import."""
 
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.errors import Remedy, remedy_of
+from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.columns import listed
 from rubricator.core.formats.source import Source
-from rubricator.core.labels import format_path
 from rubricator.core.store.import_report import FileKind, FileOutcome, ImportReport
 from rubricator.core.store.imports import Import
+from rubricator.core.util.errors import Remedy, remedy_of
 
 _MOST_FILES = 10
 

@@ -4,23 +4,23 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rubricator.core.deciders import LabelSource, Status
-from rubricator.core.documents import Document, State
-from rubricator.core.errors import Message, Remedy
+from rubricator.core.domain.deciders import LabelSource, Status
+from rubricator.core.domain.documents import Document, State
+from rubricator.core.domain.label_words import phrases_of
+from rubricator.core.domain.labels import Codebook, Label, LabelTree
 from rubricator.core.formats.columns import listed
-from rubricator.core.label_words import phrases_of
-from rubricator.core.labels import Codebook, Label, LabelTree
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.store.backups import Backup
+from rubricator.core.store.counters import Counts
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.store.tallies import Counts
 from rubricator.core.training.options import HEADS
 from rubricator.core.training.versions import InactiveReason
+from rubricator.core.util.errors import Message, Remedy
 
 if TYPE_CHECKING:  # every command would wait for these
-    from rubricator.core.discovery.scheme import Scheme
+    from rubricator.core.discovery.topic_draft import TopicDraft
+    from rubricator.core.estimation.autolabel import BestGuesses
     from rubricator.core.formats import Writer
-    from rubricator.core.insight.best_guesses import BestGuesses
     from rubricator.core.store.merge_edits import MergeReport
     from rubricator.core.team.sharing import Share
 
@@ -42,19 +42,19 @@ _SOURCE_NAMES: dict[LabelSource | None, str] = {
     LabelSource.MACHINE: "Machine-labelled",
 }
 QUEUE_NAMES = {
-    Kind.MIXED: "Most useful first",
-    Kind.SHUFFLED: "Random",
-    Kind.FILE: "File order",
-    Kind.CONFIDENT: "Most confident first",
-    Kind.LABEL: "Find all of a label",
-    Kind.PARTIAL: "Labels left open",
-    Kind.SKIPPED: "Skipped",
-    Kind.FLAGGED: "Flagged",
-    Kind.DISPUTES: "Disagreements",
-    Kind.RANDOM: "Random draws",
-    Kind.SUSPECTS: "Possible mistakes",
-    Kind.FILTER: "Filter from Browse",
-    Kind.LIST: "Selected in Browse",
+    QueueKind.MIXED: "Most useful first",
+    QueueKind.SHUFFLED: "Random",
+    QueueKind.FILE: "File order",
+    QueueKind.CONFIDENT: "Most confident first",
+    QueueKind.LABEL: "Find all of a label",
+    QueueKind.PARTIAL: "Labels left open",
+    QueueKind.SKIPPED: "Skipped",
+    QueueKind.FLAGGED: "Flagged",
+    QueueKind.DISPUTES: "Disagreements",
+    QueueKind.RANDOM: "Random draws",
+    QueueKind.SUSPECTS: "Possible mistakes",
+    QueueKind.FILTER: "Filter from Browse",
+    QueueKind.LIST: "Selected in Browse",
 }
 GIGABYTE = 10**9
 SOUND = "The database and the models are sound."
@@ -113,11 +113,11 @@ def label_names(tree: LabelTree, label_ids: Iterable[int]) -> str:
 
 
 def queue_name(queue: Queue, tree: LabelTree, *, is_blind: bool = False) -> str:
-    if is_blind and queue.kind == Kind.MIXED:
+    if is_blind and queue.kind == QueueKind.MIXED:
         return "Random order"
-    if label_id := queue.label_id and tree.successor(queue.label_id):
-        return f"{'Find all of' if queue.kind == Kind.LABEL else 'May need'} {tree[label_id].name}"
-    return QUEUE_NAMES[Kind(queue.kind)]
+    if label_id := queue.label_id and tree.replacement(queue.label_id):
+        return f"{'Find all of' if queue.kind == QueueKind.LABEL else 'May need'} {tree[label_id].name}"
+    return QUEUE_NAMES[QueueKind(queue.kind)]
 
 
 def model_name(model: ModelInfo) -> str:
@@ -165,9 +165,9 @@ def labels_imported(added: int, codebook: Codebook) -> str:
     return " ".join([f"Added {count_of(added, 'label')}.{note}", *codebook.notes])
 
 
-def sample_note(scheme: "Scheme") -> str:
-    sample = f"a random {scheme.sampled:,} of {count_of(scheme.documents, 'document')}"
-    return f"The topics come from {sample}, so their sizes are estimates." if scheme.is_sample else ""
+def sample_note(draft: "TopicDraft") -> str:
+    sample = f"a random {draft.sampled:,} of {count_of(draft.documents, 'document')}"
+    return f"The topics come from {sample}, so their sizes are estimates." if draft.is_sample else ""
 
 
 def share_summary(share: "Share") -> str:

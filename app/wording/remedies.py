@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rubricator.core.errors import Message, Remedy, remedy_of
+from rubricator.core.util.errors import Message, Remedy, remedy_of
 
 
 class _Where(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import count
 
-from rubricator.core.errors import RubricatorError
-from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import Progress, Step, silent
 
 _MOST_ANSWERS = 10_000  # different ones; nltk compares each with each, and refuses more
 _PULSE = 20_000

@@ -49,6 +49,3 @@ def sign_test_p(wins: int, losses: int) -> float:
     from scipy.special import bdtr
 
     return float(bdtr(wins, wins + losses, 0.5))
-
-
-chance_of_so_few = sign_test_p  # released name

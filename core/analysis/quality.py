@@ -6,24 +6,24 @@ from dataclasses import dataclass, field, replace
 
 from rubricator.core.analysis.intervals import Estimate, f1, ratio, share
 from rubricator.core.analysis.metrics import Tally
-from rubricator.core.labels import LabelTree
-from rubricator.core.suggestion import Suggestion
+from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.suggestion import Suggestion
 
 FEWEST_DOCUMENTS = 30  # for an overall figure
-FEWEST_CASES = 5  # for one label's figure, or one point of a plot
+MIN_SUPPORT = 5  # for one label's figure, or one point of a plot
 _BINS = 10
 _FASTEST_LEARNING = 0.5  # a model's errors fall as this power of its examples, at best
 
 
 @dataclass(frozen=True)
-class Case:
+class HeldOutExample:
     """A reviewed document, and what a model that had not seen it suggested."""
 
     document_id: int
     given: frozenset[int]  # the most specific labels
     unknown: frozenset[int]
     suggestion: Suggestion
-    fair: bool = True  # it was not chosen for being hard, or for being anything else
+    is_random_sample: bool = True  # it was not chosen for being hard, or for being anything else
     unlearned: float = 0  # the share of the model's examples that the fit behind the suggestion lacked
 
     @property
@@ -42,7 +42,7 @@ class Outcomes:
     hits: list[int] = field(default_factory=list)
     extra: list[int] = field(default_factory=list)
     missed: list[int] = field(default_factory=list)
-    unlearned: float = 0  # the mean over its cases
+    unlearned: float = 0  # the mean over its examples
 
     @property
     def support(self) -> int:
@@ -51,16 +51,16 @@ class Outcomes:
     @property
     def precision(self) -> Estimate | None:
         suggested = len(self.hits) + len(self.extra)
-        return self.for_the_model(share(len(self.hits), suggested)) if suggested >= FEWEST_CASES else None
+        return self.for_the_model(share(len(self.hits), suggested)) if suggested >= MIN_SUPPORT else None
 
     @property
     def recall(self) -> Estimate | None:
-        return self.for_the_model(share(len(self.hits), self.support)) if self.support >= FEWEST_CASES else None
+        return self.for_the_model(share(len(self.hits), self.support)) if self.support >= MIN_SUPPORT else None
 
     @property
     def f1(self) -> Estimate | None:
         """The labels of one document tend to be right or wrong together, so they count as one case."""
-        if self.support < FEWEST_CASES:
+        if self.support < MIN_SUPPORT:
             return None
         hits, errors = Counter(self.hits), Counter(self.extra + self.missed)
         if len(documents := hits | errors) == hits.total() + errors.total():
@@ -80,66 +80,70 @@ class Bin:
     document_ids: list[int]
 
 
-def overall(cases: Sequence[Case]) -> Outcomes:
-    total = Outcomes(unlearned=_unlearned(cases))
-    for case in cases:
-        total.hits += [case.document_id] * len(case.given & case.suggested)
-        total.extra += [case.document_id] * len(case.suggested - case.given)
-        total.missed += [case.document_id] * len(case.given - case.suggested)
+def overall(examples: Sequence[HeldOutExample]) -> Outcomes:
+    total = Outcomes(unlearned=_unlearned(examples))
+    for example in examples:
+        total.hits += [example.document_id] * len(example.given & example.suggested)
+        total.extra += [example.document_id] * len(example.suggested - example.given)
+        total.missed += [example.document_id] * len(example.given - example.suggested)
     return total
 
 
-def headline(cases: Sequence[Case], single_label: bool) -> Estimate | None:
-    """Accuracy, or micro-F1 for a multi-label project, on the fair cases alone."""
-    fair = [case for case in cases if case.fair]
-    if len(fair) < FEWEST_DOCUMENTS:
+def headline(examples: Sequence[HeldOutExample], single_label: bool) -> Estimate | None:
+    """Accuracy, or micro-F1 for a multi-label project, on the random sample alone."""
+    sampled = [example for example in examples if example.is_random_sample]
+    if len(sampled) < FEWEST_DOCUMENTS:
         return None
-    total = overall(fair)
-    return total.for_the_model(share(sum(case.is_right for case in fair), len(fair))) if single_label else total.f1
+    total = overall(sampled)
+    return (
+        total.for_the_model(share(sum(example.is_right for example in sampled), len(sampled)))
+        if single_label
+        else total.f1
+    )
 
 
-def by_label(cases: Sequence[Case], tree: LabelTree) -> dict[int, Outcomes]:
+def by_label(examples: Sequence[HeldOutExample], tree: LabelTree) -> dict[int, Outcomes]:
     """A parent stands for its branch: any label under it counts as a hit."""
-    unlearned = _unlearned(cases)
+    unlearned = _unlearned(examples)
     outcomes = {label.id: Outcomes(unlearned=unlearned) for label in tree}
-    for case in cases:
-        given, suggested = tree.with_ancestors(case.given), tree.with_ancestors(case.suggested)
+    for example in examples:
+        given, suggested = tree.with_ancestors(example.given), tree.with_ancestors(example.suggested)
         for label_id in given | suggested:
             own = outcomes[label_id]
             (own.missed if label_id not in suggested else own.hits if label_id in given else own.extra).append(
-                case.document_id
+                example.document_id
             )
     return outcomes
 
 
-def hamming_loss(cases: Sequence[Case], tree: LabelTree) -> float:
+def hamming_loss(examples: Sequence[HeldOutExample], tree: LabelTree) -> float:
     """The share of decisions on single labels that the model has wrong, as `evaluate` reports it."""
     tally = Tally()
-    for case in cases:
-        tally.add(case.given, case.suggested, case.unknown)
+    for example in examples:
+        tally.add(example.given, example.suggested, example.unknown)
     return tally.metrics({label.id for label in tree if tree.is_leaf(label.id)})["hamming_loss"]
 
 
-def confusions(cases: Sequence[Case]) -> list[tuple[int, int, list[int]]]:
+def confusions(examples: Sequence[HeldOutExample]) -> list[tuple[int, int, list[int]]]:
     """A label that was given, the one suggested in its place, and the documents; the commonest first."""
     pairs: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for case in cases:
-        for missed in case.given - case.suggested:
-            for extra in case.suggested - case.given:
-                pairs[missed, extra].append(case.document_id)
+    for example in examples:
+        for missed in example.given - example.suggested:
+            for extra in example.suggested - example.given:
+                pairs[missed, extra].append(example.document_id)
     return sorted(((*pair, ids) for pair, ids in pairs.items()), key=lambda each: (-len(each[2]), each[:2]))
 
 
-def calibration(cases: Sequence[Case]) -> list[Bin]:
+def calibration(examples: Sequence[HeldOutExample]) -> list[Bin]:
     """How often suggested labels are right, by how sure the model was."""
     bins: dict[int, list[tuple[float, bool, int]]] = defaultdict(list)
-    for case in cases:
-        for label_id in case.suggested:
-            score = case.suggestion.scores[label_id]
-            bins[min(int(score * _BINS), _BINS - 1)].append((score, label_id in case.given, case.document_id))
-    filled = (tuple(zip(*rows, strict=True)) for _, rows in sorted(bins.items()) if len(rows) >= FEWEST_CASES)
+    for example in examples:
+        for label_id in example.suggested:
+            score = example.suggestion.scores[label_id]
+            bins[min(int(score * _BINS), _BINS - 1)].append((score, label_id in example.given, example.document_id))
+    filled = (tuple(zip(*rows, strict=True)) for _, rows in sorted(bins.items()) if len(rows) >= MIN_SUPPORT)
     return [Bin(sum(scores) / len(scores), share(sum(right), len(right)), list(ids)) for scores, right, ids in filled]
 
 
-def _unlearned(cases: Sequence[Case]) -> float:
-    return sum(case.unlearned for case in cases) / max(1, len(cases))
+def _unlearned(examples: Sequence[HeldOutExample]) -> float:
+    return sum(example.unlearned for example in examples) / max(1, len(examples))

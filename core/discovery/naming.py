@@ -8,9 +8,9 @@ import numpy as np
 from rubricator.core.analysis.phrases import Phrase, PhraseIndex, overlap
 from rubricator.core.analysis.similarity import Vectors, unit
 from rubricator.core.inference.encoder import Encoder
-from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
+from rubricator.core.util.progress import Progress, Step
 
 _CHARACTERS_READ = 700_000  # in all, which keeps the time level
 _OPENING = 500  # characters of each text
@@ -21,7 +21,7 @@ _SEVERAL_WORDS_BONUS = 0.06
 _SAYS_ENOUGH_ALONE = 0.5  # an F1
 
 
-class Namer:
+class TopicNamer:
     def __init__(
         self, project: Project, encoder: Encoder, clusters: Sequence[Sequence[int]], progress: Progress
     ) -> None:

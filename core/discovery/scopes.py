@@ -6,11 +6,11 @@ import numpy as np
 
 from rubricator.core.analysis.clustering import neighbour_graph, smoothed
 from rubricator.core.analysis.similarity import Vectors, centred
-from rubricator.core.documents import State
-from rubricator.core.embedding import Embedder
-from rubricator.core.filters import Filter, Show
-from rubricator.core.progress import Progress, Step
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.filters import Filter, Show
 from rubricator.core.project import Project
+from rubricator.core.scoring.embedder import Embedder
+from rubricator.core.util.progress import Progress, Step
 
 _MOST_KNOWN, _FEWEST_KNOWN = 3000, 20
 _UNUSUALLY_FAR = 0.25  # the share of labelled documents that are as far from any other

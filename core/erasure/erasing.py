@@ -10,20 +10,20 @@ from typing import Self
 from rubricator.core.erasure.models import delete_models
 from rubricator.core.erasure.plan import ErasurePlan, OutOfReach
 from rubricator.core.erasure.written_files import WrittenFile, hide_paths
-from rubricator.core.errors import DamagedProject, ProjectInUse, RubricatorError, explain_os_errors
-from rubricator.core.files import remove, replacing
 from rubricator.core.inference.state_cache import keep_only
-from rubricator.core.locks import DRAFT_LOCK, holding_every_lock, is_held
 from rubricator.core.privacy.sought_text import SoughtText
-from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.store.backups import BACKUPS_FOLDER, list_backups, rewriting
 from rubricator.core.store.database import Database
 from rubricator.core.store.erased_keys import ERASURES, count_erasures
 from rubricator.core.store.erasure.edits import erase_rows
 from rubricator.core.store.erasure.in_backups import erase_from_copy
-from rubricator.core.store.erasure.search import Targets, completed, every_text
+from rubricator.core.store.erasure.search import ErasureTargets, completed, every_text
 from rubricator.core.store.models import ModelStore
 from rubricator.core.store.rows import write_setting
+from rubricator.core.util.errors import DamagedProject, ProjectInUse, RubricatorError, explain_os_errors
+from rubricator.core.util.files import remove, replacing
+from rubricator.core.util.locks import DRAFT_LOCK, holding_every_lock, is_held
+from rubricator.core.util.progress import Progress, Step, silent
 
 UNFINISHED_NAME = "erasing.json"
 
@@ -97,7 +97,7 @@ def _alone(folder: Path) -> Iterator[None]:
 
 
 def _carry_out(database_path: Path, erasure: Erasure, progress: Progress) -> None:
-    folder, targets = database_path.parent, Targets.of(erasure.document_ids, erasure.row_ids)
+    folder, targets = database_path.parent, ErasureTargets.of(erasure.document_ids, erasure.row_ids)
     sought = SoughtText(erasure.containing) if erasure.containing else None
     with closing(Database(database_path)) as database:
         with database.write() as connection:
@@ -117,7 +117,7 @@ def _carry_out(database_path: Path, erasure: Erasure, progress: Progress) -> Non
 
 
 def _erase_from_backups(
-    database: Database, erasure: Erasure, targets: Targets, sought: SoughtText | None, progress: Progress
+    database: Database, erasure: Erasure, targets: ErasureTargets, sought: SoughtText | None, progress: Progress
 ) -> None:
     folder, backups = database.path.parent, list_backups(database.path)
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from rubricator.core.files import remove
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.store.models import ModelInfo, ModelStore
+from rubricator.core.util.files import remove
 
 
 def models_to_delete(

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from rubricator.core.erasure.models import models_to_delete
 from rubricator.core.erasure.written_files import WrittenFile, written_files
-from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.formats.columns import listed
 from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.privacy.row_keys import RowContent
 from rubricator.core.privacy.sought_text import SoughtText
-from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.store.backups import list_backups
 from rubricator.core.store.database import Database
-from rubricator.core.store.erased_keys import ErasedKeys, Strength
+from rubricator.core.store.erased_keys import ErasedKeys, KeyStrength
 from rubricator.core.store.erasure import search
 from rubricator.core.store.erasure.contents import Provenances, RowToErase, rows_to_erase
-from rubricator.core.store.erasure.search import Targets
+from rubricator.core.store.erasure.search import ErasureTargets
 from rubricator.core.store.imports import Import
 from rubricator.core.store.models import ModelInfo, ModelStore
 from rubricator.core.store.rows import read_tree
+from rubricator.core.util.errors import Remedy, RubricatorError
+from rubricator.core.util.progress import Progress, Step, silent
 
 _MOST_SHOWN = 200
 _EXCERPT, _BEFORE_THE_MATCH = 160, 40  # characters
@@ -56,7 +56,7 @@ class OutOfReach:
 
 @dataclass(frozen=True)
 class ErasurePlan:
-    targets: Targets
+    targets: ErasureTargets
     containing: str | None
     rows: int
     shown: list[ShownRow]  # the first of them
@@ -72,9 +72,9 @@ def plan_erasure(database: Database, choice: RowChoice, progress: Progress = sil
     folder, store = database.path.parent, ModelStore(database)
     sought = None if choice.containing is None else SoughtText(choice.containing)
     record = _base_record(store, folder / "models")
-    targets = Targets.of(choice.document_ids) | _with_ids(database, choice)
+    targets = ErasureTargets.of(choice.document_ids) | _with_ids(database, choice)
     if choice.imported and not choice.ids:
-        targets |= Targets.of((), range(choice.imported.first_row, choice.imported.last_row + 1))
+        targets |= ErasureTargets.of((), range(choice.imported.first_row, choice.imported.last_row + 1))
     with database.read() as connection:
         if sought:
             targets |= search.containing(connection, sought, progress)
@@ -100,9 +100,9 @@ def plan_erasure(database: Database, choice: RowChoice, progress: Progress = sil
     return ErasurePlan(targets, choice.containing, count, shown, since, hashes, models, active, backups, out_of_reach)
 
 
-def _with_ids(database: Database, choice: RowChoice) -> Targets:
+def _with_ids(database: Database, choice: RowChoice) -> ErasureTargets:
     if not choice.ids:
-        return Targets()
+        return ErasureTargets()
     if not all(ids := [each.strip() for each in choice.ids]):
         raise RubricatorError("An id is empty, so nothing was erased.")
     with database.read() as connection:
@@ -111,7 +111,7 @@ def _with_ids(database: Database, choice: RowChoice) -> Targets:
         for own_id, rows in found.items():
             content = RowContent(own_id, "", {})
             rows -= {one for one in rows if choice.imported and provenances.of_row(one).import_id != choice.imported.id}
-            if not (rows or erased.digests(content, Strength.NONE)):
+            if not (rows or erased.digests(content, KeyStrength.NONE)):
                 raise RubricatorError(f"No row has the id {own_id}, so nothing was erased.")
             files = {each.import_id: each.file for each in map(provenances.of_row, sorted(rows))}
             if len(files) > 1 and not content.has_telling_id:
@@ -120,7 +120,7 @@ def _with_ids(database: Database, choice: RowChoice) -> Targets:
                     "Nothing was erased. Say which import you mean.",
                     remedy=Remedy.NAME_IMPORT,
                 )
-    return Targets.of((), (each for rows in found.values() for each in rows))
+    return ErasureTargets.of((), (each for rows in found.values() for each in rows))
 
 
 def _base_record(store: ModelStore, models_folder: Path) -> TrainingRecord:

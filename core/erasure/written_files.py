@@ -11,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from rubricator.core.files import replacing
+from rubricator.core.util.files import replacing
 
 WRITTEN_NAME = "written.jsonl"
 

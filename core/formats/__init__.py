@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO
 
-from rubricator.core.errors import Remedy, RubricatorError
 from rubricator.core.formats import (
     bibtex_format,
     csv_format,
@@ -31,6 +30,7 @@ from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.record import ExportLayout, Record, Table
 from rubricator.core.formats.tools import doccano, label_studio, spacy
 from rubricator.core.formats.trees import label_studio_config
+from rubricator.core.util.errors import Remedy, RubricatorError
 
 Write = Callable[[IO[bytes], Iterable[Record], ExportLayout], None]
 

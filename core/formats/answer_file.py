@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rubricator.core.documents import State
-from rubricator.core.errors import Remedy, RubricatorError
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.labels import LabelPath
 from rubricator.core.formats import READERS
 from rubricator.core.formats.assigned_columns import has_added_headings
 from rubricator.core.formats.cells import as_text
@@ -14,7 +14,7 @@ from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_columns import LabelColumns
 from rubricator.core.formats.record import BULK_COLUMN, RowKind, RowProblem
 from rubricator.core.formats.tools.predictions import are_predictions
-from rubricator.core.labels import LabelPath
+from rubricator.core.util.errors import Remedy, RubricatorError
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
             document_id, state, text = (
                 as_text(row.cells.get(name or "")) for name in (columns.id, by_key.get("state"), by_key.get("text"))
             )
-            given = next((verdict.labels for verdict in labels.verdicts(row.cells)), ())
+            given = next((annotation.labels for annotation in labels.annotations(row.cells)), ())
         except RubricatorError as error:
             raise RubricatorError(f"{file.name}, row {row.number}: {error}. No answer was recorded.") from error
         says_none = state != State.UNSEEN and any(row.cells.get(name) in ([], "[]") for name in columns.labels)

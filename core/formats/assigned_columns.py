@@ -8,13 +8,13 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from rubricator.core.deciders import IN_BULK, MIXED, PARTLY_DECIDED, LabelSource
-from rubricator.core.documents import State
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.deciders import IN_BULK, MIXED, PARTLY_DECIDED, LabelSource
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.labels import LabelPath
 from rubricator.core.formats.cells import as_text, path_of, split_labels, split_names
 from rubricator.core.formats.columns import ReadOptions, column_key, find_column
 from rubricator.core.formats.record import Assigned, Record, Table
-from rubricator.core.labels import LabelPath
+from rubricator.core.util.errors import RubricatorError
 
 SOURCE, CONFIDENCE, FROM_MACHINE = "Label source", "Label confidence", "Labels from the machine"
 _LABEL = "Assigned label"

@@ -7,9 +7,9 @@ import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.labels import LabelPath, checked_path, format_path, parse_path, path_key
 from rubricator.core.formats.missing_value import MissingValue
-from rubricator.core.labels import LabelPath, checked_path, format_path, parse_path, path_key
+from rubricator.core.util.errors import RubricatorError
 
 ARROW = " > "
 _SEPARATORS = re.compile(r"[;|]")

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.column_contents import contents_of
 from rubricator.core.formats.columns import (
     LABEL_WORDS,
     PLAIN_NAMES,
-    Layout,
+    LabelLayout,
     ReadOptions,
     choose_columns,
     column_key,
@@ -23,6 +22,7 @@ from rubricator.core.formats.label_columns import LabelColumns, likely_flag_colu
 from rubricator.core.formats.record import Table
 from rubricator.core.formats.text_column import guess_text
 from rubricator.core.formats.text_headings import heading_words
+from rubricator.core.util.errors import Message, Remedy, RubricatorError
 
 
 class ColumnChoice:
@@ -58,7 +58,7 @@ class ColumnChoice:
     @cached_property
     def document_columns(self) -> tuple[str, ...]:
         """If a document may have a row for each label, the columns whose values tell its rows."""
-        has_whole_answers = self.labels.layout is Layout.FLAGS or self.table.added_columns
+        has_whole_answers = self.labels.layout is LabelLayout.FLAGS or self.table.added_columns
         if self._own or self.table.tool or not self.columns.labels or has_whole_answers:
             return ()
         return document_columns(self._headings, self.columns, self._options, self.table.sample)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.column_contents import Sample, holds_ids
 from rubricator.core.formats.text_column import guess_text
 from rubricator.core.formats.text_headings import TEXT_NAMES, TITLE_NAMES, halves, heading_words
+from rubricator.core.util.errors import RubricatorError
 
 _LABEL_NAMES = (
     *("labels", "label", "categories", "category", "classes", "class"),
@@ -27,7 +27,7 @@ _CUT = re.compile(r"…|\.\.\.")
 _SHOWN_AT_EACH_END = 30  # characters of a long heading
 
 
-class Layout(StrEnum):
+class LabelLayout(StrEnum):
     """Of the label columns."""
 
     CELLS = "cells"  # each holds labels

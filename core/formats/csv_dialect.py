@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from rubricator.core.formats.columns import ReadOptions, column_key
-from rubricator.core.formats.csv_rows import ESCAPED_QUOTE, Dialect
+from rubricator.core.formats.csv_rows import ESCAPED_QUOTE, CsvDialect
 from rubricator.core.formats.grid import Line, filled_rows, find_header
 from rubricator.core.formats.text_file import TextFile
 
@@ -17,10 +17,10 @@ _WORD = re.compile(r"[^\W\d]{2,}")
 _WORDS_OF_R = {"NA", "NaN", "Inf", "TRUE", "FALSE"}
 
 
-def guess_dialect(text: TextFile, delimiters: Iterable[str], options: ReadOptions) -> Dialect:
+def guess_dialect(text: TextFile, delimiters: Iterable[str], options: ReadOptions) -> CsvDialect:
     lines = list(islice(text.lines(), _SAMPLE + (options.header_row or 0)))
     dialects = [
-        Dialect(delimiter, quote, options.header_row == 0, _is_spaced(lines, delimiter), backslashes=False)
+        CsvDialect(delimiter, quote, options.header_row == 0, _is_spaced(lines, delimiter), backslashes=False)
         for delimiter in delimiters
         for quote in ("'\"" if _is_single_quoted(lines, delimiter) else '"')
     ]
@@ -33,12 +33,12 @@ def guess_dialect(text: TextFile, delimiters: Iterable[str], options: ReadOption
     return replace(best, quotes_strings=_quotes_strings(lines))
 
 
-def first_rows(text: TextFile, dialect: Dialect, options: ReadOptions) -> list[Line]:
+def first_rows(text: TextFile, dialect: CsvDialect, options: ReadOptions) -> list[Line]:
     """Whole rows, since a number of lines may end inside a cell."""
     return list(islice(dialect.parse(text.lines()), _SAMPLE + (options.header_row or 0)))
 
 
-def dialect_notes(text: TextFile, dialect: Dialect, options: ReadOptions) -> tuple[str, ...]:
+def dialect_notes(text: TextFile, dialect: CsvDialect, options: ReadOptions) -> tuple[str, ...]:
     """Wherever the cells are not those of ordinary CSV."""
     said = []
     if dialect.is_spaced:
@@ -64,7 +64,7 @@ def _fit(lines: list[Line], options: ReadOptions) -> tuple[Any, ...]:
     return named, len(header) > 1 and share > 0.5, len(widths) - len(rows), share
 
 
-def _faults(text: TextFile, dialect: Dialect, options: ReadOptions) -> int:
+def _faults(text: TextFile, dialect: CsvDialect, options: ReadOptions) -> int:
     """The first rows that cannot be read, or are wider than the header."""
     lines = first_rows(text, dialect, options)
     width = len(find_header(rows, options)[1]) if _fit(lines, options) and (rows := filled_rows(lines)) else 0

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
-from rubricator.core.errors import RubricatorError, remedy_of
 from rubricator.core.formats.assigned_columns import has_added_headings
 from rubricator.core.formats.columns import ReadOptions, is_own_export
 from rubricator.core.formats.csv_dialect import dialect_notes, first_rows, guess_dialect
@@ -17,6 +16,7 @@ from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import spreadsheet_rows
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table
 from rubricator.core.formats.text_file import TextFile
+from rubricator.core.util.errors import RubricatorError, remedy_of
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 # A spreadsheet would run these as formulas. An apostrophe in front makes them text, and so is itself guarded.

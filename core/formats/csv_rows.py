@@ -19,7 +19,7 @@ csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
 @dataclass(frozen=True)
-class Dialect:
+class CsvDialect:
     delimiter: str = ","
     quote: str = '"'
     is_headerless: bool = False

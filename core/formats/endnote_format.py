@@ -6,12 +6,12 @@ from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile, unreadable_as
 from rubricator.core.formats.record import Table
 from rubricator.core.formats.reference_table import Fields, Reference, pairs, reference_table
 from rubricator.core.formats.tagged_references import ENDNOTE
+from rubricator.core.util.errors import RubricatorError
 
 # By an element's name, or by its parent's where that tells more. Record numbers are no ids: every library starts at 1.
 _RIS_TAGS = pairs(

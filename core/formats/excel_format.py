@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import islice, starmap
 from typing import IO
 
-from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats import workbook
 from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key, listed
 from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers
@@ -16,6 +15,7 @@ from rubricator.core.formats.record import ExportLayout, Record, Rows, Table, sa
 from rubricator.core.formats.stored_cells import stored
 from rubricator.core.formats.text_column import guess_text
 from rubricator.core.formats.workbook_writer import write_workbook
+from rubricator.core.util.errors import Message, Remedy, RubricatorError
 
 _SAMPLE_ROWS = 200
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import IO
 
+from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.columns import ReadOptions
-from rubricator.core.formats.csv_rows import Dialect
+from rubricator.core.formats.csv_rows import CsvDialect
 from rubricator.core.formats.input_file import InputFile, unreadable_as
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table
 from rubricator.core.formats.text_file import TextFile, write_text
-from rubricator.core.labels import format_path
 
 PREFIX = "__label__"
 LABEL = re.compile(rf"(?<!\S){PREFIX}(\S+)[ \t]*")
@@ -21,7 +21,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     text = TextFile(file, options.encoding)
     # doccano writes its lines as a CSV file of one column, so it quotes those with a comma or a line break.
     top = list(islice(text.lines(), 200))
-    is_doccanos = any(line[0] == '"' for line in top) and all(len(cells) < 2 for _, cells in Dialect().parse(top))
+    is_doccanos = any(line[0] == '"' for line in top) and all(len(cells) < 2 for _, cells in CsvDialect().parse(top))
 
     def rows() -> Rows:
         for number, line in (lines := enumerate(text.lines(), 1)):

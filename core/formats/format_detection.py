@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from itertools import islice
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import (
     READER_SUFFIXES,
     READERS,
@@ -17,6 +16,7 @@ from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.tagged_references import dialect_of
 from rubricator.core.formats.text_file import TextFile
+from rubricator.core.util.errors import RubricatorError
 
 _NOT_TEXT = {
     suffix

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from statistics import median_high
 from typing import Any
 
-from rubricator.core.errors import Message, Remedy, RubricatorError
 from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.text_headings import asks, names_text
+from rubricator.core.util.errors import Message, Remedy, RubricatorError
 
 HEADER_WITHIN = 20
 _NUMBER_OR_DATE = re.compile(r"-?\d[\d\s.,:/TZ+-]*([AP]M)?")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
-from rubricator.core.errors import Message, remedy_of
 from rubricator.core.formats.grid import Line, distinct, is_filled
 from rubricator.core.formats.record import Row, RowKind, RowProblem, Rows
+from rubricator.core.util.errors import Message, remedy_of
 
 _FOOTER_LINES = 12
 _FOOTER_COLUMNS = 3  # in a narrower table, a row with one cell is too likely an answer

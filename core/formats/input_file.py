@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from rubricator.core.errors import RubricatorError, explain_os_errors
+from rubricator.core.util.errors import RubricatorError, explain_os_errors
 
 MAX_UNPACKED_BYTES = 20 * 10**9
 MAX_PACKING = 200  # times its packed size; text packs 3 to 20 times...

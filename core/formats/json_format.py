@@ -6,7 +6,6 @@ from contextlib import suppress
 from itertools import chain, pairwise
 from typing import IO, Any
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import jsonl_format
 from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.input_file import InputFile
@@ -22,6 +21,7 @@ from rubricator.core.formats.jsonl_format import (
 )
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table, columns_of, sample_of
 from rubricator.core.formats.text_file import MAX_LINE_CHARACTERS, TextFile, write_text
+from rubricator.core.util.errors import RubricatorError
 
 MAX_OBJECT_CHARACTERS = 100_000_000  # of a file that is one object, and so must be read whole
 _BODIES = ("text", "body", "content", "abstract", "message")  # an object with one is itself the document

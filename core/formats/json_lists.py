@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from rubricator.core.errors import Message, Remedy
 from rubricator.core.formats.columns import ReadOptions, column_key, listed
+from rubricator.core.util.errors import Message, Remedy
 
 _ITEMS = 1000  # of each list, by which it is judged
 _PROSE_LENGTH = 20

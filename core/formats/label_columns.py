@@ -1,4 +1,4 @@
-"""How a row's label columns are read, in each `Layout`."""
+"""How a row's label columns are read, in each `LabelLayout`."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from rubricator.core.documents import State
-from rubricator.core.errors import Message, Remedy, RubricatorError
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.labels import LabelPath, parse_path
 from rubricator.core.formats.cells import ErrorValue, as_text, path_of, split_labels, split_names
 from rubricator.core.formats.columns import (
-    Layout,
+    LabelLayout,
     ReadOptions,
     column_key,
     headed_alike,
@@ -20,8 +20,8 @@ from rubricator.core.formats.columns import (
     name_and_truth,
 )
 from rubricator.core.formats.missing_value import NA, MissingValue
-from rubricator.core.formats.record import Table, Verdict, Verdicts
-from rubricator.core.labels import LabelPath, parse_path
+from rubricator.core.formats.record import Annotation, Annotations, Table
+from rubricator.core.util.errors import Message, Remedy, RubricatorError
 
 _YES = {"1", "1.0", "true", "yes", "y", "x", "✓"}
 _NO = {"0", "0.0", "false", "no", "n"}
@@ -32,24 +32,24 @@ _Cells = dict[str, Any]
 class LabelColumns:
     def __init__(self, table: Table, names: tuple[str, ...], options: ReadOptions) -> None:
         self._table, self._names, self._options = table, names, options
-        self.layout = Layout(options.label_layout) if options.label_layout else self._guess_layout()
-        if self.layout is Layout.PAIR and len(names) != 2:
+        self.layout = LabelLayout(options.label_layout) if options.label_layout else self._guess_layout()
+        if self.layout is LabelLayout.PAIR and len(names) != 2:
             raise RubricatorError(
                 "A name beside true or false takes two label columns.", remedy=Remedy.NAME_LABEL_COLUMN
             )
         # In a sheet where people only put crosses, a blank is a no. Beside zeros, it is unknown.
-        self._blank_is_no = self.layout is Layout.FLAGS and not any(
+        self._blank_is_no = self.layout is LabelLayout.FLAGS and not any(
             _mark(cells.get(name)) in _NO for cells in table.sample for name in names
         )
 
-    def verdicts(self, cells: _Cells) -> list[Verdict]:
+    def annotations(self, cells: _Cells) -> list[Annotation]:
         """One for each person who has any, those who reviewed before those who skipped."""
-        plain = [name for name in self._names if not isinstance(cells.get(name), Verdicts)]
+        plain = [name for name in self._names if not isinstance(cells.get(name), Annotations)]
         read = {
-            Layout.CELLS: self._from_cells,
-            Layout.LEVELS: self._from_levels,
-            Layout.FLAGS: self._from_flags,
-            Layout.PAIR: self._from_pair,
+            LabelLayout.CELLS: self._from_cells,
+            LabelLayout.LEVELS: self._from_levels,
+            LabelLayout.FLAGS: self._from_flags,
+            LabelLayout.PAIR: self._from_pair,
         }
         if missing := [name for name in plain if cells.get(name) == NA and self._is_missing(cells[name])]:
             cells = cells | dict.fromkeys(missing)
@@ -61,11 +61,11 @@ class LabelColumns:
             latest = (
                 {each.annotator: each for each in sorted(cells[name], key=_was_reviewed)} if name not in plain else {}
             )
-            for who, verdict in latest.items():
+            for who, annotation in latest.items():
                 earlier = by_person.get(who)
-                both = earlier and earlier.state is verdict.state is State.REVIEWED
+                both = earlier and earlier.state is annotation.state is State.REVIEWED
                 by_person[who] = (
-                    replace(verdict, labels=earlier.labels + verdict.labels) if earlier and both else verdict
+                    replace(annotation, labels=earlier.labels + annotation.labels) if earlier and both else annotation
                 )
         return sorted(by_person.values(), key=_was_reviewed, reverse=True)
 
@@ -74,10 +74,10 @@ class LabelColumns:
         notes: list[str] = []
         if len(self._names) > 1 and not self._options.label_layout and not self._table.tool:
             meaning = {
-                Layout.CELLS: "each hold labels of their own",
-                Layout.LEVELS: "are the levels of one label",
-                Layout.FLAGS: "are each a label, with a yes or a no",
-                Layout.PAIR: "name a label, and say whether it applies",
+                LabelLayout.CELLS: "each hold labels of their own",
+                LabelLayout.LEVELS: "are the levels of one label",
+                LabelLayout.FLAGS: "are each a label, with a yes or a no",
+                LabelLayout.PAIR: "name a label, and say whether it applies",
             }
             said = f"The columns {self._listed(self._names)} {meaning[self.layout]}. If not, name their layout."
             notes.append(Message(said, Remedy.NAME_LABEL_LAYOUT))
@@ -88,7 +88,7 @@ class LabelColumns:
                 if empty
                 else f"'{NA}' in {self._listed(found)} is read as a label. If it means no label, empty those cells."
             )
-        if self._names and not self._options.label_separator and self.layout is Layout.CELLS:
+        if self._names and not self._options.label_separator and self.layout is LabelLayout.CELLS:
             signs = [f"'{sign}'" for sign in ",#" if self._looks_joined(sign)]
             notes += [
                 Message(
@@ -101,7 +101,7 @@ class LabelColumns:
         return notes
 
     def _is_missing(self, na: str) -> bool:
-        return isinstance(na, MissingValue) or self.layout is Layout.FLAGS or self._na_fills_spare_columns
+        return isinstance(na, MissingValue) or self.layout is LabelLayout.FLAGS or self._na_fills_spare_columns
 
     @cached_property
     def _na_fills_spare_columns(self) -> bool:
@@ -115,12 +115,12 @@ class LabelColumns:
     def _listed(self, names: Sequence[str]) -> str:
         return listed(names, among=self._table.columns)
 
-    def _from_cells(self, cells: _Cells, names: Sequence[str]) -> Verdict | None:
+    def _from_cells(self, cells: _Cells, names: Sequence[str]) -> Annotation | None:
         separator = self._options.label_separator
         labels = tuple(dict.fromkeys(path for name in names for path in split_labels(cells.get(name), separator)))
-        return Verdict(labels) if labels else None
+        return Annotation(labels) if labels else None
 
-    def _from_levels(self, cells: _Cells, names: Sequence[str]) -> Verdict | None:
+    def _from_levels(self, cells: _Cells, names: Sequence[str]) -> Annotation | None:
         """The deepest level may hold several names."""
         levels = [split_names(cells.get(name), self._options.label_separator) for name in names]
         while levels and not levels[-1]:
@@ -129,12 +129,12 @@ class LabelColumns:
             if len(level) != 1:
                 raise RubricatorError(f"{'several labels' if level else 'no label'} in '{name}', above a deeper level")
         return (
-            Verdict(tuple(path_of([*(level[0] for level in levels[:-1]), last]) for last in levels[-1]))
+            Annotation(tuple(path_of([*(level[0] for level in levels[:-1]), last]) for last in levels[-1]))
             if levels
             else None
         )
 
-    def _from_flags(self, cells: _Cells, names: Sequence[str]) -> Verdict | None:
+    def _from_flags(self, cells: _Cells, names: Sequence[str]) -> Annotation | None:
         """The file says nothing of labels that have no column in it."""
         marks = {name: _mark(cells.get(name)) for name in names}
         for name, mark in marks.items():
@@ -143,9 +143,9 @@ class LabelColumns:
         yes = [name for name, mark in marks.items() if mark in _YES]
         no = [name for name, mark in marks.items() if mark in _NO or (self._blank_is_no and not mark)]
         labels, refused = (tuple(filter(None, map(parse_path, each))) for each in (yes, no))
-        return Verdict(labels, no=refused) if any(marks.values()) else None
+        return Annotation(labels, no=refused) if any(marks.values()) else None
 
-    def _from_pair(self, cells: _Cells, names: Sequence[str]) -> Verdict | None:
+    def _from_pair(self, cells: _Cells, names: Sequence[str]) -> Annotation | None:
         truth, name = sorted(names, key=lambda each: each not in self._truths)
         label = as_text(cells.get(name))
         return self._from_flags({label: cells.get(truth)}, [label]) if label.strip() else None
@@ -156,16 +156,16 @@ class LabelColumns:
 
     def all_labels(self) -> list[LabelPath]:
         """Those that the header names, whether or not any row has them."""
-        return list(filter(None, map(parse_path, self._names))) if self.layout is Layout.FLAGS else []
+        return list(filter(None, map(parse_path, self._names))) if self.layout is LabelLayout.FLAGS else []
 
-    def _guess_layout(self) -> Layout:
+    def _guess_layout(self) -> LabelLayout:
         if len(self._names) < 2 or self._table.tool or headed_alike(self._names[0], self._table.columns):
-            return Layout.CELLS
+            return LabelLayout.CELLS
         if len(self._names) == 2 and name_and_truth(self._names, self._table.sample):
-            return Layout.PAIR
+            return LabelLayout.PAIR
         if len(flag_columns(self._table, self._names, tolerance=0.1)) == len(self._names):
-            return Layout.FLAGS
-        return Layout.LEVELS if level_columns(self._names) or self._looks_like_levels() else Layout.CELLS
+            return LabelLayout.FLAGS
+        return LabelLayout.LEVELS if level_columns(self._names) or self._looks_like_levels() else LabelLayout.CELLS
 
     def _looks_like_levels(self) -> bool:
         """Most deeper names stand under one parent only, and no name is in two columns."""
@@ -228,5 +228,5 @@ def _mark(cell: Any) -> str:
     return str(cell) if isinstance(cell, list | dict | tuple | ErrorValue) else as_text(cell).strip().casefold()
 
 
-def _was_reviewed(verdict: Verdict) -> bool:
-    return verdict.state is State.REVIEWED
+def _was_reviewed(annotation: Annotation) -> bool:
+    return annotation.state is State.REVIEWED

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from rubricator.core.labels import LabelPath
+from rubricator.core.domain.labels import LabelPath
 
 _FEWEST_EXPECTED = 5  # documents; a label that is expected so often is absent by chance in under 1% of files
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.cells import join_labels
 from rubricator.core.formats.columns import column_key
 from rubricator.core.formats.record import (
@@ -18,7 +19,6 @@ from rubricator.core.formats.record import (
     ExportLayout,
     Record,
 )
-from rubricator.core.labels import format_path
 
 
 def own_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:

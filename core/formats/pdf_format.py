@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile, unreadable_as
 from rubricator.core.formats.record import MAX_DOCUMENT_CHARACTERS, Table
 from rubricator.core.formats.text_format import one_document
+from rubricator.core.util.errors import RubricatorError
 
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads
 _HYPHEN_AT_LINE_END = "\ufffe"

@@ -6,8 +6,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any, cast
 
-from rubricator.core.errors import RubricatorError, explain_os_errors
-from rubricator.core.files import replacing
 from rubricator.core.formats import (
     WRITERS,
     csv_format,
@@ -20,6 +18,8 @@ from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.native import flat_cells
 from rubricator.core.formats.stored_cells import Cell, as_written
 from rubricator.core.formats.workbook_writer import write_workbook
+from rubricator.core.util.errors import RubricatorError, explain_os_errors
+from rubricator.core.util.files import replacing
 
 TABLE_FORMATS = ("csv", "excel", "jsonl", "json", "tsv", "parquet")
 

@@ -12,8 +12,8 @@ import tempfile
 from collections.abc import Generator, Iterator
 from typing import IO, Any
 
-from rubricator.core.errors import RubricatorError, explain_os_errors
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.util.errors import RubricatorError, explain_os_errors
 
 _FIRST_CASES = 1000  # a preview waits for these
 _CELLS_A_CHUNK = 2_000_000

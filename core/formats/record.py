@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-from rubricator.core.deciders import LabelSource
-from rubricator.core.documents import State
-from rubricator.core.errors import Remedy, remedy_of
-from rubricator.core.labels import LabelPath, LabelTree
+from rubricator.core.domain.deciders import LabelSource
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.labels import LabelPath, LabelTree
+from rubricator.core.util.errors import Remedy, remedy_of
 
 MAX_DOCUMENT_CHARACTERS = 5_000_000
 META_PREFIX = "meta."  # in a flat export, before a column of the user's whose name is taken
@@ -40,7 +40,7 @@ class RowKind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Annotation:
     """What one person decided about one document."""
 
     labels: tuple[LabelPath, ...] = ()
@@ -50,7 +50,7 @@ class Verdict:
     no: tuple[LabelPath, ...] | None = None  # None: every label that is neither given nor unknown
 
 
-class Verdicts(tuple[Verdict, ...]):
+class Annotations(tuple[Annotation, ...]):
     """A cell that holds other tools' decisions, where a plain file has labels' names."""
 
 
@@ -81,7 +81,7 @@ class Record:
     note: str = ""
     drawn_at_random: bool = False
     no_labels: tuple[LabelPath, ...] | None = None  # None: every label that is neither given nor unknown
-    colleagues: tuple[Verdict, ...] = ()  # what further people decided
+    colleagues: tuple[Annotation, ...] = ()  # what further people decided
     disputed_labels: tuple[LabelPath, ...] = ()  # written, and read back as unknown
     cells: StoredCells | None = field(default=None, compare=False)  # of its row, if that is of a person's own table
     shared_as: int = 0  # the same number for all the rows of a document that has several
@@ -96,10 +96,12 @@ class Record:
         return Record, tuple(self.__dict__.values())
 
     @property
-    def verdicts(self) -> tuple[Verdict, ...]:
+    def annotations(self) -> tuple[Annotation, ...]:
         if self.state is State.UNSEEN:
             return ()
-        return Verdict(self.labels, self.state, self.annotator, self.unknown_labels, self.no_labels), *self.colleagues
+        return Annotation(
+            self.labels, self.state, self.annotator, self.unknown_labels, self.no_labels
+        ), *self.colleagues
 
     @property
     def is_decided(self) -> bool:
@@ -124,8 +126,8 @@ class Record:
     @property
     def every_label(self) -> Iterator[LabelPath]:
         yield from (*self.machine_labels, *self.open_labels, *(self.bulk_labels or ()))
-        for verdict in self.verdicts:
-            yield from (*verdict.labels, *verdict.unknown, *(verdict.no or ()))
+        for annotation in self.annotations:
+            yield from (*annotation.labels, *annotation.unknown, *(annotation.no or ()))
 
     @property
     def marks(self) -> dict[str, bool | str]:

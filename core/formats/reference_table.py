@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.record import Row, RowProblem, Rows, Table, columns_of, sample_of
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.formats.tools import screening
+from rubricator.core.util.errors import RubricatorError
 
 Fields = list[tuple[str, str]]
 Reference = tuple[int, Fields] | RowProblem  # with the number of its first line

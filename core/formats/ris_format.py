@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO
 
+from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.cells import join_labels
 from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.input_file import InputFile
@@ -13,7 +14,6 @@ from rubricator.core.formats.reference_table import OWN, reference_table
 from rubricator.core.formats.tagged_references import RIS, dialect_of, references
 from rubricator.core.formats.text_file import TextFile, write_text
 from rubricator.core.formats.tools import screening
-from rubricator.core.labels import format_path
 
 _LONGEST_TITLE = 400
 # For references that came from a table.

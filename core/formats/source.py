@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import READERS
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.folder import (
@@ -24,7 +23,8 @@ from rubricator.core.formats.record import Record, Row, RowKind, RowProblem
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.table_reader import TableReader
 from rubricator.core.formats.tools import adapted, doccano
-from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import Progress, Step, silent
 
 _ROWS_A_STEP = 200
 _FEW_FILES = 20

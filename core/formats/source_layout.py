@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import document_text
 from rubricator.core.formats.columns import Columns, ReadOptions, column_key
 from rubricator.core.formats.record import StoredCells
 from rubricator.core.formats.stored_cells import with_text
+from rubricator.core.util.errors import RubricatorError
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import re
 from contextlib import closing
 from itertools import islice
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.columns import ReadOptions, column_key, plain_id_column
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.record import Row, Rows, Table
 from rubricator.core.formats.survey_variable import Variable
+from rubricator.core.util.errors import RubricatorError
 
 _UNICODE_STATA = re.compile(rb"<stata_dta><header><release>1(1[89]|[2-9])")
 _ASSUMED_ENCODING = "cp1252"  # by the library, for a file that names none

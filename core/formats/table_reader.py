@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from rubricator.core.documents import MAX_NOTE_LENGTH, State
-from rubricator.core.errors import Message, Remedy, RubricatorError
+from rubricator.core.domain.documents import MAX_NOTE_LENGTH, State
 from rubricator.core.formats.assigned_columns import added_columns_of, with_assigned
 from rubricator.core.formats.cells import as_text, document_text, split_labels
 from rubricator.core.formats.column_choice import ColumnChoice
@@ -27,19 +26,20 @@ from rubricator.core.formats.record import (
     OPEN_COLUMN,
     OWN_COLUMNS,
     SUGGESTION_COLUMNS,
+    Annotation,
+    Annotations,
     Record,
     Row,
     RowKind,
     RowProblem,
     StoredCells,
     Table,
-    Verdict,
-    Verdicts,
 )
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.stored_cells import stored
+from rubricator.core.util.errors import Message, Remedy, RubricatorError
 
-_UNSEEN = Verdict(state=State.UNSEEN)
+_UNSEEN = Annotation(state=State.UNSEEN)
 
 
 class TableReader:
@@ -129,7 +129,7 @@ class TableReader:
         if len(text) > MAX_DOCUMENT_CHARACTERS:
             reason = f"a text of over {MAX_DOCUMENT_CHARACTERS:,} characters"
             return RowProblem(row.number, reason, row.file or self.name)
-        first, *others = (columns.labels and self.labels.verdicts(cells)) or [_UNSEEN]
+        first, *others = (columns.labels and self.labels.annotations(cells)) or [_UNSEEN]
         record = Record(
             text,
             self._id(cells),
@@ -168,7 +168,7 @@ class TableReader:
             kept = {key: stored(cell) for key, cell in (self._meta(cells) | {"id": self._id(cells)}).items()}
         has_labels = False
         with suppress(RubricatorError):
-            has_labels = any(verdict.labels for verdict in self.labels.verdicts(cells))
+            has_labels = any(annotation.labels for annotation in self.labels.annotations(cells))
         return RowProblem(row.number, "no text", name, RowKind.BLANK, kept, has_labels)
 
     def _stored(self, row: Row, cells: dict[str, Any]) -> StoredCells:
@@ -209,7 +209,9 @@ class TableReader:
 
     def _meta(self, cells: dict[str, Any]) -> dict[str, Any]:
         meta = {
-            name: cell for name, cell in cells.items() if name not in self._not_kept and not isinstance(cell, Verdicts)
+            name: cell
+            for name, cell in cells.items()
+            if name not in self._not_kept and not isinstance(cell, Annotations)
         }
         nested = cells.get("meta")
         if isinstance(nested, dict) and not nested.keys() & (meta.keys() - {"meta"}):

@@ -9,7 +9,7 @@ from rubricator.core.formats.reference_table import Fields, pairs
 
 
 @dataclass(frozen=True)
-class Dialect:
+class TagDialect:
     name: str
     line: re.Pattern[str]  # a tag, and what follows it
     first_tag: str
@@ -22,20 +22,20 @@ class Dialect:
         return self.ris_types.get(re.sub(r"\W", "", name.lower()), "GEN") if self.ris_types else "JOUR"
 
 
-RIS = Dialect(
+RIS = TagDialect(
     "RIS",
     re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–](?:\s+|$)(.*)"),
     "TY",
     re.compile(r"^TY {1,2}- ?\w.*\n+[A-Z][A-Z0-9] {1,2}-", re.MULTILINE),
 )
-PUBMED = Dialect(
+PUBMED = TagDialect(
     "PubMed",
     re.compile(r"(?=[A-Z\s]{4}[-–])([A-Z]{2,4})\s*[-–](?:\s|$)(.*)"),
     "PMID",
     re.compile(r"^PMID- ?\d+\s*\n[A-Z]{2,4} {0,2}- ", re.MULTILINE),
     pairs("PMID:ID TI:TI BTI:T1 AB:AB OAB:N2 FAU:AU AD:AD JT:T2 TA:J2 DP:DA VI:VL IP:IS PG:SP IS:SN LA:LA MH:KW OT:KW"),
 )
-WEB_OF_SCIENCE = Dialect(
+WEB_OF_SCIENCE = TagDialect(
     "Web of Science",
     re.compile(r"([A-Z][A-Z0-9])(?: |$)(.*)"),
     "PT",
@@ -43,7 +43,7 @@ WEB_OF_SCIENCE = Dialect(
     pairs("UT:ID TI:TI AB:AB AU:AU SO:T2 J9:J2 PY:PY VL:VL IS:IS BP:SP EP:EP DI:DO SN:SN LA:LA PU:PB DE:KW C1:AD"),
     ("AU", "AF", "BE", "CR", "C1"),
 )
-ENDNOTE = Dialect(
+ENDNOTE = TagDialect(
     "EndNote",
     re.compile(r"(%[A-Z0-9!-$&-+<-@\[\]^~/])(?:\s+|$)(.*)"),
     "%0",
@@ -63,12 +63,12 @@ ENDNOTE = Dialect(
 )
 
 
-def dialect_of(top: Iterable[str]) -> Dialect | None:
+def dialect_of(top: Iterable[str]) -> TagDialect | None:
     written = "".join(line.strip("\ufeff\r\n") + "\n" for line in top)
     return next((each for each in (RIS, PUBMED, WEB_OF_SCIENCE, ENDNOTE) if each.sure_sign.search(written)), None)
 
 
-def references(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Fields]]:
+def references(lines: Iterable[str], dialect: TagDialect) -> Iterator[tuple[int, Fields]]:
     """Each with its first line's number. One that lacks its end is ended by the start of the next."""
     first, fields = 0, Fields()
     for number, written in enumerate(chain(lines, [None]), 1):
@@ -86,7 +86,7 @@ def references(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, Fi
             fields.append((tag, content.strip()))
 
 
-def _in_ris(fields: Fields, dialect: Dialect) -> Fields:
+def _in_ris(fields: Fields, dialect: TagDialect) -> Fields:
     """A tag that RIS lacks is kept after the database's name, since its letters may mean something else in RIS."""
     found = [(dialect.ris_tags.get(tag, f"{dialect.name} {tag}"), value) for tag, value in fields if tag != "%0"]
     found += [("DO", value.removesuffix(" [doi]")) for _, value in fields if value.endswith(" [doi]")][:1]

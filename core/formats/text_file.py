@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TextIO
 
-from rubricator.core.errors import Message, Remedy, RubricatorError, remedy_of
 from rubricator.core.formats.encoding_guess import guess_encoding
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.util.errors import Message, Remedy, RubricatorError, remedy_of
 
 MAX_LINE_CHARACTERS = 20_000_000
 _SAMPLE_BYTES = 1_000_000

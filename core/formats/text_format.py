@@ -2,11 +2,11 @@
 
 from itertools import groupby
 
-from rubricator.core.errors import Message, Remedy
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.record import MAX_DOCUMENT_CHARACTERS, Row, RowProblem, Rows, Table
 from rubricator.core.formats.text_file import TextFile
+from rubricator.core.util.errors import Message, Remedy
 
 _MANY_LINES = 10
 

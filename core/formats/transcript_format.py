@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.captions import Line, spoken_lines
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.record import Row, RowProblem, Table
 from rubricator.core.formats.text_file import TextFile
+from rubricator.core.util.errors import RubricatorError
 
 MAX_CHARACTERS = 20_000_000
 SUFFIXES = (".vtt", ".srt")

@@ -11,10 +11,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import DateText, ErrorValue, WrittenNumber
 from rubricator.core.formats.input_file import InputFile, open_zip, unreadable_as
 from rubricator.core.formats.stored_cells import as_shown
+from rubricator.core.util.errors import RubricatorError
 
 MAX_UNPACKED_BYTES = 2 * 10**9
 OLDER_SUFFIXES = (".xls", ".xlsb", ".ods")

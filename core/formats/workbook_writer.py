@@ -12,9 +12,9 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.cells import ErrorValue
 from rubricator.core.formats.stored_cells import Cell, as_written
+from rubricator.core.util.errors import RubricatorError
 
 MAX_CELL_LENGTH = 32_767
 MAX_ROWS = 1_048_576

@@ -4,12 +4,12 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from rubricator.core.errors import Remedy, RubricatorError
+from rubricator.core.domain.labels import Label, LabelTree
 from rubricator.core.inference.encoder_files import CONFIG, GRAPH, TOKENIZER, EncoderFiles
 from rubricator.core.inference.external_data import external_data
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest, damaged, is_model
-from rubricator.core.labels import Label, LabelTree
-from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.util.errors import Remedy, RubricatorError
+from rubricator.core.util.progress import Progress, Step, silent
 
 TREE_NAME = "labels.json"
 _PIECE = 2**22
@@ -23,7 +23,7 @@ def write_bundle(
     manifest.verify(model_folder, GRAPH_NAME)
     copy_encoder(encoder, target / OWN_ENCODER, progress, int8=manifest.int8)
     copy_file(model_folder / GRAPH_NAME, target / GRAPH_NAME, progress)
-    described = {"labels": [label.for_models() for label in tree], "heirs": list(tree.heirs.items())}
+    described = {"labels": [label.for_models() for label in tree], "heirs": list(tree.replaced_by.items())}
     (target / TREE_NAME).write_text(json.dumps(described, ensure_ascii=False, indent=1), encoding="utf-8")
     progress(Step("Checking the model"))
     replace(manifest, own_encoder=True, encoder=public_name(manifest.encoder)).sealed(target).save(target)
@@ -73,13 +73,13 @@ def bundled_tree(folder: Path) -> LabelTree | None:
     try:
         described = json.loads((folder / TREE_NAME).read_text(encoding="utf-8"))
         tree = LabelTree((Label(**label) for label in described["labels"]), dict(described["heirs"]))
-        for gone in tree.heirs:
+        for gone in tree.replaced_by:
             passed = set()
-            while gone in tree.heirs and gone not in passed:
+            while gone in tree.replaced_by and gone not in passed:
                 passed.add(gone)
-                gone = tree.heirs[gone]
+                gone = tree.replaced_by[gone]
             if gone in passed:
-                raise ValueError("the heirs loop")
+                raise ValueError("the replacements loop")
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise damaged(folder, TREE_NAME) from error
     return tree

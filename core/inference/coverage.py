@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import regex
 
-from rubricator.core.errors import Message, Remedy
 from rubricator.core.inference.splitter import Splitter
+from rubricator.core.util.errors import Message, Remedy
 
 _SAMPLE_CHARACTERS = 500  # of each text
 _TOO_MANY = 0.25  # of all letters

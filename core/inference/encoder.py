@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rubricator.core.errors import EncoderUnavailable, first_line
 from rubricator.core.inference.encoder_files import EncoderFiles
 from rubricator.core.inference.runtime import core_count, cuda_is_plausible, device_of, open_session, run
 from rubricator.core.inference.splitter import MAX_TOKENS, Ids, Splitter, SplitText
 from rubricator.core.inference.tokens import EncodedText, Floats, group_by_length
-from rubricator.core.priority import encodes_at_low_priority, lower_thread_priority
+from rubricator.core.util.errors import EncoderUnavailable, first_line
+from rubricator.core.util.priority import encodes_at_low_priority, lower_thread_priority
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from rubricator.core.errors import EncoderUnavailable
-from rubricator.core.files import digest_of
 from rubricator.core.inference.external_data import external_data
 from rubricator.core.inference.splitter import WINDOW_TOKENS
+from rubricator.core.util.errors import EncoderUnavailable
+from rubricator.core.util.files import digest_of
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENCODERS_ON_OFFER = {

@@ -5,7 +5,7 @@ import mmap
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
-from rubricator.core.errors import EncoderUnavailable
+from rubricator.core.util.errors import EncoderUnavailable
 
 if TYPE_CHECKING:
     from onnx import ModelProto

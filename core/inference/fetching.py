@@ -5,14 +5,14 @@ import tempfile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from rubricator.core.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors, first_line
-from rubricator.core.files import rename_with_retries
 from rubricator.core.inference import encoder_files as names
 from rubricator.core.inference.encoder_files import EncoderFiles, converted_folder, find_encoder, find_weights
 from rubricator.core.inference.external_data import external_data
 from rubricator.core.inference.quantising import ensure_int8
-from rubricator.core.progress import Progress, Step, silent
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.util.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors, first_line
+from rubricator.core.util.files import rename_with_retries
+from rubricator.core.util.progress import Progress, Step, silent
 
 DOWNLOADING = "Downloading the encoder"
 

@@ -11,7 +11,7 @@ from rubricator.core.inference.tokens import Floats
 
 HELD_OUT_NAME = "trial.npz"
 Ids = NDArray[np.int64]
-FOLDS, THOROUGH_FOLDS = 4, 8  # of `quick`, whose model is then fitted to every example
+FOLDS, CROSS_VALIDATION_FOLDS = 4, 8  # of `quick`, whose model is then fitted to every example
 
 
 def _nothing() -> Floats:
@@ -27,7 +27,7 @@ class HeldOutScores:
     fewest_holders: int = 1  # the model lists no word that fewer documents hold
     # [outputs], from `quick`: how far the model's mean score for unlabelled texts lies above that of those fits
     drift: Floats = field(default_factory=_nothing)
-    # The rest is only in a thorough run, which holds out every example in turn.
+    # The rest is only in a cross-validation, which holds out every example in turn.
     vectors: Floats = field(default_factory=_nothing)  # [examples, width]
     curve_sizes: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
     curve_rows: Ids = field(default_factory=lambda: np.zeros(0, np.int64))

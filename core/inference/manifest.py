@@ -4,8 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from rubricator.core.errors import RubricatorError
-from rubricator.core.files import digest_of, flush_to_disk
+from rubricator.core.domain.labels import Label, LabelTree
 from rubricator.core.inference.encoder_files import (
     GRAPH,
     TOKENIZER,
@@ -16,7 +15,8 @@ from rubricator.core.inference.encoder_files import (
     pinned,
 )
 from rubricator.core.inference.splitter import MAX_TOKENS
-from rubricator.core.labels import Label, LabelTree
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.files import digest_of, flush_to_disk
 
 MANIFEST_NAME = "manifest.json"
 GRAPH_NAME = "head.onnx"

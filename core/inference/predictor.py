@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.label_remapping import LabelRemapper
+from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.suggestion import Suggestion
+from rubricator.core.inference.decoding import Decoder
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.evidence import WordWeight, weigh_words
-from rubricator.core.inference.following import LabelRemapper
-from rubricator.core.inference.interpreter import Interpreter
 from rubricator.core.inference.manifest import GRAPH_NAME, Manifest, damaged, own_encoder_files
 from rubricator.core.inference.runtime import device_of, open_session, run
 from rubricator.core.inference.tokens import EncodedText, Floats, TokenBatch, group_by_length
-from rubricator.core.labels import LabelTree
-from rubricator.core.suggestion import Suggestion
+from rubricator.core.util.errors import RubricatorError
 
 _BATCH_TOKENS = 4096
 
@@ -42,9 +42,6 @@ class Prediction:
             return self
         outputs_under = remapper.outputs_under(self.outputs_under)
         return replace(self, suggestion=remapper.suggestion(self.suggestion), outputs_under=outputs_under)
-
-    def followed(self, follower: LabelRemapper) -> "Prediction":  # released name
-        return self.remapped(follower)
 
     def evidence(self, label_id: int) -> list[WordWeight]:
         """Heaviest first. A parent's is that of the labels under it, each counting by its score."""
@@ -75,8 +72,8 @@ class Predictor:
                 f"The model was trained with other encoder files than {encoder.files.name} now holds. Train again."
             )
         self.encoder = encoder
-        self._interpreter = Interpreter(self.manifest)
-        self.follow(self._interpreter.tree)
+        self._decoder = Decoder(self.manifest)
+        self.follow(self._decoder.tree)
         self.manifest.verify(folder, GRAPH_NAME)
         self._session = open_head(folder, allow_cuda=encoder.device != "cpu")
 
@@ -87,7 +84,7 @@ class Predictor:
 
     def follow(self, tree: LabelTree) -> None:
         """From now on it answers in the terms of that tree, which is its own after renames, moves and merges."""
-        self.tree, self._remapper = tree, self._interpreter.remapper(tree)
+        self.tree, self._remapper = tree, self._decoder.remapper(tree)
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         return self.predict_encoded(self.encoder.encode(texts))
@@ -115,11 +112,11 @@ class Predictor:
 
     def _prediction(self, text: EncodedText, scores: Floats, attention: Floats) -> Prediction:
         return Prediction(
-            self._interpreter.suggestion(scores),
+            self._decoder.suggestion(scores),
             scores,
             attention[:, : len(text)],
             text.word_spans.copy(),  # a view would keep the token states alive
-            self._interpreter.outputs_under,
+            self._decoder.outputs_under,
             len(text) >= self.manifest.max_tokens,
             text.vector,
         ).remapped(self._remapper)

@@ -8,11 +8,11 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from rubricator.core.files import rename_with_retries
 from rubricator.core.inference.encoder_files import EncoderFiles
 from rubricator.core.inference.external_data import load_whole
-from rubricator.core.log import log_failure, start_logging
-from rubricator.core.progress import Progress, Step
+from rubricator.core.util.files import rename_with_retries
+from rubricator.core.util.log import log_failure, start_logging
+from rubricator.core.util.progress import Progress, Step
 
 SMALLEST_BYTES = 5_000_000  # a smaller encoder is fast as it is
 _LEAST_LIKENESS = 0.97  # the mean cosine of a token's two states

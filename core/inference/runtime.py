@@ -13,8 +13,8 @@ from weakref import WeakSet
 
 from numpy.typing import NDArray
 
-from rubricator.core import gpu
-from rubricator.core.errors import first_line
+from rubricator.core.util import gpu
+from rubricator.core.util.errors import first_line
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from rubricator.core.inference.words import widen_to_words
+from rubricator.core.domain.words import widen_to_words
 
 WINDOW_TOKENS = 256
 MAX_TOKENS = 4096

@@ -14,10 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
-from rubricator.core.files import remove, replacing
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.tokens import EncodedText, row_type
-from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.util.files import remove, replacing
+from rubricator.core.util.progress import Progress, Step, silent
 
 SIZE_LIMIT = 2 * 10**9
 _BACKLOG_SHARE = 0.9  # the rest is for what people answer

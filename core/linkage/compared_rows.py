@@ -10,13 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from rubricator.core.dates import looks_like_dates
 from rubricator.core.formats.columns import ID_HEADING
 from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Part
 from rubricator.core.formats.source_layout import cells_by_name, respelt
 from rubricator.core.formats.stored_cells import as_written, stored, with_text
-from rubricator.core.linkage.evidence import MOST, NEARLY_ALL, Finding
+from rubricator.core.linkage.evidence import MOST, NEARLY_ALL, FileRelation
 from rubricator.core.linkage.fingerprints import (
     LONG_BYTES,
     FingerprintMaker,
@@ -26,12 +25,13 @@ from rubricator.core.linkage.fingerprints import (
     is_long,
     long_or_distinct,
 )
-from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
 from rubricator.core.store.id_arrays import FEW, Ids
 from rubricator.core.store.imports import Import
 from rubricator.core.store.rows import text_hash
 from rubricator.core.store.source_rows import ComparedRow
+from rubricator.core.util.progress import Progress, Step
+from rubricator.core.values.dates import looks_like_dates
 
 _ROWS_A_STEP = 2000
 _SAMPLE_ROWS = 200
@@ -51,7 +51,7 @@ class EarlierRows:
     positions: Ids
     prints: Fingerprints
     is_long: Mask
-    finding: Finding = Finding.UNRELATED
+    finding: FileRelation = FileRelation.UNRELATED
 
 
 class FileRows:
@@ -72,7 +72,7 @@ class FileRows:
             texts.append(text_hash(text) if (text := self._text(row)) else 0)
             long.append(is_long(text))
             self.has_answers = self.has_answers or (
-                isinstance(row, Record) and bool(row.verdicts or row.machine_answered)
+                isinstance(row, Record) and bool(row.annotations or row.machine_answered)
             )
         self._texts = np.frombuffer(texts, np.int64)
         self.is_long = long_or_distinct(self._texts, np.frombuffer(long, bool))

@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
+from rubricator.core.domain.row_links import RowLinks
 from rubricator.core.formats.record import Record, RowKind
 from rubricator.core.formats.source import Part
 from rubricator.core.linkage.compared_rows import FileRow
 from rubricator.core.linkage.evidence import NEARLY_ALL
 from rubricator.core.privacy.row_keys import RowContent
-from rubricator.core.progress import Progress, Step
-from rubricator.core.row_links import RowLinks
-from rubricator.core.store.erased_keys import ErasedKeys, Strength
+from rubricator.core.store.erased_keys import ErasedKeys, KeyStrength
 from rubricator.core.store.imports import Import
+from rubricator.core.util.progress import Progress, Step
 
 _ROWS_A_STEP = 2000
 
@@ -39,7 +39,7 @@ class ErasedInFile:
                 found.empty.add(place - len(found.proved))
             elif not (digests := keys.digests(content := _content(part, row))):
                 found.others += 1
-            elif proofs := keys.digests(content, Strength.PROOF):
+            elif proofs := keys.digests(content, KeyStrength.PROOF):
                 found.proved.add(place)
                 proving.update(proofs)
             else:

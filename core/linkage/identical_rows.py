@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rubricator.core.deciders import BY_PEOPLE
+from rubricator.core.domain.deciders import BY_PEOPLE
 from rubricator.core.formats.record import Record
 from rubricator.core.linkage.compared_rows import FileRow
 from rubricator.core.linkage.fingerprints import Hashes, occurring_once

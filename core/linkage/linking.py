@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from rubricator.core.domain.row_links import RowLinks, TreatAs, UnclearFile
 from rubricator.core.formats.columns import listed
 from rubricator.core.formats.source import Part
 from rubricator.core.linkage.compared_rows import EarlierRows, FileRow, FileRows
-from rubricator.core.linkage.evidence import Comparison, Finding
+from rubricator.core.linkage.evidence import FileComparison, FileRelation
 from rubricator.core.linkage.fingerprints import Fingerprints, SharedColumns, mixed
 from rubricator.core.linkage.identical_rows import pair_by_labels
 from rubricator.core.linkage.pairing import UNPAIRED, Pairing
-from rubricator.core.progress import Progress
 from rubricator.core.project import Project
-from rubricator.core.row_links import RowLinks, TreatAs, UnclearFile
 from rubricator.core.store.imports import Import
+from rubricator.core.util.progress import Progress
 
 _HASHES = ("text", "key", "dates", "cells", "labels")
 
@@ -61,11 +61,11 @@ class Linker:
         ids = joined(each.ids for each in related)
         earlier = Fingerprints(*(joined(getattr(each.prints, name) for each in related) for name in _HASHES))
         pairing = Pairing(prints, earlier, links.earlier == 0)
-        keyed = joined(each.finding is Finding.REPEATS_BY_KEY for each in related)
+        keyed = joined(each.finding is FileRelation.REPEATS_BY_KEY for each in related)
         if keyed.any():
             pairing.by_key(keyed, keys_are_ids=file.part.has_own_ids and file.is_id(columns.key))
         pairing.by_long_texts(file.is_long)
-        pairing.by_place_and_content(joined(each.finding is not Finding.OVERLAPS for each in related))
+        pairing.by_place_and_content(joined(each.finding is not FileRelation.OVERLAPS for each in related))
 
         here = np.flatnonzero(pairing.partner != UNPAIRED)
         there = pairing.partner[here]
@@ -98,7 +98,7 @@ class Linker:
         judged = []
         for each in imports:
             rows = file.earlier_rows(each, columns)
-            compared = Comparison(
+            compared = FileComparison(
                 prints,
                 rows.prints,
                 file.is_long,
@@ -111,7 +111,7 @@ class Linker:
             )
             # Nobody names one file twice, so two files of one import need more in common than stock answers.
             may_repeat = each.id in self._before or file.is_known_long_text.any() or columns.dates or columns.key
-            rows = replace(rows, finding=compared.finding() if may_repeat and len(rows.ids) else Finding.UNRELATED)
+            rows = replace(rows, finding=compared.finding() if may_repeat and len(rows.ids) else FileRelation.UNRELATED)
             if compared.is_identical and rows.finding.is_repeat:
                 return [rows]
             judged.append((rows, compared))
@@ -122,8 +122,8 @@ class Linker:
                 related.append(rows)
             # An export that repeats one import goes on through the later ones, but need not reach further back.
             elif is_update and min(repeated) < rows.source.id and compared.has_only_stock_rows_of_the_file:
-                related.append(replace(rows, finding=Finding.REPEATS))
-            elif rows.finding is Finding.UNCLEAR:
+                related.append(replace(rows, finding=FileRelation.REPEATS))
+            elif rows.finding is FileRelation.UNCLEAR:
                 unclear.append((rows, compared))
         if self._treat_as is not TreatAs.UPDATE and unclear:
             raise UnclearFile(

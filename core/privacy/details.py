@@ -52,7 +52,7 @@ _TWO_SENTENCES = regex.compile(r"[^.]+\.(?:\p{Lu}\p{Ll}+|am|as|at|be|by|do|im|in
 _LACKS_A_SPACE = regex.compile(r"(?<=\p{Ll})(?:\.(?=\p{Lu}\p{Ll})|:(?=\p{L}))")
 
 
-class Kind(StrEnum):
+class DetailKind(StrEnum):
     """Each value is what takes the detail's place."""
 
     EMAIL = "[e-mail]"
@@ -69,7 +69,7 @@ class Kind(StrEnum):
 class Detail(NamedTuple):
     start: int
     end: int
-    kind: Kind
+    kind: DetailKind
 
 
 def find_details(text: str) -> list[Detail]:
@@ -77,19 +77,19 @@ def find_details(text: str) -> list[Detail]:
     readings = {text, _LACKS_A_SPACE.sub(" ", text)} if "." in text or ":" in text else ()
     found = [link for each in readings for link in _links(each)]
     if regex.search(r"@|[\[(]at[\])]| dot ", text, regex.IGNORECASE):
-        found += [Detail(*each.span(), Kind.EMAIL) for each in _SPELLED_OUT.finditer(text)]
+        found += [Detail(*each.span(), DetailKind.EMAIL) for each in _SPELLED_OUT.finditer(text)]
     if any(map(str.isdigit, text)):
         found += [*_accounts(text), *_numbers(text)]
-        found += [Detail(*each.span(), Kind.ADDRESS) for each in _POSTAL.finditer(text)]
+        found += [Detail(*each.span(), DetailKind.ADDRESS) for each in _POSTAL.finditer(text)]
     return found
 
 
 def _links(text: str) -> Iterator[Detail]:
     for link in _link_finder(threading.get_ident()).match(text) or ():
         if link.schema == "mailto:":
-            yield Detail(link.index, link.last_index, Kind.EMAIL)
+            yield Detail(link.index, link.last_index, DetailKind.EMAIL)
         elif link.schema or not _TWO_SENTENCES.fullmatch(link.raw):
-            yield Detail(link.index, link.last_index, Kind.LINK)
+            yield Detail(link.index, link.last_index, DetailKind.LINK)
 
 
 @lru_cache(maxsize=8)
@@ -107,9 +107,9 @@ def _accounts(text: str) -> Iterator[Detail]:
         ends = [place + 1 for place, letter in enumerate(found[0]) if letter != " "]
         whole = (ends[size - 1] for size in _IBAN_LENGTHS if size <= len(ends))
         if end := next((each for each in whole if iban.is_valid(found[0][:each], check_country=False)), 0):
-            yield Detail(found.start(), found.start() + end, Kind.ACCOUNT)
-    yield from (Detail(*each.span(), Kind.ACCOUNT) for each in _LIKE_AN_IBAN.finditer(text))
-    yield from (Detail(*each.span(), Kind.CARD) for each in _CARD_ENDING.finditer(text))
+            yield Detail(found.start(), found.start() + end, DetailKind.ACCOUNT)
+    yield from (Detail(*each.span(), DetailKind.ACCOUNT) for each in _LIKE_AN_IBAN.finditer(text))
+    yield from (Detail(*each.span(), DetailKind.CARD) for each in _CARD_ENDING.finditer(text))
 
 
 def _numbers(text: str) -> Iterator[Detail]:
@@ -117,10 +117,10 @@ def _numbers(text: str) -> Iterator[Detail]:
     from stdnum import luhn
 
     for phone in PhoneNumberMatcher(text, None, Leniency.POSSIBLE) if "+" in text else ():
-        yield Detail(phone.start, phone.end, Kind.PHONE)
+        yield Detail(phone.start, phone.end, DetailKind.PHONE)
     text = _HARMLESS.sub(lambda found: "_" * len(found[0]), text)
     for found in _NUMBER.finditer(text):
         if len(digits := "".join(filter(str.isdecimal, found[0]))) >= _FEWEST_DIGITS:
             is_card = len(digits) in _CARD_DIGITS and luhn.is_valid(digits)
-            yield Detail(*found.span(), Kind.CARD if is_card else Kind.NUMBER)
-    yield from (Detail(*each.span(), Kind.NUMBER) for each in _CODE.finditer(text))
+            yield Detail(*found.span(), DetailKind.CARD if is_card else DetailKind.NUMBER)
+    yield from (Detail(*each.span(), DetailKind.NUMBER) for each in _CODE.finditer(text))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import regex
 
-from rubricator.core.inference.rare_words import FEWEST_HOLDERS
+from rubricator.core.domain.rare_words import FEWEST_HOLDERS
 
 WORD = regex.compile(r"[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}]]+(?:['’](?:\p{Lu}\p{L}+|t\b))?", regex.V1)
 _LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "ru")

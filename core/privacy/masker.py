@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rubricator.core.inference.words import WORD
-from rubricator.core.privacy.details import Detail, Kind, find_details
+from rubricator.core.domain.words import WORD
+from rubricator.core.privacy.details import Detail, DetailKind, find_details
 from rubricator.core.privacy.lexicon import folded
 from rubricator.core.privacy.person_names import NameFinder, name_parts
 
@@ -45,20 +45,20 @@ def is_prose(cell: str) -> bool:
 
 def mask_details(text: str, *, numbers: bool = True) -> str:
     """For a cell that is no prose, in which a capital letter is no sign of a name. Its number may be a product's."""
-    return masked(text, joined(each for each in find_details(text) if numbers or each.kind is not Kind.NUMBER))
+    return masked(text, joined(each for each in find_details(text) if numbers or each.kind is not DetailKind.NUMBER))
 
 
 def is_placeholder_at(text: str, place: int) -> bool:
     opening = text.rfind("[", 0, place + 1)
-    return opening >= 0 and any(text.startswith(kind, opening) and place < opening + len(kind) for kind in Kind)
+    return opening >= 0 and any(text.startswith(kind, opening) and place < opening + len(kind) for kind in DetailKind)
 
 
 def joined(details: Iterable[Detail]) -> list[Detail]:
-    """Those that overlap become one, of the kind that comes first in `Kind`."""
+    """Those that overlap become one, of the kind that comes first in `DetailKind`."""
     made: list[Detail] = []
     for each in sorted(details):
         if made and each.start < made[-1].end:
-            kind = min(made[-1].kind, each.kind, key=list(Kind).index)
+            kind = min(made[-1].kind, each.kind, key=list(DetailKind).index)
             made[-1] = Detail(made[-1].start, max(made[-1].end, each.end), kind)
         else:
             made.append(each)

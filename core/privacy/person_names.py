@@ -6,7 +6,7 @@ from itertools import compress
 
 import regex
 
-from rubricator.core.privacy.details import Detail, Kind
+from rubricator.core.privacy.details import Detail, DetailKind
 from rubricator.core.privacy.lexicon import WORD, Lexicon, folded, name_lists
 
 # How often a word is used, in a million words.
@@ -94,10 +94,10 @@ class NameFinder:
             begins_name = self._is_first_name(before) and (is_name[second] or self._is_last_name(after))
             if begins_name or self._is_uncapitalised_name(before, after) or (is_name[first] and self._may_go_on(after)):
                 is_name[first] = is_name[second] = True
-                yield Detail(before.start, after.end, Kind.NAME)
-        yield from (Detail(word.start, word.end, Kind.NAME) for word in compress(words, is_name))
+                yield Detail(before.start, after.end, DetailKind.NAME)
+        yield from (Detail(word.start, word.end, DetailKind.NAME) for word in compress(words, is_name))
         handles = (found for found in _HANDLE.finditer(text) if not self._lexicon.is_widely_held(found[1]))
-        yield from (Detail(*found.span(), Kind.NAME) for found in handles)
+        yield from (Detail(*found.span(), DetailKind.NAME) for found in handles)
         yield from self._unspaced(text)
 
     def is_listed(self, word: str) -> bool:
@@ -168,4 +168,4 @@ class NameFinder:
             for start in range(*run.span()):
                 for end in (start + size for size in _UNSPACED_LENGTHS if start + size <= run.end()):
                     if text[start:end] in self._known:
-                        yield Detail(start, end, Kind.NAME)
+                        yield Detail(start, end, DetailKind.NAME)

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.util.errors import RubricatorError
 
 _FEWEST_BYTES = 3
 _WRITTEN_NUMBER = re.compile(r"\+?[\d\s().-]+")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rubricator.core.documents import State
+from rubricator.core.domain.documents import State
 from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import Ids
@@ -35,7 +35,7 @@ def decisions_on(project: Project, label_id: int) -> Decisions:
     reviewed, rows = project.documents.ids(State.REVIEWED), []
     for some in chunks(reviewed):
         for each, review in project.documents.reviews(some).items():
-            is_relevant = label_id in tree.with_ancestors(tree.successors(review.yes))
+            is_relevant = label_id in tree.with_ancestors(tree.replacements(review.yes))
             if is_relevant or review.decides(label_id, tree):
                 entry = review.entry_id if is_relevant else served.get(each, review.entry_id)
                 rows.append((entry, each, is_relevant, each in served))

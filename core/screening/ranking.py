@@ -9,11 +9,11 @@ import numpy as np
 
 from rubricator.core.analysis.relevance import likeliest_first, word_features
 from rubricator.core.analysis.similarity import Vectors, centred
-from rubricator.core.progress import Progress, Step
 from rubricator.core.project import Project
 from rubricator.core.screening.decisions import Decisions
 from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import Ids
+from rubricator.core.util.progress import Progress, Step
 
 _CHARACTERS, _ALL_CHARACTERS = 10_000, 100_000_000  # of each text, and of all together
 _TEXTS_A_STEP = 500

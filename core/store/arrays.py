@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from rubricator.core.deciders import Status
-from rubricator.core.documents import State
+from rubricator.core.domain.deciders import Status
+from rubricator.core.domain.documents import State
 from rubricator.core.store.cells import cell
 from rubricator.core.store.column_values import ColumnValues, column_values, sample_values
 from rubricator.core.store.database import Database
 from rubricator.core.store.id_arrays import Ids, among, id_array
-from rubricator.core.store.rows import PRESENT, stands
+from rubricator.core.store.rows import PRESENT, of_effective_review
 from rubricator.core.store.schema import decisions, documents, machine_labels, predictions, reviews, suggestions
 from rubricator.core.store.statuses import ids_having
 
@@ -53,7 +53,10 @@ class ArrayQueries:
     def answers(self) -> Pairs:
         """The labels that people gave. Only documents that several people answered are looked up one by one."""
         several = select(reviews.c.document_id).group_by(reviews.c.document_id).having(func.count() > 1)
-        overruled = decisions.c.document_id.in_(several) & ~select(documents.c.id).where(stands(decisions)).exists()
+        overruled = (
+            decisions.c.document_id.in_(several)
+            & ~select(documents.c.id).where(of_effective_review(decisions)).exists()
+        )
         with self._database.read() as connection:
             given = _pairs(connection, *decisions.c["document_id", "label_id"], decisions.c.value == "yes", ~overruled)
         return given.among(self.ids(State.REVIEWED))

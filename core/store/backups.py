@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePath
 
-from rubricator.core.errors import DamagedProject, ProjectInUse, RubricatorError, explain_os_errors
-from rubricator.core.files import replacing
-from rubricator.core.locks import BACKUP, holding, holding_every_lock
-from rubricator.core.progress import Progress, Step, silent
 from rubricator.core.store.database import explained, open_engine, pulsing, transaction
-from rubricator.core.store.restored_models import History, keep_models, read_history
+from rubricator.core.store.restored_models import ModelHistory, keep_models, read_history
+from rubricator.core.util.errors import DamagedProject, ProjectInUse, RubricatorError, explain_os_errors
+from rubricator.core.util.files import replacing
+from rubricator.core.util.locks import BACKUP, holding, holding_every_lock
+from rubricator.core.util.progress import Progress, Step, silent
 
 BACKUPS_FOLDER = "backups"
 AUTOMATIC, REPLACED = "auto", "replaced"
@@ -149,7 +149,7 @@ def rewriting(backup: Backup, progress: Progress) -> Iterator[Path]:
 
 
 def _keep_models(database: Path, draft: Path) -> None:
-    history = History()
+    history = ModelHistory()
     with suppress(sqlite3.Error), _connected(database, unchanging=True) as replaced:  # it may be damaged, or gone
         history = read_history(replaced)
     try:

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, select
 
-from rubricator.core.deciders import best_guess, bulk_labels, open_labels
-from rubricator.core.disputes import answers_in_play
-from rubricator.core.documents import Document, MachineAnswer, Origin, Review, State
-from rubricator.core.labels import LabelTree
-from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.domain.deciders import best_guess, bulk_labels, open_labels
+from rubricator.core.domain.disputes import answers_in_play
+from rubricator.core.domain.documents import Document, MachineAnswer, Origin, Review, State
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.database import Database, chunks
@@ -19,6 +18,7 @@ from rubricator.core.store.models import read_suggestions
 from rubricator.core.store.review_edits import answer_changes, checked_answer
 from rubricator.core.store.rows import by_document, read_documents, read_reviews, read_setting, read_tree
 from rubricator.core.store.schema import documents, machine_answers
+from rubricator.core.util.progress import Progress, Step, silent
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class BulkEdits:
             for document in batch.documents:
                 if document.review and (taken := document.labels & branch):
                     left = document.labels - taken
-                    if not left and (batch.single_label or not document.review.horizon):
+                    if not left and (batch.single_label or not document.review.newest_label_id):
                         yield document, None
                     else:
                         yield document, self._amended(document, batch.tree, yes=left, no=taken)
@@ -93,14 +93,14 @@ class BulkEdits:
         """As the person's own answers, for those that are unfinished and have a suggested label."""
 
         def answers(batch: _Batch) -> Answers:
-            for document, labels, horizon in _suggested(batch):
+            for document, labels, newest_label_id in _suggested(batch):
                 yes = batch.tree.most_specific(document.labels | labels)
                 if document.state is State.REVIEWED:
                     left = open_labels(document.review, batch.tree, batch.single_label)
-                    no = frozenset(each for each in left - batch.tree.with_ancestors(yes) if each <= horizon)
+                    no = frozenset(each for each in left - batch.tree.with_ancestors(yes) if each <= newest_label_id)
                     yield document, self._amended(document, batch.tree, yes, no)
                 else:
-                    yield document, self._finished(document, yes, horizon)
+                    yield document, self._finished(document, yes, newest_label_id)
 
         return self._answer(lambda _: "Accept the suggestions for", document_ids, answers, progress)
 
@@ -110,8 +110,8 @@ class BulkEdits:
         def label(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
             made = [
                 change
-                for document, labels, horizon in _suggested(batch)
-                for change in changes.machine_answer_changed(document, MachineAnswer(labels, horizon))
+                for document, labels, newest_label_id in _suggested(batch)
+                for change in changes.machine_answer_changed(document, MachineAnswer(labels, newest_label_id))
             ]
             return len(made), made
 
@@ -122,7 +122,7 @@ class BulkEdits:
         first_id: int,
         copies: Sequence[int],
         yes: frozenset[int],
-        horizon: int,
+        newest_label_id: int,
         *,
         drawn_at_random: bool = False,
         checked: bool = False,
@@ -138,7 +138,7 @@ class BulkEdits:
         def answers(batch: _Batch) -> Answers:
             checked_answer(batch.connection, batch.tree, yes)
             for document in batch.documents:
-                review = replace(self._finished(document, yes, horizon), in_bulk=frozenset())
+                review = replace(self._finished(document, yes, newest_label_id), in_bulk=frozenset())
                 review = replace(review, origin=Origin.COPY) if review.origin is Origin.BULK else review
                 if document.id == first_id:
                     drawn = drawn_at_random or review.drawn_at_random
@@ -188,21 +188,21 @@ class BulkEdits:
         progress: Progress = silent,
         *,
         keep_others: bool = False,
-        horizon: int | None = None,
+        newest_label_id: int | None = None,
     ) -> int:
         """The model finishes those documents, with these labels or none. Its other answers go, unless `keep_others`.
 
-        `horizon` is the newest label that it knows. A label that people have decided meanwhile is left out.
+        `newest_label_id` is the newest label that it knows. A label that people have decided meanwhile is left out.
         """
 
         def answer_for(document: Document, batch: _Batch, reviews: list[Review]) -> MachineAnswer | None:
             tree = batch.tree
             if document.id not in accepted or not (left := open_labels(document.review, tree, batch.single_label)):
                 return None
-            labels = tree.successors(accepted[document.id])
+            labels = tree.replacements(accepted[document.id])
             for review in answers_in_play(document.review, reviews):  # a colleague's, too, which does not stand
                 labels = (labels & open_labels(review, tree, batch.single_label)) | review.yes
-            return MachineAnswer(tree.most_specific(labels & left), horizon or tree.newest_id)
+            return MachineAnswer(tree.most_specific(labels & left), newest_label_id or tree.newest_id)
 
         def label(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
             reviews = by_document(read_reviews(batch.connection, [each.id for each in batch.documents if each.review]))
@@ -223,14 +223,14 @@ class BulkEdits:
 
         return self._run(lambda _: "Delete", document_ids, hide, progress)
 
-    def _finished(self, document: Document, yes: frozenset[int], horizon: int) -> Review:
+    def _finished(self, document: Document, yes: frozenset[int], newest_label_id: int) -> Review:
         old = document.review or Review(self._annotator, State.UNSEEN, Origin.BULK, 0)
         return replace(
             old,
             annotator=self._annotator,
             state=State.REVIEWED,
             origin=_origin_after(old),
-            horizon=horizon,
+            newest_label_id=newest_label_id,
             yes=yes,
             no=frozenset(),
             unknown=frozenset(),
@@ -242,7 +242,7 @@ class BulkEdits:
     ) -> Review:
         """What it newly decides is decided in bulk."""
         if not document.review or document.state is not State.REVIEWED:
-            return replace(self._finished(document, yes, horizon=0), no=no, in_bulk=yes | no)
+            return replace(self._finished(document, yes, newest_label_id=0), no=no, in_bulk=yes | no)
         old = document.review.apart_from(document.disputed)
         new = replace(
             old,

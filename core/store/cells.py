@@ -19,10 +19,10 @@ from sqlalchemy import (
 )
 from sqlalchemy.sql.selectable import TableValuedAlias
 
-from rubricator.core.sort_keys import TEXT
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, write_setting
 from rubricator.core.store.schema import cells, documents, own_columns
+from rubricator.core.values.sort_keys import TEXT
 
 CELLS_UP_TO = "cells_up_to"
 CELL_EDITS = "cell_edits"  # a setting: how often cells were indexed again

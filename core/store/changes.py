@@ -12,10 +12,18 @@ import numpy as np
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
-from rubricator.core.change_set import MOST_LISTED, ChangeSet
-from rubricator.core.contributions import Contribution
-from rubricator.core.documents import DECISIONS, Document, MachineAnswer, Review, State, in_bulk_of
-from rubricator.core.labels import Label, LabelTree
+from rubricator.core.domain.change_set import MOST_LISTED, ChangeSet
+from rubricator.core.domain.contributions import Contribution
+from rubricator.core.domain.documents import (
+    DECISIONS,
+    NEWEST_LABEL_KEY,
+    Document,
+    MachineAnswer,
+    Review,
+    State,
+    in_bulk_of,
+)
+from rubricator.core.domain.labels import Label, LabelTree
 from rubricator.core.store.cells import reindex_cells
 from rubricator.core.store.database import record
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
@@ -24,8 +32,8 @@ from rubricator.core.store.schema import (
     contributions,
     decisions,
     documents,
-    heirs,
     label_pasts,
+    label_replacements,
     labels,
     machine_answers,
     machine_labels,
@@ -87,8 +95,8 @@ def seeds_changed(label_id: int, before: list[int] | None, after: list[int]) -> 
     return Change("seeds", label_id, before, after)
 
 
-def heir_named(label_id: int, heir_id: int) -> Change:
-    return Change("heir", label_id, None, heir_id)
+def label_replaced(label_id: int, replacement_id: int) -> Change:
+    return Change("heir", label_id, None, replacement_id)
 
 
 def label_past_changed(uid: str, before: dict[str, Any] | None, after: dict[str, Any]) -> Change:
@@ -138,7 +146,7 @@ def review_changed(document_id: int, before: Review | None, after: Review | None
     return Change("review", subject, before and before.as_json(), after and after.as_json())
 
 
-def review_stands(document: Document, review: Review | None) -> Change:
+def review_takes_effect(document: Document, review: Review | None) -> Change:
     before = [document.review.annotator if document.review else None, document.state]
     return Change("standing", document.id, before, [review.annotator, review.state] if review else [None, State.UNSEEN])
 
@@ -193,11 +201,11 @@ def _write_labels(connection: Connection, assignments: Assignments) -> None:
             connection.execute(upsert(labels).values(label).on_conflict_do_update(index_elements=["id"], set_=label))
 
 
-def _write_heirs(connection: Connection, assignments: Assignments) -> None:
-    for label_id, heir_id in assignments:
-        connection.execute(delete(heirs).where(heirs.c.label_id == label_id))
-        if heir_id is not None:
-            connection.execute(insert(heirs).values(label_id=label_id, heir_id=heir_id))
+def _write_replacements(connection: Connection, assignments: Assignments) -> None:
+    for label_id, replacement_id in assignments:
+        connection.execute(delete(label_replacements).where(label_replacements.c.label_id == label_id))
+        if replacement_id is not None:
+            connection.execute(insert(label_replacements).values(label_id=label_id, replacement_id=replacement_id))
 
 
 def _write_seeds(connection: Connection, assignments: Assignments) -> None:
@@ -281,9 +289,10 @@ def _write_reviews(connection: Connection, assignments: Assignments) -> None:
     # For entries that were journalled in earlier formats.
     defaults = {"drawn_at_random": False, "came_labelled": False, "made_at": "", "merged": False}
     kept = [(key, defaults | review) for key, (_, review) in zip(keys, assignments, strict=True) if review is not None]
-    fields = ("state", "origin", "entry_id", "horizon", *defaults)
+    fields = ("state", "origin", "entry_id", *defaults)
     if kept:
-        connection.execute(insert(reviews), [key | {name: review[name] for name in fields} for key, review in kept])
+        rows = [key | {name: review[name] for name in fields} | _newest_label(review) for key, review in kept]
+        connection.execute(insert(reviews), rows)
     decided = [
         key | {"label_id": label_id, "value": value, "in_bulk": label_id in in_bulk}
         for key, review in kept
@@ -295,7 +304,11 @@ def _write_reviews(connection: Connection, assignments: Assignments) -> None:
         connection.execute(insert(decisions), decided)
 
 
-def _write_standing(connection: Connection, assignments: Assignments) -> None:
+def _newest_label(saved: dict[str, Any]) -> dict[str, int]:
+    return {"newest_label_id": saved[NEWEST_LABEL_KEY]}
+
+
+def _write_effective_review(connection: Connection, assignments: Assignments) -> None:
     values = [{"subject": subject, "annotator": who, "state": State(state)} for subject, (who, state) in assignments]
     connection.execute(update(documents).where(documents.c.id == bindparam("subject")), values)
 
@@ -312,7 +325,7 @@ def _write_machine_labels(connection: Connection, assignments: Assignments) -> N
         connection.execute(delete(table).where(table.c.document_id == bindparam("subject")), subjects)
     if kept := [(subject, answer) for subject, answer in assignments if answer]:
         connection.execute(
-            insert(machine_answers), [{"document_id": each, "horizon": a["horizon"]} for each, a in kept]
+            insert(machine_answers), [{"document_id": each} | _newest_label(answer) for each, answer in kept]
         )
     if pairs := [{"document_id": each, "label_id": label_id} for each, answer in kept for label_id in answer["labels"]]:
         connection.execute(insert(machine_labels), pairs)
@@ -324,7 +337,7 @@ def _write_machine_runs(connection: Connection, assignments: Assignments) -> Non
 
 _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "label": _write_labels,
-    "heir": _write_heirs,
+    "heir": _write_replacements,
     "seeds": _write_seeds,
     "label_past": _write_label_pasts,
     "presence": _write_presence,
@@ -336,7 +349,7 @@ _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "marks": _write_marks,
     "contribution": _write_contributions,
     "review": _write_reviews,
-    "standing": _write_standing,
+    "standing": _write_effective_review,
     "meta": _write_meta,
     "machine_labels": _write_machine_labels,
     MACHINE_RUNS: _write_machine_runs,

@@ -7,23 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
-from rubricator.core.dates import DAY_FIRST, AmbiguousDates, DateOrder, Dates, stated_order
-from rubricator.core.progress import Progress, Step
-from rubricator.core.sort_keys import SortKeys, holds_dates, sort_keys
 from rubricator.core.store.cells import CELL_EDITS, CELLS_UP_TO, column_number
 from rubricator.core.store.column_values import ColumnValues, column_values, sample_values
 from rubricator.core.store.database import Database
 from rubricator.core.store.id_arrays import FEW, Ids
 from rubricator.core.store.rows import read_setting, write_setting
 from rubricator.core.store.schema import own_columns
+from rubricator.core.util.progress import Progress, Step
+from rubricator.core.values.dates import DAY_FIRST, AmbiguousDates, DateOrder, Dates, stated_order
+from rubricator.core.values.sort_keys import SortKeys, holds_dates, sort_keys
 
-KEYED = "keyed_columns"  # a setting: a `Keyed` for each column
+KEYED = "keyed_columns"  # a setting: a `SortKeyState` for each column
 _WRITTEN_AT_ONCE = 2000
 _STORED_DIGITS = 1e-14  # SQLite lists a number to 15 digits
 
 
 @dataclass(frozen=True)
-class Keyed:
+class SortKeyState:
     """What a column's keys were made from, and how it was read."""
 
     up_to: int = 0
@@ -39,9 +39,9 @@ class Keyed:
         return AmbiguousDates(column, self.unclear, self.orders.split()) if self.unclear else None
 
 
-def read_keyed(database: Database) -> dict[str, Keyed]:
+def read_keyed(database: Database) -> dict[str, SortKeyState]:
     with database.read() as connection:
-        return {name: Keyed(**each) for name, each in (read_setting(connection, KEYED) or {}).items()}
+        return {name: SortKeyState(**each) for name, each in (read_setting(connection, KEYED) or {}).items()}
 
 
 def write_keys(database: Database, progress: Progress) -> Iterator[None]:
@@ -52,13 +52,13 @@ def write_keys(database: Database, progress: Progress) -> Iterator[None]:
         up_to, edits = (read_setting(connection, each) or 0 for each in (CELLS_UP_TO, CELL_EDITS))
         said = read_setting(connection, DAY_FIRST)
     for name in names:
-        before, stated = keyed.get(name, Keyed()), stated_order(said, name)
+        before, stated = keyed.get(name, SortKeyState()), stated_order(said, name)
         is_unchanged = (before.edits, before.stated) == (edits, stated)
         if is_unchanged and before.up_to == up_to:
             continue
         progress(Step("Indexing for sorting"))
         with database.read() as connection:
-            column, found, now = _read(connection, name, before if is_unchanged else Keyed(), stated, progress)
+            column, found, now = _read(connection, name, before if is_unchanged else SortKeyState(), stated, progress)
             column_id = column_number(connection, name)
         keys = found.keys[: len(column.ids)]
         stale = np.flatnonzero(~np.isclose(keys, column.keys, rtol=_STORED_DIGITS, atol=0))
@@ -81,8 +81,8 @@ def _write(connection: Connection, column_id: int, ids: Ids, keys: NDArray[np.fl
 
 
 def _read(
-    connection: Connection, name: str, before: Keyed, stated: DateOrder | None, progress: Progress
-) -> tuple[ColumnValues, SortKeys, Keyed]:
+    connection: Connection, name: str, before: SortKeyState, stated: DateOrder | None, progress: Progress
+) -> tuple[ColumnValues, SortKeys, SortKeyState]:
     """Only the new cells of a large column, if beside a sample of the others they are read as those were."""
     sample, after = sample_values(connection, name), before.up_to if before.up_to > FEW else 0
     as_dates = holds_dates(sample, name)
@@ -90,17 +90,17 @@ def _read(
     found = sort_keys(column.values + sample * bool(after), name, stated, progress, as_dates=as_dates)
     now = _described(found, stated)
     if after and now.reading != before.reading:
-        return _read(connection, name, Keyed(), stated, progress)
+        return _read(connection, name, SortKeyState(), stated, progress)
     return column, found, now
 
 
-def _described(found: SortKeys, stated: DateOrder | None) -> Keyed:
+def _described(found: SortKeys, stated: DateOrder | None) -> SortKeyState:
     reading = found.reading
     if not isinstance(reading, Dates):
-        return Keyed(reading=f"numbers {reading.has_decimal_comma} {bool(reading.note)}", note=reading.note)
+        return SortKeyState(reading=f"numbers {reading.has_decimal_comma} {bool(reading.note)}", note=reading.note)
     unclear, orders = (reading.question.example, reading.question.orders) if reading.question else ("", [])
     listed = " ".join(orders)
     order = reading.order if stated or reading.is_assumed else None
-    return Keyed(
+    return SortKeyState(
         reading=f"dates {reading.order} {listed}", note=reading.note, order=order, unclear=unclear, orders=listed
     )

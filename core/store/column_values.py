@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from rubricator.core.dates.shapes import LONGEST
 from rubricator.core.store.cells import KEPT_CHARACTERS, cell, column_number
 from rubricator.core.store.id_arrays import Ids, among, parse_ids
 from rubricator.core.store.rows import PRESENT_BY_ID
 from rubricator.core.store.schema import cells, documents
+from rubricator.core.values.dates.shapes import LONGEST
 
 _SEPARATOR = "\x1f"
 _SAMPLED = 200

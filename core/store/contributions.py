@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, insert, select
 
-from rubricator.core.contributions import Contribution, ContributionKind, Item, Ledger, marks_of
+from rubricator.core.domain.contributions import Contribution, ContributionKind, Item, Ledger, marks_of
 from rubricator.core.store.changes import Change
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.rows import PRESENT_BY_ID

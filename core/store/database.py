@@ -11,9 +11,9 @@ from typing import TypeVar
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.errors import DamagedProject, ProjectInUse, ProjectMoved, RubricatorError
-from rubricator.core.locks import LONG_EDIT, holding
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.util.errors import DamagedProject, ProjectInUse, ProjectMoved, RubricatorError
+from rubricator.core.util.locks import LONG_EDIT, holding
 
 T = TypeVar("T")
 

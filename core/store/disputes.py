@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, func, select
 
-from rubricator.core.disputes import answers_in_play, disputed_labels
-from rubricator.core.documents import Review, State
-from rubricator.core.labels import LabelTree
+from rubricator.core.domain.disputes import answers_in_play, disputed_labels
+from rubricator.core.domain.documents import Review, State
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store.database import chunks
 from rubricator.core.store.rows import PRESENT_BY_ID, by_document, read_reviews
 from rubricator.core.store.schema import documents, reviews
@@ -27,6 +27,6 @@ def shared_answers(connection: Connection) -> Iterator[tuple[int, Review | None,
 def disputed_ids(connection: Connection, tree: LabelTree) -> list[int]:
     return [
         document_id
-        for document_id, standing, answers in shared_answers(connection)
-        if disputed_labels(answers_in_play(standing, answers), tree)
+        for document_id, effective, answers in shared_answers(connection)
+        if disputed_labels(answers_in_play(effective, answers), tree)
     ]

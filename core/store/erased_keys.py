@@ -17,7 +17,7 @@ from rubricator.core.store.schema import erased_keys
 ERASURES = "erasures"  # a setting: how many erasures have removed documents
 
 
-class Strength(IntEnum):
+class KeyStrength(IntEnum):
     """What it shows that a row has a key."""
 
     NONE = 0  # as with the id 17
@@ -51,13 +51,13 @@ class ErasedKeys:
     def all(self) -> list[ErasedKey]:
         return [key for keys in self.by_digest.values() for key in keys]
 
-    def digests(self, content: RowContent, least: Strength = Strength.IN_A_REPEAT) -> list[int]:
+    def digests(self, content: RowContent, least: KeyStrength = KeyStrength.IN_A_REPEAT) -> list[int]:
         """Those of its keys that an erased row has at that strength or more."""
         return [each for each in content.keys(self.salt) if self._strongest.get(each, -1) >= least]
 
     def is_in_a_share(self, content: RowContent) -> bool:
         """A share comes from this project, so an id with its text is enough."""
-        return content.keys(self.salt).id_and_text in self.by_digest or bool(self.digests(content, Strength.PROOF))
+        return content.keys(self.salt).id_and_text in self.by_digest or bool(self.digests(content, KeyStrength.PROOF))
 
     @cached_property
     def _strongest(self) -> dict[int, int]:
@@ -77,10 +77,10 @@ def keys_of(
     """Without `has_own_id`, the id is the project's number for the document, which only our own files have."""
     has_telling_id = has_own_id and content.has_telling_id
     strengths = (
-        Strength.PROOF if has_telling_id else Strength.IN_A_REPEAT,
-        Strength.PROOF if content.has_telling_cell else Strength.NONE if has_own_id else Strength.IN_A_REPEAT,
-        Strength.PROOF if has_telling_text else Strength.NONE,
-        Strength.IN_A_REPEAT if has_telling_id else Strength.NONE,
+        KeyStrength.PROOF if has_telling_id else KeyStrength.IN_A_REPEAT,
+        KeyStrength.PROOF if content.has_telling_cell else KeyStrength.NONE if has_own_id else KeyStrength.IN_A_REPEAT,
+        KeyStrength.PROOF if has_telling_text else KeyStrength.NONE,
+        KeyStrength.IN_A_REPEAT if has_telling_id else KeyStrength.NONE,
     )
     pairs = zip(content.keys(salt), strengths, strict=True)
     return (ErasedKey(digest, row_id, import_id, int(strength)) for digest, strength in pairs if digest)

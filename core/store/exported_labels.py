@@ -7,35 +7,35 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 from sqlalchemy.dialects.sqlite import insert
 
-from rubricator.core.labels import LabelPath, path_key
+from rubricator.core.domain.labels import LabelPath, path_key
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.rows import text_hash
 from rubricator.core.store.schema import exported_labels
 
 
-class Exported(NamedTuple):
+class ExportedLabels(NamedTuple):
     document_id: int
     digest: int
     by_people: bool
-    horizon: int  # the newest label when it was first shown so
+    newest_label_id: int  # the newest label when it was first shown so
 
 
 def digest_of_labels(paths: Iterable[LabelPath]) -> int:
     return text_hash(repr(sorted(set(map(path_key, paths)))))
 
 
-def note_exported(connection: Connection, rows: Sequence[Exported]) -> None:
+def note_exported(connection: Connection, rows: Sequence[ExportedLabels]) -> None:
     if rows:
         statement = insert(exported_labels)
         again = statement.on_conflict_do_update(set_={"by_people": statement.excluded.by_people})
         connection.execute(again, [row._asdict() for row in rows])
 
 
-def read_exported(connection: Connection, document_ids: Sequence[int]) -> dict[int, dict[int, Exported]]:
+def read_exported(connection: Connection, document_ids: Sequence[int]) -> dict[int, dict[int, ExportedLabels]]:
     """By document, and by digest."""
-    found: dict[int, dict[int, Exported]] = defaultdict(dict)
+    found: dict[int, dict[int, ExportedLabels]] = defaultdict(dict)
     for row in connection.execute(select(exported_labels).where(among(exported_labels.c.document_id, document_ids))):
-        found[row.document_id][row.digest] = Exported(*row)
+        found[row.document_id][row.digest] = ExportedLabels(*row)
     return found
 
 

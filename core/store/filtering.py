@@ -21,19 +21,17 @@ from sqlalchemy import (
     select,
 )
 
-from rubricator.core.dates import DAY_FIRST, stated_order
-from rubricator.core.deciders import Status
-from rubricator.core.documents import State
-from rubricator.core.filters import ColumnFilter, Comparison, Filter, Show
-from rubricator.core.labels import LabelTree
-from rubricator.core.ranges import in_range
-from rubricator.core.sort_keys import TEXT, holds_dates
+from rubricator.core.domain.deciders import Status
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.filters import ColumnFilter, Filter, Operator, Show
+from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.ranges import in_range
 from rubricator.core.store.cells import KEPT_CHARACTERS, cell, column_number
 from rubricator.core.store.column_values import column_values, sample_values
 from rubricator.core.store.disputes import disputed_ids
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
 from rubricator.core.store.ordering import Ordering
-from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_setting, read_tree, stands, unindexed
+from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, of_effective_review, read_setting, read_tree, unindexed
 from rubricator.core.store.schema import (
     cells,
     decisions,
@@ -47,6 +45,8 @@ from rubricator.core.store.schema import (
 )
 from rubricator.core.store.search import contains, found_by, holding_longest_word, seems_found_by
 from rubricator.core.store.statuses import having
+from rubricator.core.values.dates import DAY_FIRST, stated_order
+from rubricator.core.values.sort_keys import TEXT, holds_dates
 
 FIRST_ROWS = 50
 _TESTED = (100, 500, 1500, 4000)  # how far into the order the search for the first rows goes, step by step
@@ -84,7 +84,7 @@ def matching_ids(connection: Connection, wanted: Filter) -> Ids:
 
 def first_matching_ids(connection: Connection, wanted: Filter) -> Ids:
     """The first few, or none if they are too far apart. A search's may lack a row that differs in its accents."""
-    if any(each.comparison == Comparison.BETWEEN for each in wanted.columns):  # which reads the whole column
+    if any(each.comparison == Operator.BETWEEN for each in wanted.columns):  # which reads the whole column
         return np.zeros(0, np.int64)
     tree = read_tree(connection)
     conditions, ordering = list(_conditions(connection, wanted, tree)), Ordering(connection, wanted, tree)
@@ -142,7 +142,7 @@ def _conditions(connection: Connection, wanted: Filter, tree: LabelTree) -> Iter
         yield _Condition(_ID.between(*wanted.imported), select(_ID).where(_ID.between(*wanted.imported)))
     if wanted.suggested is not None:
         branch = _branch(tree, wanted.suggested)
-        known_as = [*branch, *(gone for gone in tree.heirs if tree.successor(gone) in branch)]
+        known_as = [*branch, *(gone for gone in tree.replaced_by if tree.replacement(gone) in branch)]
         yield _having(suggestions.c.document_id, suggestions.c.label_id.in_(known_as))
     if (wanted.least_confidence, wanted.most_confidence) != (0, 1):
         within = predictions.c.confidence.between(wanted.least_confidence, wanted.most_confidence)
@@ -150,15 +150,18 @@ def _conditions(connection: Connection, wanted: Filter, tree: LabelTree) -> Iter
     if wanted.show not in (Show.ALL, Show.DISPUTED):
         yield _shown(Show(wanted.show))
     for each in wanted.column_filters:
-        if each.comparison == Comparison.BETWEEN:
+        if each.comparison == Operator.BETWEEN:
             yield _in_range(connection, each)
         else:
-            yield _in_column(connection, each.column, each.value.strip(), whole=each.comparison == Comparison.IS)
+            yield _in_column(connection, each.column, each.value.strip(), whole=each.comparison == Operator.IS)
 
 
 def _labelled(branch: frozenset[int], *, people_only: bool) -> _Condition:
     given = and_(decisions.c.value == "yes", decisions.c.label_id.in_(branch))
-    test, listing = exists().where(stands(decisions), unindexed(given)), select(decisions.c.document_id).where(given)
+    test, listing = (
+        exists().where(of_effective_review(decisions), unindexed(given)),
+        select(decisions.c.document_id).where(given),
+    )
     if people_only:
         return _Condition(test, listing, listing_is_exact=False)
     guessed = machine_labels.c.label_id.in_(branch)
@@ -176,7 +179,7 @@ def _where(test: ColumnElement[bool]) -> _Condition:
 
 
 def _branch(tree: LabelTree, label_id: int) -> frozenset[int]:
-    return tree.branch(successor) if (successor := tree.successor(label_id)) else frozenset()
+    return tree.branch(replacement) if (replacement := tree.replacement(label_id)) else frozenset()
 
 
 def _shown(show: Show) -> _Condition:
@@ -194,7 +197,7 @@ def _shown(show: Show) -> _Condition:
         case Show.BULK:
             return _having(statuses.c.document_id, having(Status.BULK))
         case Show.RANDOM:
-            return _where(and_(reviewed, exists().where(stands(reviews), reviews.c.drawn_at_random)))
+            return _where(and_(reviewed, exists().where(of_effective_review(reviews), reviews.c.drawn_at_random)))
         case Show.FLAGGED:
             return _having(marks.c.document_id, marks.c.flagged)
         case Show.NOTED:

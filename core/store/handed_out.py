@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select
 
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.documents import State
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.documents import State
+from rubricator.core.store.counters import read_counters
 from rubricator.core.store.database import Database, chunks, record
 from rubricator.core.store.id_arrays import Ids, among, id_array
 from rubricator.core.store.rows import PRESENT_BY_ID
 from rubricator.core.store.schema import documents, handed_out, machine_answers, reviews
-from rubricator.core.store.tallies import read_tallies
 
 _NEGLIGIBLE = 0.01  # of the unreviewed documents; leaving so few out cannot move a proportion by more than that
 _ID = handed_out.c.document_id
@@ -47,11 +47,11 @@ class HandedOut:
         with self._database.read() as connection:
             return connection.scalar(select(func.count()).select_from(handed_out)) or 0
 
-    def leaves_fair_sample(self) -> bool:
+    def leaves_random_sample(self) -> bool:
         """Whether the unreviewed documents that are still here stand for all unreviewed ones."""
         with self._database.read() as connection:
             picked = _awaited(connection, ~handed_out.c.drawn_from_all)
-            return len(picked) <= _NEGLIGIBLE * read_tallies(connection)[State.UNSEEN]
+            return len(picked) <= _NEGLIGIBLE * read_counters(connection)[State.UNSEEN]
 
     def add(self, shares: Mapping[str, Iterable[int]], *, drawn_from_all: bool) -> None:
         rows = [(document_id, name, drawn_from_all) for name, ids in shares.items() for document_id in ids]

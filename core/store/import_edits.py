@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, select
 
-from rubricator.core.documents import Document, Review, State
+from rubricator.core.domain.documents import Document, Review, State
+from rubricator.core.domain.row_links import RowLinks
 from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Part
 from rubricator.core.formats.source_layout import SourceLayout, cells_by_name, respelt
 from rubricator.core.formats.stored_cells import as_written, stored
-from rubricator.core.row_links import RowLinks
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
-from rubricator.core.store.exported_labels import Exported, read_exported
+from rubricator.core.store.exported_labels import ExportedLabels, read_exported
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.import_report import FileOutcome, ImportReport
 from rubricator.core.store.imported_answers import ImportedAnswers, has_answers
@@ -51,7 +51,7 @@ class FileImport:
         )
         self._row_ids = links.earlier.copy()
         self._shared: dict[int, int] = {}  # the documents that have several rows, by `Record.shared_as`
-        self._exported: dict[int, dict[int, Exported]] = {}  # for the documents of the batch
+        self._exported: dict[int, dict[int, ExportedLabels]] = {}  # for the documents of the batch
         self._import_id = self._done = 0
 
     def write(self, connection: Connection, rows: Sequence[FileRow]) -> None:

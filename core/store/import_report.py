@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from rubricator.core.domain.labels import LabelPath
 from rubricator.core.formats.record import RowProblem
-from rubricator.core.labels import LabelPath
 
 
 class FileKind(StrEnum):

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from rubricator.core.deciders import PARTLY_DECIDED, LabelSource, machine_answer_beside
-from rubricator.core.documents import Document, MachineAnswer, Origin, Review, State
-from rubricator.core.formats.record import Assigned, Record, RowProblem, Verdict
-from rubricator.core.labels import LabelPath, LabelTree
+from rubricator.core.domain.deciders import PARTLY_DECIDED, LabelSource, machine_answer_beside
+from rubricator.core.domain.documents import Document, MachineAnswer, Origin, Review, State
+from rubricator.core.domain.labels import LabelPath, LabelTree
+from rubricator.core.formats.record import Annotation, Assigned, Record, RowProblem
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
-from rubricator.core.store.exported_labels import Exported, digest_of_labels
+from rubricator.core.store.exported_labels import ExportedLabels, digest_of_labels
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.review_edits import answer_changes
 
@@ -45,7 +45,7 @@ class ImportedAnswers:
         record: Record,
         document: Document,
         earlier: dict[tuple[int, str], Review],
-        exported: Mapping[int, Exported] | None = None,
+        exported: Mapping[int, ExportedLabels] | None = None,
     ) -> list[Change]:
         """`exported` is what the tables given back have shown for that document."""
         if record.assigned and exported and (record.assigned.labels or record.assigned.source):
@@ -60,8 +60,8 @@ class ImportedAnswers:
         marks = (document.flagged or record.flagged, document.note or record.note)
         if marks != (document.flagged, document.note):
             made.append(changes.marks_changed(document, *marks))
-        verdicts: dict[str, Verdict] = {}
-        for verdict in record.verdicts:
+        verdicts: dict[str, Annotation] = {}
+        for verdict in record.annotations:
             verdicts.setdefault(verdict.annotator or self._annotator, verdict)
         for annotator, verdict in verdicts.items():
             mine = earlier.get((document.id, annotator))
@@ -69,20 +69,20 @@ class ImportedAnswers:
                 review = self._edit.own(connection, replace(review, drawn_at_random=record.drawn_at_random))
                 made.append(changes.review_changed(document.id, mine, review))
                 if document.state is not State.REVIEWED or document.review == mine:
-                    made.append(changes.review_stands(document, review))
+                    made.append(changes.review_takes_effect(document, review))
                     document = replace(document, review=review)
         return made + changes.machine_answer_changed(before, self._machine_answer(record, before, document.review))
 
-    def _machine_answer(self, record: Record, document: Document, standing: Review | None) -> MachineAnswer | None:
+    def _machine_answer(self, record: Record, document: Document, effective: Review | None) -> MachineAnswer | None:
         tree, single_label = self._tree, self._single_label
-        kept = machine_answer_beside(document.machine, document.review, standing, tree, single_label)
+        kept = machine_answer_beside(document.machine, document.review, effective, tree, single_label)
         if not (record.machine_labels or record.machine_answered):
             return kept
         labels, left = tree.most_specific(self._ids(record.machine_labels)), self._ids(record.open_labels)
         if record.no_labels is not None and record.state is not State.REVIEWED:
             left = self._undecided(labels, self._ids(record.no_labels))
         answer = MachineAnswer(labels, min(left, default=tree.newest_id + 1) - 1)
-        theirs = machine_answer_beside(answer, standing, standing, tree, single_label)
+        theirs = machine_answer_beside(answer, effective, effective, tree, single_label)
         is_comparable = record.assigned and all(map(tree.find, record.machine_labels)) and not self._by_machine
         if kept and theirs and is_comparable and theirs.labels != kept.labels:
             reason = (
@@ -98,7 +98,7 @@ class ImportedAnswers:
         record: Record,
         assigned: Assigned,
         document: Document,
-        exported: Mapping[int, Exported],
+        exported: Mapping[int, ExportedLabels],
     ) -> list[Change]:
         """A person has changed the row since its table was given back. Such rows are no fair sample."""
         tree, old = self._tree, document.review if document.state is State.REVIEWED else None
@@ -122,24 +122,24 @@ class ImportedAnswers:
             self._conflicts.append(RowProblem(record.row, f"document {document.external_id} {problem}", record.file))
             return []
         # Which table the row is from is not known, so a label that is newer than any of them stays unknown.
-        horizon = min(each.horizon for each in exported.values())
+        newest_label_id = min(each.newest_label_id for each in exported.values())
         is_whole = assigned.source not in PARTLY_DECIDED
         base = old or Review("", State.REVIEWED, Origin.CORRECTED, 0)
         review = replace(
             base,
             annotator=record.annotator or self._annotator,
             origin=Origin.CORRECTED,
-            horizon=max(base.horizon, horizon * is_whole),
+            newest_label_id=max(base.newest_label_id, newest_label_id * is_whole),
             yes=yes,
             no=(base.no | had) - given,
-            unknown=frozenset(each for each in base.unknown - given if not is_whole or each > horizon),
+            unknown=frozenset(each for each in base.unknown - given if not is_whole or each > newest_label_id),
             in_bulk=frozenset(),
         )
         is_same = old and replace(review, annotator=old.annotator) == old
         return [] if is_same else answer_changes(connection, self._edit, review.annotator, [(document, review)])
 
     def _review(
-        self, record: Record, verdict: Verdict, annotator: str, document: Document, mine: Review | None
+        self, record: Record, verdict: Annotation, annotator: str, document: Document, mine: Review | None
     ) -> Review | None:
         """The review to store, if the verdict brings anything. `mine` is the same annotator's earlier one."""
         if verdict.state is State.SKIPPED:
@@ -147,7 +147,7 @@ class ImportedAnswers:
         tree, yes = self._tree, self._ids(verdict.labels)
         mine = mine if mine and mine.state is State.REVIEWED else None
         may_not_change = document.review != mine or (mine is not None and mine.origin is not Origin.IMPORT)
-        standing = tree.with_ancestors(document.labels)
+        effective = tree.with_ancestors(document.labels)
         if verdict.no is None:
             unknown = self._ids(verdict.unknown)
             differs = tree.most_specific(yes) != tree.most_specific(document.labels - unknown)
@@ -155,8 +155,8 @@ class ImportedAnswers:
         else:
             no = self._ids(verdict.no)
             unknown = self._undecided(yes, no)
-            left_out = bool(no & standing)
-            differs = left_out or not yes <= standing
+            left_out = bool(no & effective)
+            differs = left_out or not yes <= effective
         if document.state is State.REVIEWED and differs and (may_not_change or left_out):
             reason = f"document {document.external_id} keeps the other labels that it was given before"
             self._conflicts.append(RowProblem(record.row, reason, record.file))
@@ -188,7 +188,7 @@ class ImportedAnswers:
         refused = frozenset(label.id for label in tree) - tree.with_ancestors(review.yes) - review.unknown
         bulk = review.yes | refused if record.bulk_labels is None else self._ids(record.bulk_labels)
         if is_partial and (review.yes or refused):
-            review = replace(review, horizon=0, no=refused, unknown=frozenset())
+            review = replace(review, newest_label_id=0, no=refused, unknown=frozenset())
         elif bulk and 2 * len(refused & bulk) >= len(refused):
             review = replace(review, origin=Origin.BULK, no=refused - bulk, came_labelled=False)
         else:

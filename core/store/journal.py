@@ -8,15 +8,15 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, delete, exists, insert, select, true, update
 
-from rubricator.core.documents import Review
-from rubricator.core.errors import DamagedProject, RubricatorError
+from rubricator.core.domain.documents import Review
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.contributions import track_contributions
 from rubricator.core.store.database import Database
 from rubricator.core.store.label_history import note_undone
+from rubricator.core.store.maintenance import purge
 from rubricator.core.store.schema import journal, journal_changes, source_rows
-from rubricator.core.store.upkeep import purge
+from rubricator.core.util.errors import DamagedProject, RubricatorError
 
 _CHANGES_A_STEP = 5000
 

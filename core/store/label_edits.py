@@ -7,13 +7,13 @@ from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, insert, text
 
-from rubricator.core.errors import RubricatorError
-from rubricator.core.labels import MAX_LABELS, Codebook, Label, LabelPath, LabelTree, free_colour, path_key
+from rubricator.core.domain.labels import MAX_LABELS, Codebook, Label, LabelPath, LabelTree, free_colour, path_key
 from rubricator.core.store import changes
 from rubricator.core.store.imported_files import note_imported_files
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.rows import next_id, read_tree
-from rubricator.core.store.schema import heirs, labels
+from rubricator.core.store.schema import label_replacements, labels
+from rubricator.core.util.errors import RubricatorError
 
 
 def ensure_labels(
@@ -44,7 +44,7 @@ def ensure_labels(
             by_key[key] = replace(by_key[key], description=description)
         if (guideline := guidelines.get(path)) and (overwrite or not by_key[key].guideline):
             by_key[key] = replace(by_key[key], guideline=guideline)
-    after = LabelTree(by_key.values(), tree.heirs)
+    after = LabelTree(by_key.values(), tree.replaced_by)
     edit.apply(connection, changes.labels_changed(tree, after))
     if isinstance(descriptions, Codebook) and descriptions.file:
         note_imported_files(connection, [descriptions.file])
@@ -58,8 +58,8 @@ def adopt_tree(connection: Connection, tree: LabelTree, highest_id: int) -> None
     """
     for label in tree:
         connection.execute(insert(labels).values(asdict(label)))
-    for label_id, heir_id in tree.heirs.items():
-        connection.execute(insert(heirs).values(label_id=label_id, heir_id=heir_id))
-    used = {"name": labels.name, "seq": max(highest_id, tree.newest_id, *tree.heirs, *tree.heirs.values())}
+    for label_id, replacement_id in tree.replaced_by.items():
+        connection.execute(insert(label_replacements).values(label_id=label_id, replacement_id=replacement_id))
+    used = {"name": labels.name, "seq": max(highest_id, tree.newest_id, *tree.replaced_by, *tree.replaced_by.values())}
     connection.execute(text("DELETE FROM sqlite_sequence WHERE name = :name"), used)
     connection.execute(text("INSERT INTO sqlite_sequence VALUES (:name, :seq)"), used)

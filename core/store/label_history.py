@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from rubricator.core.reconciling import FIELDS, History
-from rubricator.core.share_file import Event
+from rubricator.core.formats.share_file import Event
 from rubricator.core.store.changes import Change
+from rubricator.core.store.reconciling import FIELDS, LabelHistory
 from rubricator.core.store.rows import read_setting, read_tree, write_setting
 from rubricator.core.store.schema import journal, journal_changes, label_pasts
 
@@ -26,7 +26,7 @@ def stored_pasts(connection: Connection) -> dict[str, Any]:
     return dict(connection.execute(select(label_pasts)).all())
 
 
-def read_history(connection: Connection) -> History:
+def read_history(connection: Connection) -> LabelHistory:
     query = select(journal.c.id, journal.c.created_at, *journal_changes.c["kind", "before", "after"]).join(journal)
     on_labels = query.where(~journal.c.undone, journal_changes.c.kind.in_(["label", "label_past"]))
     rows = connection.execute(on_labels.order_by(journal_changes.c.id)).all()
@@ -62,4 +62,4 @@ def read_history(connection: Connection) -> History:
     for uid, name, event in made_here | taken_back:
         events[uid][name].add(event)
     pasts = {uid: {name: sorted(told) for name, told in past.items()} for uid, past in events.items()}
-    return History(pasts, made_here, {uid: label_id for label_id, uid in uids.items()})
+    return LabelHistory(pasts, made_here, {uid: label_id for label_id, uid in uids.items()})

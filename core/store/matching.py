@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from rubricator.core.documents import Document
+from rubricator.core.domain.documents import Document
 from rubricator.core.formats.record import Record
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.rows import PRESENT_BY_ID, read_documents, text_hash

@@ -9,16 +9,22 @@ from typing import Any
 
 from sqlalchemy import Connection, Integer, cast, exists, select
 
-from rubricator.core.contributions import ContributionKind, Item, Ledger, combined_marks
-from rubricator.core.disputes import standing_after_merge
-from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Origin, Review, State, in_bulk_of
+from rubricator.core.domain.contributions import ContributionKind, Item, Ledger, combined_marks
+from rubricator.core.domain.disputes import effective_after_merge
+from rubricator.core.domain.documents import (
+    MAX_NOTE_LENGTH,
+    NEWEST_LABEL_KEY,
+    Document,
+    Origin,
+    Review,
+    State,
+    in_bulk_of,
+)
+from rubricator.core.domain.labels import LabelTree, with_distinct_colours
 from rubricator.core.formats.record import Record, RowKind
-from rubricator.core.labels import LabelTree, with_distinct_colours
+from rubricator.core.formats.share_file import SharedDocument, SharedRecord, ShareFile
 from rubricator.core.privacy.pseudonyms import is_pseudonym, pseudonym
 from rubricator.core.privacy.row_keys import RowContent
-from rubricator.core.progress import Progress, Step
-from rubricator.core.reconciling import reconcile
-from rubricator.core.share_file import Entry, SharedRecord, ShareFile
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.contributions import read_contributions
@@ -29,10 +35,12 @@ from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_history import read_history, stored_pasts
 from rubricator.core.store.matching import Matcher
 from rubricator.core.store.new_documents import add_documents, as_added
+from rubricator.core.store.reconciling import reconcile
 from rubricator.core.store.review_edits import machine_changes
 from rubricator.core.store.rows import by_document, next_id, read_reviews, read_tree, text_hash
 from rubricator.core.store.schema import documents, journal, journal_changes, labels
 from rubricator.core.store.source_rows import add_rows
+from rubricator.core.util.progress import Progress, Step
 
 _BATCH = 500
 
@@ -54,9 +62,9 @@ class MergeReport:
 
 
 class ShareMerge:
-    def __init__(self, connection: Connection, edit: Edit, work: ShareFile, report: MergeReport) -> None:
-        self._connection, self._edit, self._work, self._report = connection, edit, work, report
-        self._theirs = LabelTree(work.head.labels)
+    def __init__(self, connection: Connection, edit: Edit, share: ShareFile, report: MergeReport) -> None:
+        self._connection, self._edit, self._share, self._report = connection, edit, share, report
+        self._theirs = LabelTree(share.head.labels)
         self._clashes: dict[str, int] = {}
         self._answered_elsewhere = False
         self._import_id = self._left_out = self._long_notes = self._erased_here = 0
@@ -66,10 +74,10 @@ class ShareMerge:
 
     def write(self, progress: Progress) -> None:
         self._merge_labels()
-        matcher, entries, done = Matcher(next_id(self._connection, documents)), iter(self._work.entries()), 0
+        matcher, entries, done = Matcher(next_id(self._connection, documents)), iter(self._share.entries()), 0
         had_documents, added_before = next_id(self._connection, documents) > 1, self._report.added
         while batch := list(islice(entries, _BATCH)):
-            progress(Step(f"Bringing in {self._work.name}", done, max(done, self._work.head.documents)))
+            progress(Step(f"Bringing in {self._share.name}", done, max(done, self._share.head.documents)))
             self._merge_documents(self._matched(batch, matcher))
             done += len(batch)
         if had_documents and self._answered_elsewhere and self._report.added - added_before == done:
@@ -87,12 +95,12 @@ class ShareMerge:
         )
 
     def _note(self, notes: Iterable[str]) -> None:
-        self._report.notes += [f"{self._work.name}: {note}" for note in notes]
+        self._report.notes += [f"{self._share.name}: {note}" for note in notes]
 
     def _merge_labels(self) -> None:
         connection, before = self._connection, read_tree(self._connection)
         found = reconcile(
-            before, read_history(connection), self._theirs, self._work.head.pasts, next_id(connection, labels)
+            before, read_history(connection), self._theirs, self._share.head.pasts, next_id(connection, labels)
         )
         self._tree, self._mapping, stored = found.tree, found.mapping, stored_pasts(connection)
         told = [changes.label_past_changed(uid, stored.get(uid), past) for uid, past in found.pasts.items()]
@@ -115,7 +123,9 @@ class ShareMerge:
         )
         return {(row[0], row[1]) for row in gone} - {(row[0], row[1]) for row in back if not row.removed}
 
-    def _matched(self, entries: Sequence[Entry], matcher: Matcher) -> list[tuple[Entry, Document | None]]:
+    def _matched(
+        self, entries: Sequence[SharedDocument], matcher: Matcher
+    ) -> list[tuple[SharedDocument, Document | None]]:
         """Each with its document here, if it has one. Those whose documents were deleted here are left out."""
         entries = [(self._with_own_id(record), reviews) for record, reviews in entries]
         entries = [
@@ -147,7 +157,7 @@ class ShareMerge:
         self._erased_here += is_erased
         return is_erased
 
-    def _stays_deleted(self, entry: Entry, *, by_text: bool) -> bool:
+    def _stays_deleted(self, entry: SharedDocument, *, by_text: bool) -> bool:
         """A deleted document is matched as the others are: by text and id, or else once by text."""
         if not self._deleted:
             return False
@@ -158,7 +168,7 @@ class ShareMerge:
             self._left_out += bool(reviews)
         return is_deleted
 
-    def _merge_documents(self, matched: Sequence[tuple[Entry, Document | None]]) -> None:
+    def _merge_documents(self, matched: Sequence[tuple[SharedDocument, Document | None]]) -> None:
         new = [record for (record, _), known in matched if not known]
         added = map(as_added, self._add(new), new)
         self._report.added += len(new)
@@ -183,7 +193,7 @@ class ShareMerge:
     def _add(self, records: Sequence[Record]) -> range:
         if not records:
             return range(0)
-        self._import_id = self._import_id or begin_import(self._connection, self._work.name, None)
+        self._import_id = self._import_id or begin_import(self._connection, self._share.name, None)
         ids = add_documents(self._connection, self._edit, records)
         add_rows(self._connection, self._edit, self._import_id, [(each, RowKind.ANSWER, None) for each in ids])
         extend_import(self._connection, self._import_id)
@@ -220,11 +230,11 @@ class ShareMerge:
                 made.append(changes.review_changed(document.id, before, after))
                 has_news |= after is not None
         if made and not (has_news or (held and document.review)):
-            made += [changes.review_stands(document, None), *machine_changes(self._connection, document, None)]
+            made += [changes.review_takes_effect(document, None), *machine_changes(self._connection, document, None)]
         elif made:
-            standing = standing_after_merge(document.review and held.get(document.review.annotator), held.values())
-            made.append(changes.review_stands(document, standing))
-            made += machine_changes(self._connection, document, standing)
+            effective = effective_after_merge(document.review and held.get(document.review.annotator), held.values())
+            made.append(changes.review_takes_effect(document, effective))
+            made += machine_changes(self._connection, document, effective)
         return made
 
     def _latest(self, before: Review | None, offered: Review | None, ledger: Ledger) -> Review | None:
@@ -266,20 +276,21 @@ class ShareMerge:
         """In the terms of the tree as it is now."""
         for each in ledger.in_force(Item(ContributionKind.ANSWER, who)):
             if saved := each.displaced:
-                yes = self._tree.successors(saved["yes"])
-                unknown = self._tree.successors(saved["unknown"]) - yes
+                yes = self._tree.replacements(saved["yes"])
+                unknown = self._tree.replacements(saved["unknown"]) - yes
                 no = frozenset(each for each in saved["no"] if each in self._tree) - yes - unknown
                 said: dict[str, Any] = {"yes": yes, "no": no, "unknown": unknown}
-                said["in_bulk"] = self._tree.successors(in_bulk_of(saved)) & (yes | no)
+                said["in_bulk"] = self._tree.replacements(in_bulk_of(saved)) & (yes | no)
                 said |= {"state": State(saved["state"]), "origin": Origin(saved["origin"])}
-                yield Review(**saved | said)
+                said["newest_label_id"] = saved[NEWEST_LABEL_KEY]
+                yield Review(**{name: value for name, value in saved.items() if name != NEWEST_LABEL_KEY} | said)
 
     def _in_our_terms(self, review: Review) -> Review:
         """A label that they did not have is unknown."""
         theirs, tree = self._theirs, self._tree
         if review.state is not State.REVIEWED:
-            return replace(review, horizon=0, yes=frozenset(), no=frozenset(), unknown=frozenset(), merged=True)
-        given = sorted(theirs.most_specific(review.yes))[:1] if self._work.head.single_label else review.yes
+            return replace(review, newest_label_id=0, yes=frozenset(), no=frozenset(), unknown=frozenset(), merged=True)
+        given = sorted(theirs.most_specific(review.yes))[:1] if self._share.head.single_label else review.yes
         yes, open_there = frozenset(filter(None, map(self._mapping.get, given))), review.unknown_labels(theirs)
         # Where two of their labels are one of ours, it takes a no to both.
         unknown = {ours for own, ours in self._mapping.items() if ours and own in open_there}
@@ -290,7 +301,7 @@ class ShareMerge:
         if review.is_partial:
             return ours
         no, left = ours.no.intersection(map(self._mapping.get, review.no)), unknown - tree.with_ancestors(yes)
-        return replace(ours, horizon=tree.newest_id, no=no, unknown=frozenset(left))
+        return replace(ours, newest_label_id=tree.newest_id, no=no, unknown=frozenset(left))
 
     def _meaning(self, review: Review) -> object:
         return review.state, self._tree.most_specific(review.yes)
@@ -303,6 +314,3 @@ def _is_news(offered: Review, held: Review | None, ledger: Ledger) -> bool:
 
 def _rank(review: Review) -> tuple[bool, str]:
     return review.state is State.REVIEWED, review.made_at
-
-
-WorkMerge = ShareMerge  # released name

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, exists, func, select
 
-from rubricator.core.share_file import ShareHeader
+from rubricator.core.formats.share_file import ShareHeader
 from rubricator.core.store.rows import read_setting, write_setting
 from rubricator.core.store.schema import journal
 

@@ -13,18 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.documents import State
-from rubricator.core.inference.following import LabelRemapper
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.label_remapping import LabelRemapper
+from rubricator.core.domain.labels import Label, LabelTree
+from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import Manifest
-from rubricator.core.labels import Label, LabelTree
 from rubricator.core.store.database import Database, chunks, record
 from rubricator.core.store.id_arrays import Ids, id_array
 from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, read_tree, write_setting
 from rubricator.core.store.sampling import scored_head, shuffled_after
 from rubricator.core.store.schema import documents, journal, models, predictions, reviews, suggestions
-from rubricator.core.suggestion import Suggestion
 
 ACTIVE_MODEL = "active_model"  # a setting
 _SCORE_TYPE = "<f4"
@@ -60,8 +60,6 @@ class ModelInfo:
 
     def remapper(self, tree: LabelTree, single_label: bool) -> LabelRemapper:
         return _remapper(tuple(zip_longest(self.label_ids, self.parent_ids)), tree, single_label)
-
-    follower = remapper  # released name
 
     def summary(self) -> dict[str, str | int]:
         return {
@@ -105,9 +103,9 @@ class ModelStore:
     def learned_undone_answers(self, model: ModelInfo) -> bool:
         """Undo takes the newest answers first, so only the newest that it learned from need be looked for."""
         done = exists().where(journal.c.id == model.entry_id, ~journal.c.undone)
-        standing = exists().where(reviews.c.entry_id == model.entry_id)  # a new project's answers have no journal
+        effective = exists().where(reviews.c.entry_id == model.entry_id)  # a new project's answers have no journal
         with self._database.read() as connection:
-            return bool(model.entry_id) and not connection.scalar(select(done | standing))
+            return bool(model.entry_id) and not connection.scalar(select(done | effective))
 
     def all(self) -> list[ModelInfo]:
         """Newest first, pruned ones too."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from rubricator.core.documents import Document
+from rubricator.core.domain.documents import Document
 from rubricator.core.formats.record import Record
 from rubricator.core.store import changes
 from rubricator.core.store.journal import Edit

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, case, exists, select
 
-from rubricator.core.documents import State
-from rubricator.core.filters import Filter, Order, Show
-from rubricator.core.labels import LabelTree
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.filters import Filter, Order, Show
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store.cells import TEXT_COLUMN, column_number
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array, without_repeats
-from rubricator.core.store.rows import stands, unindexed
+from rubricator.core.store.rows import of_effective_review, unindexed
 from rubricator.core.store.schema import cells, decisions, documents, machine_labels, predictions, suggestions
 
 
@@ -83,8 +83,8 @@ def _sorting(connection: Connection, wanted: Filter, tree: LabelTree) -> _Sortin
         case Order.STATE:
             return _Sorting(documents.c.id, (), documents.c.state, sorted(State), [~documents.c.removed])
         case Order.LABELS if tree:
-            standing = exists().where(stands(decisions)).correlate(decisions)
-            given = select(*decisions.c["document_id", "label_id"]).where(decisions.c.value == "yes", standing)
+            effective = exists().where(of_effective_review(decisions)).correlate(decisions)
+            given = select(*decisions.c["document_id", "label_id"]).where(decisions.c.value == "yes", effective)
             rows = (given if wanted.people_only else given.union_all(select(machine_labels))).subquery()
             return _Sorting(rows.c.document_id, (), rows.c.label_id, by_name)
         case Order.SUGGESTION if tree:

@@ -8,26 +8,28 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, TextClause, case, exists, func, select
 
-from rubricator.core.deciders import UNTOUCHED, Status
-from rubricator.core.documents import Document, MachineAnswer, Review, State
-from rubricator.core.filters import Filter, Order, Show
-from rubricator.core.labels import LabelTree
-from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.domain.deciders import UNTOUCHED, Status
+from rubricator.core.domain.documents import Document, MachineAnswer, Review, State
+from rubricator.core.domain.filters import Filter, Order, Show
+from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.suggestion import SOUGHT
 from rubricator.core.store.cells import column_names
+from rubricator.core.store.counters import Counts, read_counts
 from rubricator.core.store.database import Database, chunks, pulsing
 from rubricator.core.store.disputes import shared_answers
 from rubricator.core.store.filtering import first_matching_ids, matching_ids
 from rubricator.core.store.id_arrays import Ids, among, id_array
+from rubricator.core.store.maintenance import update_cells, update_words
 from rubricator.core.store.rows import (
     PRESENT,
     PRESENT_BY_ID,
     by_document,
+    of_effective_review,
     read_disputes,
     read_documents,
     read_machine_answers,
     read_reviews,
     read_tree,
-    stands,
     unindexed,
 )
 from rubricator.core.store.sampling import draw, shuffled_head
@@ -42,9 +44,7 @@ from rubricator.core.store.schema import (
     reviews,
 )
 from rubricator.core.store.statuses import ids_having, reviews_alike
-from rubricator.core.store.tallies import Counts, read_counts
-from rubricator.core.store.upkeep import update_cells, update_words
-from rubricator.core.suggestion import SOUGHT
+from rubricator.core.util.progress import Progress, Step, silent
 
 _PAGE = 500
 _OTHER = documents.alias()
@@ -119,8 +119,8 @@ class DocumentQueries:
     def examples_of(self, label_ids: Collection[int], limit: int) -> list[int]:
         """Documents that people gave one of these labels. They come from the end of the index, to be quick."""
         given = select(decisions.c.document_id).where(decisions.c.label_id.in_(label_ids), decisions.c.value == "yes")
-        standing = exists().where(stands(decisions), PRESENT_BY_ID).correlate(decisions)
-        query = given.where(standing).order_by(decisions.c.label_id.desc(), decisions.c.document_id.desc())
+        effective = exists().where(of_effective_review(decisions), PRESENT_BY_ID).correlate(decisions)
+        query = given.where(effective).order_by(decisions.c.label_id.desc(), decisions.c.document_id.desc())
         with self._database.read() as connection:
             return list(dict.fromkeys(connection.scalars(query.limit(limit))))
 
@@ -129,20 +129,22 @@ class DocumentQueries:
         newest = {label.id: max(tree.branch(label.id)) for label in tree if not tree.is_leaf(label.id)}
         if not newest:
             return []
-        given = select(decisions.c.document_id).join(reviews).join(documents, stands(decisions))
-        earlier = reviews.c.horizon < case(newest, value=decisions.c.label_id)
+        given = select(decisions.c.document_id).join(reviews).join(documents, of_effective_review(decisions))
+        earlier = reviews.c.newest_label_id < case(newest, value=decisions.c.label_id)
         query = given.where(decisions.c.label_id.in_(newest), decisions.c.value == "yes", earlier, PRESENT_BY_ID)
         with self._database.read() as connection:
             return list(connection.scalars(query.distinct().limit(limit)))
 
     def awaiting_label(self, limit: int) -> list[int]:
         """Partly reviewed documents that have only been refused labels so far."""
-        has_label = exists().where(stands(decisions), decisions.c.value == "yes")
+        has_label = exists().where(of_effective_review(decisions), decisions.c.value == "yes")
         query = (
-            select(documents.c.id).join(reviews, stands(reviews)).where(PRESENT, documents.c.state == State.REVIEWED)
+            select(documents.c.id)
+            .join(reviews, of_effective_review(reviews))
+            .where(PRESENT, documents.c.state == State.REVIEWED)
         )
         with self._database.read() as connection:
-            return list(connection.scalars(query.where(reviews.c.horizon == 0, ~has_label).limit(limit)))
+            return list(connection.scalars(query.where(reviews.c.newest_label_id == 0, ~has_label).limit(limit)))
 
     def answered_here(self, limit: int) -> list[int]:
         """Those that a person finished one by one, latest first."""
@@ -214,9 +216,9 @@ class DocumentQueries:
         )
         with self._database.read() as connection:
             every = read_reviews(connection, document_ids)
-            standing: dict[int, str] = dict(connection.execute(query.where(among(documents.c.id, document_ids))).all())
-            disputed = {each: labels for each, (_, labels) in read_disputes(connection, standing, every).items()}
-        return {each: every[each, who].apart_from(disputed.get(each, frozenset())) for each, who in standing.items()}
+            effective: dict[int, str] = dict(connection.execute(query.where(among(documents.c.id, document_ids))).all())
+            disputed = {each: labels for each, (_, labels) in read_disputes(connection, effective, every).items()}
+        return {each: every[each, who].apart_from(disputed.get(each, frozenset())) for each, who in effective.items()}
 
     def machine_answers(self, document_ids: Sequence[int]) -> dict[int, MachineAnswer]:
         with self._database.read() as connection:
@@ -238,7 +240,7 @@ class DocumentQueries:
             return bool(connection.scalar(select(exists().where(reviews.c.came_labelled, reviews.c.drawn_at_random))))
 
     def one_label_each(self) -> dict[int, int]:
-        query = select(documents.c.id, func.max(decisions.c.label_id)).join(decisions, stands(decisions))
+        query = select(documents.c.id, func.max(decisions.c.label_id)).join(decisions, of_effective_review(decisions))
         with self._database.read() as connection:
             return dict(connection.execute(query.where(decisions.c.value == "yes").group_by(documents.c.id)).all())
 
@@ -248,7 +250,7 @@ class DocumentQueries:
 
     def count_by_label(self) -> dict[int, int]:
         """How many documents carry each label directly. A label on none is left out."""
-        query = select(decisions.c.label_id, func.count()).join(documents, stands(decisions))
+        query = select(decisions.c.label_id, func.count()).join(documents, of_effective_review(decisions))
         with self._database.read() as connection:
             given = query.where(PRESENT, decisions.c.value == "yes")
             return dict(connection.execute(given.group_by(decisions.c.label_id)).all())
@@ -263,12 +265,14 @@ class DocumentQueries:
 
     def count_by_branch(self, tree: LabelTree) -> dict[int, int]:
         """How many documents carry each label or one under it."""
-        given = select(func.group_concat(decisions.c.label_id).label("ids")).join(documents, stands(decisions))
+        given = select(func.group_concat(decisions.c.label_id).label("ids")).join(
+            documents, of_effective_review(decisions)
+        )
         sets = given.where(PRESENT, decisions.c.value == "yes").group_by(documents.c.id).subquery()
         counts: Counter[int] = Counter()
         with self._database.read() as connection:
             for ids, count in connection.execute(select(sets.c.ids, func.count()).group_by(sets.c.ids)):
-                counts.update(dict.fromkeys(tree.with_ancestors(tree.successors(map(int, ids.split(",")))), count))
+                counts.update(dict.fromkeys(tree.with_ancestors(tree.replacements(map(int, ids.split(",")))), count))
         return counts
 
     def matching(self, wanted: Filter) -> list[int]:
@@ -372,7 +376,7 @@ class DocumentQueries:
                 connection.scalar(
                     select(func.count())
                     .select_from(reviews)
-                    .join(documents, stands(reviews))
+                    .join(documents, of_effective_review(reviews))
                     .where(PRESENT_BY_ID, *newer)
                 )
                 or 0

@@ -12,17 +12,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import MANIFEST_NAME, Manifest
 from rubricator.core.store.models import ACTIVE_MODEL
 from rubricator.core.store.schema import models
+from rubricator.core.util.errors import RubricatorError
 
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class History:
+class ModelHistory:
     """What one database knows of the models."""
 
     models: list[Row] = field(default_factory=list)
@@ -30,18 +30,18 @@ class History:
     last_ids: dict[str, int] = field(default_factory=dict)  # by table
 
 
-def read_history(connection: sqlite3.Connection) -> History:
+def read_history(connection: sqlite3.Connection) -> ModelHistory:
     rows = connection.execute("SELECT * FROM models ORDER BY number")
     columns = [column[0] for column in rows.description]
     settings = connection.execute("SELECT key, value FROM settings WHERE key IN (?, 'encoder')", [ACTIVE_MODEL])
-    return History(
+    return ModelHistory(
         [dict(zip(columns, row, strict=True)) for row in rows],
         dict(settings),
         dict(connection.execute("SELECT name, seq FROM sqlite_sequence")),
     )
 
 
-def keep_models(restored: sqlite3.Connection, replaced: History, project_folder: Path) -> None:
+def keep_models(restored: sqlite3.Connection, replaced: ModelHistory, project_folder: Path) -> None:
     """The backup's active model stays active if it is still there. Otherwise the one in use until now does."""
     restored.execute("BEGIN")
     own, kept = read_history(restored), dict(_models_in(project_folder / "models"))

@@ -6,15 +6,15 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from rubricator.core.deciders import machine_answer_beside
-from rubricator.core.documents import MAX_NOTE_LENGTH, Document, Origin, Review, State
-from rubricator.core.errors import RubricatorError
-from rubricator.core.labels import LabelTree
+from rubricator.core.domain.deciders import machine_answer_beside
+from rubricator.core.domain.documents import MAX_NOTE_LENGTH, Document, Origin, Review, State
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.rows import read_documents, read_reviews, read_setting, read_tree
 from rubricator.core.store.schema import documents
+from rubricator.core.util.errors import RubricatorError
 
 
 def review_document(
@@ -23,7 +23,7 @@ def review_document(
     document_id: int,
     yes: frozenset[int] | None,
     shown: dict[str, Any] | None,
-    horizon: int | None = None,
+    newest_label_id: int | None = None,
     drawn_at_random: bool = False,
     checked: bool = False,
 ) -> None:
@@ -35,7 +35,10 @@ def review_document(
             return
         review = Review(annotator, State.SKIPPED, Origin.APP, entry_id=0, drawn_at_random=drawn)
     else:
-        horizon, yes = tree.newest_id if horizon is None else horizon, checked_answer(connection, tree, yes)
+        newest_label_id, yes = (
+            tree.newest_id if newest_label_id is None else newest_label_id,
+            checked_answer(connection, tree, yes),
+        )
         earlier = document.review
         still_checked = earlier and earlier.origin is Origin.CHECKED and earlier.yes == yes
         origin, came_labelled = (
@@ -43,7 +46,14 @@ def review_document(
             bool(earlier and earlier.came_labelled),
         )
         review = Review(
-            annotator, State.REVIEWED, origin, 0, horizon, yes, drawn_at_random=drawn, came_labelled=came_labelled
+            annotator,
+            State.REVIEWED,
+            origin,
+            0,
+            newest_label_id,
+            yes,
+            drawn_at_random=drawn,
+            came_labelled=came_labelled,
         )
     if (
         not document.disputed
@@ -92,17 +102,17 @@ def answer_changes(
         mine = earlier.get((document.id, review.annotator if review else annotator))
         if review or mine:
             made.append(changes.review_changed(document.id, mine, review))
-        made.append(changes.review_stands(document, review))
+        made.append(changes.review_takes_effect(document, review))
         made += machine_changes(connection, document, review)
     return sorted(made, key=lambda change: change.kind)
 
 
-def machine_changes(connection: Connection, document: Document, standing: Review | None) -> list[Change]:
+def machine_changes(connection: Connection, document: Document, effective: Review | None) -> list[Change]:
     """What makes the model's answer give way to the review that is to stand."""
     if not document.machine:
         return []
     tree, single_label = read_tree(connection), read_setting(connection, "single_label")
-    kept = machine_answer_beside(document.machine, document.review, standing, tree, single_label)
+    kept = machine_answer_beside(document.machine, document.review, effective, tree, single_label)
     return changes.machine_answer_changed(document, kept)
 
 

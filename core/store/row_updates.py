@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection
 
-from rubricator.core.documents import Document
+from rubricator.core.domain.documents import Document
+from rubricator.core.domain.row_links import RowLinks
 from rubricator.core.formats.record import Record, StoredCells
 from rubricator.core.formats.source_layout import SourceLayout, cells_by_name, respelt
 from rubricator.core.formats.stored_cells import as_written, stored, with_text
-from rubricator.core.row_links import RowLinks
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.id_arrays import Ids

@@ -10,14 +10,14 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, FromClause, Table, and_, false, func, select, text
 from sqlalchemy.dialects.sqlite import insert
 
-from rubricator.core.disputes import answers_in_play, disputed_labels
-from rubricator.core.documents import Document, MachineAnswer, Origin, Review, State
-from rubricator.core.labels import Label, LabelTree
+from rubricator.core.domain.disputes import answers_in_play, disputed_labels
+from rubricator.core.domain.documents import Document, MachineAnswer, Origin, Review, State
+from rubricator.core.domain.labels import Label, LabelTree
 from rubricator.core.store.database import chunks
 from rubricator.core.store.schema import (
     decisions,
     documents,
-    heirs,
+    label_replacements,
     labels,
     machine_answers,
     machine_labels,
@@ -32,7 +32,10 @@ PRESENT_BY_ID = text("NOT removed")
 
 
 _WHOLE_TREE = select(
-    *(select(func.json_group_array(func.json_array(*table.c))).scalar_subquery() for table in (labels, heirs))
+    *(
+        select(func.json_group_array(func.json_array(*table.c))).scalar_subquery()
+        for table in (labels, label_replacements)
+    )
 )
 
 
@@ -41,7 +44,7 @@ def unindexed(condition: ColumnElement[bool]) -> ColumnElement[bool]:
     return func.iif(condition, 1, 0) == 1
 
 
-def stands(rows: FromClause) -> ColumnElement[bool]:
+def of_effective_review(rows: FromClause) -> ColumnElement[bool]:
     """Joins reviews or decisions to their document, if they are those of the annotator whose review stands."""
     return and_(documents.c.id == rows.c.document_id, documents.c.annotator == rows.c.annotator)
 
@@ -63,8 +66,8 @@ def read_tree(connection: Connection) -> LabelTree:
 
 
 @lru_cache(maxsize=4)
-def _tree_from(labels_json: str, heirs_json: str) -> LabelTree:
-    return LabelTree((Label(*row) for row in json.loads(labels_json)), dict(json.loads(heirs_json)))
+def _tree_from(labels_json: str, replacements_json: str) -> LabelTree:
+    return LabelTree((Label(*row) for row in json.loads(labels_json)), dict(json.loads(replacements_json)))
 
 
 def read_reviews(connection: Connection, document_ids: Sequence[int]) -> dict[tuple[int, str], Review]:
@@ -84,7 +87,7 @@ def read_reviews(connection: Connection, document_ids: Sequence[int]) -> dict[tu
                 State(row.state),
                 Origin(row.origin),
                 row.entry_id,
-                row.horizon,
+                row.newest_label_id,
                 yes,
                 no,
                 unknown,
@@ -105,24 +108,29 @@ def by_document(found: Mapping[tuple[int, str], Review]) -> dict[int, list[Revie
 
 
 def read_disputes(
-    connection: Connection, standing: Mapping[int, str], found: Mapping[tuple[int, str], Review]
+    connection: Connection, effective: Mapping[int, str], found: Mapping[tuple[int, str], Review]
 ) -> dict[int, tuple[tuple[Review, ...], frozenset[int]]]:
     """For those of the documents that have one, the answers in play and the labels that they differ on."""
-    several = {each: all_of for each, all_of in by_document(found).items() if len(all_of) > 1 and each in standing}
+    several = {each: all_of for each, all_of in by_document(found).items() if len(all_of) > 1 and each in effective}
     tree = read_tree(connection) if several else LabelTree()
-    in_play = {each: answers_in_play(found.get((each, standing[each])), all_of) for each, all_of in several.items()}
+    in_play = {each: answers_in_play(found.get((each, effective[each])), all_of) for each, all_of in several.items()}
     return {each: (tuple(answers), ids) for each, answers in in_play.items() if (ids := disputed_labels(answers, tree))}
 
 
 def read_machine_answers(connection: Connection, document_ids: Sequence[int]) -> dict[int, MachineAnswer]:
-    query = select(machine_answers.c.document_id, machine_answers.c.horizon, machine_labels.c.label_id).outerjoin(
-        machine_labels, machine_labels.c.document_id == machine_answers.c.document_id
-    )
+    query = select(
+        machine_answers.c.document_id, machine_answers.c.newest_label_id, machine_labels.c.label_id
+    ).outerjoin(machine_labels, machine_labels.c.document_id == machine_answers.c.document_id)
     given: dict[tuple[int, int], set[int]] = defaultdict(set)
     for some in chunks(document_ids):
-        for document_id, horizon, label_id in connection.execute(query.where(machine_answers.c.document_id.in_(some))):
-            given[document_id, horizon].update(filter(None, [label_id]))
-    return {each: MachineAnswer(frozenset(label_ids), horizon) for (each, horizon), label_ids in given.items()}
+        for document_id, newest_label_id, label_id in connection.execute(
+            query.where(machine_answers.c.document_id.in_(some))
+        ):
+            given[document_id, newest_label_id].update(filter(None, [label_id]))
+    return {
+        each: MachineAnswer(frozenset(label_ids), newest_label_id)
+        for (each, newest_label_id), label_ids in given.items()
+    }
 
 
 def read_documents(

@@ -4,11 +4,11 @@ import random
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select, tuple_
 
-from rubricator.core.documents import State
+from rubricator.core.domain.documents import State
+from rubricator.core.store.counters import read_counters
 from rubricator.core.store.id_arrays import FEW, among, id_array
 from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, unindexed
 from rubricator.core.store.schema import documents, predictions
-from rubricator.core.store.tallies import read_tallies
 
 SHUFFLED = (documents.c.text_hash, documents.c.id)  # an order that is as good as random, and always the same
 _HASHES = 2**64
@@ -57,5 +57,5 @@ def shuffled_after(connection: Connection, after: int, limit: int, condition: Co
 
 
 def _population(connection: Connection, state: State | None) -> tuple[int, list[ColumnElement[bool]]]:
-    tallies = read_tallies(connection)
+    tallies = read_counters(connection)
     return (tallies[state], [documents.c.state == state]) if state else (sum(tallies[each] for each in State), [])

@@ -57,16 +57,16 @@ labels = Table(
 seeds = Table(
     "seeds",
     metadata,
-    Column("label_id", Integer, primary_key=True),  # no foreign key: they follow a merged label to its heir
+    Column("label_id", Integer, primary_key=True),  # no foreign key: they follow a merged label to its replacement
     Column("document_ids", JSON, nullable=False),
 )
 
 # Where the documents of a merged or removed label went, so that older models' suggestions can follow them.
-heirs = Table(
+label_replacements = Table(
     "heirs",
     metadata,
     Column("label_id", Integer, primary_key=True),
-    Column("heir_id", Integer, nullable=False),
+    Column("heir_id", Integer, key="replacement_id", nullable=False),
 )
 
 # What merges have told of a label's earlier names and places. Edits made here are in the journal.
@@ -174,7 +174,7 @@ reviews = Table(
     Column("state", Text, nullable=False),
     Column("origin", Text, nullable=False),
     Column("entry_id", Integer, nullable=False, index=True),
-    Column("horizon", Integer, nullable=False),
+    Column("horizon", Integer, key="newest_label_id", nullable=False),
     Column("drawn_at_random", Boolean, nullable=False, server_default="0"),
     Column("came_labelled", Boolean, nullable=False, server_default="0"),
     Column("made_at", Text, nullable=False, server_default=""),
@@ -201,7 +201,7 @@ machine_answers = Table(
     "machine_answers",
     metadata,
     _owning_document(),
-    Column("horizon", Integer, nullable=False),
+    Column("horizon", Integer, key="newest_label_id", nullable=False),
 )
 
 machine_labels = Table(
@@ -226,7 +226,7 @@ exported_labels = Table(
     _owning_document(),
     Column("digest", Integer, primary_key=True),
     Column("by_people", Boolean, nullable=False),
-    Column("horizon", Integer, nullable=False),
+    Column("horizon", Integer, key="newest_label_id", nullable=False),
 )
 
 marks = Table(
@@ -237,7 +237,7 @@ marks = Table(
     Column("note", Text, nullable=False),
 )
 
-# See `core/contributions.py`.
+# See `core/domain/contributions.py`.
 contributions = Table(
     "contributions",
     metadata,
@@ -281,7 +281,7 @@ models = Table(
     Column("label_ids", JSON, nullable=False),  # in the order of predictions.scores
     Column("parent_ids", JSON, nullable=False, server_default="[]"),  # of those labels, when it was trained
     Column("pinned", Boolean, nullable=False, server_default="0"),
-    Column("basis", Text),  # for a thorough run, a digest of all that it learned from
+    Column("basis", Text),  # for a cross-validation, a digest of all that it learned from
     Column("quality", JSON(none_as_null=True)),  # its headline figure then, with both ends of the interval
 )
 

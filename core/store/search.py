@@ -14,11 +14,7 @@ from sqlalchemy import (
 )
 
 from rubricator.core.store.schema import documents, marks
-from rubricator.core.store.search_index import WORDS_UP_TO as WORDS_UP_TO  # released here
-from rubricator.core.store.search_index import drop_from_index as drop_from_index  # released here
-from rubricator.core.store.search_index import index_words as index_words  # released here
 from rubricator.core.store.search_index import indexed_form, search_index
-from rubricator.core.store.upkeep import update_words
 
 MAX_SEARCH_LENGTH = 500
 
@@ -79,6 +75,3 @@ def _symbol_tests(terms: list[tuple[str, str, bool]]) -> list[ColumnElement[bool
 
 def contains(text: ColumnElement[str], part: str) -> ColumnElement[bool]:
     return func.instr(func.casefold(text), part.casefold()) > 0
-
-
-update_index = update_words  # released name

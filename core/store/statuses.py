@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, delete, select, union
 
-from rubricator.core.deciders import Status, status_of
-from rubricator.core.documents import MachineAnswer, Origin, Review, State
-from rubricator.core.labels import LabelTree
+from rubricator.core.domain.deciders import Status, status_of
+from rubricator.core.domain.documents import MachineAnswer, Origin, Review, State
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store.id_arrays import FEW, among, id_array
 from rubricator.core.store.rows import read_setting, read_tree
 from rubricator.core.store.schema import machine_answers, reviews, statuses
@@ -81,13 +81,13 @@ def _answers(connection: Connection, document_ids: Sequence[int]) -> Sequence[An
 
 @lru_cache(maxsize=20_000)
 def _status(by_people: str | None, by_machine: str | None, tree: LabelTree, single_label: bool) -> int:
-    horizon, *labels = map(int, (by_machine or "0").split())
-    machine = MachineAnswer(frozenset(labels), horizon) if by_machine else None
+    newest_label_id, *labels = map(int, (by_machine or "0").split())
+    machine = MachineAnswer(frozenset(labels), newest_label_id) if by_machine else None
     return int(status_of(_review(by_people) if by_people else None, machine, tree, single_label))
 
 
 def _review(written: str) -> Review:
-    origin, came_labelled, horizon, *rest = written.split()
+    origin, came_labelled, newest_label_id, *rest = written.split()
     decided = [each.split(":") for each in rest]
     yes, no, unknown = (
         frozenset(int(label_id) for label_id, said, _ in decided if said == value) for value in ("yes", "no", "unknown")
@@ -98,7 +98,7 @@ def _review(written: str) -> Review:
         State.REVIEWED,
         Origin(origin),
         0,
-        int(horizon),
+        int(newest_label_id),
         yes,
         no,
         unknown,

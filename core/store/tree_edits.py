@@ -6,11 +6,10 @@ from typing import Any
 
 from sqlalchemy import CompoundSelect, Connection, func, select, union
 
-from rubricator.core.deciders import Status
-from rubricator.core.documents import State
-from rubricator.core.errors import RubricatorError
-from rubricator.core.label_words import MAX_PHRASES, with_words, with_words_of, words_of
-from rubricator.core.labels import (
+from rubricator.core.domain.deciders import Status
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.label_words import MAX_PHRASES, with_words, with_words_of, words_of
+from rubricator.core.domain.labels import (
     MAX_DEPTH,
     Label,
     LabelPath,
@@ -22,8 +21,7 @@ from rubricator.core.labels import (
     path_key,
     with_distinct_colours,
 )
-from rubricator.core.progress import Progress, Step, silent
-from rubricator.core.reshaping import (
+from rubricator.core.domain.reshaping import (
     Reshaping,
     carried_over,
     machine_answer_carried_over,
@@ -48,6 +46,8 @@ from rubricator.core.store.rows import (
 )
 from rubricator.core.store.schema import decisions, documents, machine_answers, machine_labels, reviews, seeds
 from rubricator.core.store.statuses import ids_having, reviews_alike
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import Progress, Step, silent
 
 
 class TreeEdits:
@@ -125,8 +125,8 @@ class TreeEdits:
         with self._database.read() as connection:
             tree = read_tree(connection)
             for label_id, document_ids in connection.execute(select(seeds)):
-                if successor := tree.successor(label_id):
-                    found.setdefault(successor, []).extend(document_ids)
+                if replacement := tree.replacement(label_id):
+                    found.setdefault(replacement, []).extend(document_ids)
         return found
 
     def move(self, label_id: int, parent_id: int | None, progress: Progress = silent) -> int:
@@ -163,9 +163,11 @@ class TreeEdits:
         involved = [*displaced, *plan.same_meaning.values()]
         concerned = union(
             select(decisions.c.document_id).where(decisions.c.label_id.in_(involved)),
-            select(reviews.c.document_id).where(reviews.c.horizon < before.newest_id),
+            select(reviews.c.document_id).where(reviews.c.newest_label_id < before.newest_id),
             select(machine_labels.c.document_id).where(machine_labels.c.label_id.in_(displaced)),
-            select(machine_answers.c.document_id).where(machine_answers.c.horizon < max([0, *plan.same_meaning])),
+            select(machine_answers.c.document_id).where(
+                machine_answers.c.newest_label_id < max([0, *plan.same_meaning])
+            ),
         )
         document_ids, done = list(connection.scalars(concerned)), 0
         for some in chunks(document_ids):
@@ -186,17 +188,24 @@ class TreeEdits:
                 for document in read_documents(
                     connection, documents.c.id.in_(some) & (documents.c.state == State.REVIEWED)
                 )
-                if document.review and not (document.review.horizon or document.review.yes or document.review.no)
+                if document.review
+                and not (document.review.newest_label_id or document.review.yes or document.review.no)
             ]
             edit.apply(connection, answer_changes(connection, edit, self._annotator, emptied))
         inherited = [
-            with_words_of(after[heir], [before[gone] for gone, own in plan.same_meaning.items() if own == heir])
-            for heir in set(plan.same_meaning.values())
+            with_words_of(
+                after[replacement], [before[gone] for gone, own in plan.same_meaning.items() if own == replacement]
+            )
+            for replacement in set(plan.same_meaning.values())
         ]
-        moved = changes.labels_changed(before, with_distinct_colours(LabelTree([*after, *inherited], after.heirs)))
+        moved = changes.labels_changed(
+            before, with_distinct_colours(LabelTree([*after, *inherited], after.replaced_by))
+        )
         removed = [changes.label_removed(before[label_id]) for label_id in reversed(plan.gone)]
-        heirs = [changes.heir_named(gone, after.heirs[gone]) for gone in plan.gone if gone in after.heirs]
-        edit.apply(connection, moved + removed + heirs)
+        replaced_by = [
+            changes.label_replaced(gone, after.replaced_by[gone]) for gone in plan.gone if gone in after.replaced_by
+        ]
+        edit.apply(connection, moved + removed + replaced_by)
         return touched
 
 
@@ -227,7 +236,9 @@ def _count_touched(connection: Connection, plan: Reshaping) -> int:
     partly_known = connection.scalars(ids_having(Status.UNKNOWN)).all() if merged else ()
     for review, ids in reviews_alike(connection, partly_known).items():
         unknown = review.unknown_labels(plan.before)
-        for gone, heir in merged.items():
-            if (gone in unknown) != (heir in unknown) and heir not in plan.before.with_ancestors(review.yes):
+        for gone, replacement in merged.items():
+            if (gone in unknown) != (replacement in unknown) and replacement not in plan.before.with_ancestors(
+                review.yes
+            ):
                 touched.update(ids)
     return connection.scalar(select(func.count()).where(PRESENT_BY_ID, among(documents.c.id, list(touched)))) or 0

@@ -7,12 +7,12 @@ from itertools import combinations
 from typing import Any
 
 from rubricator.core.analysis.agreement import Unit, alpha, kappa
-from rubricator.core.disputes import overrules
-from rubricator.core.documents import Origin, Review
-from rubricator.core.filters import Filter, Show
-from rubricator.core.labels import LabelTree
-from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.domain.disputes import overrules
+from rubricator.core.domain.documents import Origin, Review
+from rubricator.core.domain.filters import Filter, Show
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.project import Project
+from rubricator.core.util.progress import Progress, Step, silent
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from rubricator.core.contributions import Contribution, ContributionKind
-from rubricator.core.errors import RubricatorError
-from rubricator.core.filters import Filter, Show
-from rubricator.core.progress import Progress, Step, silent
+from rubricator.core.domain.contributions import Contribution, ContributionKind
+from rubricator.core.domain.filters import Filter, Show
+from rubricator.core.formats.share_file import SharedDocument, SharedRecord, ShareFile, ShareHeader, read_share
 from rubricator.core.project import DATABASE_NAME, Project, project_folder
-from rubricator.core.share_file import Entry, SharedRecord, ShareFile, ShareHeader, read_share
 from rubricator.core.store.contributions import read_contributions
 from rubricator.core.store.database import chunks
 from rubricator.core.store.journal import Edit
@@ -18,30 +16,32 @@ from rubricator.core.store.merge_edits import MergeReport, ShareMerge
 from rubricator.core.store.merged_files import is_merged, note_merged
 from rubricator.core.store.rows import read_tree
 from rubricator.core.team.snapshot import snapshot_of
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import Progress, Step, silent
 
 
 def merge(project: Project, others: Sequence[Path], progress: Progress = silent) -> MergeReport:
     """One journal entry, and one transaction: a failure or a cancellation changes nothing."""
     with ExitStack() as opened:
-        return merge_shares(project, [_work_at(path, project, opened, progress) for path in others], progress)
+        return merge_shares(project, [_share_at(path, project, opened, progress) for path in others], progress)
 
 
-def merge_shares(project: Project, works: Sequence[ShareFile], progress: Progress = silent) -> MergeReport:
-    for work in works:
-        if work.head.single_label != project.single_label:
+def merge_shares(project: Project, shares: Sequence[ShareFile], progress: Progress = silent) -> MergeReport:
+    for share in shares:
+        if share.head.single_label != project.single_label:
             kinds = ("any number of labels", "one label")
             raise RubricatorError(
-                f"{work.name} takes {kinds[work.head.single_label]} a document, and {project.name} takes "
+                f"{share.name} takes {kinds[share.head.single_label]} a document, and {project.name} takes "
                 f"{kinds[project.single_label]}, so they cannot be merged. Export one of them, and import that file."
             )
     report = MergeReport()
-    edit = Edit(project.annotator, f"Merge {', '.join(work.name for work in works)}", is_merge=True)
+    edit = Edit(project.annotator, f"Merge {', '.join(share.name for share in shares)}", is_merge=True)
     with project.database.write_alone("a merge") as connection:
         before = read_tree(connection)
-        for work in works:
-            if not is_merged(connection, work.head.id):
-                ShareMerge(connection, edit, work, report).write(progress)
-                note_merged(connection, work.head)
+        for share in shares:
+            if not is_merged(connection, share.head.id):
+                ShareMerge(connection, edit, share, report).write(progress)
+                note_merged(connection, share.head)
         after = read_tree(connection)
     report.new_labels, report.changed_labels = len(after) - len(before), sum(each != after[each.id] for each in before)
     report.changed = edit.entry_id is not None
@@ -58,7 +58,7 @@ def share_file_of(
     settings = (project.single_label, project.encoder, project.is_blind)
     head = ShareHeader(project.name, project.annotator, *settings, len(document_ids), list(project.tree()), pasts)
 
-    def entries() -> Iterator[Entry]:
+    def entries() -> Iterator[SharedDocument]:
         for number, some in enumerate(chunks(document_ids)):
             progress(Step("Writing the documents", number * 500, len(document_ids)))
             reviews = project.documents.every_review(some) if answers else {}
@@ -77,13 +77,10 @@ def share_file_of(
     return ShareFile(project.name, head, entries)
 
 
-def _work_at(path: Path, project: Project, opened: ExitStack, progress: Progress) -> ShareFile:
+def _share_at(path: Path, project: Project, opened: ExitStack, progress: Progress) -> ShareFile:
     if path.is_file() and path.name != DATABASE_NAME:
         return read_share(path)
     if (folder := project_folder(path)) == project.folder:
         raise RubricatorError(f"{project.name} cannot be merged into itself. Name a colleague's share or project.")
     other = opened.enter_context(snapshot_of(folder, project.folder, progress))
     return share_file_of(other, other.documents.ids())
-
-
-merge_works, work_of = merge_shares, share_file_of  # released names

@@ -8,19 +8,26 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from rubricator.core.documents import State
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.filters import Filter, Show
 from rubricator.core.erasure.written_files import WrittenKind
-from rubricator.core.errors import RubricatorError, explain_os_errors
-from rubricator.core.filters import Filter, Show
 from rubricator.core.formats.columns import describe_columns, find_column
-from rubricator.core.handover.masking import id_masker
+from rubricator.core.formats.share_file import (
+    SHARE_SUFFIX,
+    SharedDocument,
+    ShareFile,
+    is_share,
+    read_share,
+    write_share,
+)
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, is_folder
-from rubricator.core.progress import Progress, silent
+from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project, checked_person
-from rubricator.core.protected_files import refuse_protected
-from rubricator.core.share_file import SHARE_SUFFIX, Entry, ShareFile, is_share, read_share, write_share
+from rubricator.core.redaction.masking import id_masker
 from rubricator.core.store.contributions import documents_with_contributions
 from rubricator.core.team.merging import merge_shares, share_file_of
+from rubricator.core.util.errors import RubricatorError, explain_os_errors
+from rubricator.core.util.progress import Progress, silent
 
 USUAL_OVERLAP = 0.2
 SHARE_OF = "share_of"  # a setting: the name of the project that this one is a share of
@@ -92,7 +99,7 @@ def _own_columns(project: Project, named: Sequence[str]) -> set[str]:
     return set(filter(None, found.values()))
 
 
-def _trimmed(content: ShareFile, columns: set[str], mask_id: Callable[[str], str]) -> Iterator[Entry]:
+def _trimmed(content: ShareFile, columns: set[str], mask_id: Callable[[str], str]) -> Iterator[SharedDocument]:
     for record, reviews in content.entries():
         meta = {name: value for name, value in record.meta.items() if name in columns}
         yield replace(record, id=mask_id(record.id or ""), meta=meta), reviews

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rubricator.core.errors import DamagedProject, RubricatorError, explain_os_errors
-from rubricator.core.files import scratch_folder
-from rubricator.core.progress import Progress, Step
 from rubricator.core.project import DATABASE_NAME, Project, require_project
+from rubricator.core.util.errors import DamagedProject, RubricatorError, explain_os_errors
+from rubricator.core.util.files import scratch_folder
+from rubricator.core.util.progress import Progress, Step
 
 _ATTEMPTS = 5
 _LOGS = (f"{DATABASE_NAME}-wal", f"{DATABASE_NAME}-journal")

@@ -4,16 +4,16 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, ENCODERS_ON_OFFER, find_encoder
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest
 from rubricator.core.inference.training_record import TrainingRecord
-from rubricator.core.labels import LabelTree
 from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.job import Base, BaseOutput
+from rubricator.core.util.errors import RubricatorError
 
 UNKNOWN_TEXTS = (
     "The model that this project started from has no record of its training texts, so no document is known to be new "
@@ -72,9 +72,9 @@ def described_base(folder: Path, tree: LabelTree) -> Base | None:
     manifest = Manifest.load(folder)
     own_tree = LabelTree(manifest.labels)
     outputs = [
-        BaseOutput(column, each and tree.successor(each), bool(each and own_tree.is_leaf(each)))
+        BaseOutput(column, each and tree.replacement(each), bool(each and own_tree.is_leaf(each)))
         for column, each in enumerate(manifest.outputs)
-        if each is None or tree.successor(each)
+        if each is None or tree.replacement(each)
     ]
     if not any(each.label_id for each in outputs):
         return None

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from rubricator.core.analysis.similarity import Vectors
+from rubricator.core.domain.labels import Label
 from rubricator.core.inference.encoder_files import unpinned
 from rubricator.core.inference.training_record import TrainingRecord
-from rubricator.core.labels import Label
 from rubricator.core.training.options import TrainOptions
 
 MODEL_FOLDER = "model"  # where the trainer leaves its result, inside the job's folder
@@ -103,8 +103,13 @@ class Job:
         return hashlib.sha256(json.dumps(essence).encode()).hexdigest()[:24]
 
     def record(self) -> tuple[str, str, int, str | None]:
-        """The head, the recipe, the number of examples, and for a thorough run its digest."""
-        return self.head, self.options.recipe, self.all_examples, self.digest() if self.options.thorough else None
+        """The head, the recipe, the number of examples, and the digest of a cross-validation."""
+        return (
+            self.head,
+            self.options.recipe,
+            self.all_examples,
+            self.digest() if self.options.cross_validated else None,
+        )
 
     def discard_checkpoint(self) -> None:
         """Once its model is published. Until then, the same job can make that model again without training."""
@@ -119,7 +124,7 @@ class Job:
     @classmethod
     def load(cls, folder: Path) -> "Job":
         fields = json.loads((folder / _JOB_NAME).read_text(encoding="utf-8"))
-        fields["options"] = TrainOptions(**fields["options"])
+        fields["options"] = TrainOptions.from_json(fields["options"])
         fields["labels"] = [Label(**label) for label in fields["labels"]]
         for name in ("examples", "seeds"):
             fields[name] = [Example(**example) for example in fields.get(name, ())]
@@ -131,5 +136,8 @@ class Job:
         return cls(**fields)
 
     def _as_json(self) -> dict[str, Any]:
-        fields = asdict(self) | {"labels": [label.for_models() for label in self.labels]}
+        fields = asdict(self) | {
+            "options": self.options.as_json(),
+            "labels": [label.for_models() for label in self.labels],
+        }
         return {name: value for name, value in fields.items() if name != "corpus_vectors" and value is not None}

@@ -1,8 +1,9 @@
 """What can be chosen about a training run."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
-from rubricator.core.errors import Remedy, RubricatorError
+from rubricator.core.util.errors import Remedy, RubricatorError
 
 HEADS = {"glen": "GLEN", "lguided": "LguidedLearn"}
 RECIPES = ("quick", "deep", "paper")
@@ -13,6 +14,7 @@ VARIANTS = {
 }
 MOST_EPOCHS = {"deep": 3, "paper": 30}
 FEWEST_EXAMPLES = {"quick": 0, "deep": 10, "paper": 10}
+_STORED_NAME = "thorough"  # what a saved job calls `cross_validated`
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,19 @@ class TrainOptions:
     variant: str | None = None
     glove: str | None = None  # a text file of word vectors
     epochs: int | None = None  # at most
-    thorough: bool = False  # a quick run that holds out every example in turn
+    cross_validated: bool = False  # a quick run that holds out every example in turn
     force: bool = False  # the model is activated even if it is clearly worse
     most_examples: int | None = None
     clean: bool = False  # the paper recipe skips function words, marks and rare words
     dropout: float | None = None  # on the paper recipe's word vectors; None for the model's own
     freeze_vectors: bool = False
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        return cls(**{"cross_validated" if name == _STORED_NAME else name: value for name, value in fields.items()})
+
+    def as_json(self) -> dict[str, Any]:
+        return {_STORED_NAME if name == "cross_validated" else name: value for name, value in vars(self).items()}
 
     def head_for(self, single_label: bool) -> str:
         of_variant = next((head for head, variants in VARIANTS.items() if self.variant in variants), None)

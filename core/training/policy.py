@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Self
 
-from rubricator.core.labels import LabelTree
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store.models import ModelInfo
 
 RETRAIN_EVERY = (0, 5, 10, 25, 50)  # corrections; 0 switches it off
@@ -14,14 +14,14 @@ _MOST_UNASKED = 10_000  # examples
 _Meaning = tuple[tuple[int, int | None, str, str, str, str], ...]
 
 
-class Due(Enum):
+class Urgency(Enum):
     ZERO_SHOT = auto()  # from the labels' names, so that the first suggestions need not wait for any encoding
     AT_ONCE = auto()  # the person is waiting for it
     IN_BACKGROUND = auto()
 
 
 @dataclass(frozen=True)
-class Situation:
+class TrainingState:
     tree: LabelTree
     documents: int
     model: ModelInfo | None
@@ -43,21 +43,21 @@ class RetrainPolicy:
     def on_opening(cls, tree: LabelTree) -> Self:
         return cls(_meaning(tree))
 
-    def due(self, now: Situation) -> Due | None:
+    def due(self, now: TrainingState) -> Urgency | None:
         """A training that failed or was cancelled is not due again for the same reason."""
         model, reshaped = now.model, _meaning(now.tree) != self.tried_tree
         if not (now.documents and now.tree):
             return None
         if model is None:
-            return Due.ZERO_SHOT if reshaped or not self.has_tried else None
+            return Urgency.ZERO_SHOT if reshaped or not self.has_tried else None
         if self.needs_replacing:
-            return Due.AT_ONCE
+            return Urgency.AT_ONCE
         if model.has_own_encoder:  # it took minutes to train
             return None
         undone = now.model_learned_undone_answers and model.id != self.kept_despite_undo
         lacks_labels = not self.has_tried and set(model.label_ids) != {label.id for label in now.tree}
         routine = now.every and (reshaped or lacks_labels or self.corrections >= now.every)
-        return Due.IN_BACKGROUND if undone or routine else None
+        return Urgency.IN_BACKGROUND if undone or routine else None
 
     def most_examples(self, model: ModelInfo | None) -> int:
         """Of a large import's labels it takes a sample, since nobody chose to wait while all are encoded."""
@@ -66,11 +66,11 @@ class RetrainPolicy:
     def corrected(self, count: int) -> Self:
         return replace(self, corrections=self.corrections + count)
 
-    def started(self, now: Situation) -> Self:
+    def started(self, now: TrainingState) -> Self:
         undone = now.model.id if now.model and now.model_learned_undone_answers else None
         return type(self)(_meaning(now.tree), has_tried=True, kept_despite_undo=undone)
 
-    def failed(self, now: Situation) -> Self:
+    def failed(self, now: TrainingState) -> Self:
         return replace(self, tried_tree=_meaning(now.tree))
 
     def outdated(self) -> Self:

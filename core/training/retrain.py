@@ -9,12 +9,10 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
-from rubricator.core import gpu
 from rubricator.core.analysis.quality import headline
-from rubricator.core.documents import State
-from rubricator.core.embedding import Embedder
-from rubricator.core.errors import RubricatorError, explain_os_errors
-from rubricator.core.files import publish_folder
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.label_words import words_of
+from rubricator.core.domain.labels import Label
 from rubricator.core.inference.coverage import script_warning
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import EncoderFiles, encoder_reference, pinned, unpinned, weights_reference
@@ -22,19 +20,21 @@ from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.quantising import int8_warning
 from rubricator.core.inference.splitter import Splitter
-from rubricator.core.label_words import words_of
-from rubricator.core.labels import Label
-from rubricator.core.progress import Progress, silent
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
-from rubricator.core.scoring import require_model
+from rubricator.core.scoring.embedder import Embedder
+from rubricator.core.scoring.scorer import require_model
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.base_model import base_for, encoder_to_tune, inherited
-from rubricator.core.training.cases import held_out_cases
-from rubricator.core.training.drafts import draft_folder
+from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.job import MODEL_FOLDER, Example, Job, TaughtWord, new_model_id
 from rubricator.core.training.options import TrainOptions
+from rubricator.core.training.staging import draft_folder
 from rubricator.core.training.versions import is_clearly_worse, loses_base, prune
+from rubricator.core.util import gpu
+from rubricator.core.util.errors import RubricatorError, explain_os_errors
+from rubricator.core.util.files import publish_folder
+from rubricator.core.util.progress import Progress, silent
 
 CORPUS_SAMPLE = 2000  # texts, for counting words
 CORPUS_VECTORS = 5000
@@ -121,11 +121,11 @@ def activate_unless_worse(project: Project, model: ModelInfo, before: ModelInfo 
     return model
 
 
-def thorough_model(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> ModelInfo:
+def cross_validated_model(project: Project, trainer: TrainerProcess, progress: Progress = silent) -> ModelInfo:
     """A quick model on today's answers, whose run held out each of them in turn. It is not activated."""
     active, entry_id = project.models.active(), project.documents.last_answer_id()
     head = active.head if active else TrainOptions().head_for(project.single_label)
-    erasures, job = project.erasures, snapshot(project, TrainOptions(head, thorough=True))
+    erasures, job = project.erasures, snapshot(project, TrainOptions(head, cross_validated=True))
     basis = job.digest()
     for model in project.models.all():
         if model.basis == basis and HeldOutScores.load(project.models_folder / model.id):
@@ -173,7 +173,7 @@ def _train(
 
 
 def measured(project: Project, model: ModelInfo) -> ModelInfo:
-    figure = headline(held_out_cases(project, model), project.single_label)
+    figure = headline(held_out_examples(project, model), project.single_label)
     return project.models.update(model, quality=list(astuple(figure)) if figure else None)
 
 
@@ -188,7 +188,7 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
     if not tree:
         raise RubricatorError("The project has no labels to learn. Add some, or import a file that has them.")
     single_label, examples = project.single_label, []
-    imports_are_fair = not project.documents.any_imported_draws()
+    imports_are_random = not project.documents.any_imported_draws()
     for document in reviewed:
         # With one label a document, a dispute or a mere refusal leaves no label known to be right.
         is_refusal = document.review and document.review.is_partial and not document.labels
@@ -201,7 +201,7 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
                     sorted(review.unknown_labels(tree)),
                     document.id,
                     review.is_partial,
-                    review.is_answer + review.is_fair(imports_are_fair),
+                    review.is_answer + review.is_random_sample(imports_are_random),
                 )
             )
     options.check(single_label, len(examples))
@@ -268,6 +268,3 @@ def _examples(project: Project, options: TrainOptions) -> list[int]:
         return documents.ids(State.REVIEWED)
     drawn = documents.draw(most, State.REVIEWED, random.Random(0))
     return list(dict.fromkeys([*documents.answered_here(most), *drawn]))[:most]
-
-
-put_to_use = activate_unless_worse  # released name

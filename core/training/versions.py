@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from rubricator.core.analysis.intervals import sign_test_p
-from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Case
-from rubricator.core.errors import RubricatorError
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, HeldOutExample
 from rubricator.core.inference.manifest import Manifest, is_model, own_encoder_files
 from rubricator.core.project import Project
 from rubricator.core.store.models import ACTIVE_MODEL, ModelInfo
 from rubricator.core.training.base_model import base_model, inherited, reads
-from rubricator.core.training.cases import held_out_cases
+from rubricator.core.training.held_out import held_out_examples
+from rubricator.core.util.errors import RubricatorError
 
 VERSIONS_KEPT = 10
 _CLEAR_GAP = 0.05
@@ -28,7 +28,7 @@ class InactiveReason(Enum):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
     """On the documents that neither model was fitted on."""
 
     documents: int
@@ -38,14 +38,14 @@ class Comparison:
     neither: list[int]
 
     @classmethod
-    def of(cls, first: Sequence[Case], second: Sequence[Case]) -> "Comparison":
-        others = {case.document_id: case.is_right for case in second}
+    def of(cls, first: Sequence[HeldOutExample], second: Sequence[HeldOutExample]) -> "ModelComparison":
+        others = {example.document_id: example.is_right for example in second}
         groups: dict[tuple[bool, bool], list[int]] = {
             (one, other): [] for one in (True, False) for other in (True, False)
         }
-        for case in first:
-            if case.document_id in others:
-                groups[case.is_right, others[case.document_id]].append(case.document_id)
+        for example in first:
+            if example.document_id in others:
+                groups[example.is_right, others[example.document_id]].append(example.document_id)
         return cls(sum(map(len, groups.values())), *groups.values())
 
     @property
@@ -80,7 +80,9 @@ def is_clearly_worse(project: Project, model: ModelInfo, *, than: ModelInfo) -> 
     same_encoder = other.encoder == own.encoder or other.encoder_fingerprint == own.encoder_fingerprint
     if not set(model.label_ids) <= set(than.label_ids) or not (other.own_encoder or same_encoder):
         return False
-    return Comparison.of(*(held_out_cases(project, each, since=False) for each in (than, model))).clear_winner == 1
+    return (
+        ModelComparison.of(*(held_out_examples(project, each, since=False) for each in (than, model))).clear_winner == 1
+    )
 
 
 def loses_base(project: Project, model: ModelInfo, before: ModelInfo) -> bool:

@@ -3,9 +3,9 @@ import pytest
 from corpus import add
 
 from rubricator.app.views.results.chart import ResultsChart
-from rubricator.core.insight.grouping import Breakdown
-from rubricator.core.insight.result_tables import Figure
-from rubricator.core.insight.results import count_results
+from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.results.counts import count_results
+from rubricator.core.results.tables import Figure
 
 
 @pytest.mark.parametrize("breakdown", [Breakdown(), Breakdown("day"), Breakdown("day", "month")])

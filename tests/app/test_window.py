@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from rubricator.app.dialogs.label import LabelDialog
 from rubricator.app.session.pace import Pace
 from rubricator.app.settings.theme import DARK, LIGHT, palette_colour, theme
-from rubricator.core.labels import COLOURS
+from rubricator.core.domain.labels import COLOURS
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from data_sets import Results, load, open_cache, parser
 from scoring import quality, suggestions_for, trained
 from tables import print_table
 
-from rubricator.core.labels import LabelTree
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.training.base_model import described_base
 from rubricator.core.training.options import TrainOptions
 

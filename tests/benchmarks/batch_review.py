@@ -16,8 +16,8 @@ from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow
 from rubricator.core.analysis.metrics import Tally
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
 from rubricator.core.inference.predictor import Predictor
+from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
 
 DOCUMENTS = 3000

@@ -9,9 +9,9 @@ from simulated_person import Person
 from tables import print_table
 
 from rubricator.core.analysis.metrics import Tally
-from rubricator.core.documents import State
+from rubricator.core.domain.documents import State
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain
 from rubricator.core.training.versions import activate
 

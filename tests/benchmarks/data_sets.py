@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
+from rubricator.core.domain.labels import LabelTree, parse_path
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.state_cache import StateCache
-from rubricator.core.labels import LabelTree, parse_path
 from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
 from rubricator.core.training.job import Example, Job

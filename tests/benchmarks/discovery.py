@@ -13,19 +13,19 @@ from driven_window import peak_memory
 from sklearn.metrics import normalized_mutual_info_score
 from tables import print_table
 
-from rubricator.core.discovery.finder import SAMPLE, TopicFinder
-from rubricator.core.discovery.scheme import Scope
 from rubricator.core.discovery.scopes import unplaced
-from rubricator.core.embedding import Embedder
+from rubricator.core.discovery.topic_draft import Scope
+from rubricator.core.discovery.topic_finder import SAMPLE, TopicFinder
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.progress import silent
+from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.scoring.embedder import Embedder
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.progress import silent
 
 DOCUMENTS = {"banking77": 6000, "clinc150": 6000}
 OTHER_SETS_DOCUMENTS = 3000
@@ -50,14 +50,14 @@ def measure_topics(arguments, name, cache, trainer):
     examples = data_set.draw(DOCUMENTS.get(name, OTHER_SETS_DOCUMENTS), 0)
     classes = {number: each.yes[0] for number, each in enumerate(examples, 1)}
     with new_project(arguments, name, ({"text": each.text} for each in examples)) as project:
-        scheme = TopicFinder(project, Embedder(project, cache.encoder)).propose(Scope(), len(set(classes.values())))
-        pairs = [(classes[each], topic.name) for topic in scheme.topics for each in topic.document_ids]
-        main = [Counter(map(classes.get, topic.document_ids)).most_common(1)[0][0] for topic in scheme.topics]
+        draft = TopicFinder(project, Embedder(project, cache.encoder)).propose(Scope(), len(set(classes.values())))
+        pairs = [(classes[each], topic.name) for topic in draft.topics for each in topic.document_ids]
+        main = [Counter(map(classes.get, topic.document_ids)).most_common(1)[0][0] for topic in draft.topics]
         print(f"\n{name}")
-        for topic, label_id in zip(scheme.topics, main, strict=True):
+        for topic, label_id in zip(draft.topics, main, strict=True):
             print(f"{len(topic.document_ids):>6}  {topic.group} / {topic.name}  [{data_set.tree.path(label_id)}]")
         meaning = dict(
-            zip(project.labels.add_from_topics(scheme.as_labels(scheme.topics, project.tree())), main, strict=True)
+            zip(project.labels.add_from_topics(draft.as_labels(draft.topics, project.tree())), main, strict=True)
         )
         model = retrain(project, trainer)
         assert not (model.examples or project.documents.counts().reviewed)
@@ -66,7 +66,7 @@ def measure_topics(arguments, name, cache, trainer):
         found = predictor.predict_encoded(cache.encode([each.text for each in test]), attention=False)
     right = [meaning[one.suggestion.labels[0]] in each.yes for one, each in zip(found, test, strict=True)]
     agreement = normalized_mutual_info_score(*zip(*pairs, strict=True))
-    return [name, len(examples), len(scheme.topics), f"{100 * agreement:.1f}", f"{100 * sum(right) / len(right):.1f}"]
+    return [name, len(examples), len(draft.topics), f"{100 * agreement:.1f}", f"{100 * sum(right) / len(right):.1f}"]
 
 
 def measure_new_subjects(arguments, name, cache):

@@ -26,7 +26,7 @@ def drive(folder, shrink, steps):
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from rubricator.core.filters import Filter
+    from rubricator.core.domain.filters import Filter
 
     class Probe(QObject):
         """Knows the longest stall, and when a widget was first painted with a condition met."""

@@ -13,8 +13,8 @@ from tables import print_table
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.progress import silent
 from rubricator.core.training.options import TrainOptions
+from rubricator.core.util.progress import silent
 from rubricator.trainer import jobs
 
 TIMED = {"arxiv": 256, "banking77": 2048}

@@ -12,7 +12,7 @@ from tables import print_table
 
 from rubricator.core.api import Source, TrainerProcess, import_files, retrain
 from rubricator.core.store.backups import back_up
-from rubricator.core.store.upkeep import keep_up
+from rubricator.core.store.maintenance import keep_up
 
 ANSWERS, BACKUPS = 200, 2
 

@@ -11,14 +11,14 @@ from precision import PRECISIONS, describe_proofs, proofs
 from simulated_person import Person
 from tables import print_table
 
-from rubricator.core.documents import State
-from rubricator.core.insight.best_guesses import best_guesses
-from rubricator.core.insight.finish_line import finish_line
-from rubricator.core.insight.grouping import Breakdown
-from rubricator.core.insight.results import count_results
-from rubricator.core.scoring import score_backlog, scoring_here
-from rubricator.core.spot_check import USUAL_SIZE, current_spot_check
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.domain.documents import State
+from rubricator.core.estimation.autolabel import best_guesses
+from rubricator.core.estimation.finish_line import finish_line
+from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.results.counts import count_results
+from rubricator.core.review.spot_check import USUAL_SIZE, current_spot_check
+from rubricator.core.scoring.scorer import score_backlog, scoring_here
 from rubricator.core.training.retrain import retrain_if_behind
 
 GOAL, ANSWERS_A_RETRAIN, COUNTED_AT, MONTHS, SPOT_CHECKS = 0.95, 100, 600, 6, 2

@@ -21,16 +21,16 @@ from scoring import quality, suggestions_for, trained
 from tables import print_table
 from throughput import print_speeds, untrained
 
-from rubricator.core import gpu
 from rubricator.core.analysis.similarity import unit
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.state_cache import StateCache
-from rubricator.core.labels import LabelTree
-from rubricator.core.progress import silent
 from rubricator.core.training.job import Example, Job
 from rubricator.core.training.options import HEADS, RECIPES, TrainOptions
+from rubricator.core.util import gpu
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import silent
 from rubricator.trainer.devices import choose_device
 from rubricator.trainer.jobs import train_context
 from rubricator.trainer.stepping import Stepper

@@ -7,8 +7,8 @@ from collections import Counter
 
 from data_sets import SOURCES
 
-from rubricator.core.batches import BatchSource
-from rubricator.core.insight.best_guesses import best_guesses
+from rubricator.core.estimation.autolabel import best_guesses
+from rubricator.core.review.batches import BatchSource
 from rubricator.core.training.retrain import retrain
 
 BEFORE, RISE = 0.10, 0.12  # the planted label's share

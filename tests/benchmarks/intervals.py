@@ -10,14 +10,14 @@ from interval_cases import CASES, Draw
 from simulated_person import Person
 from tables import print_table
 
-from rubricator.core.deciders import best_guess
-from rubricator.core.insight.assessment import assess
-from rubricator.core.insight.finish_line import finish_line
-from rubricator.core.insight.grouping import Breakdown
-from rubricator.core.insight.results import count_results
-from rubricator.core.labels import parse_path
-from rubricator.core.scoring import score_backlog, scoring_here
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.domain.deciders import best_guess
+from rubricator.core.domain.labels import parse_path
+from rubricator.core.estimation.finish_line import finish_line
+from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.evaluation.assessment import assess
+from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.results.counts import count_results
+from rubricator.core.scoring.scorer import score_backlog, scoring_here
 
 GOAL = 0.95
 COMMON = 10  # documents; the interval of a rarer label holds too easily
@@ -138,7 +138,7 @@ def main():
     results, runs = Results(arguments.work / "intervals.jsonl"), defaultdict(list)
     with TrainerProcess() as trainer:
         for seed in arguments.seeds:
-            for case in arguments.cases:
+            for case in arguments.examples:
                 for name in arguments.sets or CASES[case][1]:
                     results.get((case, name, seed), measure, arguments, trainer, case, name, seed)
     for (_, name, _), states in results.known.items():

@@ -15,8 +15,8 @@ from data_sets import add_shrink_flag, shrunk
 from kills import Victim, kill_erasure, kill_import, kill_migration, kill_training, kill_window, old_project, to_erase
 from tiny_encoder import build_encoder
 
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
-from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain
 
 IMPORTED, MIGRATED = 6000, 40_000

@@ -15,13 +15,13 @@ from PySide6.QtWidgets import QApplication
 
 from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow
+from rubricator.core.domain.labels import parse_path
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
-from rubricator.core.labels import parse_path
-from rubricator.core.predicting import evaluate_file, load_predictor, predict_file
+from rubricator.core.inference.predicting import evaluate_file, load_predictor, predict_file
+from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
 
 EXAMPLES = 200

@@ -15,8 +15,8 @@ from faker import Faker
 from simulated_person import Person
 from tables import print_table
 
-from rubricator.core.handover.masking import masker_for
 from rubricator.core.privacy.lexicon import WORD, folded, name_lists
+from rubricator.core.redaction.masking import masker_for
 
 TUNING_SEED = 100
 LOCALES = ("en_GB", "en_US", "en_IN", "en_AU", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "pl_PL", "pt_BR", "sv_SE")

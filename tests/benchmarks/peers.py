@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from rubricator.core.inference.names import as_words
+from rubricator.core.inference.zero_shot import as_words
 
 NAMES, TF_IDF, MEAN = PEERS = ("nearest label name", "TF-IDF + SVM", "mean vector + SVM")
 _THRESHOLD_SAMPLE = 1000

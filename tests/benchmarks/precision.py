@@ -9,8 +9,8 @@ from interval_cases import Draw, with_copies
 from simulated_person import Person
 from tables import print_table
 
-from rubricator.core.insight.finishing import precision_curve
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.estimation.autolabel_precision import precision_curve
+from rubricator.core.inference.trainer_process import TrainerProcess
 
 PRECISIONS = (0.95, 0.9, 0.8)
 # The data set, its random answers, and whether each is there twice.

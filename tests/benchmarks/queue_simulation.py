@@ -12,15 +12,15 @@ from tables import print_table
 
 from rubricator.app.session.answer import Answer
 from rubricator.app.session.document_queue import PREFETCH
-from rubricator.core.finding import LabelFinder
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
-from rubricator.core.inference.names import as_words
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.queues import POOL, Queue, plan_queue
-from rubricator.core.scoring import Scorer
+from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.inference.zero_shot import as_words
+from rubricator.core.io.importing import import_files
+from rubricator.core.review.queues import POOL, Queue, plan_queue
+from rubricator.core.scoring.scorer import Scorer
+from rubricator.core.search.label_lookup import LabelFinder
 from rubricator.core.store.database import chunks
-from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.policy import USUALLY_EVERY
 from rubricator.core.training.retrain import retrain
 

@@ -16,14 +16,14 @@ from tables import print_table
 from rubricator.app.session.navigation import Page
 from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow
+from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.estimation.unlabelled_sample import sample_unfinished
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
-from rubricator.core.insight.grouping import Breakdown
-from rubricator.core.insight.unfinished import sample_unfinished
+from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.io.importing import import_files
 from rubricator.core.project import is_project
-from rubricator.core.scoring import scoring_here
-from rubricator.core.store.upkeep import keep_up
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.scoring.scorer import scoring_here
+from rubricator.core.store.maintenance import keep_up
 from rubricator.core.training.retrain import retrain
 
 ANSWERS = 600

@@ -17,7 +17,7 @@ import psutil
 from data_sets import add_shrink_flag, parser, shrunk
 
 from rubricator.core.project import Project
-from rubricator.core.store.upkeep import keep_up
+from rubricator.core.store.maintenance import keep_up
 
 COMMAND = [sys.executable, "-c", "from rubricator.app.cli import main; main()"]
 PAGE = 3000  # characters

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rubricator.core.analysis.metrics import Tally
+from rubricator.core.inference.decoding import Decoder
 from rubricator.core.inference.held_out_scores import HeldOutScores
-from rubricator.core.inference.interpreter import Interpreter
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.progress import silent
+from rubricator.core.util.progress import silent
 from rubricator.trainer.jobs import run_job
 
 
@@ -52,9 +52,9 @@ def score_of(data_set, job, cache):
 
 def held_out_quality(data_set, job, folder):
     """The score on the training rows that the run itself held out."""
-    held_out, interpreter = HeldOutScores.load(folder), Interpreter(Manifest.load(folder))
+    held_out, decoder = HeldOutScores.load(folder), Decoder(Manifest.load(folder))
     as_test = replace(data_set, test=[job.examples[row] for row in held_out.rows])
-    return quality(as_test, [interpreter.suggestion(scores).labels for scores in held_out.scores])["score"]
+    return quality(as_test, [decoder.suggestion(scores).labels for scores in held_out.scores])["score"]
 
 
 def calibration_error(data_set, suggestions):

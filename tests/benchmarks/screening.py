@@ -10,8 +10,8 @@ from data_sets import Results, load, open_cache, parser
 from simulated_person import Person
 from tables import print_table
 
-from rubricator.core.insight.label_search import label_search
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.results.screening_progress import screening_progress
 
 SETS = ("screening-adhd", "screening-ppi", "screening-software", "screening-nudging")
 RECALL, LOWER_RECALL = 0.95, 0.8
@@ -32,10 +32,10 @@ def measure(arguments, trainer, name, seed):
         for each in read:
             project.review(each, person.truth[each])
         relevant, stops, estimates = sum(label in yes for yes in person.truth.values()), {}, []
-        search = label_search(project, label)
+        search = screening_progress(project, label)
         while str(RECALL) not in stops or search.found < RECALL * relevant:
             read += person.answer(max(10, len(read) // 20), "likely", label_id=label)
-            search = label_search(project, label)
+            search = screening_progress(project, label)
             for goal in filter(search.may_stop, (RECALL, LOWER_RECALL)):
                 stops.setdefault(str(goal), [len(read) / len(rows), search.found / relevant])
             if search.is_from_curve and search.unread:

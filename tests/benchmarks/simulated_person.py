@@ -4,11 +4,11 @@ import json
 import random
 from statistics import mean
 
-from rubricator.core.batches import BatchHistory, BatchSource, plan_batch, save_batch
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
-from rubricator.core.scoring import score_backlog
-from rubricator.core.serving import record_answers, serve
+from rubricator.core.io.importing import import_files
+from rubricator.core.review.batches import BatchHistory, BatchSource, plan_batch, save_batch
+from rubricator.core.scoring.scorer import score_backlog
+from rubricator.core.scripted_review import record_answers, serve
 
 
 class Person:

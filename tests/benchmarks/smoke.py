@@ -21,8 +21,8 @@ from data_sets import MULTI_LABEL
 from scale import COMMAND
 from tiny_encoder import build_encoder, build_transformer
 
-from rubricator.core.log import log_path
 from rubricator.core.project import Project
+from rubricator.core.util.log import log_path
 
 HERE = Path(__file__).parent
 ON_ENCODER, ON_TRANSFORMER = (f"data --work work --encoder ./{name}" for name in ("encoder", "transformer"))

@@ -9,8 +9,8 @@ from data_sets import Results, add_shrink_flag, load, open_cache, parser, shrunk
 from simulated_person import Person
 from tables import print_table
 
-from rubricator.core.insight.suspects import find_suspects
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.evaluation.suspects import find_suspects
+from rubricator.core.inference.trainer_process import TrainerProcess
 
 LABELS, PLANTED = 2000, 100
 

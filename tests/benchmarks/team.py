@@ -14,7 +14,7 @@ from pathlib import Path
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
+from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
 from rubricator.core.team.agreement import measure_agreement
 from rubricator.core.team.merging import merge

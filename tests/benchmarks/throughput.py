@@ -13,8 +13,8 @@ import torch
 from tables import print_table
 
 from rubricator.core.inference.fetching import fetch_weights
-from rubricator.core.progress import silent
 from rubricator.core.training.options import DEVICES, HEADS, TrainOptions
+from rubricator.core.util.progress import silent
 from rubricator.trainer import deep, paper
 from rubricator.trainer.blending import PLAIN
 from rubricator.trainer.encoded_dataset import EncodedDataset

@@ -4,9 +4,9 @@ import sys
 import pytest
 from corpus import add, contents, ids_of, messages
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.project import Project
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import RubricatorError
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows does not let an open database be moved")
 

@@ -8,10 +8,10 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from corpus import add, contents, messages
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.project import Project
 from rubricator.core.store import migrations
 from rubricator.core.store.schema import metadata
+from rubricator.core.util.errors import RubricatorError
 
 REBUILD_DOCUMENTS = """
 import sqlalchemy as sa

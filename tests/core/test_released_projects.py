@@ -9,20 +9,20 @@ import pytest
 from corpus import contents, ids_of, read_jsonl
 from survey_tables import given_back, read_table
 
-from rubricator.core.browsing import find_documents
-from rubricator.core.discovery.scheme import Scheme
-from rubricator.core.errors import RubricatorError
-from rubricator.core.exporting import export_file
-from rubricator.core.filters import Filter
+from rubricator.core.discovery.topic_draft import TopicDraft
+from rubricator.core.domain.filters import Filter
+from rubricator.core.domain.label_words import words_of
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files, read_like_earlier
-from rubricator.core.label_words import words_of
+from rubricator.core.inference.predicting import load_predictor
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import import_files, read_like_earlier
+from rubricator.core.io.original_export import export_original
 from rubricator.core.model import Model
-from rubricator.core.original_export import export_original
-from rubricator.core.predicting import load_predictor
 from rubricator.core.project import Project
-from rubricator.core.spot_check import current_spot_check
+from rubricator.core.review.spot_check import current_spot_check
+from rubricator.core.search.document_search import find_documents
 from rubricator.core.team.merging import merge
+from rubricator.core.util.errors import RubricatorError
 
 RELEASES = sorted((Path(__file__).parent / "releases").glob("*.zip"), key=lambda path: int(path.stem.partition("-")[2]))
 
@@ -71,7 +71,7 @@ def test_an_earlier_format_takes_guidelines_and_labels_from_topics(released):
 def test_its_guidelines_seeds_and_topics_are_there(released):
     praise = released.tree().find(("Praise",))
     assert (praise.guideline, released.labels.seeds()) == ("Kind words.\nNot irony.", {praise.id: [5, 10]})
-    assert len(Scheme.from_json(released.setting("topics")["scheme"]).topics) == 5
+    assert len(TopicDraft.from_json(released.setting("topics")["scheme"]).topics) == 5
 
 
 @pytest.mark.parametrize("released", RELEASES[2:], ids=lambda path: path.stem, indirect=True)

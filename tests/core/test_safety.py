@@ -14,16 +14,16 @@ import pytest
 from corpus import add, contents, ids_of, messages, write_jsonl
 from links import link_or_skip
 
-from rubricator.core.checking import check_folder
-from rubricator.core.errors import Cancelled, DamagedProject, ProjectInUse, Remedy, RubricatorError
+from rubricator.core.diagnostics.project_check import check_folder
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
 from rubricator.core.inference.state_cache import StateCache, cache_size, trim_cache
-from rubricator.core.location import place_warning
+from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
-from rubricator.core.scoring import score_backlog
+from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.store.backups import Backup, back_up, back_up_if_due, list_backups, restore, surplus
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import Cancelled, DamagedProject, ProjectInUse, Remedy, RubricatorError
+from rubricator.core.util.location import place_warning
 
 
 @pytest.fixture

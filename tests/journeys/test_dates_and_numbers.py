@@ -1,9 +1,9 @@
 from corpus import add
 from PySide6.QtCore import Qt
 
-from rubricator.core.dates import DateOrder
-from rubricator.core.filters import Order
-from rubricator.core.insight.grouping import Breakdown
+from rubricator.core.domain.filters import Order
+from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.values.dates import DateOrder
 
 
 def start(person, new_project):

@@ -11,9 +11,9 @@ from rubricator.app.dialogs.quotations import QuotationsDialog
 from rubricator.app.dialogs.shares import HandOutDialog
 from rubricator.core.erasure.erasing import erase
 from rubricator.core.erasure.plan import RowChoice, plan_erasure
-from rubricator.core.errors import Cancelled
-from rubricator.core.share_file import read_share
+from rubricator.core.formats.share_file import read_share
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import Cancelled
 
 LETTERS = ["refund for Vorlakin, at i@yumbrecht.example", "a money refund to Dr Vorlakin please"]
 

@@ -2,7 +2,7 @@ from corpus import add, ids_of, messages
 from two_months import bring_in, with_new_subject
 
 from rubricator.app.session.navigation import Page
-from rubricator.core.insight.label_search import label_search
+from rubricator.core.results.screening_progress import screening_progress
 from rubricator.core.training.retrain import retrain
 
 
@@ -14,7 +14,7 @@ def test_from_picking_a_label_to_the_stopping_rule(person, project, trainer):
     (praise,) = ids_of(project, "Praise")
     person.start(project.folder)
     person.command("found them all")
-    view, strip = person.bench.insight.views["search"], person.bench.search
+    view, strip = person.bench.insight.views["search"], person.bench.screening
     person.click(view.label)
     person.pick("Praise")
     view.recall.setValue(55)
@@ -27,7 +27,7 @@ def test_from_picking_a_label_to_the_stopping_rule(person, project, trainer):
             person.click_label("Praise", on_box=True)
         person.keys("Return")
     person.wait(lambda: "in 8 of the 26 documents" in strip.found.text())
-    assert "You may stop" in strip.stopping.text() and len(label_search(project, praise).latest) == 26
+    assert "You may stop" in strip.stopping.text() and len(screening_progress(project, praise).latest) == 26
     person.command("found them all")
     boxes = [view.prisma.topLevelItem(at).text(1) for at in range(view.prisma.topLevelItemCount())]
     assert boxes == ["56", "0", "0", "0", "30", "0", "26", "18", "8"] and not strip.isVisible()

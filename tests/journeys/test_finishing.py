@@ -10,8 +10,8 @@ from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.session.navigation import Page
 from rubricator.app.views.results.content import Tab
-from rubricator.core.insight.best_guesses import best_guesses
-from rubricator.core.spot_check import start_spot_check
+from rubricator.core.estimation.autolabel import best_guesses
+from rubricator.core.review.spot_check import start_spot_check
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import retrain, thorough_model
+from rubricator.core.training.retrain import cross_validated_model, retrain
 
 
 def test_the_four_questions(person, project, trainer):
@@ -13,7 +13,7 @@ def test_the_four_questions(person, project, trainer):
     add(project, [{"text": "please repay my order"}, *rows, *messages(20, seed=1, labelled=False)])
     retrain(project, trainer, TrainOptions("lguided"))
     retrain(project, trainer)
-    thorough_model(project, trainer)
+    cross_validated_model(project, trainer)
     person.start(project.folder)
     person.wait(lambda: person.session.scoring.scored == 121)
 

@@ -10,13 +10,13 @@ from windows import Person
 from rubricator.app.dialogs.backups import BackupsDialog
 from rubricator.app.dialogs.cache import CacheDialog
 from rubricator.app.threads.worker import Worker
-from rubricator.core.errors import Cancelled
+from rubricator.core.formats.import_spool import Spool
 from rubricator.core.formats.source import Source
-from rubricator.core.import_spool import Spool
 from rubricator.core.inference.state_cache import cache_size
 from rubricator.core.project import Project
 from rubricator.core.store.backups import back_up
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import Cancelled
 
 
 @pytest.fixture

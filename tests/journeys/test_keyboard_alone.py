@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QLabel
 from rubricator.app.actions.menus import ACTIONS
 from rubricator.app.dialogs.label import LabelDialog
 from rubricator.app.dialogs.line import LineDialog
-from rubricator.core.filters import Filter, Show
+from rubricator.core.domain.filters import Filter, Show
 from rubricator.core.training.retrain import retrain
 
 

@@ -8,7 +8,7 @@ from huggingface_hub import constants, hf_hub_download
 
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.wording.phrases import INSIGHT_VIEWS
-from rubricator.core.exporting import export_file
+from rubricator.core.io.exporting import export_file
 
 WATCHING = Path(__file__).parents[1] / "support" / "watching"
 

@@ -12,18 +12,18 @@ from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.label import LabelDialog
 from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.session.navigation import Page
-from rubricator.core.batch_turns import note_turn
-from rubricator.core.batches import BatchSource
-from rubricator.core.documents import State
-from rubricator.core.queues import Kind
-from rubricator.core.scoring import score_backlog
+from rubricator.core.domain.documents import State
+from rubricator.core.review.batch_turns import note_turn
+from rubricator.core.review.batches import BatchSource
+from rubricator.core.review.queues import QueueKind
+from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.training.retrain import retrain
 
 
 def wait_for_topics(person, count):
     discovery = person.session.discovery
-    person.wait(lambda: discovery.scheme and len(discovery.scheme.topics) == count and not discovery.is_busy)
-    return discovery.scheme.topics
+    person.wait(lambda: discovery.draft and len(discovery.draft.topics) == count and not discovery.is_busy)
+    return discovery.draft.topics
 
 
 def wait_for_batch(person):
@@ -192,7 +192,7 @@ def test_the_page_shows_which_labels_are_done_and_says_when_to_stop(person, proj
     person.keys("Ctrl+Right")
     assert "the 1 that you skipped" in turns.advice.text()
     person.click(turns.random)
-    assert person.session.navigation.page is Page.REVIEW and person.session.queue.spec.kind == Kind.SHUFFLED
+    assert person.session.navigation.page is Page.REVIEW and person.session.queue.spec.kind == QueueKind.SHUFFLED
 
 
 def test_long_documents_are_all_shown_before_enter_confirms_them(person, project, trainer):

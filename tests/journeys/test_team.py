@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from rubricator.app.dialogs.merge import MergeReportDialog
 from rubricator.app.dialogs.name import NameDialog
 from rubricator.app.dialogs.shares import HandOutDialog, JoinDialog, TakeBackDialog
-from rubricator.core.filters import Filter, Order
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.domain.filters import Filter, Order
+from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.team.sharing import hand_back, hand_out, open_share
 from rubricator.core.training.retrain import retrain
 
@@ -105,7 +105,7 @@ def test_the_queue_leaves_what_is_handed_out_and_serves_it_once_it_is_taken_back
 def test_blind_mode_shows_nothing_that_the_model_says(person, project, trainer):
     add(project, messages(10, labelled=False))
     retrain(project, trainer)
-    person.start(project.folder, Kind.CONFIDENT)
+    person.start(project.folder, QueueKind.CONFIDENT)
     person.wait_for_model(1)
     session, bench = person.session, person.bench
     person.wait(lambda: session.scoring.scored == 10)

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QApplication
 
 from rubricator.app.dialogs.diagnosis import DiagnosisDialog
 from rubricator.app.dialogs.new_project import NewProjectDialog
-from rubricator.core import gpu
 from rubricator.core.inference import runtime
-from rubricator.core.location import place_warning
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util import gpu
+from rubricator.core.util.location import place_warning
 
 ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 

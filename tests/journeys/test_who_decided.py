@@ -4,7 +4,7 @@ from corpus import add, ids_of, messages
 from PySide6.QtCore import Qt
 
 from rubricator.app.dialogs.importing import ImportDialog
-from rubricator.core.queues import Kind
+from rubricator.core.review.queues import QueueKind
 from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.training.retrain import retrain
 
@@ -38,7 +38,7 @@ def test_a_document_with_open_labels_comes_with_the_models_suggestions_for_them(
     project.set_setting("retrain_every", 0)
     praise = ids_of(project, "Praise")
     project.bulk.answer_batch(*praise, {31: BatchVerdict(praise)})
-    person.start(project.folder, Kind.PARTIAL)
+    person.start(project.folder, QueueKind.PARTIAL)
     person.wait(lambda: person.session.review.prediction)
     assert person.ticked() == {"Praise": "CONFIRMED", "Billing/Refund": "SUGGESTED"}
     assert person.bench.document.state.text() == "Partly reviewed"

@@ -5,9 +5,9 @@ import random
 
 from tiny_encoder import FILLERS, TOPICS
 
+from rubricator.core.domain.labels import parse_path
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
-from rubricator.core.labels import parse_path
+from rubricator.core.io.importing import import_files
 
 PATHS = {
     "refund": "Billing/Refund",
@@ -53,4 +53,4 @@ def ids_of(project, *paths):
 def contents(project):
     """Everything that people put into a project."""
     rows = project.rows.many(project.rows.ids())
-    return list(project.tree()), project.tree().heirs, project.labels.seeds(), list(project.documents), rows
+    return list(project.tree()), project.tree().replaced_by, project.labels.seeds(), list(project.documents), rows

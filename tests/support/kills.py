@@ -59,8 +59,8 @@ def _is_alive(process):
 
 
 def assert_sound(folder):
-    from rubricator.core.checking import check_folder
-    from rubricator.core.predicting import load_predictor
+    from rubricator.core.diagnostics.project_check import check_folder
+    from rubricator.core.inference.predicting import load_predictor
     from rubricator.core.project import Project
 
     assert check_folder(folder) == []
@@ -82,7 +82,7 @@ def kill_window(folder, seconds):
 
 def kill_import(folder, file, rows, seconds):
     from rubricator.core.formats.source import Source
-    from rubricator.core.importing import import_files
+    from rubricator.core.io.importing import import_files
     from rubricator.core.project import Project
 
     with Project.open(folder) as project:
@@ -107,7 +107,7 @@ def to_erase(place):
 
     from rubricator.core.project import Project
     from rubricator.core.store.backups import back_up
-    from rubricator.core.store.upkeep import keep_up
+    from rubricator.core.store.maintenance import keep_up
 
     with Project.create(place, labels=LABELS) as project:
         add(project, [each | {"who": "other" if n % 10 else "vorlakin"} for n, each in enumerate(messages(2000))])
@@ -121,7 +121,7 @@ def kill_erasure(folder, seconds):
     """Afterwards it has either not begun, or it ends when the project is opened."""
     from traces import files_with
 
-    from rubricator.core.checking import check_folder
+    from rubricator.core.diagnostics.project_check import check_folder
     from rubricator.core.project import Project
     from rubricator.core.store.backups import list_backups
 
@@ -206,12 +206,12 @@ def _be_the_victim(work, folder, file=None):
 
     from rubricator.core.erasure.erasing import erase
     from rubricator.core.erasure.plan import RowChoice, plan_erasure
-    from rubricator.core.errors import RubricatorError
     from rubricator.core.formats.source import Source
-    from rubricator.core.importing import import_files
+    from rubricator.core.inference.trainer_process import TrainerProcess
+    from rubricator.core.io.importing import import_files
     from rubricator.core.project import Project
-    from rubricator.core.trainer_process import TrainerProcess
     from rubricator.core.training.retrain import retrain
+    from rubricator.core.util.errors import RubricatorError
 
     if work == "migrate":
         print("begun", flush=True)

@@ -5,7 +5,7 @@ import random
 import numpy as np
 from corpus import PATHS, add, ids_of
 
-from rubricator.core.inference.interpreter import Interpreter
+from rubricator.core.inference.decoding import Decoder
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.training.retrain import retrain
 
@@ -17,13 +17,13 @@ def score_all(project, trainer, rows, confidence, accuracy):
     add(project, rows)
     model, chance = retrain(project, trainer, encode_corpus=False), random.Random(0)
     manifest = Manifest.load(project.models_folder / model.id)
-    interpreter, leaves = Interpreter(manifest), [min(ids_of(project, each)) for each in LEAVES]
+    decoder, leaves = Decoder(manifest), [min(ids_of(project, each)) for each in LEAVES]
     truth, suggestions = {}, {}
     for each in project.documents.ids():
         said = leaves[each % len(leaves)]
         truth[each] = said if chance.random() < accuracy else chance.choice([one for one in leaves if one != said])
         scores = [confidence if output == said else (1 - confidence) / (len(leaves) - 1) for output in manifest.outputs]
-        suggestions[each] = interpreter.suggestion(np.array(scores, np.float32))
+        suggestions[each] = decoder.suggestion(np.array(scores, np.float32))
     project.models.save_suggestions(model, suggestions)
     return truth
 

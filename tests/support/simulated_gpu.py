@@ -7,8 +7,8 @@ import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 
-from rubricator.core import gpu
 from rubricator.core.inference import runtime
+from rubricator.core.util import gpu
 from rubricator.trainer import devices, stepping
 
 TOO_OLD = "CUDA error: no kernel image is available for execution on the device"

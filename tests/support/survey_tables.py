@@ -8,8 +8,8 @@ import openpyxl
 import pyarrow.parquet
 
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
-from rubricator.core.original_export import export_original
+from rubricator.core.io.importing import import_files
+from rubricator.core.io.original_export import export_original
 
 STOCK = ("good", "good", "n/a", "Did not answer", "Thanks", "")
 _WORDS = "ferry pier crew ticket queue late cold kind gate lamp deck lift ramp tea seat sign fare bell map dog"

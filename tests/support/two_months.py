@@ -3,7 +3,7 @@
 from corpus import messages, write_jsonl
 
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
+from rubricator.core.io.importing import import_files
 
 
 def with_new_subject(count, seed, *, new=True):

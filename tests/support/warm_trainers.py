@@ -6,7 +6,7 @@ from functools import partialmethod
 
 import pytest
 
-from rubricator.core.trainer_process import TrainerProcess
+from rubricator.core.inference.trainer_process import TrainerProcess
 
 BORROWERS = (
     "app.session.training_controller",
@@ -14,7 +14,7 @@ BORROWERS = (
     "app.cli.finishing",
     "app.cli.insight",
     "app.cli.models",
-    "core.doctor",
+    "core.diagnostics.doctor",
     "core.inference.fetching",
 )
 

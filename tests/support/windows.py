@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow
-from rubricator.core.errors import EncoderUnavailable
-from rubricator.core.labels import parse_path
+from rubricator.core.domain.labels import parse_path
 from rubricator.core.project import Project
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.review.queues import Queue, QueueKind
+from rubricator.core.util.errors import EncoderUnavailable
 
 PATIENCE = int(os.environ.get("RUBRICATOR_TEST_PATIENCE", "90")) * 1000
 
@@ -35,7 +35,7 @@ class Person:
     def document(self):
         return self.session.review.document
 
-    def start(self, folder=None, queue=Kind.FILE):
+    def start(self, folder=None, queue=QueueKind.FILE):
         """A project that was never open starts with that queue."""
         if folder and queue:
             with Project.open(folder) as project:

@@ -5,11 +5,11 @@ import torch
 from corpus import add, messages
 from simulated_gpu import TOO_OLD, TorchOnGpu
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.manifest import Manifest
-from rubricator.core.progress import silent
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import snapshot
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import silent
 from rubricator.trainer import epochs
 from rubricator.trainer.jobs import run_job
 from rubricator.trainer.transformer import Transformer

@@ -5,9 +5,9 @@ import pytest
 import torch
 from worked import LONGER, TEXT, text
 
-from rubricator.core.errors import Cancelled, RubricatorError
 from rubricator.core.inference.tokens import TokenBatch
-from rubricator.core.progress import silent
+from rubricator.core.util.errors import Cancelled, RubricatorError
+from rubricator.core.util.progress import silent
 from rubricator.trainer import epochs, stepping
 from rubricator.trainer.checkpoint import Checkpoint
 from rubricator.trainer.epochs import Run, Schedule

@@ -7,13 +7,13 @@ import pytest
 import torch
 from worked import LONGER, TEXT, WIDTH, run, softmax, text, unit, weights_of
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import TokenBatch
+from rubricator.core.util.errors import RubricatorError
 from rubricator.trainer.calibration import CalibratedHead, Calibration
 from rubricator.trainer.export import check_export, export_head
 from rubricator.trainer.glen import Glen
 from rubricator.trainer.head import Head
-from rubricator.trainer.layers import ATTENDED_LENGTH, CONTEXT_SHARE, TEMPERATURE, CorpusStatistics, Reader
+from rubricator.trainer.layers import ATTENDED_LENGTH, CONTEXT_SHARE, TEMPERATURE, CorpusStatistics, TokenReader
 from rubricator.trainer.lguided import LguidedLearn
 from rubricator.trainer.linear import LinearWeights
 from rubricator.trainer.smoothing import SHARE, SHARPNESS, SmoothedCorpus, Smoother
@@ -38,7 +38,7 @@ def make_head(name):
     )
     statements = Statements(torch.randn(LABELS, 4, WIDTH), torch.randn(LABELS, 4), torch.tensor([0, 1, 0]))
     attention = Glen(statements, start, 0.0) if name == "glen" else LguidedLearn(start, 0.0)
-    head = Head(Reader(corpus), Smoother(SmoothedCorpus(*around)), None, linear, attention, ATTENTION_WEIGHT)
+    head = Head(TokenReader(corpus), Smoother(SmoothedCorpus(*around)), None, linear, attention, ATTENTION_WEIGHT)
     with torch.no_grad():
         for parameter in head.parameters():
             parameter.normal_(std=0.5)

@@ -8,7 +8,7 @@ from rubricator.trainer import linear_fit
 from rubricator.trainer.blending import PLAIN, SMOOTHED, Blend, fit_blend
 from rubricator.trainer.calibration import prior_calibration
 from rubricator.trainer.features import Features
-from rubricator.trainer.linear_fit import LinearProblem, Setting
+from rubricator.trainer.linear_fit import Hyperparameters, LinearProblem
 from rubricator.trainer.smoothing import Smoother, smooth_corpus
 from rubricator.trainer.targets import Targets
 
@@ -51,10 +51,10 @@ def test_a_weight_for_each_example_gives_the_fit_that_a_weight_for_each_feature_
     problem = LinearProblem(centres.roll(1, 0), features, targets_of(classes), None, torch.device("cpu"))
     monkeypatch.setattr(linear_fit, "ITERATIONS", 300)
     monkeypatch.setattr(linear_fit, "_SETTLED", 1e-7)
-    dual = problem.fit(Setting(False, hinge, 5, 5), lambda _: None).logits(features)
+    dual = problem.fit(Hyperparameters(False, hinge, 5, 5), lambda _: None).logits(features)
     monkeypatch.setattr(linear_fit, "_MOST_FOR_THE_DUAL", 0)
     torch.testing.assert_close(
-        dual, problem.fit(Setting(False, hinge, 5, 5), lambda _: None).logits(features), atol=0.1, rtol=0
+        dual, problem.fit(Hyperparameters(False, hinge, 5, 5), lambda _: None).logits(features), atol=0.1, rtol=0
     )
     assert torch.equal(dual.argmax(1), classes)
 

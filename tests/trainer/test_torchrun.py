@@ -12,10 +12,10 @@ import torch
 from corpus import add, messages
 from links import link_or_skip
 
-from rubricator.core.delivery.jobs import bring_back, save_job
-from rubricator.core.errors import RubricatorError
-from rubricator.core.predicting import load_predictor
+from rubricator.core.deployment.jobs import bring_back, save_job
+from rubricator.core.inference.predicting import load_predictor
 from rubricator.core.training.options import TrainOptions
+from rubricator.core.util.errors import RubricatorError
 from rubricator.trainer.run import run_folder
 
 TEXTS = [row["text"] for row in messages(25, seed=1)]

@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor, nn
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import TOKENIZER
 from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
-from rubricator.core.progress import Step
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import Step
 from rubricator.trainer.calibration import CalibratedHead, Calibration, with_threshold
 from rubricator.trainer.epochs import Run, Schedule, held_out_logits
 from rubricator.trainer.paper import glen, lguided

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.inference.tokens import PADDING
+from rubricator.core.util.errors import RubricatorError
 from rubricator.trainer.lguided import UNITS_A_LABEL, VECTORS_A_LABEL, by_label
 from rubricator.trainer.paper.layers import BiLstm, WordVectors, attend
 

@@ -11,11 +11,11 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from torch import Tensor
 
 from rubricator.core.analysis.function_words import is_function_word
-from rubricator.core.errors import RubricatorError, explain_os_errors
-from rubricator.core.inference.rare_words import common_among
-from rubricator.core.inference.words import is_unspaced
-from rubricator.core.progress import Progress, Step
+from rubricator.core.domain.rare_words import common_among
+from rubricator.core.domain.words import is_unspaced
 from rubricator.core.training.job import Job
+from rubricator.core.util.errors import RubricatorError, explain_os_errors
+from rubricator.core.util.progress import Progress, Step
 
 SIZE = 50_000
 _UNKNOWN = "[UNK]"

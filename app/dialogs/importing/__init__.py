@@ -9,19 +9,19 @@ from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.dialogs.importing.settings import ReadingSettings
-from rubricator.app.dialogs.importing.tables import ColumnRoles, Preview
+from rubricator.app.dialogs.importing.tables import ColumnRoles, TablePreview
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, frame, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import count_of
 from rubricator.app.wording.remedies import for_window
+from rubricator.core.domain.labels import LabelTree, format_path, path_key
+from rubricator.core.domain.row_links import TreatAs
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Origin, Source
-from rubricator.core.importing import Survey, preview, survey
-from rubricator.core.labels import LabelTree, format_path, path_key
-from rubricator.core.progress import Progress, Step
-from rubricator.core.row_links import TreatAs
+from rubricator.core.io.importing import ImportPreview, preview, survey
+from rubricator.core.util.progress import Progress, Step
 
 T = TypeVar("T")
 
@@ -61,7 +61,7 @@ class ImportDialog(FormDialog):
         self._worker, self._path, self._tree, self._single_label = worker, path, tree, single_label
         self._source: Source | None = None
         self._reading = LatestTask()
-        self.settings, self.roles, self.preview = ReadingSettings(format_name), ColumnRoles(), Preview()
+        self.settings, self.roles, self.preview = ReadingSettings(format_name), ColumnRoles(), TablePreview()
         self.summary, self.new_labels = plain_label(wrap=True), ElidedLabel(look="muted")
         self.treat_as = QComboBox()
         self.treat_as.setAccessibleName("Its rows are")
@@ -72,7 +72,7 @@ class ImportDialog(FormDialog):
         self.by_machine = QRadioButton("A model or a script")
         self.by_people.setChecked(True)
         self.by_machine.toggled.connect(lambda: self._show_survey(self._found) if self._found else None)
-        self._found: Survey | None = None
+        self._found: ImportPreview | None = None
         self._who = frame(
             row(plain_label("Who gave these labels?", "heading"), 8, self.by_people, self.by_machine, STRETCH)
         )
@@ -148,7 +148,7 @@ class ImportDialog(FormDialog):
     def _show_step(self, step: Step) -> None:
         self.summary.setText(f"{step.stage}… {f'{step.done / step.total:.0%}' if step.total else ''}")
 
-    def _show_survey(self, found: Survey) -> None:
+    def _show_survey(self, found: ImportPreview) -> None:
         every = {
             path_key(path[:depth]): path[:depth] for path in reversed(found.labels) for depth in range(len(path), 0, -1)
         }

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidg
 
 from rubricator.app.widgets.common import frame, one_line, plain_label, row
 from rubricator.core.formats import READERS
-from rubricator.core.formats.columns import Layout
+from rubricator.core.formats.columns import LabelLayout
 from rubricator.core.formats.csv_format import DELIMITERS
 from rubricator.core.formats.source import Source
 
@@ -32,10 +32,10 @@ _ENCODINGS = {
     "cp949": "cp949, Korean",
 }
 _LAYOUTS = {
-    Layout.CELLS: "labels each",
-    Layout.LEVELS: "one level each",
-    Layout.FLAGS: "a 0 or 1 each",
-    Layout.PAIR: "a name, and true or false",
+    LabelLayout.CELLS: "labels each",
+    LabelLayout.LEVELS: "one level each",
+    LabelLayout.FLAGS: "a 0 or 1 each",
+    LabelLayout.PAIR: "a name, and true or false",
 }
 _ACROSS = 4
 

@@ -12,10 +12,10 @@ from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import one_line
 from rubricator.app.wording.phrases import value_text
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.documents import State
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.columns import Columns
-from rubricator.core.formats.record import Record, RowKind, RowProblem, Verdicts
-from rubricator.core.labels import format_path
+from rubricator.core.formats.record import Annotations, Record, RowKind, RowProblem
 
 TEXT, LABELS, ID, EXTRA, LEFT_OUT = ROLES = ("Text", "Labels", "Id", "Keep as it is", "Leave out")
 _MOST_COLUMNS = 300
@@ -63,7 +63,7 @@ class ColumnRoles(_Table):
             box.setCurrentText(guessed.get(name, EXTRA))
             box.setAccessibleName(f"Use {name} as")
             box.currentTextChanged.connect(partial(self._role_changed, name))
-            shown = "Annotators' decisions" if isinstance(first, Verdicts) else value_text(first)
+            shown = "Annotators' decisions" if isinstance(first, Annotations) else value_text(first)
             self.setItem(place, 0, QTableWidgetItem(one_line(name)))
             self.setCellWidget(place, 1, box)
             self.setItem(place, 2, QTableWidgetItem(one_line(shown)))
@@ -95,7 +95,7 @@ class ColumnRoles(_Table):
         return tuple(name for name, box in self.boxes.items() if box.currentText() == role)
 
 
-class Preview(_Table):
+class TablePreview(_Table):
     def __init__(self) -> None:
         super().__init__("The first rows", {"Row": 50, "Id": 130, "Text": 0, "Labels": 280})
 

@@ -28,7 +28,7 @@ from rubricator.app.widgets.common import (
 )
 from rubricator.app.widgets.keys import is_typing
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.insight.summaries import describe_spot_check
+from rubricator.core.results.summaries import describe_spot_check
 
 
 class BatchPage(QFrame):

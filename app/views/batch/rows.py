@@ -28,7 +28,7 @@ from rubricator.app.widgets.common import one_line, pop_up
 from rubricator.app.widgets.keys import is_typing
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
 from rubricator.app.widgets.passage import shaded_passage
-from rubricator.core.documents import Document
+from rubricator.core.domain.documents import Document
 from rubricator.core.inference.evidence import WordWeight
 
 _MENU = ("batch_mark", "batch_give", "batch_none", "batch_later", "batch_open")

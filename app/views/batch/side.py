@@ -22,7 +22,7 @@ from rubricator.app.widgets.common import (
     row,
 )
 from rubricator.app.widgets.reading_pane import ReadingPane
-from rubricator.core.labels import LabelTree
+from rubricator.core.domain.labels import LabelTree
 
 _BUTTONS = {"batch_give": "Other  /", "batch_none": "None  0", "batch_later": "Later  →"}
 
@@ -124,6 +124,6 @@ def _outcome(sheet: Sheet, place: int, tree: LabelTree) -> str:
         return "\n".join(["Nothing. The row is left for later.", *line("It already has", earlier)])
     if mark is Verdict.NO_LABEL_FITS:
         return "\n".join(["No to every label.", *line("It loses", earlier)])
-    given = tree.most_specific(tree.successors(sheet.given(place) or ()))
+    given = tree.most_specific(tree.replacements(sheet.given(place) or ()))
     refused = {sheet.batch.label_id} - tree.with_ancestors(given)
     return "\n".join([*line("Yes", given), *line("No", refused), *line("It already has", earlier)])

@@ -11,7 +11,7 @@ from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import ActionButton, column, plain_label, plain_tooltip, row, set_look
 from rubricator.app.widgets.painting import paint_rounded
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.batches import BatchSource
+from rubricator.core.review.batches import BatchSource
 
 _WIDEST, _NARROWEST, _HEIGHT, _GAP = 20, 8, 14, 2  # pixels, of a cell with its gap
 _MOST_LINES = 3
@@ -112,7 +112,7 @@ class TurnsStrip(QFrame):
     def _why_stop(self, left: set[int]) -> str:
         """Empty while some label still waits for its batch."""
         session, batches = self._session, self._session.batches
-        if left <= session.tree.successors(batches.history.shown_at):
+        if left <= session.tree.replacements(batches.history.shown_at):
             but = f", apart from the {len(left):,} that you skipped" if left else ""
             return f"Every label has had a batch{but}, so you can stop here."
         has_run_out = session.model and not (batches.sheet or batches.is_stale or batches.is_busy)

@@ -10,7 +10,7 @@ from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.views.browse.column_reading import ColumnReading
 from rubricator.app.views.browse.filter_bar import FilterBar
-from rubricator.app.views.browse.preview import Preview
+from rubricator.app.views.browse.preview import DocumentPreview
 from rubricator.app.views.browse.table import DocumentTable
 from rubricator.app.widgets.common import (
     STRETCH,
@@ -23,7 +23,7 @@ from rubricator.app.widgets.common import (
     row,
 )
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.filters import Filter
+from rubricator.core.domain.filters import Filter
 from rubricator.core.store.id_arrays import FEW
 
 _BUTTONS = {
@@ -55,7 +55,7 @@ class BrowsePage(QFrame):
         tools = row(
             self.count, STRETCH, *buttons, 8, ActionButton(actions["queue_rows"], "Review these", "primary"), spacing=6
         )
-        self.preview, rows = Preview(session), QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        self.preview, rows = DocumentPreview(session), QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         rows.addWidget(self.table)
         rows.addWidget(self.preview)
         rows.setCollapsible(0, False)

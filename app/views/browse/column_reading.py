@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import column, plain_label
 from rubricator.app.widgets.date_order_question import DateOrderQuestion
-from rubricator.core.dates import DateOrder
-from rubricator.core.filters import Comparison, Order
-from rubricator.core.store.column_keys import Keyed, read_keyed
+from rubricator.core.domain.filters import Operator, Order
+from rubricator.core.store.column_keys import SortKeyState, read_keyed
+from rubricator.core.values.dates import DateOrder
 
 
 class ColumnReading(QWidget):
@@ -31,12 +31,12 @@ class ColumnReading(QWidget):
 
     def _show(self) -> None:
         wanted = self._browser.filter
-        names = [each.column for each in wanted.column_filters if each.comparison == Comparison.BETWEEN]
+        names = [each.column for each in wanted.column_filters if each.comparison == Operator.BETWEEN]
         names += [wanted.order_column] if wanted.order == Order.COLUMN and wanted.order_column else []
         keyed = read_keyed(self._session.project.database) if names else {}
         used = {name: keyed[name] for name in names if name in keyed}
         self._asked_about = max(used, key=lambda name: (bool(used[name].unclear), bool(used[name].order)), default="")
-        asked = used.get(self._asked_about, Keyed())
+        asked = used.get(self._asked_about, SortKeyState())
         self.question.show_state(asked.question(self._asked_about), DateOrder(asked.order) if asked.order else None)
         self.note.setText(" ".join(filter(None, (each.note for each in used.values()))))
         self.note.setVisible(bool(self.note.text()))

@@ -24,8 +24,8 @@ from rubricator.app.widgets.common import (
     row,
     set_look,
 )
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.filters import ColumnFilter, Comparison, Show
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.filters import ColumnFilter, Operator, Show
 from rubricator.core.store.imports import import_names
 from rubricator.core.store.search import MAX_SEARCH_LENGTH
 
@@ -135,7 +135,7 @@ class FilterBar(QWidget):
         self._show_column_filters(wanted.column_filters)
         for name, chooser in self.labels.items():
             label_id = getattr(wanted, name)
-            current = label_id and tree.successor(label_id)
+            current = label_id and tree.replacement(label_id)
             shown = one_line(tree[current].name, 24) if current else "removed" if label_id else "any"
             chooser.setText(f"{_LABEL_FILTERS[name]}: {shown}".replace("&", "&&"))
             set_look(chooser, "inviting" if label_id else "")
@@ -177,7 +177,7 @@ class FilterBar(QWidget):
 
 
 def _described(wanted: ColumnFilter) -> str:
-    if wanted.comparison != Comparison.BETWEEN:
+    if wanted.comparison != Operator.BETWEEN:
         return f"{wanted.column} {wanted.comparison} {wanted.value or 'empty'}"
     ends = (f"from {wanted.value}" if wanted.value else "", f"up to {wanted.upper}" if wanted.upper else "")
     return " ".join(filter(None, (wanted.column, *ends)))

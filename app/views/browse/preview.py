@@ -8,7 +8,7 @@ from rubricator.app.widgets.reading_pane import ReadingPane
 from rubricator.app.wording.phrases import document_details
 
 
-class Preview(QWidget):
+class DocumentPreview(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

@@ -10,10 +10,10 @@ from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import icon, one_line, plain_tooltip
 from rubricator.app.widgets.painting import Index
 from rubricator.app.wording.phrases import decided_names, label_names, state_name, value_text
-from rubricator.core.deciders import LabelSource
-from rubricator.core.documents import Document
-from rubricator.core.filters import Order
-from rubricator.core.suggestion import Suggestion
+from rubricator.core.domain.deciders import LabelSource
+from rubricator.core.domain.documents import Document
+from rubricator.core.domain.filters import Order
+from rubricator.core.domain.suggestion import Suggestion
 
 # Each with what it sorts by, and its width.
 OWN_COLUMNS = {

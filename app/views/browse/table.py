@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTableView
 from rubricator.app.session.session import Session
 from rubricator.app.views.browse.rows import OWN_COLUMNS, TEXT, DocumentRows
 from rubricator.app.widgets.common import pop_up
-from rubricator.core.filters import MODEL_ORDERS, Order
+from rubricator.core.domain.filters import MODEL_ORDERS, Order
 
 _TEXT_SHARE = 0.38  # of the width, at the least
 _MENU = ("open_row", "like", "queue_rows", "bulk_add", "bulk_remove", "bulk_accept", "bulk_export", "bulk_delete")

@@ -91,9 +91,9 @@ class DiscoverPage(QFrame):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        discovery, scheme = self._discovery, self._discovery.scheme
+        discovery, draft = self._discovery, self._discovery.draft
         has_documents = bool(self._session.state.counts.documents) or self._session.imports.is_running
-        page = self._no_documents if not has_documents else self._topics if scheme and scheme.topics else self._empty
+        page = self._no_documents if not has_documents else self._topics if draft and draft.topics else self._empty
         if page is not self._pages.currentWidget():
             self._pages.setCurrentWidget(page)
             self.setFocus()
@@ -104,7 +104,7 @@ class DiscoverPage(QFrame):
         is_outdated = discovery.is_outdated(self._session.scoring.embedded) and not discovery.is_busy
         self.note.setText(self._note(is_outdated) if page is self._topics else "")
         self.again.setVisible(
-            is_outdated if page is self._topics else bool(has_documents and (discovery.problem or scheme))
+            is_outdated if page is self._topics else bool(has_documents and (discovery.problem or draft))
         )
         if page is self._topics:
             self._show_topics()
@@ -127,13 +127,13 @@ class DiscoverPage(QFrame):
             self.review.setVisible(not unmade)
 
     def _note(self, is_outdated: bool) -> str:
-        discovery, scheme = self._discovery, self._discovery.scheme
-        assert scheme
+        discovery, draft = self._discovery, self._discovery.draft
+        assert draft
         if discovery.problem:
             return discovery.problem
         advice = (
             "Rename, merge, split or dismiss the topics, and then make them into labels."
-            if discovery.unmade(scheme.topics)
+            if discovery.unmade(draft.topics)
             else "These topics are labels now. No document has an answer until you review it."
         )
         outdated = (
@@ -141,7 +141,7 @@ class DiscoverPage(QFrame):
             if is_outdated
             else ""
         )
-        return " ".join(filter(None, (outdated or advice, sample_note(scheme))))
+        return " ".join(filter(None, (outdated or advice, sample_note(draft))))
 
     def _why_empty(self) -> str:
         session, discovery = self._session, self._discovery
@@ -151,7 +151,7 @@ class DiscoverPage(QFrame):
             return "The encoder is reading your documents, on this computer. Their topics will appear here."
         if discovery.problem:
             return discovery.problem
-        if discovery.scheme:
+        if discovery.draft:
             return "You have dismissed every topic."
         if session.encoder.problem and not session.encoder.current:
             return "Finding topics needs the encoder, which could not be loaded. You can still add labels yourself."

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.choices import Choice, ChoiceList
 from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, column, one_line, plain_tooltip, row
-from rubricator.core.discovery.scheme import Topic
+from rubricator.core.discovery.topic_draft import Topic
 
 _TYPICAL = 30
 _CHARACTERS = 600

@@ -12,8 +12,8 @@ from rubricator.app.views.figure_words import mask_when_saved
 from rubricator.app.views.scatter import Scatter
 from rubricator.app.widgets.common import one_line, plain_label
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.discovery.scheme import Topic
-from rubricator.core.filters import Filter
+from rubricator.core.discovery.topic_draft import Topic
+from rubricator.core.domain.filters import Filter
 
 _FADED = 95  # the opacity of topics that are not selected
 
@@ -37,17 +37,17 @@ class TopicMap(QStackedWidget):
         self.addWidget(self.scatter)
 
     def refresh(self) -> None:
-        places, scheme = self._discovery.places, self._discovery.scheme
+        places, draft = self._discovery.places, self._discovery.draft
         self.setCurrentWidget(self.scatter if places else self._waiting)
-        if not (places and scheme):
+        if not (places and draft):
             return
         is_new = places is not self._places
         if is_new:
             self._places, self._ids = places, np.array(list(places))
             self.scatter.show_points(np.array(list(places.values())))
-        if is_new := is_new or scheme.topics is not self._topics:
-            by_document = {each: place for place, topic in enumerate(scheme.topics) for each in topic.document_ids}
-            self._topics, self._topic_of = scheme.topics, np.array([by_document.get(each, -1) for each in places])
+        if is_new := is_new or draft.topics is not self._topics:
+            by_document = {each: place for place, topic in enumerate(draft.topics) for each in topic.document_ids}
+            self._topics, self._topic_of = draft.topics, np.array([by_document.get(each, -1) for each in places])
         if is_new or self._selection != self._discovery.selection:
             self._selection = self._discovery.selection
             self._colour_in()

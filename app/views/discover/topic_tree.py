@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import palette_colour, theme
 from rubricator.app.widgets.common import plain_tooltip, pop_up, swatch
-from rubricator.core.discovery.scheme import Scheme, Topic
+from rubricator.core.discovery.topic_draft import Topic, TopicDraft
 
 _MENU = ("label", "confirm", "browse", "rename", "move", "merge", "split", "dismiss")
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -22,7 +22,7 @@ class TopicTree(QTreeWidget):
         self._discovery = session.discovery
         self._menu = [actions[f"topic_{name}"] for name in _MENU]
         self._items: dict[Topic | str, QTreeWidgetItem] = {}
-        self._shown: Scheme | None = None
+        self._shown: TopicDraft | None = None
         self.setProperty("look", "table")
         self.setProperty("flush", True)
         self.setAccessibleName("Topics")
@@ -40,12 +40,12 @@ class TopicTree(QTreeWidget):
         self.currentItemChanged.connect(self._select)
 
     def refresh(self) -> None:
-        discovery, scheme = self._discovery, self._discovery.scheme
-        if not scheme:
+        discovery, draft = self._discovery, self._discovery.draft
+        if not draft:
             return
-        if scheme is not self._shown:
-            self._fill(scheme)
-        for topic in scheme.topics:
+        if draft is not self._shown:
+            self._fill(draft)
+        for topic in draft.topics:
             self._items[topic].setText(_MADE, "✓ label" if discovery.label_of(topic) else "")
         if (item := self._items.get(discovery.selection or "")) and item is not self.currentItem():
             self.setCurrentItem(item)
@@ -53,17 +53,17 @@ class TopicTree(QTreeWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         pop_up(self, self._menu, event.globalPos())
 
-    def _fill(self, scheme: Scheme) -> None:
+    def _fill(self, draft: TopicDraft) -> None:
         scrolled, bold = self.verticalScrollBar().value(), self.font()
         bold.setBold(True)
         with QSignalBlocker(self):
             self.clear()
-        self._shown, self._items = scheme, {}
-        for place, topic in enumerate(scheme.topics):
+        self._shown, self._items = draft, {}
+        for place, topic in enumerate(draft.topics):
             if topic.group and topic.group not in self._items:
-                members = [each for each in scheme.topics if each.group == topic.group]
-                self._add(topic.group, self, topic.group, scheme.size(members)).setFont(_NAME, bold)
-            item = self._add(topic, self._items.get(topic.group, self), topic.name, scheme.size([topic]))
+                members = [each for each in draft.topics if each.group == topic.group]
+                self._add(topic.group, self, topic.group, draft.size(members)).setFont(_NAME, bold)
+            item = self._add(topic, self._items.get(topic.group, self), topic.name, draft.size([topic]))
             item.setIcon(_NAME, QIcon(swatch(palette_colour(place))))
             item.setToolTip(_NAME, plain_tooltip(f"{topic.name}\n{'; '.join(topic.phrases)}"))
             item.setForeground(_MADE, QColor(theme().good))

@@ -27,8 +27,8 @@ from rubricator.app.widgets.common import (
 from rubricator.app.widgets.display_text import MAX_SHOWN
 from rubricator.app.widgets.marking_pane import MarkingPane
 from rubricator.app.wording.phrases import count_of, document_details, state_name
-from rubricator.core.deciders import LabelSource
-from rubricator.core.label_words import words_of
+from rubricator.core.domain.deciders import LabelSource
+from rubricator.core.domain.label_words import words_of
 
 
 class DocumentView(QFrame):

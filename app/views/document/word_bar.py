@@ -20,7 +20,7 @@ from rubricator.app.widgets.common import (
     swatch,
 )
 from rubricator.app.wording.phrases import marked_words
-from rubricator.core.label_words import MAX_PHRASE_LENGTH
+from rubricator.core.domain.label_words import MAX_PHRASE_LENGTH
 
 _HINT = "Click a word, or select a phrase, to mark it as evidence or as no evidence."
 

@@ -12,8 +12,8 @@ from rubricator.app.views.header.finish_line import FinishLineLabel
 from rubricator.app.views.header.training_menu import TrainingMenu
 from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, button, column, row, set_look
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.deciders import MIXED, LabelSource
-from rubricator.core.insight.summaries import describe_deciders
+from rubricator.core.domain.deciders import MIXED, LabelSource
+from rubricator.core.results.summaries import describe_deciders
 
 
 class Header(QFrame):

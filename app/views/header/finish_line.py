@@ -7,9 +7,9 @@ from PySide6.QtGui import QAction, QMouseEvent
 
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import ElidedLabel, one_line, plain_tooltip, set_look
-from rubricator.core.insight.finish_line import FinishLine
-from rubricator.core.insight.summaries import describe_finish_line, describe_goal, describe_weakest, with_interval
-from rubricator.core.insight.unfinished import FEWEST_ANSWERS
+from rubricator.core.estimation.finish_line import FinishLine
+from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
+from rubricator.core.results.summaries import describe_finish_line, describe_goal, describe_weakest, with_interval
 
 
 class FinishLineLabel(ElidedLabel):

@@ -74,7 +74,7 @@ class InsightPage(QFrame):
             finish,
             mistakes,
             quality,
-            search,
+            screening,
             versions,
             words,
         )
@@ -87,7 +87,7 @@ class InsightPage(QFrame):
             "map": corpus_map.MapView,
             "mistakes": mistakes.MistakesView,
             "finish": finish.FinishView,
-            "search": search.SearchView,
+            "search": screening.ScreeningView,
             "agreement": agreement.AgreementView,
         }
         return kinds[name](self._session)

@@ -9,7 +9,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.views.insight.view import InsightView, heading, table
 from rubricator.app.widgets.common import button, column, frame, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import agreement_summary, count_of, figure
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.team.agreement import Agreement, measure_agreement
 
 _ABOUT = (
@@ -35,7 +35,7 @@ class AgreementView(InsightView):
         self.lay_out(body, self.settle)
         for widget in (self.settle, self._tables):
             widget.hide()
-        self.settle.clicked.connect(lambda: session.work_through(Queue(Kind.DISPUTES)))
+        self.settle.clicked.connect(lambda: session.work_through(Queue(QueueKind.DISPUTES)))
         for rows in (self.labels, self.pairs):
             rows.setTextElideMode(Qt.TextElideMode.ElideMiddle)
             rows.itemClicked.connect(self._open)

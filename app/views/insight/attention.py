@@ -16,10 +16,10 @@ from rubricator.app.widgets.common import STRETCH, button, column, frame, one_li
 from rubricator.app.widgets.display_text import MAX_SHOWN
 from rubricator.app.widgets.reading_pane import standing_out
 from rubricator.app.wording.phrases import model_name
-from rubricator.core.insight.explaining import Explanation, Span, heaviest_words, without_words
-from rubricator.core.labels import COLOURS
-from rubricator.core.progress import Progress
+from rubricator.core.domain.labels import COLOURS
+from rubricator.core.evaluation.explaining import Explanation, Span, heaviest_words, without_words
 from rubricator.core.training.versions import is_kept
+from rubricator.core.util.progress import Progress
 
 _LABELS = 5
 _WORDS = 14

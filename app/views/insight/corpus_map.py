@@ -14,7 +14,7 @@ from rubricator.app.views.insight.view import InsightView
 from rubricator.app.views.scatter import Scatter
 from rubricator.app.widgets.common import button, one_line, row, swatch
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.insight.corpus_map import CorpusMap, map_corpus
+from rubricator.core.evaluation.corpus_map import CorpusMap, map_corpus
 
 _COLOURED_BY = ("Colour by suggestion", "Colour by label", "Colour by confidence")
 # From light to dark, so that the order shows without telling hues apart.
@@ -96,7 +96,7 @@ class MapView(InsightView):
 
     def _topics(self, drawn: CorpusMap) -> list[tuple[str, QColor, Any]]:
         """Those of the Discover page, for a project with no labels."""
-        topics = self.session.discovery.scheme.topics if self.session.discovery.scheme else ()
+        topics = self.session.discovery.draft.topics if self.session.discovery.draft else ()
         members = (np.isin(drawn.document_ids, topic.document_ids) for topic in topics)
         return [(topics[place].name, palette_colour(place), each) for place, each in enumerate(members) if each.any()]
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import ElidedLabel, column, plain_tooltip, row
 from rubricator.app.widgets.reading_pane import ReadingPane, standing_out
+from rubricator.core.evaluation.explaining import Span
 from rubricator.core.inference.evidence import WordWeight
-from rubricator.core.insight.explaining import Span
 
 
 @dataclass(frozen=True)

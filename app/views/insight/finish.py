@@ -15,10 +15,10 @@ from rubricator.app.views.insight.view import InsightView, heading
 from rubricator.app.views.plots import Points
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row, set_look
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.insight.finishing import AutolabelPlan, PrecisionCurve, apply_plan, precision_curve
-from rubricator.core.insight.summaries import with_interval
-from rubricator.core.insight.unfinished import FEWEST_ANSWERS
-from rubricator.core.queues import random_draws
+from rubricator.core.estimation.autolabel_precision import AutolabelPlan, PrecisionCurve, apply_plan, precision_curve
+from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
+from rubricator.core.results.summaries import with_interval
+from rubricator.core.review.queues import random_draws
 
 _PLOTTED = range(9, len(SHARES), 10)  # places in `SHARES`
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame
 
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import column, plain_label, row
-from rubricator.core.insight.summaries import describe_finish_line, describe_goal, describe_weakest
+from rubricator.core.results.summaries import describe_finish_line, describe_goal, describe_weakest
 
 _USUAL_GOAL = 0.95
 

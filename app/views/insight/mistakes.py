@@ -6,9 +6,9 @@ from rubricator.app.session.session import Session
 from rubricator.app.views.insight.view import InsightView, table
 from rubricator.app.widgets.common import STRETCH, button, column, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import count_of, label_names
-from rubricator.core.documents import Origin
-from rubricator.core.insight.suspects import Suspect, find_suspects
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.domain.documents import Origin
+from rubricator.core.evaluation.suspects import Suspect, find_suspects
+from rubricator.core.review.queues import Queue, QueueKind
 
 _SHOWN = 300
 
@@ -78,4 +78,6 @@ class MistakesView(InsightView):
         rivals = tuple(
             next((each for each in suspect.suggested if each not in suspect.given), None) for suspect in chosen
         )
-        self.session.work_through(Queue(Kind.SUSPECTS, ids=tuple(each.document_id for each in chosen), rivals=rivals))
+        self.session.work_through(
+            Queue(QueueKind.SUSPECTS, ids=tuple(each.document_id for each in chosen), rivals=rivals)
+        )

@@ -10,9 +10,9 @@ from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, ta
 from rubricator.app.views.plots import Points
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, plain_tooltip, row, tab_buttons
 from rubricator.core.analysis.quality import Outcomes
-from rubricator.core.insight.assessment import Assessment, assess
-from rubricator.core.progress import Progress
-from rubricator.core.training.retrain import thorough_model
+from rubricator.core.evaluation.assessment import Assessment, assess
+from rubricator.core.training.retrain import cross_validated_model
+from rubricator.core.util.progress import Progress
 
 _PAIRS = 100
 _FIGURES = {"Support": 64, "Precision": 104, "Recall": 104, "F1": 104}
@@ -29,8 +29,8 @@ class QualityView(InsightView):
         self._is_training = False
         self._outcomes: list[tuple[str, Outcomes]] = []
         self.verdict, self.basis = plain_label(look="verdict", wrap=True), plain_label(look="muted", wrap=True)
-        self.thorough = button("Cross-validate")
-        self.thorough.setToolTip(
+        self.cross_validate = button("Cross-validate")
+        self.cross_validate.setToolTip(
             "Measures the model on every answer, by holding each out once. It also draws the learning curve."
         )
         self.table = table(session, "Quality by label", {"Label": 0} | _FIGURES, nested=True)
@@ -48,8 +48,8 @@ class QualityView(InsightView):
         figures = row(column(row(*self.tabs, STRETCH, spacing=2), tables, self.basis, spacing=4), plots, spacing=14)
         figures.setStretch(0, 9)
         figures.setStretch(1, 4)
-        self.lay_out(column(self.verdict, figures), self.thorough)
-        self.thorough.clicked.connect(self._measure_thoroughly)
+        self.lay_out(column(self.verdict, figures), self.cross_validate)
+        self.cross_validate.clicked.connect(self._cross_validate)
         for view, opened in ((self.table, self._open_cell), (self.confused, self._open_pair)):
             view.itemClicked.connect(opened)
             view.itemActivated.connect(opened)
@@ -57,7 +57,7 @@ class QualityView(InsightView):
     def refresh(self) -> None:
         session, model = self.session, self.session.model
         self.body.setVisible(model is not None)
-        self.thorough.setEnabled(bool(model and session.state.counts.reviewed))
+        self.cross_validate.setEnabled(bool(model and session.state.counts.reviewed))
         if model is None:
             self.say(NO_MODEL)
         elif not self._is_training:
@@ -66,8 +66,8 @@ class QualityView(InsightView):
                 self._show,
             )
 
-    def _measure_thoroughly(self) -> None:
-        train = self.session.insight_runner.with_trainer(thorough_model)
+    def _cross_validate(self) -> None:
+        train = self.session.insight_runner.with_trainer(cross_validated_model)
 
         def work(progress: Progress) -> Assessment:
             return assess(self.session.project, train(progress), progress=progress)
@@ -137,7 +137,7 @@ class QualityView(InsightView):
     def _open_held_out(self, ids: list[int], caption: str) -> None:
         """With the scores that made the figure. Today's model has learned these documents, and gets them right."""
         assert self.found
-        self.open_documents(ids, caption, {case.document_id: case.suggestion for case in self.found.cases})
+        self.open_documents(ids, caption, {example.document_id: example.suggestion for example in self.found.examples})
 
     def _open_pair(self, item: QTreeWidgetItem) -> None:
         assert self.found
@@ -153,7 +153,7 @@ class QualityView(InsightView):
         assert self.found
         point = self.found.curve[place]
         if point.wrong_ids:
-            held_out = {case.document_id: case.suggestion for case in point.wrong}
+            held_out = {example.document_id: example.suggestion for example in point.wrong}
             self.open_documents(point.wrong_ids, f"Wrong with {point.examples:,} examples", held_out)
         else:
             self.session.navigation.show_insight("versions")

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QComboBox, QFrame
 from rubricator.app.actions.finishing import draw_spot_check, review_spot_check
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
-from rubricator.core.deciders import Status
-from rubricator.core.filters import Filter
-from rubricator.core.insight.summaries import describe_spot_check
-from rubricator.core.spot_check import SIZES, USUAL_SIZE, margin
+from rubricator.core.domain.deciders import Status
+from rubricator.core.domain.filters import Filter
+from rubricator.core.results.summaries import describe_spot_check
+from rubricator.core.review.spot_check import SIZES, USUAL_SIZE, margin
 
 _HOW = "You confirm or correct machine labels that are drawn at random. That measures them, whatever the scores say."
 

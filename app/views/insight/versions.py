@@ -9,12 +9,12 @@ from rubricator.app.views.insight.view import NO_MODEL, InsightView, table
 from rubricator.app.views.plots import Bars
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
 from rubricator.core.analysis.intervals import Estimate
-from rubricator.core.insight.assessment import measure_name
-from rubricator.core.progress import Progress
+from rubricator.core.evaluation.assessment import measure_name
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.training.cases import held_out_cases
+from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.options import HEADS
-from rubricator.core.training.versions import VERSIONS_KEPT, Comparison, is_kept
+from rubricator.core.training.versions import VERSIONS_KEPT, ModelComparison, is_kept
+from rubricator.core.util.progress import Progress
 
 
 class VersionsView(InsightView):
@@ -100,15 +100,15 @@ class VersionsView(InsightView):
     def _compare(self) -> None:
         session, (first, second) = self.session, self._pair()
 
-        def work(progress: Progress) -> Comparison:
-            return Comparison.of(
+        def work(progress: Progress) -> ModelComparison:
+            return ModelComparison.of(
                 *(
-                    held_out_cases(session.project, each, session.insight_runner.predictor(each), progress)
+                    held_out_examples(session.project, each, session.insight_runner.predictor(each), progress)
                     for each in (first, second)
                 )
             )
 
-        def done(found: Comparison) -> None:
+        def done(found: ModelComparison) -> None:
             self._groups = {
                 "Both right": found.both_right,
                 f"Only model {first.number} right": found.first_only,

@@ -13,10 +13,10 @@ from rubricator.app.views.table_export import TableExport, shown_in
 from rubricator.app.widgets.busy import BusyStrip
 from rubricator.app.widgets.common import STRETCH, Part, column, frame, plain_label, row
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.errors import RubricatorError, is_expected
-from rubricator.core.filters import Filter
-from rubricator.core.progress import Progress, Step
-from rubricator.core.suggestion import Suggestion
+from rubricator.core.domain.filters import Filter
+from rubricator.core.domain.suggestion import Suggestion
+from rubricator.core.util.errors import RubricatorError, is_expected
+from rubricator.core.util.progress import Progress, Step
 
 T = TypeVar("T")
 

@@ -13,10 +13,10 @@ from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, ta
 from rubricator.app.views.plots import Bars
 from rubricator.app.widgets.common import button, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import count_of
-from rubricator.core.documents import Document
-from rubricator.core.errors import RubricatorError
-from rubricator.core.insight.explaining import TellingWord, nearest_examples, telling_words
-from rubricator.core.progress import Progress
+from rubricator.core.domain.documents import Document
+from rubricator.core.evaluation.explaining import TellingWord, nearest_examples, telling_words
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import Progress
 
 _WORDS = 20
 _EXAMPLES = 15

@@ -10,7 +10,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.views.labels.finder import FinderField
 from rubricator.app.views.labels.rows import LabelRows
 from rubricator.app.widgets.common import STRETCH, column, plain_label, row
-from rubricator.core.change_set import ChangeSet
+from rubricator.core.domain.change_set import ChangeSet
 
 _MOST_SHORTLIST_ROWS = 12
 

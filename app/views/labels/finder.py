@@ -9,10 +9,10 @@ from rubricator.app.widgets.choices import ChoiceList, creation_choices, label_c
 from rubricator.app.widgets.common import icon, plain_label
 from rubricator.app.widgets.keys import KeepsEnter, SteersList
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.change_set import ChangeSet
-from rubricator.core.errors import RubricatorError
-from rubricator.core.finding import LabelFinder
-from rubricator.core.labels import Label, parse_path
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.labels import Label, parse_path
+from rubricator.core.search.label_lookup import LabelFinder
+from rubricator.core.util.errors import RubricatorError
 
 _MOST_FOUND = 30
 

@@ -11,8 +11,8 @@ from PySide6.QtCore import QPointF, Qt
 from rubricator.app.settings.theme import palette_colour
 from rubricator.app.views.plots import Bars
 from rubricator.app.widgets.common import one_line
-from rubricator.core.insight.result_tables import Figure, values_of
-from rubricator.core.insight.results import Results
+from rubricator.core.results.counts import Results
+from rubricator.core.results.tables import Figure, values_of
 
 _MOST_BARS, _USUAL_SERIES, _MOST_SERIES, _MOST_VALUES = 15, 5, 9, 8
 _MOST_TICKS, _MOST_DOTS, _MOST_BANDS = 10, 60, 3

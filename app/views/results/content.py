@@ -15,18 +15,23 @@ from rubricator.app.views.results.table import ResultsTable
 from rubricator.app.widgets.busy import BusyStrip
 from rubricator.app.widgets.common import STRETCH, ActionButton, button, column, plain_label, row, tab_buttons
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.dates import AmbiguousDates, Period
-from rubricator.core.filters import Filter
-from rubricator.core.insight import result_tables
-from rubricator.core.insight.assessment import assess
-from rubricator.core.insight.grouping import Breakdown
-from rubricator.core.insight.result_tables import Figure, ResultTable
-from rubricator.core.insight.results import Results, Whose
-from rubricator.core.insight.summaries import describe_deciders, describe_finish_line, describe_methods
-from rubricator.core.progress import Progress
+from rubricator.core.domain.filters import Filter
+from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.evaluation.assessment import assess
+from rubricator.core.results import tables
+from rubricator.core.results.counts import LabelledBy, Results
+from rubricator.core.results.summaries import describe_deciders, describe_finish_line, describe_methods
+from rubricator.core.results.tables import Figure, ResultTable
 from rubricator.core.store.id_arrays import Ids
+from rubricator.core.util.progress import Progress
+from rubricator.core.values.dates import AmbiguousDates, Period
 
-_WHOSE = {"People": Whose.PEOPLE, "Machine": Whose.MACHINE, Figure.PEOPLE: Whose.PEOPLE, Figure.MACHINE: Whose.MACHINE}
+_WHOSE = {
+    "People": LabelledBy.PEOPLE,
+    "Machine": LabelledBy.MACHINE,
+    Figure.PEOPLE: LabelledBy.PEOPLE,
+    Figure.MACHINE: LabelledBy.MACHINE,
+}
 _CLICKING = "Click a figure to open its documents."
 
 
@@ -114,9 +119,7 @@ class ResultsContent(QWidget):
         self.verdict.setText(describe_finish_line(line, session.state.counts, single_label=session.single_label))
         self.verdict.setVisible(bool(line) and tab is Tab.COUNTS)
         self.base.setText(
-            f"{result_tables.describe_base(found)} {describe_deciders(found.counts)}"
-            if found and found.sizes.any()
-            else ""
+            f"{tables.describe_base(found)} {describe_deciders(found.counts)}" if found and found.sizes.any() else ""
         )
         self.base.setVisible(bool(self.base.text()) and tab in (Tab.COUNTS, Tab.CHANGES))
         self.controls.setVisible(tab in (Tab.COUNTS, Tab.CHANGES))
@@ -147,18 +150,16 @@ class ResultsContent(QWidget):
         elif not found:
             self.about.setText("" if self._results.problem else "The labels are being counted.")
         elif self.tab is Tab.CHANGES:
-            self.about.setText(result_tables.describe_changes(found))
-            self._lay_out(result_tables.changes_table(found), found)
+            self.about.setText(tables.describe_changes(found))
+            self._lay_out(tables.changes_table(found), found)
         elif self.tab is Tab.TOGETHER:
-            self.about.setText(result_tables.describe_pairs(found, single_label=self._session.single_label))
-            self._lay_out(result_tables.pairs_table(found), found)
+            self.about.setText(tables.describe_pairs(found, single_label=self._session.single_label))
+            self._lay_out(tables.pairs_table(found), found)
         else:
             plotting = " Click a label to plot it, and hold Ctrl for several." if found.breakdown.heading else ""
-            self.about.setText(f"{result_tables.describe_counts(found)} {_CLICKING}{plotting}")
+            self.about.setText(f"{tables.describe_counts(found)} {_CLICKING}{plotting}")
             figure = self._figure
-            self._lay_out(
-                result_tables.cross_table(found, figure) if figure else result_tables.counts_table(found), found
-            )
+            self._lay_out(tables.cross_table(found, figure) if figure else tables.counts_table(found), found)
 
     def _lay_out(self, table: ResultTable, found: Results) -> None:
         def interval(at: int, place: int) -> str:
@@ -185,15 +186,17 @@ class ResultsContent(QWidget):
         figure = Figure.SHARE if is_change else self._figure or Figure.ESTIMATE
         self.chart.show_results(found, figure, list(dict.fromkeys(places)))
 
-    def _cell_of(self, found: Results, at: int, place: int) -> tuple[int, int | None, Whose] | None:
+    def _cell_of(self, found: Results, at: int, place: int) -> tuple[int, int | None, LabelledBy] | None:
         """From the table's row and column to a label's place in the tree, a group, and whose labels it counts."""
         if self.tab is Tab.CHANGES:
             label_id, (before, after) = found.changes()[at].label_id, found.latest_two
-            return [label.id for label in found.tree].index(label_id), before if place == 2 else after, Whose.ANY
+            return [label.id for label in found.tree].index(label_id), before if place == 2 else after, LabelledBy.ANY
         if figure := self._figure:
-            return (at, place - 1 if place else None, _WHOSE.get(figure, Whose.ANY)) if at < len(found.tree) else None
+            return (
+                (at, place - 1 if place else None, _WHOSE.get(figure, LabelledBy.ANY)) if at < len(found.tree) else None
+            )
         group, label_place = divmod(at, len(found.tree))
-        return label_place, group, _WHOSE.get(self.table.rows.table.headings[place], Whose.ANY)
+        return label_place, group, _WHOSE.get(self.table.rows.table.headings[place], LabelledBy.ANY)
 
     def _open_cell(self, at: int, place: int) -> None:
         if not (found := self._results.found):
@@ -205,10 +208,10 @@ class ResultsContent(QWidget):
         elif cell := self._cell_of(found, at, place):
             self._open_counted(*cell)
 
-    def _open_counted(self, label_place: int, group: int | None, whose: Whose = Whose.ANY) -> None:
+    def _open_counted(self, label_place: int, group: int | None, whose: LabelledBy = LabelledBy.ANY) -> None:
         if found := self._results.found:
             label = list(found.tree)[label_place]
-            by = {Whose.PEOPLE: "by people", Whose.MACHINE: "by the machine"}.get(whose, "")
+            by = {LabelledBy.PEOPLE: "by people", LabelledBy.MACHINE: "by the machine"}.get(whose, "")
             caption = ", ".join(filter(None, (label.name, "" if group is None else found.groups.names[group], by)))
             self._browse(lambda: found.documents(self._session.project, label.id, group, whose), caption)
 

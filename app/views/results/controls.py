@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QComboBox, QFrame
 from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.widgets.common import one_line, plain_label, row
 from rubricator.app.widgets.date_order_question import DateOrderQuestion
-from rubricator.core.dates import AmbiguousDates, Period
-from rubricator.core.insight.grouping import Breakdown
-from rubricator.core.insight.result_tables import Figure
+from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.results.tables import Figure
+from rubricator.core.values.dates import AmbiguousDates, Period
 
 EVERY_FIGURE = "All figures, with intervals"
 

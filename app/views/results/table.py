@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QTableView
 from rubricator.app.views.table_export import TableExport
 from rubricator.app.widgets.common import one_line, plain_tooltip
 from rubricator.app.widgets.painting import Index
-from rubricator.core.insight.result_tables import ResultTable
 from rubricator.core.project import Project
-from rubricator.core.sort_keys import sort_keys
+from rubricator.core.results.tables import ResultTable
+from rubricator.core.values.sort_keys import sort_keys
 
 _Role = Qt.ItemDataRole
 _MEASURED_ROWS = 200

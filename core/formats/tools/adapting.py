@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.jsonl_format import decode
 from rubricator.core.formats.record import Row, RowProblem, Rows
+from rubricator.core.util.errors import RubricatorError
 
 Cells = dict[str, Any]
 

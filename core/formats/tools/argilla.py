@@ -4,11 +4,11 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
-from rubricator.core.documents import State
-from rubricator.core.errors import Message, Remedy
+from rubricator.core.domain.documents import State
 from rubricator.core.formats.cells import as_text, split_labels, split_names
-from rubricator.core.formats.record import Row, Rows, Table, Verdict, Verdicts, columns_of, sample_of
+from rubricator.core.formats.record import Annotation, Annotations, Row, Rows, Table, columns_of, sample_of
 from rubricator.core.formats.tools.adapting import Cells, converted, structured
+from rubricator.core.util.errors import Message, Remedy
 
 TOOL = "Argilla"
 _RESPONSES = ".responses"
@@ -33,19 +33,19 @@ def adapt(table: Table) -> Table | None:
     answered = (
         row
         for row in rows()
-        if isinstance(row, Row) and any(isinstance(cell, Verdicts) and cell for cell in row.cells.values())
+        if isinstance(row, Row) and any(isinstance(cell, Annotations) and cell for cell in row.cells.values())
     )
     sample = sample_of(rows()) + sample_of(answered)  # answers may begin far down
     columns = columns_of(sample)
-    questions = [name for name in columns if any(isinstance(cells.get(name), Verdicts) for cells in sample)]
+    questions = [name for name in columns if any(isinstance(cells.get(name), Annotations) for cells in sample)]
 
     def longest_answer(question: str) -> int:
         paths = (
             path
             for cells in sample
-            if isinstance(cells.get(question), Verdicts)
-            for verdict in cells[question]
-            for path in verdict.labels
+            if isinstance(cells.get(question), Annotations)
+            for annotation in cells[question]
+            for path in annotation.labels
         )
         return max((len(" ".join(path)) for path in paths), default=_LONGEST_LABEL)
 
@@ -83,8 +83,8 @@ def _convert(cells: Cells) -> Cells:
     for name in cells:
         if name.endswith(_RESPONSES):
             parts = (_items(cells.get(name + suffix)) for suffix in ("", ".users", ".status"))
-            kept[name.removesuffix(_RESPONSES)] = Verdicts(
-                filter(None, (_verdict(*each) for each in zip_longest(*parts)))
+            kept[name.removesuffix(_RESPONSES)] = Annotations(
+                filter(None, (_annotation(*each) for each in zip_longest(*parts)))
             )
     return kept
 
@@ -95,11 +95,11 @@ def _items(cell: Any) -> list[Any]:
     return split_names(items) if isinstance(items, str) else list(items or ())
 
 
-def _verdict(value: Any, user: Any, status: Any) -> Verdict | None:
+def _annotation(value: Any, user: Any, status: Any) -> Annotation | None:
     who = as_text(user) or None
     if status == "discarded":
-        return Verdict(state=State.SKIPPED, annotator=who)
+        return Annotation(state=State.SKIPPED, annotator=who)
     items = value if isinstance(value, list) else [value]
     if status not in ("submitted", None) or value is None or any(isinstance(item, dict) for item in items):
         return None
-    return Verdict(split_labels([as_text(item)[: _LONGEST_LABEL * 4] for item in items]), annotator=who)
+    return Annotation(split_labels([as_text(item)[: _LONGEST_LABEL * 4] for item in items]), annotator=who)

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import IO, Any
 
+from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.jsonl_format import write_lines
 from rubricator.core.formats.native import heading, side_cells
 from rubricator.core.formats.record import BULK_COLUMN, DISPUTED_COLUMN, ExportLayout, Record, Table
 from rubricator.core.formats.tools.adapting import Cells, converted
-from rubricator.core.labels import format_path
 
 TOOL = "doccano"
 

@@ -6,25 +6,25 @@ from dataclasses import replace
 from itertools import combinations, groupby
 from typing import IO, Any
 
-from rubricator.core.documents import State
-from rubricator.core.errors import Message, Remedy
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.labels import LabelPath, format_path, parse_path
 from rubricator.core.formats.cells import as_text, path_of, split_labels
 from rubricator.core.formats.columns import ReadOptions, choose_columns
 from rubricator.core.formats.json_format import write_list
 from rubricator.core.formats.native import doubt_cells, heading
 from rubricator.core.formats.record import (
+    Annotation,
+    Annotations,
     ExportLayout,
     Record,
     Row,
     Rows,
     Table,
-    Verdict,
-    Verdicts,
     columns_of,
     sample_of,
 )
 from rubricator.core.formats.tools.adapting import Cells, converted, structured, without
-from rubricator.core.labels import LabelPath, format_path, parse_path
+from rubricator.core.util.errors import Message, Remedy
 
 TOOL = "Label Studio"
 CONTROL = "taxonomy"  # the names that an export and its config share
@@ -45,21 +45,21 @@ def adapt(table: Table) -> Table | None:
         return None
     shown_for, under_names = _survey(table)
 
-    def verdict(annotation: Cells) -> Verdict | None:
+    def annotation(annotation: Cells) -> Annotation | None:
         who, chosen = _annotator(annotation.get("completed_by")), list(_chosen(annotation))
         if annotation.get("was_cancelled") or annotation.get("skipped"):
-            return Verdict(state=State.SKIPPED, annotator=who)
+            return Annotation(state=State.SKIPPED, annotator=who)
         if annotation.get("result") and not chosen:  # it answers some other kind of task
             return None
-        return Verdict(
+        return Annotation(
             tuple(path_of([control, *path]) if under_names else path for control, _, path in chosen), annotator=who
         )
 
     def convert(task: Cells) -> Cells:
-        unknown, given = split_labels(task["data"].get(_UNKNOWN)), filter(None, map(verdict, _annotations(task)))
+        unknown, given = split_labels(task["data"].get(_UNKNOWN)), filter(None, map(annotation, _annotations(task)))
         return {
             **without(task["data"], [_UNKNOWN]),
-            _ANSWERS: Verdicts(replace(each, unknown=unknown) for each in given),
+            _ANSWERS: Annotations(replace(each, unknown=unknown) for each in given),
         }
 
     def rows() -> Rows:
@@ -85,8 +85,10 @@ def adapt_minimal(table: Table, named: tuple[str, ...] | None = None) -> Table |
         answers = {name: tuple(_paths(structured(cells.get(name)))) for name in controls}
         # An annotation with no choice was submitted all the same, and says that nothing applies.
         was_submitted = bool(cells.get("annotation_id")) or any(answers.values())
-        verdicts = {name: Verdicts([Verdict(paths, annotator=who)] * was_submitted) for name, paths in answers.items()}
-        return without(cells, _BOOKKEEPING) | verdicts
+        annotations = {
+            name: Annotations([Annotation(paths, annotator=who)] * was_submitted) for name, paths in answers.items()
+        }
+        return without(cells, _BOOKKEEPING) | annotations
 
     def rows() -> Rows:
         every = converted(table.rows(), TOOL, convert)
@@ -94,7 +96,7 @@ def adapt_minimal(table: Table, named: tuple[str, ...] | None = None) -> Table |
             first, *more = group
             for row in more:
                 assert isinstance(first, Row) and isinstance(row, Row)
-                first.cells.update({name: Verdicts(first.cells[name] + row.cells[name]) for name in controls})
+                first.cells.update({name: Annotations(first.cells[name] + row.cells[name]) for name in controls})
             yield first
 
     note = f"The answers are taken from {', '.join(map(repr, controls))}. You can name other columns."

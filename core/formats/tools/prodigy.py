@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from rubricator.core.documents import State
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.labels import LabelPath, parse_path
 from rubricator.core.formats.cells import as_text
-from rubricator.core.formats.record import Row, Rows, Table, Verdict, Verdicts
+from rubricator.core.formats.record import Annotation, Annotations, Row, Rows, Table
 from rubricator.core.formats.tools.adapting import Cells, converted, without
-from rubricator.core.labels import LabelPath, parse_path
 
 TOOL = "Prodigy"
 _ANSWERS = "answer"
@@ -27,7 +27,7 @@ def adapt(table: Table) -> Table | None:
         return None
 
     @cache
-    def gathered() -> dict[Any, Verdicts]:
+    def gathered() -> dict[Any, Annotations]:
         """The whole file's answers, by text. A later answer to the same question replaces an earlier one."""
         said: dict[Any, dict[str | None, dict[LabelPath, bool] | None]] = defaultdict(dict)
         for row in converted(table.rows(), TOOL, _read_task):
@@ -35,7 +35,7 @@ def adapt(table: Table) -> Table | None:
                 key, who, answers = row.cells[_ANSWERS]
                 earlier = said[key].get(who)
                 said[key][who] = earlier if answers is None else (earlier or {}) | answers
-        return {key: Verdicts(_verdict(*pair) for pair in people.items()) for key, people in said.items()}
+        return {key: Annotations(_annotation(*pair) for pair in people.items()) for key, people in said.items()}
 
     def rows() -> Rows:
         seen = set()
@@ -44,7 +44,7 @@ def adapt(table: Table) -> Table | None:
                 yield row
             elif (key := row.cells.pop("_input_hash")) not in seen:
                 seen.add(key)
-                yield replace(row, cells=row.cells | {_ANSWERS: gathered().get(key, Verdicts())})
+                yield replace(row, cells=row.cells | {_ANSWERS: gathered().get(key, Annotations())})
 
     own = [name for name in table.columns if name not in _TASK]
     return replace(table, columns=[*own, _ANSWERS], rows=rows, tool=TOOL, label_columns=(_ANSWERS,))
@@ -78,8 +78,8 @@ def _option_name(option: Cells) -> str:
     return as_text(option.get("text")) or name if name.lstrip("-").isdigit() else name
 
 
-def _verdict(who: str | None, answers: dict[LabelPath, bool] | None) -> Verdict:
+def _annotation(who: str | None, answers: dict[LabelPath, bool] | None) -> Annotation:
     if answers is None:
-        return Verdict(state=State.SKIPPED, annotator=who)
+        return Annotation(state=State.SKIPPED, annotator=who)
     yes, no = (tuple(path for path, answer in answers.items() if path and answer is wanted) for wanted in (True, False))
-    return Verdict(yes, annotator=who, no=no)
+    return Annotation(yes, annotator=who, no=no)

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from rubricator.core.documents import State
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.documents import State
 from rubricator.core.formats.cells import split_labels
 from rubricator.core.formats.columns import column_key
-from rubricator.core.formats.record import Table, Verdict, Verdicts
+from rubricator.core.formats.record import Annotation, Annotations, Table
 from rubricator.core.formats.tools.adapting import Cells, converted
+from rubricator.core.util.errors import RubricatorError
 
 DECISION = "screening"
 RELEVANT, IRRELEVANT = "relevant", "irrelevant"
@@ -58,18 +58,18 @@ def adapt(table: Table, named: tuple[str, ...] | None = None) -> Table | None:
     )
 
 
-def decisions_in(notes: Any) -> Verdicts:
+def decisions_in(notes: Any) -> Annotations:
     """Rubricator's own note is the latest word. Rayyan names each screener, whose "Maybe" becomes a skip."""
     written = "\n".join(map(str, notes)) if isinstance(notes, list) else str(notes)
     if own := re.search(f"^{OWN_NOTE}(.*)", written, re.MULTILINE):
-        return Verdicts([Verdict(split_labels(own[1]))])
+        return Annotations([Annotation(split_labels(own[1]))])
     if (screened := ASREVIEW_NOTE.search(written)) and screened[1] in (RELEVANT, IRRELEVANT):
         return _decided(screened[1])
     votes = _RAYYAN_VOTE.findall("".join(_RAYYAN_NOTE.findall(written)))
-    return Verdicts(
-        Verdict(((label,),), annotator=who or None)
+    return Annotations(
+        Annotation(((label,),), annotator=who or None)
         if (label := _ANSWERS.get(vote.lower()))
-        else Verdict(state=State.SKIPPED, annotator=who or None)
+        else Annotation(state=State.SKIPPED, annotator=who or None)
         for who, vote in votes
     )
 
@@ -78,5 +78,5 @@ def _written(cell: Any) -> str:
     return str(cell).strip().lower()
 
 
-def _decided(label: str) -> Verdicts:
-    return Verdicts([Verdict(((label,),))] if label else [])
+def _decided(label: str) -> Annotations:
+    return Annotations([Annotation(((label,),))] if label else [])

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import IO, Any
 
-from rubricator.core.documents import State
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.labels import format_path, parse_path
 from rubricator.core.formats.jsonl_format import write_lines
 from rubricator.core.formats.native import side_cells
-from rubricator.core.formats.record import ExportLayout, Record, Table, Verdict, Verdicts
+from rubricator.core.formats.record import Annotation, Annotations, ExportLayout, Record, Table
 from rubricator.core.formats.tools.adapting import Cells, converted, structured
-from rubricator.core.labels import format_path, parse_path
 
 TOOL = "spaCy"
 
@@ -49,8 +49,8 @@ def _convert(cells: Cells) -> Cells:
         if value is not None and (path := parse_path(name))
     }
     if not cats or any(value not in (0, 1) for value in cats.values()):  # scores are a model's, and no decisions
-        return cells | {"cats": Verdicts()}
+        return cells | {"cats": Annotations()}
     yes = [path for path, value in cats.items() if value]
     implied = {path[:depth] for path in yes for depth in range(1, len(path))}
     no = tuple(path for path, value in cats.items() if not value)
-    return cells | {"cats": Verdicts([Verdict(tuple(path for path in yes if path not in implied), no=no)])}
+    return cells | {"cats": Annotations([Annotation(tuple(path for path in yes if path not in implied), no=no)])}

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.labels import LabelPath, parse_path
 from rubricator.core.formats.jsonl_format import decode
-from rubricator.core.labels import LabelPath, parse_path
+from rubricator.core.util.errors import RubricatorError
 
 _MOST_WORDS = 8  # a longer text is a document
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 from xml.etree import ElementTree
 
+from rubricator.core.domain.labels import LabelPath, parse_path
 from rubricator.core.formats.cells import path_of
 from rubricator.core.formats.record import ExportLayout, Record
 from rubricator.core.formats.tools.label_studio import CONTROL, TEXT
-from rubricator.core.labels import LabelPath, parse_path
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from rubricator.core.domain.labels import LabelPath, parse_path
 from rubricator.core.formats.cells import ARROW, path_of, path_with_slashes
 from rubricator.core.formats.trees.level_marks import with_arrows
-from rubricator.core.labels import LabelPath, parse_path
 
 _LINE = re.compile(r"(\s*)(?:[-*•]\s+)?(.*)", re.DOTALL)
 _FENCED = re.compile(r"^[ \t]*(?:```|~~~).*\n((?s:.*?))(?:^[ \t]*(?:```|~~~).*|\Z)", re.MULTILINE)

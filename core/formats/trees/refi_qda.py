@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from rubricator.core.domain.labels import LabelPath
 from rubricator.core.formats.cells import path_of
-from rubricator.core.labels import LabelPath
 
 
 def read(parent: Element, above: LabelPath = ()) -> Iterator[tuple[LabelPath, str]]:

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.labels import LabelPath, path_key
 from rubricator.core.formats.cells import path_of
-from rubricator.core.labels import LabelPath, path_key
+from rubricator.core.util.errors import RubricatorError
 
 SYNTAXES = {".ttl": "turtle", ".n3": "turtle", ".nt": "turtle", ".rdf": "xml", ".owl": "xml", ".skos": "xml"}
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.labels import MAX_DEPTH, LabelPath, parse_path
 from rubricator.core.formats.cells import ARROW, as_text, path_of, path_with_slashes
 from rubricator.core.formats.columns import column_key, describe_columns, level_columns
 from rubricator.core.formats.csv_format import unguard
 from rubricator.core.formats.record import RowKind, RowProblem, Table
 from rubricator.core.formats.trees.level_marks import with_arrows
-from rubricator.core.labels import MAX_DEPTH, LabelPath, parse_path
+from rubricator.core.util.errors import RubricatorError
 
 NAME_HEADINGS = ("label", "labels", "path", "name", "child", "category", "class", "topic", "intent", "tag")
 _OTHER_NAMES = tuple(map(re.compile, (r"(label|category|class|topic|tag|code)[ _]?name", "theme|term|title", "code")))

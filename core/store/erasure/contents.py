@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select
 from rubricator.core.formats.record import RowKind
 from rubricator.core.privacy.row_keys import RowContent
 from rubricator.core.store.database import chunks
-from rubricator.core.store.erasure.search import SUBJECT_ID, Targets, layouts_in
+from rubricator.core.store.erasure.search import SUBJECT_ID, ErasureTargets, layouts_in
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.schema import documents, imports, journal_changes, marks, source_rows
 
@@ -47,12 +47,12 @@ class Provenances:
     def of_document(self, document_id: int) -> Provenance:
         return self._all[bisect_right(self._first_ids, document_id)]
 
-    def earliest(self, targets: Targets) -> str | None:
+    def earliest(self, targets: ErasureTargets) -> str | None:
         """When the first of those documents came."""
         return min((self.of_document(each).imported_at for each in targets.documents), default=None)
 
 
-def rows_to_erase(connection: Connection, targets: Targets) -> Iterator[RowToErase]:
+def rows_to_erase(connection: Connection, targets: ErasureTargets) -> Iterator[RowToErase]:
     """In the order of their import. Rows that are empty throughout are left out."""
     provenances, layout_of, history = Provenances(connection), layouts_in(connection), _history(connection, targets)
 
@@ -89,7 +89,7 @@ def rows_to_erase(connection: Connection, targets: Targets) -> Iterator[RowToEra
             yield RowToErase(-each.id, provenances.of_document(each.id), versions_of(each), has_own_id, is_hidden=True)
 
 
-def _history(connection: Connection, targets: Targets) -> dict[tuple[str, int], list[Any]]:
+def _history(connection: Connection, targets: ErasureTargets) -> dict[tuple[str, int], list[Any]]:
     """By the kind of change and its subject, the values that the journal holds."""
     found: dict[tuple[str, int], list[Any]] = defaultdict(list)
     query = select(journal_changes.c.kind, SUBJECT_ID, *journal_changes.c["before", "after"])

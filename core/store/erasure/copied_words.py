@@ -7,12 +7,12 @@ from typing import Any
 from sqlalchemy import Connection, select, update
 
 from rubricator.core.privacy.sought_text import evenly_spaced
-from rubricator.core.progress import Progress
-from rubricator.core.store.erasure.search import Targets, every_text
+from rubricator.core.store.erasure.search import ErasureTargets, every_text
 from rubricator.core.store.label_history import UNDONE
 from rubricator.core.store.rows import read_setting, write_setting
 from rubricator.core.store.schema import journal, journal_changes, label_pasts, labels
 from rubricator.core.store.setting_names import TOPICS
+from rubricator.core.util.progress import Progress
 
 _ERASED_TEXT, _ERASED_MARK = "[erased]", "Mark words that were erased"
 _WORD_LISTS, _PROSE = ("evidence_words", "ignored_words"), ("description", "guideline")
@@ -37,7 +37,7 @@ class CopiedWords:
         if is_telling and any(text in each for each in self._prose):
             self._quoted.add(text)
 
-    def clear(self, targets: Targets, progress: Progress) -> None:
+    def clear(self, targets: ErasureTargets, progress: Progress) -> None:
         for text in every_text(self._connection, progress, "Looking for their words") if self._theirs else ():
             spaced = evenly_spaced(text)
             self._theirs = {phrase for phrase in self._theirs if phrase not in spaced}
@@ -89,8 +89,8 @@ class CopiedWords:
         if (made := [[at, state(before), state(after)] for at, before, after in undone]) != undone:
             write_setting(connection, UNDONE, made)
 
-    def _clear_topics(self, targets: Targets) -> None:
-        scheme, renamed = self._topics["scheme"], dict[str, str]()
+    def _clear_topics(self, targets: ErasureTargets) -> None:
+        draft, renamed = self._topics["scheme"], dict[str, str]()
 
         def name(written: str) -> str:
             is_theirs = not self._theirs.isdisjoint(_words(written))
@@ -103,11 +103,11 @@ class CopiedWords:
                 "phrases": [each for each in topic["phrases"] if evenly_spaced(each) not in self._theirs],
                 "document_ids": left,
             }
-            for topic in scheme["topics"]
+            for topic in draft["topics"]
             if (left := [each for each in topic["document_ids"] if each not in targets.documents])
         ]
-        draft = self._topics | {"scheme": scheme | {"topics": topics}}
-        write_setting(self._connection, TOPICS, draft if topics else None)
+        saved = self._topics | {"scheme": draft | {"topics": topics}}
+        write_setting(self._connection, TOPICS, saved if topics else None)
 
 
 def _words(name: str) -> list[str]:

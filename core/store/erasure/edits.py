@@ -6,20 +6,20 @@ from collections.abc import Callable
 from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, select, update
 
 from rubricator.core.privacy.sought_text import SoughtText
-from rubricator.core.progress import Progress, Step
 from rubricator.core.store.changes import OF_ONE_DOCUMENT
 from rubricator.core.store.database import chunks, pulsing
 from rubricator.core.store.erased_keys import ErasedKey, keys_of, save_keys
 from rubricator.core.store.erasure.contents import rows_to_erase
 from rubricator.core.store.erasure.copied_words import CopiedWords
 from rubricator.core.store.erasure.file_names import clear_file_names, file_name_of
-from rubricator.core.store.erasure.search import SUBJECT_ID, Targets
+from rubricator.core.store.erasure.search import SUBJECT_ID, ErasureTargets
 from rubricator.core.store.erasure.settings import clear_settings
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.rows import text_hash
 from rubricator.core.store.salt import ensure_salt
 from rubricator.core.store.schema import cells, documents, journal, journal_changes, own_columns, source_rows
 from rubricator.core.store.search_index import drop_from_index, merge_index
+from rubricator.core.util.progress import Progress, Step
 
 _STAGE = "Erasing the rows"
 _AT_ONCE = 2000
@@ -27,7 +27,7 @@ _TELLING_BYTES = 30  # two people seldom write a longer text alike
 _MOST_COPIES = 2  # a text that more rows have is a stock answer
 
 
-def erase_rows(connection: Connection, targets: Targets, sought: SoughtText | None, progress: Progress) -> None:
+def erase_rows(connection: Connection, targets: ErasureTargets, sought: SoughtText | None, progress: Progress) -> None:
     """`targets` must be completed. `sought` is the text that they were found by, if any."""
     copied, file_names, keys = CopiedWords(connection), set[str](), list[ErasedKey]()
     salt, is_telling = ensure_salt(connection), _telling_texts(connection, targets, sought)
@@ -56,7 +56,7 @@ def erase_rows(connection: Connection, targets: Targets, sought: SoughtText | No
     clear_file_names(connection, targets, file_names, sought)
 
 
-def _telling_texts(connection: Connection, targets: Targets, sought: SoughtText | None) -> Callable[[str], bool]:
+def _telling_texts(connection: Connection, targets: ErasureTargets, sought: SoughtText | None) -> Callable[[str], bool]:
     """Whether a text alone shows that a row is one of these."""
     own = select(documents.c.text_hash).where(among(documents.c.id, sorted(targets.documents)))
     erased = Counter(connection.scalars(own))
@@ -71,7 +71,7 @@ def _telling_texts(connection: Connection, targets: Targets, sought: SoughtText 
     return is_telling
 
 
-def _clear_journal(connection: Connection, targets: Targets) -> None:
+def _clear_journal(connection: Connection, targets: ErasureTargets) -> None:
     """An entry keeps its changes to all else, so it can still be undone. One that has none left goes."""
     kind, subject = journal_changes.c["kind", "subject"]
 

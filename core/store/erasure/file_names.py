@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, exists, func, or_, select, update
 
 from rubricator.core.privacy.sought_text import SoughtText
-from rubricator.core.store.erasure.search import Targets
+from rubricator.core.store.erasure.search import ErasureTargets
 from rubricator.core.store.schema import imported_files, imports, journal, journal_changes, source_rows
 
 _ERASED_FILE = "an erased file"
@@ -18,7 +18,9 @@ def file_name_of(written: str) -> str:
     return re.sub(r"^.*[/\\]|:\d+$| and [\d,]+ more$", "", written).lower()
 
 
-def clear_file_names(connection: Connection, targets: Targets, names: set[str], sought: SoughtText | None) -> None:
+def clear_file_names(
+    connection: Connection, targets: ErasureTargets, names: set[str], sought: SoughtText | None
+) -> None:
     """Once the rows are gone. It clears those `names`, any with the sought text, and those of emptied imports."""
 
     def is_theirs(written: str) -> bool:

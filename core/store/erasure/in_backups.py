@@ -4,19 +4,19 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rubricator.core.privacy.sought_text import SoughtText
-from rubricator.core.progress import Progress, Step
 from rubricator.core.store.database import Database, compact, open_engine, transaction
 from rubricator.core.store.erased_keys import ErasedKeys
 from rubricator.core.store.erasure.contents import Provenances
 from rubricator.core.store.erasure.edits import erase_rows
-from rubricator.core.store.erasure.search import Targets, completed, containing, existing, known_as_erased
+from rubricator.core.store.erasure.search import ErasureTargets, completed, containing, existing, known_as_erased
 from rubricator.core.store.migrations import bring_up_to_date
+from rubricator.core.util.progress import Progress, Step
 
 
 def erase_from_copy(
     copy: Path,
     live: Database,
-    erased: Targets,
+    erased: ErasureTargets,
     text_hashes: Sequence[int],
     sought: SoughtText | None,
     progress: Progress,

@@ -10,10 +10,10 @@ from sqlalchemy import Connection, Integer, Select, Text, cast, func, select
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.privacy.row_keys import RowContent, cell_values, meta_values
 from rubricator.core.privacy.sought_text import SoughtText
-from rubricator.core.progress import Progress, Step
-from rubricator.core.store.erased_keys import ErasedKeys, Strength
+from rubricator.core.store.erased_keys import ErasedKeys, KeyStrength
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.schema import documents, imports, journal_changes, marks, source_rows
+from rubricator.core.util.progress import Progress, Step
 
 _SUBJECT = journal_changes.c.subject
 SUBJECT_ID = cast(func.coalesce(func.json_extract(_SUBJECT, "$[0]"), _SUBJECT), Integer)
@@ -27,7 +27,7 @@ _VALUES_OF_CHANGES: dict[str, Callable[[Any], Iterable[str]]] = {
 
 
 @dataclass(frozen=True)
-class Targets:
+class ErasureTargets:
     documents: frozenset[int] = frozenset()
     rows: frozenset[int] = frozenset()
 
@@ -51,7 +51,7 @@ def layouts_in(connection: Connection) -> Callable[[int], SourceLayout | None]:
     return layout_of
 
 
-def containing(connection: Connection, sought: SoughtText, progress: Progress) -> Targets:
+def containing(connection: Connection, sought: SoughtText, progress: Progress) -> ErasureTargets:
     """In the text, the id, any other column or the note."""
 
     def each_of(query: Select[*tuple[Any, ...]]) -> Iterator[Any]:
@@ -71,7 +71,7 @@ def containing(connection: Connection, sought: SoughtText, progress: Progress) -
     for _, kind, subject, *versions in each_of(changes.where(journal_changes.c.kind.in_(_VALUES_OF_CHANGES))):
         if any(sought.is_in_json(each, _VALUES_OF_CHANGES[kind]) for each in versions):
             (rows if kind == "row" else found).add(subject)
-    return Targets.of(found, rows)
+    return ErasureTargets.of(found, rows)
 
 
 def rows_by_id(connection: Connection, external_ids: Collection[str]) -> dict[str, set[int]]:
@@ -83,22 +83,24 @@ def rows_by_id(connection: Connection, external_ids: Collection[str]) -> dict[st
     return found
 
 
-def known_as_erased(connection: Connection, keys: ErasedKeys, erased: Targets, text_hashes: Sequence[int]) -> Targets:
+def known_as_erased(
+    connection: Connection, keys: ErasedKeys, erased: ErasureTargets, text_hashes: Sequence[int]
+) -> ErasureTargets:
     """In a backup: the rows that were erased under the same number, and proved copies under another."""
 
     def is_erased(content: RowContent, has_same_number: bool) -> bool:
-        return bool(keys.digests(content, Strength.NONE if has_same_number else Strength.PROOF))
+        return bool(keys.digests(content, KeyStrength.NONE if has_same_number else KeyStrength.PROOF))
 
     likely = among(documents.c.id, sorted(erased.documents)) | among(documents.c.text_hash, text_hashes)
     found = connection.execute(select(*documents.c["id", "external_id", "text", "meta"]).where(likely))
-    return Targets.of(
+    return ErasureTargets.of(
         (each for each, *content in found if is_erased(RowContent.of_document(*content), each in erased.documents)),
         (each for each, content in _bare_rows(connection) if is_erased(content, each in erased.rows)),
     )
 
 
-def existing(connection: Connection, targets: Targets) -> Targets:
-    return Targets.of(
+def existing(connection: Connection, targets: ErasureTargets) -> ErasureTargets:
+    return ErasureTargets.of(
         *(
             connection.scalars(select(table.c.id).where(among(table.c.id, sorted(ids)))).all()
             for table, ids in ((documents, targets.documents), (source_rows, targets.rows))
@@ -106,7 +108,7 @@ def existing(connection: Connection, targets: Targets) -> Targets:
     )
 
 
-def completed(connection: Connection, targets: Targets) -> Targets:
+def completed(connection: Connection, targets: ErasureTargets) -> ErasureTargets:
     """With every document that those rows have had, and every row that those documents have had."""
     owners = (func.json_extract(each, "$.document_id") for each in journal_changes.c["before", "after"])
     changed = connection.execute(select(SUBJECT_ID, *owners).where(journal_changes.c.kind == "row"))
@@ -116,13 +118,13 @@ def completed(connection: Connection, targets: Targets) -> Targets:
         touched |= among(source_rows.c.document_id, sorted(targets.documents))
         pairs = [tuple(each) for each in connection.execute(select(*source_rows.c["id", "document_id"]).where(touched))]
         pairs += [(row_id, each) for row_id, each in earlier if row_id in targets.rows or each in targets.documents]
-        grown = targets | Targets.of((each for _, each in pairs if each), (row_id for row_id, _ in pairs))
+        grown = targets | ErasureTargets.of((each for _, each in pairs if each), (row_id for row_id, _ in pairs))
         if grown == targets:
             return existing(connection, targets)
         targets = grown
 
 
-def text_hashes_of(connection: Connection, targets: Targets) -> list[int]:
+def text_hashes_of(connection: Connection, targets: ErasureTargets) -> list[int]:
     query = select(documents.c.text_hash).where(among(documents.c.id, sorted(targets.documents)))
     return list(connection.scalars(query.distinct()))
 

@@ -5,14 +5,14 @@ from typing import Any
 from sqlalchemy import Connection, delete, select, update
 
 from rubricator.core.store.column_keys import KEYED
-from rubricator.core.store.erasure.search import Targets
+from rubricator.core.store.erasure.search import ErasureTargets
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.rows import read_documents, read_setting, read_tree, write_setting
 from rubricator.core.store.schema import documents, seeds, settings
 from rubricator.core.store.setting_names import SPOT_CHECK, UI_STATE
 
 
-def clear_settings(connection: Connection, targets: Targets) -> None:
+def clear_settings(connection: Connection, targets: ErasureTargets) -> None:
     """Before the documents go."""
     connection.execute(delete(settings).where(settings.c.key == KEYED))  # it quotes a cell, and is made again
     if place := read_setting(connection, UI_STATE):  # the last search may well have been for the person

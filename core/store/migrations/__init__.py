@@ -5,11 +5,11 @@ from pathlib import Path
 
 from sqlalchemy import inspect
 
-from rubricator.core.errors import DamagedProject, RubricatorError
 from rubricator.core.store.backups import back_up, list_backups
+from rubricator.core.store.counters import start_counting, stop_counting
 from rubricator.core.store.database import open_engine, transaction
 from rubricator.core.store.statuses import refresh_statuses
-from rubricator.core.store.tallies import start_counting, stop_counting
+from rubricator.core.util.errors import DamagedProject, RubricatorError
 
 # Revisions are numbered in order, so that opening a current project need not import Alembic.
 HEAD = "0010"

@@ -231,7 +231,7 @@ def test_a_dry_run_never_activates_its_model_even_if_it_is_interrupted(command, 
 
     add(project, messages(20))
     before = retrain(project, trainer)
-    monkeypatch.setattr("rubricator.core.insight.finishing.score_backlog", interrupt)
+    monkeypatch.setattr("rubricator.core.estimation.autolabel_precision.score_backlog", interrupt)
     assert command("autolabel", project.folder, "--precision", "0.9", "--dry-run")[0] == 1
     assert len(project.models.all()) == 2 and project.models.active() == before
 

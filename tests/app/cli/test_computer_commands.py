@@ -9,7 +9,7 @@ from rubricator.core.training.retrain import retrain
 
 
 def test_doctor_asks_the_real_trainer(as_json, monkeypatch):
-    monkeypatch.setattr("rubricator.core.gpu.find_card", lambda: None)
+    monkeypatch.setattr("rubricator.core.util.gpu.find_card", lambda: None)
     found = as_json("doctor")
     assert found["training"] == {"device": "cpu", "reason": "no NVIDIA GPU was found"}
     assert "needs no GPU" in found["advice"]

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from corpus import add, contents, messages, write_jsonl
 
-from rubricator.core.documents import State
+from rubricator.core.domain.documents import State
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 from rubricator.app.session.answer import Answer, Mark
-from rubricator.core.documents import Document
-from rubricator.core.labels import Label, LabelTree
-from rubricator.core.suggestion import Suggestion
+from rubricator.core.domain.documents import Document
+from rubricator.core.domain.labels import Label, LabelTree
+from rubricator.core.domain.suggestion import Suggestion
 
 BILLING, REFUND, INVOICE, PRAISE, GONE = 1, 2, 3, 4, 5
 TREE = LabelTree(

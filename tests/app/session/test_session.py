@@ -9,12 +9,12 @@ from corpus import add, ids_of, messages
 from windows import PATIENCE
 
 from rubricator.app.session.session import Session
-from rubricator.core.errors import RubricatorError
 from rubricator.core.project import Project
-from rubricator.core.queues import Kind, Queue
+from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.store.backups import back_up, list_backups, restore
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import RubricatorError
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def open_session(wait, no_leaked_threads):
     opened = []
 
     def start(project):
-        project.set_setting("place", {"queue": {"queue": Queue(Kind.FILE).as_json()}})
+        project.set_setting("place", {"queue": {"queue": Queue(QueueKind.FILE).as_json()}})
         opened.append(session := Session(Project.open(project.folder)))
         session.failures = []
         session.failed.connect(session.failures.append)

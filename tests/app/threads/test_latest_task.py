@@ -5,8 +5,8 @@ from PySide6.QtCore import QObject
 
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
-from rubricator.core.errors import Cancelled
-from rubricator.core.progress import Step
+from rubricator.core.util.errors import Cancelled
+from rubricator.core.util.progress import Step
 
 
 def test_only_the_latest_task_reports_and_a_cancelled_one_says_so(qapp):

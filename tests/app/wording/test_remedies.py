@@ -1,7 +1,7 @@
 import pytest
 
 from rubricator.app.wording.remedies import for_terminal, for_window
-from rubricator.core.errors import Message, Remedy, RubricatorError
+from rubricator.core.util.errors import Message, Remedy, RubricatorError
 
 
 @pytest.mark.parametrize("remedy", Remedy)

@@ -5,16 +5,16 @@ import pytest
 from corpus import PATHS, add, contents, ids_of, messages
 
 from rubricator.core.analysis.phrases import PhraseIndex, overlap
-from rubricator.core.browsing import find_documents
-from rubricator.core.discovery.finder import NoTopics, TopicFinder
-from rubricator.core.discovery.scheme import Scheme, Scope
-from rubricator.core.embedding import Embedder
-from rubricator.core.errors import RubricatorError
-from rubricator.core.filters import Filter
-from rubricator.core.insight.corpus_map import map_corpus
-from rubricator.core.predicting import load_predictor
+from rubricator.core.discovery.topic_draft import Scope, TopicDraft
+from rubricator.core.discovery.topic_finder import NoTopics, TopicFinder
+from rubricator.core.domain.filters import Filter
+from rubricator.core.evaluation.corpus_map import map_corpus
+from rubricator.core.inference.predicting import load_predictor
+from rubricator.core.scoring.embedder import Embedder
+from rubricator.core.search.document_search import find_documents
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain, snapshot
+from rubricator.core.util.errors import RubricatorError
 
 SUBJECTS = list(PATHS)
 
@@ -34,25 +34,25 @@ def finder(bare, encoder):
 
 
 @pytest.fixture
-def scheme(bare, finder):
+def draft(bare, finder):
     add(bare, messages(100, labelled=False))
     return finder.propose(Scope(), 5)
 
 
-def test_topics_are_the_subjects_and_nothing_is_stored(scheme, bare):
-    assert sorted(map(sorted, map(subjects_of, scheme.topics))) == [[each] for each in sorted(SUBJECTS)]
-    assert sorted(each for topic in scheme.topics for each in topic.document_ids) == list(range(1, 101))
-    assert all(topic.group and topic.phrases for topic in scheme.topics)
+def test_topics_are_the_subjects_and_nothing_is_stored(draft, bare):
+    assert sorted(map(sorted, map(subjects_of, draft.topics))) == [[each] for each in sorted(SUBJECTS)]
+    assert sorted(each for topic in draft.topics for each in topic.document_ids) == list(range(1, 101))
+    assert all(topic.group and topic.phrases for topic in draft.topics)
     assert not bare.tree() and not bare.documents.counts().reviewed
-    assert Scheme.from_json(json.loads(json.dumps(scheme.as_json()))) == scheme
+    assert TopicDraft.from_json(json.loads(json.dumps(draft.as_json()))) == draft
 
 
 @pytest.mark.parametrize("count", [1, 2, 37, 100])
-def test_there_are_as_many_topics_as_asked_for_each_with_its_own_name(scheme, finder, count):
+def test_there_are_as_many_topics_as_asked_for_each_with_its_own_name(draft, finder, count):
     assert len({topic.name.casefold() for topic in finder.propose(Scope(), count).topics}) == count
 
 
-def test_a_sample_stands_for_the_whole_corpus(scheme, finder):
+def test_a_sample_stands_for_the_whole_corpus(draft, finder):
     sampled = finder.propose(Scope(), 5, sample=50)
     assert sampled.is_sample and sampled.size(sampled.topics) == 100
     assert sum(len(topic.document_ids) for topic in sampled.topics) == 50
@@ -74,44 +74,44 @@ def test_too_few_or_alike_documents_get_a_sentence(bare, finder, texts, said):
         finder.propose(Scope())
 
 
-def test_labels_from_topics_suggest_from_their_documents_whatever_their_names(scheme, bare, trainer):
-    for number, topic in enumerate(scheme.topics):
-        scheme = scheme.renamed(topic, f"x{number}")
+def test_labels_from_topics_suggest_from_their_documents_whatever_their_names(draft, bare, trainer):
+    for number, topic in enumerate(draft.topics):
+        draft = draft.renamed(topic, f"x{number}")
     before = contents(bare)
-    made = bare.labels.add_from_topics(scheme.as_labels(scheme.topics, bare.tree()))
+    made = bare.labels.add_from_topics(draft.as_labels(draft.topics, bare.tree()))
     model = retrain(bare, trainer)
     assert (model.examples, bare.documents.counts().reviewed) == (0, 0)
     predictions = load_predictor(bare.models_folder / model.id).predict([row["text"] for row in messages(20, seed=5)])
-    meaning = dict(zip(made, map(subjects_of, scheme.topics), strict=True))
+    meaning = dict(zip(made, map(subjects_of, draft.topics), strict=True))
     assert [meaning[each.suggestion.labels[0]] for each in predictions] == [{each} for each in SUBJECTS * 4]
     bare.journal.undo()
     assert contents(bare) == before
 
 
-def test_an_answer_overrules_a_seed(scheme, bare):
-    first, second, *_ = bare.labels.add_from_topics(scheme.as_labels(scheme.topics, bare.tree()))
-    document_id = scheme.topics[0].document_ids[0]
+def test_an_answer_overrules_a_seed(draft, bare):
+    first, second, *_ = bare.labels.add_from_topics(draft.as_labels(draft.topics, bare.tree()))
+    document_id = draft.topics[0].document_ids[0]
     assert (document_id, [first]) in [(each.document_id, each.yes) for each in snapshot(bare, TrainOptions()).seeds]
     bare.review(document_id, frozenset([second]))
     assert document_id not in [each.document_id for each in snapshot(bare, TrainOptions()).seeds]
 
 
-def test_merging_and_splitting_lose_no_document(scheme, finder):
-    one, other, *_ = scheme.topics
-    merged = scheme.merged(one, other)
-    (both,) = set(merged.topics) - set(scheme.topics)
+def test_merging_and_splitting_lose_no_document(draft, finder):
+    one, other, *_ = draft.topics
+    merged = draft.merged(one, other)
+    (both,) = set(merged.topics) - set(draft.topics)
     halves = set(finder.split(merged, both).topics) - set(merged.topics)
     assert {frozenset(each.document_ids) for each in halves} == {frozenset(each.document_ids) for each in (one, other)}
     with pytest.raises(RubricatorError, match="already named"):
-        scheme.renamed(one, other.name.upper())
+        draft.renamed(one, other.name.upper())
 
 
 def test_topics_inside_a_label_go_under_it(project, encoder):
     add(project, [row | {"labels": [row["labels"][0].split("/")[0]]} for row in messages(100)])
     (shipping,) = ids_of(project, "Shipping")
-    scheme = TopicFinder(project, Embedder(project, encoder)).propose(Scope(under=shipping), 2)
-    assert sorted(map(sorted, map(subjects_of, scheme.topics))) == [["damage"], ["delay"]]
-    assert {path[:-1] for path in scheme.as_labels(scheme.topics, project.tree())} == {("Shipping",)}
+    draft = TopicFinder(project, Embedder(project, encoder)).propose(Scope(under=shipping), 2)
+    assert sorted(map(sorted, map(subjects_of, draft.topics))) == [["damage"], ["delay"]]
+    assert {path[:-1] for path in draft.as_labels(draft.topics, project.tree())} == {("Shipping",)}
 
 
 def test_a_new_subject_is_found_among_the_unplaced(bare, finder):
@@ -122,7 +122,7 @@ def test_a_new_subject_is_found_among_the_unplaced(bare, finder):
     assert len(new) == 40 and len(topic.document_ids) <= 50
 
 
-def test_the_map_and_likeness_need_no_model(scheme, bare):
+def test_the_map_and_likeness_need_no_model(draft, bare):
     assert len(map_corpus(bare).points) == 100
     assert {each % 5 for each in find_documents(bare, Filter(like=1))[:10]} == {1}
 
@@ -144,14 +144,14 @@ def test_a_name_does_not_say_one_word_twice(one, other):
     assert overlap(one, other) and not overlap(one, "card with a fee")
 
 
-def test_only_the_topic_that_a_label_was_made_from_counts_as_made(scheme, bare, finder):
-    first, second, *_ = made = bare.labels.add_from_topics(scheme.as_labels(scheme.topics, bare.tree()))
-    assert list(scheme.labels_made(bare.labels.seeds()).values()) == made
-    assert len(finder.split(scheme, scheme.topics[0]).labels_made(bare.labels.seeds())) == 4
+def test_only_the_topic_that_a_label_was_made_from_counts_as_made(draft, bare, finder):
+    first, second, *_ = made = bare.labels.add_from_topics(draft.as_labels(draft.topics, bare.tree()))
+    assert list(draft.labels_made(bare.labels.seeds()).values()) == made
+    assert len(finder.split(draft, draft.topics[0]).labels_made(bare.labels.seeds())) == 4
     bare.labels.merge(first, second)
-    assert list(scheme.labels_made(bare.labels.seeds()).values())[:2] == [second, second]
+    assert list(draft.labels_made(bare.labels.seeds()).values())[:2] == [second, second]
 
 
-def test_a_group_s_name_can_change_its_case_alone(scheme):
-    group = scheme.groups[0]
-    assert group.upper() in scheme.group_renamed(group, group.upper()).groups
+def test_a_group_s_name_can_change_its_case_alone(draft):
+    group = draft.groups[0]
+    assert group.upper() in draft.group_renamed(group, group.upper()).groups

@@ -14,26 +14,26 @@ from survey_tables import bring, given_back
 from tiny_encoder import WIDTH
 from traces import cached_tokens, erase_now, files_with, listed_tokens
 
-from rubricator.core.browsing import find_documents
-from rubricator.core.checking import check_folder
-from rubricator.core.delivery.jobs import bring_back, save_job
+from rubricator.core.deployment.jobs import bring_back, save_job
+from rubricator.core.diagnostics.project_check import check_folder
+from rubricator.core.domain.filters import Filter
+from rubricator.core.domain.label_words import words_of
 from rubricator.core.erasure.erasing import erase, is_unfinished
 from rubricator.core.erasure.plan import RowChoice, plan_erasure
-from rubricator.core.errors import Cancelled, ProjectInUse, RubricatorError
-from rubricator.core.exporting import export_file
-from rubricator.core.filters import Filter
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
-from rubricator.core.label_words import words_of
-from rubricator.core.locks import WINDOW, holding
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
-from rubricator.core.scoring import score_backlog
-from rubricator.core.spot_check import current_spot_check, start_spot_check
+from rubricator.core.review.spot_check import current_spot_check, start_spot_check
+from rubricator.core.scoring.scorer import score_backlog
+from rubricator.core.search.document_search import find_documents
 from rubricator.core.store.backups import back_up, list_backups, restore
-from rubricator.core.store.upkeep import keep_up
+from rubricator.core.store.maintenance import keep_up
 from rubricator.core.team.sharing import hand_out
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import Cancelled, ProjectInUse, RubricatorError
+from rubricator.core.util.locks import WINDOW, holding
 from rubricator.trainer.run import run_folder
 
 PLANTED = ("vorlakin", "yumbrecht", "oxwhistle", "pendrazol", "case-jixolotl")

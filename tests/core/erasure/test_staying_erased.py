@@ -11,9 +11,9 @@ from traces import erase_now
 
 from rubricator.core.erasure.erasing import erase
 from rubricator.core.erasure.plan import RowChoice, plan_erasure
-from rubricator.core.exporting import export_file
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
 from rubricator.core.store.backups import back_up, list_backups, restore
 from rubricator.core.team.merging import merge

@@ -1,12 +1,12 @@
 import pytest
 from corpus import read_jsonl
 
-from rubricator.core.exporting import export_file
+from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.record import Record
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
-from rubricator.core.labels import format_path
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import import_files
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 import xlwt
 
-from rubricator.core.errors import Remedy, RubricatorError, remedy_of
 from rubricator.core.formats.columns import ReadOptions, listed
 from rubricator.core.formats.source import Source
+from rubricator.core.util.errors import Remedy, RubricatorError, remedy_of
 
 SAID = ["The parcel came two days late", "Nobody answered when I rang", "It works well but is loud"]
 

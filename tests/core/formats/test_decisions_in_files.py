@@ -7,11 +7,11 @@ from corpus import add, ids_of, read_jsonl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rubricator.core.exporting import export_file
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files, preview, read_like_earlier, survey
-from rubricator.core.original_export import export_original
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import import_files, preview, read_like_earlier, survey
+from rubricator.core.io.original_export import export_original
 
 PUBMED = (
     "\nPMID- 901\nOWN - NLM\nIS  - 1234-5678\nDP  - 2020 Jan\nTI  - Naps and\n      shifts.\nLID - 10.1/x [doi]\n"

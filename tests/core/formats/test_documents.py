@@ -7,8 +7,8 @@ from email.message import EmailMessage
 import docx
 import pytest
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.source import Source
+from rubricator.core.util.errors import RubricatorError
 
 
 def pdf(text, fields=()):

@@ -1,9 +1,9 @@
 import pytest
 import rdflib
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.label_file import read_label_file
-from rubricator.core.labels import format_path
+from rubricator.core.util.errors import RubricatorError
 
 SKOS = """
 @prefix : <http://example.org/> . @prefix s: <http://www.w3.org/2004/02/skos/core#> .

@@ -7,10 +7,10 @@ import tempfile
 
 import pytest
 
-from rubricator.core.documents import MAX_NOTE_LENGTH
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.documents import MAX_NOTE_LENGTH
 from rubricator.core.formats import json_format
 from rubricator.core.formats.workbook_writer import write_workbook
+from rubricator.core.util.errors import RubricatorError
 
 
 @pytest.mark.parametrize(("limit", "layout"), [("MAX_LINE_CHARACTERS", "[{}]"), ("MAX_OBJECT_CHARACTERS", "{}")])

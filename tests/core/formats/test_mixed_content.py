@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.formats.source import Source
-from rubricator.core.labels import format_path
 
 TICKETS = [{"id": 1, "subject": "Gate", "description": "The gate sticks in wet weather", "requester_id": 9, "tags": []}]
 SIDE_LISTS = {

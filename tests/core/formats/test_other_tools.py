@@ -7,10 +7,10 @@ import pyarrow.parquet
 import pytest
 from corpus import add, ids_of, messages, read_jsonl
 
-from rubricator.core.exporting import export_file
 from rubricator.core.formats.label_file import read_label_file
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import import_files
 from rubricator.core.training.retrain import retrain
 
 

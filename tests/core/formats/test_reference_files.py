@@ -1,12 +1,12 @@
 import pytest
 import rispy
 
-from rubricator.core.errors import RubricatorError
-from rubricator.core.exporting import export_file
 from rubricator.core.formats.label_file import is_label_tree
 from rubricator.core.formats.latex_text import plain_text
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import import_files
+from rubricator.core.util.errors import RubricatorError
 
 BIBTEX = r"""% Exported today
 @string{hs = "Harbour"}

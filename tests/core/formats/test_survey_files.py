@@ -7,13 +7,13 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats import READERS, reader_name
 from rubricator.core.formats.cells import DateText
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.source import Source
 from rubricator.core.formats.survey_variable import Variable
+from rubricator.core.util.errors import RubricatorError
 
 ANSWERS = ["Die Fähre fuhr zu früh ab", "There was no shelter at the pier", ""]
 

@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rubricator.core.errors import Remedy, RubricatorError, remedy_of
 from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.source import Source
+from rubricator.core.util.errors import Remedy, RubricatorError, remedy_of
 
 GERMAN = "id,text,label\n1,Paket beschädigt – bitte ersetzen,Versand\n2,Die Rechnung für März fehlt,Rechnung\n"
 

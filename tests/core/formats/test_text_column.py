@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from rubricator.core.errors import Remedy, RubricatorError, remedy_of
 from rubricator.core.formats.source import Source
+from rubricator.core.util.errors import Remedy, RubricatorError, remedy_of
 
 THINGS = ["gate", "bench", "map", "kiosk", "path", "pond", "bell", "sign", "lamp", "fence", "bridge", "shelter"]
 FAULTS = ["sticks", "is broken", "needs paint", "was closed", "looks dirty", "leaks", "wobbles", "went missing"]

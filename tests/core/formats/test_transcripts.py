@@ -1,8 +1,8 @@
 import pytest
 
-from rubricator.core.errors import RubricatorError
 from rubricator.core.formats.record import Record
 from rubricator.core.formats.source import Source
+from rubricator.core.util.errors import RubricatorError
 
 
 def captions(texts, *, subrip=False, gap=0):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from simulated_gpu import TOO_OLD
 
-from rubricator.core import gpu
-from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
+from rubricator.core.util import gpu
+from rubricator.core.util.errors import EncoderUnavailable
 
 
 @pytest.fixture

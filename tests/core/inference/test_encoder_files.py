@@ -10,16 +10,16 @@ from hub import serving
 from huggingface_hub import constants, hf_hub_download
 from tiny_encoder import build_encoder
 
-from rubricator.core.delivery.exported import export_model
-from rubricator.core.errors import EncoderUnavailable, RubricatorError
+from rubricator.core.deployment.model_export import export_model
 from rubricator.core.inference import quantising
 from rubricator.core.inference.encoder_files import find_encoder
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.manifest import Manifest
+from rubricator.core.inference.predicting import load_predictor
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.model import Model
-from rubricator.core.predicting import load_predictor
-from rubricator.core.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import EncoderUnavailable, RubricatorError
 
 NAME, TEXT = "makers/tiny", "my refund is late"
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from rubricator.core.analysis.metrics import Tally
-from rubricator.core.errors import EncoderUnavailable
 from rubricator.core.inference.coverage import script_warning
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
 from rubricator.core.inference.evidence import weigh_words
 from rubricator.core.inference.splitter import MAX_TOKENS, WINDOW_TOKENS
 from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.util.errors import EncoderUnavailable
 
 
 def words_of(encoder, text):

@@ -1,9 +1,9 @@
 import pytest
 from corpus import add, ids_of, messages
 
-from rubricator.core.change_set import MOST_LISTED, ChangeSet
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.change_set import MOST_LISTED, ChangeSet
 from rubricator.core.project import Project
+from rubricator.core.util.errors import RubricatorError
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ from contextlib import suppress
 import pytest
 from corpus import add, contents, ids_of, messages
 
-from rubricator.core.documents import State
-from rubricator.core.errors import RubricatorError
+from rubricator.core.domain.documents import State
 from rubricator.core.project import Project
 from rubricator.core.store.bulk_edits import BatchVerdict
+from rubricator.core.util.errors import RubricatorError
 
 
 def random_edit(project, chance):

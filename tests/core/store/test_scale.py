@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from sqlalchemy import Engine, event
 
 from rubricator.app.session.write_queue import ProjectState
-from rubricator.core.filters import Filter, Order, Show
+from rubricator.core.domain.filters import Filter, Order, Show
 from rubricator.core.project import Project
-from rubricator.core.queues import Kind, Queue, plan_queue
-from rubricator.core.scoring import score_backlog
-from rubricator.core.store.upkeep import keep_up
+from rubricator.core.review.queues import Queue, QueueKind, plan_queue
+from rubricator.core.scoring.scorer import score_backlog
+from rubricator.core.store.maintenance import keep_up
 from rubricator.core.training.retrain import retrain
 
 
@@ -65,7 +65,7 @@ def test_every_way_to_the_rows_gives_the_same_ones(varied, wanted):
 
 def test_opening_and_labelling_take_no_more_database_work_with_ten_times_the_documents(new_project, monkeypatch):
     monkeypatch.setattr("rubricator.core.store.sampling.FEW", 1000)  # below that, it reads every id
-    monkeypatch.setattr("rubricator.core.queues.POOL", 50)
+    monkeypatch.setattr("rubricator.core.review.queues.POOL", 50)
 
     def work_with(count):
         project, instructions = new_project(), []
@@ -82,7 +82,7 @@ def test_opening_and_labelling_take_no_more_database_work_with_ten_times_the_doc
                     ProjectState.of(opened)
                     opened.documents.get(document_id + 1)
                     opened.documents.copies_of(document_id + 1)
-                assert plan_queue(opened, Queue(Kind.MIXED), 5, chance=random.Random(0)).picks
+                assert plan_queue(opened, Queue(QueueKind.MIXED), 5, chance=random.Random(0)).picks
         finally:
             event.remove(Engine, "connect", count_instructions)
         return sum(instructions)

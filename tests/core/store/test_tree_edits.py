@@ -1,12 +1,12 @@
 import pytest
 from corpus import add, contents, ids_of, messages
 
-from rubricator.core.errors import Cancelled, RubricatorError
-from rubricator.core.finding import LabelFinder
+from rubricator.core.domain.labels import MAX_DEPTH
 from rubricator.core.formats.label_file import read_label_file, write_label_file
-from rubricator.core.labels import MAX_DEPTH
-from rubricator.core.scoring import score_backlog
+from rubricator.core.scoring.scorer import score_backlog
+from rubricator.core.search.label_lookup import LabelFinder
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import Cancelled, RubricatorError
 
 
 def id_of(project, path):

@@ -5,10 +5,10 @@ import pytest
 from colleagues import answer, label
 from corpus import add, messages
 
-from rubricator.core.errors import RubricatorError
-from rubricator.core.filters import Filter
-from rubricator.core.queues import Kind, Queue, plan_queue, random_draws
+from rubricator.core.domain.filters import Filter
+from rubricator.core.review.queues import Queue, QueueKind, plan_queue, random_draws
 from rubricator.core.team.sharing import hand_out, take_back
+from rubricator.core.util.errors import RubricatorError
 
 
 def served(project, queue):
@@ -22,11 +22,11 @@ def test_queues_pass_over_what_is_handed_out_until_it_is_taken_back(project, tmp
     hand_out(project, ["a", "b"], tmp_path, size=10, overlap=0.2)
     here = set(project.handed_out.without(project.documents.ids()))
     assert len(here) == 12 and project.handed_out.by_colleague() == {"a": 10, "b": 10}
-    choosing = [Queue(kind) for kind in (Kind.MIXED, Kind.SHUFFLED, Kind.FILE, Kind.CONFIDENT)]
-    for queue in (*choosing, Queue(Kind.LABEL, label(project, "Praise")), random_draws(project, 20)):
+    choosing = [Queue(kind) for kind in (QueueKind.MIXED, QueueKind.SHUFFLED, QueueKind.FILE, QueueKind.CONFIDENT)]
+    for queue in (*choosing, Queue(QueueKind.LABEL, label(project, "Praise")), random_draws(project, 20)):
         assert served(project, queue) == here
-    assert all(pick.drawn_at_random for pick in plan_queue(project, Queue(Kind.SHUFFLED), 5).picks)
-    assert len(served(project, Queue(Kind.FILTER, filter=Filter()))) == 30
+    assert all(pick.drawn_at_random for pick in plan_queue(project, Queue(QueueKind.SHUFFLED), 5).picks)
+    assert len(served(project, Queue(QueueKind.FILTER, filter=Filter()))) == 30
     with pytest.raises(RubricatorError, match="Name one of these colleagues: a, b"):
         take_back(project, ["c"])
     assert take_back(project, ["a"]) == 8 and len(served(project, Queue())) == 20
@@ -38,7 +38,7 @@ def test_what_comes_back_unanswered_or_withdrawn_is_still_with_the_colleague(new
     lead, (first,) = team.lead, team.colleagues
     first.skip(1)
     answer(first, 2, "Praise")
-    assert team.merge().handed_out == 2 and served(lead, Queue(Kind.SKIPPED)) == {1}
+    assert team.merge().handed_out == 2 and served(lead, Queue(QueueKind.SKIPPED)) == {1}
     first.journal.undo()
     assert team.merge().handed_out == plan_queue(lead, Queue(), 5).handed_out == 3 and not served(lead, Queue())
 
@@ -47,12 +47,12 @@ def test_no_draw_counts_as_random_while_colleagues_have_the_hard_documents(proje
     add(project, messages(20, labelled=False))
     project.bulk.replace_machine_labels({each: [label(project, "Praise")] for each in range(1, 16)}, "")
     hand_out(project, ["a"], tmp_path)
-    assert served(project, Queue(Kind.SHUFFLED)) == set(range(1, 16))
+    assert served(project, Queue(QueueKind.SHUFFLED)) == set(range(1, 16))
     assert not any(each.drawn_at_random for each in plan_queue(project, Queue(), 5, then_machine_labels=True).picks)
     with pytest.raises(RubricatorError, match="no fair sample"):
         random_draws(project, 5)
     take_back(project)
-    assert all(pick.drawn_at_random for pick in plan_queue(project, Queue(Kind.SHUFFLED), 5).picks)
+    assert all(pick.drawn_at_random for pick in plan_queue(project, Queue(QueueKind.SHUFFLED), 5).picks)
 
 
 def test_the_queue_command_says_where_the_documents_are(project, command, as_json, tmp_path):

@@ -7,14 +7,14 @@ import pytest
 from colleagues import answer, label, later, meaning, paths
 from corpus import PATHS, add, contents, messages, read_jsonl
 
-from rubricator.core.errors import Cancelled, RubricatorError
-from rubricator.core.exporting import export_file
 from rubricator.core.formats.source import Source
-from rubricator.core.importing import import_files
+from rubricator.core.io.exporting import export_file
+from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
 from rubricator.core.team.merging import merge
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import snapshot
+from rubricator.core.util.errors import Cancelled, RubricatorError
 
 VERBS = ("answer", "answer", "answer", "skip", "note", "add", "rename", "move", "describe")
 

@@ -12,15 +12,15 @@ import pytest
 from colleagues import answer, label, later, meaning, paths
 from corpus import add, contents, messages
 
-from rubricator.core.documents import MAX_NOTE_LENGTH, State
-from rubricator.core.errors import RubricatorError
-from rubricator.core.progress import silent
+from rubricator.core.domain.documents import MAX_NOTE_LENGTH, State
+from rubricator.core.formats.share_file import read_share, write_share
 from rubricator.core.project import Project
-from rubricator.core.share_file import read_share, write_share
+from rubricator.core.store.integrity import faults_in
 from rubricator.core.store.migrations.versions.r0009_merges_and_shares import down_revision
-from rubricator.core.store.soundness import faults_in
 from rubricator.core.team.merging import merge
 from rubricator.core.team.sharing import hand_back, hand_out, open_share
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import silent
 
 RELEASES = Path(__file__).parents[1] / "releases"
 NOTES = ("", "Unclear", "First line.\n\nSecond paragraph.", "b | a", "ends with |", "| x | y |\n| 1 | 2 |")

@@ -5,11 +5,11 @@ import pytest
 from colleagues import answer
 from corpus import add, contents, messages
 
-from rubricator.core.errors import RubricatorError
+from rubricator.core.formats.share_file import read_share
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
-from rubricator.core.share_file import read_share
 from rubricator.core.team.merging import merge
 from rubricator.core.team.sharing import hand_out, open_share
+from rubricator.core.util.errors import RubricatorError
 
 
 def held(share):

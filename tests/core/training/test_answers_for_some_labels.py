@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 from corpus import add, ids_of, messages
 
-from rubricator.core.insight.finish_line import finish_line
-from rubricator.core.insight.summaries import describe_goal
-from rubricator.core.scoring import score_backlog, scoring_here
+from rubricator.core.estimation.finish_line import finish_line
+from rubricator.core.results.summaries import describe_goal
+from rubricator.core.scoring.scorer import score_backlog, scoring_here
 from rubricator.core.training.retrain import retrain
 
 

@@ -5,8 +5,8 @@ import torch
 from corpus import PATHS, add, messages
 
 from rubricator.core.analysis.near_copies import copy_groups
-from rubricator.core.insight.assessment import assess
-from rubricator.core.insight.finishing import precision_curve
+from rubricator.core.estimation.autolabel_precision import precision_curve
+from rubricator.core.evaluation.assessment import assess
 from rubricator.core.training.job import Example
 from rubricator.trainer.splits import CopyGroups
 
@@ -41,4 +41,4 @@ def test_answers_that_only_a_copy_could_tell_prove_nothing(new_project, trainer)
     add(project, [*rows, *(row | {"text": f"Fwd: {row['text']}"} for row in rows), *messages(50, 1, labelled=False)])
     curve = precision_curve(project, trainer)
     found = assess(project, curve.model)
-    assert found.fair <= 80 and found.headline.low < 0.2 and not curve.at(0.5).accepted
+    assert found.sample_size <= 80 and found.headline.low < 0.2 and not curve.at(0.5).accepted

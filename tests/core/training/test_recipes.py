@@ -8,12 +8,12 @@ import pytest
 from corpus import add, messages, write_jsonl
 from tiny_encoder import TOPICS
 
-from rubricator.core.errors import EncoderUnavailable, RubricatorError
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.fetching import fetch_encoder
-from rubricator.core.predicting import evaluate_file, load_predictor, predict_file
+from rubricator.core.inference.predicting import evaluate_file, load_predictor, predict_file
 from rubricator.core.training.options import VARIANTS, TrainOptions
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.errors import EncoderUnavailable, RubricatorError
 
 
 @pytest.fixture

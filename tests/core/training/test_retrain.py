@@ -10,14 +10,14 @@ import pytest
 from corpus import LABELS, add, ids_of, messages, read_jsonl, write_jsonl
 from tiny_encoder import TOPICS, build_encoder
 
-from rubricator.core.errors import Cancelled, RubricatorError
-from rubricator.core.exporting import export_file
 from rubricator.core.formats.record import Record
 from rubricator.core.formats.source import Source
-from rubricator.core.predicting import evaluate_file, load_predictor, predict_file, predict_records
-from rubricator.core.progress import silent
+from rubricator.core.inference.predicting import evaluate_file, load_predictor, predict_file, predict_records
+from rubricator.core.io.exporting import export_file
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain, snapshot, with_corpus_vectors
+from rubricator.core.util.errors import Cancelled, RubricatorError
+from rubricator.core.util.progress import silent
 
 EVERY_KIND = pytest.mark.parametrize(
     ("head", "single_label"), [("glen", False), ("glen", True), ("lguided", False), ("lguided", True)]

@@ -6,8 +6,8 @@ import psutil
 import pytest
 from corpus import add, messages
 
-from rubricator.core.checking import check_folder
-from rubricator.core.insight.finishing import precision_curve
+from rubricator.core.diagnostics.project_check import check_folder
+from rubricator.core.estimation.autolabel_precision import precision_curve
 from rubricator.core.store.backups import back_up, list_backups, restore
 from rubricator.core.training.retrain import retrain
 from rubricator.core.training.versions import activate, is_kept

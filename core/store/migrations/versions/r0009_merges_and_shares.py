@@ -5,7 +5,7 @@ import json
 import sqlalchemy as sa
 from alembic import op
 
-from rubricator.core.contributions import marks_of
+from rubricator.core.domain.contributions import marks_of
 
 revision = "0009"
 down_revision = "0008"

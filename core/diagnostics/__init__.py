@@ -1,0 +1,1 @@
+"""Checking this computer, and checking a project for damage."""

@@ -1,0 +1,1 @@
+"""Labels, documents and decisions as plain values, and the rules that hold between them."""

@@ -1,0 +1,1 @@
+"""What is true of the documents that nobody has answered, and letting the model label them."""

@@ -1,0 +1,1 @@
+"""How good a model is, why it says what it does, and which answers are probably wrong."""

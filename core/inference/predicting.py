@@ -1,0 +1,137 @@
+"""Running a model over a file. Nothing here stores anything."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rubricator.core.analysis.metrics import Tally
+from rubricator.core.domain.documents import State
+from rubricator.core.domain.labels import LabelPath, format_path, path_key
+from rubricator.core.formats.record import Record, RowProblem
+from rubricator.core.formats.source import Source, usable_records
+from rubricator.core.inference.bundle import bundled_tree
+from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.fetching import fetch_encoder
+from rubricator.core.inference.manifest import Manifest
+from rubricator.core.inference.predictor import Prediction, Predictor
+from rubricator.core.util.errors import Remedy, RubricatorError
+from rubricator.core.util.progress import Progress, Step, silent
+
+T = TypeVar("T")
+
+TEXTS_A_STEP = 32
+SCORING = "Scoring documents"
+
+
+def load_predictor(model_folder: Path, encoder: str | None = None, progress: Progress = silent) -> Predictor:
+    """`encoder` says where the model's encoder is now, if not where its manifest says."""
+    tree = bundled_tree(model_folder)
+    predictor = Predictor(
+        model_folder, lambda: Encoder(fetch_encoder(Manifest.load(model_folder).pinned_encoder(encoder), progress))
+    )
+    if tree is not None:
+        predictor.follow(tree)
+    return predictor
+
+
+def predict_file(
+    predictor: Predictor, source: Source, rejected: list[RowProblem], evidence: int = 0, progress: Progress = silent
+) -> Iterator[dict[str, Any]]:
+    """One line a document, in the file's order. Rows that cannot be read are added to `rejected`."""
+    return predict_records(predictor, numbered_records(source, rejected.append), evidence, progress)
+
+
+def numbered_records(source: Source, reject: Callable[[RowProblem], object]) -> Iterator[Record]:
+    """One with no id gets its place among the usable ones. Nothing is kept, not even the problems."""
+    first_problem: list[RowProblem] = []
+
+    def rows() -> Iterator[Record | RowProblem]:
+        for row in source.records():
+            if isinstance(row, RowProblem):
+                reject(row)
+            if isinstance(row, Record) or not first_problem:
+                yield row
+
+    for number, record in enumerate(usable_records(rows(), first_problem), 1):
+        yield record if record.id else replace(record, id=str(number))
+
+
+def predict_records(
+    predictor: Predictor, records: Iterable[Record], evidence: int = 0, progress: Progress = silent, *, file: str = ""
+) -> Iterator[dict[str, Any]]:
+    """If a file is named, each line says so."""
+    tree = predictor.tree
+    paths = {label.id: tree.path(label.id) for label in tree}
+    origin = {"file": file.encode(errors="replace").decode()} if file else {}
+
+    def line(record: Record, prediction: Prediction) -> dict[str, Any]:
+        suggestion = prediction.suggestion
+        scores = {label_id: round(score, 6) for label_id, score in suggestion.scores.items()}
+        return {
+            "id": record.id,
+            "text": record.text,
+            "labels": [paths[label_id] for label_id in suggestion.labels],
+            "scores": {paths[label_id]: score for label_id, score in scores.items() if tree.is_leaf(label_id)},
+            "branches": {paths[label_id]: score for label_id, score in scores.items() if not tree.is_leaf(label_id)},
+            "evidence": {
+                paths[label_id]: [
+                    vars(word) | {"weight": round(word.weight, 6)}
+                    for word in prediction.evidence(label_id)[:evidence]
+                    if word.weight
+                ]
+                for label_id in suggestion.labels
+            },
+            **origin,
+        }
+
+    yield from _predictions(predictor, records, line, progress, attention=evidence > 0)
+
+
+def evaluate_file(predictor: Predictor, source: Source, progress: Progress = silent) -> dict[str, Any]:
+    """Labels are scored as given, without their ancestors. Rows that nobody labelled are counted and left out."""
+    tree, tally = predictor.tree, Tally()
+    rejected: list[RowProblem] = []
+    unlabelled = 0
+    unknown_to_model: dict[LabelPath, str] = {}
+
+    def labelled() -> Iterator[Record]:
+        nonlocal unlabelled
+        for record in usable_records(source.records(), rejected):
+            unlabelled += record.state is not State.REVIEWED
+            if record.state is State.REVIEWED:
+                yield record
+
+    for record, prediction in _predictions(predictor, labelled(), lambda *pair: pair, progress, attention=False):
+        suggested = {path_key(tree.names(label_id)) for label_id in prediction.suggestion.labels}
+        tally.add(set(map(path_key, record.labels)), suggested, set(map(path_key, record.unknown_labels)))
+        unknown_to_model |= {path_key(path): format_path(path) for path in record.labels if not tree.find(path)}
+    if not tally.documents:
+        raise RubricatorError(
+            f"{source.name} has no labels to compare with. Name their column.", remedy=Remedy.NAME_LABEL_COLUMN
+        )
+    leaves = {path_key(tree.names(label.id)) for label in tree if tree.is_leaf(label.id)}
+    return tally.metrics(leaves) | {
+        "unlabelled": unlabelled,
+        "rejected": [problem.summary() for problem in rejected],
+        "labels_not_in_model": sorted(unknown_to_model.values()),
+    }
+
+
+def _predictions(
+    predictor: Predictor,
+    records: Iterable[Record],
+    reduce: Callable[[Record, Prediction], T],
+    progress: Progress,
+    *,
+    attention: bool,
+) -> Iterator[T]:
+    """Each prediction is reduced as soon as it is made, since its attention can take a hundred megabytes."""
+    records, done = iter(records), 0
+    while some := list(islice(records, TEXTS_A_STEP)):
+        made = predictor.predict_lazily(predictor.encoder.encode([record.text for record in some]), attention=attention)
+        reduced = {position: reduce(some[position], prediction) for position, prediction in made}
+        yield from (reduced[position] for position in range(len(some)))
+        done += len(some)
+        progress(Step(SCORING, done))

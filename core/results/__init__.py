@@ -1,0 +1,1 @@
+"""Counts of labels, as tables, as sentences and as a report."""

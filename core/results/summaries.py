@@ -1,0 +1,198 @@
+"""The finish line, the spot check and the methods in sentences, for the window, the commands and the report alike."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from rubricator.core.analysis.intervals import Estimate
+from rubricator.core.analysis.metrics import Tally
+from rubricator.core.domain.deciders import MIXED, LabelSource, Status
+from rubricator.core.estimation.finish_line import WEAKEST_NAMED, FinishLine
+from rubricator.core.estimation.unfamiliar import NewFile
+from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
+from rubricator.core.evaluation.assessment import Assessment
+from rubricator.core.formats.columns import listed
+from rubricator.core.inference.manifest import Manifest
+from rubricator.core.project import Project
+from rubricator.core.review.spot_check import SpotCheck, current_spot_check
+from rubricator.core.store.changes import MACHINE_RUNS
+from rubricator.core.store.counters import Counts
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.options import HEADS
+
+TOO_EARLY = f"An estimate of how right the project is takes {FEWEST_ANSWERS} answers and a model."
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 95% is never shown before it is reached. Figures near 100 get a decimal."""
+    tenths = math.floor(1000 * share + 1e-6)
+    return f"{tenths / 10:g}%" if tenths >= 900 else f"{tenths // 10}%"
+
+
+def with_interval(found: Estimate) -> str:
+    """The interval is rounded outwards."""
+    if found.low == found.high:
+        return percent(found.value)
+    return f"{percent(found.value)} ({math.floor(100 * found.low)}–{math.ceil(100 * found.high - 1e-6)})"
+
+
+def describe_deciders(counts: Counts) -> str:
+    """Whose the documents' labels are. Each document is in one part."""
+    parts = {
+        "read and answered by people": counts.of(LabelSource.PERSON),
+        "labelled by people in bulk": counts.of(LabelSource.BULK),
+        "begun by people and finished by the model": counts.of(LabelSource.BOTH),
+        "labelled in bulk and finished by the model": counts.of(LabelSource.BULK_BOTH),
+        "labelled by the model": counts.of(LabelSource.MACHINE),
+        "partly decided by people": counts.of(LabelSource.PARTIAL),
+        "partly labelled in bulk": counts.of(LabelSource.BULK_PARTIAL),
+        "not labelled yet": counts.of(None),
+    }
+    said = ", ".join(f"{count:,} {how}" for how, count in parts.items() if count)
+    stale = sum(
+        count
+        for status, count in counts.by_status.items()
+        if Status.OPEN in status and status.source in (LabelSource.MACHINE, *MIXED)
+    )
+    none = f" No label fits {counts.no_label_fits:,} of them." * bool(counts.no_label_fits)
+    later = f" The model has yet to decide newer labels for {stale:,}." * bool(stale)
+    return f"{counts.documents:,} document{'' if counts.documents == 1 else 's'}{': ' * bool(said)}{said}.{none}{later}"
+
+
+def describe_finish_line(line: FinishLine | None, counts: Counts, *, single_label: bool) -> str:
+    in_bulk = counts.having(Status.BULK)
+    unread = f"labels that were given in bulk to {in_bulk:,} document{'' if in_bulk == 1 else 's'}"
+    if line is None and in_bulk and not counts.unfinished:
+        return f"Nothing shows how right the {unread} are, so there is no figure. Reviewing those documents would tell."
+    if line is None:
+        return TOO_EARLY + f" The {unread} are no answers." * bool(in_bulk)
+    if not line.unfinished:
+        return "People have answered every document."
+    figure = with_interval(line.right)
+    if not counts.open:
+        said = f"The project is {figure} right." if single_label else f"The project's micro-F1 is {figure}."
+    else:
+        outcome = f"it would be {figure} right" if single_label else f"its micro-F1 would be {figure}"
+        said = f"If the model finished the project now, {outcome}."
+    basis = "the model's scores"
+    if line.basis == "spot-check":
+        basis = "the spot check" + f", or by {basis} for {line.by_scores:,} documents outside it" * bool(line.by_scores)
+    rough = " The figure is rough, because hardly any answers were drawn at random." * line.is_rough
+    left_out = f" It leaves out the {unread}." * bool(in_bulk)
+    return f"{said} That takes people's answers as right, and judges the rest by {basis}.{left_out}{rough}"
+
+
+def describe_weakest(line: FinishLine) -> str:
+    """Those that a goal is waiting for, or else the lowest."""
+    named = (line.mostly_missed or line.weakest)[:WEAKEST_NAMED]
+    recalls = ", ".join(f"{each.path} {with_interval(each.recall)}" for each in named if each.recall.value < 0.995)
+    return f"The lowest recall, which is the share of a label's documents that would get it: {recalls}." * bool(recalls)
+
+
+def describe_unfamiliar(files: Sequence[NewFile]) -> str:
+    """For the first that lacks random answers."""
+    if not (file := next((each for each in files if each.answers_needed), None)):
+        return ""
+    return (
+        f"Many documents of {file.name} are unlike the answered ones, and may be on subjects that no label covers. "
+        f"The intervals are wider for that. {file.answers_needed:,} more random answers from that file would tell."
+    )
+
+
+def describe_goal(line: FinishLine, goal: float) -> str:
+    left, wanted = line.answers_left(goal), f"{100 * goal:g}%"
+    if line.reaches(goal):
+        return f"Your goal of {wanted} is reached."
+    if left is None:
+        if line.mostly_missed:
+            paths = listed([each.path for each in line.mostly_missed])
+            why = f"the model may miss most documents of {paths}. The queue “Find all of a label” looks for them"
+        elif line.unchecked_files:
+            why = f"too few answers were drawn at random from {line.unchecked_files[0].name}"
+        else:
+            why = "hardly any answers were drawn at random. The queue “Most useful first” draws some"
+        return f"Your goal of {wanted} is not reached yet, because {why}."
+    if line.has_plateaued:
+        return (
+            f"More answers have stopped helping the model. Reaching {wanted} would mean answering about {left:,} more "
+            "documents yourself. Merge labels that it confuses, or retrain with the deep recipe."
+        )
+    again = " Then let the model label the rest again." if line.has_machine_labels else ""
+    return f"Reaching {wanted} will take roughly {left:,} more answers from the queue “Most useful first”.{again}"
+
+
+def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:
+    if check is None:
+        return "No spot check has been made."
+    if check.is_void:
+        return f"The spot check of {check.made_on} is void, because the machine labels have changed since."
+    if not (figure := check.figure):
+        left = f"A spot check is under way, and {len(check.waiting):,} of its {len(check.drawn):,} documents are left."
+        earlier = (
+            check.earlier and check.earlier.figure and describe_spot_check(check.earlier, single_label=single_label)
+        )
+        return f"{earlier} {left}" if earlier else left
+    drawn = (
+        f"A spot check on {check.made_on} drew {len(check.drawn):,} of {check.population:,} machine-labelled documents"
+    )
+    right = len(check.drawn) - len(check.wrong_ids)
+    deleted = f" {check.unjudged:,} of them were deleted without an answer, and count as wrong." * bool(check.unjudged)
+    if single_label:
+        outcome = f"{right:,} were right, so the machine labels are {with_interval(figure)} right"
+    else:
+        outcome = f"{right:,} were wholly right, and the machine labels' micro-F1 is {with_interval(figure)}"
+    return f"{drawn} at random.{deleted} {outcome}."
+
+
+def describe_methods(project: Project, found: Assessment | None, line: FinishLine | None) -> str:
+    """A paragraph for a paper. `found` assesses the active model."""
+    counts, tree, single_label = project.documents.counts(), project.tree(), project.single_label
+    leaves = {label.id for label in tree if tree.is_leaf(label.id)}
+    sentences = [
+        f"We sorted {counts.documents:,} documents into {len(leaves):,} labels with Rubricator, giving each document "
+        f"{'one label' if single_label else 'any number of labels'}.",
+        f"There were {describe_deciders(counts)}",
+    ]
+    if found:
+        manifest = Manifest.load(project.models_folder / found.model.id)
+        encoder = Path(manifest.encoder).name if Path(manifest.encoder).is_absolute() else manifest.encoder
+        reads = {"quick": f"on the frozen encoder {encoder}", "deep": f"on the fine-tuned encoder {encoder}"}
+        sentences.append(
+            f"The active model is {HEADS[manifest.head]} {reads.get(manifest.recipe, 'as its paper defines it')}, "
+            f"trained by the {manifest.recipe} recipe on {manifest.examples:,} answers with the seed {manifest.seed}."
+        )
+        if elsewhere := found.elsewhere.examples:
+            sentences.append(f"Of those answers, {elsewhere:,} were given in an earlier project.")
+        if counts.machine_labelled and _is_newer_than_machine_labels(project, found.model):
+            sentences.append("The machine labels come from an earlier model.")
+        sentences.append(_held_out_figures(found, leaves, single_label))
+    sentences.append(describe_spot_check(current_spot_check(project), single_label=single_label))
+    if line and line.unfinished:
+        sentences += [
+            describe_finish_line(line, counts, single_label=single_label),
+            "Estimated counts add the model's calibrated scores to people's answers, after adjusting the scores to "
+            "each group's own share of the label (Saerens, Latinne and Decaestecker, 2002). Intervals are at 95%.",
+        ]
+    return " ".join(sentences)
+
+
+def _is_newer_than_machine_labels(project: Project, model: ModelInfo) -> bool:
+    return any(int(entry) < model.entry_id for entry in list(project.setting(MACHINE_RUNS) or {})[-1:])
+
+
+def _held_out_figures(found: Assessment, leaves: set[int], single_label: bool) -> str:
+    if not found.elsewhere.is_complete:
+        return "It has no held-out figures, because the model that it started from has no record of its training texts."
+    if not found.documents:
+        return "Too few documents were held out to measure it."
+    tally, examples = Tally(), found.random_examples if found.headline else found.examples
+    for example in examples:
+        tally.add(example.given, example.suggested, example.unknown)
+    if not (figure := found.headline or found.overall.f1):
+        return "Too few documents were held out to measure it."
+    chosen = "that were drawn at random or imported with labels" if found.headline else "that are no random sample"
+    measure = "accuracy" if found.headline and single_label else "micro-F1"
+    return (
+        f"On {len(examples):,} held-out documents {chosen}, its {measure} is {figure} and its macro-F1 is "
+        f"{tally.metrics(leaves)['macro_f1']:.0%}."
+    )

@@ -1,0 +1,1 @@
+"""Choosing what a person answers next: queues, batches and spot checks."""

@@ -1,0 +1,1 @@
+"""Finding a project's documents and labels."""

@@ -1,4 +1,0 @@
-"""Released names, now in `rubricator.core.trainer_process`."""
-# ruff: noqa: F401
-
-from rubricator.core.trainer_process import TrainerProcess

@@ -1,0 +1,1 @@
+"""Errors, progress, files, locks and the log. Nothing here knows what a project is."""

@@ -1,0 +1,1 @@
+"""Reading the cells of a person's table as dates and numbers, for sorting and counting."""
