@@ -7,8 +7,8 @@ from rubricator.core.estimation.autolabel_precision import apply_plan, precision
 from rubricator.core.estimation.finish_line import finish_line
 from rubricator.core.estimation.grouping import Breakdown
 from rubricator.core.evaluation.suspects import find_suspects
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.io.exporting import export_file

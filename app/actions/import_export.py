@@ -135,7 +135,7 @@ class ImportExport:
         if arrival := session.imports.arrival:
             last = session.state.undo
             if last and last.id == arrival.entry_id:
-                session.undo(even_an_import=True)
+                session.history.undo(even_an_import=True)
             session.imports.announce(None)
             session.writes.submit(lambda _: None, lambda _: self._preview(session, arrival.origin, ()))
 

@@ -211,7 +211,7 @@ class ProjectManager(QObject):
             self.fail(error)
             return
         session.failed.connect(self.fail)
-        session.undo_would_remove_documents.connect(self._ask_before_undoing)
+        session.history.would_remove_documents.connect(self._ask_before_undoing)
         remember_project(project.folder)
         self._replace_session(session)
         self._lock = lock
@@ -220,7 +220,7 @@ class ProjectManager(QObject):
     def _ask_before_undoing(self, description: str) -> None:
         if session := self.session:
             question = f"Undo “{description}”? Its documents will leave the project."
-            ask(self.window, question, {"&Undo the import": lambda: session.undo(even_an_import=True)})
+            ask(self.window, question, {"&Undo the import": lambda: session.history.undo(even_an_import=True)})
 
     def _replace_session(self, session: Session | None) -> None:
         old, self.session = self.session, session

@@ -27,7 +27,7 @@ def new_label(window: QWidget, session: Session) -> None:
 
     def save(dialog: LabelDialog, fields: LabelFields) -> None:
         dialog.hold()
-        session.add_label(
+        session.labels.add(
             fields.name,
             fields.description or "",
             lambda _: dialog.accept(),
@@ -50,7 +50,7 @@ def edit_label(window: QWidget, session: Session, label_id: int) -> None:
 
 def pick_or_create_label(window: QWidget, session: Session, title: str, chosen: Callable[[int], object]) -> None:
     def create(path: str) -> None:
-        session.add_label(path, "", lambda label: chosen(label.id), session.failed.emit)
+        session.labels.add(path, "", lambda label: chosen(label.id), session.failed.emit)
 
     pick_label(window, title, session.tree, chosen, create=create)
 
@@ -58,7 +58,7 @@ def pick_or_create_label(window: QWidget, session: Session, title: str, chosen: 
 def split_label(window: QWidget, session: Session, label_id: int) -> None:
     def split(dialog: SplitDialog, names: list[str]) -> None:
         dialog.hold()
-        session.split_label(label_id, names, dialog.accept, dialog.refuse)
+        session.labels.split(label_id, names, dialog.accept, dialog.refuse)
 
     propose = None if session.is_blind else lambda: session.discover(Scope(under=label_id))
     SplitDialog(window, session.tree.path(label_id), split, propose).open()

@@ -23,8 +23,8 @@ from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.domain.labels import Codebook
 from rubricator.core.domain.row_links import TreatAs
 from rubricator.core.formats import WRITERS, writer_for
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import is_label_tree, read_label_file
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
 from rubricator.core.io.importing import import_files, read_like_earlier

@@ -12,7 +12,7 @@ from rubricator.app.wording.erasure import NO_UNDO, what_goes, what_stays, what_
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.erasure import erasing
 from rubricator.core.erasure.plan import ErasurePlan, OutOfReach, RowChoice, plan_erasure
-from rubricator.core.formats.columns import listed
+from rubricator.core.formats.headings import listed
 from rubricator.core.project import DATABASE_NAME, Project, project_folder
 from rubricator.core.store.imports import Import, import_names
 from rubricator.core.util.errors import RubricatorError

@@ -19,8 +19,8 @@ from rubricator.app.cli.terminal import (
     show,
 )
 from rubricator.app.wording.remedies import for_terminal
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.jsonl_format import json_line
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import RowProblem
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.manifest import is_model

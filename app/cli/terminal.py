@@ -12,7 +12,7 @@ import click
 
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.formats import READERS
-from rubricator.core.formats.columns import LabelLayout, ReadOptions
+from rubricator.core.formats.read_options import LabelLayout, ReadOptions
 from rubricator.core.formats.record import RowProblem
 from rubricator.core.formats.source import Source
 from rubricator.core.project import Project

@@ -41,7 +41,7 @@ class MergeReportDialog(QDialog):
         for widget, is_wanted in ((notes, report.notes), (self.undo, report.changed), (self.settle, report.disputes)):
             widget.setVisible(bool(is_wanted))
         self.dismiss.clicked.connect(self.accept)
-        self.undo.clicked.connect(lambda: self._close_and(partial(session.undo, even_an_import=True)))
+        self.undo.clicked.connect(lambda: self._close_and(partial(session.history.undo, even_an_import=True)))
         self.settle.clicked.connect(lambda: self._close_and(partial(session.work_through, Queue(QueueKind.DISPUTES))))
         (self.settle if report.disputes else self.dismiss).setFocus()
 

@@ -11,7 +11,7 @@ from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.analysis.similarity import Vectors
+from rubricator.core.discovery.corpus_map import DocumentMap
 from rubricator.core.discovery.topic_draft import Scope, Topic, TopicDraft
 from rubricator.core.discovery.topic_finder import SAMPLE, NoTopics, TopicFinder
 from rubricator.core.domain.change_set import ChangeSet
@@ -53,7 +53,7 @@ class DiscoveryController(QObject):
         self.scope = self.draft.scope if self.draft else Scope()
         self.count: int | None = saved and saved["count"]  # that was asked for
         self.selection: Topic | str | None = None  # a group is known by its name
-        self.places: dict[int, Vectors] = {}  # on the map, by document
+        self.map: DocumentMap | None = None
         self.step: Step | None = None
         self.problem = ""
         self._project, self._writes, self._encoder = project, writes, encoder
@@ -152,7 +152,7 @@ class DiscoveryController(QObject):
             draft, self._is_partly_read = found
             if self.draft and self.draft.is_edited:
                 self.status_message.emit("These are new topics. Undo brings back the ones that you edited.")
-            self.selection, self.places = None, self.places if is_same_sample else {}
+            self.selection, self.map = None, self.map if is_same_sample else None
             self._apply("Find topics", replace(draft, basis=basis), undoable=self._is_in_use)
             self._is_in_use = False
 
@@ -241,9 +241,10 @@ class DiscoveryController(QObject):
     def _show(self, draft: TopicDraft) -> None:
         self.draft, self.problem, self._made = draft, "", draft.labels_made(self._project.labels.seeds())
         self._select_nearest(self.selection)
-        if any(each not in self.places for topic in draft.topics for each in topic.document_ids):
+        placed = set(self.map.document_ids.tolist() if self.map else ())
+        if not all(placed.issuperset(topic.document_ids) for topic in draft.topics):
             self._mapping.drop()
-            self.places, self._wants_map = {}, True
+            self.map, self._wants_map = None, True
         self._save_draft(draft)
         self.changed.emit()
 
@@ -294,8 +295,8 @@ class DiscoveryController(QObject):
         self.changed.emit()
 
     def _lay_out(self) -> None:
-        def done(places: dict[int, Vectors]) -> None:
-            self.places = places
+        def done(drawn: DocumentMap | None) -> None:
+            self.map = drawn
             self.changed.emit()
 
         def failed(error: Exception) -> None:

@@ -15,13 +15,15 @@ from PySide6.QtCore import QObject, Signal
 from rubricator.app.session.auto_backup import AutoBackup
 from rubricator.app.session.batch_controller import BatchController
 from rubricator.app.session.browse_controller import BrowseController
-from rubricator.app.session.discovery_controller import DiscoveryController, TopicEdit
+from rubricator.app.session.discovery_controller import DiscoveryController
 from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.finish_controller import FinishController
 from rubricator.app.session.gpu_notice import GpuNotice
 from rubricator.app.session.import_controller import ImportController
 from rubricator.app.session.insight_runner import InsightRunner
+from rubricator.app.session.label_editor import LabelEditor
+from rubricator.app.session.model_loader import ModelLoader
 from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Navigation, Page
 from rubricator.app.session.new_label_candidates import NewLabelCandidates
 from rubricator.app.session.project_state import ProjectState
@@ -31,6 +33,7 @@ from rubricator.app.session.scoring_controller import ScoringController
 from rubricator.app.session.screening_controller import ScreeningController
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.training_controller import TrainingController
+from rubricator.app.session.undo_controller import UndoController
 from rubricator.app.session.word_marker import WordMarker
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.worker import Worker
@@ -39,13 +42,12 @@ from rubricator.core.domain.change_set import ChangeSet
 from rubricator.core.domain.deciders import UNTOUCHED, Status, status_of
 from rubricator.core.domain.documents import Document
 from rubricator.core.domain.filters import Filter
-from rubricator.core.domain.labels import Label, LabelTree
+from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
 from rubricator.core.review.batches import BatchSource
 from rubricator.core.review.queues import Queue, QueueKind
-from rubricator.core.store.journal import Entry, Subject
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.store.setting_names import UI_STATE
 from rubricator.core.team.sharing import SHARE_OF
@@ -56,15 +58,10 @@ T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
-class _NeedsConsent(RubricatorError):
-    pass
-
-
 class Session(QObject):
     changed = Signal(object)  # a ChangeSet, once every controller has followed it
     rows_changed = Signal(object)  # the ids of documents whose answers or scores changed, or None if any may have
     model_status_changed = Signal()  # of the active model, its encoder, its scoring or the next one's training
-    undo_would_remove_documents = Signal(str)
     status_message = Signal(str)
     failed = Signal(object)
 
@@ -84,7 +81,7 @@ class Session(QObject):
             self._follow_blindness(afresh=self.is_blind and not ui_state.get("blind"))
             self._follow_counts()
             self.scoring.pause(bool(ui_state.get("paused")))
-            self._load_model()
+            self.model_loader.load()
             self._parts = parts.pop_all()
         _log.info("Opened a project with %d documents and %d labels", self.state.counts.documents, len(self.tree))
 
@@ -115,23 +112,20 @@ class Session(QObject):
             self.navigation.page = Page.DISCOVER
         self.suggester = Suggester(project, writes, self.scoring.inference, self)
         self.candidates = NewLabelCandidates(project, writes, self.suggester, self)
-        self.review = ReviewController(project, writes, self.queue, self.suggester, lambda: self.will_suggest, self)
+        self.model_loader = loader = ModelLoader(project, writes, self.encoder, self.scoring, self.training)
+        self.review = ReviewController(project, writes, self.queue, self.suggester, lambda: loader.will_suggest, self)
         self.words = WordMarker(project, writes, self.review, self)
+        self.labels = LabelEditor(project, writes, self.review, self.candidates)
+        self.history = UndoController(
+            project, writes, self.navigation, self.review, self.queue, self.batches, self.discovery, self.browser
+        )
 
     def _connect(self) -> None:
-        controllers = (self.training, self.scoring, self.browser, self.queue, self.review, self.imports)
-        for part in (
-            self.writes,
-            self.auto_backup,
-            self.discovery,
-            self.batches,
-            self.finish,
-            self.results,
-            self.screening,
-            *controllers,
-        ):
+        speaking = (self.training, self.review, self.discovery, self.batches, self.finish, self.history)
+        silent = (self.writes, self.auto_backup, self.imports, self.scoring, self.browser, self.queue, self.results)
+        for part in (*speaking, *silent, self.screening):
             part.failed.connect(self.failed)
-        for source in (self.training, self.review, self.words, self.discovery, self.batches, self.finish):
+        for source in (*speaking, self.words, self.labels):
             source.status_message.connect(self.status_message)
         self.writes.changed.connect(self._follow)
         self.navigation.changed.connect(self._refresh_browser)
@@ -143,17 +137,15 @@ class Session(QObject):
         self.discovery.made_labels.connect(self.training.learn_labels_now)
         self.batches.confirmed.connect(self._batch_confirmed)
         self.imports.changed.connect(lambda: self.scoring.hold_backlog(self.imports, self.imports.is_running))
-        self.training.changed.connect(self._follow_training)
         self.review.corrected.connect(self.training.corrected)
-        self.encoder.loaded.connect(self._follow_encoder)
-        self.encoder.changed.connect(self.model_status_changed)
-        self.gpu_notice.changed.connect(self.model_status_changed)
-        self.training.device_changed.connect(self._follow_device)
-        self.scoring.changed.connect(self.model_status_changed)
+        self.model_loader.loaded.connect(self._follow_loaded_model)
+        self.model_loader.encoder_ready.connect(self._follow_encoder)
+        for reporter in (self.model_loader, self.encoder, self.gpu_notice, self.scoring):
+            reporter.changed.connect(self.model_status_changed)
         self.scoring.inference.scored.connect(self._scored)
         self.scoring.inference.stored.connect(self.rows_changed)
         self.suggester.names_ready.connect(self._use_names)
-        self.candidates.found_none.connect(self._none_need)
+        self.labels.was_split.connect(self._follow_split)
 
     @property
     def state(self) -> ProjectState:
@@ -172,12 +164,6 @@ class Session(QObject):
         return self.state.is_blind
 
     @property
-    def will_suggest(self) -> bool:
-        """Whether a document with no suggestion yet is about to get one."""
-        working = self.scoring.can_run and not self.scoring.problem
-        return bool(self.tree and (working or self.encoder.is_loading or self.training.is_training))
-
-    @property
     def label_in_view(self) -> int | None:
         """Whose guideline the page in front is about."""
         sheet = self.batches.sheet
@@ -189,13 +175,6 @@ class Session(QObject):
         return shown if shown in self.tree else None
 
     @property
-    def awaits_model(self) -> bool:
-        """Whether a model that knows more of the labels is about to come, and is worth waiting for."""
-        lacks_labels = not self.model or self.tree.newest_id > max(self.model.label_ids)
-        training = self.training.is_training and not self.training.is_in_background
-        return self.encoder.is_loading or (training and lacks_labels)
-
-    @property
     def _is_machine_busy(self) -> bool:
         return self.training.is_training or self.imports.is_running or self.encoder.is_loading
 
@@ -204,10 +183,6 @@ class Session(QObject):
         self.writes.submit(
             lambda _: self.project.set_setting("blind", is_blind), lambda _: self.status_message.emit(said)
         )
-
-    def try_model_again(self) -> None:
-        self._load_model()
-        self._embed_if_no_model()
 
     def open_document(self, document_id: int) -> None:
         self.review.open(document_id)
@@ -236,73 +211,11 @@ class Session(QObject):
         self.queue.choose(Queue() if self.is_blind and queue.shows_model else queue)
         self.navigation.show(Page.REVIEW)
 
-    def add_label(
-        self,
-        path: str,
-        description: str,
-        added: Callable[[Label], object],
-        refused: Callable[[Exception], object],
-        *,
-        guideline: str = "",
-    ) -> None:
-        def done(label: Label) -> None:
-            self.status_message.emit(f"Added {self.tree.path(label.id)}.")
-            self.review.select_label(label.id)
-            self.candidates.look_for(label.id)
-            added(label)
-
-        self.writes.submit(lambda _: self.project.add_label(path, description, guideline=guideline), done, refused)
-
-    def split_label(
-        self, label_id: int, names: list[str], done: Callable[[], object], refused: Callable[[Exception], object]
-    ) -> None:
-        def split(_children: list[int]) -> None:
-            done()
-            self.status_message.emit(f"Split {self.tree.path(label_id)}. Its documents keep it until you sort them.")
-            self.training.learn_labels_now()
-            if not self.is_blind:
-                self.review_in_batches(BatchSource(label_id))
-
-        self.writes.submit(lambda _: self.project.labels.split(label_id, names), split, refused)
-
     def status_of(self, document: Document) -> Status:
         tree, review = self.tree, document.review
         if not all(each in tree for each in document.labels | document.machine_labels):  # the tree is about to follow
             return Status.READ if review else UNTOUCHED
         return status_of(review, document.machine, tree, self.single_label)
-
-    def undo(self, *, even_an_import: bool = False) -> None:
-        def step() -> Entry | None:
-            entry = self.project.journal.next_undo()
-            if entry and entry.added_documents and not even_an_import:
-                raise _NeedsConsent(entry.description)
-            return self.project.journal.undo()
-
-        if self.topic_edit(undo=True):
-            self.discovery.step_edit(undo=True)
-        else:
-            self._step(step, undo=True)
-
-    def redo(self) -> None:
-        if self.topic_edit(undo=False):
-            self.discovery.step_edit(undo=False)
-        else:
-            self._step(self.project.journal.redo, undo=False)
-
-    def topic_edit(self, *, undo: bool) -> TopicEdit | None:
-        """That Undo or Redo would step over now, in place of an entry of the journal."""
-        return self.discovery.next_edit(undo=undo) if self.navigation.page is Page.DISCOVER else None
-
-    def show_subject(self, subject: Subject) -> None:
-        """Of a journal entry. Browse stays in front, and shows the document's row."""
-        if subject.label_id in self.tree:
-            self.review.select_label(subject.label_id)
-        elif subject.document_id and not subject.label_id and self.project.documents.get(subject.document_id):
-            self.review.open(subject.document_id)
-            if self.navigation.page is Page.BROWSE:
-                self.browser.reveal(subject.document_id)
-            else:
-                self.navigation.show(Page.REVIEW)
 
     def finish_writing(self) -> bool:
         """Before closing. If it returns False, a failure has been reported, and the session should stay open."""
@@ -331,7 +244,7 @@ class Session(QObject):
         if changes.settings and self.is_blind != self.browser.is_blind:
             self._follow_blindness(afresh=True)
         if changes.models:
-            self._follow_model()
+            self.model_loader.follow_model()
         if self._concerns_the_queue(changes, already_shown):
             self.review.reload(keep_ticks=changes.labels)
             self._refresh_browser()
@@ -360,8 +273,8 @@ class Session(QObject):
         """Discover, Batch and Results work only while they are in front. The backlog would repeat or slow that work."""
         if self.navigation.page is Page.DISCOVER and not self.imports.is_running and self.state.counts.documents:
             self.discovery.keep_up(self.scoring.embedded)
-        if self.navigation.page is Page.BATCH and self.batches.is_stale and not self.awaits_model:
-            self.batches.plan(self.model if self.scoring.can_run and not self.scoring.problem else None)
+        if self.navigation.page is Page.BATCH and self.batches.is_stale and not self.model_loader.awaits_model:
+            self.batches.plan(self.model if self.model_loader.is_working else None)
         if self.navigation.page is Page.RESULTS and self.results.is_stale and not self.imports.is_running:
             self.results.count()
         is_searching = self.navigation.page is Page.REVIEW and self.queue.spec.kind == QueueKind.LABEL
@@ -380,10 +293,6 @@ class Session(QObject):
             self._refresh_browser()
         self._keep_page_up()
 
-    def _embed_if_no_model(self) -> None:
-        if self.encoder.current and not self.model:
-            self.scoring.embed_without_model()
-
     def _concerns_the_queue(self, changes: ChangeSet, already_shown: int | None) -> bool:
         """While an import runs, planning the queue anew for each batch would keep the person waiting."""
         importing = self.imports.is_running
@@ -394,39 +303,19 @@ class Session(QObject):
             or (changes.added_documents and follows_additions)
         )
 
-    def _follow_model(self) -> None:
-        if (model := self.model) and model.id != self.scoring.loaded_id:
-            if model.has_own_encoder or self.encoder.reference == self.project.encoder:
-                self._load_model()
-            elif not self.encoder.is_loading:
-                self.encoder.load()
+    def _follow_loaded_model(self) -> None:
+        self.suggester.follow_model(from_next_document=self.training.is_in_background)
+        self.queue.follow_model()
+        self.review.follow_model()
 
-    def _load_model(self) -> None:
-        if self.scoring.can_run:
-            self.scoring.load_model()
-            self.suggester.follow_model(from_next_document=self.training.is_in_background)
-            self.queue.follow_model()
-            self.review.follow_model()
-            self.model_status_changed.emit()
-
-    def _follow_encoder(self, is_another: bool) -> None:
-        if not is_another and self.model and not self.model.has_own_encoder:
-            self._load_model()
-        self.training.encoder_loaded(is_another=is_another)
+    def _follow_encoder(self) -> None:
         self.results.is_stale = True  # it can score now
         self.finish.follow_scores()
-        self._embed_if_no_model()
 
-    def _follow_device(self) -> None:
-        self.encoder.load()
-        if self.model and self.model.has_own_encoder:
-            self._load_model()
-
-    def _follow_training(self) -> None:
-        self.scoring.hold_backlog(self.training, self.training.is_training)
-        if not self.training.is_training and self.encoder.current:
-            self._follow_model()  # which says so, if training failed and the model does not fit a new encoder
-        self.model_status_changed.emit()
+    def _follow_split(self, label_id: int) -> None:
+        self.training.learn_labels_now()
+        if not self.is_blind:
+            self.review_in_batches(BatchSource(label_id))
 
     def _use_names(self, names: NameMatcher | None) -> None:
         self.queue.use_names(names)
@@ -454,10 +343,6 @@ class Session(QObject):
         if self.navigation.page is Page.BROWSE:
             self.browser.refresh()
 
-    def _none_need(self, label_id: int) -> None:
-        if label_id in self.tree:
-            self.status_message.emit(f"No reviewed document seems to need {self.tree.path(label_id)}.")
-
     def _scored(self, document_ids: list[int], count: int) -> None:
         finished = self.scoring.scored < count == self.state.counts.documents
         self.scoring.follow_scored(count)
@@ -475,30 +360,3 @@ class Session(QObject):
             self.browser.documents_added()
             self.scoring.inference.restart_backlog()
         self.encoder.follow_count(documents)
-
-    def _step(self, step: Callable[[], Entry | None], *, undo: bool) -> None:
-        def work(_progress: object) -> tuple[Entry, Subject] | None:
-            entry = step()
-            return (entry, self.project.journal.subject_of(entry)) if entry else None
-
-        def done(stepped: tuple[Entry, Subject] | None) -> None:
-            self.review.release(replay=False)
-            if stepped:
-                entry, subject = stepped
-                if subject.answered and subject.document_id and entry.document_id:
-                    (self.queue.reopen if undo else self.queue.finish)(subject.document_id)
-                if undo and not self.is_blind and self.batches.bring_back(entry):
-                    self.navigation.show(Page.BATCH)
-                elif self.navigation.page is not Page.BATCH or entry.document_id:
-                    self.show_subject(subject)
-                self.status_message.emit(f"{'Undid' if undo else 'Redid'}: {entry.description}.")
-
-        def not_done(error: Exception) -> None:
-            done(None)
-            if isinstance(error, _NeedsConsent):
-                self.undo_would_remove_documents.emit(str(error))
-            else:
-                self.failed.emit(error)
-
-        self.review.hold()  # a key pressed now is meant for the document that this will show
-        self.writes.submit(work, done, not_done)

@@ -64,7 +64,7 @@ class HistoryPanel(QFrame):
     def _show_subject(self) -> None:
         if choice := self.entries.chosen:
             self._session.read(
-                lambda: self._session.project.journal.subject_of(choice.value), self._session.show_subject
+                lambda: self._session.project.journal.subject_of(choice.value), self._session.history.show_subject
             )
 
 

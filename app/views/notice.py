@@ -41,7 +41,7 @@ class Notice(QFrame):
         self._refresh()
 
     def _retry(self) -> None:
-        (self._encoder.retry if self._encoder.problem else self._session.try_model_again)()
+        (self._encoder.retry if self._encoder.problem else self._session.model_loader.try_again)()
 
     def _dismiss(self) -> None:
         if self._encoder.problem:

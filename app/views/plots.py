@@ -23,7 +23,6 @@ from rubricator.core.util.files import replacing
 
 _PRINT_SIZE, _PRINT_INCHES, _PRINT_DPI = QSize(756, 468), 7, 300
 _REACH = 14  # pixels around a point
-GREY = "#6f6b64"  # shows in both themes
 BLUE = palette_colour(1)
 Opener = Callable[[int], object]
 

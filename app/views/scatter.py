@@ -9,11 +9,15 @@ import pyqtgraph
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
+from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.views.plots import Plot
 from rubricator.app.widgets.common import one_line
 from rubricator.app.widgets.painting import paint_rounded, smaller
+from rubricator.app.wording.phrases import count_of
 from rubricator.core.analysis.projection import inside
+from rubricator.core.discovery.corpus_map import DocumentMap
+from rubricator.core.domain.filters import Filter
 
 _WIDEST_CAPTION = 190  # pixels
 _CAPTION_SHIFTS = (0, -1, 1)  # lines
@@ -45,12 +49,12 @@ class _LassoBox(pyqtgraph.ViewBox):  # type: ignore[misc]
 class Scatter(Plot):
     """The points are drawn into one image, which is many times quicker than an item for each."""
 
-    def __init__(
-        self, opened: Callable[[int], object], described: Callable[[int], str], lassoed: Callable[[Any], object]
-    ) -> None:
-        box = _LassoBox(lambda outline: lassoed(inside(self.points, outline)))
-        super().__init__("Map of the corpus", opened, "t-SNE, first dimension", "t-SNE, second dimension", viewBox=box)
-        self.box, self._described = box, described
+    def __init__(self, session: Session, clicked: Callable[[int], object], group_of: Callable[[int], str]) -> None:
+        """Both functions take the number of a point."""
+        box = _LassoBox(lambda outline: self.browse(inside(self.points, outline)))
+        super().__init__("Map of the corpus", clicked, "t-SNE, first dimension", "t-SNE, second dimension", viewBox=box)
+        self.box, self._session, self._group_of = box, session, group_of
+        self.document_ids = np.zeros(0, int)
         self.points, self._colours = np.zeros((0, 2), np.float32), np.zeros(0, np.uint32)
         self._order = np.zeros(0, int)
         self._image = pyqtgraph.ImageItem(axisOrder="row-major")
@@ -61,19 +65,22 @@ class Scatter(Plot):
         box.sigRangeChanged.connect(self.draw)
         box.sigResized.connect(self.draw)
 
-    def show_points(self, points: Any) -> None:
-        self.points, self._order = points, np.zeros(0, int)
-        across, up = zip(points.min(0).tolist(), points.max(0).tolist(), strict=True)
+    def show_map(self, drawn: DocumentMap) -> None:
+        self.document_ids, self.points, self._order = drawn.document_ids, drawn.points, np.zeros(0, int)
+        across, up = zip(self.points.min(0).tolist(), self.points.max(0).tolist(), strict=True)
         self.box.setRange(xRange=across, yRange=up, padding=0.06)
 
-    def colour_in(self, colours: Any, in_front: Any, names: Sequence[tuple[str, Any]]) -> None:
-        """`colours` holds RGBA bytes for each point. `names` pairs captions with places, the foremost first."""
-        self._colours, self._order = (
-            np.ascontiguousarray(colours, np.uint8).view(np.uint32)[:, 0],
-            np.argsort(in_front, kind="stable"),
-        )
-        self.names, self._places = [name for name, _ in names], [place for _, place in names]
+    def colour_in(self, colours: Any, in_front: Any, groups: Sequence[tuple[str, Any]]) -> None:
+        """`colours` holds RGBA bytes for each point. `groups` pairs captions with their points, the foremost first."""
+        self._colours = np.ascontiguousarray(colours, np.uint8).view(np.uint32)[:, 0]
+        self._order = np.argsort(in_front, kind="stable")
+        self.names = [name for name, members in groups if members.any()]
+        self._places = [np.median(self.points[members], axis=0) for _, members in groups if members.any()]
         self.draw()
+
+    def browse(self, members: Any) -> None:
+        if ids := tuple(self.document_ids[members].tolist()):
+            self._session.browse(Filter(only=ids, caption=f"{count_of(len(ids), 'point')} of the map"))
 
     def show_names(self, names: Sequence[str]) -> None:
         self.names = names
@@ -133,4 +140,5 @@ class Scatter(Plot):
         return self._nearest(self.points, place)
 
     def tip_of(self, index: int) -> str:
-        return self._described(index)
+        texts = self._session.project.documents.openings([int(self.document_ids[index])], 1000).values()
+        return "".join(f"{self._group_of(index)}\n{one_line(text, 240)}".strip() for text in texts)

@@ -3,7 +3,7 @@
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.erasure.erasing import Erasure
 from rubricator.core.erasure.plan import ErasurePlan, OutOfReach
-from rubricator.core.formats.columns import listed
+from rubricator.core.formats.headings import listed
 
 NO_UNDO = "You cannot undo this, and no backup will bring the rows back. Importing them again will not either."
 _MOST_FILES = 20

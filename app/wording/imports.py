@@ -2,7 +2,7 @@
 
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.domain.labels import format_path
-from rubricator.core.formats.columns import listed
+from rubricator.core.formats.headings import listed
 from rubricator.core.formats.source import Source
 from rubricator.core.store.import_report import FileKind, FileOutcome, ImportReport
 from rubricator.core.store.imports import Import

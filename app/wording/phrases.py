@@ -8,7 +8,7 @@ from rubricator.core.domain.deciders import LabelSource, Status
 from rubricator.core.domain.documents import Document, State
 from rubricator.core.domain.label_words import phrases_of
 from rubricator.core.domain.labels import Codebook, Label, LabelTree
-from rubricator.core.formats.columns import listed
+from rubricator.core.formats.headings import listed
 from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.store.backups import Backup
 from rubricator.core.store.counters import Counts

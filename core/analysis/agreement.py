@@ -1,33 +1,53 @@
 """How far people agree, beyond chance. A figure is None where nothing varies, and chance explains everything."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from itertools import count
+from itertools import combinations
 
-from rubricator.core.util.errors import RubricatorError
+import numpy as np
+from numpy.typing import NDArray
+
 from rubricator.core.util.progress import Progress, Step, silent
 
-_MOST_ANSWERS = 10_000  # different ones; nltk compares each with each, and refuses more
-_PULSE = 20_000
+_PAIRS_A_STEP = 2_000_000
 
 Unit = Mapping[str, frozenset[Hashable]]  # one document's answers, by person
 
 
 def alpha(units: Sequence[Unit], progress: Progress = silent) -> float | None:
     """Krippendorff's. Two sets are as far apart as MASI says, which for single labels is the nominal distance."""
-    rows = [(who, number, answer) for number, unit in enumerate(units) if len(unit) > 1 for who, answer in unit.items()]
-    different, compared = len({answer for _, _, answer in rows}), count(1)
-    if different < 2:
+    from sklearn.feature_extraction import DictVectorizer
+
+    answers = [list(unit.values()) for unit in units if len(unit) > 1]
+    counts = Counter(answer for unit in answers for answer in unit)
+    if len(counts) < 2:
         return None
-    if different > _MOST_ANSWERS:
-        raise RubricatorError(f"The answers hold over {_MOST_ANSWERS:,} different sets of labels, too many to compare.")
-    from nltk.metrics import AnnotationTask, masi_distance  # which takes seconds
+    differing = [
+        (len(one & other), len(one), len(other), 2 / (len(unit) - 1))
+        for unit in answers
+        for one, other in combinations(unit, 2)
+        if one != other
+    ]
+    *overlaps, weights = np.array(differing).reshape(-1, 4).T
+    observed = weights @ (1 - _masi_similarity(*overlaps))
+    # Sets that share no label have no similarity, so a sparse product finds all the pairs that count.
+    members = DictVectorizer(sort=False).fit_transform([dict.fromkeys(answer or [()], 1) for answer in counts])
+    sizes, times, step = np.diff(members.indptr), np.array([*counts.values()], float), _PAIRS_A_STEP // len(counts) + 1
+    expected = times.sum() ** 2
+    for start in range(0, len(counts), step):
+        progress(Step("Comparing the answers", start, len(counts)))
+        shared = (members[start : start + step] @ members.T).tocoo()
+        one, other = shared.row + start, shared.col
+        expected -= (times[one] * times[other]) @ _masi_similarity(shared.data, sizes[one], sizes[other])
+    return float(1 - (times.sum() - 1) * observed / expected)
 
-    def distance(one: frozenset[Hashable], other: frozenset[Hashable]) -> float:
-        if not next(compared) % _PULSE:
-            progress(Step("Comparing the answers"))
-        return 0 if one == other else float(masi_distance(one, other))
 
-    return float(AnnotationTask(rows, distance).alpha())
+def _masi_similarity(
+    shared: NDArray[np.float64], size: NDArray[np.integer], other: NDArray[np.integer]
+) -> NDArray[np.float64]:
+    """Jaccard's index, times 1 for equal sets, 2/3 if one holds the other, and 1/3 for any other overlap."""
+    monotonicity = (1 + (shared == size).astype(float) + (shared == other)) / 3
+    return np.asarray(shared / (size + other - shared) * monotonicity)
 
 
 def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:

@@ -26,11 +26,6 @@ def share(part: float, whole: float) -> Estimate:
     return Estimate(part / whole, max(0.0, middle - half), min(1.0, middle + half))
 
 
-def f1(hits: int, errors: int) -> Estimate:
-    """F1 rises with the share of hits among hits and errors, so that share's interval gives its own."""
-    return Estimate(*(2 * each / (1 + each) for each in vars(share(hits, hits + errors)).values()))
-
-
 def ratio(parts: ArrayLike, wholes: ArrayLike, others: float = math.inf) -> Estimate:
     """Of two sums over sampled documents, as it would be over that many `others`.
 
@@ -42,6 +37,11 @@ def ratio(parts: ArrayLike, wholes: ArrayLike, others: float = math.inf) -> Esti
         size = min(value * (1 - value) * whole.sum() ** 2 / spread, whole.sum())
     size /= 1 + len(whole) / others
     return share(value * size, size)
+
+
+def f1(hits: ArrayLike, errors: ArrayLike) -> Estimate:
+    """From each document's counts. F1 rises with the share of hits among hits and errors, and so does its interval."""
+    return Estimate(*(2 * each / (1 + each) for each in vars(ratio(hits, np.add(hits, errors))).values()))
 
 
 def sign_test_p(wins: int, losses: int) -> float:

@@ -1,18 +1,16 @@
 """How suggestions compare with people's decisions. Each figure keeps the documents behind it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
-from rubricator.core.analysis.intervals import Estimate, f1, ratio, share
-from rubricator.core.analysis.metrics import Tally
+from rubricator.core.analysis.intervals import Estimate, share
+from rubricator.core.analysis.metrics import MIN_SUPPORT, Outcomes, Tally
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import Suggestion
 
 FEWEST_DOCUMENTS = 30  # for an overall figure
-MIN_SUPPORT = 5  # for one label's figure, or one point of a plot
 _BINS = 10
-_FASTEST_LEARNING = 0.5  # a model's errors fall as this power of its examples, at best
 
 
 @dataclass(frozen=True)
@@ -35,44 +33,6 @@ class HeldOutExample:
         return self.suggested == self.given
 
 
-@dataclass
-class Outcomes:
-    """Document ids, once for each label concerned."""
-
-    hits: list[int] = field(default_factory=list)
-    extra: list[int] = field(default_factory=list)
-    missed: list[int] = field(default_factory=list)
-    unlearned: float = 0  # the mean over its examples
-
-    @property
-    def support(self) -> int:
-        return len(self.hits) + len(self.missed)
-
-    @property
-    def precision(self) -> Estimate | None:
-        suggested = len(self.hits) + len(self.extra)
-        return self.for_the_model(share(len(self.hits), suggested)) if suggested >= MIN_SUPPORT else None
-
-    @property
-    def recall(self) -> Estimate | None:
-        return self.for_the_model(share(len(self.hits), self.support)) if self.support >= MIN_SUPPORT else None
-
-    @property
-    def f1(self) -> Estimate | None:
-        """The labels of one document tend to be right or wrong together, so they count as one case."""
-        if self.support < MIN_SUPPORT:
-            return None
-        hits, errors = Counter(self.hits), Counter(self.extra + self.missed)
-        if len(documents := hits | errors) == hits.total() + errors.total():
-            return self.for_the_model(f1(hits.total(), errors.total()))
-        right = [2 * hits[each] for each in documents]
-        return self.for_the_model(ratio(right, [2 * hits[each] + errors[each] for each in documents]))
-
-    def for_the_model(self, of_fits: Estimate) -> Estimate:
-        """The model learned from more examples than the fits that were measured, so it may be better than they are."""
-        return replace(of_fits, high=1 - (1 - of_fits.high) * (1 - self.unlearned) ** _FASTEST_LEARNING)
-
-
 @dataclass(frozen=True)
 class Bin:
     confidence: float
@@ -80,13 +40,11 @@ class Bin:
     document_ids: list[int]
 
 
-def overall(examples: Sequence[HeldOutExample]) -> Outcomes:
-    total = Outcomes(unlearned=_unlearned(examples))
+def tally_of(examples: Sequence[HeldOutExample]) -> Tally:
+    tally = Tally(_unlearned(examples))
     for example in examples:
-        total.hits += [example.document_id] * len(example.given & example.suggested)
-        total.extra += [example.document_id] * len(example.suggested - example.given)
-        total.missed += [example.document_id] * len(example.given - example.suggested)
-    return total
+        tally.add(example.given, example.suggested, example.unknown, example.document_id)
+    return tally
 
 
 def headline(examples: Sequence[HeldOutExample], single_label: bool) -> Estimate | None:
@@ -94,34 +52,17 @@ def headline(examples: Sequence[HeldOutExample], single_label: bool) -> Estimate
     sampled = [example for example in examples if example.is_random_sample]
     if len(sampled) < FEWEST_DOCUMENTS:
         return None
-    total = overall(sampled)
-    return (
-        total.for_the_model(share(sum(example.is_right for example in sampled), len(sampled)))
-        if single_label
-        else total.f1
-    )
+    tally = tally_of(sampled)
+    return tally.overall.for_the_model(share(tally.exact, tally.documents)) if single_label else tally.overall.f1
 
 
 def by_label(examples: Sequence[HeldOutExample], tree: LabelTree) -> dict[int, Outcomes]:
     """A parent stands for its branch: any label under it counts as a hit."""
-    unlearned = _unlearned(examples)
-    outcomes = {label.id: Outcomes(unlearned=unlearned) for label in tree}
+    tally = Tally(_unlearned(examples))
     for example in examples:
         given, suggested = tree.with_ancestors(example.given), tree.with_ancestors(example.suggested)
-        for label_id in given | suggested:
-            own = outcomes[label_id]
-            (own.missed if label_id not in suggested else own.hits if label_id in given else own.extra).append(
-                example.document_id
-            )
-    return outcomes
-
-
-def hamming_loss(examples: Sequence[HeldOutExample], tree: LabelTree) -> float:
-    """The share of decisions on single labels that the model has wrong, as `evaluate` reports it."""
-    tally = Tally()
-    for example in examples:
-        tally.add(example.given, example.suggested, example.unknown)
-    return tally.metrics({label.id for label in tree if tree.is_leaf(label.id)})["hamming_loss"]
+        tally.add(given, suggested, document_id=example.document_id)
+    return {label.id: tally.by_label[label.id] for label in tree}
 
 
 def confusions(examples: Sequence[HeldOutExample]) -> list[tuple[int, int, list[int]]]:

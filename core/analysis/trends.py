@@ -1,7 +1,5 @@
 """Which shares differ between two sets of documents by more than chance."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,13 +14,14 @@ def beyond_chance(
 
     It is a two-proportion test with Yates's correction, and Benjamini and Hochberg's allowance for many labels.
     """
+    from scipy.special import erfc
+    from scipy.stats import false_discovery_control
+
     pooled, spread = counts.sum(0) / sizes.sum(), (1 / sizes).sum()
     gaps = (np.abs(counts[1] / sizes[1] - counts[0] / sizes[0]) - spread / 2).clip(0)
     variance = pooled * (1 - pooled) * spread + (variances / sizes[:, None] ** 2).sum(0)
     tested = np.flatnonzero((counts.sum(0) >= _FEWEST_EXPECTED) & (variance > 0))
-    p_values = np.array([math.erfc(each) for each in gaps[tested] / np.sqrt(2 * variance[tested])])
-    ranked = np.sort(p_values)
-    passing = ranked[ranked <= _FALSE_DISCOVERIES * np.arange(1, len(ranked) + 1) / max(1, len(ranked))]
+    p_values = erfc(gaps[tested] / np.sqrt(2 * variance[tested]))
     found = np.zeros(counts.shape[1], bool)
-    found[tested] = p_values <= passing.max(initial=-1)
+    found[tested] = false_discovery_control(p_values) <= _FALSE_DISCOVERIES
     return found

@@ -17,8 +17,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.jsonl_format import json_line
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.bundle import write_bundle

@@ -18,8 +18,8 @@ from rubricator.core.analysis.clustering import (
     smoothed,
 )
 from rubricator.core.analysis.phrases import Phrase
-from rubricator.core.analysis.projection import LANDMARKS, placer
 from rubricator.core.analysis.similarity import Vectors, centred, unit
+from rubricator.core.discovery.corpus_map import DocumentMap, map_documents
 from rubricator.core.discovery.naming import TopicNamer, choose_names
 from rubricator.core.discovery.scopes import inside_label, unplaced
 from rubricator.core.discovery.topic_draft import MOST_PHRASES, Scope, Topic, TopicDraft
@@ -115,22 +115,10 @@ class TopicFinder:
             )
         return SAMPLE
 
-    def lay_out(self, draft: TopicDraft, progress: Progress = silent) -> dict[int, Vectors]:
-        """Each document's place on a map."""
+    def lay_out(self, draft: TopicDraft, progress: Progress = silent) -> DocumentMap | None:
         ids = sorted(each for topic in draft.topics for each in topic.document_ids)
-        by_id = self.embedder.vectors(random.Random(0).sample(ids, len(ids)), progress)
-        if not by_id:
-            return {}
-        progress(Step("Laying out the map"))
-        vectors = np.array(list(by_id.values()))
-        place = placer(vectors[:LANDMARKS])
-        return dict(
-            zip(
-                by_id,
-                np.concatenate([place(some) for some in np.array_split(vectors, min(10, len(vectors)))]),
-                strict=True,
-            )
-        )
+        shuffled = random.Random(0).sample(ids, len(ids))
+        return map_documents(shuffled, lambda some: self.embedder.vectors(some, progress), progress)
 
     def split(self, draft: TopicDraft, topic: Topic, progress: Progress = silent) -> TopicDraft:
         """Into two."""

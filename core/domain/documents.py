@@ -64,7 +64,7 @@ class Review:
         """A person read this document and went through its labels. Only such reviews can measure a model."""
         return self.state is State.REVIEWED and not (self.is_partial or self.is_bulk or self.origin is Origin.COPY)
 
-    def is_random_sample(self, imports_are_random: bool) -> bool:
+    def is_random_sample(self, imports_are_random: bool = False) -> bool:
         """It is an answer, and its document was not chosen for being hard, or for being anything else."""
         return self.is_answer and (self.drawn_at_random or (imports_are_random and self.came_labelled))
 

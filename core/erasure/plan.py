@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rubricator.core.erasure.models import models_to_delete
 from rubricator.core.erasure.written_files import WrittenFile, written_files
-from rubricator.core.formats.columns import listed
+from rubricator.core.formats.headings import listed
 from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.privacy.row_keys import RowContent
 from rubricator.core.privacy.sought_text import SoughtText

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from rubricator.core.analysis.quality import HeldOutExample
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.estimation.unfamiliar import NewFile, shuffled, unfamiliar_files
-from rubricator.core.formats.columns import listed
+from rubricator.core.formats.headings import listed
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
@@ -70,14 +69,6 @@ class PrecisionCurve:
     waiting: dict[int, tuple[float, tuple[int, ...]]]  # unseen documents with a suggestion: its confidence and labels
     unreviewed: int
     unchecked_files: Sequence[NewFile] = ()
-
-    def count_at(self, precision: float) -> int:
-        threshold = self.sample.threshold(precision)
-        return 0 if threshold is None else int((self._confidences >= threshold).sum())
-
-    @cached_property
-    def _confidences(self) -> NDArray[np.float64]:
-        return np.array([confidence for confidence, _ in self.waiting.values()])
 
     def at(self, precision: float) -> AutolabelPlan:
         if not 0 < precision < 1:

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from rubricator.core.estimation.timeline import NO_DATE, lay_out
-from rubricator.core.formats.columns import describe_columns, find_column
+from rubricator.core.formats.headings import describe_columns, find_column
 from rubricator.core.project import Project
 from rubricator.core.store.cells import KEPT_CHARACTERS
 from rubricator.core.store.id_arrays import Ids

@@ -120,5 +120,5 @@ def _shown_at_random(project: Project, model: ModelInfo, tree: LabelTree) -> dic
             bool(review.yes),
         )
         for each, review in project.documents.reviews(list(shown), deleted_too=True).items()
-        if review.drawn_at_random and review.is_answer
+        if review.is_random_sample()
     }

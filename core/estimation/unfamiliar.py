@@ -152,9 +152,7 @@ def new_files(
 
 def _drawn_at_random(project: Project, ids: Ids) -> list[int]:
     read = shuffled(np.intersect1d(ids, project.arrays.having(Status.READ)), _MOST_ANSWERS).tolist()
-    return [
-        each for each, review in project.documents.reviews(read).items() if review.drawn_at_random and review.is_answer
-    ]
+    return [each for each, review in project.documents.reviews(read).items() if review.is_random_sample()]
 
 
 def _compared(

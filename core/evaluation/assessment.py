@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from rubricator.core.analysis import quality
 from rubricator.core.analysis.intervals import Estimate
-from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, MIN_SUPPORT, Bin, HeldOutExample, Outcomes
+from rubricator.core.analysis.metrics import MIN_SUPPORT, Outcomes
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, Bin, HeldOutExample
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.held_out_scores import HELD_OUT_NAME, HeldOutScores
 from rubricator.core.inference.predictor import Predictor
@@ -50,7 +51,9 @@ class Assessment:
     def totals(self) -> dict[str, Outcomes]:
         """For the headline's documents, and for all of them if that is more."""
         sampled = (
-            {f"Fair sample of {self.sample_size:,}": quality.overall(self.random_examples)} if self.headline else {}
+            {f"Fair sample of {self.sample_size:,}": quality.tally_of(self.random_examples).overall}
+            if self.headline
+            else {}
         )
         return sampled | (
             {f"All {self.documents:,}, with the hard ones": self.overall} if self.documents > self.sample_size else {}
@@ -102,6 +105,7 @@ def assess(
     examples = held_out_examples(project, model, predictor, progress)
     tree, single_label = project.tree(), project.single_label
     shown = examples if len(examples) >= FEWEST_DOCUMENTS else []
+    tally = quality.tally_of(shown)
     return Assessment(
         model,
         tree,
@@ -109,9 +113,9 @@ def assess(
         quality.headline(examples, single_label),
         sum(example.is_random_sample for example in examples),
         len(shown),
-        quality.overall(shown),
+        tally.overall,
         quality.by_label(shown, tree),
-        quality.hamming_loss(shown, tree) if shown else None,
+        tally.metrics({label.id for label in tree if tree.is_leaf(label.id)})["hamming_loss"] if shown else None,
         quality.confusions(shown),
         quality.calibration(shown),
         _curve(project, model, examples),

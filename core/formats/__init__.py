@@ -25,8 +25,8 @@ from rubricator.core.formats import (
     transcript_format,
     workbook,
 )
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import ExportLayout, Record, Table
 from rubricator.core.formats.tools import doccano, label_studio, spacy
 from rubricator.core.formats.trees import label_studio_config

@@ -8,10 +8,12 @@ from rubricator.core.domain.labels import LabelPath
 from rubricator.core.formats import READERS
 from rubricator.core.formats.assigned_columns import has_added_headings
 from rubricator.core.formats.cells import as_text
-from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key, describe_columns
+from rubricator.core.formats.column_guess import choose_columns
 from rubricator.core.formats.format_detection import detect_format
+from rubricator.core.formats.headings import column_key, describe_columns
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_columns import LabelColumns
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import BULK_COLUMN, RowKind, RowProblem
 from rubricator.core.formats.tools.predictions import are_predictions
 from rubricator.core.util.errors import Remedy, RubricatorError

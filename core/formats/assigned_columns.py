@@ -12,7 +12,8 @@ from rubricator.core.domain.deciders import IN_BULK, MIXED, PARTLY_DECIDED, Labe
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelPath
 from rubricator.core.formats.cells import as_text, path_of, split_labels, split_names
-from rubricator.core.formats.columns import ReadOptions, column_key, find_column
+from rubricator.core.formats.headings import column_key, find_column
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Assigned, Record, Table
 from rubricator.core.util.errors import RubricatorError
 

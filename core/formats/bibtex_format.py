@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile, unreadable_as
 from rubricator.core.formats.latex_text import plain_text
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import RowProblem, Table
 from rubricator.core.formats.reference_table import Fields, Reference, pairs, reference_table
 from rubricator.core.formats.text_file import TextFile

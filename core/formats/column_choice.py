@@ -5,20 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from rubricator.core.formats.column_contents import contents_of
-from rubricator.core.formats.columns import (
-    LABEL_WORDS,
-    PLAIN_NAMES,
-    LabelLayout,
-    ReadOptions,
-    choose_columns,
-    column_key,
-    describe_columns,
-    is_own_export,
-    listed,
-    plain_id_column,
-)
+from rubricator.core.formats.column_guess import LABEL_WORDS, choose_columns, plain_id_column
 from rubricator.core.formats.document_columns import document_columns
+from rubricator.core.formats.headings import PLAIN_NAMES, column_key, describe_columns, listed
 from rubricator.core.formats.label_columns import LabelColumns, likely_flag_columns
+from rubricator.core.formats.native import is_own_export
+from rubricator.core.formats.read_options import LabelLayout, ReadOptions
 from rubricator.core.formats.record import Table
 from rubricator.core.formats.text_column import guess_text
 from rubricator.core.formats.text_headings import heading_words

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from rubricator.core.formats.columns import ReadOptions, column_key
 from rubricator.core.formats.csv_rows import ESCAPED_QUOTE, CsvDialect
 from rubricator.core.formats.grid import Line, filled_rows, find_header
+from rubricator.core.formats.headings import column_key
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.text_file import TextFile
 
 _SAMPLE = 200  # lines, or rows

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
 from rubricator.core.formats.assigned_columns import has_added_headings
-from rubricator.core.formats.columns import ReadOptions, is_own_export
 from rubricator.core.formats.csv_dialect import dialect_notes, first_rows, guess_dialect
 from rubricator.core.formats.grid import distinct, filled_rows, find_header, further_headers
 from rubricator.core.formats.grid_rows import FaultyLine, named_rows
 from rubricator.core.formats.input_file import InputFile
-from rubricator.core.formats.native import spreadsheet_rows
+from rubricator.core.formats.native import is_own_export, spreadsheet_rows
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.util.errors import RubricatorError, remedy_of

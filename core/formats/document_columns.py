@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from rubricator.core.formats.column_contents import Sample, filled_values, holds_ids
-from rubricator.core.formats.columns import ID_HEADING, Columns, ReadOptions
+from rubricator.core.formats.column_guess import ID_HEADING
+from rubricator.core.formats.read_options import Columns, ReadOptions
 from rubricator.core.formats.text_headings import heading_words
 
 _RATER = re.compile(r"\b(annotator|rater|coder|worker|labell?er|screener)", re.IGNORECASE)  # then a row is one opinion

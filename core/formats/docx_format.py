@@ -2,8 +2,8 @@
 
 import io
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import MAX_WHOLE_BYTES, InputFile, open_zip, unreadable_as
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Table
 from rubricator.core.formats.text_format import one_document
 

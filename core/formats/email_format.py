@@ -12,9 +12,9 @@ from email.header import decode_header
 from email.message import Message
 from pathlib import Path
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.html_format import visible_text
 from rubricator.core.formats.input_file import InputFile, unreadable_as
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Row, RowProblem, Rows, Table
 from rubricator.core.formats.text_format import one_document
 from rubricator.core.util.errors import RubricatorError

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile, unreadable_as
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Table
 from rubricator.core.formats.reference_table import Fields, Reference, pairs, reference_table
 from rubricator.core.formats.tagged_references import ENDNOTE

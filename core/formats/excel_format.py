@@ -6,11 +6,13 @@ from itertools import islice, starmap
 from typing import IO
 
 from rubricator.core.formats import workbook
-from rubricator.core.formats.columns import ReadOptions, choose_columns, column_key, listed
+from rubricator.core.formats.column_guess import choose_columns
 from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers
 from rubricator.core.formats.grid_rows import TypedLine, named_rows
+from rubricator.core.formats.headings import column_key, listed
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import spreadsheet_rows
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table, sample_of
 from rubricator.core.formats.stored_cells import stored
 from rubricator.core.formats.text_column import guess_text

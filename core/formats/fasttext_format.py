@@ -7,9 +7,9 @@ from itertools import chain, islice
 from typing import IO
 
 from rubricator.core.domain.labels import format_path
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.csv_rows import CsvDialect
 from rubricator.core.formats.input_file import InputFile, unreadable_as
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table
 from rubricator.core.formats.text_file import TextFile, write_text
 

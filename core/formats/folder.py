@@ -12,8 +12,8 @@ from typing import IO, TypeVar
 from rubricator.core.domain.labels import format_path
 from rubricator.core.formats import READER_SUFFIXES, READERS, reader_name, transcript_format
 from rubricator.core.formats.cells import OneLabel
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile, open_zip
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Row, RowProblem, Rows, Table
 from rubricator.core.util.errors import Message, Remedy, RubricatorError, explain_os_errors
 

@@ -12,8 +12,8 @@ from rubricator.core.formats import (
     fasttext_format,
     reader_name,
 )
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.tagged_references import dialect_of
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.util.errors import RubricatorError

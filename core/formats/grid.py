@@ -6,7 +6,8 @@ from itertools import zip_longest
 from statistics import median_high
 from typing import Any
 
-from rubricator.core.formats.columns import ReadOptions, column_key
+from rubricator.core.formats.headings import column_key
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.text_headings import asks, names_text
 from rubricator.core.util.errors import Message, Remedy, RubricatorError
 

@@ -1,7 +1,7 @@
 """A web page's visible text."""
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile, unreadable_as
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Table
 from rubricator.core.formats.text_file import MAX_LINE_CHARACTERS, TextFile
 from rubricator.core.formats.text_format import one_document

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from typing import IO, Any
 
 from rubricator.core.formats import jsonl_format
-from rubricator.core.formats.columns import ReadOptions, column_key
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.json_lists import ListChoice
 from rubricator.core.formats.jsonl_format import (
@@ -19,6 +19,7 @@ from rubricator.core.formats.jsonl_format import (
     native_object,
     storable,
 )
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table, columns_of, sample_of
 from rubricator.core.formats.text_file import MAX_LINE_CHARACTERS, TextFile, write_text
 from rubricator.core.util.errors import RubricatorError

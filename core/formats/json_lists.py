@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from rubricator.core.formats.columns import ReadOptions, column_key, listed
+from rubricator.core.formats.headings import column_key, listed
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.util.errors import Message, Remedy
 
 _ITEMS = 1000  # of each list, by which it is judged

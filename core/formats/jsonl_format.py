@@ -8,9 +8,10 @@ from itertools import islice
 from typing import IO, Any
 
 from rubricator.core.formats.cells import WrittenNumber
-from rubricator.core.formats.columns import TOOL_KEYS, ReadOptions
+from rubricator.core.formats.column_guess import TOOL_KEYS
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import own_cells
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table, columns_of, sample_of
 from rubricator.core.formats.text_file import TextFile, write_text
 from rubricator.core.util.errors import RubricatorError

@@ -10,16 +10,10 @@ from typing import Any
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelPath, parse_path
 from rubricator.core.formats.cells import ErrorValue, as_text, path_of, split_labels, split_names
-from rubricator.core.formats.columns import (
-    LabelLayout,
-    ReadOptions,
-    column_key,
-    headed_alike,
-    level_columns,
-    listed,
-    name_and_truth,
-)
+from rubricator.core.formats.column_guess import headed_alike, level_columns, name_and_truth
+from rubricator.core.formats.headings import column_key, listed
 from rubricator.core.formats.missing_value import NA, MissingValue
+from rubricator.core.formats.read_options import LabelLayout, ReadOptions
 from rubricator.core.formats.record import Annotation, Annotations, Table
 from rubricator.core.util.errors import Message, Remedy, RubricatorError
 

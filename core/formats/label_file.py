@@ -10,9 +10,11 @@ from xml.etree import ElementTree
 
 from rubricator.core.domain.labels import MAX_LABELS, Codebook, LabelPath, LabelTree, checked_guideline
 from rubricator.core.formats import READERS, csv_format, endnote_format, excel_format
-from rubricator.core.formats.columns import ReadOptions, level_columns, listed
+from rubricator.core.formats.column_guess import level_columns
 from rubricator.core.formats.format_detection import is_text_named_as_workbook
+from rubricator.core.formats.headings import listed
 from rubricator.core.formats.input_file import InputFile, unreadable_as
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.formats.trees import json_labels, label_studio_config, outline, refi_qda, skos, table
 from rubricator.core.util.errors import Remedy, RubricatorError, explain_os_errors

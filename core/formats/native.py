@@ -1,12 +1,16 @@
-"""Rubricator's own columns, as every table format writes them."""
+"""Rubricator's own columns, as every table format writes them and reads them back."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+from rubricator.core.domain.documents import MAX_NOTE_LENGTH, State
 from rubricator.core.domain.labels import format_path
-from rubricator.core.formats.cells import join_labels
-from rubricator.core.formats.columns import column_key
+from rubricator.core.formats.cells import as_text, join_labels, split_labels
+from rubricator.core.formats.headings import (
+    column_key,
+)
 from rubricator.core.formats.record import (
     BULK_COLUMN,
     DISPUTED_COLUMN,
@@ -19,6 +23,7 @@ from rubricator.core.formats.record import (
     ExportLayout,
     Record,
 )
+from rubricator.core.util.errors import RubricatorError
 
 
 def own_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
@@ -103,3 +108,45 @@ def spreadsheet_rows(records: Iterable[Record], layout: ExportLayout) -> Iterato
 def flat_cells(values: Iterable[Any]) -> list[Any]:
     """Lists and objects become JSON text."""
     return [json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value for value in values]
+
+
+def is_own_export(columns: Sequence[str]) -> bool:
+    return {"text", "labels", "machine_labels", "state"} <= set(columns)
+
+
+def with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
+    state = as_text(cells.get("state")).strip().lower() or State.UNSEEN
+    if state not in list(State):
+        raise RubricatorError(f"the state '{state[:40]}' is none of {', '.join(State)}")
+    if len(note := as_text(cells.get("reviewer_note"))) > MAX_NOTE_LENGTH:
+        raise RubricatorError(f"a note of over {MAX_NOTE_LENGTH:,} characters")
+    return replace(
+        record,
+        state=State.REVIEWED if record.labels else State(state),
+        machine_labels=split_labels(cells.get("machine_labels")),
+        unknown_labels=split_labels(cells.get("unknown_labels")),
+        annotator=as_text(cells.get("annotator")).strip() or None,
+        flagged=_is_true(cells.get("flagged_for_review")),
+        note=note,
+        drawn_at_random=_is_true(cells.get("drawn_at_random")),
+        bulk_labels=split_labels(cells.get(BULK_COLUMN)),
+        open_labels=split_labels(cells.get(OPEN_COLUMN)),
+        machine_answered=_is_true(cells.get(NO_LABEL_COLUMN)),
+    )
+
+
+def without_disputed(record: Record, cells: dict[str, Any]) -> Record:
+    """They become unknown, and so does a parent that only they implied."""
+    disputed = split_labels(cells.get(DISPUTED_COLUMN))
+    if not disputed:
+        return record
+    parents = (path[:depth] for path in record.labels if path in disputed for depth in range(1, len(path)))
+    return replace(
+        record,
+        labels=tuple(path for path in record.labels if path not in disputed),
+        unknown_labels=tuple(dict.fromkeys([*record.unknown_labels, *disputed, *parents])),
+    )
+
+
+def _is_true(cell: Any) -> bool:
+    return as_text(cell).strip().lower() in ("true", "1", "yes")

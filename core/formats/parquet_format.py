@@ -10,11 +10,11 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from rubricator.core.formats.cells import DateText, OneLabel
-from rubricator.core.formats.columns import ReadOptions, is_own_export
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.input_file import InputFile, check_unpacked_size, unreadable_as
 from rubricator.core.formats.jsonl_format import decode
-from rubricator.core.formats.native import heading, own_cells, own_columns
+from rubricator.core.formats.native import heading, is_own_export, own_cells, own_columns
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import (
     BULK_COLUMN,
     DISPUTED_COLUMN,

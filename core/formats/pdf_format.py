@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile, unreadable_as
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import MAX_DOCUMENT_CHARACTERS, Table
 from rubricator.core.formats.text_format import one_document
 from rubricator.core.util.errors import RubricatorError

@@ -1,10 +1,8 @@
 """Writing any rows under their headings, in the format that a file's name asks for."""
 
-import gzip
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 
 from rubricator.core.formats import (
     WRITERS,
@@ -18,8 +16,8 @@ from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.native import flat_cells
 from rubricator.core.formats.stored_cells import Cell, as_written
 from rubricator.core.formats.workbook_writer import write_workbook
-from rubricator.core.util.errors import RubricatorError, explain_os_errors
-from rubricator.core.util.files import replacing
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.files import writing
 
 TABLE_FORMATS = ("csv", "excel", "jsonl", "json", "tsv", "parquet")
 
@@ -44,10 +42,7 @@ def save_table(
 ) -> None:
     """The first row holds the headings. A cell may be a `Cell`. The target is replaced only by a whole table."""
     name = table_format(target, format_name)
-    with explain_os_errors(f"write {target}"), replacing(target) as draft, ExitStack() as files:
-        out: IO[bytes] = files.enter_context(draft.open("wb"))
-        if target.suffix.lower() == ".gz":
-            out = cast(IO[bytes], files.enter_context(gzip.GzipFile("", "wb", fileobj=out)))
+    with writing(target) as out:
         match name:
             case "csv" | "tsv":
                 csv_format.write_rows(

@@ -7,8 +7,9 @@ from typing import IO
 
 from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.cells import join_labels
-from rubricator.core.formats.columns import ReadOptions, column_key
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import ExportLayout, Record, Table
 from rubricator.core.formats.reference_table import OWN, reference_table
 from rubricator.core.formats.tagged_references import RIS, dialect_of, references

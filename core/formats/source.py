@@ -8,7 +8,6 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from rubricator.core.formats import READERS
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.folder import (
     Member,
     documents_table,
@@ -19,6 +18,7 @@ from rubricator.core.formats.folder import (
 )
 from rubricator.core.formats.format_detection import detect_format, is_table_in_text
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Record, Row, RowKind, RowProblem
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.table_reader import TableReader

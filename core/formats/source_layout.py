@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from rubricator.core.formats.cells import document_text
-from rubricator.core.formats.columns import Columns, ReadOptions, column_key
+from rubricator.core.formats.headings import column_key
+from rubricator.core.formats.read_options import Columns, ReadOptions
 from rubricator.core.formats.record import StoredCells
 from rubricator.core.formats.stored_cells import with_text
 from rubricator.core.util.errors import RubricatorError

@@ -4,8 +4,10 @@ import re
 from contextlib import closing
 from itertools import islice
 
-from rubricator.core.formats.columns import ReadOptions, column_key, plain_id_column
+from rubricator.core.formats.column_guess import plain_id_column
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Row, Rows, Table
 from rubricator.core.formats.survey_variable import Variable
 from rubricator.core.util.errors import RubricatorError

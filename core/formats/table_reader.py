@@ -1,29 +1,22 @@
 """A table's rows as records."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from rubricator.core.domain.documents import MAX_NOTE_LENGTH, State
+from rubricator.core.domain.documents import State
 from rubricator.core.formats.assigned_columns import added_columns_of, with_assigned
-from rubricator.core.formats.cells import as_text, document_text, split_labels
+from rubricator.core.formats.cells import document_text, split_labels
 from rubricator.core.formats.column_choice import ColumnChoice
-from rubricator.core.formats.columns import (
-    ReadOptions,
-    column_key,
-    find_column,
-    is_own_export,
-    listed,
-)
+from rubricator.core.formats.headings import column_key, find_column, listed
+from rubricator.core.formats.native import is_own_export, with_own_columns, without_disputed
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import (
     BULK_COLUMN,
     DISPUTED_COLUMN,
     MAX_DOCUMENT_CHARACTERS,
     META_PREFIX,
-    NO_LABEL_COLUMN,
-    OPEN_COLUMN,
     OWN_COLUMNS,
     SUGGESTION_COLUMNS,
     Annotation,
@@ -32,10 +25,9 @@ from rubricator.core.formats.record import (
     Row,
     RowKind,
     RowProblem,
-    StoredCells,
     Table,
 )
-from rubricator.core.formats.source_layout import SourceLayout
+from rubricator.core.formats.row_keeper import RowKeeper
 from rubricator.core.formats.stored_cells import stored
 from rubricator.core.util.errors import Message, Remedy, RubricatorError
 
@@ -59,12 +51,8 @@ class TableReader:
         self._not_kept.update(OWN_COLUMNS if self._own else beside_a_tools if table.tool else ())
         self._not_kept.update(SUGGESTION_COLUMNS if table.tool and SUGGESTION_COLUMNS[0] in table.columns else ())
         is_persons_own = not (self._own or table.tool or table.has_sure_ids or holds_documents)
-        self.source_layout = self._layout(headings) if is_persons_own else None
-        self._dropped = {*added, *options.left_out, *table.added_columns}
-        in_file = [name for name in table.columns if name not in table.added_columns]
-        self._added_places = [place for place, name in enumerate(in_file) if name in added][::-1]
-        self._left_out_places = [place for place, name in enumerate(in_file) if name in options.left_out]
-        self._places = {name: place for place, name in enumerate(name for name in in_file if name not in added)}
+        self._keeper = RowKeeper(table, self.columns, options, added) if is_persons_own else None
+        self.source_layout = self._keeper.layout if self._keeper else None
 
     @cached_property
     def has_unsigned_labels(self) -> bool:
@@ -100,25 +88,15 @@ class TableReader:
                 notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
         return notes + self.choice.notes + self.labels.notes
 
-    def _layout(self, headings: list[str]) -> SourceLayout:
-        table = self.table
-        in_file = replace(
-            self.columns, labels=tuple(each for each in self.columns.labels if each not in table.added_columns)
-        )
-        own = tuple(name for name in headings if name not in table.added_columns)
-        as_written = dict(zip(table.columns, table.headings, strict=False)) if table.header_row else {}
-        written = tuple(as_written.get(name, name) for name in own)
-        return SourceLayout(own, in_file, self._options, written, table.delimiter, table.arrow_schema)
-
     def record(self, row: Row | RowProblem) -> Record | RowProblem:
         if isinstance(row, RowProblem):
-            by_place = self._by_place(row.cells) if self.source_layout and isinstance(row.cells, list) else None
+            by_place = self._keeper.by_place(row.cells) if self._keeper and isinstance(row.cells, list) else None
             return replace(row, file=row.file or self.name, cells=by_place)
         cells = self._with_plain_keys(row.cells)
         try:
             return self._record(row, cells)
         except RubricatorError as error:
-            kept = self._stored(row, cells) if self.source_layout else None
+            kept = self._keeper.cells(row, cells) if self._keeper else None
             return RowProblem(row.number, str(error), row.file or self.name, cells=kept)
 
     def _record(self, row: Row, cells: dict[str, Any]) -> Record | RowProblem:
@@ -142,17 +120,17 @@ class TableReader:
             file=row.file or self.name,
             no_labels=first.no,
             colleagues=tuple(others),
-            cells=self._without_text(self._stored(row, cells), parts) if self.source_layout else None,
+            cells=self._keeper.without_text(self._keeper.cells(row, cells), parts) if self._keeper else None,
         )
         if self.assigned:
             return with_assigned(record, self.assigned.read(cells))
         if self.table.by_machine:
             return replace(record.as_machines(), machine_answered=True)
         if self._own and columns.labels == ("labels",):
-            return _without_disputed(_with_own_columns(record, cells), cells)
+            return without_disputed(with_own_columns(record, cells), cells)
         if self.table.tool and (in_bulk := split_labels(cells.get(BULK_COLUMN))):
             record.bulk_labels = in_bulk
-        return _without_disputed(record, cells) if self.table.tool else record
+        return without_disputed(record, cells) if self.table.tool else record
 
     def _id(self, cells: dict[str, Any]) -> str | None:
         return (document_text(cells.get(self.columns.id)).strip() or None) if self.columns.id else None
@@ -162,42 +140,14 @@ class TableReader:
         name = row.file or self.name
         if self.table.has_sure_ids:
             return RowProblem(row.number, "no text", name)
-        if self.source_layout:
-            kept = self._stored(row, cells)
+        if self._keeper:
+            kept = self._keeper.cells(row, cells)
         else:
             kept = {key: stored(cell) for key, cell in (self._meta(cells) | {"id": self._id(cells)}).items()}
         has_labels = False
         with suppress(RubricatorError):
             has_labels = any(annotation.labels for annotation in self.labels.annotations(cells))
         return RowProblem(row.number, "no text", name, RowKind.BLANK, kept, has_labels)
-
-    def _stored(self, row: Row, cells: dict[str, Any]) -> StoredCells:
-        if row.stored is not None:
-            return self._by_place(row.stored)
-        return {name: stored(cell) for name, cell in cells.items() if name not in self._dropped}
-
-    def _by_place(self, cells: Sequence[Any]) -> list[Any]:
-        kept = list(cells)
-        for place in self._left_out_places:
-            kept[place : place + 1] = [None] * (place < len(kept))
-        for place in self._added_places:
-            del kept[place : place + 1]
-        return kept
-
-    def _without_text(self, cells: Any, parts: list[str]) -> StoredCells:
-        """The text is stored once, with the document."""
-        start = 0
-        for name, part in zip(self.columns.text, parts, strict=True):
-            if part and not part.isspace():
-                key = name if isinstance(cells, dict) else self._places[name]
-                reference = {"span": [start, start + len(part)]} if len(parts) > 1 else {}
-                if (cell := cells.get(key) if isinstance(cells, dict) else cells[key]) == part:
-                    cells[key] = reference
-                elif isinstance(cell, dict) and cell.keys() == {"value", "format"} and cell["value"] == part:
-                    cells[key] = reference | {"format": cell["format"]}
-                start += len(part) + 1
-        kept: StoredCells = cells
-        return kept
 
     def _with_plain_keys(self, cells: dict[str, Any]) -> dict[str, Any]:
         """A JSONL file may spell a key differently from line to line: `Text` for `text`, `label` for `labels`."""
@@ -221,41 +171,3 @@ class TableReader:
             dropped = self._own and self.table.blank_is_absent
             return {name.removeprefix(META_PREFIX): cell for name, cell in meta.items() if cell != "" or not dropped}
         return meta
-
-
-def _with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
-    state = as_text(cells.get("state")).strip().lower() or State.UNSEEN
-    if state not in list(State):
-        raise RubricatorError(f"the state '{state[:40]}' is none of {', '.join(State)}")
-    if len(note := as_text(cells.get("reviewer_note"))) > MAX_NOTE_LENGTH:
-        raise RubricatorError(f"a note of over {MAX_NOTE_LENGTH:,} characters")
-    return replace(
-        record,
-        state=State.REVIEWED if record.labels else State(state),
-        machine_labels=split_labels(cells.get("machine_labels")),
-        unknown_labels=split_labels(cells.get("unknown_labels")),
-        annotator=as_text(cells.get("annotator")).strip() or None,
-        flagged=_is_true(cells.get("flagged_for_review")),
-        note=note,
-        drawn_at_random=_is_true(cells.get("drawn_at_random")),
-        bulk_labels=split_labels(cells.get(BULK_COLUMN)),
-        open_labels=split_labels(cells.get(OPEN_COLUMN)),
-        machine_answered=_is_true(cells.get(NO_LABEL_COLUMN)),
-    )
-
-
-def _without_disputed(record: Record, cells: dict[str, Any]) -> Record:
-    """They become unknown, and so does a parent that only they implied."""
-    disputed = split_labels(cells.get(DISPUTED_COLUMN))
-    if not disputed:
-        return record
-    parents = (path[:depth] for path in record.labels if path in disputed for depth in range(1, len(path)))
-    return replace(
-        record,
-        labels=tuple(path for path in record.labels if path not in disputed),
-        unknown_labels=tuple(dict.fromkeys([*record.unknown_labels, *disputed, *parents])),
-    )
-
-
-def _is_true(cell: Any) -> bool:
-    return as_text(cell).strip().lower() in ("true", "1", "yes")

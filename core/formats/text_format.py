@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import MAX_DOCUMENT_CHARACTERS, Row, RowProblem, Rows, Table
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.util.errors import Message, Remedy

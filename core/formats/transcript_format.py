@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rubricator.core.formats.captions import Line, spoken_lines
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Row, RowProblem, Table
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.util.errors import RubricatorError

@@ -36,13 +36,6 @@ def load_predictor(model_folder: Path, encoder: str | None = None, progress: Pro
     return predictor
 
 
-def predict_file(
-    predictor: Predictor, source: Source, rejected: list[RowProblem], evidence: int = 0, progress: Progress = silent
-) -> Iterator[dict[str, Any]]:
-    """One line a document, in the file's order. Rows that cannot be read are added to `rejected`."""
-    return predict_records(predictor, numbered_records(source, rejected.append), evidence, progress)
-
-
 def numbered_records(source: Source, reject: Callable[[RowProblem], object]) -> Iterator[Record]:
     """One with no id gets its place among the usable ones. Nothing is kept, not even the problems."""
     first_problem: list[RowProblem] = []

@@ -1,11 +1,9 @@
 """Writing a project's documents to a file."""
 
-import gzip
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, cast
 
 from rubricator.core.domain.deciders import Status, bulk_labels, open_labels, status_of, with_machine
 from rubricator.core.domain.documents import State
@@ -19,8 +17,8 @@ from rubricator.core.project import Project
 from rubricator.core.redaction.masked_cells import CellMasker
 from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.store.counters import Counts
-from rubricator.core.util.errors import RubricatorError, explain_os_errors
-from rubricator.core.util.files import replacing
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.files import writing
 from rubricator.core.util.progress import Progress, Step, silent
 
 _PAGE = 500
@@ -47,9 +45,8 @@ def export_file(
         files[companion] = writer.companion[1]
     for path in files:
         refuse_protected(project, path)
-    with explain_os_errors(f"write {target}"), ExitStack() as replacements:
-        drafts = {path: replacements.enter_context(replacing(path)) for path in files}
-        drafts[target].touch()  # a folder that cannot be written is found before the long work
+    with ExitStack() as opened:  # first, so that a folder that cannot be written is found before the long work
+        outputs = [(opened.enter_context(writing(path)), write) for path, write in files.items()]
         if predictions:
             score_backlog(project, progress, document_ids)
         documents = project.documents
@@ -67,12 +64,10 @@ def export_file(
             disputes,
             _decider_columns(documents.counts()),
         )
-        for path, write in files.items():
-            with drafts[path].open("wb") as stored, ExitStack() as packing:
-                gzipped = path.suffix.lower() == ".gz"
-                out = packing.enter_context(gzip.GzipFile("", "wb", fileobj=stored)) if gzipped else stored
-                records = _records(project, predictions, ids, progress)
-                write(cast(IO[bytes], out), (_masked(each, masker) for each in records) if masker else records, layout)
+        for out, write in outputs:
+            records = _records(project, predictions, ids, progress)
+            write(out, (_masked(each, masker) for each in records) if masker else records, layout)
+            out.flush()  # a full disk shows before either file replaces its target
     for path in files:
         project.note_written(path, WrittenKind.MASKED_EXPORT if masked else WrittenKind.EXPORT)
     return len(ids)

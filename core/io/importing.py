@@ -9,8 +9,9 @@ from tempfile import TemporaryFile
 from rubricator.core.domain.labels import LabelPath, LabelTree
 from rubricator.core.domain.row_links import RowLinks, TreatAs
 from rubricator.core.erasure.written_files import WrittenKind, written_files
-from rubricator.core.formats.columns import Columns, ReadOptions, column_key
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.later_labels import first_uses
+from rubricator.core.formats.read_options import Columns, ReadOptions
 from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.repeated_rows import RepeatedRows
 from rubricator.core.formats.source import Origin, Source

@@ -13,9 +13,10 @@ from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.formats.assigned_columns import CONFIDENCE, FROM_MACHINE, SOURCE, level_cells, level_headings
 from rubricator.core.formats.cells import join_labels
-from rubricator.core.formats.columns import Columns, ReadOptions, column_key
 from rubricator.core.formats.grid import distinct
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.plain_table import save_table, table_format
+from rubricator.core.formats.read_options import Columns, ReadOptions
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.stored_cells import as_written, for_writing, stored, with_text
 from rubricator.core.io.protected_files import refuse_protected

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rubricator.core.formats.columns import ID_HEADING
+from rubricator.core.formats.column_guess import ID_HEADING
 from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Part
 from rubricator.core.formats.source_layout import cells_by_name, respelt

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rubricator.core.domain.row_links import RowLinks, TreatAs, UnclearFile
-from rubricator.core.formats.columns import listed
+from rubricator.core.formats.headings import listed
 from rubricator.core.formats.source import Part
 from rubricator.core.linkage.compared_rows import EarlierRows, FileRow, FileRows
 from rubricator.core.linkage.evidence import FileComparison, FileRelation

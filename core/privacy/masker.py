@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rubricator.core.domain.words import WORD
+from rubricator.core.privacy.columns import heads_contact_details
 from rubricator.core.privacy.details import Detail, DetailKind, find_details
 from rubricator.core.privacy.lexicon import folded
 from rubricator.core.privacy.person_names import NameFinder, name_parts
@@ -16,6 +17,9 @@ _LONGEST_CATEGORY = 5  # words
 class Masker:
     names: NameFinder
     name_columns: Collection[str] = ()
+
+    def masks_whole(self, column: str) -> bool:
+        return column in self.name_columns or heads_contact_details(column)
 
     def details(self, text: str, cells: Mapping[str, Any] | None = None) -> list[Detail]:
         """In order, and none overlaps another. `cells` are those of the text's row."""

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from rubricator.core.privacy.columns import heads_contact_details
 from rubricator.core.privacy.details import DetailKind
 from rubricator.core.privacy.masker import is_prose, mask_details
 from rubricator.core.project import Project
@@ -15,13 +14,11 @@ from rubricator.core.util.progress import Progress
 class CellMasker:
     def __init__(self, project: Project, progress: Progress) -> None:
         self._masker, self.mask_id = masker_for(project, progress), id_masker(project)
+        self.masks_whole = self._masker.masks_whole
         self._mask_category = lru_cache(10_000)(self._category)
 
     def text(self, text: str, row: Mapping[str, Any]) -> str:
         return self._masker.mask(text, row)
-
-    def masks_whole(self, column: str) -> bool:
-        return column in self._masker.name_columns or heads_contact_details(column)
 
     def cell(self, column: str, value: Any, row: Mapping[str, Any]) -> Any:
         """A column of names or of contact details is masked whole. In any other, a number or a date stays."""

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rubricator.core.analysis.intervals import Estimate
-from rubricator.core.analysis.metrics import Tally
+from rubricator.core.analysis.quality import tally_of
 from rubricator.core.domain.deciders import MIXED, LabelSource, Status
 from rubricator.core.estimation.finish_line import WEAKEST_NAMED, FinishLine
 from rubricator.core.estimation.unfamiliar import NewFile
 from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
 from rubricator.core.evaluation.assessment import Assessment
-from rubricator.core.formats.columns import listed
+from rubricator.core.formats.headings import listed
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.project import Project
 from rubricator.core.review.spot_check import SpotCheck, current_spot_check
@@ -185,14 +185,12 @@ def _held_out_figures(found: Assessment, leaves: set[int], single_label: bool) -
         return "It has no held-out figures, because the model that it started from has no record of its training texts."
     if not found.documents:
         return "Too few documents were held out to measure it."
-    tally, examples = Tally(), found.random_examples if found.headline else found.examples
-    for example in examples:
-        tally.add(example.given, example.suggested, example.unknown)
+    tally = tally_of(found.random_examples if found.headline else found.examples)
     if not (figure := found.headline or found.overall.f1):
         return "Too few documents were held out to measure it."
     chosen = "that were drawn at random or imported with labels" if found.headline else "that are no random sample"
     measure = "accuracy" if found.headline and single_label else "micro-F1"
     return (
-        f"On {len(examples):,} held-out documents {chosen}, its {measure} is {figure} and its macro-F1 is "
+        f"On {tally.documents:,} held-out documents {chosen}, its {measure} is {figure} and its macro-F1 is "
         f"{tally.metrics(leaves)['macro_f1']:.0%}."
     )

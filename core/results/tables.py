@@ -8,8 +8,8 @@ from typing import Any
 
 from rubricator.core.estimation.label_matrices import Counts
 from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
-from rubricator.core.formats.columns import listed
 from rubricator.core.formats.grid import distinct
+from rubricator.core.formats.headings import listed
 from rubricator.core.formats.plain_table import save_table
 from rubricator.core.formats.stored_cells import Cell
 from rubricator.core.results.counts import Results

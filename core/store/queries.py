@@ -1,7 +1,7 @@
 """Reading documents and counts."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -262,18 +262,6 @@ class DocumentQueries:
         in_force = query.where(owner.in_(ids_having(Status.MACHINE)), owner.not_in(removed))
         with self._database.read() as connection:
             return dict(connection.execute(in_force).all())
-
-    def count_by_branch(self, tree: LabelTree) -> dict[int, int]:
-        """How many documents carry each label or one under it."""
-        given = select(func.group_concat(decisions.c.label_id).label("ids")).join(
-            documents, of_effective_review(decisions)
-        )
-        sets = given.where(PRESENT, decisions.c.value == "yes").group_by(documents.c.id).subquery()
-        counts: Counter[int] = Counter()
-        with self._database.read() as connection:
-            for ids, count in connection.execute(select(sets.c.ids, func.count()).group_by(sets.c.ids)):
-                counts.update(dict.fromkeys(tree.with_ancestors(tree.replacements(map(int, ids.split(",")))), count))
-        return counts
 
     def matching(self, wanted: Filter) -> list[int]:
         """`like` is not applied; `browsing.find_documents` does that."""

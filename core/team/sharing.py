@@ -11,7 +11,7 @@ from pathlib import Path
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.filters import Filter, Show
 from rubricator.core.erasure.written_files import WrittenKind
-from rubricator.core.formats.columns import describe_columns, find_column
+from rubricator.core.formats.headings import describe_columns, find_column
 from rubricator.core.formats.share_file import (
     SHARE_SUFFIX,
     SharedDocument,

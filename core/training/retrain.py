@@ -29,6 +29,7 @@ from rubricator.core.training.base_model import base_for, encoder_to_tune, inher
 from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.job import MODEL_FOLDER, Example, Job, TaughtWord, new_model_id
 from rubricator.core.training.options import TrainOptions
+from rubricator.core.training.policy import RetrainPolicy, TrainingState, Urgency
 from rubricator.core.training.staging import draft_folder
 from rubricator.core.training.versions import is_clearly_worse, loses_base, prune
 from rubricator.core.util import gpu
@@ -93,19 +94,20 @@ def retrain_if_behind(
     A newer model that was found worse, or that a person went back from, is not trained again.
     """
     model = project.models.active()
-    newest = model and project.models.all()[0]
-    if not (model and newest) or (
-        not model.has_own_encoder
-        and (
-            project.documents.reviewed_since(newest.entry_id) >= answers
-            or project.models.learned_undone_answers(newest)
-            or (project.setting(_WORDS_LEARNED) or "") != _digest_of_words(project.tree())
-            or set(newest.label_ids) != {label.id for label in project.tree()}
-            or (not inherited(project, newest).examples and base_for(project, project.pinned_encoder))
-        )
-    ):
+    if not model or _urgency(project, model, answers):
         retrain(project, trainer, TrainOptions(model.head if model else None), progress, encode_corpus=encode_corpus)
     return require_model(project)
+
+
+def _urgency(project: Project, active: ModelInfo, every: int) -> Urgency | None:
+    """What the window's policy says, with what happened since the newest model read from the project."""
+    tree, newest = project.tree(), project.models.all()[0]
+    lacks_words = (project.setting(_WORDS_LEARNED) or "") != _digest_of_words(tree)
+    lacks_base = not inherited(project, newest).examples and base_for(project, project.pinned_encoder)
+    policy = RetrainPolicy(tried_tree=()) if lacks_words or lacks_base else RetrainPolicy.on_opening(tree)
+    model, undone = replace(active, label_ids=newest.label_ids), project.models.learned_undone_answers(newest)
+    now = TrainingState(tree, project.documents.counts().documents, model, every, undone)
+    return policy.corrected(project.documents.reviewed_since(newest.entry_id)).due(now)
 
 
 def _digest_of_words(labels: Iterable[Label]) -> str:

@@ -2,6 +2,7 @@
 
 import errno
 import functools
+import gzip
 import hashlib
 import os
 import platform
@@ -14,8 +15,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, cast
 
-from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.errors import RubricatorError, explain_os_errors
 
 _HOST = f"{zlib.crc32(platform.node().encode(errors='replace')):08x}"
 _DRAFT = re.compile(r"\.[0-9a-f]{32}(?:-(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9}))?\.part(?:-wal|-shm|-journal)?")
@@ -48,6 +50,18 @@ def replacing(target: Path, *, follow_link: bool = True, durable: bool = True) -
         rename_with_retries(draft, target) if durable else draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(target: Path) -> Iterator[IO[bytes]]:
+    """A file that a person asked for. It is gzipped if its name says so, and replaces the target only when whole."""
+    with (
+        explain_os_errors(f"write {target}"),
+        replacing(target) as draft,
+        draft.open("wb") as stored,
+        gzip.GzipFile("", "wb", fileobj=stored) if target.suffix.lower() == ".gz" else stored as out,
+    ):
+        yield cast(IO[bytes], out)
 
 
 @contextmanager

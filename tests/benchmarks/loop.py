@@ -16,11 +16,11 @@ from PySide6.QtWidgets import QApplication
 from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow
 from rubricator.core.domain.labels import parse_path
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
-from rubricator.core.inference.predicting import evaluate_file, load_predictor, predict_file
+from rubricator.core.inference.predicting import evaluate_file, load_predictor, numbered_records, predict_records
 from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
 
@@ -69,7 +69,7 @@ def one_run(folder, scratch, seed, encoder):
     from_examples = project.models_folder / session.model.id
     window.close()
 
-    lines = predict_file(load_predictor(from_names), Source(test), [])
+    lines = predict_records(load_predictor(from_names), numbered_records(Source(test), print))
     right = [
         max(line["scores"], key=line["scores"].get) in given
         for line, given in zip(lines, read_labels(test), strict=True)

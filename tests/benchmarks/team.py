@@ -11,8 +11,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.label_file import read_label_file
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project

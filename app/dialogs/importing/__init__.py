@@ -17,7 +17,7 @@ from rubricator.app.wording.phrases import count_of
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.labels import LabelTree, format_path, path_key
 from rubricator.core.domain.row_links import TreatAs
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Origin, Source
 from rubricator.core.io.importing import ImportPreview, preview, survey

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidg
 
 from rubricator.app.widgets.common import frame, one_line, plain_label, row
 from rubricator.core.formats import READERS
-from rubricator.core.formats.columns import LabelLayout
 from rubricator.core.formats.csv_format import DELIMITERS
+from rubricator.core.formats.read_options import LabelLayout
 from rubricator.core.formats.source import Source
 
 _ENCODINGS = {

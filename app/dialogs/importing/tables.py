@@ -14,7 +14,7 @@ from rubricator.app.wording.phrases import value_text
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import format_path
-from rubricator.core.formats.columns import Columns
+from rubricator.core.formats.read_options import Columns
 from rubricator.core.formats.record import Annotations, Record, RowKind, RowProblem
 
 TEXT, LABELS, ID, EXTRA, LEFT_OUT = ROLES = ("Text", "Labels", "Id", "Keep as it is", "Leave out")

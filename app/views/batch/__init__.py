@@ -152,7 +152,9 @@ class BatchPage(QFrame):
             return "Batch review needs labels. Discover can propose some from your documents."
         if batches.is_stale or batches.is_busy:
             return (
-                "The model is learning the new labels." if session.awaits_model else "The next batch is being chosen."
+                "The model is learning the new labels."
+                if session.model_loader.awaits_model
+                else "The next batch is being chosen."
             )
         if batches.problem:
             return batches.problem

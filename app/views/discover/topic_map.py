@@ -1,7 +1,5 @@
 """The documents on a map, coloured and captioned by topic."""
 
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
@@ -10,10 +8,8 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import palette_colour, rgba
 from rubricator.app.views.figure_words import mask_when_saved
 from rubricator.app.views.scatter import Scatter
-from rubricator.app.widgets.common import one_line, plain_label
-from rubricator.app.wording.phrases import count_of
+from rubricator.app.widgets.common import plain_label
 from rubricator.core.discovery.topic_draft import Topic
-from rubricator.core.domain.filters import Filter
 
 _FADED = 95  # the opacity of topics that are not selected
 
@@ -21,12 +17,12 @@ _FADED = 95  # the opacity of topics that are not selected
 class TopicMap(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._discovery = session, session.discovery
-        self._ids, self._topic_of = np.zeros(0, int), np.zeros(0, int)  # for each point; -1 for a dismissed one
+        self._discovery = session.discovery
+        self._topic_of = np.zeros(0, int)  # for each point; -1 for a dismissed one
         self._topics: tuple[Topic, ...] = ()
-        self._places: object = None
+        self._drawn: object = None
         self._selection: object = None
-        self.scatter = Scatter(self._select, self._describe, self._browse)
+        self.scatter = Scatter(session, self._select, self._topic_name)
         self.scatter.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         mask_when_saved(
             self.scatter, session, lambda name: next(one.document_ids for one in self._topics if one.name == name)
@@ -37,17 +33,18 @@ class TopicMap(QStackedWidget):
         self.addWidget(self.scatter)
 
     def refresh(self) -> None:
-        places, draft = self._discovery.places, self._discovery.draft
-        self.setCurrentWidget(self.scatter if places else self._waiting)
-        if not (places and draft):
+        drawn, draft = self._discovery.map, self._discovery.draft
+        self.setCurrentWidget(self.scatter if drawn else self._waiting)
+        if not (drawn and draft):
             return
-        is_new = places is not self._places
+        is_new = drawn is not self._drawn
         if is_new:
-            self._places, self._ids = places, np.array(list(places))
-            self.scatter.show_points(np.array(list(places.values())))
+            self._drawn = drawn
+            self.scatter.show_map(drawn)
         if is_new := is_new or draft.topics is not self._topics:
             by_document = {each: place for place, topic in enumerate(draft.topics) for each in topic.document_ids}
-            self._topics, self._topic_of = draft.topics, np.array([by_document.get(each, -1) for each in places])
+            self._topics = draft.topics
+            self._topic_of = np.array([by_document.get(each, -1) for each in drawn.document_ids.tolist()])
         if is_new or self._selection != self._discovery.selection:
             self._selection = self._discovery.selection
             self._colour_in()
@@ -58,19 +55,12 @@ class TopicMap(QStackedWidget):
         colours = np.array([*(rgba(palette_colour(place)) for place in range(len(topics))), (128, 128, 128, 30)])
         colours[:-1, 3] = np.where(selected[:-1], 255, _FADED)
         order = sorted(range(len(topics)), key=lambda each: (not selected[each], -len(topics[each].document_ids)))
-        members = {each: self.scatter.points[self._topic_of == each] for each in order}
-        names = [(topics[each].name, np.median(points, axis=0)) for each, points in members.items() if len(points)]
-        self.scatter.colour_in(colours[self._topic_of], selected[self._topic_of], names)
+        groups = [(topics[each].name, self._topic_of == each) for each in order]
+        self.scatter.colour_in(colours[self._topic_of], selected[self._topic_of], groups)
 
     def _select(self, point: int) -> None:
         if self._topic_of[point] >= 0:
             self._discovery.select(self._topics[self._topic_of[point]])
 
-    def _describe(self, point: int) -> str:
-        texts = self._session.project.documents.openings([int(self._ids[point])], 240).values()
-        name = self._topics[self._topic_of[point]].name if self._topic_of[point] >= 0 else "Dismissed"
-        return "\n".join([name, *map(one_line, texts)])
-
-    def _browse(self, points: Any) -> None:
-        if ids := tuple(self._ids[points].tolist()):
-            self._session.browse(Filter(only=ids, caption=f"{count_of(len(ids), 'point')} of the map"))
+    def _topic_name(self, point: int) -> str:
+        return self._topics[self._topic_of[point]].name if self._topic_of[point] >= 0 else "Dismissed"

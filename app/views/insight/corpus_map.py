@@ -13,8 +13,7 @@ from rubricator.app.settings.theme import label_colour, palette_colour, rgba, th
 from rubricator.app.views.insight.view import InsightView
 from rubricator.app.views.scatter import Scatter
 from rubricator.app.widgets.common import button, one_line, row, swatch
-from rubricator.app.wording.phrases import count_of
-from rubricator.core.evaluation.corpus_map import CorpusMap, map_corpus
+from rubricator.core.discovery.corpus_map import CorpusMap, map_corpus
 
 _COLOURED_BY = ("Colour by suggestion", "Colour by label", "Colour by confidence")
 # From light to dark, so that the order shows without telling hues apart.
@@ -32,7 +31,7 @@ class MapView(InsightView):
         self.map: CorpusMap | None = None
         self._groups: list[tuple[str, Any]] = []
         self._colours = np.zeros((0, 4))
-        self.scatter = Scatter(lambda index: session.open_document(self._id(index)), self._describe, self._open_lassoed)
+        self.scatter = Scatter(session, self._open_document, self._group_name)
         self.legend, self.colouring, self.lasso = QListWidget(), QComboBox(), button("Lasso")
         self.redraw = button("Draw again")
         self.lasso.setCheckable(True)
@@ -47,7 +46,7 @@ class MapView(InsightView):
         self.lasso.toggled.connect(lambda lassoing: setattr(self.scatter.box, "lassoing", lassoing))
         session.scoring.more_embedded.connect(self.refresh_if_stale)
         self.redraw.clicked.connect(self.refresh)
-        self.legend.itemActivated.connect(self._open_group)
+        self.legend.itemActivated.connect(lambda: self.scatter.browse(self._groups[self.legend.currentRow()][1]))
         self.legend.currentRowChanged.connect(self._pick_out)
 
     def depends_on(self) -> object:
@@ -63,7 +62,7 @@ class MapView(InsightView):
             if len(found.points) < total
             else ""
         )
-        self.scatter.show_points(found.points)
+        self.scatter.show_map(found)
         self._colour_in()
 
     def _colour_in(self) -> None:
@@ -108,26 +107,10 @@ class MapView(InsightView):
         in_front = groups[0][1] if place >= 0 else self._colours[:, 3] > 0
         colours = np.where(in_front[:, None], self._colours, rgba(QColor(theme().line if groups else theme().muted)))
         named = [] if self.colouring.currentIndex() == 2 else groups[:_NAMES_DRAWN]
-        self.scatter.colour_in(
-            colours,
-            in_front,
-            [(name, np.median(self.map.points[members], axis=0)) for name, members in named],
-        )
+        self.scatter.colour_in(colours, in_front, named)
 
-    def _id(self, index: int) -> int:
-        assert self.map
-        return int(self.map.document_ids[index])
+    def _open_document(self, point: int) -> None:
+        self.session.open_document(int(self.scatter.document_ids[point]))
 
-    def _describe(self, index: int) -> str:
-        document = self.session.project.documents.get(self._id(index))
-        group = next((name for name, members in self._groups if members[index]), "")
-        return f"{group}\n{one_line(document.text, 240)}".strip() if document else ""
-
-    def _open_lassoed(self, members: Any) -> None:
-        if self.map:
-            self.open_documents(
-                self.map.document_ids[members].tolist(), f"{count_of(int(members.sum()), 'point')} of the map"
-            )
-
-    def _open_group(self) -> None:
-        self._open_lassoed(self._groups[self.legend.currentRow()][1])
+    def _group_name(self, point: int) -> str:
+        return next((name for name, members in self._groups if members[point]), "")

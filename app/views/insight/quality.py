@@ -9,7 +9,7 @@ from rubricator.app.settings.theme import theme
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
 from rubricator.app.views.plots import Points
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, plain_tooltip, row, tab_buttons
-from rubricator.core.analysis.quality import Outcomes
+from rubricator.core.analysis.metrics import Outcomes
 from rubricator.core.evaluation.assessment import Assessment, assess
 from rubricator.core.training.retrain import cross_validated_model
 from rubricator.core.util.progress import Progress
@@ -131,8 +131,8 @@ class QualityView(InsightView):
             2: ("wrongly suggested", outcomes.extra),
             3: ("missed", outcomes.missed),
             4: ("all mistakes", outcomes.extra + outcomes.missed),
-        }.get(place, ("", []))
-        self._open_held_out(ids or outcomes.hits + outcomes.missed, f"{name}: {what if ids else 'held out'}")
+        }.get(place, ("", None))
+        self._open_held_out(list(ids or outcomes.hits + outcomes.missed), f"{name}: {what if ids else 'held out'}")
 
     def _open_held_out(self, ids: list[int], caption: str) -> None:
         """With the scores that made the figure. Today's model has learned these documents, and gets them right."""

@@ -80,6 +80,6 @@ class LabelPanel(QWidget):
             return "" if answer.suggested else "The model suggests no label."
         if not answer.document:
             return "Suggestions appear here once there are documents."
-        if self._session.will_suggest:
+        if self._session.model_loader.will_suggest:
             return "Suggestions are on their way. You can tick labels meanwhile."
         return "There are no suggestions. Tick labels here, or type to find one."

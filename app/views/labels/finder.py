@@ -89,7 +89,7 @@ class FinderField(QLineEdit):
             self._refuse(error)
 
         review.hold()
-        self._session.add_label(choice.value, "", added, refused)
+        self._session.labels.add(choice.value, "", added, refused)
 
     def _refuse(self, error: Exception) -> None:
         self.refusal.setText(for_window(error))

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from rubricator.core.formats.columns import ReadOptions, is_own_export
+from rubricator.core.formats.native import is_own_export
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Table
 from rubricator.core.formats.tools import argilla, doccano, label_studio, predictions, prodigy, screening, spacy
 

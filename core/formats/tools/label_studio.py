@@ -9,9 +9,10 @@ from typing import IO, Any
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelPath, format_path, parse_path
 from rubricator.core.formats.cells import as_text, path_of, split_labels
-from rubricator.core.formats.columns import ReadOptions, choose_columns
+from rubricator.core.formats.column_guess import choose_columns
 from rubricator.core.formats.json_format import write_list
 from rubricator.core.formats.native import doubt_cells, heading
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import (
     Annotation,
     Annotations,

@@ -6,7 +6,7 @@ from typing import Any
 
 from rubricator.core.domain.documents import State
 from rubricator.core.formats.cells import split_labels
-from rubricator.core.formats.columns import column_key
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.record import Annotation, Annotations, Table
 from rubricator.core.formats.tools.adapting import Cells, converted
 from rubricator.core.util.errors import RubricatorError

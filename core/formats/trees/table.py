@@ -6,8 +6,9 @@ from itertools import chain
 
 from rubricator.core.domain.labels import MAX_DEPTH, LabelPath, parse_path
 from rubricator.core.formats.cells import ARROW, as_text, path_of, path_with_slashes
-from rubricator.core.formats.columns import column_key, describe_columns, level_columns
+from rubricator.core.formats.column_guess import level_columns
 from rubricator.core.formats.csv_format import unguard
+from rubricator.core.formats.headings import column_key, describe_columns
 from rubricator.core.formats.record import RowKind, RowProblem, Table
 from rubricator.core.formats.trees.level_marks import with_arrows
 from rubricator.core.util.errors import RubricatorError

@@ -93,7 +93,7 @@ def test_a_key_pressed_during_an_undo_answers_no_document(open_session, by_hand)
     session = open_session(by_hand)
     with slow_disk(session):
         answer(session, "Praise")
-        session.undo()
+        session.history.undo()
         session.review.skip()
     assert session.finish_writing()
     assert (session.review.document.id, session.state.counts.reviewed, session.state.counts.skipped) == (1, 0, 0)
@@ -114,9 +114,9 @@ def test_after_any_burst_of_keys_the_session_agrees_with_the_store(open_session,
     session, chance = open_session(by_hand), random.Random(seed)
     review = session.review
     keys = [
-        *(review.confirm, review.confirm, review.skip, review.back, session.undo, session.redo),
+        *(review.confirm, review.confirm, review.skip, review.back, session.history.undo, session.history.redo),
         lambda: review.toggle(chance.choice(list(session.tree)).id),
-        lambda: session.add_label(f"New {chance.random()}", "", lambda _: None, session.failures.append),
+        lambda: session.labels.add(f"New {chance.random()}", "", lambda _: None, session.failures.append),
     ]
     for _ in range(8):
         with slow_disk(session):
@@ -180,6 +180,6 @@ def test_undoing_what_the_model_learned_retrains_it(open_session, trained, train
     trained.bulk.add_label(range(11, 41), min(ids_of(trained, "Praise")))
     assert retrain(trained, trainer, TrainOptions(force=True)).examples == 40
     session = open_session(trained)
-    session.undo()
+    session.history.undo()
     wait(lambda: session.model.number == 3)
     assert session.model.examples == 10 and not session.state.model_learned_undone_answers

@@ -5,10 +5,10 @@ import pytest
 from corpus import PATHS, add, contents, ids_of, messages
 
 from rubricator.core.analysis.phrases import PhraseIndex, overlap
+from rubricator.core.discovery.corpus_map import map_corpus
 from rubricator.core.discovery.topic_draft import Scope, TopicDraft
 from rubricator.core.discovery.topic_finder import NoTopics, TopicFinder
 from rubricator.core.domain.filters import Filter
-from rubricator.core.evaluation.corpus_map import map_corpus
 from rubricator.core.inference.predicting import load_predictor
 from rubricator.core.scoring.embedder import Embedder
 from rubricator.core.search.document_search import find_documents

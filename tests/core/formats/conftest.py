@@ -2,7 +2,7 @@ import pytest
 from corpus import read_jsonl
 
 from rubricator.core.domain.labels import format_path
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Record
 from rubricator.core.formats.source import Source
 from rubricator.core.io.exporting import export_file

@@ -7,7 +7,8 @@ import openpyxl
 import pytest
 import xlwt
 
-from rubricator.core.formats.columns import ReadOptions, listed
+from rubricator.core.formats.headings import listed
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.util.errors import Remedy, RubricatorError, remedy_of
 

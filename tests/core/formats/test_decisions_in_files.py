@@ -7,7 +7,7 @@ from corpus import add, ids_of, read_jsonl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.io.exporting import export_file
 from rubricator.core.io.importing import import_files, preview, read_like_earlier, survey

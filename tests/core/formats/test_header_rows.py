@@ -3,7 +3,7 @@ import csv
 import openpyxl
 import pytest
 
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 
 SAID = ["The parcel came two days late", "Nobody answered when I rang", "It works well but is loud"] * 2

@@ -9,8 +9,8 @@ import pytest
 
 from rubricator.core.formats import READERS, reader_name
 from rubricator.core.formats.cells import DateText
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.input_file import InputFile
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.formats.survey_variable import Variable
 from rubricator.core.util.errors import RubricatorError

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from survey_tables import bring, given_back, read_table, write_table
 
-from rubricator.core.formats.columns import ReadOptions
 from rubricator.core.formats.csv_format import unguard
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.io.importing import import_files
 from rubricator.core.io.original_export import export_original

@@ -7,7 +7,7 @@ import pytest
 from corpus import PATHS, ids_of, messages, read_jsonl, write_jsonl
 from survey_tables import read_table
 
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.io.importing import import_files, read_like_earlier
 from rubricator.core.io.original_export import export_original

@@ -7,7 +7,7 @@ import pytest
 from corpus import add, ids_of, read_jsonl
 
 from rubricator.core.domain.filters import Filter
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.io.importing import import_files, read_like_earlier
 from rubricator.core.io.original_export import export_original

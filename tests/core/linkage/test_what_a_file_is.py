@@ -7,7 +7,7 @@ from survey_tables import bring, given_back, month_of_answers
 from rubricator.core.diagnostics.project_check import check_project
 from rubricator.core.domain.filters import Filter
 from rubricator.core.domain.row_links import UnclearFile
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.search.document_search import find_documents
 from rubricator.core.team.merging import merge
 from rubricator.core.team.sharing import hand_back, hand_out, open_share

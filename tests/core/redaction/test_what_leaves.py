@@ -17,7 +17,7 @@ from traces import files_with, listed_tokens
 
 from rubricator.core.deployment.jobs import bring_back, save_job
 from rubricator.core.deployment.model_export import export_model
-from rubricator.core.formats.columns import ReadOptions
+from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.formats.workbook_writer import write_workbook
 from rubricator.core.inference.held_out_scores import HeldOutScores

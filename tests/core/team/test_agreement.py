@@ -12,7 +12,7 @@ def import_answers(project, answers_by_person):
 
 
 def test_alpha_equals_the_published_example(new_project):
-    """Four observers and twelve units with gaps, as nltk/test/unit/test_disagreement.py quotes them from a paper."""
+    """Four observers and twelve units with gaps, from a paper, as the tests of NLTK quote them."""
     project = new_project(labels={}, single_label=True)
     import_answers(project, {"A": "123321412...", "B": "1233224125..", "C": ".33323422513", "D": "12332441251."})
     found = measure_agreement(project)

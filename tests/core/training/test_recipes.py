@@ -10,7 +10,7 @@ from tiny_encoder import TOPICS
 
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.fetching import fetch_encoder
-from rubricator.core.inference.predicting import evaluate_file, load_predictor, predict_file
+from rubricator.core.inference.predicting import evaluate_file, load_predictor, numbered_records, predict_records
 from rubricator.core.training.options import VARIANTS, TrainOptions
 from rubricator.core.training.retrain import retrain
 from rubricator.core.util.errors import EncoderUnavailable, RubricatorError
@@ -31,7 +31,8 @@ def test_the_paper_recipe_learns_with_no_encoder_at_all(new_project, trainer, te
     add(project, messages(100))
     predictor = load_predictor(train(project, trainer, recipe="paper", epochs=10))
     assert evaluate_file(predictor, test_file)["micro_f1"] > 0.8
-    assert any(any(line["evidence"].values()) for line in predict_file(predictor, test_file, [], evidence=2))
+    lines = predict_records(predictor, numbered_records(test_file, print), evidence=2)
+    assert any(any(line["evidence"].values()) for line in lines)
     empty, long = predictor.predict(["\x00", "late " * 600])
     assert (empty.reached_limit, long.reached_limit) == (False, True)
 

@@ -12,7 +12,7 @@ from tiny_encoder import TOPICS, build_encoder
 
 from rubricator.core.formats.record import Record
 from rubricator.core.formats.source import Source
-from rubricator.core.inference.predicting import evaluate_file, load_predictor, predict_file, predict_records
+from rubricator.core.inference.predicting import evaluate_file, load_predictor, numbered_records, predict_records
 from rubricator.core.io.exporting import export_file
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain, snapshot, with_corpus_vectors
@@ -36,7 +36,7 @@ def train(trainer):
 def predict(tmp_path):
     def run(predictor, *texts):
         source = Source(write_jsonl(tmp_path / "texts.jsonl", [{"text": text} for text in texts]))
-        return list(predict_file(predictor, source, [], evidence=3))
+        return list(predict_records(predictor, numbered_records(source, print), evidence=3))
 
     return run
 

@@ -1,102 +1,35 @@
-"""Which columns of a table hold the text, the labels and the id."""
+"""The guess at which columns of a table hold the text, the labels and the id."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
 
 from rubricator.core.formats.column_contents import Sample, holds_ids
+from rubricator.core.formats.headings import (
+    ID_NAMES,
+    LABEL_NAMES,
+    column_key,
+    describe_columns,
+    find_column,
+)
+from rubricator.core.formats.read_options import Columns, ReadOptions
 from rubricator.core.formats.text_column import guess_text
-from rubricator.core.formats.text_headings import TEXT_NAMES, TITLE_NAMES, halves, heading_words
+from rubricator.core.formats.text_headings import halves, heading_words
 from rubricator.core.util.errors import RubricatorError
 
-_LABEL_NAMES = (
-    *("labels", "label", "categories", "category", "classes", "class"),
-    *("tags", "tag", "topics", "topic", "intent"),
-)
-LABEL_WORDS = re.compile(rf"\b({'|'.join(_LABEL_NAMES)}|classification|themes?|sentiment|decision)( name| \d+)?$")
+LABEL_WORDS = re.compile(rf"\b({'|'.join(LABEL_NAMES)}|classification|themes?|sentiment|decision)( name| \d+)?$")
 _NAME_OF_A_LABEL = re.compile(r"(label|category|class|tag|topic)( name)?")
 ID_HEADING = re.compile(r"(.*[ _.-])?(?i:id|key|uri|uuid)|.*[a-z]I[dD]")
 _TRUTHS = {("true",), ("false",)}
 _WOS_ID = "ut"  # Web of Science has keywords under ID
-_ID_NAMES = ("id", "doc_id", "document_id", "_id", "uuid")
-PLAIN_NAMES = TEXT_NAMES + TITLE_NAMES + _LABEL_NAMES + _ID_NAMES
 TOOL_KEYS = ("answer", "cats", "annotations")  # they change how the rest of a row is read
 _NUMBERED_LEVEL = re.compile(r"(?:(?:label|category|class|topic)[ _-]?)?(?:level|lvl|tier|l)[ _-]?(\d)")
-_CUT = re.compile(r"…|\.\.\.")
-_SHOWN_AT_EACH_END = 30  # characters of a long heading
-
-
-class LabelLayout(StrEnum):
-    """Of the label columns."""
-
-    CELLS = "cells"  # each holds labels
-    LEVELS = "levels"  # together they hold one path
-    FLAGS = "flags"  # each is a label, and holds a yes or a no
-    PAIR = "pair"  # one names a label, and the other says whether it applies
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """None leaves a choice to the importer; `label_columns=()` and `id_column=""` say that there is no such column."""
-
-    text_columns: tuple[str, ...] | None = None
-    label_columns: tuple[str, ...] | None = None
-    id_column: str | None = None
-    label_separator: str | None = None
-    encoding: str | None = None
-    left_out: tuple[str, ...] = ()  # columns not to keep
-    label_layout: str | None = None
-    format: str | None = None
-    sheet: str | None = None
-    delimiter: str | None = None
-    header_row: int | None = None  # 0: there is none
-    also_expected: tuple[str, ...] = ()  # headings that tell a header from a title
-    exact_columns: bool = False  # a named column does not bring those that are headed like it
-
-    @property
-    def expected_keys(self) -> set[str]:
-        return set(map(column_key, (*self.named_columns, *self.also_expected, *PLAIN_NAMES)))
-
-    @property
-    def named_columns(self) -> list[str]:
-        return [name for name in (*(self.text_columns or ()), *(self.label_columns or ()), self.id_column) if name]
-
-
-@dataclass(frozen=True)
-class Columns:
-    text: tuple[str, ...]  # empty when no column plainly holds it
-    labels: tuple[str, ...]
-    id: str | None
-
-
-def column_key(name: str) -> str:
-    return name.strip().casefold()
-
-
-def find_column(name: str, available: Sequence[str]) -> str | None:
-    """By its heading in any letter case, by either half of one such as 'q1: Why?', or as a message shortened it."""
-    key = " ".join(column_key(name).split())
-    keys = {each: " ".join(column_key(each).split()) for each in available}
-    cuts = [(key[: cut.start()], key[cut.end() :]) for cut in _CUT.finditer(key)]
-    same = [each for each in available if keys[each] == key]
-    by_half = [each for each in available if key in halves(keys[each])]
-    shortened = [
-        each for each in available if any(keys[each].startswith(a) and keys[each].endswith(z) for a, z in cuts)
-    ]
-    unique = (found[0] for found in (by_half, shortened) if len(found) == 1)
-    return name if name in available else same[0] if same else next(unique, None)
-
-
-def is_own_export(columns: Sequence[str]) -> bool:
-    return {"text", "labels", "machine_labels", "state"} <= set(columns)
 
 
 def level_columns(available: Sequence[str]) -> tuple[str, ...]:
     """Those headed as levels, from the top: `level 1` and `level 2`, or `category` and `subcategory`."""
     by_key = {re.sub(r"(?<=sub)[ _-]", "", column_key(name)): name for name in available}
     numbered = sorted((found[1], name) for key, name in by_key.items() if (found := _NUMBERED_LEVEL.fullmatch(key)))
-    chains = [[key, f"sub{key}", f"subsub{key}"] for key in _LABEL_NAMES] + [["parent", "child"]]
+    chains = [[key, f"sub{key}", f"subsub{key}"] for key in LABEL_NAMES] + [["parent", "child"]]
     named = ([by_key[key] for key in chain if key in by_key] for chain in chains if chain[0] in by_key)
     return next((tuple(levels) for levels in ([name for _, name in numbered], *named) if len(levels) > 1), ())
 
@@ -119,7 +52,7 @@ def choose_columns(available: Sequence[str], options: ReadOptions, file_name: st
 
     if options.label_columns is None:
         levels = level_columns([name for name in available if column_key(name) not in asked])
-        labels = levels or _first(_LABEL_NAMES, free)
+        labels = levels or _first(LABEL_NAMES, free)
         labels = labels if set(plainest := _first(["labels", "label"], free)) <= set(labels) else plainest
         labels = name_and_truth([name for name in available if name in free.values()], sample) or labels
     else:
@@ -176,27 +109,4 @@ def _id_column(plain: str, by_key: dict[str, str], text: Sequence[str], sample: 
 
 def plain_id_column(available: Sequence[str]) -> str | None:
     by_half = {column_key(halves(name)[0]): name for name in reversed(available)}
-    return next(iter(_first(_ID_NAMES, by_half | {column_key(name): name for name in reversed(available)})), None)
-
-
-def listed(names: Sequence[str], most: int = 4, *, among: Sequence[str] = ()) -> str:
-    """For a sentence: 'a', 'b' and 'c'. A long name is shortened so that it differs from the rest, and from `among`."""
-    shown = [_quoted(name, [*names, *among]) for name in names[:most]]
-    *first, last = [*shown, f"{len(names) - most} more"] if len(names) > most else shown or [""]
-    return f"{', '.join(first)} and {last}" if first else last
-
-
-def describe_columns(available: Sequence[str]) -> str:
-    shown = [_quoted(name, available) for name in available[:30]]
-    return f"Its columns are {', '.join(shown)}{' and more' if len(available) > len(shown) else ''}."
-
-
-def _quoted(name: str, among: Sequence[str]) -> str:
-    """`find_column` takes the result back. Questions often begin alike, so the cut is in the middle."""
-    whole, others = " ".join(name.split()), list(dict.fromkeys(among))
-    kept = _SHOWN_AT_EACH_END
-    while 2 * kept + 1 < len(whole):
-        if find_column(short := f"{whole[:kept]}…{whole[-kept:]}", others) == name:
-            return f"'{short}'"
-        kept += kept // 2
-    return f"'{whole}'"
+    return next(iter(_first(ID_NAMES, by_half | {column_key(name): name for name in reversed(available)})), None)
