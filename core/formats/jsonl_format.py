@@ -9,7 +9,6 @@ from typing import IO, Any
 
 from rubricator.core.formats.cells import WrittenNumber
 from rubricator.core.formats.column_guess import TOOL_KEYS
-from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.native import own_cells
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import ExportLayout, Record, Row, RowProblem, Rows, Table, columns_of, sample_of
@@ -27,10 +26,6 @@ def _number(written: str) -> WrittenNumber | str:
 
 
 DECODER = json.JSONDecoder(parse_float=_number, parse_constant=lambda _: None, strict=False)
-
-
-def read(file: InputFile, options: ReadOptions) -> Table:
-    return read_text(TextFile(file, options.encoding), options)
 
 
 def read_text(text: TextFile, options: ReadOptions) -> Table:

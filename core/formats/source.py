@@ -140,9 +140,9 @@ class Source:
                 readers.append(open_part())
         return readers
 
-    def records(self, progress: Progress = silent, stage: str = "Reading") -> Records:
+    def records(self) -> Records:
         """Reads from the start. A bad row comes as a problem; a file that cannot be read raises."""
-        rows = chain.from_iterable(self.parts(progress, stage))
+        rows = chain.from_iterable(self.parts())
         return (row for row in rows if isinstance(row, Record) or row.kind is not RowKind.EMPTY)
 
     def parts(self, progress: Progress = silent, stage: str = "Reading") -> Iterator[Part]:

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO, TextIO
 
 from rubricator.core.formats.encoding_guess import guess_encoding
@@ -18,8 +17,8 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class TextFile:
-    def __init__(self, file: InputFile | Path, encoding: str | None = None) -> None:
-        self._file = file = InputFile.at(file) if isinstance(file, Path) else file
+    def __init__(self, file: InputFile, encoding: str | None = None) -> None:
+        self._file = file
         self.name = file.name
         with file.open() as content:
             sample = content.read(_SAMPLE_BYTES)

@@ -52,7 +52,7 @@ def numbered_records(source: Source, reject: Callable[[RowProblem], object]) -> 
 
 
 def predict_records(
-    predictor: Predictor, records: Iterable[Record], evidence: int = 0, progress: Progress = silent, *, file: str = ""
+    predictor: Predictor, records: Iterable[Record], evidence: int = 0, *, file: str = ""
 ) -> Iterator[dict[str, Any]]:
     """If a file is named, each line says so."""
     tree = predictor.tree
@@ -79,7 +79,7 @@ def predict_records(
             **origin,
         }
 
-    yield from _predictions(predictor, records, line, progress, attention=evidence > 0)
+    yield from _predictions(predictor, records, line, silent, attention=evidence > 0)
 
 
 def evaluate_file(predictor: Predictor, source: Source, progress: Progress = silent) -> dict[str, Any]:

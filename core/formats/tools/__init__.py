@@ -8,9 +8,9 @@ from rubricator.core.formats.record import Table
 from rubricator.core.formats.tools import argilla, doccano, label_studio, predictions, prodigy, screening, spacy
 
 
-def adapted(table: Table, options: ReadOptions | None = None) -> Table:
+def adapted(table: Table, options: ReadOptions) -> Table:
     """A tool's export as the user's own columns and a column of verdicts. Any other table comes back as it is."""
-    named = options.label_columns if options else None
+    named = options.label_columns
     if not is_own_export(table.columns):
         for adapt in (
             predictions.adapt,
