@@ -44,7 +44,8 @@ class AddedColumns(NamedTuple):
         source = as_text(cells.get(self.source)).strip().lower()
         if source and source not in list(LabelSource):
             raise RubricatorError(f"the label source '{source[:40]}' is none of person, machine and suggestion")
-        paths = paths_in([cells.get(name) for name in self.levels])
+        levels = (split_names(cells.get(name), ";") for name in self.levels)
+        paths = tuple(filter(None, map(path_of, zip_longest(*levels))))
         if not self.source and paths:  # only the project that gave the table back can tell whose they are
             source = LabelSource.MACHINE
         by_machine = split_labels(cells.get(self.from_machine)) if self.from_machine else paths
@@ -117,10 +118,6 @@ def level_cells(paths: Sequence[LabelPath], depth: int) -> list[str]:
     """Several labels have the same place in each level's cell, so a parent may be repeated."""
     deepest_first = sorted(paths, key=lambda path: (-len(path), path))
     return [_joined([path[level] for path in deepest_first if level < len(path)]) for level in range(depth)]
-
-
-def paths_in(cells: Sequence[Any]) -> tuple[LabelPath, ...]:
-    return tuple(filter(None, map(path_of, zip_longest(*(split_names(cell, ";") for cell in cells)))))
 
 
 def _joined(names: list[str]) -> str:

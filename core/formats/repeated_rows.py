@@ -27,12 +27,8 @@ class RepeatedRows:
             (self._reviewed_keys if is_reviewed else self._keys).append(key)
 
     @property
-    def joined_away(self) -> int:
-        return self._sizes.total() - len(self._sizes)
-
-    @property
     def documents(self) -> int:
-        return self._rows - self.joined_away
+        return self._rows - self._sizes.total() + len(self._sizes)
 
     @property
     def reviewed(self) -> int:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from rubricator.core.formats import READERS
@@ -69,12 +68,6 @@ class Part:
         self.layout, self.document_columns = reader.source_layout, reader.choice.document_columns
         self.by_machine = reader.table.by_machine
         self.has_own_ids = bool(reader.columns.id) and not reader.table.foreign_ids
-
-    def __iter__(self) -> "Part":
-        return self
-
-    def __next__(self) -> Record | RowProblem:
-        return next(self.records)
 
 
 class Source:
@@ -142,7 +135,7 @@ class Source:
 
     def records(self) -> Records:
         """Reads from the start. A bad row comes as a problem; a file that cannot be read raises."""
-        rows = chain.from_iterable(self.parts())
+        rows = (row for part in self.parts() for row in part.records)
         return (row for row in rows if isinstance(row, Record) or row.kind is not RowKind.EMPTY)
 
     def parts(self, progress: Progress = silent, stage: str = "Reading") -> Iterator[Part]:

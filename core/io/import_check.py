@@ -93,7 +93,7 @@ def check_source(
     for part in source.parts(progress, "Checking"):
         repeats, spool = RepeatedRows(part), Spool(spool_file) if spool_file else None
         assigned, as_exported, given = 0, 0, Counter[LabelPath]()
-        for found in part:
+        for found in part.records:
             if isinstance(row := fit_to_project(found, single_label), Record):
                 repeats.see(row)
                 if row.labels and row.no_labels is None:

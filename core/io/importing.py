@@ -218,7 +218,7 @@ def preview(source: Source, count: int, single_label: bool, progress: Progress =
     """That many first rows, as they would be stored. A document that has several rows is shown once."""
     shown: list[Record | RowProblem] = []
     for part in source.parts(progress):
-        filled = (row for row in part if isinstance(row, Record) or row.kind is not RowKind.EMPTY)
+        filled = (row for row in part.records if isinstance(row, Record) or row.kind is not RowKind.EMPTY)
         rows, repeats = list(islice(filled, count - len(shown))), RepeatedRows(part)
         for record in (row for row in rows if isinstance(row, Record)):
             repeats.see(record)

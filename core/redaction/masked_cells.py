@@ -14,11 +14,8 @@ from rubricator.core.util.progress import Progress
 class CellMasker:
     def __init__(self, project: Project, progress: Progress) -> None:
         self._masker, self.mask_id = masker_for(project, progress), id_masker(project)
-        self.masks_whole = self._masker.masks_whole
+        self.text, self.masks_whole = self._masker.mask, self._masker.masks_whole
         self._mask_category = lru_cache(10_000)(self._category)
-
-    def text(self, text: str, row: Mapping[str, Any]) -> str:
-        return self._masker.mask(text, row)
 
     def cell(self, column: str, value: Any, row: Mapping[str, Any]) -> Any:
         """A column of names or of contact details is masked whole. In any other, a number or a date stays."""
