@@ -1,6 +1,6 @@
 """The one importer: any supported file, folder or archive as records."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -199,20 +199,6 @@ def _records(file: InputFile | None, reader: TableReader, progress: Progress, st
         yield reader.record(row)
     if not has_rows:
         raise RubricatorError(f"{reader.name} has headings but no rows.")
-
-
-def usable_records(rows: Iterable[Record | RowProblem], rejected: list[RowProblem]) -> Iterator[Record]:
-    """Passes one file's records on and adds its problems to `rejected`. A file of nothing but problems is an error."""
-    usable = False
-    earlier = len(rejected)
-    for row in rows:
-        if isinstance(row, RowProblem):
-            rejected.append(row)
-        else:
-            usable = True
-            yield row
-    if not usable:
-        raise nothing_usable(rejected[earlier])
 
 
 def nothing_usable(first: RowProblem) -> RubricatorError:

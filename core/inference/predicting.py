@@ -10,7 +10,7 @@ from rubricator.core.analysis.metrics import Tally
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelPath, format_path, path_key
 from rubricator.core.formats.record import Record, RowProblem
-from rubricator.core.formats.source import Source, usable_records
+from rubricator.core.formats.source import Source, nothing_usable
 from rubricator.core.inference.bundle import bundled_tree
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
@@ -37,18 +37,17 @@ def load_predictor(model_folder: Path, encoder: str | None = None, progress: Pro
 
 
 def numbered_records(source: Source, reject: Callable[[RowProblem], object]) -> Iterator[Record]:
-    """One with no id gets its place among the usable ones. Nothing is kept, not even the problems."""
-    first_problem: list[RowProblem] = []
-
-    def rows() -> Iterator[Record | RowProblem]:
-        for row in source.records():
-            if isinstance(row, RowProblem):
-                reject(row)
-            if isinstance(row, Record) or not first_problem:
-                yield row
-
-    for number, record in enumerate(usable_records(rows(), first_problem), 1):
-        yield record if record.id else replace(record, id=str(number))
+    """One with no id gets its place among the usable ones. Nothing is kept. A file of only problems is an error."""
+    number, first_problem = 0, None
+    for row in source.records():
+        if isinstance(row, RowProblem):
+            reject(row)
+            first_problem = first_problem or row
+        else:
+            number += 1
+            yield row if row.id else replace(row, id=str(number))
+    if first_problem and not number:
+        raise nothing_usable(first_problem)
 
 
 def predict_records(
@@ -91,7 +90,7 @@ def evaluate_file(predictor: Predictor, source: Source, progress: Progress = sil
 
     def labelled() -> Iterator[Record]:
         nonlocal unlabelled
-        for record in usable_records(source.records(), rejected):
+        for record in numbered_records(source, rejected.append):
             unlabelled += record.state is not State.REVIEWED
             if record.state is State.REVIEWED:
                 yield record

@@ -19,9 +19,10 @@ def write(source, path, count):
     import pyarrow
     from pyarrow.parquet import write_table
 
-    from rubricator.core.formats.source import Source, usable_records
+    from rubricator.core.formats.source import Source
+    from rubricator.core.inference.predicting import numbered_records
 
-    texts = [record.text for record in usable_records(Source(source).records(), [])]
+    texts = [record.text for record in numbered_records(Source(source), lambda _: None)]
     rows = [{"id": str(number), "text": f"{text} {number}"} for number, text in enumerate(islice(cycle(texts), count))]
     if path.suffix == ".parquet":
         write_table(pyarrow.Table.from_pylist(rows), path)
