@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from rubricator.core.util.errors import RubricatorError, explain_os_errors
+from rubricator.core.util.errors import RubricatorError, explain_os_errors, first_line
 
 MAX_UNPACKED_BYTES = 20 * 10**9
 MAX_PACKING = 200  # times its packed size; text packs 3 to 20 times...
@@ -132,5 +132,5 @@ def unreadable_as(kind: str, file: InputFile) -> Iterator[None]:
     except RubricatorError:
         raise
     except Exception as error:
-        reason = str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
+        reason = first_line(error)[:200].rstrip(".") or type(error).__name__
         raise RubricatorError(f"{file.name} cannot be read as {kind} ({reason}).") from error

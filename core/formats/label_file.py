@@ -17,8 +17,8 @@ from rubricator.core.formats.input_file import InputFile, unreadable_as
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.text_file import TextFile
 from rubricator.core.formats.trees import json_labels, label_studio_config, outline, refi_qda, skos, table
-from rubricator.core.util.errors import Remedy, RubricatorError, explain_os_errors
-from rubricator.core.util.files import replacing
+from rubricator.core.util.errors import Remedy, RubricatorError
+from rubricator.core.util.files import writing
 
 MAX_BYTES = 20 * 10**6
 TREE_SUFFIXES = (*skos.SYNTAXES, ".xml", ".qdc")  # of documents, only EndNote's have one of these
@@ -66,7 +66,7 @@ def write_label_file(tree: LabelTree, target: Path) -> None:
     rows = [row[:columns] for row in (table.OWN_HEADINGS, *cells)]
     if target.suffix.lower() not in (".csv", ".tsv"):
         raise RubricatorError(f"A label tree is written as a table. Give {target.name} the ending .csv or .tsv.")
-    with explain_os_errors(f"write {target}"), replacing(target) as draft, draft.open("wb") as out:
+    with writing(target) as out:
         csv_format.write_rows(out, rows, "\t" if target.suffix.lower() == ".tsv" else ",")
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from math import log2
 
 from rubricator.core.formats.column_contents import Contents, Sample, contents_of, filled_values
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.text_headings import (
     TEXT_NAMES,
     TITLE_NAMES,
@@ -34,7 +35,7 @@ class TextGuess:
 
 def guess_text(names: Sequence[str], others: Sequence[str], sample: Sample) -> TextGuess:
     """`names` may hold the text, and `others` are the rest of the table's columns."""
-    by_key = {name.strip().casefold(): name for name in reversed(names)}
+    by_key = {column_key(name): name for name in reversed(names)}
     if fixed := _fixed_columns(by_key):
         return TextGuess(fixed)
     contents = contents_of([*names, *others], sample)
@@ -82,7 +83,7 @@ def _best(names: Sequence[str], contents: dict[str, Contents]) -> tuple[str, ...
 
 
 def _may_be_text(name: str, contents: Contents, points: float) -> bool:
-    if (contents.is_prose and heading_points(name) >= 0) or _is_among(TEXT_NAMES, name):
+    if (contents.is_prose and heading_points(name) >= 0) or column_key(name) in TEXT_NAMES:
         return True
     if contents.repeats and contents.vocabulary < _WORDS_OF_CHOICES and not names_text(name):
         return False
@@ -91,7 +92,7 @@ def _may_be_text(name: str, contents: Contents, points: float) -> bool:
 
 def _may_be_title(name: str, contents: Contents) -> bool:
     """One that is empty here may be filled further down."""
-    return _is_among(TITLE_NAMES, name) or not contents.filled or contents.distinct > 1 or contents.words > 1
+    return column_key(name) in TITLE_NAMES or not contents.filled or contents.distinct > 1 or contents.words > 1
 
 
 def _may_follow(name: str, title: str, contents: dict[str, Contents]) -> bool:
@@ -130,10 +131,6 @@ def _is_a_document(heading: str, contents: dict[str, Contents], sample: Sample) 
     return len(heading.split()) > 3 and not is_question and not heads_facts
 
 
-def _is_among(plain: Sequence[str], heading: str) -> bool:
-    return _place_among(plain, heading) < len(plain)
-
-
 def _place_among(plain: Sequence[str], heading: str) -> int:
-    key = heading.strip().casefold()
+    key = column_key(heading)
     return plain.index(key) if key in plain else len(plain)
