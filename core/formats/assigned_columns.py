@@ -168,16 +168,11 @@ def _is_parent_of(table: Table, upper: str, lower: str) -> bool:
     for parent, child in zip(_values(table, upper), _values(table, lower), strict=True):
         above[child][parent] += bool(child)
     usual = {child: counts.most_common(1)[0] for child, counts in above.items() if child}
-    is_nested = sum(count for parent, count in usual.values() if parent) >= _NEARLY_ALL * sum(
-        counts.total() for counts in above.values()
-    )
+    parents = {parent for parent, _ in usual.values()}
+    children = sum(counts.total() for counts in above.values())
+    is_nested = sum(count for parent, count in usual.values() if parent) >= _NEARLY_ALL * children
     recurs = any(count > 1 for _, count in usual.values())
-    return (
-        is_nested
-        and recurs
-        and len({parent for parent, _ in usual.values()}) > 1
-        and usual.keys() != {parent for parent, _ in usual.values()}
-    )
+    return is_nested and recurs and len(parents) > 1 and usual.keys() != parents
 
 
 def _levels_by_cells(table: Table, headed: dict[int, str], source: str) -> tuple[str, ...]:

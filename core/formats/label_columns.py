@@ -51,16 +51,13 @@ class LabelColumns:
         if len(plain) == len(self._names):
             return [own] if own else []
         by_person = {None: own} if own else {}
-        for name in self._names:
-            latest = (
-                {each.annotator: each for each in sorted(cells[name], key=_was_reviewed)} if name not in plain else {}
-            )
+        for name in [name for name in self._names if name not in plain]:
+            latest = {each.annotator: each for each in sorted(cells[name], key=_was_reviewed)}
             for who, annotation in latest.items():
                 earlier = by_person.get(who)
-                both = earlier and earlier.state is annotation.state is State.REVIEWED
-                by_person[who] = (
-                    replace(annotation, labels=earlier.labels + annotation.labels) if earlier and both else annotation
-                )
+                if earlier and earlier.state is annotation.state is State.REVIEWED:
+                    annotation = replace(annotation, labels=earlier.labels + annotation.labels)
+                by_person[who] = annotation
         return sorted(by_person.values(), key=_was_reviewed, reverse=True)
 
     @property

@@ -70,14 +70,11 @@ def side_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
 
 
 def own_columns(layout: ExportLayout) -> list[str]:
-    needed: dict[tuple[str, ...], bool] = {
-        SUGGESTION_COLUMNS: layout.predictions,
-        MARK_COLUMNS: layout.marks,
-        (DISPUTED_COLUMN,): layout.disputes,
-    }
-    needed |= {(name,): name in layout.deciders for name in (BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN)}
-    left_out = [name for names, is_needed in needed.items() if not is_needed for name in names]
-    return [name for name in OWN_COLUMNS if name not in left_out]
+    needed = {DISPUTED_COLUMN: layout.disputes}
+    needed |= dict.fromkeys(SUGGESTION_COLUMNS, layout.predictions)
+    needed |= dict.fromkeys(MARK_COLUMNS, layout.marks)
+    needed |= {name: name in layout.deciders for name in (BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN)}
+    return [name for name in OWN_COLUMNS if needed.get(name, True)]
 
 
 def heading(name: str, also_taken: tuple[str, ...] = ()) -> str:

@@ -105,14 +105,11 @@ class _AddedColumns:
     def cells(self, document: Document | None, suggestion: Suggestion | None) -> list[Any]:
         if document is None:
             return [None] * len(self.headings)
-        tree, status = self._tree, status_of(document.review, document.machine, self._tree, self._single_label)
+        tree, review = self._tree, document.review
+        status = status_of(review, document.machine, tree, self._single_label)
         source, guessed = status.source, document.machine_labels if Status.MACHINE in status else frozenset()
-        may_suggest = self._predictions and suggestion and Status.OPEN in status and not (document.labels or guessed)
-        if (
-            may_suggest
-            and suggestion
-            and (guessed := best_guess(suggestion, document.review, tree, self._single_label))
-        ):
+        may_suggest = self._predictions and Status.OPEN in status and not (document.labels or guessed)
+        if may_suggest and suggestion and (guessed := best_guess(suggestion, review, tree, self._single_label)):
             source = LabelSource.SUGGESTION
         if source is None:
             return [None] * len(self.headings)

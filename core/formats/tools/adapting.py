@@ -14,13 +14,17 @@ Cells = dict[str, Any]
 
 def converted(rows: Rows, tool: str, convert: Callable[[Cells], Cells]) -> Rows:
     """A row of another shape than the tool writes is a bad row, and no more."""
-    for row in rows:
+
+    def checked(row: Row) -> Row | RowProblem:
         try:
-            yield replace(row, cells=convert(row.cells)) if isinstance(row, Row) else row
+            return replace(row, cells=convert(row.cells))
         except RubricatorError as error:
-            yield _rejected(row, str(error))
+            reason = str(error)
         except (AttributeError, KeyError, TypeError, ValueError):
-            yield _rejected(row, f"not what {tool} writes")
+            reason = f"not what {tool} writes"
+        return RowProblem(row.number, reason, cells=None if row.stored is None else list(row.stored))
+
+    return (checked(row) if isinstance(row, Row) else row for row in rows)
 
 
 def without(cells: Cells, names: Collection[str]) -> Cells:
@@ -33,9 +37,3 @@ def structured(cell: Any) -> Any:
         with suppress(ValueError):
             return decode(cell)
     return cell
-
-
-def _rejected(row: Row | RowProblem, reason: str) -> RowProblem:
-    if isinstance(row, RowProblem):
-        return row
-    return RowProblem(row.number, reason, cells=None if row.stored is None else list(row.stored))

@@ -15,10 +15,10 @@ TOOL = "spaCy"
 
 
 def adapt(table: Table) -> Table | None:
-    given = (
-        [structured(cells["cats"]) for cells in table.sample if cells.get("cats")] if "cats" in table.columns else []
-    )
-    if "cats" not in table.columns or (given and not any(isinstance(each, dict) for each in given)):
+    if "cats" not in table.columns:
+        return None
+    given = [structured(cells["cats"]) for cells in table.sample if cells.get("cats")]
+    if given and not any(isinstance(each, dict) for each in given):
         return None
     return replace(table, rows=lambda: converted(table.rows(), TOOL, _convert), tool=TOOL, label_columns=("cats",))
 
