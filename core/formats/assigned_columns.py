@@ -96,9 +96,9 @@ def with_assigned(record: Record, assigned: Assigned) -> Record:
     """
     paths, source, by_machine = assigned.labels, assigned.source, assigned.by_machine
     if source in (LabelSource.MACHINE, LabelSource.SUGGESTION):
-        record = replace(record.without_verdicts(), assigned=assigned._replace(own_labels=record.labels))
+        record = replace(record.without_annotations(), assigned=assigned._replace(own_labels=record.labels))
         return replace(record, machine_labels=paths, machine_answered=True) if source is LabelSource.MACHINE else record
-    record = replace(record.without_verdicts() if source else record, assigned=assigned)
+    record = replace(record.without_annotations() if source else record, assigned=assigned)
     if source in MIXED:
         record = replace(record, machine_labels=by_machine, machine_answered=True)
         paths = tuple(path for path in paths if path not in by_machine)

@@ -119,11 +119,8 @@ class LabelColumns:
         for name, level in zip(names, levels[:-1], strict=False):
             if len(level) != 1:
                 raise RubricatorError(f"{'several labels' if level else 'no label'} in '{name}', above a deeper level")
-        return (
-            Annotation(tuple(path_of([*(level[0] for level in levels[:-1]), last]) for last in levels[-1]))
-            if levels
-            else None
-        )
+        above = [level[0] for level in levels[:-1]]
+        return Annotation(tuple(path_of([*above, last]) for last in levels[-1])) if levels else None
 
     def _from_flags(self, cells: _Cells, names: Sequence[str]) -> Annotation | None:
         """The file says nothing of labels that have no column in it."""

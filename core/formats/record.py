@@ -99,24 +99,23 @@ class Record:
     def annotations(self) -> tuple[Annotation, ...]:
         if self.state is State.UNSEEN:
             return ()
-        return Annotation(
-            self.labels, self.state, self.annotator, self.unknown_labels, self.no_labels
-        ), *self.colleagues
+        own = Annotation(self.labels, self.state, self.annotator, self.unknown_labels, self.no_labels)
+        return own, *self.colleagues
 
     @property
     def is_decided(self) -> bool:
         """Only then may a format that cannot say "unknown" have its labels."""
         return self.state is State.REVIEWED and not self.is_unfinished
 
-    def without_verdicts(self) -> "Record":
+    def without_annotations(self) -> "Record":
         return replace(self, labels=(), state=State.UNSEEN, unknown_labels=(), no_labels=None, colleagues=())
 
     def as_machines(self) -> "Record":
         """Its labels as a model's."""
         if self.state is not State.REVIEWED:
-            return self.without_verdicts()
+            return self.without_annotations()
         return replace(
-            self.without_verdicts(),
+            self.without_annotations(),
             machine_labels=tuple(dict.fromkeys([*self.labels, *self.machine_labels])),
             machine_answered=True,
             open_labels=self.unknown_labels,

@@ -146,7 +146,7 @@ def _head(fields: dict[str, Any]) -> ShareHeader:
 
 def _words(label: dict[str, Any]) -> dict[str, bool]:
     lists = {True: label.get("evidence_words", ""), False: label.get("ignored_words", "")}
-    return {phrase: annotation for annotation, written in lists.items() for phrase in _text(written).splitlines()}
+    return {phrase: is_evidence for is_evidence, written in lists.items() for phrase in _text(written).splitlines()}
 
 
 def _entry(line: dict[str, Any], tree: LabelTree) -> SharedDocument:

@@ -146,10 +146,8 @@ def _rejected(record: Record) -> RowProblem:
 def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | RowProblem:
     """Rejects a row whose labels a single-label project cannot hold. A label with its ancestors counts as one."""
     if single_label and isinstance(row, Record):
-        said = (
-            row.assigned.labels if row.assigned else row.machine_labels,
-            *(verdict.labels for verdict in row.annotations),
-        )
+        assigned = row.assigned.labels if row.assigned else row.machine_labels
+        said = (assigned, *(annotation.labels for annotation in row.annotations))
         for labels in (each for each in said if len(each) > 1):
             deepest = path_key(max(labels, key=len))
             if any(path_key(path) != deepest[: len(path)] for path in labels):

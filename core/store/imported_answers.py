@@ -55,7 +55,7 @@ class ImportedAnswers:
                 return self._correction(connection, record, record.assigned, document, exported)
             # The project has that answer or a later one, or only the source was cleared.
             if document.state is State.REVIEWED or not record.assigned.source:
-                record = record.without_verdicts()
+                record = record.without_annotations()
         record, made, before = record.as_machines() if self._by_machine else record, [], document
         marks = (document.flagged or record.flagged, document.note or record.note)
         if marks != (document.flagged, document.note):

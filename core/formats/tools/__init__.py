@@ -9,7 +9,7 @@ from rubricator.core.formats.tools import argilla, doccano, label_studio, predic
 
 
 def adapted(table: Table, options: ReadOptions) -> Table:
-    """A tool's export as the user's own columns and a column of verdicts. Any other table comes back as it is."""
+    """A tool's export as the user's own columns and a column of annotations. Any other table comes back as it is."""
     named = options.label_columns
     if not is_own_export(table.columns):
         for adapt in (

@@ -46,18 +46,17 @@ def adapt(table: Table) -> Table | None:
         return None
     shown_for, under_names = _survey(table)
 
-    def annotation(annotation: Cells) -> Annotation | None:
+    def read(annotation: Cells) -> Annotation | None:
         who, chosen = _annotator(annotation.get("completed_by")), list(_chosen(annotation))
         if annotation.get("was_cancelled") or annotation.get("skipped"):
             return Annotation(state=State.SKIPPED, annotator=who)
         if annotation.get("result") and not chosen:  # it answers some other kind of task
             return None
-        return Annotation(
-            tuple(path_of([control, *path]) if under_names else path for control, _, path in chosen), annotator=who
-        )
+        labels = tuple(path_of([control, *path]) if under_names else path for control, _, path in chosen)
+        return Annotation(labels, annotator=who)
 
     def convert(task: Cells) -> Cells:
-        unknown, given = split_labels(task["data"].get(_UNKNOWN)), filter(None, map(annotation, _annotations(task)))
+        unknown, given = split_labels(task["data"].get(_UNKNOWN)), filter(None, map(read, _annotations(task)))
         return {
             **without(task["data"], [_UNKNOWN]),
             _ANSWERS: Annotations(replace(each, unknown=unknown) for each in given),

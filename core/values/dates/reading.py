@@ -41,7 +41,7 @@ class Dates:
 
     moments: Moments  # as written, whatever the time zone; a month or a year stands at its start
     precisions: NDArray[np.int8]  # a `Period.rank`
-    kinds: NDArray[np.int8]  # a `Kind.value`
+    kinds: NDArray[np.int8]  # a `DateKind.value`
     order: DateOrder | None  # if it matters
     is_assumed: bool  # the values allow another order, which is unlikely
     question: AmbiguousDates | None  # until it is answered, `order` is only the first of those that are possible
