@@ -36,10 +36,8 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
             f"{file.name} may hold a model's labels, and those are nobody's answers. Import it instead.",
             remedy=Remedy.IMPORT,
         )
-    columns, by_key = (
-        choose_columns(table.columns, options, file.name),
-        {column_key(each): each for each in table.columns},
-    )
+    columns = choose_columns(table.columns, options, file.name)
+    by_key = {column_key(each): each for each in table.columns}
     if not (columns.id and (columns.labels or "state" in by_key)):
         raise RubricatorError(
             f"{file.name} needs a column 'id' and a column 'labels'. {describe_columns(table.columns)}"

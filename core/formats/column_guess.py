@@ -4,13 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rubricator.core.formats.column_contents import Sample, holds_ids
-from rubricator.core.formats.headings import (
-    ID_NAMES,
-    LABEL_NAMES,
-    column_key,
-    describe_columns,
-    find_column,
-)
+from rubricator.core.formats.headings import ID_NAMES, LABEL_NAMES, column_key, describe_columns, find_column
 from rubricator.core.formats.read_options import Columns, ReadOptions
 from rubricator.core.formats.text_column import guess_text
 from rubricator.core.formats.text_headings import halves, heading_words

@@ -8,9 +8,7 @@ from typing import Any
 from rubricator.core.domain.documents import MAX_NOTE_LENGTH, State
 from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.cells import as_text, join_labels, split_labels
-from rubricator.core.formats.headings import (
-    column_key,
-)
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.record import (
     BULK_COLUMN,
     DISPUTED_COLUMN,

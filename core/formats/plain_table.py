@@ -4,14 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.formats import (
-    WRITERS,
-    csv_format,
-    json_format,
-    jsonl_format,
-    parquet_format,
-    writer_for,
-)
+from rubricator.core.formats import WRITERS, csv_format, json_format, jsonl_format, parquet_format, writer_for
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.native import flat_cells
 from rubricator.core.formats.stored_cells import Cell, as_written

@@ -5,11 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rubricator.core.formats.read_options import Columns, ReadOptions
-from rubricator.core.formats.record import (
-    Row,
-    StoredCells,
-    Table,
-)
+from rubricator.core.formats.record import Row, StoredCells, Table
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.stored_cells import stored
 

@@ -155,9 +155,8 @@ class Source:
     ) -> Records:
         reader = open_part()
         part.describe(reader)
-        member = (
-            PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
-        )  # it has a file for each
+        # doccano has a file for each member.
+        member = PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
         for record in _records(file, reader, progress, stage):
             yield replace(record, annotator=member) if member and isinstance(record, Record) else record
 

@@ -76,14 +76,12 @@ class Encoder:
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.zeros(mask.shape, np.int64)
         ids[mask] = np.concatenate(windows)
-        return [
-            states[:length] for states, length in zip(self._run_graph(ids, mask.astype(np.int64)), lengths, strict=True)
-        ]
+        padded = self._run_graph(ids, mask.astype(np.int64))
+        return [states[:length] for states, length in zip(padded, lengths, strict=True)]
 
     def _run_graph(self, ids: Ids, mask: Ids) -> Floats:
-        return run(self._session, {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}, 1)[
-            0
-        ]
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        return run(self._session, inputs, outputs=1)[0]
 
 
 def _packed(text: SplitText, states: Sequence[Floats]) -> EncodedText:

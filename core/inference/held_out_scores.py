@@ -31,9 +31,8 @@ class HeldOutScores:
     vectors: Floats = field(default_factory=_nothing)  # [examples, width]
     curve_sizes: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
     curve_rows: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
-    curve_scores: Floats = field(
-        default_factory=_nothing
-    )  # [sizes, curve rows, outputs], from fits on that many others
+    # [sizes, curve rows, outputs], from fits on that many others
+    curve_scores: Floats = field(default_factory=_nothing)
 
     def save(self, folder: Path) -> None:
         np.savez(folder / HELD_OUT_NAME, allow_pickle=False, **vars(self))

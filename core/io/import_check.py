@@ -157,10 +157,8 @@ def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | Row
 
 def refuse_misread(checked: CheckedPart, links: RowLinks, has_exported: bool) -> None:
     """If the wrong column were taken for ours, every machine label would pass for a person's correction."""
-    changed, is_ours = (
-        checked.assigned - checked.as_exported,
-        has_exported and 2 * (links.earlier != 0).sum() > checked.count,
-    )
+    changed = checked.assigned - checked.as_exported
+    is_ours = has_exported and 2 * (links.earlier != 0).sum() > checked.count
     if is_ours and changed >= _MANY_CORRECTIONS and changed > checked.as_exported:
         raise RubricatorError(
             f"{changed:,} of the {checked.assigned:,} machine-labelled rows of {checked.part.name} have none of "

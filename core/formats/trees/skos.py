@@ -54,10 +54,10 @@ def read(content: bytes | str, syntax: str, language: str | None) -> Iterator[tu
     places = {concept: place for place, concept in enumerate(ordered)}
     children: dict[Any, list[Any]] = {}
     for concept in ordered:
-        broader = {*graph.objects(concept, SKOS.broader), *graph.subjects(SKOS.narrower, concept)} & concepts - {
-            concept
-        }
+        named = {*graph.objects(concept, SKOS.broader), *graph.subjects(SKOS.narrower, concept)}
+        broader = (named & concepts) - {concept}
         children.setdefault(min(broader, key=places.__getitem__, default=None), []).append(concept)
+
     seen, taken = set(), set()
 
     def walk(concept: Any, above: LabelPath) -> Iterator[tuple[LabelPath, str]]:

@@ -61,7 +61,5 @@ def _vocabulary() -> dict[str, dict[str, str]]:
 
 @lru_cache(maxsize=4096)
 def _key(name: str) -> str:
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", name.casefold())).replace(
-        "\N{LATIN SMALL LETTER DOTLESS I}", "i"
-    )
-    return "".join(WORD.findall(plain))
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", name.casefold()))
+    return "".join(WORD.findall(plain.replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")))
