@@ -44,7 +44,8 @@ class AddedColumns(NamedTuple):
         source = as_text(cells.get(self.source)).strip().lower()
         if source and source not in list(LabelSource):
             raise RubricatorError(f"the label source '{source[:40]}' is none of person, machine and suggestion")
-        paths = paths_in([cells.get(name) for name in self.levels])
+        levels = (split_names(cells.get(name), ";") for name in self.levels)
+        paths = tuple(filter(None, map(path_of, zip_longest(*levels))))
         if not self.source and paths:  # only the project that gave the table back can tell whose they are
             source = LabelSource.MACHINE
         by_machine = split_labels(cells.get(self.from_machine)) if self.from_machine else paths
@@ -95,9 +96,9 @@ def with_assigned(record: Record, assigned: Assigned) -> Record:
     """
     paths, source, by_machine = assigned.labels, assigned.source, assigned.by_machine
     if source in (LabelSource.MACHINE, LabelSource.SUGGESTION):
-        record = replace(record.without_verdicts(), assigned=assigned._replace(own_labels=record.labels))
+        record = replace(record.without_annotations(), assigned=assigned._replace(own_labels=record.labels))
         return replace(record, machine_labels=paths, machine_answered=True) if source is LabelSource.MACHINE else record
-    record = replace(record.without_verdicts() if source else record, assigned=assigned)
+    record = replace(record.without_annotations() if source else record, assigned=assigned)
     if source in MIXED:
         record = replace(record, machine_labels=by_machine, machine_answered=True)
         paths = tuple(path for path in paths if path not in by_machine)
@@ -117,10 +118,6 @@ def level_cells(paths: Sequence[LabelPath], depth: int) -> list[str]:
     """Several labels have the same place in each level's cell, so a parent may be repeated."""
     deepest_first = sorted(paths, key=lambda path: (-len(path), path))
     return [_joined([path[level] for path in deepest_first if level < len(path)]) for level in range(depth)]
-
-
-def paths_in(cells: Sequence[Any]) -> tuple[LabelPath, ...]:
-    return tuple(filter(None, map(path_of, zip_longest(*(split_names(cell, ";") for cell in cells)))))
 
 
 def _joined(names: list[str]) -> str:
@@ -171,16 +168,11 @@ def _is_parent_of(table: Table, upper: str, lower: str) -> bool:
     for parent, child in zip(_values(table, upper), _values(table, lower), strict=True):
         above[child][parent] += bool(child)
     usual = {child: counts.most_common(1)[0] for child, counts in above.items() if child}
-    is_nested = sum(count for parent, count in usual.values() if parent) >= _NEARLY_ALL * sum(
-        counts.total() for counts in above.values()
-    )
+    parents = {parent for parent, _ in usual.values()}
+    children = sum(counts.total() for counts in above.values())
+    is_nested = sum(count for parent, count in usual.values() if parent) >= _NEARLY_ALL * children
     recurs = any(count > 1 for _, count in usual.values())
-    return (
-        is_nested
-        and recurs
-        and len({parent for parent, _ in usual.values()}) > 1
-        and usual.keys() != {parent for parent, _ in usual.values()}
-    )
+    return is_nested and recurs and len(parents) > 1 and usual.keys() != parents
 
 
 def _levels_by_cells(table: Table, headed: dict[int, str], source: str) -> tuple[str, ...]:

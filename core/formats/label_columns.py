@@ -51,16 +51,13 @@ class LabelColumns:
         if len(plain) == len(self._names):
             return [own] if own else []
         by_person = {None: own} if own else {}
-        for name in self._names:
-            latest = (
-                {each.annotator: each for each in sorted(cells[name], key=_was_reviewed)} if name not in plain else {}
-            )
+        for name in [name for name in self._names if name not in plain]:
+            latest = {each.annotator: each for each in sorted(cells[name], key=_was_reviewed)}
             for who, annotation in latest.items():
                 earlier = by_person.get(who)
-                both = earlier and earlier.state is annotation.state is State.REVIEWED
-                by_person[who] = (
-                    replace(annotation, labels=earlier.labels + annotation.labels) if earlier and both else annotation
-                )
+                if earlier and earlier.state is annotation.state is State.REVIEWED:
+                    annotation = replace(annotation, labels=earlier.labels + annotation.labels)
+                by_person[who] = annotation
         return sorted(by_person.values(), key=_was_reviewed, reverse=True)
 
     @property
@@ -122,11 +119,8 @@ class LabelColumns:
         for name, level in zip(names, levels[:-1], strict=False):
             if len(level) != 1:
                 raise RubricatorError(f"{'several labels' if level else 'no label'} in '{name}', above a deeper level")
-        return (
-            Annotation(tuple(path_of([*(level[0] for level in levels[:-1]), last]) for last in levels[-1]))
-            if levels
-            else None
-        )
+        above = [level[0] for level in levels[:-1]]
+        return Annotation(tuple(path_of([*above, last]) for last in levels[-1])) if levels else None
 
     def _from_flags(self, cells: _Cells, names: Sequence[str]) -> Annotation | None:
         """The file says nothing of labels that have no column in it."""

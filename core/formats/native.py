@@ -8,9 +8,7 @@ from typing import Any
 from rubricator.core.domain.documents import MAX_NOTE_LENGTH, State
 from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.cells import as_text, join_labels, split_labels
-from rubricator.core.formats.headings import (
-    column_key,
-)
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.record import (
     BULK_COLUMN,
     DISPUTED_COLUMN,
@@ -70,14 +68,11 @@ def side_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
 
 
 def own_columns(layout: ExportLayout) -> list[str]:
-    needed: dict[tuple[str, ...], bool] = {
-        SUGGESTION_COLUMNS: layout.predictions,
-        MARK_COLUMNS: layout.marks,
-        (DISPUTED_COLUMN,): layout.disputes,
-    }
-    needed |= {(name,): name in layout.deciders for name in (BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN)}
-    left_out = [name for names, is_needed in needed.items() if not is_needed for name in names]
-    return [name for name in OWN_COLUMNS if name not in left_out]
+    needed = {DISPUTED_COLUMN: layout.disputes}
+    needed |= dict.fromkeys(SUGGESTION_COLUMNS, layout.predictions)
+    needed |= dict.fromkeys(MARK_COLUMNS, layout.marks)
+    needed |= {name: name in layout.deciders for name in (BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN)}
+    return [name for name in OWN_COLUMNS if needed.get(name, True)]
 
 
 def heading(name: str, also_taken: tuple[str, ...] = ()) -> str:

@@ -1,10 +1,9 @@
 """The one importer: any supported file, folder or archive as records."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from rubricator.core.formats import READERS
@@ -70,12 +69,6 @@ class Part:
         self.by_machine = reader.table.by_machine
         self.has_own_ids = bool(reader.columns.id) and not reader.table.foreign_ids
 
-    def __iter__(self) -> "Part":
-        return self
-
-    def __next__(self) -> Record | RowProblem:
-        return next(self.records)
-
 
 class Source:
     """Its `table` and `columns` are those of the first table in it, if it holds several."""
@@ -140,9 +133,9 @@ class Source:
                 readers.append(open_part())
         return readers
 
-    def records(self, progress: Progress = silent, stage: str = "Reading") -> Records:
+    def records(self) -> Records:
         """Reads from the start. A bad row comes as a problem; a file that cannot be read raises."""
-        rows = chain.from_iterable(self.parts(progress, stage))
+        rows = (row for part in self.parts() for row in part.records)
         return (row for row in rows if isinstance(row, Record) or row.kind is not RowKind.EMPTY)
 
     def parts(self, progress: Progress = silent, stage: str = "Reading") -> Iterator[Part]:
@@ -162,9 +155,8 @@ class Source:
     ) -> Records:
         reader = open_part()
         part.describe(reader)
-        member = (
-            PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
-        )  # it has a file for each
+        # doccano has a file for each member.
+        member = PurePosixPath(reader.name).stem if reader.table.tool == doccano.TOOL else None
         for record in _records(file, reader, progress, stage):
             yield replace(record, annotator=member) if member and isinstance(record, Record) else record
 
@@ -206,20 +198,6 @@ def _records(file: InputFile | None, reader: TableReader, progress: Progress, st
         yield reader.record(row)
     if not has_rows:
         raise RubricatorError(f"{reader.name} has headings but no rows.")
-
-
-def usable_records(rows: Iterable[Record | RowProblem], rejected: list[RowProblem]) -> Iterator[Record]:
-    """Passes one file's records on and adds its problems to `rejected`. A file of nothing but problems is an error."""
-    usable = False
-    earlier = len(rejected)
-    for row in rows:
-        if isinstance(row, RowProblem):
-            rejected.append(row)
-        else:
-            usable = True
-            yield row
-    if not usable:
-        raise nothing_usable(rejected[earlier])
 
 
 def nothing_usable(first: RowProblem) -> RubricatorError:

@@ -93,7 +93,7 @@ def check_source(
     for part in source.parts(progress, "Checking"):
         repeats, spool = RepeatedRows(part), Spool(spool_file) if spool_file else None
         assigned, as_exported, given = 0, 0, Counter[LabelPath]()
-        for found in part:
+        for found in part.records:
             if isinstance(row := fit_to_project(found, single_label), Record):
                 repeats.see(row)
                 if row.labels and row.no_labels is None:
@@ -146,10 +146,8 @@ def _rejected(record: Record) -> RowProblem:
 def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | RowProblem:
     """Rejects a row whose labels a single-label project cannot hold. A label with its ancestors counts as one."""
     if single_label and isinstance(row, Record):
-        said = (
-            row.assigned.labels if row.assigned else row.machine_labels,
-            *(verdict.labels for verdict in row.annotations),
-        )
+        assigned = row.assigned.labels if row.assigned else row.machine_labels
+        said = (assigned, *(annotation.labels for annotation in row.annotations))
         for labels in (each for each in said if len(each) > 1):
             deepest = path_key(max(labels, key=len))
             if any(path_key(path) != deepest[: len(path)] for path in labels):
@@ -159,10 +157,8 @@ def fit_to_project(row: Record | RowProblem, single_label: bool) -> Record | Row
 
 def refuse_misread(checked: CheckedPart, links: RowLinks, has_exported: bool) -> None:
     """If the wrong column were taken for ours, every machine label would pass for a person's correction."""
-    changed, is_ours = (
-        checked.assigned - checked.as_exported,
-        has_exported and 2 * (links.earlier != 0).sum() > checked.count,
-    )
+    changed = checked.assigned - checked.as_exported
+    is_ours = has_exported and 2 * (links.earlier != 0).sum() > checked.count
     if is_ours and changed >= _MANY_CORRECTIONS and changed > checked.as_exported:
         raise RubricatorError(
             f"{changed:,} of the {checked.assigned:,} machine-labelled rows of {checked.part.name} have none of "
