@@ -104,7 +104,9 @@ def telling_words(
         }
     )
     members = members[:: math.ceil(len(members) / _DOCUMENTS_READ) or 1]
-    encode = encoding_for(project.cache_folder, predictor.encoder, own=predictor.manifest.own_encoder)
+    encode = encoding_for(
+        project.cache_folder, predictor.encoder, own=predictor.manifest.own_encoder, size_limit=project.cache_limit
+    )
     weights: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for number, some in enumerate(chunks(members, 8)):
         progress(Step("Reading its documents", 8 * number, len(members)))

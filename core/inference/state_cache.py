@@ -120,7 +120,7 @@ def keep_only(cache_folder: Path, texts: Iterable[str]) -> None:
 
 
 def encoding_for(
-    cache_folder: Path, encoder: Encoder, *, own: bool, size_limit: int = SIZE_LIMIT
+    cache_folder: Path, encoder: Encoder, *, own: bool, size_limit: int
 ) -> Callable[[Sequence[str]], list[EncodedText]]:
     """Through the cache, unless the encoder is a model's own, whose states would be of no use to the next model."""
     return encoder.encode if own else StateCache(cache_folder, encoder, size_limit).encode
