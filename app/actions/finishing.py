@@ -1,6 +1,7 @@
 """The commands that let the model label the rest, and that check its labels."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QWidget
@@ -42,11 +43,9 @@ def label_best_guesses(window: QWidget, session: Session, **which: Any) -> None:
             session.status_message.emit(f"{guesses_summary(guesses, is_done=True)} Undo takes that back.")
             session.imports.announce(None)  # its offer has been taken up
 
-        run_edit(window, session.writes, _TITLE, lambda progress: guesses.apply(session.project, progress), done)
+        run_edit(window, session.writes, _TITLE, partial(guesses.apply, session.project), done)
 
-    work_out(
-        window, session, lambda project, trainer, progress: best_guesses(project, trainer, progress, **which), apply
-    )
+    work_out(window, session, partial(best_guesses, **which), apply)
 
 
 def draw_spot_check(session: Session, size: int) -> None:

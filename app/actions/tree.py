@@ -1,6 +1,7 @@
 """Editing the selected label: the questions asked first, and what is said afterwards."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -66,19 +67,15 @@ def split_label(window: QWidget, session: Session, label_id: int) -> None:
 
 def choose_parent(window: QWidget, session: Session, label_id: int) -> None:
     tree = session.tree
+    move = partial(move_label, window, session, label_id)
     pick_label(
-        window,
-        f"Move {tree.path(label_id)} under",
-        tree,
-        lambda parent_id: move_label(window, session, label_id, parent_id),
-        without=tree.branch(label_id),
-        none="The top level",
+        window, f"Move {tree.path(label_id)} under", tree, move, without=tree.branch(label_id), none="The top level"
     )
 
 
 def move_label(window: QWidget, session: Session, label_id: int, parent_id: int | None) -> None:
     if session.tree[label_id].parent_id != parent_id:
-        _reshape(window, session, label_id, lambda progress: session.project.labels.move(label_id, parent_id, progress))
+        _reshape(window, session, label_id, partial(session.project.labels.move, label_id, parent_id))
 
 
 def merge_label(window: QWidget, session: Session, label_id: int) -> None:
@@ -95,15 +92,8 @@ def merge_label(window: QWidget, session: Session, label_id: int) -> None:
             )
         if children:
             question += f" {count_of(children, 'label')} will move under it."
-        ask(
-            window,
-            f"{question} You can undo it.",
-            {
-                "&Merge": lambda: _reshape(
-                    window, session, into_id, lambda progress: labels.merge(label_id, into_id, progress)
-                )
-            },
-        )
+        merge = partial(labels.merge, label_id, into_id)
+        ask(window, f"{question} You can undo it.", {"&Merge": lambda: _reshape(window, session, into_id, merge)})
 
     def chosen(into_id: int) -> None:
         session.writes.submit(

@@ -1,5 +1,7 @@
 """Can it do the rest?"""
 
+from functools import partial
+
 import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QRadioButton
@@ -143,13 +145,8 @@ class FinishView(InsightView):
             label_best_guesses(self.window(), session, share=self._share)
             return
         said = f"The model labelled {count_of(len(plan.accepted), 'document')}. Undo takes that back."
-        run_edit(
-            self.window(),
-            session.writes,
-            "Label the rest",
-            lambda progress: apply_plan(session.project, plan, progress),
-            lambda _: session.status_message.emit(said),
-        )
+        work = partial(apply_plan, session.project, plan)
+        run_edit(self.window(), session.writes, "Label the rest", work, lambda _: session.status_message.emit(said))
 
     def _draw(self) -> None:
         if self._plan and (count := self._plan.more_needed):
