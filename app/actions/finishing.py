@@ -32,7 +32,7 @@ def work_out(
     scoring, dialog, holder = session.scoring, ProgressDialog(window, _TITLE), object()
     scoring.hold_backlog(holder, True)  # or two models would score the documents in turns
     dialog.finished.connect(lambda: session.writes.collect(lambda: scoring.hold_backlog(holder, False)))
-    dialog.run(session.insight_runner.slow.submit, session.insight_runner.with_trainer(work), done, None)
+    dialog.run(session.insight_runner.slow.submit, session.insight_runner.with_trainer(work), done)
 
 
 def label_best_guesses(window: QWidget, session: Session, **which: Any) -> None:

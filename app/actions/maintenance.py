@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from rubricator.app.dialogs.cache import CacheDialog
 from rubricator.app.dialogs.messages import inform
-from rubricator.app.dialogs.progress import run_edit
+from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import SOUND
 from rubricator.app.wording.remedies import for_window
@@ -13,10 +13,8 @@ from rubricator.core.inference.state_cache import cache_size, trim_cache
 
 
 def check(window: QWidget, session: Session) -> None:
-    run_edit(
-        window,
-        session.writes,
-        "Check",
+    ProgressDialog(window, "Check").run(
+        session.writes.submit,
         lambda progress: check_project(session.project, progress),
         lambda problems: inform(window, "\n\n".join(map(for_window, problems)) or SOUND),
         failed=session.failed.emit,

@@ -15,7 +15,6 @@ from rubricator.core.util.errors import Cancelled
 from rubricator.core.util.progress import Progress, Step
 
 T = TypeVar("T")
-Failed = Callable[[Exception], object] | None
 
 _SHOWN_AFTER = 250  # milliseconds; quicker work needs no dialog
 
@@ -39,7 +38,7 @@ class ProgressDialog(QDialog):
         submit: Callable[..., Task],
         work: Callable[[Progress], T],
         done: Callable[[T], object],
-        failed: Failed = None,
+        failed: Callable[[Exception], object] | None = None,
         cancelled: Callable[[], object] = lambda: None,
     ) -> None:
         """`submit` is a worker's, or the write queue's."""
@@ -74,12 +73,6 @@ class ProgressDialog(QDialog):
 
 
 def run_edit(
-    window: QWidget,
-    writes: WriteQueue,
-    title: str,
-    work: Callable[[Progress], T],
-    done: Callable[[T], object],
-    *,
-    failed: Failed = None,
+    window: QWidget, writes: WriteQueue, title: str, work: Callable[[Progress], T], done: Callable[[T], object]
 ) -> None:
-    ProgressDialog(window, title).run(writes.submit, work, done, failed)
+    ProgressDialog(window, title).run(writes.submit, work, done)

@@ -60,7 +60,7 @@ class TableExport:
         dialog = ProgressDialog(self._view.window(), "Save the table")
         worker = Worker("table", dialog)
         dialog.finished.connect(lambda: worker.close())
-        dialog.run(worker.submit, save, lambda _: None, None)
+        dialog.run(worker.submit, save, lambda _: None)
 
 
 def shown_in(view: QTreeWidget) -> ResultTable:
