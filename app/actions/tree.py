@@ -105,10 +105,10 @@ def merge_label(window: QWidget, session: Session, label_id: int) -> None:
 
 def remove_label(window: QWidget, session: Session, label_id: int) -> None:
     tree, parent_id = session.tree, session.tree[label_id].parent_id
-    below = len(tree.branch(label_id)) - 1
+    labels, branch = session.project.labels, tree.branch(label_id)
+    below = len(branch) - 1
 
     def remove(whole_branch: bool) -> None:
-        labels = session.project.labels
         _reshape(
             window,
             session,
@@ -117,6 +117,7 @@ def remove_label(window: QWidget, session: Session, label_id: int) -> None:
         )
 
     def confirm(own: int, whole: int) -> None:
+        """The counts are of the label itself, and of its whole branch."""
         fate = f"keep its parent, {tree.path(parent_id)}" if parent_id else "lose it, and keep their other labels"
         question = (
             f"Remove {tree.path(label_id)}?\n\nIt is on {count_of(own, 'document')}{f', which {fate}' if own else ''}."
@@ -131,7 +132,9 @@ def remove_label(window: QWidget, session: Session, label_id: int) -> None:
             answers = {"&Remove": lambda: remove(False)}
         ask(window, f"{question} You can undo it.", answers)
 
-    _count_carriers(session, label_id, confirm)
+    session.writes.submit(
+        lambda _: (labels.carriers([label_id]), labels.carriers(branch)), lambda counts: confirm(*counts)
+    )
 
 
 def export_labels(window: QWidget, session: Session) -> None:
@@ -146,15 +149,6 @@ def export_labels(window: QWidget, session: Session) -> None:
         )
 
     choose_new_file(window, "Export labels", f"{session.project.name} labels", "csv", write)
-
-
-def _count_carriers(session: Session, label_id: int, counted: Callable[[int, int], object]) -> None:
-    """Of the label itself, and of its whole branch."""
-    labels, branch = session.project.labels, session.tree.branch(label_id)
-    session.writes.submit(
-        lambda _: (labels.carriers([label_id]), labels.carriers(branch)),
-        lambda counts: counted(*counts),
-    )
 
 
 def _reshape(window: QWidget, session: Session, then_select: int | None, edit: Callable[[Progress], int]) -> None:

@@ -108,8 +108,10 @@ class BrowseController(QObject):
     def select_all(self) -> None:
         self._after_search(self.select_all_wanted.emit)
 
-    def documents_added(self) -> None:
-        self._keep_up()
+    def keep_up(self) -> None:
+        """Indexes ahead of the first search, and gives way to any."""
+        work = partial(keep_up, self._project.database)
+        self._maintenance.start(self._worker, work, lambda _: self._read_columns(), self.failed.emit)
 
     def refresh(self) -> None:
         self._maintenance.drop()
@@ -134,7 +136,7 @@ class BrowseController(QObject):
                 self._after_search(self._afterwards)
             self.changed.emit()
             self._read_columns()
-            self._keep_up()
+            self.keep_up()
 
         def failed(error: Exception) -> None:
             done([], for_window(error))
@@ -159,11 +161,6 @@ class BrowseController(QObject):
         self._afterwards = act if self.is_searching else None
         if not self.is_searching:
             act()
-
-    def _keep_up(self) -> None:
-        """Indexes ahead of the first search, and gives way to any."""
-        work = partial(keep_up, self._project.database)
-        self._maintenance.start(self._worker, work, lambda _: self._read_columns(), self.failed.emit)
 
     def _read_columns(self) -> None:
         def done(found: tuple[list[str], list[Import]]) -> None:

@@ -357,6 +357,6 @@ class Session(QObject):
         documents = self.state.counts.documents
         if documents != self._documents_indexed and not self.imports.is_running:
             self._documents_indexed = documents
-            self.browser.documents_added()
+            self.browser.keep_up()
             self.scoring.inference.restart_backlog()
         self.encoder.follow_count(documents)

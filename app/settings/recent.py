@@ -15,12 +15,9 @@ def app_settings() -> QSettings:
 
 
 def recent_projects() -> list[Path]:
-    return [folder for folder in _remembered() if is_project(folder)]
+    remembered = map(Path, str(app_settings().value("recent", "")).splitlines())
+    return [folder for folder in remembered if is_project(folder)]
 
 
 def remember_project(folder: Path) -> None:
     app_settings().setValue("recent", "\n".join(map(str, list(dict.fromkeys([folder, *recent_projects()]))[:_KEPT])))
-
-
-def _remembered() -> list[Path]:
-    return [Path(line) for line in str(app_settings().value("recent", "")).splitlines()]

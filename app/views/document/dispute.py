@@ -1,7 +1,5 @@
 """Each person's answer to a document that they disagree on, with the key that settles it their way."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QPushButton, QWidget
 
@@ -72,12 +70,9 @@ class DisputePanel(QFrame):
     def _add_row(self) -> None:
         place = len(self.rows)
         key, people, labels = button(str(place + 1), "inviting"), ElidedLabel(look="muted"), plain_label(wrap=True)
-        key.clicked.connect(partial(self._settle, place))
+        key.clicked.connect(lambda: self._review.settle(place))
         people.setMaximumWidth(_WIDEST_NAMES)
         widgets: tuple[QWidget, ...] = (key, people, labels)
         for number, widget in enumerate(widgets):
             self._grid.addWidget(widget, place, number, Qt.AlignmentFlag.AlignVCenter)
         self.rows.append((key, people, labels))
-
-    def _settle(self, place: int, _checked: bool = False) -> None:
-        self._review.settle(place)
