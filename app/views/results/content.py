@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 from rubricator.app.session.session import Session
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.views.results.chart import ResultsChart
-from rubricator.app.views.results.controls import EVERY_FIGURE, BreakdownControls, DayOrderQuestion
+from rubricator.app.views.results.controls import EVERY_FIGURE, BreakdownControls
 from rubricator.app.views.results.table import ResultsTable
 from rubricator.app.widgets.busy import BusyStrip
 from rubricator.app.widgets.common import STRETCH, ActionButton, button, column, plain_label, row, tab_buttons
+from rubricator.app.widgets.date_order_question import DateOrderQuestion
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.filters import Filter
 from rubricator.core.estimation.grouping import Breakdown
@@ -49,7 +50,7 @@ class ResultsContent(QWidget):
         self._shown: tuple[object, ...] = ()
         self._describing = LatestTask()
         self.tabs = dict(zip(Tab, tab_buttons(self, list(Tab), lambda at: self._choose(list(Tab)[at])), strict=True))
-        self.controls, self.question = BreakdownControls(self._results), DayOrderQuestion(self._results)
+        self.controls, self.question = BreakdownControls(self._results), DateOrderQuestion()
         self.verdict, self.about = plain_label(look="verdict", wrap=True), plain_label(look="muted", wrap=True)
         self.base = plain_label(wrap=True)
         self.problem, self.methods = plain_label(look="warning", wrap=True), plain_label(look="verdict", wrap=True)
@@ -88,6 +89,9 @@ class ResultsContent(QWidget):
         self.setFocusProxy(self.table)
         self.table.export.copy.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
         self.table.opened.connect(self._open_cell)
+        self.question.answered.connect(
+            lambda order: self._results.read_dates_with(self._results.breakdown.column or "", order)
+        )
         self.table.selectionModel().selectionChanged.connect(self._show_chart)
         self.copy_methods.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.methods.text()))
         self._busy.cancel.clicked.connect(self._results.cancel)
@@ -124,6 +128,7 @@ class ResultsContent(QWidget):
         self.base.setVisible(bool(self.base.text()) and tab in (Tab.COUNTS, Tab.CHANGES))
         self.controls.setVisible(tab in (Tab.COUNTS, Tab.CHANGES))
         self.controls.figure.setVisible(tab is Tab.COUNTS and bool(self._results.breakdown.heading))
+        self.question.show_state(problem if isinstance(problem, AmbiguousDates) else None, self._results.date_order)
         said = "" if isinstance(problem, AmbiguousDates) else for_window(problem) or "Cancelled."
         self.problem.setText(said if problem else found.groups.note if found else "")
         self.problem.setVisible(bool(self.problem.text()))

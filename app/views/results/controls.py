@@ -1,13 +1,12 @@
-"""Choosing what the counts are broken down by, and how a column's dates are read."""
+"""Choosing what the counts are broken down by."""
 
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.widgets.common import one_line, plain_label, row
-from rubricator.app.widgets.date_order_question import DateOrderQuestion
 from rubricator.core.estimation.grouping import Breakdown
 from rubricator.core.results.tables import Figure
-from rubricator.core.values.dates import AmbiguousDates, Period
+from rubricator.core.values.dates import Period
 
 EVERY_FIGURE = "All figures, with intervals"
 
@@ -52,21 +51,6 @@ class BreakdownControls(QFrame):
                 self.every.addItem(f"Every {period}", period.value)
         self.every.setCurrentIndex(self.every.findData(str(now.period or Period.MONTH)))
         self.every.setVisible(bool(now.period))
-
-
-class DayOrderQuestion(DateOrderQuestion):
-    """About the column that is counted by."""
-
-    def __init__(self, results: ResultsController) -> None:
-        super().__init__()
-        self._results = results
-        self.answered.connect(lambda order: results.read_dates_with(results.breakdown.column or "", order))
-        results.changed.connect(self._refresh)
-        self._refresh()
-
-    def _refresh(self) -> None:
-        problem = self._results.problem
-        self.show_state(problem if isinstance(problem, AmbiguousDates) else None, self._results.date_order)
 
 
 def _name(breakdown: Breakdown) -> str:
