@@ -35,6 +35,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         super().__init__(enableMenu=False, **options)
         self.setAccessibleName(name)
         self.setMinimumSize(180, 110)
+        self.points: Any = np.zeros((0, 2))
         self.tips: Sequence[str] = ()
         self._opened, self.empty, self.is_empty = opened, empty, False
         self.colours = theme()
@@ -55,7 +56,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
 
     def index_at(self, place: QPointF) -> int | None:
         """Of the bar, cell or point there, in the plot's own coordinates."""
-        raise NotImplementedError
+        return self._nearest(self.points, place)
 
     def tip_of(self, index: int) -> str:
         return self.tips[index]
@@ -242,8 +243,6 @@ class Bars(Plot):
 class Points(Plot):
     """A line through points, each perhaps with an interval."""
 
-    points = np.zeros((0, 2))
-
     def show_points(
         self, points: Sequence[tuple[float, float]], tips: Sequence[str], intervals: Sequence[tuple[float, float]] = ()
     ) -> None:
@@ -264,9 +263,6 @@ class Points(Plot):
             symbolPen=None,
             antialias=True,
         )
-
-    def index_at(self, place: QPointF) -> int | None:
-        return self._nearest(self.points, place)
 
 
 class HeatMap(Plot):

@@ -136,9 +136,6 @@ class Scatter(Plot):
             painter.setPen(QColor(self.colours.text))
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 
-    def index_at(self, place: QPointF) -> int | None:
-        return self._nearest(self.points, place)
-
     def tip_of(self, index: int) -> str:
         texts = self._session.project.documents.openings([int(self.document_ids[index])], 1000).values()
         return "".join(f"{self._group_of(index)}\n{one_line(text, 240)}".strip() for text in texts)
