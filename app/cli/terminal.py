@@ -22,6 +22,7 @@ from rubricator.core.util.progress import Progress, Step
 
 PATH = click.Path(path_type=Path, readable=False)
 PROBLEMS_SHOWN = 20
+_AS_GIVEN = ("id_column", "label_separator", "label_layout", "format", "sheet", "delimiter", "header_row", "encoding")
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else, on stdout.")
 
@@ -38,7 +39,7 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
         type=click.Choice([each.value for each in LabelLayout]),
         help="Several label columns hold labels each, the levels of one, a 0 or 1 each, or a name and true or false.",
     )
-    @click.option("--format", "format_name", metavar="NAME", help=f"If not what its ending says: {', '.join(READERS)}.")
+    @click.option("--format", metavar="NAME", help=f"If not what its ending says: {', '.join(READERS)}.")
     @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
     @click.option("--delimiter", metavar="C", help="What separates a CSV file's cells, if it is guessed wrongly.")
     @click.option(
@@ -46,18 +47,9 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
     )
     @click.option("--encoding", metavar="E", help="The file's encoding, if it is guessed wrongly.")
     @functools.wraps(command)
-    def with_reading(
-        text: tuple[str, ...],
-        label: tuple[str, ...],
-        id_column: str | None,
-        label_separator: str | None,
-        encoding: str | None,
-        format_name: str | None,
-        **others: Any,
-    ) -> None:
+    def with_reading(text: tuple[str, ...], label: tuple[str, ...], **others: Any) -> None:
         labels = tuple(filter(None, label)) if label else None  # --label "" reads none
-        more = {name: others.pop(name) for name in ("label_layout", "sheet", "delimiter", "header_row")}
-        reading = ReadOptions(text or None, labels, id_column, label_separator, encoding, format=format_name, **more)
+        reading = ReadOptions(text or None, labels, **{name: others.pop(name) for name in _AS_GIVEN})
         command(reading=reading, **others)
 
     return with_reading
