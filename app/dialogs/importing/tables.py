@@ -103,18 +103,12 @@ class TablePreview(_Table):
         self.setRowCount(len(rows))
         for place, each in enumerate(rows):
             if isinstance(each, Record):
-                cells = [each.id or "", each.text, _decision(each)]
+                cells, colour = [each.id or "", each.text, _decision(each)], theme().text
             elif each.kind is RowKind.BLANK:
-                cells = ["", "(no text; the row is kept)", ""]
+                cells, colour = ["", "(no text; the row is kept)", ""], theme().muted
             else:
                 cells = ["" if each.row else each.file, f"Will be rejected: {for_window(each.reason)}", ""]
-            colour = (
-                theme().text
-                if isinstance(each, Record)
-                else theme().muted
-                if each.kind is RowKind.BLANK
-                else theme().accent
-            )
+                colour = theme().accent
             for number, text in enumerate([str(each.row or ""), *cells]):
                 item = QTableWidgetItem(one_line(text))
                 item.setForeground(QColor(colour))
