@@ -20,9 +20,7 @@ class ArrivalStrip(QFrame):
         self.message, self.dismiss = plain_label(wrap=True), button("Dismiss", "link")
         self.label = ActionButton(self._offer, "")
         self.again = ActionButton(actions["import_again"], "Import it another way…")
-        layout = row(self.message, self.label, self.again, self.dismiss, margins=(16, 6, 12, 6))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.message, self.label, self.again, self.dismiss, margins=(16, 6, 12, 6), stretch=[1]))
         self.dismiss.clicked.connect(lambda: self._imports.announce(None))
         for changed in (self._imports.changed, self._offer.changed):
             changed.connect(self._refresh)

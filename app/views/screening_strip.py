@@ -19,13 +19,8 @@ class ScreeningStrip(QFrame):
         self.setProperty("look", "notice")
         # Each has one line, or the document would move as the sentences change.
         self.found, self.stopping = ElidedLabel(), ElidedLabel()
-        layout = row(
-            column(self.found, self.stopping, spacing=0),
-            ActionButton(actions["insight_search"], "See the curve"),
-            margins=(16, 6, 12, 6),
-        )
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        see = ActionButton(actions["insight_search"], "See the curve")
+        self.setLayout(row(column(self.found, self.stopping, spacing=0), see, margins=(16, 6, 12, 6), stretch=[1]))
         for changed in (session.screening.changed, session.queue.changed, session.navigation.changed):
             changed.connect(self._refresh)
         self._refresh()

@@ -152,12 +152,13 @@ def show_step(bar: QProgressBar, step: Step) -> None:
     bar.setValue(1000 * step.done // step.total if step.total else 0)
 
 
-def row(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QBoxLayout:
-    return _fill(QHBoxLayout(), parts, margins, spacing)
+def row(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8, stretch: Sequence[int] = ()) -> QBoxLayout:
+    """`stretch` holds the stretch factors of the first parts."""
+    return _fill(QHBoxLayout(), parts, margins, spacing, stretch)
 
 
-def column(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8) -> QBoxLayout:
-    return _fill(QVBoxLayout(), parts, margins, spacing)
+def column(*parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = 8, stretch: Sequence[int] = ()) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, margins, spacing, stretch)
 
 
 def frame(layout: QLayout, look: str = "") -> QFrame:
@@ -182,7 +183,9 @@ def no_documents(actions: Mapping[str, QAction]) -> QFrame:
     )
 
 
-def _fill(layout: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing: int) -> QBoxLayout:
+def _fill(
+    layout: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing: int, stretch: Sequence[int]
+) -> QBoxLayout:
     layout.setContentsMargins(*margins)
     layout.setSpacing(spacing)
     for part in parts:
@@ -194,4 +197,6 @@ def _fill(layout: QBoxLayout, parts: tuple[Part, ...], margins: Margins, spacing
             layout.addStretch(1)
         else:
             layout.addSpacing(part)
+    for place, factor in enumerate(stretch):
+        layout.setStretch(place, factor)
     return layout

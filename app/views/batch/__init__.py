@@ -73,9 +73,7 @@ class BatchPage(QFrame):
         self.turns, self._pages = TurnsStrip(session, actions), QStackedLayout()
         for page in (self._empty, self._no_documents, self._sheet):
             self._pages.addWidget(page)
-        layout = column(self.turns, self._pages, spacing=0)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.turns, self._pages, spacing=0, stretch=[0, 1]))
         self.setFocusProxy(self.rows)
         for busy in (self._busy, self._busy_when_empty):
             busy.cancel.clicked.connect(self._batches.cancel)

@@ -55,14 +55,10 @@ class SidePanel(QFrame):
             margins=(4, 6, 4, 8),
             spacing=4,
         )
-        document = column(row(self.title, margins=(20, 12, 14, 0)), self.pane, self._saved, spacing=0)
-        document.setStretch(1, 1)
+        document = column(row(self.title, margins=(20, 12, 14, 0)), self.pane, self._saved, spacing=0, stretch=[0, 1])
         # The text gives way to a longer outcome, so that the list does not slip from under the pointer.
         self.pane.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        layout = column(document, instead, self.guideline, margins=(1, 0, 0, 0), spacing=0)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 3)
-        self.setLayout(layout)
+        self.setLayout(column(document, instead, self.guideline, margins=(1, 0, 0, 0), spacing=0, stretch=[2, 3]))
         self.alternatives.clicked.connect(
             lambda index: self._batches.give(self.alternatives.choices[index.row()].value)
         )

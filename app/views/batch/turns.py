@@ -88,9 +88,8 @@ class TurnsStrip(QFrame):
         self.count, self.cells, self.advice = plain_label(), LabelCells(session), plain_label(wrap=True)
         self.random = ActionButton(actions["batch_random"], "Answer random documents", "inviting")
         self.finish = ActionButton(actions["finish"], "Label the rest…", "inviting")
-        progress, next_step = row(self.count, self.cells, spacing=12), row(self.advice, self.random, self.finish)
-        progress.setStretch(1, 1)
-        next_step.setStretch(0, 1)
+        progress = row(self.count, self.cells, spacing=12, stretch=[0, 1])
+        next_step = row(self.advice, self.random, self.finish, stretch=[1])
         self.setLayout(column(progress, next_step, margins=(16, 5, 12, 6), spacing=4))
 
     def refresh(self) -> None:

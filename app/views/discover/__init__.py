@@ -71,11 +71,8 @@ class DiscoverPage(QFrame):
         self._pages = QStackedWidget()
         for page in (self._no_documents, self._empty, self._topics):
             self._pages.addWidget(page)
-        top = row(self.note, self.again)
-        top.setStretch(0, 1)
-        layout = column(column(self.controls, top, margins=(16, 10, 16, 8), spacing=4), self._pages, spacing=0)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        top = column(self.controls, row(self.note, self.again, stretch=[1]), margins=(16, 10, 16, 8), spacing=4)
+        self.setLayout(column(top, self._pages, spacing=0, stretch=[0, 1]))
         self.setFocusProxy(self.tree)
         for changed in (
             self._discovery.changed,

@@ -54,9 +54,7 @@ class FinishView(InsightView):
         steps = column(
             heading("Let the model label", 4, labelling), 14, heading("Spot check", 4, self.spot_check), STRETCH
         )
-        halves = row(steps, heading("The fewer it labels, the more are right", self.plot), spacing=24)
-        halves.setStretch(0, 6)
-        halves.setStretch(1, 5)
+        halves = row(steps, heading("The fewer it labels, the more are right", self.plot), spacing=24, stretch=[6, 5])
         self.lay_out(column(4, self.goal, 12, halves))
         self.everything.setChecked(True)
         for radio in (self.everything, self.surest, self.proved):

@@ -45,9 +45,8 @@ class QualityView(InsightView):
         self.tabs = tab_buttons(self, ["By label", "What it confuses"], tables.setCurrentIndex)
         for view in (self.table, self.confused):
             tables.addWidget(view)
-        figures = row(column(row(*self.tabs, STRETCH, spacing=2), tables, self.basis, spacing=4), plots, spacing=14)
-        figures.setStretch(0, 9)
-        figures.setStretch(1, 4)
+        tabbed = column(row(*self.tabs, STRETCH, spacing=2), tables, self.basis, spacing=4)
+        figures = row(tabbed, plots, spacing=14, stretch=[9, 4])
         self.lay_out(column(self.verdict, figures), self.cross_validate)
         self.cross_validate.clicked.connect(self._cross_validate)
         for view, opened in ((self.table, self._open_cell), (self.confused, self._open_pair)):

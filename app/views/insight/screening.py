@@ -36,9 +36,8 @@ class ScreeningView(InsightView):
             heading("Found against read", self.plot),
             heading("Figures for a PRISMA flow diagram", self.prisma),
             spacing=24,
+            stretch=[6, 5],
         )
-        halves.setStretch(0, 6)
-        halves.setStretch(1, 5)
         asking = row(plain_label("Find at least"), self.recall, plain_label("of"), self.label, 6, self.go_on, STRETCH)
         body = column(4, asking, 4, self.found, self.stopping, 6, halves, plain_label(GUARANTEE, "muted", wrap=True))
         body.setStretchFactor(halves, 1)

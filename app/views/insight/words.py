@@ -35,9 +35,7 @@ class WordsView(InsightView):
         self.examples = table(session, "Nearest examples", {"Id": 100, "Text": 200})
         self._no_examples = plain_label("No other document has been given this label yet.", "muted")
         nearest = heading("Examples most like the current document", self._no_examples, self.examples)
-        body = row(heading("Words that get the most attention", self.bars), nearest, spacing=16)
-        body.setStretch(0, 1)
-        body.setStretch(1, 1)
+        body = row(heading("Words that get the most attention", self.bars), nearest, spacing=16, stretch=[1, 1])
         self.lay_out(body, self.chooser)
         mask_when_saved(
             self.bars, session, lambda word: next(one.document_ids for one in self.words if one.word == word)
