@@ -5,14 +5,14 @@ from importlib.metadata import version
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QGridLayout
+from PySide6.QtWidgets import QGridLayout
 
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import ActionSpec
 from rubricator.app.dialogs.messages import inform
 from rubricator.app.dialogs.picker import pick_among
 from rubricator.app.widgets.choices import Choice
-from rubricator.app.widgets.common import STRETCH, column, plain_label, row
+from rubricator.app.widgets.common import STRETCH, Dialog, column, plain_label, row
 from rubricator.app.widgets.keys import key_name
 from rubricator.core.util.log import log_path
 
@@ -48,10 +48,8 @@ def show_palette(manager: ProjectManager, menus: Menus) -> None:
 
 
 def show_shortcuts(manager: ProjectManager, menus: Menus) -> None:
-    sheet = QDialog(manager.window)
+    sheet = Dialog(manager.window, "Keyboard shortcuts")
     sheet.setObjectName("shortcuts")
-    sheet.setWindowTitle("Keyboard shortcuts")
-    sheet.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     grids, lengths = [QGridLayout() for _ in range(_SHEET_COLUMNS)], [0] * _SHEET_COLUMNS
     sections = {title.replace("&", ""): lines for title, specs in menus.items() if (lines := _lines(specs))}
     for title, lines in sorted(sections.items(), key=lambda section: -len(section[1])):

@@ -1,18 +1,15 @@
 """What Rubricator uses on this computer, as text that can be copied."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QPlainTextEdit, QWidget
 
-from rubricator.app.widgets.common import column
+from rubricator.app.widgets.common import Dialog, column
 from rubricator.app.wording.diagnosis import diagnosis_text
 from rubricator.core.diagnostics.doctor import Diagnosis
 
 
-class DiagnosisDialog(QDialog):
+class DiagnosisDialog(Dialog):
     def __init__(self, parent: QWidget, found: Diagnosis) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("This computer")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "This computer")
         text = diagnosis_text(found)
         self.report = QPlainTextEdit(text, readOnly=True)
         self.report.setAccessibleName("What Rubricator uses")

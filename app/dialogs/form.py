@@ -3,24 +3,21 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.threads.worker import Task
-from rubricator.app.widgets.common import Part, column, plain_label
+from rubricator.app.widgets.common import Dialog, Part, column, plain_label
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.util.progress import Progress
 
 T = TypeVar("T")
 
 
-class FormDialog(QDialog):
+class FormDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self._held = False
         self.problem = plain_label(look="warning", wrap=True)
         self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

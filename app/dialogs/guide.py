@@ -5,9 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextCursor
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
-from rubricator.app.widgets.common import row
+from rubricator.app.widgets.common import Dialog, row
 from rubricator.resources import RESOURCES
 
 DOCS = RESOURCES.parent / "docs"
@@ -29,11 +29,9 @@ _FIRST = (
 _PICTURE_WIDTH = 720
 
 
-class GuideDialog(QDialog):
+class GuideDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("User guide")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "User guide")
         self._pages = list(dict.fromkeys([*(DOCS / f"{name}.md" for name in _FIRST), *sorted(DOCS.glob("*.md"))]))
         self.contents, self.page = QListWidget(), _Page(openLinks=False)
         self.contents.setProperty("look", "plain")

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.session import Session
-from rubricator.app.widgets.common import STRETCH, button, column, frame, plain_label, row
+from rubricator.app.widgets.common import STRETCH, Dialog, button, column, frame, plain_label, row
 from rubricator.app.wording.phrases import merge_summary
 from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.store.merge_edits import MergeReport
@@ -24,11 +23,9 @@ def run_merge(window: QWidget, session: Session, others: Sequence[Path]) -> None
     run_edit(window, session.writes, "Merge", partial(merge, session.project, others), done)
 
 
-class MergeReportDialog(QDialog):
+class MergeReportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, report: MergeReport) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Merge")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Merge")
         self.summary = plain_label(merge_summary(report), "verdict", wrap=True)
         self.notes = QPlainTextEdit("\n\n".join(report.notes), readOnly=True, tabChangesFocus=True)
         self.notes.setAccessibleName("What could not be reconciled")

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QMessageBox, QPlainTextEdit, QWidget
 
-from rubricator.app.widgets.common import column, plain_label
+from rubricator.app.widgets.common import Dialog, column, plain_label
 from rubricator.app.wording.imports import import_notes, import_summary
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.store.import_report import ImportReport
@@ -46,9 +46,7 @@ def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], objec
 
 
 def show_import_report(parent: QWidget, report: ImportReport) -> None:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle("Import")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = Dialog(parent, "Import")
     problems = sorted(report.rejected + report.conflicts, key=lambda problem: (problem.file, problem.row))
     lines = list(map(for_window, problems[:_PROBLEMS_SHOWN]))
     if len(problems) > len(lines):

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from rubricator.app.dialogs.messages import show_error
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.worker import Task
-from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, row, show_step
+from rubricator.app.widgets.common import STRETCH, Dialog, ElidedLabel, button, column, row, show_step
 from rubricator.core.util.errors import Cancelled
 from rubricator.core.util.progress import Progress, Step
 
@@ -19,13 +19,11 @@ T = TypeVar("T")
 _SHOWN_AFTER = 250  # milliseconds; quicker work needs no dialog
 
 
-class ProgressDialog(QDialog):
+class ProgressDialog(Dialog):
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent)
+        super().__init__(parent, title)
         self._window = parent
         self._task: Task | None = None
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._stage, self._bar, self.cancel = ElidedLabel("Starting"), QProgressBar(textVisible=False), button("Cancel")
         self.setLayout(column(self._stage, self._bar, row(STRETCH, self.cancel), margins=(20, 20, 20, 16), spacing=12))
         self.setFixedWidth(440)
