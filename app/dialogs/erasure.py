@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.dialogs.form import FormDialog, form_layout
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import one_line, plain_label, plain_tooltip
 from rubricator.app.wording.erasure import NO_UNDO, what_goes, what_stays
@@ -27,11 +27,7 @@ class FindToEraseDialog(FormDialog):
         self._session, self._found, self._imports = session, found, session.project.imports.with_rows()
         self.way, self.sought, self.file = QComboBox(), QLineEdit(), QComboBox()
         self.way.addItems([_BY_TEXT, _BY_ID, *[_BY_IMPORT] * bool(self._imports)])
-        self._form = QFormLayout()
-        self._form.setSpacing(12)
-        self._form.addRow("&Rows", self.way)
-        self._form.addRow("&Look for", self.sought)
-        self._form.addRow("&From", self.file)
+        self._form = form_layout(("&Rows", self.way), ("&Look for", self.sought), ("&From", self.file), spacing=12)
         self.lay_out(plain_label(_ABOUT, "muted", wrap=True), self._form, 6)
         self.way.currentIndexChanged.connect(self._follow_way)
         self._follow_way()

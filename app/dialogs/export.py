@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from rubricator.app.dialogs.files import choose_new_file
-from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.dialogs.form import FormDialog, form_layout
 from rubricator.app.widgets.common import plain_label
 from rubricator.core.domain.filters import Filter
 from rubricator.core.formats import WRITERS
@@ -64,11 +64,7 @@ class ExportDialog(FormDialog):
         self.format.currentIndexChanged.connect(self._describe)
         self.columns.currentIndexChanged.connect(self._offer_formats)
         self._offer_formats()
-        form = QFormLayout()
-        form.setSpacing(12)
-        form.addRow("&Documents", self.scope)
-        form.addRow("&Columns", self.columns)
-        form.addRow("&Format", self.format)
+        form = form_layout(("&Documents", self.scope), ("&Columns", self.columns), ("&Format", self.format), spacing=12)
         self.lay_out(form, about, self.predictions, self.masked, 6)
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLayout, QPlainTextEdit, QWidget
 
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.threads.worker import Task
@@ -77,3 +77,12 @@ class FormDialog(Dialog):
         progress.finished.connect(lambda: self.refuse(""))
         self.hold()
         progress.run(submit, task, succeeded, self.refuse)
+
+
+def form_layout(*rows: tuple[str, QWidget | QLayout], spacing: int = -1) -> QFormLayout:
+    """By default, the style chooses the spacing."""
+    form = QFormLayout()
+    form.setSpacing(spacing)
+    for caption, field in rows:
+        form.addRow(caption, field)
+    return form

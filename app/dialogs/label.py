@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.dialogs.form import FormDialog, form_layout
 from rubricator.app.settings.theme import label_colour, palette_colour
 from rubricator.app.widgets.common import plain_label, swatch
 from rubricator.core.domain.label_words import phrases_of, words_of
@@ -63,8 +63,7 @@ class LabelDialog(FormDialog):
             self.colour.addItem(QIcon(swatch(label_colour(label))), "A shade of its own")
         self._coloured = min(label.colour, len(COLOURS)) if label else 0
         self.colour.setCurrentIndex(self._coloured)
-        form = QFormLayout()
-        form.setSpacing(8)
+        form = form_layout(spacing=8)
         form.addRow("&Name" if label else "&Path", self.name)
         form.addRow("&Description", self.description)
         form.addRow("", plain_label(_MODEL_READS, "muted", wrap=True))

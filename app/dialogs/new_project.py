@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QRadioButton, QWidget
 
 from rubricator.app.dialogs.files import (
     DOCUMENT_FILES,
@@ -15,7 +15,7 @@ from rubricator.app.dialogs.files import (
     choose_folder,
     projects_folder,
 )
-from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.dialogs.form import FormDialog, form_layout
 from rubricator.app.dialogs.messages import inform
 from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, plain_label, row, set_look
@@ -58,8 +58,7 @@ class NewProjectDialog(FormDialog):
         browse_labels.clicked.connect(
             lambda: choose_file(self, "Labels", LABEL_FILES, lambda path: self.labels.setText(str(path)))
         )
-        form = self._form = QFormLayout()
-        form.setSpacing(12)
+        form = self._form = form_layout(spacing=12)
         form.addRow("Documents", row(self.documents, STRETCH, self.choose_files, choose_documents_folder))
         form.addRow("&Name", self.name)
         form.addRow("Keep it in", row(self.location, browse_location))

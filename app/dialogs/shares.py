@@ -5,20 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QFormLayout,
-    QLayout,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
 from rubricator.app.dialogs.files import choose_folder, documents_folder, projects_folder
-from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.dialogs.form import FormDialog, form_layout
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import button, one_line, plain_label, row
@@ -46,8 +36,7 @@ class HandOutDialog(FormDialog):
             "Everyone gets the documents in the overlap, which measure inter-annotator agreement.\n"
             "With one colleague, the overlap comes from documents that you have already reviewed."
         )
-        form = QFormLayout()
-        form.setSpacing(12)
+        form = form_layout(spacing=12)
         form.addRow("&Colleagues", self.people)
         form.addRow("&Documents each", self.documents)
         form.addRow("&Overlap", self.overlap)
@@ -94,8 +83,7 @@ class TakeBackDialog(FormDialog):
             "Your queues will serve the documents that have no answer yet.\n"
             "If a colleague hands back answers later, you can still merge them."
         )
-        form = QFormLayout()
-        form.addRow("&From", self.colleague)
+        form = form_layout(("&From", self.colleague))
         self.lay_out(form, plain_label(about, "muted"), 6)
 
     def submit(self) -> None:
@@ -122,8 +110,7 @@ class JoinDialog(FormDialog):
             wrap=True,
         )
         advice = "It becomes a project of your own. When you are done, hand back your answers from the Team menu."
-        form = QFormLayout()
-        form.addRow("Keep it in", _with_chooser(self, self.folder, lambda folder: folder / file.stem))
+        form = form_layout(("Keep it in", _with_chooser(self, self.folder, lambda folder: folder / file.stem)))
         self.lay_out(self.about, plain_label(advice, "muted"), 4, form, 6)
         self.setMinimumWidth(620)
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from rubricator.app.dialogs.files import choose_new_folder
-from rubricator.app.dialogs.form import FormDialog
+from rubricator.app.dialogs.form import FormDialog, form_layout
 from rubricator.app.widgets.common import plain_label
 from rubricator.core.training.options import HEADS, MOST_EPOCHS, TrainOptions
 
@@ -31,11 +31,9 @@ class TrainingJobDialog(FormDialog):
         self.head.setCurrentIndex(self.head.findData(head))
         self.recipe.currentIndexChanged.connect(self._suggest_epochs)
         self._suggest_epochs()
-        form = QFormLayout()
-        form.setSpacing(12)
-        form.addRow("&Model", self.head)
-        form.addRow("&Recipe", self.recipe)
-        form.addRow("&Epochs, at most", self.epochs)
+        form = form_layout(
+            ("&Model", self.head), ("&Recipe", self.recipe), ("&Epochs, at most", self.epochs), spacing=12
+        )
         self.exact_texts = QCheckBox("&Keep the words that only one or two documents hold, such as names")
         self.lay_out(plain_label(_ABOUT, "muted", wrap=True), form, self.exact_texts, 6)
         self.setMinimumWidth(480)
