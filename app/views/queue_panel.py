@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListView, QMenu, QSizePolicy, QStyle, QStyledItem
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
-from rubricator.app.widgets.common import button, column, icon, one_line, plain_label, row
+from rubricator.app.widgets.common import button, column, icon, make_plain_list, one_line, plain_label, row
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
 from rubricator.app.wording.phrases import (
     QUEUE_NAMES,
@@ -100,12 +100,10 @@ class QueuePanel(QWidget):
         self.rows, self.list = _Rows(session, self), QListView()
         self.list.setModel(self.rows)
         self.list.setItemDelegate(_RowPainter(self.rows, self.list))
-        self.list.setProperty("look", "plain")
-        self.list.setAccessibleName("Documents in the queue")
+        make_plain_list(self.list, "Documents in the queue")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setMouseTracking(True)
         self.list.setUniformItemSizes(True)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(
             column(column(self.chooser, row(4, self.left), margins=(10, 4, 10, 2), spacing=4), self.list, spacing=4)
         )

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
-from rubricator.app.widgets.common import STRETCH, ActionButton, column, frame, plain_label, row
+from rubricator.app.widgets.common import STRETCH, ActionButton, column, frame, make_plain_list, plain_label, row
 
 
 class Welcome(QFrame):
@@ -18,9 +18,7 @@ class Welcome(QFrame):
         self.setProperty("look", "page")
         self.recent = QListWidget()
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.recent.setProperty("look", "plain")
-        self.recent.setAccessibleName("Recent projects")
-        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        make_plain_list(self.recent, "Recent projects")
         self.recent.itemClicked.connect(self._choose)
         self.recent.itemActivated.connect(self._choose)
         self._recent_section = frame(column(plain_label("Recent", "heading"), self.recent))

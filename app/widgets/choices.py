@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from rubricator.app.settings.theme import theme
-from rubricator.app.widgets.common import one_line
+from rubricator.app.widgets.common import make_plain_list, one_line
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, paint_with_detail, smaller
 from rubricator.core.domain.labels import LabelPath, LabelTree, format_path
 
@@ -45,11 +45,9 @@ class ChoiceList(QListWidget):
         super().__init__()
         self.choices: Sequence[Choice] = ()
         self.two_lines = two_lines
-        self.setAccessibleName(accessible_name)
-        self.setProperty("look", "plain")
+        make_plain_list(self, accessible_name)
         self.setMouseTracking(True)
         self.setUniformItemSizes(True)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_Painter(self))
 
     @property

@@ -24,7 +24,7 @@ from rubricator.app.session.batch_controller import Sheet, Verdict
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.theme import label_colour, theme
-from rubricator.app.widgets.common import one_line, pop_up
+from rubricator.app.widgets.common import make_plain_list, one_line, pop_up
 from rubricator.app.widgets.keys import is_typing
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
 from rubricator.app.widgets.passage import shaded_passage
@@ -56,12 +56,10 @@ class BatchRows(QListWidget):
         self.passages: list[QTextDocument] = []
         self.caption_width = _CAPTION
         self._shown: tuple[list[Document], dict[int, list[WordWeight]], list[QColor], int] | None = None
-        self.setAccessibleName("Documents of the batch")
-        self.setProperty("look", "plain")
+        make_plain_list(self, "Documents of the batch")
         self.setItemDelegate(_Painter(self))
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.currentRowChanged.connect(self._batches.select)
         self.verticalScrollBar().valueChanged.connect(self._tell_seen)
         self._batches.unseen_wanted.connect(self._bring_up)

@@ -11,7 +11,7 @@ from rubricator.app.session.navigation import BLIND_INSIGHT
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.views.insight.view import InsightView
-from rubricator.app.widgets.common import ActionButton, column, frame, row
+from rubricator.app.widgets.common import ActionButton, column, frame, make_plain_list, row
 from rubricator.app.wording.phrases import INSIGHT_VIEWS
 
 
@@ -23,9 +23,7 @@ class InsightPage(QFrame):
         self._items: dict[str, QListWidgetItem] = {}
         self._about_the_model: list[QListWidgetItem] = []
         self.contents, self._stack = QListWidget(), QStackedWidget()
-        self.contents.setProperty("look", "plain")
-        self.contents.setAccessibleName("Views")
-        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        make_plain_list(self.contents, "Views")
         line = self.fontMetrics().height()
         for question, views in INSIGHT_VIEWS.items():
             heading = QListWidgetItem(question, self.contents)

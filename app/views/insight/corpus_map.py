@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem
 
@@ -12,7 +11,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import label_colour, palette_colour, rgba, theme
 from rubricator.app.views.insight.view import InsightView
 from rubricator.app.views.scatter import Scatter
-from rubricator.app.widgets.common import button, one_line, row, swatch
+from rubricator.app.widgets.common import button, make_plain_list, one_line, row, swatch
 from rubricator.core.discovery.corpus_map import CorpusMap, map_corpus
 
 _COLOURED_BY = ("Colour by suggestion", "Colour by label", "Colour by confidence")
@@ -37,10 +36,8 @@ class MapView(InsightView):
         self.lasso.setCheckable(True)
         self.colouring.addItems(_COLOURED_BY)
         self.colouring.setAccessibleName("Colour")
-        self.legend.setAccessibleName("Legend")
-        self.legend.setProperty("look", "plain")
+        make_plain_list(self.legend, "Legend")
         self.legend.setFixedWidth(240)
-        self.legend.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.lay_out(row(self.scatter, self.legend), self.colouring, self.lasso, self.redraw)
         self.colouring.currentIndexChanged.connect(self._colour_in)
         self.lasso.toggled.connect(lambda lassoing: setattr(self.scatter.box, "lassoing", lassoing))

@@ -10,6 +10,7 @@ from rubricator.app.session.answer import Mark
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import label_colour, theme
 from rubricator.app.views.label_tree_widget import LABEL_ID, LabelTreeWidget
+from rubricator.app.widgets.common import make_plain_list
 from rubricator.app.widgets.keys import is_typing
 from rubricator.app.widgets.painting import Index, paint_rounded, paint_with_detail
 
@@ -25,12 +26,10 @@ class LabelRows(LabelTreeWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction], *, shortlist: bool) -> None:
         super().__init__(session, actions, nested=not shortlist)
         self._spoken: frozenset[int] = frozenset()
-        self.setProperty("look", "plain")
-        self.setAccessibleName("Likeliest labels" if shortlist else "All labels")
+        make_plain_list(self, "Likeliest labels" if shortlist else "All labels")
         self.setHeaderHidden(True)
         self.setMouseTracking(True)
         self.setIndentation(0 if shortlist else 16)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_RowPainter(session, self, shortlist=shortlist))
 
     def follow_selection(self, *, scroll: bool) -> None:
