@@ -124,7 +124,11 @@ class ProjectManager(QObject):
             dialog.finished.connect(lambda: setattr(self, "_is_choosing_backup", False))
             dialog.open()
 
-        self._worker.submit(lambda _: [(each, each.counts()) for each in list_backups(database)], show, self.fail)
+        def failed(error: Exception) -> None:
+            self._is_choosing_backup = False
+            self.fail(error)
+
+        self._worker.submit(lambda _: [(each, each.counts()) for each in list_backups(database)], show, failed)
 
     def erase(self, plan: ErasurePlan) -> None:
         """The project is closed meanwhile, so that no page and no thread keeps what is erased."""
