@@ -11,7 +11,6 @@ from rubricator.core.domain.labels import LabelTree
 from rubricator.core.project import Project
 from rubricator.core.review.batch_turns import labels_done, note_turn
 from rubricator.core.review.spot_check import SpotCheck, current_spot_check
-from rubricator.core.store.bulk_edits import BatchVerdict
 
 BATCH_SIZE = 20
 ALTERNATIVES = 9
@@ -102,7 +101,7 @@ def save_batch(project: Project, batch: Batch, given: Mapping[int, frozenset[int
     if batch.checked:
         whole = {each: labels or frozenset() for each, labels in given.items()}
         return project.bulk.answer_spot_check(whole, drawn_at_random=batch.checked.is_random_sample)
-    count = project.bulk.answer_batch(batch.label_id, {each: BatchVerdict(yes) for each, yes in given.items()})
+    count = project.bulk.answer_batch(batch.label_id, given)
     if given:
         note_turn(project, batch.label_id)
     return count

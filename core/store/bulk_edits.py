@@ -29,11 +29,6 @@ class _Batch:
     documents: list[Document]
 
 
-@dataclass(frozen=True)
-class BatchVerdict:
-    yes: frozenset[int] | None  # the document's label, or none at all; None says only that the batch's is wrong
-
-
 Answers = Iterator[tuple[Document, Review | None]]  # None takes a document's answer away
 
 
@@ -148,9 +143,10 @@ class BulkEdits:
 
         return self._answer(lambda _: "Label the same text in", [first_id, *copies], answers, silent)
 
-    def answer_batch(self, label_id: int, verdicts: Mapping[int, BatchVerdict]) -> int:
+    def answer_batch(self, label_id: int, verdicts: Mapping[int, frozenset[int] | None]) -> int:
         """A person's answers about one label, for documents that they have read.
 
+        A verdict is the document's label, or none at all. None says only that the batch's is wrong.
         Only that label and those given in its place are decided, unless none fits or the project takes one label.
         """
 
@@ -158,8 +154,8 @@ class BulkEdits:
             tree = batch.tree
             for document in batch.documents:
                 verdict = verdicts[document.id]
-                given = checked_answer(batch.connection, tree, verdict.yes or frozenset())
-                if verdict.yes == frozenset() or (batch.single_label and given):
+                given = checked_answer(batch.connection, tree, verdict or frozenset())
+                if verdict == frozenset() or (batch.single_label and given):
                     yield document, _as_read(self._finished(document, given, tree.newest_id), given)
                 else:
                     no = frozenset() if label_id in tree.with_ancestors(given) else tree.branch(label_id)

@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt
 
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.core.review.queues import QueueKind
-from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.training.retrain import retrain
 
 
@@ -37,7 +36,7 @@ def test_a_document_with_open_labels_comes_with_the_models_suggestions_for_them(
     retrain(project, trainer)
     project.set_setting("retrain_every", 0)
     praise = ids_of(project, "Praise")
-    project.bulk.answer_batch(*praise, {31: BatchVerdict(praise)})
+    project.bulk.answer_batch(*praise, {31: praise})
     person.start(project.folder, QueueKind.PARTIAL)
     person.wait(lambda: person.session.review.prediction)
     assert person.ticked() == {"Praise": "CONFIRMED", "Billing/Refund": "SUGGESTED"}

@@ -19,7 +19,6 @@ from rubricator.core.results.counts import count_results
 from rubricator.core.results.summaries import describe_deciders, describe_finish_line
 from rubricator.core.review.queues import Queue, QueueKind, plan_queue
 from rubricator.core.review.spot_check import current_spot_check, start_spot_check
-from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.store.integrity import faults_in
 from rubricator.core.team.merging import merge
 from rubricator.core.util.errors import RubricatorError
@@ -83,7 +82,7 @@ class Job:
     def batch(self):
         label, other = self.leaf(), self.leaf()
         choices = [frozenset([label]), None, frozenset([other])]
-        verdicts = {each: BatchVerdict(self.chance.choice(choices)) for each in self.some()}
+        verdicts = {each: self.chance.choice(choices) for each in self.some()}
         unanswered = {each: said for each, said in verdicts.items() if not self.project.documents.get(each).labels}
         self.project.bulk.answer_batch(label, unanswered if self.single_label else verdicts)
         return self.cells(list(verdicts), [label, other]), {"reader"}
@@ -131,7 +130,7 @@ class Job:
         add(other, messages(8, labelled=False))
         ids = [each for each in self.some() if not self.project.documents.get(each).review]
         other.bulk.add_label(ids[:1], self.leaf(other))
-        other.bulk.answer_batch(self.leaf(other), dict.fromkeys(ids[1:], BatchVerdict(None)))
+        other.bulk.answer_batch(self.leaf(other), dict.fromkeys(ids[1:], None))
         theirs = {key: said for key, said in decisions(other).items() if said != NOBODY}
         merge(self.project, [other.folder])
         now = decisions(self.project)
@@ -199,7 +198,7 @@ def reshape_and_check(job, edit, before):
 def test_a_refusal_that_is_merged_into_an_unknown_label_leaves_it_unknown_and_is_counted(project):
     add(project, messages(2, labelled=False))
     (refund,), (praise,), delay = (ids_of(project, each) for each in ("Billing/Refund", "Praise", "Shipping/Delay"))
-    project.bulk.answer_batch(refund, {1: BatchVerdict(delay)})
+    project.bulk.answer_batch(refund, {1: delay})
     assert project.labels.merge(refund, praise) == 1
     assert decisions(project)["m0-0", "Praise"] == NOBODY
 
@@ -223,7 +222,7 @@ def begun(request, new_project):
     project = new_project(single_label=getattr(request, "param", False))
     add(project, messages(30) + messages(20, seed=1, labelled=False))
     refund = ids_of(project, "Billing/Refund")
-    project.bulk.answer_batch(*refund, {31: BatchVerdict(refund), 36: BatchVerdict(None)})
+    project.bulk.answer_batch(*refund, {31: refund, 36: None})
     return project
 
 
@@ -249,7 +248,7 @@ def test_a_no_takes_only_that_machine_label_away(project):
     add(project, messages(2, labelled=False))
     (refund,), praise = ids_of(project, "Billing/Refund"), ids_of(project, "Praise")
     project.bulk.replace_machine_labels({1: {refund, *praise}, 2: {refund}}, "")
-    project.bulk.answer_batch(refund, dict.fromkeys([1, 2], BatchVerdict(None)))
+    project.bulk.answer_batch(refund, dict.fromkeys([1, 2], None))
     assert project.documents.get(1).machine_labels == praise
     counts = project.documents.counts()
     assert (counts.of(LabelSource.BOTH), counts.open, counts.no_label_fits) == (1, 1, 0)
@@ -277,7 +276,7 @@ def test_queues_offer_the_documents_with_open_labels(begun):
 def test_a_spot_check_judges_only_the_machines_part_of_a_document(project):
     add(project, messages(1, labelled=False))
     refund, praise = ids_of(project, "Billing/Refund"), ids_of(project, "Praise")
-    project.bulk.answer_batch(*refund, {1: BatchVerdict(refund)})
+    project.bulk.answer_batch(*refund, {1: refund})
     project.bulk.replace_machine_labels({1: praise}, "")
     assert start_spot_check(project).drawn == {1: refund | praise}
     project.bulk.answer_spot_check({1: refund}, drawn_at_random=True)
@@ -293,10 +292,10 @@ def test_formats_that_cannot_say_unknown_have_no_decision_for_a_partly_reviewed_
 def test_the_model_overrules_no_colleague_whose_answer_does_not_stand(new_team):
     team = new_team(documents=2)
     first, second = team.colleagues
-    first.bulk.answer_batch(*ids_of(first, "Praise"), {1: BatchVerdict(ids_of(first, "Praise"))})
-    second.bulk.answer_batch(*ids_of(second, "Billing/Refund"), {1: BatchVerdict(None)})
+    first.bulk.answer_batch(*ids_of(first, "Praise"), {1: ids_of(first, "Praise")})
+    second.bulk.answer_batch(*ids_of(second, "Billing/Refund"), {1: None})
     second.review(2, frozenset())
-    team.lead.bulk.answer_batch(*ids_of(team.lead, "Praise"), {2: BatchVerdict(None)})
+    team.lead.bulk.answer_batch(*ids_of(team.lead, "Praise"), {2: None})
     team.merge()
     team.lead.bulk.replace_machine_labels(dict.fromkeys([1, 2], ids_of(team.lead, "Billing/Refund")), "")
     assert team.lead.documents.counts().machine_labelled == 0
@@ -305,7 +304,7 @@ def test_the_model_overrules_no_colleague_whose_answer_does_not_stand(new_team):
 def test_accepting_suggestions_in_bulk_decides_the_open_labels_and_no_others(begun, trainer):
     best_guesses(begun, trainer)
     praise = ids_of(begun, "Praise")
-    begun.bulk.answer_batch(*praise, {32: BatchVerdict(praise)})
+    begun.bulk.answer_batch(*praise, {32: praise})
     assert begun.bulk.accept_suggestions([1, 32]) == 1
     said = {path: each for (name, path), each in decisions(begun).items() if name == "m1-1"}
     assert (said["Praise"], said["Billing/Invoice"]) == (("reader", True), ("bulk", True))

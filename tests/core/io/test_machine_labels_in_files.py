@@ -11,7 +11,6 @@ from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.io.importing import import_files, read_like_earlier
 from rubricator.core.io.original_export import export_original
-from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.util.errors import RubricatorError
 
 LEAVES = list(PATHS.values())
@@ -131,7 +130,7 @@ def test_the_wrong_column_is_refused_before_it_makes_answers(project, given_back
 
 def test_a_row_that_both_labelled_says_which_is_whose(project, new_project, given_back, tmp_path):
     praise, refund = ids_of(project, "Praise"), ids_of(project, "Billing/Refund")
-    project.bulk.answer_batch(*praise, {6: BatchVerdict(praise)})
+    project.bulk.answer_batch(*praise, {6: praise})
     export_original(project, tmp_path / "both.csv")
     assert read_table(tmp_path / "both.csv")[6][2:] == [
         "Billing; Praise",
@@ -168,7 +167,7 @@ def test_a_table_that_joins_files_with_other_headings_comes_in_again_unchanged(p
 
 def test_an_older_table_overrules_no_later_decision_but_its_own_corrections(project, given_back, tmp_path):
     (delay,), praise = ids_of(project, "Shipping/Delay"), ids_of(project, "Praise")
-    project.bulk.answer_batch(delay, {6: BatchVerdict(None)})
+    project.bulk.answer_batch(delay, {6: None})
     project.review(7, praise)
     other = project.add_label("Other").id
     export_original(project, tmp_path / "later.csv")

@@ -11,7 +11,6 @@ from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.io.importing import import_files, read_like_earlier
 from rubricator.core.io.original_export import export_original
-from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.util.errors import RubricatorError
 
 ADDED = ["Assigned label, level 1", "Assigned label, level 2", "Label source", "Label confidence"]
@@ -116,7 +115,7 @@ def test_next_months_file_is_read_like_the_last_and_can_be_told_apart(worked_on,
 def test_neither_a_like_heading_nor_a_partial_answer_becomes_a_whole_answer(project, new_project, tmp_path):
     add(project, [{"text": text, "Label source": "web", "Assigned label": "x"} for text in "abc"])
     (praise,) = ids_of(project, "Praise")
-    project.bulk.answer_batch(praise, {1: BatchVerdict(None), 2: BatchVerdict(frozenset([praise]))})
+    project.bulk.answer_batch(praise, {1: None, 2: frozenset([praise])})
     project.bulk.replace_machine_labels({3: [praise]}, "")
     export_original(project, tmp_path / "out.csv")
     import_files(other := new_project(), [Source(tmp_path / "out.csv")])

@@ -14,7 +14,6 @@ from rubricator.core.review.batch_turns import labels_done
 from rubricator.core.review.batches import BATCH_SIZE, BatchHistory, BatchSource, plan_batch, save_batch
 from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.search.document_search import find_documents
-from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.training.retrain import retrain
 from rubricator.core.util.errors import RubricatorError
 
@@ -135,8 +134,8 @@ def test_in_a_multi_label_project_a_batch_decides_its_label_alone(project):
     add(project, messages(4, labelled=False))
     (refund,), (praise,), (delay,) = (ids_of(project, each) for each in ("Billing/Refund", "Praise", "Shipping/Delay"))
     project.review(4, frozenset([delay]))
-    before, tree, fits = contents(project), project.tree(), BatchVerdict(frozenset([refund]))
-    project.bulk.answer_batch(refund, {1: fits, 2: BatchVerdict(None), 3: BatchVerdict(frozenset([praise])), 4: fits})
+    before, tree, fits = contents(project), project.tree(), frozenset([refund])
+    project.bulk.answer_batch(refund, {1: fits, 2: None, 3: frozenset([praise]), 4: fits})
     reviews = [each.review for each in project.documents]
     assert [each.yes for each in reviews] == [{refund}, set(), {praise}, {refund, delay}]
     assert [each.says_no_to(refund, tree) for each in reviews] == [False, True, True, False]
@@ -151,7 +150,7 @@ def test_in_a_multi_label_project_a_batch_decides_its_label_alone(project):
 def test_in_a_single_label_project_a_bare_exception_refuses_that_label_alone(new_project):
     project = new_project(single_label=True)
     add(project, messages(2, labelled=False))
-    project.bulk.answer_batch(*ids_of(project, "Praise"), {1: BatchVerdict(None), 2: BatchVerdict(frozenset())})
+    project.bulk.answer_batch(*ids_of(project, "Praise"), {1: None, 2: frozenset()})
     assert [each.review.is_partial for each in project.documents] == [True, False]
     assert project.documents.get(1).review.no == ids_of(project, "Praise") and project.documents.counts().open == 1
 
@@ -159,8 +158,8 @@ def test_in_a_single_label_project_a_bare_exception_refuses_that_label_alone(new
 def test_batches_with_no_exception_do_not_teach_that_every_label_fits(project, trainer):
     add(project, messages(100, labelled=False))
     for first, path in enumerate(PATHS.values(), 1):
-        fits = BatchVerdict(ids_of(project, path))
-        project.bulk.answer_batch(*fits.yes, dict.fromkeys(range(first, 101, 5), fits))
+        fits = ids_of(project, path)
+        project.bulk.answer_batch(*fits, dict.fromkeys(range(first, 101, 5), fits))
     predictor = load_predictor(project.models_folder / retrain(project, trainer).id)
     rows = messages(20, seed=1)
     suggested = [frozenset(each.suggestion.labels) for each in predictor.predict([row["text"] for row in rows])]
@@ -172,8 +171,8 @@ def test_answers_for_single_labels_do_not_flatter_the_model(project, trainer):
     for label_id, first in zip(
         map(min, (ids_of(project, "Billing/Refund"), ids_of(project, "Praise"))), (1, 5), strict=True
     ):
-        project.bulk.answer_batch(label_id, dict.fromkeys(range(first, 61, 5), BatchVerdict(frozenset([label_id]))))
-    project.bulk.answer_batch(label_id, dict.fromkeys(range(2, 61, 5), BatchVerdict(None)))
+        project.bulk.answer_batch(label_id, dict.fromkeys(range(first, 61, 5), frozenset([label_id])))
+    project.bulk.answer_batch(label_id, dict.fromkeys(range(2, 61, 5), None))
     assert assess(project, retrain(project, trainer)).documents == 0
 
 
@@ -216,9 +215,7 @@ def test_in_a_multi_label_project_a_refused_document_keeps_coming_until_no_label
     add(project, messages(1, labelled=False))
     learn(project, trainer)
     for verdict in (None, None, None, frozenset()):
-        project.bulk.answer_batch(
-            plan_batch(project, BatchSource(), BatchHistory()).label_id, {1: BatchVerdict(verdict)}
-        )
+        project.bulk.answer_batch(plan_batch(project, BatchSource(), BatchHistory()).label_id, {1: verdict})
     assert plan_batch(project, BatchSource(), BatchHistory()) is None
     assert find_documents(project, Filter(show=Show.NO_LABEL)) == [1]
 

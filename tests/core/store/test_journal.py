@@ -6,7 +6,6 @@ from corpus import add, contents, ids_of, messages
 
 from rubricator.core.domain.documents import State
 from rubricator.core.project import Project
-from rubricator.core.store.bulk_edits import BatchVerdict
 from rubricator.core.util.errors import RubricatorError
 
 
@@ -35,7 +34,7 @@ def random_edit(project, chance):
 
 def workbench_edit(project, chance, documents, labels):
     (one, other), some = chance.sample(labels, 2), chance.sample(documents, chance.randint(0, len(documents)))
-    verdicts = [BatchVerdict(yes) for yes in (None, frozenset(), frozenset([one]), frozenset([other]))]
+    verdicts = [None, frozenset(), frozenset([one]), frozenset([other])]
     edits = [
         lambda: project.labels.change(one, name=chance.choice(["Refund", "Delay", "1"]), colour=chance.randint(0, 8)),
         lambda: project.labels.add_all({("Billing", "Refund"): str(chance.random()), ("More", "1"): ""}, "tree.csv"),
