@@ -48,10 +48,6 @@ class Scorer:
     def device(self) -> str:
         return self._predictor.device
 
-    def score(self, document_ids: Sequence[int], progress: Progress = silent) -> dict[int, Prediction]:
-        self.store(predictions := self.predict(document_ids, progress))
-        return predictions
-
     def predict(
         self, document_ids: Sequence[int], progress: Progress = silent, *, keep: bool = False, attention: bool = True
     ) -> dict[int, Prediction]:

@@ -23,7 +23,7 @@ from rubricator.core.inference.manifest import Manifest
 from rubricator.core.store.database import Database, chunks, record
 from rubricator.core.store.id_arrays import Ids, id_array
 from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, read_tree, write_setting
-from rubricator.core.store.sampling import scored_head, shuffled_after
+from rubricator.core.store.sampling import shuffled_after, shuffled_head
 from rubricator.core.store.schema import documents, journal, models, predictions, reviews, suggestions
 
 ACTIVE_MODEL = "active_model"  # a setting
@@ -226,7 +226,7 @@ class ModelStore:
     def sample(self, limit: int, state: State | None = None) -> list[int]:
         """The head of that shuffled order, as far as any model has scored it."""
         with self._database.read() as connection:
-            return scored_head(connection, limit, state)
+            return shuffled_head(connection, limit, state, predictions)
 
     def least_sure(self, model_id: str, limit: int) -> list[int]:
         """Among the first `_MOST_RANKED` documents that this model has scored."""

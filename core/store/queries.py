@@ -313,17 +313,13 @@ class DocumentQueries:
         with self._database.read() as connection:
             return bool(connection.scalar(select(marked)))
 
-    def meta_columns(self) -> list[str]:
-        """The user's own columns, in the order in which they first appear."""
-        return list(self.meta_types())
-
     def indexed_columns(self) -> list[str]:
-        """The same at once, without those that are blank throughout, or that the index has yet to come to."""
+        """The user's own columns at once, without those that are blank throughout, or that are not indexed yet."""
         with self._database.read() as connection:
             return column_names(connection)
 
     def meta_types(self) -> dict[str, set[str]]:
-        """The user's own columns, with the names of their values' types. An integer of over 64 bits is "big"."""
+        """The user's own columns as they first appear, with their values' types. Over 64 bits, an integer is "big"."""
         types: dict[str, set[str]] = defaultdict(set)
         with self._database.read() as connection:
             for meta in connection.scalars(select(documents.c.meta).where(PRESENT_BY_ID).order_by(documents.c.id)):

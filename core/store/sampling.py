@@ -8,7 +8,7 @@ from rubricator.core.domain.documents import State
 from rubricator.core.store.counters import read_counters
 from rubricator.core.store.id_arrays import FEW, among, id_array
 from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, unindexed
-from rubricator.core.store.schema import documents, predictions
+from rubricator.core.store.schema import documents
 
 SHUFFLED = (documents.c.text_hash, documents.c.id)  # an order that is as good as random, and always the same
 _HASHES = 2**64
@@ -30,11 +30,6 @@ def draw(connection: Connection, count: int, state: State | None, chance: random
         ).tolist()
     )
     return [each for each in tried if each in hits][:count]
-
-
-def scored_head(connection: Connection, count: int, state: State | None) -> list[int]:
-    """The head of the shuffled order, as far as any model has scored it."""
-    return shuffled_head(connection, count, state, predictions)
 
 
 def shuffled_head(connection: Connection, count: int, state: State | None, having: Table | None = None) -> list[int]:

@@ -22,7 +22,7 @@ def index_words(connection: Connection, which: ColumnElement[bool]) -> None:
 
 def drop_from_index(connection: Connection, which: ColumnElement[bool]) -> None:
     """Before those documents go for good. The index keeps no text, so it must be told what it held."""
-    indexed = which & unindexed(documents.c.id <= _indexed_up_to(connection))
+    indexed = which & unindexed(documents.c.id <= (read_setting(connection, WORDS_UP_TO) or 0))
     for rows in connection.execute(select(*documents.c["id", "text"]).where(indexed)).partitions(_BATCH):
         entries = [{"search_index": "delete", "rowid": row.id, "words": indexed_form(row.text)} for row in rows]
         connection.execute(insert(search_index), entries)
@@ -31,10 +31,6 @@ def drop_from_index(connection: Connection, which: ColumnElement[bool]) -> None:
 def merge_index(connection: Connection) -> None:
     """Until then, the index keeps the words of what was dropped, and only marks them as gone."""
     connection.execute(insert(search_index).values(search_index="optimize"))
-
-
-def _indexed_up_to(connection: Connection) -> int:
-    return int(read_setting(connection, WORDS_UP_TO) or 0)
 
 
 def indexed_form(text: str) -> str:

@@ -91,7 +91,7 @@ def hand_out(
 
 
 def _own_columns(project: Project, named: Sequence[str]) -> set[str]:
-    available = project.documents.meta_columns() if named else []
+    available = list(project.documents.meta_types()) if named else []
     found = {name: find_column(name, available) for name in named}
     for name in (name for name, column in found.items() if column is None):
         others = describe_columns(available) if available else "It has none beside the text, the id and the labels."

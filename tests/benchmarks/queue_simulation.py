@@ -61,13 +61,14 @@ class Simulation:
             if corrections >= USUALLY_EVERY:
                 scorer, corrections, picks = self.retrain(), 0, picks[:PREFETCH]
                 for some in chunks(project.models.unscored(scorer.model.id, limit=POOL + len(self.keys)), 100):
-                    scorer.score(some)
+                    scorer.store(scorer.predict(some))
             if len(picks) <= PREFETCH:
                 ahead, position = [pick.document_id for pick in picks], len(self.keys) + len(picks)
                 picks += plan_queue(project, Queue(), 25, ahead=ahead, position=position, chance=self._chance).picks
             pick = picks.pop(0)
             (right,) = self._answers[pick.document_id - 1]
-            suggestion = scorer.score([pick.document_id])[pick.document_id].suggestion
+            scorer.store(predicted := scorer.predict([pick.document_id]))
+            suggestion = predicted[pick.document_id].suggestion
             self.keys.append(keys_needed(Answer(tree, suggestion=suggestion), right, finder))
             corrections += self.keys[-1] > 1
             project.review(pick.document_id, frozenset([right]), drawn_at_random=pick.drawn_at_random)

@@ -67,7 +67,7 @@ def test_importing_it_again_keeps_machine_labels_apart_from_answers(worked_on, n
     assert [(each.text, each.state, each.labels, each.machine_labels) for each in other.documents] == [
         (each.text, each.state, each.labels, each.machine_labels) for each in worked_on.documents
     ]
-    assert other.documents.meta_columns() == ["Opened", "Amount", "Zip", "Note"]
+    assert list(other.documents.meta_types()) == ["Opened", "Amount", "Zip", "Note"]
 
 
 def test_a_csv_column_becomes_numbers_only_if_each_prints_as_it_was_written(project, tmp_path):
