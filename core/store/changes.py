@@ -5,11 +5,12 @@ A change is plain JSON: a subject, and its value before and after. Doing, undoin
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from rubricator.core.domain.change_set import MOST_LISTED, ChangeSet
@@ -201,25 +202,13 @@ def _write_labels(connection: Connection, assignments: Assignments) -> None:
             connection.execute(upsert(labels).values(label).on_conflict_do_update(index_elements=["id"], set_=label))
 
 
-def _write_replacements(connection: Connection, assignments: Assignments) -> None:
-    for label_id, replacement_id in assignments:
-        connection.execute(delete(label_replacements).where(label_replacements.c.label_id == label_id))
-        if replacement_id is not None:
-            connection.execute(insert(label_replacements).values(label_id=label_id, replacement_id=replacement_id))
-
-
-def _write_seeds(connection: Connection, assignments: Assignments) -> None:
-    for label_id, document_ids in assignments:
-        connection.execute(delete(seeds).where(seeds.c.label_id == label_id))
-        if document_ids is not None:
-            connection.execute(insert(seeds).values(label_id=label_id, document_ids=document_ids))
-
-
-def _write_label_pasts(connection: Connection, assignments: Assignments) -> None:
-    for uid, past in assignments:
-        connection.execute(delete(label_pasts).where(label_pasts.c.uid == uid))
-        if past is not None:
-            connection.execute(insert(label_pasts).values(uid=uid, past=past))
+def _write_values(table: Table, connection: Connection, assignments: Assignments) -> None:
+    """To a table of a key and a value. None leaves the key with no row."""
+    key, _ = table.c
+    for subject, value in assignments:
+        connection.execute(delete(table).where(key == subject))
+        if value is not None:
+            connection.execute(insert(table).values((subject, value)))
 
 
 def _write_deleted(connection: Connection, assignments: Assignments) -> None:
@@ -337,9 +326,9 @@ def _write_machine_runs(connection: Connection, assignments: Assignments) -> Non
 
 _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "label": _write_labels,
-    "heir": _write_replacements,
-    "seeds": _write_seeds,
-    "label_past": _write_label_pasts,
+    "heir": partial(_write_values, label_replacements),
+    "seeds": partial(_write_values, seeds),
+    "label_past": partial(_write_values, label_pasts),
     "presence": _write_presence,
     "text": _write_texts,
     "rows": _write_row_presence,
