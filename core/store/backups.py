@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePath
 
-from rubricator.core.store.database import explained, open_engine, pulsing, transaction
+from rubricator.core.store.database import explained, pulsing, temporary_engine, transaction
 from rubricator.core.store.restored_models import ModelHistory, keep_models, read_history
 from rubricator.core.util.errors import DamagedProject, ProjectInUse, RubricatorError, explain_os_errors
 from rubricator.core.util.files import replacing
@@ -201,9 +201,9 @@ def _copy(database: Path, target: Path, progress: Progress) -> None:
 
 
 def _fault_in(copy: Path, progress: Progress) -> str:
-    engine = open_engine(copy, "query_only=1")
     try:
         with (
+            temporary_engine(copy, "query_only=1") as engine,
             transaction(engine, "BEGIN") as connection,
             pulsing(connection, lambda: progress(Step("Checking the copy"))),
         ):
@@ -211,8 +211,6 @@ def _fault_in(copy: Path, progress: Progress) -> str:
             has_tables = connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'journal'").first()
     except DamagedProject as error:
         return error.cause
-    finally:
-        engine.dispose()
     return verdict.splitlines()[-1] if verdict != "ok" else "" if has_tables else "it is empty"
 
 

@@ -50,6 +50,15 @@ def open_engine(path: Path, *pragmas: str) -> Engine:
     return engine
 
 
+@contextmanager
+def temporary_engine(path: Path, *pragmas: str) -> Iterator[Engine]:
+    engine = open_engine(path, *pragmas)
+    try:
+        yield engine
+    finally:
+        engine.dispose()
+
+
 def _casefold(text: str | None) -> str | None:
     return text and text.casefold()
 

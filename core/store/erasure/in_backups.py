@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rubricator.core.privacy.sought_text import SoughtText
-from rubricator.core.store.database import Database, compact, open_engine, transaction
+from rubricator.core.store.database import Database, compact, temporary_engine, transaction
 from rubricator.core.store.erased_keys import ErasedKeys
 from rubricator.core.store.erasure.contents import Provenances
 from rubricator.core.store.erasure.edits import erase_rows
@@ -24,8 +24,8 @@ def erase_from_copy(
 ) -> None:
     """It may hold rows that the project has lost, such as an undone import's. `came_at` is told when the first came."""
     bring_up_to_date(copy, back_up_first=False)
-    engine = open_engine(copy, "foreign_keys=1", "journal_mode=OFF", "synchronous=OFF")  # a failed draft is deleted
-    try:
+    # A failed draft is deleted, so it needs no journal.
+    with temporary_engine(copy, "foreign_keys=1", "journal_mode=OFF", "synchronous=OFF") as engine:
         with transaction(engine, "BEGIN") as connection:
             with live.read() as project:
                 keys = ErasedKeys.read(project)
@@ -37,5 +37,3 @@ def erase_from_copy(
             keys.copy_to(connection)
             erase_rows(connection, found, sought, progress)
         compact(engine, lambda: progress(Step("Writing the backup afresh")))
-    finally:
-        engine.dispose()

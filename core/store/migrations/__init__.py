@@ -7,7 +7,7 @@ from sqlalchemy import inspect
 
 from rubricator.core.store.backups import back_up, list_backups
 from rubricator.core.store.counters import start_counting, stop_counting
-from rubricator.core.store.database import open_engine, transaction
+from rubricator.core.store.database import temporary_engine, transaction
 from rubricator.core.store.statuses import refresh_statuses
 from rubricator.core.util.errors import DamagedProject, RubricatorError
 
@@ -37,14 +37,10 @@ def bring_up_to_date(path: Path, *, back_up_first: bool = True) -> None:
 
 
 def _revision_of(path: Path) -> str | None:
-    engine = open_engine(path, "query_only=1")
-    try:
-        with transaction(engine, "BEGIN") as connection:
-            if not inspect(connection).has_table("alembic_version"):
-                return None
-            return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-    finally:
-        engine.dispose()
+    with temporary_engine(path, "query_only=1") as engine, transaction(engine, "BEGIN") as connection:
+        if not inspect(connection).has_table("alembic_version"):
+            return None
+        return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def _upgrade(path: Path) -> None:
@@ -52,16 +48,12 @@ def _upgrade(path: Path) -> None:
     from alembic.config import Config
 
     # With foreign keys on, rebuilding a table would silently delete every cascading child row.
-    engine = open_engine(path, "foreign_keys=0")
-    try:
-        with transaction(engine, "BEGIN IMMEDIATE") as connection:
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
-            stop_counting(connection)
-            command.upgrade(config, HEAD)
-            refresh_statuses(connection)
-            start_counting(connection)
-            if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-                raise RubricatorError(f"Cannot update {path}: its rows do not fit together. It was left as it was.")
-    finally:
-        engine.dispose()
+    with temporary_engine(path, "foreign_keys=0") as engine, transaction(engine, "BEGIN IMMEDIATE") as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
+        stop_counting(connection)
+        command.upgrade(config, HEAD)
+        refresh_statuses(connection)
+        start_counting(connection)
+        if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+            raise RubricatorError(f"Cannot update {path}: its rows do not fit together. It was left as it was.")
