@@ -16,19 +16,11 @@ from rubricator.core.formats.source import Part
 from rubricator.core.formats.source_layout import cells_by_name, respelt
 from rubricator.core.formats.stored_cells import as_written, stored, with_text
 from rubricator.core.linkage.evidence import MOST, NEARLY_ALL, FileRelation
-from rubricator.core.linkage.fingerprints import (
-    LONG_BYTES,
-    FingerprintMaker,
-    Fingerprints,
-    Mask,
-    SharedColumns,
-    is_long,
-    long_or_distinct,
-)
+from rubricator.core.linkage.fingerprints import FingerprintMaker, Fingerprints, Mask, SharedColumns, long_or_distinct
 from rubricator.core.project import Project
 from rubricator.core.store.id_arrays import FEW, Ids
 from rubricator.core.store.imports import Import
-from rubricator.core.store.rows import text_hash
+from rubricator.core.store.rows import LONG_BYTES, is_long, text_hash
 from rubricator.core.store.source_rows import ComparedRow
 from rubricator.core.util.progress import Progress, Step
 from rubricator.core.values.dates import looks_like_dates

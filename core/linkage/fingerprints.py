@@ -15,7 +15,6 @@ from rubricator.core.store.id_arrays import Ids
 Hashes = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-LONG_BYTES = 30  # of UTF-8; two people seldom write a longer text alike
 _FEWEST_DISTINCT = 30
 
 
@@ -62,10 +61,6 @@ class FingerprintMaker:
 
     def finish(self) -> Fingerprints:
         return Fingerprints(*np.frombuffer(self._hashes, np.int64).reshape(-1, 5).T)
-
-
-def is_long(text: str) -> bool:
-    return len(text) >= LONG_BYTES or len(text.encode()) >= LONG_BYTES
 
 
 def long_or_distinct(texts: Hashes, long: Mask) -> Mask:

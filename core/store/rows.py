@@ -26,6 +26,7 @@ from rubricator.core.store.schema import (
     settings,
 )
 
+LONG_BYTES = 30  # of UTF-8; two people seldom write a longer text alike
 PRESENT = documents.c.removed == false()
 # The same, written so that SQLite walks the ids and does not sort the whole of the queue's index.
 PRESENT_BY_ID = text("NOT removed")
@@ -162,6 +163,10 @@ def next_id(connection: Connection, table: Table) -> int:
     """An id that the table has never used, so that nothing that remembers a deleted row mistakes a new one for it."""
     used = connection.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": table.name})
     return int(used or 0) + 1
+
+
+def is_long(text: str) -> bool:
+    return len(text) >= LONG_BYTES or len(text.encode()) >= LONG_BYTES
 
 
 def text_hash(text: str) -> int:

@@ -15,7 +15,7 @@ from rubricator.core.store.erasure.file_names import clear_file_names, file_name
 from rubricator.core.store.erasure.search import SUBJECT_ID, ErasureTargets
 from rubricator.core.store.erasure.settings import clear_settings
 from rubricator.core.store.id_arrays import among
-from rubricator.core.store.rows import text_hash
+from rubricator.core.store.rows import is_long, text_hash
 from rubricator.core.store.salt import ensure_salt
 from rubricator.core.store.schema import cells, documents, journal, journal_changes, own_columns, source_rows
 from rubricator.core.store.search_index import drop_from_index, merge_index
@@ -23,7 +23,6 @@ from rubricator.core.util.progress import Progress, Step
 
 _STAGE = "Erasing the rows"
 _AT_ONCE = 2000
-_TELLING_BYTES = 30  # two people seldom write a longer text alike
 _MOST_COPIES = 2  # a text that more rows have is a stock answer
 
 
@@ -65,8 +64,8 @@ def _telling_texts(connection: Connection, targets: ErasureTargets, sought: Soug
 
     def is_telling(text: str) -> bool:
         hashed, names_them = text_hash(text), sought is not None and sought.is_in(text)
-        is_long, is_only_theirs = len(text.encode()) >= _TELLING_BYTES, held.get(hashed, 0) == erased[hashed]
-        return is_long and is_only_theirs and (names_them or erased[hashed] <= _MOST_COPIES)
+        is_only_theirs = held.get(hashed, 0) == erased[hashed]
+        return is_long(text) and is_only_theirs and (names_them or erased[hashed] <= _MOST_COPIES)
 
     return is_telling
 
