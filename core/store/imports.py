@@ -39,12 +39,18 @@ class ImportStore:
         return self._where((imports.c.id > after) & has_rows)
 
     def layout(self, import_id: int) -> SourceLayout | None:
-        return self._where(imports.c.id == import_id)[0].layout
+        with self._database.read() as connection:
+            return read_layout(connection, import_id)
 
     def _where(self, condition: ColumnElement[bool]) -> list[Import]:
         with self._database.read() as connection:
             rows = connection.execute(select(imports).where(condition).order_by(imports.c.id)).mappings().all()
         return [Import(**{**row, "layout": row["layout"] and SourceLayout.from_json(row["layout"])}) for row in rows]
+
+
+def read_layout(connection: Connection, import_id: int) -> SourceLayout | None:
+    saved = connection.scalar(select(imports.c.layout).where(imports.c.id == import_id))
+    return SourceLayout.from_json(saved) if saved else None
 
 
 def import_names(found: Sequence[Import]) -> list[str]:

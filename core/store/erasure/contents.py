@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -12,8 +13,9 @@ from sqlalchemy import Connection, select
 from rubricator.core.formats.record import RowKind
 from rubricator.core.privacy.row_keys import RowContent
 from rubricator.core.store.database import chunks
-from rubricator.core.store.erasure.search import SUBJECT_ID, ErasureTargets, layouts_in
+from rubricator.core.store.erasure.search import SUBJECT_ID, ErasureTargets
 from rubricator.core.store.id_arrays import among
+from rubricator.core.store.imports import read_layout
 from rubricator.core.store.schema import documents, imports, journal_changes, marks, source_rows
 
 
@@ -54,7 +56,8 @@ class Provenances:
 
 def rows_to_erase(connection: Connection, targets: ErasureTargets) -> Iterator[RowToErase]:
     """In the order of their import. Rows that are empty throughout are left out."""
-    provenances, layout_of, history = Provenances(connection), layouts_in(connection), _history(connection, targets)
+    provenances, history = Provenances(connection), _history(connection, targets)
+    layout_of = cache(partial(read_layout, connection))
 
     def documents_among(ids: Sequence[int]) -> dict[int, Any]:
         query = select(documents, marks.c.note).outerjoin(marks).where(among(documents.c.id, ids))

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self
 
 from sqlalchemy import Connection, Integer, Select, Text, cast, func, select
 
-from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.privacy.row_keys import RowContent, cell_values, meta_values
 from rubricator.core.privacy.sought_text import SoughtText
 from rubricator.core.store.erased_keys import ErasedKeys, KeyStrength
 from rubricator.core.store.id_arrays import among
-from rubricator.core.store.schema import documents, imports, journal_changes, marks, source_rows
+from rubricator.core.store.imports import read_layout
+from rubricator.core.store.schema import documents, journal_changes, marks, source_rows
 from rubricator.core.util.progress import Progress, Step
 
 _SUBJECT = journal_changes.c.subject
@@ -40,15 +40,6 @@ class ErasureTargets:
 
     def __sub__(self, other: Self) -> Self:
         return type(self)(self.documents - other.documents, self.rows - other.rows)
-
-
-def layouts_in(connection: Connection) -> Callable[[int], SourceLayout | None]:
-    @cache
-    def layout_of(import_id: int) -> SourceLayout | None:
-        saved = connection.scalar(select(imports.c.layout).where(imports.c.id == import_id))
-        return SourceLayout.from_json(saved) if saved else None
-
-    return layout_of
 
 
 def containing(connection: Connection, sought: SoughtText, progress: Progress) -> ErasureTargets:
@@ -146,6 +137,6 @@ def _reporting(
 
 
 def _bare_rows(connection: Connection) -> Iterator[tuple[int, RowContent]]:
-    layout_of, query = layouts_in(connection), select(*source_rows.c["id", "layout_id", "cells"])
+    layout_of, query = cache(partial(read_layout, connection)), select(*source_rows.c["id", "layout_id", "cells"])
     for row_id, layout_id, cells in connection.execute(query.where(source_rows.c.document_id.is_(None))):
         yield row_id, RowContent.of_bare_row(layout_of(layout_id), cells)
