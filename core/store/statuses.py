@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, delete, select, union
 from rubricator.core.domain.deciders import Status, status_of
 from rubricator.core.domain.documents import MachineAnswer, Origin, Review, State
 from rubricator.core.domain.labels import LabelTree
+from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import FEW, among, id_array
 from rubricator.core.store.rows import read_setting, read_tree
 from rubricator.core.store.schema import machine_answers, reviews, statuses
@@ -44,8 +45,7 @@ def refresh_statuses(connection: Connection, document_ids: Sequence[int] | None 
     if document_ids is None:
         decided = union(*(select(table.c.document_id) for table in (reviews, machine_answers, statuses)))
         document_ids = id_array(connection, decided).tolist()
-    for start in range(0, len(document_ids), FEW):
-        some = document_ids[start : start + FEW]
+    for some in chunks(document_ids, FEW):
         stored: dict[int, int] = dict(
             connection.execute(select(statuses).where(among(statuses.c.document_id, some))).all()
         )
@@ -69,8 +69,8 @@ def work_out_statuses(connection: Connection, document_ids: Sequence[int]) -> It
 def reviews_alike(connection: Connection, document_ids: Sequence[int]) -> dict[Review, list[int]]:
     """Those documents by what the review that stands decides."""
     found: dict[str, list[int]] = {}
-    for start in range(0, len(document_ids), FEW):
-        for document_id, by_people, _ in _answers(connection, document_ids[start : start + FEW]):
+    for some in chunks(document_ids, FEW):
+        for document_id, by_people, _ in _answers(connection, some):
             found.setdefault(by_people, []).append(document_id)
     return {_review(written): ids for written, ids in found.items() if written}
 
