@@ -35,8 +35,7 @@ class ArrayQueries:
 
     def ids(self, *states: State) -> Ids:
         """In ascending order."""
-        with self._database.read() as connection:
-            ids = id_array(connection, select(documents.c.id).where(PRESENT, documents.c.state.in_(states)))
+        ids = self._database.ids(select(documents.c.id).where(PRESENT, documents.c.state.in_(states)))
         return np.sort(ids, kind="stable")  # which is quick for a few runs that are in order
 
     def having(self, wanted: Status, but_not: Status = Status(0)) -> Ids:  # noqa: B008 (it cannot change)
@@ -76,8 +75,7 @@ class ArrayQueries:
 
     def scored_by(self, model_id: str, document_ids: Ids) -> Ids:
         query = select(predictions.c.document_id).where(among(predictions.c.document_id, document_ids))
-        with self._database.read() as connection:
-            return id_array(connection, query.where(predictions.c.model_id.concat("") == model_id))  # not by its index
+        return self._database.ids(query.where(predictions.c.model_id.concat("") == model_id))  # not by its index
 
     def column(self, name: str, *, as_dates: bool = False) -> ColumnValues:
         with self._database.read() as connection:
@@ -85,8 +83,7 @@ class ArrayQueries:
 
     def whole_values(self, name: str, document_ids: Ids | Sequence[int]) -> dict[int, str]:
         query = select(documents.c.id, func.coalesce(cell(name), "")).where(among(documents.c.id, document_ids))
-        with self._database.read() as connection:
-            return dict(connection.execute(query).all())
+        return dict(self._database.rows(query))
 
     def some_values(self, name: str) -> list[str]:
         with self._database.read() as connection:

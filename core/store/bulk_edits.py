@@ -206,8 +206,7 @@ class BulkEdits:
             made = [change for pair in wanted for change in changes.machine_answer_changed(*pair)]
             return sum(answer is not None for _, answer in wanted), made
 
-        with self._database.read() as connection:
-            earlier = () if keep_others else connection.scalars(select(machine_answers.c.document_id)).all()
+        earlier = () if keep_others else self._database.scalars(select(machine_answers.c.document_id))
         verb = f"At {promise}, let the model label" if promise else "Let the model label"
         return self._run(lambda _: verb, sorted([*accepted, *earlier]), label, progress, is_machine_run=True)
 

@@ -6,16 +6,18 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, Row, Select, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.store.id_arrays import Ids, id_array
 from rubricator.core.util.errors import DamagedProject, ProjectInUse, ProjectMoved, RubricatorError
 from rubricator.core.util.locks import LONG_EDIT, holding
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 _BUSY_SECONDS = 15
 _CHANGES, _DATA_VERSION = "changes", "data_version"  # keys of a connection's `info`
@@ -154,6 +156,24 @@ class Database:
     def read(self) -> Iterator[Connection]:
         with transaction(self._readers, "BEGIN") as connection:
             yield connection
+
+    # These four are for a read of one statement.
+
+    def scalar(self, query: Select[T]) -> T | None:
+        with self.read() as connection:
+            return connection.scalar(query)
+
+    def scalars(self, query: Select[T]) -> list[T]:
+        with self.read() as connection:
+            return list(connection.scalars(query))
+
+    def rows(self, query: Select[*Ts]) -> Sequence[Row[*Ts]]:
+        with self.read() as connection:
+            return connection.execute(query).all()
+
+    def ids(self, query: Select[Any]) -> Ids:
+        with self.read() as connection:
+            return id_array(connection, query)
 
     @contextmanager
     def write(self) -> Iterator[Connection]:

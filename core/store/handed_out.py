@@ -39,13 +39,11 @@ class HandedOut:
     def by_colleague(self) -> dict[str, int]:
         """An earlier format kept no names, and its documents are under the empty one."""
         query = select(handed_out.c.annotator, func.count()).where(_IS_AWAITED).group_by(handed_out.c.annotator)
-        with self._database.read() as connection:
-            return dict(connection.execute(query).all())
+        return dict(self._database.rows(query))
 
     def record_count(self) -> int:
         """It is quick, and changes when documents are handed out or taken back."""
-        with self._database.read() as connection:
-            return connection.scalar(select(func.count()).select_from(handed_out)) or 0
+        return self._database.scalar(select(func.count()).select_from(handed_out)) or 0
 
     def leaves_random_sample(self) -> bool:
         """Whether the unreviewed documents that are still here stand for all unreviewed ones."""

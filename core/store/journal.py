@@ -100,15 +100,13 @@ class Journal:
 
     def recent(self, limit: int) -> list[Entry]:
         """Newest first, undone ones too."""
-        with self._database.read() as connection:
-            rows = connection.execute(_entries().order_by(journal.c.id.desc()).limit(limit))
-            return [Entry(*row) for row in rows]
+        rows = self._database.rows(_entries().order_by(journal.c.id.desc()).limit(limit))
+        return [Entry(*row) for row in rows]
 
     def in_effect(self, entry_ids: Sequence[int]) -> set[int]:
         """Those that exist, and are not undone."""
         query = select(*journal.c["id", "undone"]).where(journal.c.id.in_(entry_ids))
-        with self._database.read() as connection:
-            return {entry_id for entry_id, undone in connection.execute(query) if not undone}
+        return {entry_id for entry_id, undone in self._database.rows(query) if not undone}
 
     def subject_of(self, entry: Entry) -> Subject:
         recorded = _changes_of(entry.id)
@@ -154,9 +152,8 @@ class Journal:
         """Unless a later edit stands on it."""
         if edit.entry_id is None:
             return True
-        with self._database.read() as connection:
-            if not connection.scalar(select(exists().where(journal.c.id == edit.entry_id))):
-                return True  # its first transaction failed, and took the entry with it
+        if not self._database.scalar(select(exists().where(journal.c.id == edit.entry_id))):
+            return True  # its first transaction failed, and took the entry with it
         with self._database.write() as connection:
             top = _top(connection, undone=False)
             if is_last := top is not None and top.id == edit.entry_id:

@@ -21,7 +21,7 @@ from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.store.database import Database, chunks, record
-from rubricator.core.store.id_arrays import Ids, id_array
+from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, read_tree, write_setting
 from rubricator.core.store.sampling import shuffled_after, shuffled_head
 from rubricator.core.store.schema import documents, journal, models, predictions, reviews, suggestions
@@ -104,13 +104,11 @@ class ModelStore:
         """Undo takes the newest answers first, so only the newest that it learned from need be looked for."""
         done = exists().where(journal.c.id == model.entry_id, ~journal.c.undone)
         effective = exists().where(reviews.c.entry_id == model.entry_id)  # a new project's answers have no journal
-        with self._database.read() as connection:
-            return bool(model.entry_id) and not connection.scalar(select(done | effective))
+        return bool(model.entry_id) and not self._database.scalar(select(done | effective))
 
     def all(self) -> list[ModelInfo]:
         """Newest first, pruned ones too."""
-        with self._database.read() as connection:
-            return [ModelInfo(*row) for row in connection.execute(select(models).order_by(models.c.number.desc()))]
+        return [ModelInfo(*row) for row in self._database.rows(select(models).order_by(models.c.number.desc()))]
 
     def add(self, job: TrainedJob, entry_id: int) -> ModelInfo:
         """A model that took long to train starts pinned."""
@@ -220,8 +218,7 @@ class ModelStore:
 
     def unscored_among(self, model_id: str, document_ids: Sequence[int]) -> list[int]:
         query = select(documents.c.id).where(PRESENT_BY_ID, documents.c.id.in_(document_ids), ~_scored_by(model_id))
-        with self._database.read() as connection:
-            return list(connection.scalars(query))
+        return self._database.scalars(query)
 
     def sample(self, limit: int, state: State | None = None) -> list[int]:
         """The head of that shuffled order, as far as any model has scored it."""
@@ -233,18 +230,15 @@ class ModelStore:
         own = select(*predictions.c["document_id", "confidence"]).where(predictions.c.model_id == model_id)
         some = own.limit(_MOST_RANKED).subquery()
         query = select(some.c.document_id).order_by(some.c.confidence.nulls_last()).limit(limit)
-        with self._database.read() as connection:
-            return list(connection.scalars(query))
+        return self._database.scalars(query)
 
     def scored(self) -> Ids:
         """By any model."""
-        with self._database.read() as connection:
-            return id_array(connection, select(predictions.c.document_id))
+        return self._database.ids(select(predictions.c.document_id))
 
     def count_scored(self, model_id: str) -> int:
         query = select(func.count()).select_from(predictions).join(documents).where(predictions.c.model_id == model_id)
-        with self._database.read() as connection:
-            return connection.scalar(query.where(PRESENT_BY_ID)) or 0
+        return self._database.scalar(query.where(PRESENT_BY_ID)) or 0
 
 
 def read_suggestions(connection: Connection, document_ids: Sequence[int]) -> dict[int, Suggestion]:

@@ -18,7 +18,7 @@ from rubricator.core.store.counters import Counts, read_counts
 from rubricator.core.store.database import Database, chunks, pulsing
 from rubricator.core.store.disputes import shared_answers
 from rubricator.core.store.filtering import first_matching_ids, matching_ids
-from rubricator.core.store.id_arrays import Ids, among, id_array
+from rubricator.core.store.id_arrays import Ids, among
 from rubricator.core.store.maintenance import update_cells, update_words
 from rubricator.core.store.rows import (
     PRESENT,
@@ -85,26 +85,22 @@ class DocumentQueries:
 
     def texts(self, document_ids: Sequence[int]) -> dict[int, str]:
         query = select(*documents.c["id", "text"]).where(PRESENT_BY_ID, among(documents.c.id, document_ids))
-        with self._database.read() as connection:
-            return dict(connection.execute(query).all())
+        return dict(self._database.rows(query))
 
     def external_ids(self, document_ids: Sequence[int]) -> dict[int, str]:
         query = select(*documents.c["id", "external_id"]).where(PRESENT_BY_ID, among(documents.c.id, document_ids))
-        with self._database.read() as connection:
-            return dict(connection.execute(query).all())
+        return dict(self._database.rows(query))
 
     def openings(self, document_ids: Sequence[int], characters: int, *, deleted_too: bool = False) -> dict[int, str]:
         """In the order given."""
         query = select(documents.c.id, func.substr(documents.c.text, 1, characters)).where(*_present(deleted_too))
-        with self._database.read() as connection:
-            found = dict(connection.execute(query.where(among(documents.c.id, document_ids))).all())
+        found = dict(self._database.rows(query.where(among(documents.c.id, document_ids))))
         return {each: found[each] for each in document_ids if each in found}
 
     def ids(self, state: State | None = None, *, after: int = 0, limit: int | None = None) -> list[int]:
         present = (PRESENT, documents.c.state == state) if state else (PRESENT_BY_ID if limit else PRESENT,)
         query = select(documents.c.id).where(*present, documents.c.id > after).order_by(documents.c.id).limit(limit)
-        with self._database.read() as connection:
-            return list(id_array(connection, query).tolist())
+        return list(self._database.ids(query).tolist())
 
     def draw(self, count: int, state: State | None = None, chance: random.Random | None = None) -> list[int]:
         """At most that many, at random."""
@@ -121,8 +117,7 @@ class DocumentQueries:
         given = select(decisions.c.document_id).where(decisions.c.label_id.in_(label_ids), decisions.c.value == "yes")
         effective = exists().where(of_effective_review(decisions), PRESENT_BY_ID).correlate(decisions)
         query = given.where(effective).order_by(decisions.c.label_id.desc(), decisions.c.document_id.desc())
-        with self._database.read() as connection:
-            return list(dict.fromkeys(connection.scalars(query.limit(limit))))
+        return list(dict.fromkeys(self._database.scalars(query.limit(limit))))
 
     def awaiting_sub_label(self, tree: LabelTree, limit: int) -> list[int]:
         """Documents that were given a label before it got some of its sub-labels."""
@@ -132,8 +127,7 @@ class DocumentQueries:
         given = select(decisions.c.document_id).join(reviews).join(documents, of_effective_review(decisions))
         earlier = reviews.c.newest_label_id < case(newest, value=decisions.c.label_id)
         query = given.where(decisions.c.label_id.in_(newest), decisions.c.value == "yes", earlier, PRESENT_BY_ID)
-        with self._database.read() as connection:
-            return list(connection.scalars(query.distinct().limit(limit)))
+        return self._database.scalars(query.distinct().limit(limit))
 
     def awaiting_label(self, limit: int) -> list[int]:
         """Partly reviewed documents that have only been refused labels so far."""
@@ -143,36 +137,29 @@ class DocumentQueries:
             .join(reviews, of_effective_review(reviews))
             .where(PRESENT, documents.c.state == State.REVIEWED)
         )
-        with self._database.read() as connection:
-            return list(connection.scalars(query.where(reviews.c.newest_label_id == 0, ~has_label).limit(limit)))
+        return self._database.scalars(query.where(reviews.c.newest_label_id == 0, ~has_label).limit(limit))
 
     def answered_here(self, limit: int) -> list[int]:
         """Those that a person finished one by one, latest first."""
         edited = select(documents.c.id).join(journal, journal.c.document_id == documents.c.id).where(PRESENT_BY_ID)
         query = edited.where(unindexed(documents.c.state == State.REVIEWED)).order_by(journal.c.id.desc()).limit(limit)
-        with self._database.read() as connection:
-            return list(connection.scalars(query))
+        return self._database.scalars(query)
 
     def first_shown(self, limit: int) -> dict[int, dict[str, Any]]:
         """For the documents of the latest answers, oldest first, the suggestion that was on screen the first time."""
         query = select(*journal.c["document_id", "shown"]).where(
             journal.c.shown.is_not(None), unindexed(~journal.c.undone)
         )
-        with self._database.read() as connection:
-            return dict(
-                reversed(dict(connection.execute(query.order_by(journal.c.id.desc()).limit(limit)).all()).items())
-            )
+        return dict(reversed(dict(self._database.rows(query.order_by(journal.c.id.desc()).limit(limit))).items()))
 
     def served_for(self) -> dict[int, dict[int, int]]:
         """By label, the documents that the queue served in search of it, each with its first journal entry."""
         sought = journal.c.shown[SOUGHT].as_integer()
         query = select(sought, journal.c.document_id, func.min(journal.c.id)).group_by(sought, journal.c.document_id)
+        served = query.where(sought.is_not(None), unindexed(~journal.c.undone))
         found: dict[int, dict[int, int]] = defaultdict(dict)
-        with self._database.read() as connection:
-            for label_id, document_id, entry_id in connection.execute(
-                query.where(sought.is_not(None), unindexed(~journal.c.undone))
-            ):
-                found[label_id][document_id] = entry_id
+        for label_id, document_id, entry_id in self._database.rows(served):
+            found[label_id][document_id] = entry_id
         return dict(found)
 
     def last_addition(self) -> int:
@@ -181,13 +168,11 @@ class DocumentQueries:
         query = select(func.max(journal.c.id)).where(
             journal.c.document_id.is_(None), unindexed(~journal.c.undone), adds
         )
-        with self._database.read() as connection:
-            return connection.scalar(query) or 0
+        return self._database.scalar(query) or 0
 
     def count_deleted(self, first_id: int, last_id: int) -> int:
         query = select(func.count()).where(documents.c.removed, documents.c.id.between(first_id, last_id))
-        with self._database.read() as connection:
-            return connection.scalar(query) or 0
+        return self._database.scalar(query) or 0
 
     def still_open(self, document_ids: Sequence[int]) -> set[int]:
         """Those that are unseen, and have no machine label."""
@@ -236,13 +221,11 @@ class DocumentQueries:
 
     def any_imported_draws(self) -> bool:
         """Whether imports say which of their documents were drawn at random, and so that the others were not."""
-        with self._database.read() as connection:
-            return bool(connection.scalar(select(exists().where(reviews.c.came_labelled, reviews.c.drawn_at_random))))
+        return bool(self._database.scalar(select(exists().where(reviews.c.came_labelled, reviews.c.drawn_at_random))))
 
     def one_label_each(self) -> dict[int, int]:
         query = select(documents.c.id, func.max(decisions.c.label_id)).join(decisions, of_effective_review(decisions))
-        with self._database.read() as connection:
-            return dict(connection.execute(query.where(decisions.c.value == "yes").group_by(documents.c.id)).all())
+        return dict(self._database.rows(query.where(decisions.c.value == "yes").group_by(documents.c.id)))
 
     def counts(self) -> Counts:
         with self._database.read() as connection:
@@ -251,17 +234,15 @@ class DocumentQueries:
     def count_by_label(self) -> dict[int, int]:
         """How many documents carry each label directly. A label on none is left out."""
         query = select(decisions.c.label_id, func.count()).join(documents, of_effective_review(decisions))
-        with self._database.read() as connection:
-            given = query.where(PRESENT, decisions.c.value == "yes")
-            return dict(connection.execute(given.group_by(decisions.c.label_id)).all())
+        given = query.where(PRESENT, decisions.c.value == "yes")
+        return dict(self._database.rows(given.group_by(decisions.c.label_id)))
 
     def count_machine_labels(self) -> dict[int, int]:
         """The same for machine labels."""
         removed, owner = select(documents.c.id).where(documents.c.removed), machine_labels.c.document_id
         query = select(machine_labels.c.label_id, func.count()).group_by(machine_labels.c.label_id)
         in_force = query.where(owner.in_(ids_having(Status.MACHINE)), owner.not_in(removed))
-        with self._database.read() as connection:
-            return dict(connection.execute(in_force).all())
+        return dict(self._database.rows(in_force))
 
     def matching(self, wanted: Filter) -> list[int]:
         """`like` is not applied; `browsing.find_documents` does that."""
@@ -287,12 +268,10 @@ class DocumentQueries:
     def copies(self, document_ids: Sequence[int]) -> dict[int, int]:
         """For those that have any, how many other documents have exactly their text."""
         query = _with_copies(documents.c.id, func.count()).where(documents.c.id.in_(document_ids))
-        with self._database.read() as connection:
-            return dict(connection.execute(query.group_by(documents.c.id)).all())
+        return dict(self._database.rows(query.group_by(documents.c.id)))
 
     def copies_of(self, document_id: int) -> list[int]:
-        with self._database.read() as connection:
-            return list(connection.scalars(_with_copies(_OTHER.c.id).where(documents.c.id == document_id)))
+        return self._database.scalars(_with_copies(_OTHER.c.id).where(documents.c.id == document_id))
 
     def undecided_on(self, label_id: int) -> list[int]:
         """Reviewed documents for which that label is unknown."""
@@ -310,8 +289,7 @@ class DocumentQueries:
     def any_marked(self) -> bool:
         """Whether some document is flagged, has a note, or was drawn at random."""
         marked = exists().where(marks.c.flagged | (marks.c.note != "")) | exists().where(reviews.c.drawn_at_random)
-        with self._database.read() as connection:
-            return bool(connection.scalar(select(marked)))
+        return bool(self._database.scalar(select(marked)))
 
     def indexed_columns(self) -> list[str]:
         """The user's own columns at once, without those that are blank throughout, or that are not indexed yet."""
@@ -331,8 +309,7 @@ class DocumentQueries:
 
     def reviewed_characters(self, at_most_each: int) -> int:
         total = func.sum(func.min(func.length(documents.c.text), at_most_each))
-        with self._database.read() as connection:
-            return connection.scalar(select(total).where(PRESENT, documents.c.state == State.REVIEWED)) or 0
+        return self._database.scalar(select(total).where(PRESENT, documents.c.state == State.REVIEWED)) or 0
 
     def sample_texts(self, count: int, characters: int) -> list[str]:
         """The openings of a random sample, which stays the same until documents are added."""
@@ -341,30 +318,20 @@ class DocumentQueries:
         return [texts[document_id] for document_id in chosen if document_id in texts]
 
     def last_entry_id(self) -> int:
-        with self._database.read() as connection:
-            return connection.scalar(select(func.max(journal.c.id)).where(~journal.c.undone)) or 0
+        return self._database.scalar(select(func.max(journal.c.id)).where(~journal.c.undone)) or 0
 
     def last_answer_id(self) -> int:
         """The journal entry of the newest answer."""
         newest = select(reviews.c.entry_id).where(reviews.c.state == State.REVIEWED).order_by(reviews.c.entry_id.desc())
-        with self._database.read() as connection:
-            return connection.scalar(newest.limit(1)) or 0
+        return self._database.scalar(newest.limit(1)) or 0
 
     def reviewed_since(self, entry_id: int) -> int:
         """How many documents were reviewed, or reviewed again, after that journal entry."""
         if not entry_id:
             return self.counts().reviewed
         newer = (reviews.c.entry_id > entry_id, reviews.c.state == State.REVIEWED)
-        with self._database.read() as connection:
-            return (
-                connection.scalar(
-                    select(func.count())
-                    .select_from(reviews)
-                    .join(documents, of_effective_review(reviews))
-                    .where(PRESENT_BY_ID, *newer)
-                )
-                or 0
-            )
+        query = select(func.count()).select_from(reviews).join(documents, of_effective_review(reviews))
+        return self._database.scalar(query.where(PRESENT_BY_ID, *newer)) or 0
 
 
 def _present(deleted_too: bool) -> list[TextClause]:

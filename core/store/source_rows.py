@@ -92,9 +92,8 @@ class RowStore:
         query = _rows().add_columns(source_rows.c.position, documents.c.text_hash, size, documents.c.external_id, meta)
         present = query.outerjoin(documents).where(~source_rows.c.removed, documents.c.removed.is_not(True))
         for start in range(first_id, last_id + 1, _PAGE):
-            with self._database.read() as connection:
-                page = present.where(source_rows.c.id.between(start, min(start + _PAGE - 1, last_id)))
-                found = connection.execute(page).all()
+            page = present.where(source_rows.c.id.between(start, min(start + _PAGE - 1, last_id)))
+            found = self._database.rows(page)
             yield from (ComparedRow(SourceRow(*each[:5]), *each[5:]) for each in found)
 
     def with_texts(self, text_hashes: Ids) -> tuple[Ids, Ids]:

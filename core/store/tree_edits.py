@@ -143,8 +143,7 @@ class TreeEdits:
 
     def carriers(self, label_ids: Collection[int]) -> int:
         """How many documents anyone, or the machine, gave one of these labels."""
-        with self._database.read() as connection:
-            return connection.scalar(select(func.count()).where(PRESENT, documents.c.id.in_(_carrying(label_ids)))) or 0
+        return self._database.scalar(select(func.count()).where(PRESENT, documents.c.id.in_(_carrying(label_ids)))) or 0
 
     def count_touched(self, plan: Reshaping) -> int:
         """How many documents it would change."""

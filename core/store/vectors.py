@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.analysis.similarity import Vectors, unit
 from rubricator.core.store.database import Database, chunks
-from rubricator.core.store.id_arrays import Ids, among, id_array
+from rubricator.core.store.id_arrays import Ids, among
 from rubricator.core.store.rows import PRESENT_BY_ID
 from rubricator.core.store.sampling import shuffled_after, shuffled_head
 from rubricator.core.store.schema import documents, vectors
@@ -23,9 +23,8 @@ class VectorStore:
 
     def save(self, encoder: str, by_document: Mapping[int, Vectors]) -> None:
         """`encoder` is a fingerprint. Documents that were deleted meanwhile are passed over."""
-        with self._database.read() as connection:
-            held = select(vectors.c.document_id).where(vectors.c.encoder == encoder)
-            missing = by_document.keys() - set(connection.scalars(held.where(vectors.c.document_id.in_(by_document))))
+        held = select(vectors.c.document_id).where(vectors.c.encoder == encoder)
+        missing = by_document.keys() - set(self._database.scalars(held.where(vectors.c.document_id.in_(by_document))))
         if missing:
             row = select(documents.c.id, literal(encoder), bindparam("packed", type_=LargeBinary))
             statement = insert(vectors).from_select(list(vectors.c), row.where(documents.c.id == bindparam("subject")))
@@ -36,11 +35,7 @@ class VectorStore:
                 )
 
     def encoder_of(self, document_id: int) -> str | None:
-        with self._database.read() as connection:
-            encoder: str | None = connection.scalar(
-                select(vectors.c.encoder).where(vectors.c.document_id == document_id)
-            )
-        return encoder
+        return self._database.scalar(select(vectors.c.encoder).where(vectors.c.document_id == document_id))
 
     def missing(self, encoder: str, *, after: int = 0, limit: int) -> list[int]:
         """Documents with no vector from that encoder, in the shuffled order that scoring also follows."""
@@ -50,8 +45,7 @@ class VectorStore:
 
     def count(self, encoder: str) -> int:
         query = select(func.count()).select_from(vectors).join(documents).where(vectors.c.encoder == encoder)
-        with self._database.read() as connection:
-            return connection.scalar(query.where(PRESENT_BY_ID)) or 0
+        return self._database.scalar(query.where(PRESENT_BY_ID)) or 0
 
     def sample(self, limit: int) -> list[int]:
         """The head of that shuffled order, as far as any encoder has read it."""
@@ -60,19 +54,16 @@ class VectorStore:
 
     def encoded(self) -> Ids:
         """By any encoder."""
-        with self._database.read() as connection:
-            return id_array(connection, select(vectors.c.document_id))
+        return self._database.ids(select(vectors.c.document_id))
 
     def encoded_among(self, document_ids: Ids) -> Ids:
-        with self._database.read() as connection:
-            return id_array(connection, select(vectors.c.document_id).where(among(vectors.c.document_id, document_ids)))
+        return self._database.ids(select(vectors.c.document_id).where(among(vectors.c.document_id, document_ids)))
 
     def pages(self, document_ids: Sequence[int], encoder: str | None) -> Iterator[tuple[list[int], Vectors]]:
         """The ids that have a vector from that encoder, and their unit vectors."""
         query = select(*vectors.c["document_id", "vector"]).where(vectors.c.encoder == encoder)
         for some in chunks(document_ids, _PAGE):
-            with self._database.read() as connection:
-                rows = connection.execute(query.where(vectors.c.document_id.in_(some))).all()
+            rows = self._database.rows(query.where(vectors.c.document_id.in_(some)))
             if rows:
                 packed: NDArray[np.int8] = np.frombuffer(b"".join(row.vector for row in rows), np.int8)
                 yield [row.document_id for row in rows], unit(packed.reshape(len(rows), -1).astype(np.float32))
