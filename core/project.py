@@ -165,9 +165,8 @@ class Project:
         encoder = self.encoder
         for model in filter(None, [self.models.active(), *self.models.all()]):
             with suppress(RubricatorError):  # it was pruned, or is damaged
-                if (
-                    manifest := Manifest.load(self.models_folder / model.id)
-                ).encoder == encoder and not manifest.own_encoder:
+                manifest = Manifest.load(self.models_folder / model.id)
+                if manifest.encoder == encoder and not manifest.own_encoder:
                     return manifest.pinned_encoder()
         return encoder
 

@@ -14,9 +14,8 @@ MAX_PHRASE_LENGTH = 60
 
 def words_of(label: Label) -> dict[str, bool]:
     """Each phrase, and whether it is evidence."""
-    return dict.fromkeys(label.evidence_words.splitlines(), True) | dict.fromkeys(
-        label.ignored_words.splitlines(), False
-    )
+    evidence, ignored = label.evidence_words.splitlines(), label.ignored_words.splitlines()
+    return dict.fromkeys(evidence, True) | dict.fromkeys(ignored, False)
 
 
 def phrases_of(label: Label, *, is_evidence: bool) -> list[str]:

@@ -75,9 +75,8 @@ def _dissolved(tree: LabelTree, label_id: int, replacement_id: int | None) -> tu
                 kept[child.id] = moved
 
     dissolve(label_id, replacement_id)
-    return LabelTree(
-        kept.values(), {**tree.replaced_by, **twins, **({label_id: replacement_id} if replacement_id else {})}
-    ), twins
+    replaced_by = {label_id: replacement_id} if replacement_id else {}
+    return LabelTree(kept.values(), {**tree.replaced_by, **twins, **replaced_by}), twins
 
 
 def carried_over(review: Review, plan: Reshaping, single_label: bool) -> Review:

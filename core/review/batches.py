@@ -116,11 +116,9 @@ def _open_documents(project: Project) -> list[int]:
 def _spot_check_batch(project: Project, tree: LabelTree, history: BatchHistory) -> Batch | None:
     """In a multi-label project, a document's own labels head its alternatives, so that a key can take one off."""
     check = current_spot_check(project)
-    if (
-        not check
-        or check.is_void
-        or not (ids := [each for each in check.waiting if each not in history.later][:BATCH_SIZE])
-    ):
+    if not check or check.is_void:
+        return None
+    if not (ids := [each for each in check.waiting if each not in history.later][:BATCH_SIZE]):
         return None
     leaves, alternatives = [label.id for label in tree if tree.is_leaf(label.id)], {}
     for each, scores in zip(ids, project.models.scores(ids, leaves), strict=True):

@@ -286,9 +286,8 @@ def _likeliest(
         decisions = decisions_on(project, replacement)
         ids = np.setdiff1d(decisions.undecided, np.append(taken, decisions.skipped))
         if len(ids) and decisions.is_relevant.any():
-            return QueuePlan(
-                list(map(Pick, rank_undecided(project, decisions, ids, progress)[:count].tolist())), len(ids)
-            )
+            ranked = rank_undecided(project, decisions, ids, progress)
+            return QueuePlan(list(map(Pick, ranked[:count].tolist())), len(ids))
     else:
         ids = np.setdiff1d(project.arrays.ids(State.UNSEEN), taken)
     return QueuePlan(list(map(Pick, _by_scores(project, ids, label_id, count, names, progress))), len(ids))

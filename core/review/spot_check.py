@@ -23,9 +23,8 @@ USUAL_SIZE = 200
 
 @dataclass(frozen=True)
 class SpotCheck:
-    drawn: dict[
-        int, frozenset[int]
-    ]  # each document's labels, with any that people had given it, in the order of the draw
+    # Each document's labels, with any that people had given it, in the order of the draw.
+    drawn: dict[int, frozenset[int]]
     population: int  # machine-labelled documents, at the time
     last_id: int  # of those
     is_random_sample: bool  # they were all the unfinished documents, so its answers also measure the model
@@ -58,9 +57,8 @@ class SpotCheck:
 
     def summary(self) -> dict[str, Any]:
         found = self.figure
-        figures = dict(
-            zip(("right", "low", "high"), np.round(astuple(found), 4).tolist() if found else [None] * 3, strict=True)
-        )
+        values = np.round(astuple(found), 4).tolist() if found else [None] * 3
+        figures = dict(zip(("right", "low", "high"), values, strict=True))
         return {"drawn": len(self.drawn), "waiting": len(self.waiting), "void": self.is_void} | figures
 
 
@@ -99,9 +97,8 @@ def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Ra
     }
     if finished:
         before = project.setting(SPOT_CHECK)
-        saved["earlier"] = earlier = (before if _read(project, before).figure else before["earlier"]) | {
-            "earlier": None
-        }
+        with_figure = before if _read(project, before).figure else before["earlier"]
+        saved["earlier"] = earlier = with_figure | {"earlier": None}
         if len(ids) == finished.others and ids[-1] <= finished.last_id:
             both = {name: [*earlier.get(name, ()), *saved[name]] for name in ("drawn", "by_people")}
             saved = earlier | both | {"earlier": earlier}

@@ -80,9 +80,8 @@ def back_up(database: Path, kind: str = AUTOMATIC, progress: Progress = silent) 
 def back_up_if_due(database: Path, progress: Progress = silent, now: datetime | None = None) -> Path | None:
     """Once there are edits that the last one lacks, and it is old enough."""
     last = next((each for each in list_backups(database) if each.kind == AUTOMATIC), None)
-    if last and timedelta(0) <= (now or datetime.now(UTC)) - last.made_at < EVERY * max(
-        1, last.size / _BYTES_AN_INTERVAL
-    ):
+    now = now or datetime.now(UTC)
+    if last and timedelta(0) <= now - last.made_at < EVERY * max(1, last.size / _BYTES_AN_INTERVAL):
         return None
     held = _ask(last.path, _LAST_EDIT, unchanging=True) if last else (None, None)
     return None if _ask(database, _LAST_EDIT) == held else back_up(database, AUTOMATIC, progress)

@@ -126,9 +126,8 @@ class BulkEdits:
 
         with self._database.read() as connection:
             read = read_documents(connection, documents.c.id == first_id)
-        before = [
-            document.labels for document in read if document.state is State.REVIEWED
-        ]  # copies follow a correction
+        # Copies follow a correction.
+        before = [document.labels for document in read if document.state is State.REVIEWED]
 
         def answers(batch: _Batch) -> Answers:
             checked_answer(batch.connection, batch.tree, yes)
@@ -296,9 +295,8 @@ def _suggested(batch: _Batch) -> Iterator[tuple[Document, frozenset[int], int]]:
     """The documents for which an open label is suggested: with those labels, and the newest that the model knows."""
     suggestions = read_suggestions(batch.connection, [document.id for document in batch.documents])
     for document in batch.documents:
-        if (made := suggestions.get(document.id)) and (
-            labels := best_guess(made, document.review, batch.tree, batch.single_label)
-        ):
+        made = suggestions.get(document.id)
+        if made and (labels := best_guess(made, document.review, batch.tree, batch.single_label)):
             yield document, labels, max(made.scores)
 
 

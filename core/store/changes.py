@@ -278,9 +278,9 @@ def _write_reviews(connection: Connection, assignments: Assignments) -> None:
     # For entries that were journalled in earlier formats.
     defaults = {"drawn_at_random": False, "came_labelled": False, "made_at": "", "merged": False}
     kept = [(key, defaults | review) for key, (_, review) in zip(keys, assignments, strict=True) if review is not None]
-    fields = ("state", "origin", "entry_id", *defaults)
+    fields = {name: name for name in ("state", "origin", "entry_id", *defaults)} | {"newest_label_id": NEWEST_LABEL_KEY}
     if kept:
-        rows = [key | {name: review[name] for name in fields} | _newest_label(review) for key, review in kept]
+        rows = [key | {column: review[name] for column, name in fields.items()} for key, review in kept]
         connection.execute(insert(reviews), rows)
     decided = [
         key | {"label_id": label_id, "value": value, "in_bulk": label_id in in_bulk}
@@ -291,10 +291,6 @@ def _write_reviews(connection: Connection, assignments: Assignments) -> None:
     ]
     if decided:
         connection.execute(insert(decisions), decided)
-
-
-def _newest_label(saved: dict[str, Any]) -> dict[str, int]:
-    return {"newest_label_id": saved[NEWEST_LABEL_KEY]}
 
 
 def _write_effective_review(connection: Connection, assignments: Assignments) -> None:
@@ -313,9 +309,8 @@ def _write_machine_labels(connection: Connection, assignments: Assignments) -> N
     for table in (machine_answers, machine_labels):
         connection.execute(delete(table).where(table.c.document_id == bindparam("subject")), subjects)
     if kept := [(subject, answer) for subject, answer in assignments if answer]:
-        connection.execute(
-            insert(machine_answers), [{"document_id": each} | _newest_label(answer) for each, answer in kept]
-        )
+        rows = [{"document_id": each, "newest_label_id": answer[NEWEST_LABEL_KEY]} for each, answer in kept]
+        connection.execute(insert(machine_answers), rows)
     if pairs := [{"document_id": each, "label_id": label_id} for each, answer in kept for label_id in answer["labels"]]:
         connection.execute(insert(machine_labels), pairs)
 

@@ -10,16 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sqlalchemy import (
-    ColumnElement,
-    CompoundSelect,
-    Connection,
-    Select,
-    and_,
-    exists,
-    func,
-    select,
-)
+from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, and_, exists, func, select
 
 from rubricator.core.domain.deciders import Status
 from rubricator.core.domain.documents import State
@@ -158,10 +149,8 @@ def _conditions(connection: Connection, wanted: Filter, tree: LabelTree) -> Iter
 
 def _labelled(branch: frozenset[int], *, people_only: bool) -> _Condition:
     given = and_(decisions.c.value == "yes", decisions.c.label_id.in_(branch))
-    test, listing = (
-        exists().where(of_effective_review(decisions), unindexed(given)),
-        select(decisions.c.document_id).where(given),
-    )
+    test = exists().where(of_effective_review(decisions), unindexed(given))
+    listing = select(decisions.c.document_id).where(given)
     if people_only:
         return _Condition(test, listing, listing_is_exact=False)
     guessed = machine_labels.c.label_id.in_(branch)
@@ -217,9 +206,8 @@ def _in_column(connection: Connection, column: str, value: str, *, whole: bool) 
     test = func.casefold(func.trim(written)) == sought if whole else contains(written, value)
     if not value:
         return _where(test)
-    may_hold: ColumnElement[bool] = (func.instr(cells.c.folded, sought) > 0) | (
-        func.length(cells.c.folded) >= KEPT_CHARACTERS
-    )
+    is_cut = func.length(cells.c.folded) >= KEPT_CHARACTERS
+    may_hold: ColumnElement[bool] = (func.instr(cells.c.folded, sought) > 0) | is_cut
     if whole:  # which the index can look up; folding may lengthen a text, so only its opening is compared
         opening = sought[: KEPT_CHARACTERS // 3]
         may_hold = cells.c.folded.between(opening, f"{opening}\U0010ffff")

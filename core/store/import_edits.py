@@ -230,9 +230,8 @@ class FileImport:
         if has_every_column and (not is_exact or is_rewritten or (layout and layout.headings != own.headings)):
             return row._replace(layout_id=self._begin(connection), cells=later.cells), has_news
         if layout is None:
-            return row._replace(
-                layout_id=self._begin(connection), cells=earlier | own.named(later.cells or {})
-            ), has_news
+            combined = earlier | own.named(later.cells or {})
+            return row._replace(layout_id=self._begin(connection), cells=combined), has_news
         return row._replace(cells=(earlier if is_rewritten else layout.named(row.cells or {})) | differing), has_news
 
 

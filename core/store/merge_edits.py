@@ -109,18 +109,12 @@ class ShareMerge:
 
     def _deleted_documents(self) -> set[tuple[int, str | None]]:
         """By a person, and not by undoing an import. Those that were imported again since are left out."""
-        deletions = (
-            select(journal_changes.c.subject)
-            .join(journal)
-            .where(~journal.c.undone, journal_changes.c.kind == "deleted")
-        )
+        done = select(journal_changes.c.subject).join(journal).where(~journal.c.undone)
+        deleted_ids = self._connection.scalars(done.where(journal_changes.c.kind == "deleted")).all()
         keys = select(*documents.c["text_hash", "external_id"])
-        gone = set(
-            self._connection.execute(keys.where(among(documents.c.id, self._connection.scalars(deletions).all())))
-        )
-        back = self._connection.execute(
-            keys.add_columns(documents.c.removed).where(among(documents.c.text_hash, [row[0] for row in gone]))
-        )
+        gone = set(self._connection.execute(keys.where(among(documents.c.id, deleted_ids))))
+        has_same_text = among(documents.c.text_hash, [row[0] for row in gone])
+        back = self._connection.execute(keys.add_columns(documents.c.removed).where(has_same_text))
         return {(row[0], row[1]) for row in gone} - {(row[0], row[1]) for row in back if not row.removed}
 
     def _matched(

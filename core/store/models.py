@@ -187,10 +187,8 @@ class ModelStore:
 
     def scores(self, document_ids: Sequence[int], label_ids: Sequence[int]) -> NDArray[np.float32]:
         """The same as a matrix, [documents, labels], with a zero only where there is none."""
-        matrix, place = (
-            np.zeros((len(document_ids), len(label_ids)), np.float32),
-            {each: row for row, each in enumerate(document_ids)},
-        )
+        matrix = np.zeros((len(document_ids), len(label_ids)), np.float32)
+        place = {each: row for row, each in enumerate(document_ids)}
         with self._database.read() as connection:
             reader_for, by_model = _readers(connection), defaultdict(list)
             for row in connection.execute(select(predictions).where(predictions.c.document_id.in_(document_ids))):

@@ -132,11 +132,8 @@ class DocumentQueries:
     def awaiting_label(self, limit: int) -> list[int]:
         """Partly reviewed documents that have only been refused labels so far."""
         has_label = exists().where(of_effective_review(decisions), decisions.c.value == "yes")
-        query = (
-            select(documents.c.id)
-            .join(reviews, of_effective_review(reviews))
-            .where(PRESENT, documents.c.state == State.REVIEWED)
-        )
+        answered = select(documents.c.id).join(reviews, of_effective_review(reviews))
+        query = answered.where(PRESENT, documents.c.state == State.REVIEWED)
         return self._database.scalars(query.where(reviews.c.newest_label_id == 0, ~has_label).limit(limit))
 
     def answered_here(self, limit: int) -> list[int]:

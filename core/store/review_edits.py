@@ -35,16 +35,12 @@ def review_document(
             return
         review = Review(annotator, State.SKIPPED, Origin.APP, entry_id=0, drawn_at_random=drawn)
     else:
-        newest_label_id, yes = (
-            tree.newest_id if newest_label_id is None else newest_label_id,
-            checked_answer(connection, tree, yes),
-        )
+        newest_label_id = tree.newest_id if newest_label_id is None else newest_label_id
+        checked_answer(connection, tree, yes)
         earlier = document.review
         still_checked = earlier and earlier.origin is Origin.CHECKED and earlier.yes == yes
-        origin, came_labelled = (
-            Origin.CHECKED if checked or still_checked else Origin.APP,
-            bool(earlier and earlier.came_labelled),
-        )
+        origin = Origin.CHECKED if checked or still_checked else Origin.APP
+        came_labelled = bool(earlier and earlier.came_labelled)
         review = Review(
             annotator,
             State.REVIEWED,
@@ -55,18 +51,11 @@ def review_document(
             drawn_at_random=drawn,
             came_labelled=came_labelled,
         )
-    if (
-        not document.disputed
-        and document.review
-        and replace(document.review, entry_id=0) == _settling(document, review)
-    ):
+    is_same = document.review and replace(document.review, entry_id=0) == _settling(document, review)
+    if is_same and not document.disputed:
         return
-    edit = Edit(
-        annotator,
-        f"{'Skip' if yes is None else 'Settle' if document.disputed else 'Label'} document {document.external_id}",
-        document_id,
-        shown,
-    )
+    verb = "Skip" if yes is None else "Settle" if document.disputed else "Label"
+    edit = Edit(annotator, f"{verb} document {document.external_id}", document_id, shown)
     edit.apply(connection, answer_changes(connection, edit, annotator, [(document, review)]))
 
 

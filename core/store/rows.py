@@ -119,19 +119,14 @@ def read_disputes(
 
 
 def read_machine_answers(connection: Connection, document_ids: Sequence[int]) -> dict[int, MachineAnswer]:
-    query = select(
-        machine_answers.c.document_id, machine_answers.c.newest_label_id, machine_labels.c.label_id
-    ).outerjoin(machine_labels, machine_labels.c.document_id == machine_answers.c.document_id)
+    query = select(machine_answers.c.document_id, machine_answers.c.newest_label_id, machine_labels.c.label_id)
+    query = query.outerjoin(machine_labels, machine_labels.c.document_id == machine_answers.c.document_id)
     given: dict[tuple[int, int], set[int]] = defaultdict(set)
     for some in chunks(document_ids):
-        for document_id, newest_label_id, label_id in connection.execute(
-            query.where(machine_answers.c.document_id.in_(some))
-        ):
+        rows = connection.execute(query.where(machine_answers.c.document_id.in_(some)))
+        for document_id, newest_label_id, label_id in rows:
             given[document_id, newest_label_id].update(filter(None, [label_id]))
-    return {
-        each: MachineAnswer(frozenset(label_ids), newest_label_id)
-        for (each, newest_label_id), label_ids in given.items()
-    }
+    return {each: MachineAnswer(frozenset(ids), newest_label_id) for (each, newest_label_id), ids in given.items()}
 
 
 def read_documents(

@@ -23,12 +23,8 @@ def draw(connection: Connection, count: int, state: State | None, chance: random
         return chance.sample(ids, min(count, len(ids)))
     last = connection.scalar(select(func.max(documents.c.id))) or 0
     tried = chance.sample(range(1, last + 1), min(last, 2 * (count + 20) * last // population))
-    passes = map(unindexed, in_state)
-    hits = set(
-        id_array(
-            connection, select(documents.c.id).where(among(documents.c.id, tried), PRESENT_BY_ID, *passes)
-        ).tolist()
-    )
+    passing = select(documents.c.id).where(among(documents.c.id, tried), PRESENT_BY_ID, *map(unindexed, in_state))
+    hits = set(id_array(connection, passing).tolist())
     return [each for each in tried if each in hits][:count]
 
 

@@ -3,15 +3,7 @@
 import re
 
 import regex
-from sqlalchemy import (
-    ColumnElement,
-    CompoundSelect,
-    Select,
-    and_,
-    func,
-    select,
-    union_all,
-)
+from sqlalchemy import ColumnElement, CompoundSelect, Select, and_, func, select, union_all
 
 from rubricator.core.store.schema import documents, marks
 from rubricator.core.store.search_index import indexed_form, search_index

@@ -36,14 +36,7 @@ from rubricator.core.store.id_arrays import among
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_edits import ensure_labels
 from rubricator.core.store.review_edits import answer_changes
-from rubricator.core.store.rows import (
-    PRESENT,
-    PRESENT_BY_ID,
-    read_documents,
-    read_reviews,
-    read_setting,
-    read_tree,
-)
+from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_documents, read_reviews, read_setting, read_tree
 from rubricator.core.store.schema import decisions, documents, machine_answers, machine_labels, reviews, seeds
 from rubricator.core.store.statuses import ids_having, reviews_alike
 from rubricator.core.util.errors import RubricatorError
@@ -182,24 +175,19 @@ class TreeEdits:
                 made += changes.machine_answer_changed(document, machine)
             edit.apply(connection, made)
             # A single label's decision may have been a document's whole review.
+            is_reviewed = documents.c.id.in_(some) & (documents.c.state == State.REVIEWED)
             emptied = [
                 (document, None)
-                for document in read_documents(
-                    connection, documents.c.id.in_(some) & (documents.c.state == State.REVIEWED)
-                )
-                if document.review
-                and not (document.review.newest_label_id or document.review.yes or document.review.no)
+                for document in read_documents(connection, is_reviewed)
+                if (own := document.review) and not (own.newest_label_id or own.yes or own.no)
             ]
             edit.apply(connection, answer_changes(connection, edit, self._annotator, emptied))
         inherited = [
-            with_words_of(
-                after[replacement], [before[gone] for gone, own in plan.same_meaning.items() if own == replacement]
-            )
-            for replacement in set(plan.same_meaning.values())
+            with_words_of(after[kept], [before[gone] for gone, into in plan.same_meaning.items() if into == kept])
+            for kept in set(plan.same_meaning.values())
         ]
-        moved = changes.labels_changed(
-            before, with_distinct_colours(LabelTree([*after, *inherited], after.replaced_by))
-        )
+        final = with_distinct_colours(LabelTree([*after, *inherited], after.replaced_by))
+        moved = changes.labels_changed(before, final)
         removed = [changes.label_removed(before[label_id]) for label_id in reversed(plan.gone)]
         replaced_by = [
             changes.label_replaced(gone, after.replaced_by[gone]) for gone in plan.gone if gone in after.replaced_by
@@ -234,10 +222,8 @@ def _count_touched(connection: Connection, plan: Reshaping) -> int:
     touched, merged = set(connection.scalars(_carrying(plan.displaced))), plan.same_meaning
     partly_known = connection.scalars(ids_having(Status.UNKNOWN)).all() if merged else ()
     for review, ids in reviews_alike(connection, partly_known).items():
-        unknown = review.unknown_labels(plan.before)
+        unknown, given = review.unknown_labels(plan.before), plan.before.with_ancestors(review.yes)
         for gone, replacement in merged.items():
-            if (gone in unknown) != (replacement in unknown) and replacement not in plan.before.with_ancestors(
-                review.yes
-            ):
+            if (gone in unknown) != (replacement in unknown) and replacement not in given:
                 touched.update(ids)
     return connection.scalar(select(func.count()).where(PRESENT_BY_ID, among(documents.c.id, list(touched)))) or 0

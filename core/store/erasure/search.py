@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, Self
 
-from sqlalchemy import Connection, Integer, Select, Text, cast, func, select
+from sqlalchemy import Connection, Integer, Select, Table, Text, cast, func, select
 
 from rubricator.core.privacy.row_keys import RowContent, cell_values, meta_values
 from rubricator.core.privacy.sought_text import SoughtText
@@ -91,12 +91,10 @@ def known_as_erased(
 
 
 def existing(connection: Connection, targets: ErasureTargets) -> ErasureTargets:
-    return ErasureTargets.of(
-        *(
-            connection.scalars(select(table.c.id).where(among(table.c.id, sorted(ids)))).all()
-            for table, ids in ((documents, targets.documents), (source_rows, targets.rows))
-        )
-    )
+    def found(table: Table, ids: frozenset[int]) -> Sequence[int]:
+        return connection.scalars(select(table.c.id).where(among(table.c.id, sorted(ids)))).all()
+
+    return ErasureTargets.of(found(documents, targets.documents), found(source_rows, targets.rows))
 
 
 def completed(connection: Connection, targets: ErasureTargets) -> ErasureTargets:
