@@ -1,4 +1,4 @@
-"""When several people answered one document: whose answer stands, and which labels they disagree on."""
+"""When several people answered one document: whose answer is effective, and which labels they disagree on."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,7 +7,7 @@ from rubricator.core.domain.labels import LabelTree
 
 
 def answers_in_play(effective: Review | None, reviews: Iterable[Review]) -> list[Review]:
-    """By name. Those that the standing one has overruled are left out."""
+    """By name. Those that the effective one has overruled are left out."""
     if effective is None or effective.state is not State.REVIEWED:
         return []
     answers = (each for each in reviews if each.state is State.REVIEWED)

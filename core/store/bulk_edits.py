@@ -195,7 +195,7 @@ class BulkEdits:
             if document.id not in accepted or not (left := open_labels(document.review, tree, batch.single_label)):
                 return None
             labels = tree.replacements(accepted[document.id])
-            for review in answers_in_play(document.review, reviews):  # a colleague's, too, which does not stand
+            for review in answers_in_play(document.review, reviews):  # a colleague's, too, which is not effective
                 labels = (labels & open_labels(review, tree, batch.single_label)) | review.yes
             return MachineAnswer(tree.most_specific(labels & left), newest_label_id or tree.newest_id)
 

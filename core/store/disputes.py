@@ -13,7 +13,7 @@ from rubricator.core.store.schema import documents, reviews
 
 
 def shared_answers(connection: Connection) -> Iterator[tuple[int, Review | None, list[Review]]]:
-    """Each such document's id, the review that stands, and all its answers."""
+    """Each such document's id, its effective review, and all its answers."""
     several = select(reviews.c.document_id).group_by(reviews.c.document_id).having(func.count() > 1)
     query = select(*documents.c["id", "annotator"]).where(PRESENT_BY_ID, documents.c.id.in_(several))
     for rows in chunks(connection.execute(query.order_by(documents.c.id)).all()):

@@ -192,7 +192,7 @@ class DocumentQueries:
             return {row.id: State(row.state) for page in pages for row in page}
 
     def reviews(self, document_ids: Sequence[int], *, deleted_too: bool = False) -> dict[int, Review]:
-        """The one that stands, for those that have one, with disputed labels as unknown. It reads no text."""
+        """The effective one, for those that have one, with disputed labels as unknown. It reads no text."""
         query = select(*documents.c["id", "annotator"]).where(
             *_present(deleted_too), documents.c.annotator.is_not(None)
         )
@@ -242,7 +242,7 @@ class DocumentQueries:
         return dict(self._database.rows(in_force))
 
     def matching(self, wanted: Filter) -> list[int]:
-        """`like` is not applied; `browsing.find_documents` does that."""
+        """`like` is not applied; `document_search.find_documents` does that."""
         return list(self.matching_array(wanted).tolist())
 
     def matching_array(self, wanted: Filter, progress: Progress = silent) -> Ids:

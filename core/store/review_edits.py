@@ -84,7 +84,7 @@ def checked_answer(connection: Connection, tree: LabelTree, yes: frozenset[int])
 def answer_changes(
     connection: Connection, edit: Edit, annotator: str, answers: Sequence[tuple[Document, Review | None]]
 ) -> list[Change]:
-    """What makes each review the one that stands. None leaves the document unseen."""
+    """What makes each review the effective one. None leaves the document unseen."""
     earlier, made = read_reviews(connection, [document.id for document, _ in answers]), []
     for document, answer in answers:
         review = answer and edit.own(connection, _settling(document, answer))
@@ -97,7 +97,7 @@ def answer_changes(
 
 
 def machine_changes(connection: Connection, document: Document, effective: Review | None) -> list[Change]:
-    """What makes the model's answer give way to the review that is to stand."""
+    """What makes the model's answer give way to the new effective review."""
     if not document.machine:
         return []
     tree, single_label = read_tree(connection), read_setting(connection, "single_label")

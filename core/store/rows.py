@@ -46,7 +46,7 @@ def unindexed(condition: ColumnElement[bool]) -> ColumnElement[bool]:
 
 
 def of_effective_review(rows: FromClause) -> ColumnElement[bool]:
-    """Joins reviews or decisions to their document, if they are those of the annotator whose review stands."""
+    """Joins reviews or decisions to their document, if they are those of its effective review."""
     return and_(documents.c.id == rows.c.document_id, documents.c.annotator == rows.c.annotator)
 
 

@@ -85,7 +85,7 @@ documents = Table(
     Column("text_hash", Integer, nullable=False, index=True),
     # Deleting documents or undoing their import only hides them, so that the journal need not hold their text.
     Column("removed", Boolean, nullable=False),
-    # Whose review stands, and its state; the state is repeated here so that queues need no join.
+    # Whose review is effective, and its state; the state is repeated here so that queues need no join.
     Column("annotator", Text),
     Column("state", Text, nullable=False),
     Column("meta", JSON, nullable=False),

@@ -67,7 +67,7 @@ def work_out_statuses(connection: Connection, document_ids: Sequence[int]) -> It
 
 
 def reviews_alike(connection: Connection, document_ids: Sequence[int]) -> dict[Review, list[int]]:
-    """Those documents by what the review that stands decides."""
+    """Those documents by what the effective review decides."""
     found: dict[str, list[int]] = {}
     for some in chunks(document_ids, FEW):
         for document_id, by_people, _ in _answers(connection, some):
