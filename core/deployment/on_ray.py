@@ -31,6 +31,7 @@ from rubricator.core.inference.predicting import (
 )
 from rubricator.core.inference.predictor import Predictor
 from rubricator.core.inference.runtime import THREADS_VARIABLE
+from rubricator.core.util import gpu
 from rubricator.core.util.errors import Message, RubricatorError, explain_os_errors, first_line, remedy_of
 from rubricator.core.util.progress import Progress, Step
 
@@ -117,6 +118,7 @@ class ScoringActor:
         import ray
 
         os.environ[THREADS_VARIABLE] = "1"  # Ray gives each worker one core
+        gpu.choose_cpu(True)  # and does not hide the GPU. Nor could a fallback reload the files, which go at once
         with tempfile.TemporaryDirectory() as scratch:
             for name, content in ray.get(references)[0].items():
                 (Path(scratch) / name).parent.mkdir(exist_ok=True)
