@@ -26,7 +26,7 @@ from rubricator.trainer.recipe import TrainContext
 from rubricator.trainer.smoothing import SmoothedCorpus, Smoother, smooth_corpus
 from rubricator.trainer.statements import encode_statements
 from rubricator.trainer.targets import make_targets
-from rubricator.trainer.taught_words import taught_words
+from rubricator.trainer.taught_words import inherited_words, taught_words
 
 _SAMPLE_TOKENS = 24_000  # a few seconds of encoding, paid once, if the project has encoded less than that
 _FEWEST_SAMPLED = 300
@@ -62,9 +62,10 @@ class EncodedDataset:
         def summaries_of(texts: Sequence[str]) -> Tensor:
             return summarise(encode(texts), self.reader)
 
-        self._taught = taught_words(job.words, context.tree, context.outputs, splitter, summaries_of)
+        words = inherited_words(job.words, context.tree, context.outputs)
+        self._taught = taught_words(words, splitter, summaries_of)
         self.features = pool(self.examples, self.reader, self._smoother, self._taught, self.is_common)
-        self._statements = encode_statements(context.tree, context.outputs, job.words, encode)
+        self._statements = encode_statements(context.tree, context.outputs, words, encode)
         of_seeds = make_targets(context.tree, context.outputs, job.seeds, job.single_label).yes
         seeds = of_seeds.T @ summaries_of([seed.text for seed in job.seeds])
         self._names = label_vectors(self._statements.pooled(), seeds)

@@ -30,18 +30,13 @@ class Statements:
 def encode_statements(
     tree: LabelTree,
     outputs: Sequence[int | None],
-    words: Sequence[TaughtWord],
+    words: Sequence[Sequence[TaughtWord]],
     encode: Callable[[Sequence[str]], list[EncodedText]],
 ) -> Statements:
-    """The parts are encoded one by one, so that the category cannot drown the label's own words."""
+    """`words` are each output's. The parts are encoded one by one, so that the category cannot drown the label."""
     parts = [statement_parts(tree, label_id) if label_id else [(_NOTHING_FITS, 1.0)] for label_id in outputs]
-    words_by_label: dict[int, list[TaughtWord]] = {}
-    for word in words:
-        words_by_label.setdefault(word.label_id, []).append(word)
-    for label_id, statement in zip(outputs, parts, strict=True):
-        lineage = [*tree.ancestors(label_id), label_id] if label_id else []
-        verdicts = {word.phrase: word.is_evidence for each in lineage for word in words_by_label.get(each, ())}
-        if evidence := [phrase for phrase, is_evidence in verdicts.items() if is_evidence]:
+    for own, statement in zip(words, parts, strict=True):
+        if evidence := [word.phrase for word in own if word.is_evidence]:
             statement.append((", ".join(evidence), _EVIDENCE_WEIGHT * len(evidence) / (len(evidence) + 3)))
     texts = sorted({text for statement in parts for text, _ in statement})
     encoded = {text: torch.from_numpy(each.states) for text, each in zip(texts, encode(texts), strict=True)}

@@ -3,6 +3,7 @@
 Shapes: B texts, T tokens, P spellings of the phrases, K tokens of a spelling, L labels, D width.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import torch
@@ -59,22 +60,29 @@ class TaughtWords(nn.Module):
         return torch.cat([bonus * (self.signs > 0), *taken_back])
 
 
-def taught_words(
-    words: Sequence[TaughtWord],
-    tree: LabelTree,
-    outputs: Sequence[int | None],
-    splitter: Splitter,
-    summarise: Callable[[Sequence[str]], Tensor],
-) -> TaughtWords | None:
-    """A parent's words hold for the labels under it, unless one of those says otherwise."""
-    column = {label_id: place for place, label_id in enumerate(outputs)}
-    signs: dict[Spelling, Tensor] = {}
-    phrases: dict[Spelling, str] = {}
+def inherited_words(
+    words: Sequence[TaughtWord], tree: LabelTree, outputs: Sequence[int | None]
+) -> list[list[TaughtWord]]:
+    """Each output's, with its own last. A parent's words hold for the labels under it, unless those say otherwise."""
+    held: defaultdict[int | None, dict[str, TaughtWord]] = defaultdict(dict)
     for word in sorted(words, key=lambda word: len(tree.ancestors(word.label_id))):
-        columns = [column[each] for each in tree.branch(word.label_id) if each in column]
-        for spelling in _spellings(word.phrase, splitter):
-            signs.setdefault(spelling, torch.zeros(len(outputs)))[columns] = 1 if word.is_evidence else -1
-            phrases[spelling] = word.phrase
+        for label_id in tree.branch(word.label_id):
+            held[label_id].pop(word.phrase.casefold(), None)
+            held[label_id][word.phrase.casefold()] = word
+    return [list(held[label_id].values()) for label_id in outputs]
+
+
+def taught_words(
+    words: Sequence[Sequence[TaughtWord]], splitter: Splitter, summarise: Callable[[Sequence[str]], Tensor]
+) -> TaughtWords | None:
+    """`words` are those of each output."""
+    spellings = {phrase: _spellings(phrase, splitter) for phrase in {word.phrase for own in words for word in own}}
+    signs: defaultdict[Spelling, Tensor] = defaultdict(lambda: torch.zeros(len(words)))
+    phrases: dict[Spelling, str] = {}
+    for column, own in enumerate(words):
+        for word in own:
+            for spelling in spellings[word.phrase]:
+                signs[spelling][column], phrases[spelling] = 1 if word.is_evidence else -1, word.phrase
     return TaughtWords(list(signs), torch.stack([*signs.values()]), summarise([*phrases.values()])) if signs else None
 
 
