@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -93,6 +94,6 @@ def fit_attention(
 @torch.no_grad()
 def logits_of(head: nn.Module, texts: Sequence[EncodedText], rows: Tensor, device: torch.device) -> Tensor:
     """[rows, outputs], in the order of `rows`."""
-    groups = batches(texts, rows)
+    groups, head = batches(texts, rows), deepcopy(head).to(device)  # `to` would move the layers that heads share
     logits = torch.cat([head(*inputs(texts, some, device))[0].cpu() for some in groups])
     return logits[torch.cat(groups).argsort()[rows.argsort().argsort()]]

@@ -10,7 +10,8 @@ from rubricator.core.util import gpu
 from rubricator.core.util.errors import Remedy, RubricatorError, first_line
 
 _GPU_WORDS = re.compile("cuda|cudnn|cublas", re.IGNORECASE)
-_MEMORY_WORDS = re.compile("out of memory|alloc_failed", re.IGNORECASE)
+# torch names CUDA too when it is given tensors on different devices, which is a bug of ours.
+_MIXED_DEVICES = re.compile(r"same device|cuda:\d|torch\.cuda\.\w+Tensor|device type|CUDA Backend")
 
 
 def choose_device(name: str) -> torch.device:
@@ -33,13 +34,14 @@ def first_operation_problem() -> str:
         ones = torch.ones(8, 8, device="cuda")
         (ones @ ones).sum().item()
     except RuntimeError as error:
-        return _as_clause(error)
+        return gpu.describe_failure(error)
     return ""
 
 
 def gpu_problem_in(error: RuntimeError) -> str:
     """As a clause. It is empty if the error is not the GPU's."""
-    return _as_clause(error) if isinstance(error, torch.OutOfMemoryError) or _GPU_WORDS.search(str(error)) else ""
+    is_gpus = _GPU_WORDS.search(str(error)) and not _MIXED_DEVICES.search(first_line(error))
+    return gpu.describe_failure(error) if is_gpus or isinstance(error, torch.OutOfMemoryError) else ""
 
 
 def leave_gpu(problem: str, *, may_fall_back: bool) -> None:
@@ -56,9 +58,3 @@ def describe_torch() -> dict[str, str | None]:
     else:
         problem = first_operation_problem() if is_available() else "torch cannot start CUDA"
     return {"cuda": torch.version.cuda, "problem": problem}
-
-
-def _as_clause(error: RuntimeError) -> str:
-    if isinstance(error, torch.OutOfMemoryError) or _MEMORY_WORDS.search(first_line(error)):
-        return gpu.OUT_OF_MEMORY
-    return f"an operation failed on the GPU ({first_line(error)[:160]})"

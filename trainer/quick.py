@@ -70,7 +70,7 @@ class _Rounds:
         fit_attention(
             attention, self._tokens, context.targets, rows, context.device, lambda done: report(0.5 + done / 2)
         )
-        return _Parts(linear, attention, term)
+        return _Parts(linear, attention.cpu(), term)
 
     def head(self, parts: _Parts, blend: Blend) -> Head:
         linear = weighted_sum([parts.linear[setting] for setting in blend.linear], list(blend.linear.values()))
@@ -78,9 +78,9 @@ class _Rounds:
 
     def logits(self, parts: _Parts, rows: Tensor) -> Tensor:
         """[rows, outputs, parts], with the attention's last."""
-        features, device = self._dataset.features[rows], self._context.device
-        alone = self.head(parts, Blend({next(iter(parts.linear)): 0.0}, 1.0)).to(device)
-        from_attention = logits_of(alone, self._dataset.examples, rows, device)
+        features = self._dataset.features[rows]
+        alone = self.head(parts, Blend({next(iter(parts.linear)): 0.0}, 1.0))
+        from_attention = logits_of(alone, self._dataset.examples, rows, self._context.device)
         offset = self._offset(parts.base_term, rows)
         from_linear = [
             linear.logits(features) + (offset.logits if offset and setting.base_spread else 0)
@@ -165,9 +165,8 @@ def _drift(heads: Sequence[Head], calibration: Calibration, dataset: EncodedData
     texts = dataset.unlabelled_sample(_MOST_FOR_DRIFT) if len(heads) > 1 else []
     if len(texts) < _FEWEST_FOR_DRIFT:
         return np.zeros(len(context.outputs), np.float32)
-    logits = (logits_of(each.to(context.device), texts, torch.arange(len(texts)), context.device) for each in heads)
+    logits = (logits_of(each, texts, torch.arange(len(texts)), context.device) for each in heads)
     own, *others = (calibration.probabilities(each).mean(0) for each in logits)
-    heads[0].cpu()
     return (own - torch.stack(others).mean(0)).numpy()
 
 
@@ -191,10 +190,10 @@ def _correct_prior(head: Head, calibration: Calibration, dataset: EncodedDataset
     if not weight.is_worth_it:
         return nothing
     texts, smoothed = dataset.corpus_sample()
-    fitted = logits_of(head.to(context.device), texts, torch.arange(len(texts)), context.device)
+    fitted = logits_of(head, texts, torch.arange(len(texts)), context.device)
     by_names = prior_calibration(targets).probabilities(smoothed @ named + targets.base_logit())
     correction = prior_correction(fitted, calibration, by_names, weight)
-    head.cpu().bias.data += correction
+    head.bias.data += correction
     return correction
 
 

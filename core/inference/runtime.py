@@ -4,7 +4,6 @@ import contextlib
 import functools
 import io
 import os
-import re
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +13,6 @@ from weakref import WeakSet
 from numpy.typing import NDArray
 
 from rubricator.core.util import gpu
-from rubricator.core.util.errors import first_line
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -24,7 +22,6 @@ CUDA = "CUDAExecutionProvider"
 FATAL_ONLY = 4
 THREADS_VARIABLE = "RUBRICATOR_THREADS"
 _NO_CUDA = "ONNX Runtime could not start CUDA on this computer's NVIDIA GPU"
-_MEMORY_WORDS = re.compile("out of memory|failed to allocate|alloc_failed", re.IGNORECASE)
 
 _cuda_problem = ""
 _opened_for_gpu: "WeakSet[InferenceSession]" = WeakSet()
@@ -76,7 +73,7 @@ def run(
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             session.set_providers([CPU])
             found = attempt()  # if this fails too, the GPU was not at fault
-            _give_up_cuda(_cause_of(error))
+            _give_up_cuda(gpu.describe_failure(error))
             return found
 
 
@@ -123,12 +120,6 @@ def _prepare_cuda() -> bool:
     with contextlib.redirect_stdout(io.StringIO()):
         onnxruntime.preload_dlls()
     return True
-
-
-def _cause_of(error: Exception) -> str:
-    if _MEMORY_WORDS.search(str(error)):
-        return gpu.OUT_OF_MEMORY
-    return f"an operation failed on the GPU ({first_line(error).rpartition('Status Message: ')[2][:160]})"
 
 
 def _give_up_cuda(problem: str) -> None:

@@ -4,13 +4,17 @@ import ctypes
 import functools
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from rubricator.core.util.errors import first_line
+
 DEVICE_VARIABLE = "RUBRICATOR_DEVICE"
 OUT_OF_MEMORY = "the GPU ran out of memory"
+_MEMORY_WORDS = re.compile("out of memory|outofmemory|failed to allocate|alloc_failed", re.IGNORECASE)
 _CAPABILITY_ATTRIBUTES = (75, 76)  # the driver's numbers for the major and the minor version
 
 _log = logging.getLogger(__name__)
@@ -52,6 +56,13 @@ def choose_cpu(chosen: bool) -> None:
 
 def is_allowed() -> bool:
     return not _is_cpu_chosen and os.environ.get(DEVICE_VARIABLE, "").lower() != "cpu"
+
+
+def describe_failure(error: Exception) -> str:
+    """An error that torch or ONNX Runtime raised on the GPU, as a clause."""
+    if _MEMORY_WORDS.search(repr(error)):
+        return OUT_OF_MEMORY
+    return f"an operation failed on the GPU ({first_line(error).rpartition('Status Message: ')[2][:160]})"
 
 
 def report_fallback(reason: str) -> None:

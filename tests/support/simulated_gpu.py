@@ -12,6 +12,9 @@ from rubricator.core.util import gpu
 from rubricator.trainer import devices, stepping
 
 TOO_OLD = "CUDA error: no kernel image is available for execution on the device"
+MIXED_DEVICES = "Expected all tensors to be on the same device, but found at least two devices, cuda:0 and cpu!"
+_CUDA = torch.device("cuda")
+_ON_ANY_DEVICES = {"copy_", "__set__", "_has_compatible_shallow_copy_type", "_parse_to"}
 
 
 @dataclass
@@ -23,25 +26,87 @@ class SimulatedGpu:
 
 
 class TorchOnGpu(TorchFunctionMode):
-    """`fails` gets the name of each function that is called once the GPU is in use, and may raise."""
+    """Tags the memory of each tensor that would be on the GPU, and refuses what CUDA does.
+
+    `fails` gets the name of each function that is called once the GPU is in use, and may raise.
+    What runs inside a backward pass is not checked.
+    """
 
     def __init__(self, fails=lambda name: None):
         super().__init__()
         self._fails, self._is_in_use = fails, False
 
     def __torch_function__(self, function, types, arguments=(), keywords=None):
-        def on_cpu(value):
-            if str(value) != "cuda" if isinstance(value, str | torch.device) else True:
-                return value
-            self._is_in_use = True
-            return torch.device("cpu")
-
-        if function is not torch.device:
-            arguments = tuple(map(on_cpu, arguments))
-            keywords = {name: on_cpu(value) for name, value in (keywords or {}).items()}
+        name, keywords = getattr(function, "__name__", ""), keywords or {}
+        if function is torch.device or name in _ON_ANY_DEVICES:
+            return function(*arguments, **keywords)
+        if name == "__get__" and function.__self__.__name__ == "device" and _is_tagged(arguments[0]):
+            return _CUDA
+        given = _tensors([*arguments, *keywords.values()])
+        to_gpu = _asked_for_gpu(name, arguments, keywords)
+        if to_gpu is None and (to_gpu := any(map(_is_tagged, given))):
+            _check_devices(name, arguments, given)
+        self._is_in_use |= to_gpu
         if self._is_in_use and not gpu._reasons:
-            self._fails(getattr(function, "__name__", ""))
-        return function(*arguments, **(keywords or {}))
+            self._fails(name)
+        result = function(*map(_on_cpu, arguments), **{key: _on_cpu(value) for key, value in keywords.items()})
+        if given and result is given[0] and _is_tagged(result) != to_gpu:
+            result = result.clone()  # a move makes a copy
+        for each in _tensors([result]) if to_gpu else ():
+            _memory_of(each).is_on_gpu = True
+        return result
+
+
+def _tensors(values):
+    found = []
+    for value in values:
+        if isinstance(value, torch.Tensor):
+            found.append(value)
+        elif isinstance(value, list | tuple):
+            found += _tensors(value)
+    return found
+
+
+def _memory_of(tensor):
+    """Which its views share, and which `Module.to` swaps."""
+    return tensor if tensor.is_sparse else tensor.untyped_storage()
+
+
+def _is_tagged(tensor):
+    return hasattr(_memory_of(tensor), "is_on_gpu")
+
+
+def _names_gpu(value):
+    return isinstance(value, str | torch.device) and str(value) == "cuda"
+
+
+def _on_cpu(value):
+    return torch.device("cpu") if _names_gpu(value) else value
+
+
+def _asked_for_gpu(name, arguments, keywords):
+    """None if the call names no device."""
+    if name == "cpu":
+        return False
+    for place in (keywords.get("device"), *(arguments[1:2] if name in ("to", "type_as") else ())):
+        if isinstance(place, torch.Tensor | torch.device | str):
+            return _is_tagged(place) if isinstance(place, torch.Tensor) else _names_gpu(place)
+    return None
+
+
+def _check_devices(name, arguments, given):
+    if name in ("numpy", "__array__"):
+        raise TypeError("can't convert cuda:0 device type tensor to numpy. Use Tensor.cpu() first.")
+    if name in ("__getitem__", "__setitem__"):
+        indices = _tensors(arguments[1:2])
+        if not _is_tagged(arguments[0]) and any(map(_is_tagged, indices)):
+            raise RuntimeError("indices should be either on cpu or on the same device as the indexed tensor (cpu)")
+        given = _tensors([arguments[0], *arguments[2:]]) if indices else []  # writing to a slice is a copy
+    takes_scalars = name not in ("stack", "cat")
+    if any(map(_is_tagged, given)) and any(
+        not _is_tagged(each) and (each.dim() or not takes_scalars) for each in given
+    ):
+        raise RuntimeError(MIXED_DEVICES)
 
 
 @pytest.fixture

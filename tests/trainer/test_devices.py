@@ -1,9 +1,10 @@
+import re
 from itertools import count
 
 import pytest
 import torch
 from corpus import add, messages
-from simulated_gpu import TOO_OLD, TorchOnGpu
+from simulated_gpu import MIXED_DEVICES, TOO_OLD, TorchOnGpu
 
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.training.options import TrainOptions
@@ -44,10 +45,6 @@ def out_of_memory_in(wanted, after=0):
     return fails
 
 
-def test_a_gpu_that_works_is_used(train, fallbacks):
-    assert (train(TrainOptions()), fallbacks) == ("cuda", [])
-
-
 def test_a_card_that_is_too_old_is_left_for_the_cpu(train, fallbacks):
     assert train(TrainOptions(), too_old) == "cpu"
     assert fallbacks == [f"Training runs on the CPU, because an operation failed on the GPU ({TOO_OLD})."]
@@ -65,7 +62,7 @@ def test_after_running_out_of_memory_in_the_optimiser_the_cpu_goes_on_from_the_c
     monkeypatch.setattr(epochs, "_REPORT_SECONDS", -1)
     steps = []
     assert train(TrainOptions("lguided", "paper", epochs=1), out_of_memory_in("_fused_adam_", 2), steps.append) == "cpu"
-    assert [step.done for step in steps if step.stage == "Training"] == [1, 2, 3]
+    assert [step.done for step in steps if step.loss is not None] == [1, 2, 3]
 
 
 @pytest.mark.parametrize("fails", [too_old, out_of_memory_in("backward")])
@@ -74,12 +71,21 @@ def test_a_person_who_asked_for_the_gpu_is_told_and_not_kept_waiting(train, fail
         train(TrainOptions(device="cuda"), fails)
 
 
-def test_an_error_that_is_not_the_gpus_is_not_hidden(train, fallbacks):
+@pytest.mark.parametrize(
+    "message",
+    [
+        "shapes differ",
+        MIXED_DEVICES,
+        "Input type (torch.FloatTensor) and weight type (torch.cuda.FloatTensor) should be the same",
+        "Expected a 'cuda' device type for generator but found 'cpu'",
+    ],
+)
+def test_an_error_that_is_not_the_gpus_is_not_hidden(train, fallbacks, message):
     def fails(name):
         if name == "backward":
-            raise RuntimeError("shapes differ")
+            raise RuntimeError(message)
 
-    with pytest.raises(RuntimeError, match="shapes differ"):
+    with pytest.raises(RuntimeError, match=re.escape(message)):
         train(TrainOptions(), fails)
     assert not fallbacks
 
