@@ -48,8 +48,8 @@ def main() -> None:
     def serve(request: dict[str, Any]) -> None:
         try:
             with explain_os_errors("save the model"), gpu.listening(lambda reason: reply({"fallback": reason})):
-                if "describe" in request:
-                    reply(describe_torch())
+                if "describe" in request or "cancel" in request:
+                    reply(describe_torch() if "describe" in request else {"cancelled": True})
                     return
                 if "convert" in request:
                     convert_encoder(Path(request["convert"]), Path(request["to"]), progress)
@@ -57,7 +57,7 @@ def main() -> None:
                     run_job(Job.load(Path(request["train"])), Path(request["train"]) / MODEL_FOLDER, progress)
             reply({"done": True})
         except Cancelled:
-            reply({"cancelled": True})
+            pass  # the cancel is next in the queue, and is answered there
         except Exception as error:
             log_failure(_log, "A job", error)
             unexpected = f"Training failed ({type(error).__name__}: {error}). The project is as it was."
@@ -91,7 +91,7 @@ def _listen(requests: TextIO, waiting: queue.Queue[dict[str, Any]], cancelled: t
             cancelled.set()
         else:
             cancelled.clear()
-            waiting.put(request)
+        waiting.put(request)
     os._exit(0)
 
 

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,8 +12,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from rubricator.core.training.job import CHECKPOINT_FOLDER
-from rubricator.core.util.files import replacing
+from rubricator.core.training.job import Job
+from rubricator.core.util.files import digest_of, replacing
 from rubricator.trainer import distributed
 
 
@@ -24,10 +26,12 @@ class RunState:
 
 
 class Checkpoint:
-    """A project keeps one, in its cache. It holds tensors and JSON, and nothing pickled. One process writes it."""
+    """A project keeps one, with its job. It holds tensors and JSON, and nothing pickled. One process writes it."""
 
-    def __init__(self, cache_folder: Path, job_digest: str) -> None:
-        self._path = cache_folder / CHECKPOINT_FOLDER / f"{job_digest}.safetensors"
+    def __init__(self, job: Job, held_out: Tensor, tokenizer: Path) -> None:
+        """Weights that learned with other held-out rows or another vocabulary are not resumed."""
+        setting = zlib.crc32(repr((held_out.tolist(), digest_of(tokenizer))).encode())
+        self._job, self._path = job, job.checkpoint_folder / f"{job.digest()}-{setting:08x}.safetensors"
 
     def save(self, model: nn.Module, optimiser: torch.optim.Optimizer, state: RunState) -> None:
         if distributed.rank():
@@ -37,34 +41,49 @@ class Checkpoint:
         tensors |= {f"mean/{name}": value for name, value in state.mean_weights.items()}
         for number, moments in optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser/{number}/{name}": value for name, value in moments.items()}
-        notes = {"run": json.dumps([state.step, state.held_out_errors])}
+        tensors = {name: value.detach().to("cpu", copy=True).contiguous() for name, value in tensors.items()}
+        run = json.dumps([state.step, state.held_out_errors])
         try:
             if not self._path.exists():
                 shutil.rmtree(self._path.parent, ignore_errors=True)  # another job's
                 for folder in (self._path.parents[1], self._path.parent):  # and not the folder of a moved project
                     folder.mkdir(exist_ok=True)
+                self._job.save(self._path.parent)
             with replacing(self._path) as draft:
-                save_file(
-                    {name: value.detach().cpu().contiguous().clone() for name, value in tensors.items()}, draft, notes
-                )
+                save_file(tensors, draft, {"run": run, "checksum": _checksum(model, tensors, run)})
         except (OSError, SafetensorError):
             return  # a full disk costs the chance to resume, and not the run
 
     def restore(self, model: nn.Module, optimiser: torch.optim.Optimizer) -> RunState:
-        """A fresh state if there is nothing to resume."""
-        parts: dict[str, dict[str, Tensor]] = {"model": {}, "best": {}, "mean": {}, "optimiser": {}}
+        """A fresh state if there is nothing to resume. A checkpoint that is damaged or does not fit is discarded."""
         try:
             with safe_open(self._path, "pt") as file:
-                step, errors = json.loads(file.metadata()["run"])
-                for key in file.keys():  # noqa: SIM118 (it is no dict)
-                    part, _, name = key.partition("/")
-                    parts[part][name] = file.get_tensor(key).clone()
-        except (OSError, SafetensorError):
+                notes = file.metadata()
+                tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118 (it is no dict)
+            if notes["checksum"] != _checksum(model, tensors, notes["run"]):
+                raise ValueError("another checksum")
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError):
+            with suppress(OSError):
+                self._path.unlink()
             return RunState()
+        parts: dict[str, dict[str, Tensor]] = {"model": {}, "best": {}, "mean": {}, "optimiser": {}}
+        for key, value in tensors.items():
+            part, _, name = key.partition("/")
+            parts[part][name] = value
         model.load_state_dict(parts["model"])
         moments: dict[int, dict[str, Tensor]] = {}
         for key, value in parts["optimiser"].items():
             number, _, name = key.partition("/")
             moments.setdefault(int(number), {})[name] = value
         optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+        step, errors = json.loads(notes["run"])
         return RunState(step, errors, parts["best"], parts["mean"])
+
+
+def _checksum(model: nn.Module, tensors: dict[str, Tensor], run: str) -> str:
+    """It covers the model's layout too, so a checkpoint that matches is whole and fits."""
+    layout = [(name, *value.shape) for name, value in model.state_dict().items()]
+    checksum = zlib.crc32(repr((layout, run)).encode())
+    for name, value in sorted(tensors.items()):
+        checksum = zlib.crc32(value.numpy(), zlib.crc32(repr((name, value.dtype, *value.shape)).encode(), checksum))
+    return str(checksum)

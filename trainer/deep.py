@@ -12,6 +12,7 @@ from rubricator.core.inference.tokens import PADDING, EncodedText
 from rubricator.core.util.progress import Step
 from rubricator.trainer.blending import PLAIN
 from rubricator.trainer.calibration import CalibratedHead, calibrate, calibrated_loss
+from rubricator.trainer.checkpoint import Checkpoint
 from rubricator.trainer.encoded_dataset import EncodedDataset
 from rubricator.trainer.epochs import Run, Schedule, held_out_logits
 from rubricator.trainer.linear import BagOfTokens
@@ -84,7 +85,8 @@ def train_deep(context: TrainContext, cache: StateCache) -> Trained:
         return calibrated_loss(logits, targets[held_out])
 
     schedule = Schedule(context.epochs, BATCH_SIZE, patience=2, seed=context.job.options.seed, decay=True)
-    Run(stepper, schedule, context.checkpoint(), progress).train(rows, held_out, error_of)
+    checkpoint = Checkpoint(context.job, held_out, cache.encoder.files.tokenizer)
+    Run(stepper, schedule, checkpoint, progress).train(rows, held_out, error_of)
 
     def bag(share: float) -> BagOfTokens:
         return BagOfTokens(with_tokens.token_ids, share * with_tokens.tokens, splitter.vocabulary_size).to(device)

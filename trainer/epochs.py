@@ -57,7 +57,7 @@ class Run:
         if round(distributed.all_reduce_mean(state.step), 3) != state.step:
             raise RubricatorError("Only some machines have the checkpoint. Copy the job's cache folder to the others.")
         steps_an_epoch = math.ceil(len(rows) / schedule.batch_size)
-        total = steps_an_epoch * schedule.epochs
+        total, stage = steps_an_epoch * schedule.epochs, "Resuming the stopped training" if state.step else "Training"
         try:
             while True:
                 epoch, place = divmod(state.step, steps_an_epoch)
@@ -70,8 +70,8 @@ class Run:
                     break
                 order = torch.Generator().manual_seed(schedule.seed + epoch)
                 for batch in buckets(self._stepper.store.lengths, rows, schedule.batch_size, order)[place:]:
-                    self._step(state, batch, total)
-        except Cancelled:
+                    self._step(state, batch, total, stage)
+        except Cancelled:  # which comes only between steps; a KeyboardInterrupt may leave half of one
             self._save(state)
             raise
         self._save(state)  # in case the model cannot be exported or published
@@ -104,7 +104,7 @@ class Run:
                 name: value.to("cpu", copy=True) for name, value in self._stepper.model.state_dict().items()
             }
 
-    def _step(self, state: RunState, batch: Tensor, total: int) -> None:
+    def _step(self, state: RunState, batch: Tensor, total: int, stage: str) -> None:
         done = (state.step + 0.5) / total
         for group, rate in zip(self._stepper.optimiser.param_groups, self._rates, strict=True):
             group["lr"] = rate * min(done / 0.1, (1 - done) / 0.9) if self._schedule.decay else rate
@@ -118,7 +118,7 @@ class Run:
             self._save(state)
         if time.monotonic() - self._reported_at > _REPORT_SECONDS:
             loss, self._losses, self._reported_at = float(torch.stack(self._losses).mean()), [], time.monotonic()
-            self._progress(Step("Training", state.step, total, loss))
+            self._progress(Step(stage, state.step, total, loss))
 
     def _save(self, state: RunState) -> None:
         self._checkpoint.save(self._stepper.model, self._stepper.optimiser, state)

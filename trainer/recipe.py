@@ -16,7 +16,6 @@ from rubricator.core.training.options import MOST_EPOCHS
 from rubricator.core.util.errors import EncoderUnavailable
 from rubricator.core.util.progress import Progress
 from rubricator.trainer.calibration import CalibratedHead
-from rubricator.trainer.checkpoint import Checkpoint
 from rubricator.trainer.splits import CopyGroups
 from rubricator.trainer.targets import Targets
 
@@ -42,9 +41,6 @@ class TrainContext:
     @property
     def epochs(self) -> int:
         return self.job.options.epochs or MOST_EPOCHS[self.job.options.recipe]
-
-    def checkpoint(self) -> Checkpoint:
-        return Checkpoint(Path(self.job.cache_folder), self.job.digest())
 
     def encoder_weights(self) -> Path:
         if folder := find_weights(weights_reference(self.job.encoder)):

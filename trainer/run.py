@@ -14,7 +14,7 @@ from rubricator.core.inference.manifest import OWN_ENCODER, is_model
 from rubricator.core.training.job import BASE_FOLDER, MODEL_FOLDER, Job, new_model_id
 from rubricator.core.training.options import DEVICES
 from rubricator.core.util import gpu
-from rubricator.core.util.errors import Remedy, RubricatorError, explain_os_errors
+from rubricator.core.util.errors import Cancelled, Remedy, RubricatorError, explain_os_errors
 from rubricator.core.util.files import publish_folder
 from rubricator.core.util.location import remove_links
 from rubricator.core.util.progress import Progress, Step, silent
@@ -25,7 +25,9 @@ from rubricator.trainer.jobs import run_job
 _PRINT_EVERY = 5  # seconds
 
 
-def run_folder(folder: Path, device: str | None = None, init_method: str | None = None) -> None:
+def run_folder(
+    folder: Path, device: str | None = None, init_method: str | None = None, progress: Progress = silent
+) -> None:
     """It reads and writes only in that folder, whatever paths the job names."""
     try:
         job = Job.load(folder)
@@ -46,7 +48,7 @@ def run_folder(folder: Path, device: str | None = None, init_method: str | None 
             raise RubricatorError("The quick recipe runs in one process. Start it with python, and not torchrun.")
         remove_links(cache)
         with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder, ignore_cleanup_errors=True) as draft:
-            run_job(job, Path(draft) / MODEL_FOLDER, silent if distributed.rank() else _progress_printer())
+            run_job(job, Path(draft) / MODEL_FOLDER, silent if distributed.rank() else progress)
             if not distributed.rank():
                 shutil.rmtree(folder / MODEL_FOLDER, ignore_errors=True)
                 publish_folder(Path(draft) / MODEL_FOLDER, folder / MODEL_FOLDER)
@@ -54,17 +56,26 @@ def run_folder(folder: Path, device: str | None = None, init_method: str | None 
                 sys.stderr.write(f"Done. Take {folder.name} back, and run `rubricator add-model PROJECT` on it.\n")
 
 
-def _progress_printer() -> Progress:
-    printed_at = 0.0
+class _Terminal:
+    """Prints the progress, and turns a first signal into a cancel, so that the run stops between two steps."""
 
-    def report(step: Step) -> None:
-        nonlocal printed_at
-        if time.monotonic() - printed_at > _PRINT_EVERY:
-            printed_at = time.monotonic()
+    def __init__(self) -> None:
+        self.is_stopping, self._printed_at = False, 0.0
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._on_signal)
+
+    def report(self, step: Step) -> None:
+        if self.is_stopping:
+            raise Cancelled
+        if time.monotonic() - self._printed_at > _PRINT_EVERY:
+            self._printed_at = time.monotonic()
             done = f": {step.done:,} of {step.total:,}" if step.total else ""
             sys.stderr.write(f"{step.stage}{done}{'' if step.loss is None else f', loss {step.loss:.3f}'}\n")
 
-    return report
+    def _on_signal(self, *_: object) -> None:
+        if self.is_stopping:
+            raise KeyboardInterrupt
+        self.is_stopping = True
 
 
 def main() -> None:
@@ -74,14 +85,16 @@ def main() -> None:
     flags.add_argument("--init-method", metavar="URL", help="where the processes meet, if not at torchrun's port")
     arguments = flags.parse_args()
     os.environ["HF_HUB_OFFLINE"] = "1"  # a job holds all that it needs, so nothing that it names is fetched
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the draft is cleared away
+    terminal = _Terminal()
     try:
         with gpu.listening(lambda reason: sys.stderr.write(f"Note: {reason}\n")):
-            run_folder(arguments.job.resolve(), arguments.device, arguments.init_method)
+            run_folder(arguments.job.resolve(), arguments.device, arguments.init_method, terminal.report)
     except RubricatorError as error:
         flag = " The flag for that is --device cpu." if error.remedy is Remedy.CHOOSE_DEVICE else ""
         sys.exit(f"Error: {error}{flag}")
-    except KeyboardInterrupt:
+    except (Cancelled, KeyboardInterrupt, RuntimeError):  # under torchrun, the others fail once the first has left
+        if not terminal.is_stopping:
+            raise
         sys.exit("Stopped. The same command goes on from the last checkpoint.")
 
 

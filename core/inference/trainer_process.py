@@ -1,9 +1,9 @@
 """The trainer's process, as its parent sees it.
 
-The parent writes `{"train": FOLDER, "low_priority": BOOL}`, `{"convert": FOLDER, "to": FOLDER}` or `{"cancel": true}`.
-The trainer answers with any number of `{"step": ...}` and `{"fallback": REASON}`, and then one of `{"done": true}`,
-`{"cancelled": true}` and `{"error": MESSAGE, "remedy": REMEDY}`. It answers `{"describe": true}` with
-`{"cuda": VERSION, "problem": CLAUSE}`. It exits when its stdin closes.
+The parent writes `{"train": FOLDER, "low_priority": BOOL}` or `{"convert": FOLDER, "to": FOLDER}`. The trainer answers
+with any number of `{"step": ...}` and `{"fallback": REASON}`, and then `{"done": true}` or
+`{"error": MESSAGE, "remedy": REMEDY}`. It answers `{"describe": true}` with `{"cuda": VERSION, "problem": CLAUSE}`, and
+`{"cancel": true}` with `{"cancelled": true}` once it is idle. It exits when its stdin closes.
 """
 
 import contextlib
@@ -28,7 +28,8 @@ from rubricator.core.util.progress import Progress, Step
 # Threads that spin while they wait for each other make a retrain many times slower when other programs are busy.
 _BRIEF_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "10000"}
 _POLL_SECONDS = 0.1
-_CANCEL_SECONDS = 4.0  # enough to finish a step and write a checkpoint
+_CANCEL_SECONDS = 4.0
+_CHECKPOINT_SECONDS = 120.0  # for a large encoder to finish a step on a CPU, and to write gigabytes
 _STARTING = Step("Starting the trainer")
 _log = logging.getLogger(__name__)
 
@@ -38,19 +39,21 @@ class TrainerProcess:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None
-        self._messages: queue.Queue[str | None] = queue.Queue()
+        self._messages: queue.SimpleQueue[str | None] = queue.SimpleQueue()  # no interrupt leaves it locked
         self._last_words: deque[str | None] = deque(maxlen=5)
         self._readers: list[threading.Thread] = []
+        self._is_idle = False  # it owes no reply, so the next one belongs to the next request
+        self._cancelling = threading.RLock()
 
     @property
     def pid(self) -> int | None:
         return self._process.pid if self._process else None
 
     def start(self) -> None:
-        if self._process and self._process.poll() is None:
+        if self._is_idle and self._is_running():
             return
         self.close()
-        self._messages = queue.Queue()
+        self._messages, self._readers = queue.SimpleQueue(), []
         self._last_words.clear()
         # Without -P, a rubricator folder in the working directory could win.
         self._process = subprocess.Popen(
@@ -63,13 +66,17 @@ class TrainerProcess:
             env=_BRIEF_SPINNING | dict(os.environ),
         )
         streams = [(self._process.stdout, self._messages.put), (self._process.stderr, self._last_words.append)]
-        self._readers = [threading.Thread(target=_forward, args=stream, daemon=True) for stream in streams]
-        for reader in self._readers:
-            reader.start()
+        for stream in streams:
+            (reader := threading.Thread(target=_forward, args=stream, daemon=True)).start()
+            self._readers.append(reader)
+        self._is_idle = True
 
-    def run(self, job_folder: Path, progress: Progress, *, low_priority: bool = False) -> None:
-        """Returns when the job's model is written. `progress` is called often, even while the trainer is silent."""
-        self._request({"train": str(job_folder), "low_priority": low_priority}, progress)
+    def run(self, job_folder: Path, progress: Progress, *, low_priority: bool = False, is_long: bool = False) -> None:
+        """Returns when the job's model is written. `progress` is called often, even while the trainer is silent.
+
+        A long run that is stopped gets the time to write its checkpoint, unless it is interrupted again.
+        """
+        self._request({"train": str(job_folder), "low_priority": low_priority}, progress, is_long)
 
     def convert(self, weights: Path, target: Path, progress: Progress) -> None:
         """Writes a pretrained encoder as ONNX."""
@@ -80,23 +87,25 @@ class TrainerProcess:
         answer = self._request({"describe": True}, progress)
         return answer["cuda"], answer["problem"]
 
-    def _request(self, request: dict[str, Any], progress: Progress) -> dict[str, Any]:
+    def _request(self, request: dict[str, Any], progress: Progress, is_long: bool = False) -> dict[str, Any]:
         self.start()
-        self._send(request)
-        step = _STARTING
-        while "step" in (message := self._receive({"step": None})):
-            step = Step(**message["step"]) if message["step"] else replace(step, loss=None)
-            try:
+        step, self._is_idle = _STARTING, False
+        try:
+            self._send(request)
+            while "step" in (message := self._receive()):
+                step = Step(**message["step"]) if message["step"] else replace(step, loss=None)
                 progress(step)
-            except BaseException:
-                self._cancel(0.0 if step == _STARTING else _CANCEL_SECONDS)
-                raise
+        except BaseException:
+            self._cancel(0.0 if step == _STARTING else _CHECKPOINT_SECONDS if is_long else _CANCEL_SECONDS)
+            raise
+        self._is_idle = True
         if "error" in message:
             raise RubricatorError(message["error"], remedy=message.get("remedy"))
         return message
 
     def close(self) -> None:
-        process, self._process = self._process, None
+        with self._cancelling:  # another thread may be waiting for a checkpoint
+            process, self._process, self._is_idle = self._process, None, False
         if process:
             process.kill()  # it writes only drafts, so there is nothing to wait for
             process.wait()
@@ -113,29 +122,38 @@ class TrainerProcess:
         self.close()
 
     def _send(self, message: dict[str, Any]) -> None:
-        assert self._process and self._process.stdin
-        with contextlib.suppress(OSError):  # a dead trainer is noticed when its output ends
-            self._process.stdin.write(json.dumps(message) + "\n")
-            self._process.stdin.flush()
+        if self._process and self._process.stdin:
+            with contextlib.suppress(OSError):  # a dead trainer is noticed when its output ends
+                self._process.stdin.write(json.dumps(message) + "\n")
+                self._process.stdin.flush()
 
-    def _receive(self, if_silent: dict[str, Any]) -> dict[str, Any]:
+    def _receive(self) -> dict[str, Any]:
+        """After a moment's silence, it gives an empty step."""
         try:
             line = self._messages.get(timeout=_POLL_SECONDS)
         except queue.Empty:
-            return if_silent
+            return {"step": None}
         message: dict[str, Any] = {"error": self._cause_of_death()} if line is None else json.loads(line)
         if "fallback" in message:
             gpu.report_fallback(message["fallback"])
-            return if_silent
+            return {"step": None}
         return message
 
     def _cancel(self, patience: float) -> None:
-        self._send({"cancel": True})
         deadline = time.monotonic() + patience
-        while "step" in self._receive({"step": None}):
-            if time.monotonic() > deadline:
-                self.close()
-                return
+        with self._cancelling:
+            try:
+                self._send({"cancel": True})
+                while not self._is_idle and self._is_running():
+                    self._is_idle = "cancelled" in self._receive()
+                    if time.monotonic() > deadline:
+                        break
+            finally:
+                if not self._is_idle:
+                    self.close()
+
+    def _is_running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
 
     def _cause_of_death(self) -> str:
         assert self._process

@@ -83,6 +83,7 @@ class Job:
     # Unit vectors of a larger sample. They are no part of the digest, since they grow while the project is encoded.
     corpus_vectors: Vectors = field(default_factory=lambda: np.zeros(0, np.float32), compare=False)
     base: Base | None = None
+    entry_id: int | None = None  # the journal entry of its newest answer, in the project that trains it
 
     @property
     def head(self) -> str:
@@ -93,13 +94,20 @@ class Job:
         """With those that its base model learned from."""
         return len(self.examples) + (self.base.examples if self.base else 0)
 
+    @property
+    def checkpoint_folder(self) -> Path:
+        """It holds the job that was stopped last, and that job's checkpoint, whose name begins with its digest."""
+        return Path(self.cache_folder) / CHECKPOINT_FOLDER
+
     def with_base_in(self, folder: str | Path) -> "Job":
         return replace(self, base=self.base and replace(self.base, folder=str(folder)))
 
     def digest(self) -> str:
         """The same for two jobs that would train the same model, so that one can resume the other."""
-        on_any_device = replace(self.with_base_in(""), options=replace(self.options, device="auto"))
-        essence = on_any_device._as_json() | {"model_id": "", "cache_folder": "", "encoder": unpinned(self.encoder)[0]}
+        anywhere = replace(
+            self.with_base_in(""), options=replace(self.options, device="auto", force=False), entry_id=None
+        )
+        essence = anywhere._as_json() | {"model_id": "", "cache_folder": "", "encoder": unpinned(self.encoder)[0]}
         return hashlib.sha256(json.dumps(essence).encode()).hexdigest()[:24]
 
     def record(self) -> tuple[str, str, int, str | None]:
@@ -114,7 +122,7 @@ class Job:
     def discard_checkpoint(self) -> None:
         """Once its model is published. Until then, the same job can make that model again without training."""
         if self.options.recipe != "quick":
-            shutil.rmtree(Path(self.cache_folder) / CHECKPOINT_FOLDER, ignore_errors=True)
+            shutil.rmtree(self.checkpoint_folder, ignore_errors=True)
 
     def save(self, folder: Path) -> None:
         (folder / _JOB_NAME).write_text(json.dumps(self._as_json(), ensure_ascii=False), encoding="utf-8")

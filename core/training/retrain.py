@@ -30,6 +30,7 @@ from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.job import MODEL_FOLDER, Example, Job, TaughtWord, new_model_id
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.policy import RetrainPolicy, TrainingState, Urgency
+from rubricator.core.training.resuming import resume_stopped
 from rubricator.core.training.staging import draft_folder
 from rubricator.core.training.versions import is_clearly_worse, loses_base, prune
 from rubricator.core.util import gpu
@@ -64,11 +65,13 @@ def retrain(
     """
     options, before, earlier = options or TrainOptions(), project.models.active(), project.models.all()
     entry_id = 0 if options.names_only else project.documents.last_answer_id()
-    erasures, job = project.erasures, snapshot(project, options)
+    erasures, job = project.erasures, replace(snapshot(project, options), entry_id=entry_id)
     project.database.require_in_place()
     trainer.start()
+    if options.recipe != "quick":
+        job, progress = resume_stopped(project, job, _answered, progress)
     job = with_corpus_vectors(project, job, progress, encode=encode_corpus)
-    model = _train(project, trainer, job, entry_id, erasures, progress, low_priority)
+    model = _train(project, trainer, job, erasures, progress, low_priority)
     project.remember(_WORDS_LEARNED, _digest_of_words(job.labels))
     # A window's routine retrain in the meantime is nobody's choice.
     now = project.models.active()
@@ -133,19 +136,13 @@ def cross_validated_model(project: Project, trainer: TrainerProcess, progress: P
         if model.basis == basis and HeldOutScores.load(project.models_folder / model.id):
             return model
     job = with_corpus_vectors(project, job, progress, encode=False)
-    model = _train(project, trainer, job, entry_id, erasures, progress)
+    model = _train(project, trainer, replace(job, entry_id=entry_id), erasures, progress)
     prune(project)
     return model
 
 
 def _train(
-    project: Project,
-    trainer: TrainerProcess,
-    job: Job,
-    entry_id: int,
-    erasures: int,
-    progress: Progress,
-    low_priority: bool = False,
+    project: Project, trainer: TrainerProcess, job: Job, erasures: int, progress: Progress, low_priority: bool = False
 ) -> ModelInfo:
     """`erasures` is the project's count from before the job was made. None can begin while the draft is held."""
     if job.options.device == "auto" and not gpu.is_allowed():
@@ -164,12 +161,12 @@ def _train(
             raise RubricatorError("Documents were erased while the training was being prepared. Train again.")
         job.save(draft)
         try:
-            trainer.run(draft, progress, low_priority=low_priority)
+            trainer.run(draft, progress, low_priority=low_priority, is_long=options.recipe != "quick")
         finally:
             project.database.require_in_place()  # which is the true cause, if the trainer lost its folder
         publish_folder(draft / MODEL_FOLDER, project.models_folder / job.model_id)
     _log.info("Trained model %s in %.1f s", job.model_id, time.monotonic() - started)
-    model = project.models.add(job, entry_id)
+    model = project.models.add(job, job.entry_id or 0)
     job.discard_checkpoint()
     return measured(project, model)
 
@@ -185,27 +182,10 @@ def encoder_warning(project: Project, files: EncoderFiles) -> str:
 
 
 def snapshot(project: Project, options: TrainOptions) -> Job:
-    reviewed = [] if options.names_only else project.documents.many(_examples(project, options))
-    tree = project.tree()
+    examples = [] if options.names_only else _answered(project, _examples(project, options))
+    tree, single_label = project.tree(), project.single_label
     if not tree:
         raise RubricatorError("The project has no labels to learn. Add some, or import a file that has them.")
-    single_label, examples = project.single_label, []
-    imports_are_random = not project.documents.any_imported_draws()
-    for document in reviewed:
-        # With one label a document, a dispute or a mere refusal leaves no label known to be right.
-        is_refusal = document.review and document.review.is_partial and not document.labels
-        if document.review and not (single_label and (document.disputed or is_refusal)):
-            review = document.review.apart_from(document.disputed)
-            examples.append(
-                Example(
-                    document.text,
-                    sorted(review.yes),
-                    sorted(review.unknown_labels(tree)),
-                    document.id,
-                    review.is_partial,
-                    review.is_answer + review.is_random_sample(imports_are_random),
-                )
-            )
     options.check(single_label, len(examples))
     corpus_size = _VOCABULARY_SAMPLE if options.glove else (CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS)
     usual = project.pinned_encoder if options.recipe == "quick" else encoder_to_tune(project)
@@ -228,6 +208,28 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
         ],
         base=base_for(project, encoder) if options.recipe == "quick" else None,
     )
+
+
+def _answered(project: Project, document_ids: list[int]) -> list[Example]:
+    reviewed = project.documents.many(document_ids)
+    tree, single_label, examples = project.tree(), project.single_label, []
+    imports_are_random = not project.documents.any_imported_draws()
+    for document in reviewed:
+        # With one label a document, a dispute or a mere refusal leaves no label known to be right.
+        is_refusal = document.review and document.review.is_partial and not document.labels
+        if document.review and not (single_label and (document.disputed or is_refusal)):
+            review = document.review.apart_from(document.disputed)
+            examples.append(
+                Example(
+                    document.text,
+                    sorted(review.yes),
+                    sorted(review.unknown_labels(tree)),
+                    document.id,
+                    review.is_partial,
+                    review.is_answer + review.is_random_sample(imports_are_random),
+                )
+            )
+    return examples
 
 
 def with_corpus_vectors(project: Project, job: Job, progress: Progress, *, encode: bool) -> Job:

@@ -3,9 +3,13 @@ import sys
 import numpy as np
 import pytest
 import torch
+from safetensors import safe_open
+from safetensors.torch import load, save_file
 from worked import LONGER, TEXT, text
 
 from rubricator.core.inference.tokens import TokenBatch
+from rubricator.core.training.job import Job
+from rubricator.core.training.options import TrainOptions
 from rubricator.core.util.errors import Cancelled, RubricatorError
 from rubricator.core.util.progress import silent
 from rubricator.trainer import epochs, stepping
@@ -35,6 +39,11 @@ def make_stepper():
     return Stepper(model, torch.optim.Adam(model.parameters(), 0.01), TokenStore(TEXTS, CPU), targets, CPU)
 
 
+def checkpoint_of(folder, name):
+    (tokenizer := folder / name).write_text(name)
+    return Checkpoint(Job("", TrainOptions(), False, [], [], [], "", str(folder)), HELD_OUT, tokenizer)
+
+
 def error_of(logits):
     return float((logits.sigmoid() - YES[HELD_OUT]).abs().mean())
 
@@ -62,10 +71,10 @@ def test_a_stopped_run_resumes_to_the_same_model(tmp_path, monkeypatch, averages
     monkeypatch.setattr(epochs, "_REPORT_SECONDS", -1)
     schedule, checkpoint = (
         Schedule(3, 4, patience=3, seed=1, decay=True, averages=averages),
-        Checkpoint(tmp_path, "job"),
+        checkpoint_of(tmp_path, "job"),
     )
     unbroken, resumed, steps = make_stepper(), make_stepper(), []
-    Run(unbroken, schedule, Checkpoint(tmp_path, "another"), silent).train(ROWS, HELD_OUT, error_of)
+    Run(unbroken, schedule, checkpoint_of(tmp_path, "another"), silent).train(ROWS, HELD_OUT, error_of)
 
     def stop(step):
         if step.loss is not None and step.done == 7:
@@ -80,6 +89,34 @@ def test_a_stopped_run_resumes_to_the_same_model(tmp_path, monkeypatch, averages
     assert torch.equal(weights(finished), weights(unbroken))
 
 
+DAMAGES = {
+    "a wrong shape": lambda tensors, _: tensors.update({"model/words.weight": torch.zeros(9, 9)}),
+    "a wrong moment": lambda tensors, _: tensors.update({"optimiser/0/exp_avg": torch.zeros(9)}),
+    "a changed weight": lambda tensors, _: tensors["best/words.weight"].add_(1),
+    "a strange part": lambda tensors, _: tensors.update({"other": torch.zeros(1)}),
+    "no notes": lambda _, notes: notes.clear(),
+    "wrong notes": lambda _, notes: notes.update(run="[99, []]"),
+}
+
+
+@pytest.mark.parametrize("damage", [*DAMAGES, "cut short", "another model's"])
+def test_a_checkpoint_that_cannot_be_loaded_is_discarded_and_touches_no_weight(tmp_path, damage):
+    earlier, fresh, checkpoint = make_stepper(), make_stepper(), checkpoint_of(tmp_path, "job")
+    if damage == "another model's":
+        earlier.model.words.weight.data = torch.randn(5, 4)
+    Run(earlier, Schedule(1, 20, patience=1, seed=0), checkpoint, silent).train(ROWS, HELD_OUT, lambda _: 0)
+    (path,) = tmp_path.glob("checkpoint/*.safetensors")
+    if damage in DAMAGES:
+        with safe_open(path, "pt") as file:
+            tensors, notes = load(path.read_bytes()), file.metadata()
+        DAMAGES[damage](tensors, notes)
+        save_file(tensors, path, notes or None)
+    elif damage == "cut short":
+        path.write_bytes(path.read_bytes()[:-9])
+    assert checkpoint.restore(fresh.model, fresh.optimiser).step == 0
+    assert torch.equal(weights(fresh), weights(make_stepper())) and not fresh.optimiser.state and not path.exists()
+
+
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     stepper, errors, seen = make_stepper(), iter([5, 1, 2, 3, 0]), []
 
@@ -87,7 +124,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
         seen.append(weights(stepper))
         return next(errors)
 
-    Run(stepper, Schedule(9, 4, patience=2, seed=0), Checkpoint(tmp_path, "job"), silent).train(
+    Run(stepper, Schedule(9, 4, patience=2, seed=0), checkpoint_of(tmp_path, "job"), silent).train(
         ROWS, HELD_OUT, scripted
     )
     assert len(seen) == 4
@@ -104,7 +141,7 @@ def test_a_run_that_averages_keeps_the_running_mean_of_its_weights(tmp_path, mon
         after_steps.extend([weights(stepper)] if step.loss is not None else [])
 
     schedule = Schedule(2, 4, patience=2, seed=0, averages=True)
-    Run(stepper, schedule, Checkpoint(tmp_path, "job"), note).train(ROWS, HELD_OUT, lambda _: next(errors))
+    Run(stepper, schedule, checkpoint_of(tmp_path, "job"), note).train(ROWS, HELD_OUT, lambda _: next(errors))
     torch.testing.assert_close(weights(stepper), torch.stack(after_steps).mean(0))
 
 

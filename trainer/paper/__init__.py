@@ -9,6 +9,7 @@ from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Step
 from rubricator.trainer.calibration import CalibratedHead, Calibration, with_threshold
+from rubricator.trainer.checkpoint import Checkpoint
 from rubricator.trainer.epochs import Run, Schedule, held_out_logits
 from rubricator.trainer.paper import glen, lguided
 from rubricator.trainer.paper.layers import WordVectors
@@ -50,7 +51,8 @@ def train_paper(context: TrainContext) -> Trained:
 
     patience = max(_PATIENCE, _STEPS_BEFORE_GIVING_UP * BATCH_SIZE // len(rows))
     schedule = Schedule(context.epochs, BATCH_SIZE, patience, context.job.options.seed, averages=True)
-    Run(stepper, schedule, context.checkpoint(), progress).train(rows, held_out, error_of)
+    checkpoint = Checkpoint(context.job, held_out, encoder.files.tokenizer)
+    Run(stepper, schedule, checkpoint, progress).train(rows, held_out, error_of)
     logits = held_out_logits(stepper, held_out, BATCH_SIZE, progress)
     rule = (
         as_published
