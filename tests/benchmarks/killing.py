@@ -19,7 +19,7 @@ from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.training.retrain import retrain
 
-IMPORTED, MIGRATED = 6000, 40_000
+IMPORTED, MIGRATED, ERASED_FROM = 6000, 40_000, 2000
 WINDOW_SECONDS = 10  # long enough for a retrain to be under way
 
 
@@ -51,9 +51,9 @@ def main():
         importing = Victim("import", copy("imported"), file).seconds_to_end()
         migrating = Victim("migrate", old_project(scratch / "old", old_documents)).seconds_to_end()
         training = Victim("train", trained).seconds_to_end()
-        erasing = Victim("erase", copy("erased", to_erase(scratch / "to erase").name)).seconds_to_end()
+        erasing = Victim("erase", copy("erased", to_erase(scratch / "to erase", ERASED_FROM).name)).seconds_to_end()
         while seen["erasure"] < arguments.each:
-            seen["erasure"] += kill_erasure(copy("erased", "to erase"), chance.uniform(0, erasing))
+            seen["erasure"] += kill_erasure(copy("erased", "to erase"), ERASED_FROM, chance.uniform(0, erasing))
         while min(seen[kind] for kind in ("window", "import", "migration", "training")) < arguments.each:
             if seen["window"] < arguments.each:
                 hit, saved = kill_window(labelled, chance.uniform(0, shrunk(WINDOW_SECONDS, arguments)))

@@ -1,10 +1,13 @@
 """Killing the window, an import, a migration, an erasure or the trainer, and verifying what is left.
 
-Each function is told how many seconds into the work to strike, and returns whether the work was still going on.
-Run as a script, this is the victim.
+Each function is told the moment to strike. A number is seconds into the work, which may have ended by then, so the
+function returns whether it hit. A `Hold` makes the victim wait in the middle of its work, and fails if it never gets
+there. Run as a script, this is the victim.
 """
 
+import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -12,32 +15,47 @@ import sys
 import time
 import zipfile
 from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 RELEASES = Path(__file__).parents[1] / "core" / "releases"
 
 
+class Hold(NamedTuple):
+    """A point in the work: after that many SQL statements, steps of progress or saved answers that match."""
+
+    pattern: str
+    times: int = 1
+
+
 class Victim:
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, moment=0.0):
         settings = dict.fromkeys(("XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(Path(arguments[1]).parent))
         environment = os.environ | settings | {"QT_QPA_PLATFORM": "offscreen"}
-        self.process = psutil.Popen(
-            [sys.executable, __file__, *map(str, arguments)], stdout=subprocess.PIPE, text=True, env=environment
-        )
-        assert self.process.stdout.readline() == "begun\n"
+        command = [sys.executable, __file__, json.dumps(moment), *map(str, arguments)]
+        self._moment, self._lines = moment, []
+        self.process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment)
+        self._read_until("begun")
 
-    def kill_after(self, seconds, *, only_its_trainer=False):
+    def _read_until(self, wanted):
+        while (line := self.process.stdout.readline().strip()) != wanted:
+            assert line not in ("", "ended"), f"the work was over before it had {wanted}"
+            self._lines.append(line)
+
+    def kill(self, *, only_its_trainer=False):
         """Returns what it had printed, and whether it was hit."""
-        time.sleep(seconds)
+        self._read_until("paused") if isinstance(self._moment, Hold) else time.sleep(self._moment)
         children, hit = [], False
         with suppress(psutil.NoSuchProcess):
             children = self.process.children(recursive=True)
             for target in children if only_its_trainer else [self.process]:
                 hit = target.status() != psutil.STATUS_ZOMBIE
                 target.kill()
-        lines = self.process.communicate(timeout=60)[0].splitlines()
+        with self.process:
+            lines = self._lines + self.process.stdout.read().splitlines()
         deadline = time.monotonic() + 30
         while any(map(_is_alive, children)):
             assert time.monotonic() < deadline, "a process was left behind"
@@ -46,7 +64,7 @@ class Victim:
 
     def seconds_to_end(self):
         started = time.monotonic()
-        assert self.process.stdout.readline() == "ended\n"
+        self._read_until("ended")
         seconds = time.monotonic() - started
         self.process.communicate()
         return seconds
@@ -69,10 +87,10 @@ def assert_sound(folder):
     assert predictor.predict(["my refund"])[0].suggestion.labels
 
 
-def kill_window(folder, seconds):
+def kill_window(folder, moment):
     from rubricator.core.project import Project
 
-    lines, hit = Victim("window", folder).kill_after(seconds)
+    lines, hit = Victim("window", folder, moment=moment).kill()
     with Project.open(folder) as project:
         shown_as_saved = {int(line) for line in lines}
         assert shown_as_saved <= set(project.documents.ids("reviewed"))
@@ -80,14 +98,14 @@ def kill_window(folder, seconds):
     return hit, len(shown_as_saved)
 
 
-def kill_import(folder, file, rows, seconds):
+def kill_import(folder, file, rows, moment):
     from rubricator.core.formats.source import Source
     from rubricator.core.io.importing import import_files
     from rubricator.core.project import Project
 
     with Project.open(folder) as project:
         before = project.documents.counts()
-    _, hit = Victim("import", folder, file).kill_after(seconds)
+    _, hit = Victim("import", folder, file, moment=moment).kill()
     assert_sound(folder)
     with Project.open(folder) as project:
         report, after = import_files(project, [Source(file)]), project.documents.counts()
@@ -95,13 +113,13 @@ def kill_import(folder, file, rows, seconds):
     return hit, report.unchanged
 
 
-def kill_training(folder, seconds, *, only_the_trainer):
-    _, hit = Victim("train", folder).kill_after(seconds, only_its_trainer=only_the_trainer)
+def kill_training(folder, moment, *, only_the_trainer=False):
+    _, hit = Victim("train", folder, moment=moment).kill(only_its_trainer=only_the_trainer)
     assert_sound(folder)
     return hit
 
 
-def to_erase(place):
+def to_erase(place, rows):
     """A project of which every tenth row is one person's, with an index and two backups."""
     from corpus import LABELS, add, messages
 
@@ -110,14 +128,14 @@ def to_erase(place):
     from rubricator.core.store.maintenance import keep_up
 
     with Project.create(place, labels=LABELS) as project:
-        add(project, [each | {"who": "other" if n % 10 else "vorlakin"} for n, each in enumerate(messages(2000))])
+        add(project, [each | {"who": "other" if n % 10 else "vorlakin"} for n, each in enumerate(messages(rows))])
         keep_up(project.database)
         back_up(project.database.path)
         back_up(project.database.path)
     return place
 
 
-def kill_erasure(folder, seconds):
+def kill_erasure(folder, rows, moment):
     """Afterwards it has either not begun, or it ends when the project is opened."""
     from traces import files_with
 
@@ -125,20 +143,17 @@ def kill_erasure(folder, seconds):
     from rubricator.core.project import Project
     from rubricator.core.store.backups import list_backups
 
-    _, hit = Victim("erase", folder).kill_after(seconds)
+    _, hit = Victim("erase", folder, moment=moment).kill()
     assert check_folder(folder) == []
     with Project.open(folder) as project:
         left = project.documents.counts().reviewed
-        assert (
-            left in (1800, 2000)
-            and [each.counts() for each in list_backups(project.database.path)] == [(left, left)] * 2
-        )
-    assert left == 2000 or not files_with(["vorlakin"], folder)
-    return hit and left == 1800
+        assert [each.counts() for each in list_backups(project.database.path)] == [(left, left)] * 2
+    assert left == rows or (left == rows * 9 // 10 and not files_with(["vorlakin"], folder))
+    return hit and left < rows
 
 
 def old_project(place, documents):
-    """Of the first format, with enough reviewed documents that its migration takes a while."""
+    """Of the first format, with that many more reviewed documents."""
     from rubricator.core.store.rows import text_hash
 
     shutil.rmtree(place, ignore_errors=True)
@@ -158,10 +173,10 @@ def old_project(place, documents):
     return place / "project"
 
 
-def kill_migration(place, documents, seconds):
+def kill_migration(place, documents, moment):
     from rubricator.core.project import Project
 
-    _, hit = Victim("migrate", folder := old_project(place, documents)).kill_after(seconds)
+    _, hit = Victim("migrate", folder := old_project(place, documents), moment=moment).kill()
     assert_sound(folder)
     with Project.open(folder) as project:
         assert project.documents.counts().reviewed == documents + 11
@@ -169,7 +184,20 @@ def kill_migration(place, documents, seconds):
     return hit
 
 
-def _label_until_killed(folder):
+def _pausing_at(hold):
+    """Returns what is told of each event. At the hold it says so, and waits to be killed."""
+    matches = count(1)
+
+    def happened(event):
+        if hold and re.search(hold.pattern, str(event)) and next(matches) == hold.times:
+            print("paused", flush=True)
+            sys.stdin.read()
+            os._exit(1)  # the test has died
+
+    return happened
+
+
+def _label_until_killed(hold, _work, folder):
     """It names each document as soon as the window offers to undo its answer."""
     from PySide6.QtCore import Qt, QTimer
     from PySide6.QtTest import QTest
@@ -179,10 +207,14 @@ def _label_until_killed(folder):
 
     application, window = QApplication([]), MainWindow()
     window.show()
+    told, happened = set(), _pausing_at(hold)
 
     def tell():
         if (entry := window.manager.session.state.undo) and entry.document_id:
             print(entry.document_id, flush=True)
+            if entry.document_id not in told:
+                told.add(entry.document_id)
+                happened("saved")
 
     def press():
         if window.manager.session.review.can_confirm:
@@ -197,38 +229,55 @@ def _label_until_killed(folder):
     keys = QTimer(interval=25)
     keys.timeout.connect(press)
     window.manager.session_changed.connect(begin)
-    window.manager.open_project(folder)
+    window.manager.open_project(Path(folder))
+    if hold:  # a window never ends by itself
+        QTimer.singleShot(120_000, lambda: os._exit(1))
     application.exec()
 
 
-def _be_the_victim(work, folder, file=None):
-    import alembic.command  # noqa: F401 (so that the time is spent on the work)
+def _be_the_victim(hold, work, folder, file=None):
+    from sqlalchemy import Engine, event
 
-    from rubricator.core.erasure.erasing import erase
-    from rubricator.core.erasure.plan import RowChoice, plan_erasure
-    from rubricator.core.formats.source import Source
-    from rubricator.core.inference.trainer_process import TrainerProcess
-    from rubricator.core.io.importing import import_files
     from rubricator.core.project import Project
-    from rubricator.core.training.retrain import retrain
     from rubricator.core.util.errors import RubricatorError
 
-    if work == "migrate":
+    happened = _pausing_at(hold)
+
+    def begin():
+        event.listen(Engine, "after_cursor_execute", lambda _connection, _cursor, statement, *_: happened(statement))
         print("begun", flush=True)
-    with Project.open(folder) as project, TrainerProcess() as trainer, suppress(RubricatorError):
+
+    if work == "migrate":
+        import alembic.command  # noqa: F401 (so that the time is spent on the work)
+
+        begin()
+    with Project.open(folder) as project, suppress(RubricatorError):
         if work == "train":
-            retrain(project, trainer)  # the first run is mostly torch's import
-            print("begun", flush=True)
-            retrain(project, trainer)
+            from rubricator.core.inference.trainer_process import TrainerProcess
+            from rubricator.core.training.retrain import retrain
+
+            with TrainerProcess() as trainer:
+                if not hold:
+                    retrain(project, trainer)  # the first run is mostly torch's import
+                begin()
+                retrain(project, trainer, progress=happened)
         elif work == "import":
-            print("begun", flush=True)
+            from rubricator.core.formats.source import Source
+            from rubricator.core.io.importing import import_files
+
+            begin()
             import_files(project, [Source(Path(file))])
         elif work == "erase":
+            from rubricator.core.erasure.erasing import erase
+            from rubricator.core.erasure.plan import RowChoice, plan_erasure
+
             plan = plan_erasure(project.database, RowChoice(containing="vorlakin"))
-            print("begun", flush=True)
-            erase(project.database.path, plan)
+            begin()
+            erase(project.database.path, plan, happened)
         print("ended", flush=True)
 
 
 if __name__ == "__main__":
-    _label_until_killed(Path(sys.argv[2])) if sys.argv[1] == "window" else _be_the_victim(*sys.argv[1:])
+    moment = json.loads(sys.argv[1])
+    victim = _label_until_killed if sys.argv[2] == "window" else _be_the_victim
+    victim(Hold(*moment) if isinstance(moment, list) else None, *sys.argv[2:])
