@@ -85,5 +85,6 @@ def _checksum(model: nn.Module, tensors: dict[str, Tensor], run: str) -> str:
     layout = [(name, *value.shape) for name, value in model.state_dict().items()]
     checksum = zlib.crc32(repr((layout, run)).encode())
     for name, value in sorted(tensors.items()):
-        checksum = zlib.crc32(value.numpy(), zlib.crc32(repr((name, value.dtype, *value.shape)).encode(), checksum))
+        checksum = zlib.crc32(repr((name, value.dtype, *value.shape)).encode(), checksum)
+        checksum = zlib.crc32(value.numpy().data, checksum)
     return str(checksum)
