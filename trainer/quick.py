@@ -102,11 +102,9 @@ class _Rounds:
 
 
 def train_quick(context: TrainContext, cache: StateCache) -> Trained:
-    dataset, targets, cross_validated = (
-        EncodedDataset(context, cache),
-        context.targets,
-        context.job.options.cross_validated,
-    )
+    dataset = EncodedDataset(context, cache)
+    targets = context.targets
+    cross_validated = context.job.options.cross_validated
     everything, job = torch.arange(len(targets)), context.job
     _reopen_answers_of_no_label(dataset, context)
     base = BaseModel(job.base, context, dataset.examples, dataset.features.smoothed) if job.base else None

@@ -22,11 +22,9 @@ def like_the_rest(confidences: NDArray[np.float64], rest: NDArray[np.float64]) -
     """
     kept = np.ones(len(confidences), bool)
     edges = np.quantile(confidences, np.arange(1, _BANDS) / _BANDS) if len(confidences) else np.zeros(0)
-    bands, counts, densest = (
-        np.digitize(confidences, edges),
-        np.bincount(np.digitize(rest, edges), minlength=_BANDS),
-        0.0,
-    )
+    bands = np.digitize(confidences, edges)
+    counts = np.bincount(np.digitize(rest, edges), minlength=_BANDS)
+    densest = 0.0
     for band, count in enumerate(counts):
         members = np.flatnonzero(bands == band)
         expected = densest * len(members)
@@ -36,7 +34,7 @@ def like_the_rest(confidences: NDArray[np.float64], rest: NDArray[np.float64]) -
     return kept
 
 
-class Sample:
+class ThresholdSample:
     """Held-out suggestions on a fair sample of documents, and the confidences of the `rest`, which may be accepted.
 
     Taking any threshold that passes would be multiple testing. So the thresholds are tested in a fixed order, each

@@ -27,9 +27,8 @@ def remove_rare_words(project: Project, exported: Path, progress: Progress) -> N
     files, manifest = own_encoder_files(exported), Manifest.load(exported)
     splitter = Splitter(files.tokenizer)
     is_common = np.zeros(splitter.vocabulary_size, bool)
-    is_common[list(common_among((one, splitter.token_ids([one])[0]) for one in counted_texts(project, progress)))] = (
-        True
-    )
+    common = common_among((one, splitter.token_ids([one])[0]) for one in counted_texts(project, progress))
+    is_common[list(common)] = True
     if files.graph:
         _unlist_tokens(exported / GRAPH_NAME, is_common)
     else:

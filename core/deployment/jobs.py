@@ -19,7 +19,8 @@ from rubricator.core.store.models import ModelInfo
 from rubricator.core.store.rows import text_hash
 from rubricator.core.training.job import BASE_FOLDER, MODEL_FOLDER, Example, Job
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import activate_unless_worse, measured, snapshot, with_corpus_vectors
+from rubricator.core.training.retrain import activate_unless_worse, measured
+from rubricator.core.training.snapshot import snapshot, with_corpus_vectors
 from rubricator.core.training.staging import draft_folder
 from rubricator.core.util.errors import Remedy, RubricatorError, explain_os_errors
 from rubricator.core.util.files import new_folder, publish_folder

@@ -2,7 +2,6 @@
 
 import re
 from importlib.metadata import version
-from string import Template
 
 from rubricator.core.analysis.quality import headline
 from rubricator.core.inference.encoder_files import GRAPH
@@ -13,7 +12,7 @@ from rubricator.core.training.base_model import inherited
 from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.options import HEADS
 from rubricator.core.util.progress import Progress
-from rubricator.resources import RESOURCES
+from rubricator.core.util.templates import render
 
 CARD_NAME = "README.md"
 
@@ -39,7 +38,8 @@ def model_card(project: Project, model: ModelInfo, manifest: Manifest, progress:
     )
     variant = f" ({manifest.variant})" if manifest.variant else ""
     has_encoder = f"{OWN_ENCODER}/{GRAPH}" in manifest.files
-    return Template((RESOURCES / "model_card.md").read_text(encoding="utf-8")).substitute(
+    return render(
+        "model_card.md",
         project=_plain(project.name),
         gives="one label at most" if manifest.single_label else "any number of labels",
         model=_plain(f"{HEADS[manifest.head]}, {manifest.recipe} recipe{variant}, seed {manifest.seed}"),

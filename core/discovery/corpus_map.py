@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from rubricator.core.analysis.projection import LANDMARKS, placer
 from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.project import Project
-from rubricator.core.store.database import chunks
 from rubricator.core.util.errors import Remedy, RubricatorError
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, Step, in_steps, silent
 
 MOST_POINTS = 200_000
 _PLACED_A_STEP = 2000
@@ -38,8 +37,7 @@ def map_documents(
         return None
     progress(Step("Laying out the map"))
     place, ids, points = placer(np.array([*landmarks.values()])), list[int](), []
-    for some in chunks(shuffled_ids, _PLACED_A_STEP):
-        progress(Step("Placing documents", len(ids), len(shuffled_ids)))
+    for some in in_steps(shuffled_ids, "Placing documents", progress, _PLACED_A_STEP):
         if found := vectors_of(some):
             ids += found
             points.append(place(np.array([*found.values()])))

@@ -9,8 +9,7 @@ from rubricator.core.analysis.phrases import Phrase, PhraseIndex, overlap
 from rubricator.core.analysis.similarity import Vectors, unit
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.project import Project
-from rubricator.core.store.database import chunks
-from rubricator.core.util.progress import Progress, Step
+from rubricator.core.util.progress import Progress, Step, in_steps
 
 _CHARACTERS_READ = 700_000  # in all, which keeps the time level
 _OPENING = 500  # characters of each text
@@ -39,8 +38,7 @@ class TopicNamer:
         """For each set of clusters, the best first. `centres` holds their mean vectors, centred on the corpus."""
         candidates = [self._index.best(clusters, _CANDIDATES) for clusters in members]
         unread = sorted({each.written for each in chain(*candidates)} - self._vectors.keys())
-        for number, some in enumerate(chunks(unread, 100)):
-            self._progress(Step("Naming the topics", 100 * number, len(unread)))
+        for some in in_steps(unread, "Naming the topics", self._progress, 100):
             self._vectors |= {text: each.vector for text, each in zip(some, self._encoder.encode(some), strict=True)}
         return [self._ranked(phrases, centre) for phrases, centre in zip(candidates, unit(centres), strict=True)]
 

@@ -41,7 +41,7 @@ class TopicDraft:
     sampled: int  # documents of the project that were looked at...
     documents: int  # ...of this many
     is_edited: bool = False
-    basis: str = ""  # names the documents and the encoder, so that a saved scheme is known to be out of date
+    basis: str = ""  # names the documents and the encoder, so that a saved draft is known to be out of date
 
     @property
     def groups(self) -> list[str]:
@@ -106,14 +106,7 @@ class TopicDraft:
             Topic(each["name"], each["group"], tuple(each["phrases"]), tuple(each["document_ids"]))
             for each in fields["topics"]
         )
-        return cls(
-            Scope(**fields["scope"]),
-            topics,
-            fields["sampled"],
-            fields["documents"],
-            fields["is_edited"],
-            fields["basis"],
-        )
+        return cls(**fields | {"scope": Scope(**fields["scope"]), "topics": topics})
 
     def _with(self, topics: Iterable[Topic]) -> Self:
         listed = list(topics)

@@ -13,10 +13,9 @@ from rubricator.core.estimation.unlabelled_sample import UnlabelledSample, alway
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.scoring.scorer import require_model, score_backlog
-from rubricator.core.store.database import chunks
 from rubricator.core.training.retrain import retrain_if_behind
 from rubricator.core.util.errors import RubricatorError
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 
 @dataclass(frozen=True)
@@ -65,8 +64,7 @@ def best_guesses(
     needs_label, guesses = always_gives_a_label(project, model), []
     files = [each for each in unfamiliar_files(project, model, None, progress) if each.share_without_label]
     without: dict[bool, list[int]] = {True: [], False: []}  # by whether people gave it a label
-    for number, some in enumerate(chunks(ids)):
-        progress(Step("Reading the suggestions", number * len(some), len(ids)))
+    for some in in_steps(ids, "Reading the suggestions", progress):
         reviews, earlier = project.documents.reviews(some), project.documents.machine_answers(some)
         made = project.models.suggestions(some)
         misfits = _fitting_no_label(project, files, {each: said for each, said in made.items() if each not in reviews})
@@ -111,8 +109,6 @@ def expected_precision(sample: UnlabelledSample, shares: Sequence[float]) -> lis
         for optimism in (0, -Z, Z)
     )
     noise = Z * np.sqrt(value * (1 - value).clip(0) / given)
-    low, high = (
-        (value - np.hypot(value - low, np.hypot(noise, sample.unseen_errors))).clip(0),
-        (value + np.hypot(high - value, noise)).clip(max=1),
-    )
+    low = (value - np.hypot(value - low, np.hypot(noise, sample.unseen_errors))).clip(0)
+    high = (value + np.hypot(high - value, noise)).clip(max=1)
     return [Estimate(*each) for each in zip(value.tolist(), low.tolist(), high.tolist(), strict=True)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rubricator.core.analysis.precision_threshold import Sample, like_the_rest
+from rubricator.core.analysis.precision_threshold import ThresholdSample, like_the_rest
 from rubricator.core.analysis.quality import HeldOutExample
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelTree
@@ -17,14 +17,13 @@ from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.scoring.scorer import score_backlog
-from rubricator.core.store.database import chunks
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.base_model import UNKNOWN_TEXTS, inherited
 from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.retrain import cross_validated_model
 from rubricator.core.training.versions import is_clearly_worse
 from rubricator.core.util.errors import RubricatorError
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class PrecisionCurve:
     """What the active model could accept, at any precision."""
 
     model: ModelInfo
-    sample: Sample
+    sample: ThresholdSample
     waiting: dict[int, tuple[float, tuple[int, ...]]]  # unseen documents with a suggestion: its confidence and labels
     unreviewed: int
     unchecked_files: Sequence[NewFile] = ()
@@ -105,8 +104,7 @@ def precision_curve(
         )
     score_backlog(project, progress, model=model)
     unseen, waiting = project.documents.ids(State.UNSEEN), {}
-    for number, some in enumerate(chunks(unseen)):
-        progress(Step("Reading the suggestions", number * len(some), len(unseen)))
+    for some in in_steps(unseen, "Reading the suggestions", progress):
         for each, made in project.models.suggestions(some).items():
             if made.confidence is not None and made.model_id == model.id:
                 waiting[each] = (made.confidence, made.labels)
@@ -141,7 +139,7 @@ def _in_proportion(examples: Sequence[HeldOutExample], inside: set[int], share: 
     return own + [example for example in others if example.document_id in kept_ids]
 
 
-def sample_of(examples: Sequence[HeldOutExample], tree: LabelTree, rest: NDArray[np.float64]) -> Sample:
+def sample_of(examples: Sequence[HeldOutExample], tree: LabelTree, rest: NDArray[np.float64]) -> ThresholdSample:
     """A suggestion counts as right if every label in it is. Labels that it misses are not part of the promise."""
     judged = [
         example
@@ -151,7 +149,7 @@ def sample_of(examples: Sequence[HeldOutExample], tree: LabelTree, rest: NDArray
     confidences = np.array([example.suggestion.confidence for example in judged], float)
     right = np.array([example.suggested <= tree.with_ancestors(example.given) for example in judged], bool)
     kept = like_the_rest(confidences, rest)
-    return Sample(confidences[kept], right[kept], rest)
+    return ThresholdSample(confidences[kept], right[kept], rest)
 
 
 def apply_plan(project: Project, plan: AutolabelPlan, progress: Progress = silent) -> None:

@@ -13,11 +13,7 @@ from rubricator.core.domain.deciders import LabelSource, Status
 from rubricator.core.estimation.random_answers import FEWEST_RANDOM
 from rubricator.core.estimation.recall import LabelRecall, weakest_labels
 from rubricator.core.estimation.unfamiliar import NewFile
-from rubricator.core.estimation.unlabelled_sample import (
-    FEWEST_ANSWERS,
-    UnlabelledSample,
-    sample_unfinished,
-)
+from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS, UnlabelledSample, sample_unlabelled
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.project import Project
 from rubricator.core.review.queues import RANDOM_EVERY
@@ -98,7 +94,7 @@ def finish_line(project: Project, score: Score | None = None, progress: Progress
 
 def sample_for_estimate(project: Project, score: Score | None, progress: Progress) -> UnlabelledSample | None:
     """Nothing is scored while it is too early for an estimate."""
-    return sample_unfinished(project, score, progress) if has_evidence(project) else None
+    return sample_unlabelled(project, score, progress) if has_evidence(project) else None
 
 
 def has_evidence(project: Project) -> bool:

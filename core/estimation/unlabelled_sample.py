@@ -24,11 +24,10 @@ from rubricator.core.inference.tokens import Floats
 from rubricator.core.project import Project
 from rubricator.core.scoring.scorer import Score
 from rubricator.core.store.arrays import Pairs
-from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.util.errors import RubricatorError
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 FEWEST_ANSWERS = 50  # for any estimate
 _FEWEST_SAMPLED, _MOST_SAMPLED, _MOST_SCORES = 300, 10_000, 2_000_000
@@ -129,7 +128,7 @@ def always_gives_a_label(project: Project, model: ModelInfo) -> bool:
     return None not in manifest.outputs if manifest.single_label else manifest.at_least_one
 
 
-def sample_unfinished(
+def sample_unlabelled(
     project: Project, score: Score | None = None, progress: Progress = silent, population: Ids | None = None
 ) -> UnlabelledSample | None:
     """None if there is no model, no document is left, or too few are scored. Without `score`, it scores none.
@@ -150,21 +149,17 @@ def sample_unfinished(
     ids = np.sort(wanted if is_scored.all() else wanted[: is_scored.argmin()])
     if len(ids) < min(size, _FEWEST_SAMPLED):
         return None
-    label_ids, pages = [label.id for label in tree], list[Floats]()
-    for some in chunks(ids.tolist(), 1000):
-        progress(Step("Reading the scores", 1000 * len(pages), len(ids)))
-        pages.append(project.models.scores(some, label_ids))
+    label_ids = [label.id for label in tree]
+    pages = [project.models.scores(some, label_ids) for some in in_steps(ids.tolist(), "Reading the scores", progress)]
     scores, marks = np.concatenate(pages), np.zeros((2, len(ids), len(tree)), bool)
     by_people, predates = marks
     suggested, by_machine = (
         _marks(pairs, ids, tree) for pairs in (project.arrays.suggestions(ids), project.arrays.machine_labels(ids))
     )
     reviewed = ids[np.isin(ids, project.arrays.having(Status.UNKNOWN))].tolist()
-    reviews, said, single_label = (
-        project.documents.reviews(reviewed),
-        project.models.suggestions(reviewed),
-        project.single_label,
-    )
+    reviews = project.documents.reviews(reviewed)
+    said = project.models.suggestions(reviewed)
+    single_label = project.single_label
     needs_label = False
     with suppress(RubricatorError):  # its stored scores outlive a damaged model
         needs_label = bool(reviewed) and always_gives_a_label(project, model)

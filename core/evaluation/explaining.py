@@ -13,8 +13,7 @@ from rubricator.core.inference.state_cache import encoding_for
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.project import Project
 from rubricator.core.search.document_search import nearest_to
-from rubricator.core.store.database import chunks
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 _DOCUMENTS_READ = 200
 Span = tuple[int, int]
@@ -86,15 +85,15 @@ def without_words(text: str, struck: Collection[Span]) -> str:
 
 
 @dataclass(frozen=True)
-class TellingWord:
+class TopWord:
     word: str
     weight: float  # its mean share of the label's attention
     document_ids: list[int]
 
 
-def telling_words(
+def top_words(
     project: Project, predictor: Predictor, label_id: int, count: int, progress: Progress = silent
-) -> list[TellingWord]:
+) -> list[TopWord]:
     """In documents that carry the label or are suggested it, spread over the corpus."""
     members = sorted(
         {
@@ -108,15 +107,14 @@ def telling_words(
         project.cache_folder, predictor.encoder, own=predictor.manifest.own_encoder, size_limit=project.cache_limit
     )
     weights: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    for number, some in enumerate(chunks(members, 8)):
-        progress(Step("Reading its documents", 8 * number, len(members)))
+    for some in in_steps(members, "Reading its documents", progress, 8):
         documents = project.documents.many(some)
         for position, prediction in predictor.predict_lazily(encode([each.text for each in documents]), attention=True):
             document = documents[position]
             for word in prediction.evidence(label_id)[:30]:
                 weights[document.text[word.start : word.end].lower()][document.id] += word.weight
     found = (
-        TellingWord(word, sum(each.values()) / len(members), list(each))
+        TopWord(word, sum(each.values()) / len(members), list(each))
         for word, each in weights.items()
         if any(each.values())
     )

@@ -38,17 +38,13 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
     if reviewed < FEWEST_REVIEWED:
         raise RubricatorError(f"Finding mistakes needs {FEWEST_REVIEWED} reviewed documents, and there are {reviewed}.")
     model = cross_validated_model(project, trainer, progress)
-    held_out, tree, single_label = (
-        HeldOutScores.load(project.models_folder / model.id),
-        project.tree(),
-        project.single_label,
-    )
+    held_out = HeldOutScores.load(project.models_folder / model.id)
+    tree = project.tree()
+    single_label = project.single_label
     assert held_out
     ids = held_out.examples[held_out.rows]
-    suggestions, reviews = (
-        held_out_suggestions(project, model, ids, held_out.scores),
-        project.documents.reviews(ids.tolist()),
-    )
+    suggestions = held_out_suggestions(project, model, ids, held_out.scores)
+    reviews = project.documents.reviews(ids.tolist())
     kept = [each in reviews and reviews[each].state is State.REVIEWED for each in ids.tolist()]
     examples = [
         HeldOutExample(
@@ -68,11 +64,8 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
         if not example.is_right and uncertainty > _LEAST_SCORE
     }
     for one, other in _near_copies(held_out.vectors[held_out.rows][kept], examples, progress):
-        checked = [reviews[examples[each].document_id].origin is Origin.CHECKED for each in (one, other)]
-        if checked[1] or (uncertainties[one], one) > (
-            uncertainties[other],
-            other,
-        ):  # of the two, the less likely answer
+        is_less_likely = (uncertainties[one], one) > (uncertainties[other], other)
+        if is_less_likely or reviews[examples[other].document_id].origin is Origin.CHECKED:
             example, twin = examples[one], examples[other]
             score = max(uncertainties[one], _LEAST_SCORE)  # one of the two is wrong
             found[example.document_id] = Suspect(
@@ -102,7 +95,7 @@ def _mistake_chances(examples: list[HeldOutExample], tree: LabelTree, single_lab
 
 
 def _near_copies(vectors: Vectors, examples: list[HeldOutExample], progress: Progress) -> list[tuple[int, int]]:
-    """Each case with its nearest near-copy that was answered otherwise, if it has one."""
+    """Each example with its nearest near-copy that was answered otherwise, if it has one."""
     numbers: dict[frozenset[int], int] = {}
     answers = np.array([numbers.setdefault(example.given, len(numbers)) for example in examples])
     pairs = []

@@ -17,7 +17,7 @@ import numpy as np
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.tokens import EncodedText, row_type
 from rubricator.core.util.files import remove, replacing
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, Step, in_steps, silent
 
 SIZE_LIMIT = 2 * 10**9
 _BACKLOG_SHARE = 0.9  # the rest is for what people answer
@@ -46,9 +46,7 @@ class StateCache:
         keep = keep or self._size_limit is None
         found = {text: held for text in set(texts) if (held := self._load(text)) is not None}
         missing = sorted(set(texts) - set(found), key=lambda text: (len(text), text))
-        for start in range(0, len(missing), _TEXTS_A_STEP):
-            progress(Step("Reading documents", start, len(missing)))
-            some = missing[start : start + _TEXTS_A_STEP]
+        for some in in_steps(missing, "Reading documents", progress, _TEXTS_A_STEP):
             for text, encoded in zip(some, self.encoder.encode(some), strict=True):
                 found[text] = encoded
                 if keep or self._has_room(encoded.rows.nbytes, progress):

@@ -19,9 +19,7 @@ from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.store.counters import Counts
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.files import writing
-from rubricator.core.util.progress import Progress, Step, silent
-
-_PAGE = 500
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 
 def export_file(
@@ -100,9 +98,7 @@ def _records(project: Project, predictions: bool, ids: list[int], progress: Prog
     def paths(label_ids: Iterable[int]) -> tuple[LabelPath, ...]:
         return tuple(sorted(names[label_id] for label_id in label_ids))
 
-    for done in range(0, len(ids), _PAGE):
-        progress(Step("Exporting", done, len(ids)))
-        page = project.documents.many(ids[done : done + _PAGE])
+    for page in map(project.documents.many, in_steps(ids, "Exporting", progress)):
         suggestions = project.models.suggestions([document.id for document in page]) if predictions else {}
         for document in page:
             review, suggestion = document.review, suggestions.get(document.id)

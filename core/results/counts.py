@@ -20,7 +20,7 @@ from rubricator.core.estimation.finish_line import has_evidence
 from rubricator.core.estimation.grouping import Breakdown, Groups, divide, resolved
 from rubricator.core.estimation.label_matrices import Counts, count_in_groups, group_sizes, label_matrix
 from rubricator.core.estimation.unfamiliar import NewFile
-from rubricator.core.estimation.unlabelled_sample import UnlabelledSample, sample_unfinished
+from rubricator.core.estimation.unlabelled_sample import UnlabelledSample, sample_unlabelled
 from rubricator.core.project import Project
 from rubricator.core.scoring.scorer import Score
 from rubricator.core.store.counters import Counts as DocumentCounts
@@ -136,7 +136,7 @@ def count_results(
     with ThreadPoolExecutor(1) as other_core:  # both halves mostly wait for SQLite
         dividing = other_core.submit(divide, project, ids, breakdown, progress)
         by_people, by_machine = _carried(project, ids, tree)
-        sample, rows = sample_unfinished(project, None, progress, uncertain), project.rows.counts()
+        sample, rows = sample_unlabelled(project, None, progress, uncertain), project.rows.counts()
     groups = dividing.result()
     if len(groups.names) * len(tree) > MOST_COUNTS:
         raise RubricatorError(
@@ -144,7 +144,7 @@ def count_results(
             "Choose a longer period, or a column with fewer values."
         )
     if score and not (sample and sample.is_complete):
-        sample = sample_unfinished(project, score, progress, uncertain)
+        sample = sample_unlabelled(project, score, progress, uncertain)
     progress(Step("Counting"))
     people, machine = _count_both(by_people, by_machine, groups, tree)
     sizes, left = (group_sizes(groups, each) for each in (ids, uncertain))

@@ -1,6 +1,7 @@
 """How far the search for all of a label has come: what is found, how many may remain, and whether it may stop."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,18 +53,13 @@ class ScreeningProgress:
 
     def reading_left(self, recall: float) -> int | None:
         """Documents until the rule stops, if none of them is a find. None if those set aside keep it from stopping."""
-        low, high = -1, self.unread - self.set_aside
+        most = self.unread - self.set_aside
 
         def stops_after(count: int) -> bool:
-            latest, unread = np.append(self.latest, np.zeros(count, bool)), self.unread - self.set_aside - count
-            return chance_of_a_miss(latest, self.found, unread, recall, self.set_aside) < RISK
+            latest = np.append(self.latest, np.zeros(count, bool))
+            return chance_of_a_miss(latest, self.found, most - count, recall, self.set_aside) < RISK
 
-        if not stops_after(high):
-            return None
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if stops_after(middle) else (middle, high)
-        return high
+        return bisect_left(range(most), True, key=stops_after) if stops_after(most) else None
 
     def summary(self, recall: float) -> dict[str, Any]:
         figures = map(round, vars(self.total).values()) if self.total else [None] * 3

@@ -183,11 +183,9 @@ def _is_newer_than_machine_labels(project: Project, model: ModelInfo) -> bool:
 def _held_out_figures(found: Assessment, leaves: set[int], single_label: bool) -> str:
     if not found.elsewhere.is_complete:
         return "It has no held-out figures, because the model that it started from has no record of its training texts."
-    if not found.documents:
-        return "Too few documents were held out to measure it."
-    tally = tally_of(found.random_examples if found.headline else found.examples)
     if not (figure := found.headline or found.overall.f1):
         return "Too few documents were held out to measure it."
+    tally = tally_of(found.random_examples if found.headline else found.examples)
     chosen = "that were drawn at random or imported with labels" if found.headline else "that are no random sample"
     measure = "accuracy" if found.headline and single_label else "micro-F1"
     return (

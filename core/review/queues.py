@@ -21,10 +21,9 @@ from rubricator.core.project import Project
 from rubricator.core.screening.decisions import MOST_SCREENED, decisions_on
 from rubricator.core.screening.ranking import rank_undecided
 from rubricator.core.search.document_search import find_many, fit_to_name
-from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.util.errors import RubricatorError
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 RANDOM_EVERY = 5
 POOL = 2000  # the unseen documents that the default queue chooses from
@@ -311,7 +310,6 @@ def _by_scores(
 def _scores(project: Project, ids: Sequence[int], label_ids: Sequence[int], progress: Progress) -> Vectors:
     """[ids, labels], with a zero where there is none."""
     parts = [np.zeros((0, len(label_ids)), np.float32)]
-    for number, some in enumerate(chunks(ids, _SCORES_A_STEP)):
-        progress(Step("Ranking documents", number * _SCORES_A_STEP, len(ids)))
+    for some in in_steps(ids, "Ranking documents", progress, _SCORES_A_STEP):
         parts.append(project.models.scores(some, label_ids))
     return np.concatenate(parts)

@@ -11,9 +11,8 @@ from rubricator.core.analysis.relevance import likeliest_first, word_features
 from rubricator.core.analysis.similarity import Vectors, centred
 from rubricator.core.project import Project
 from rubricator.core.screening.decisions import Decisions
-from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import Ids
-from rubricator.core.util.progress import Progress, Step
+from rubricator.core.util.progress import Progress, Step, in_steps
 
 _CHARACTERS, _ALL_CHARACTERS = 10_000, 100_000_000  # of each text, and of all together
 _TEXTS_A_STEP = 500
@@ -62,7 +61,6 @@ def _features(project: Project, ids: Ids, progress: Progress) -> _Features:
 
 def _texts(project: Project, ids: Ids, progress: Progress) -> Iterator[str]:
     characters = min(_CHARACTERS, _ALL_CHARACTERS // len(ids))
-    for number, some in enumerate(chunks(ids.tolist(), _TEXTS_A_STEP)):
-        progress(Step("Reading the documents' words", number * _TEXTS_A_STEP, len(ids)))
+    for some in in_steps(ids.tolist(), "Reading the documents' words", progress, _TEXTS_A_STEP):
         found = project.documents.openings(some, characters)
         yield from (found.get(each, "") for each in some)

@@ -18,7 +18,7 @@ from rubricator.core.store.models import read_suggestions
 from rubricator.core.store.review_edits import answer_changes, checked_answer
 from rubricator.core.store.rows import by_document, read_documents, read_reviews, read_setting, read_tree
 from rubricator.core.store.schema import documents, machine_answers
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 
 @dataclass(frozen=True)
@@ -274,19 +274,18 @@ class BulkEdits:
         *,
         is_machine_run: bool = False,
     ) -> int:
-        document_ids, done, changed = list(dict.fromkeys(document_ids)), 0, 0
+        document_ids, changed = list(dict.fromkeys(document_ids)), 0
         with self._database.write_alone("an edit to many documents") as connection:
             tree, single_label = read_tree(connection), read_setting(connection, "single_label")
             opening = verb(tree)
             edit = Edit(self._annotator, opening)
-            for some in chunks(document_ids):
-                progress(Step(f"{opening} the documents", done, len(document_ids)))
+            for some in in_steps(document_ids, f"{opening} the documents", progress):
                 by_id = {each.id: each for each in read_documents(connection, documents.c.id.in_(some))}
                 batch = _Batch(connection, tree, single_label, [by_id[each] for each in some if each in by_id])
                 count, made = work(batch, edit)
                 edit.apply(connection, made)
                 note_machine_run(connection, edit, made if is_machine_run else ())
-                done, changed = done + len(some), changed + count
+                changed += count
             edit.describe(connection, f"{opening} {changed:,} document{'' if changed == 1 else 's'}")
         return changed
 

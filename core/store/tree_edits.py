@@ -31,7 +31,7 @@ from rubricator.core.domain.reshaping import (
     removing,
 )
 from rubricator.core.store import changes
-from rubricator.core.store.database import Database, chunks
+from rubricator.core.store.database import Database
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_edits import ensure_labels
@@ -40,7 +40,7 @@ from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_documents, r
 from rubricator.core.store.schema import decisions, documents, machine_answers, machine_labels, reviews, seeds
 from rubricator.core.store.statuses import ids_having, reviews_alike
 from rubricator.core.util.errors import RubricatorError
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 
 class TreeEdits:
@@ -161,10 +161,7 @@ class TreeEdits:
                 machine_answers.c.newest_label_id < max([0, *plan.same_meaning])
             ),
         )
-        document_ids, done = list(connection.scalars(concerned)), 0
-        for some in chunks(document_ids):
-            progress(Step(plan.description, done, len(document_ids)))
-            done += len(some)
+        for some in in_steps(connection.scalars(concerned).all(), plan.description, progress):
             made = [
                 changes.review_changed(document_id, review, carried)
                 for (document_id, _), review in read_reviews(connection, some).items()

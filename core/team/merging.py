@@ -9,7 +9,6 @@ from rubricator.core.domain.filters import Filter, Show
 from rubricator.core.formats.share_file import SharedDocument, SharedRecord, ShareFile, ShareHeader, read_share
 from rubricator.core.project import DATABASE_NAME, Project, project_folder
 from rubricator.core.store.contributions import read_contributions
-from rubricator.core.store.database import chunks
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_history import read_history
 from rubricator.core.store.merge_edits import MergeReport, ShareMerge
@@ -17,7 +16,7 @@ from rubricator.core.store.merged_files import is_merged, note_merged
 from rubricator.core.store.rows import read_tree
 from rubricator.core.team.snapshot import snapshot_of
 from rubricator.core.util.errors import RubricatorError
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 
 def merge(project: Project, others: Sequence[Path], progress: Progress = silent) -> MergeReport:
@@ -59,8 +58,7 @@ def share_file_of(
     head = ShareHeader(project.name, project.annotator, *settings, len(document_ids), list(project.tree()), pasts)
 
     def entries() -> Iterator[SharedDocument]:
-        for number, some in enumerate(chunks(document_ids)):
-            progress(Step("Writing the documents", number * 500, len(document_ids)))
+        for some in in_steps(document_ids, "Writing the documents", progress):
             reviews = project.documents.every_review(some) if answers else {}
             with project.database.read() as connection:
                 recorded = read_contributions(connection, some if answers else ())

@@ -17,7 +17,7 @@ from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.base_model import maybe_learned_elsewhere
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, in_steps, silent
 
 _MOST_SCORED_AFRESH = 3000
 
@@ -97,8 +97,7 @@ def examples_of(
     tree, imports_are_random = project.tree(), not project.documents.any_imported_draws()
     suggestions = _new_to_their_models(project, suggestions)
     examples: list[HeldOutExample] = []
-    for some in chunks(sorted(suggestions)):
-        progress(Step("Comparing with your answers", len(examples), len(suggestions)))
+    for some in in_steps(sorted(suggestions), "Comparing with your answers", progress):
         for document_id, review in project.documents.reviews(some).items():
             if review.is_answer:
                 given, unknown = tree.most_specific(review.yes), review.unknown_labels(tree)
@@ -130,8 +129,7 @@ def _score(
     encode = encoding_for(
         project.cache_folder, predictor.encoder, own=predictor.manifest.own_encoder, size_limit=project.cache_limit
     )
-    for number, some in enumerate(chunks(document_ids, 16)):
-        progress(Step("Scoring the newly reviewed documents", 16 * number, len(document_ids)))
+    for some in in_steps(document_ids, "Scoring the newly reviewed documents", progress, 16):
         documents = project.documents.many(some)
         predictions = predictor.predict_encoded(encode([document.text for document in documents]), attention=False)
         yield from ((document.id, each.suggestion) for document, each in zip(documents, predictions, strict=True))

@@ -1,19 +1,17 @@
 """Going on with a long run that was stopped, though a few answers have been given since."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from rubricator.core.domain.documents import State
 from rubricator.core.project import Project
 from rubricator.core.training.job import Example, Job
+from rubricator.core.training.snapshot import training_examples
 from rubricator.core.util.progress import Progress
 
 _NEWER_SHARE, _NEWER_ANSWERS = 0.25, 10  # a resumed run may leave out whichever is more
 
 
-def resume_stopped(
-    project: Project, job: Job, examples_of: Callable[[Project, list[int]], list[Example]], progress: Progress
-) -> tuple[Job, Progress]:
+def resume_stopped(project: Project, job: Job, progress: Progress) -> tuple[Job, Progress]:
     """The stopped job's texts take the place of today's, if all else is the same and all of its answers still stand.
 
     Newer answers then count as given after the model was trained, and the progress says that they are left out.
@@ -29,7 +27,7 @@ def resume_stopped(
         return resumed, progress
     newer = max(len(job.examples) - len(stopped.examples), project.documents.reviewed_since(stopped.entry_id or 0))
     reviewed = set(project.documents.ids(State.REVIEWED))
-    today = examples_of(project, [each.document_id for each in stopped.examples if each.document_id in reviewed])
+    today = training_examples(project, [each.document_id for each in stopped.examples if each.document_id in reviewed])
     if newer > max(_NEWER_ANSWERS, _NEWER_SHARE * len(today)) or _answers(today) != _answers(stopped.examples):
         return job, progress
     without = f", without {newer:,} newer answer{'s' * (newer != 1)}"

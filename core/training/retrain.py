@@ -2,35 +2,30 @@
 
 import hashlib
 import logging
-import random
 import time
 from collections.abc import Iterable
 from dataclasses import astuple, replace
 
-import numpy as np
-
 from rubricator.core.analysis.quality import headline
-from rubricator.core.domain.documents import State
 from rubricator.core.domain.label_words import words_of
 from rubricator.core.domain.labels import Label
 from rubricator.core.inference.coverage import script_warning
-from rubricator.core.inference.encoder import Encoder
-from rubricator.core.inference.encoder_files import EncoderFiles, encoder_reference, pinned, unpinned, weights_reference
+from rubricator.core.inference.encoder_files import EncoderFiles, pinned, unpinned, weights_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.quantising import int8_warning
 from rubricator.core.inference.splitter import Splitter
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
-from rubricator.core.scoring.embedder import Embedder
 from rubricator.core.scoring.scorer import require_model
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.training.base_model import base_for, encoder_to_tune, inherited
+from rubricator.core.training.base_model import base_for, inherited
 from rubricator.core.training.held_out import held_out_examples
-from rubricator.core.training.job import MODEL_FOLDER, Example, Job, TaughtWord, new_model_id
+from rubricator.core.training.job import MODEL_FOLDER, Job
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.policy import RetrainPolicy, TrainingState, Urgency
 from rubricator.core.training.resuming import resume_stopped
+from rubricator.core.training.snapshot import snapshot, with_corpus_vectors
 from rubricator.core.training.staging import draft_folder
 from rubricator.core.training.versions import is_clearly_worse, loses_base, prune
 from rubricator.core.util import gpu
@@ -38,13 +33,6 @@ from rubricator.core.util.errors import RubricatorError, explain_os_errors
 from rubricator.core.util.files import publish_folder
 from rubricator.core.util.progress import Progress, silent
 
-CORPUS_SAMPLE = 2000  # texts, for counting words
-CORPUS_VECTORS = 5000
-MOST_EXAMPLES = 100_000  # the trainer holds them in memory
-_CORPUS_TEXT_CHARACTERS = 20_000
-_VOCABULARY_SAMPLE = (50_000, 4000)  # texts, and characters of each, whose words are looked up in a file of vectors
-_SEED_CHARACTERS = 300_000
-_FEWEST_SEEDS = 5
 _WORDS_LEARNED = "words_learned"  # a setting
 _log = logging.getLogger(__name__)
 
@@ -69,7 +57,7 @@ def retrain(
     project.database.require_in_place()
     trainer.start()
     if options.recipe != "quick":
-        job, progress = resume_stopped(project, job, _answered, progress)
+        job, progress = resume_stopped(project, job, progress)
     job = with_corpus_vectors(project, job, progress, encode=encode_corpus)
     model = _train(project, trainer, job, erasures, progress, low_priority)
     project.remember(_WORDS_LEARNED, _digest_of_words(job.labels))
@@ -179,96 +167,3 @@ def measured(project: Project, model: ModelInfo) -> ModelInfo:
 def encoder_warning(project: Project, files: EncoderFiles) -> str:
     """Why this encoder does not suit the project's documents, or runs slowly, if it does."""
     return script_warning(Splitter(files.tokenizer), project.documents.sample_texts(200, 500)) or int8_warning(files)
-
-
-def snapshot(project: Project, options: TrainOptions) -> Job:
-    examples = [] if options.names_only else _answered(project, _examples(project, options))
-    tree, single_label = project.tree(), project.single_label
-    if not tree:
-        raise RubricatorError("The project has no labels to learn. Add some, or import a file that has them.")
-    options.check(single_label, len(examples))
-    corpus_size = _VOCABULARY_SAMPLE if options.glove else (CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS)
-    usual = project.pinned_encoder if options.recipe == "quick" else encoder_to_tune(project)
-    encoder = encoder_reference(options.encoder) if options.encoder else usual
-    return Job(
-        model_id=new_model_id(),
-        options=options,
-        single_label=single_label,
-        labels=list(tree),
-        examples=examples,
-        corpus=project.documents.sample_texts(*corpus_size),
-        encoder=encoder,
-        cache_folder=str(project.cache_folder),
-        seeds=[] if options.recipe == "paper" else _seeds(project),
-        words=[
-            TaughtWord(label.id, *word)
-            for label in tree
-            for word in words_of(label).items()
-            if options.recipe != "paper"
-        ],
-        base=base_for(project, encoder) if options.recipe == "quick" else None,
-    )
-
-
-def _answered(project: Project, document_ids: list[int]) -> list[Example]:
-    reviewed = project.documents.many(document_ids)
-    tree, single_label, examples = project.tree(), project.single_label, []
-    imports_are_random = not project.documents.any_imported_draws()
-    for document in reviewed:
-        # With one label a document, a dispute or a mere refusal leaves no label known to be right.
-        is_refusal = document.review and document.review.is_partial and not document.labels
-        if document.review and not (single_label and (document.disputed or is_refusal)):
-            review = document.review.apart_from(document.disputed)
-            examples.append(
-                Example(
-                    document.text,
-                    sorted(review.yes),
-                    sorted(review.unknown_labels(tree)),
-                    document.id,
-                    review.is_partial,
-                    review.is_answer + review.is_random_sample(imports_are_random),
-                )
-            )
-    return examples
-
-
-def with_corpus_vectors(project: Project, job: Job, progress: Progress, *, encode: bool) -> Job:
-    """A quick job learns from the unlabelled documents: those that are encoded, or with `encode`, a full sample."""
-    if job.options.recipe != "quick":
-        return job
-    files = fetch_encoder(job.encoder, progress)
-    if encode:
-        sample = project.documents.sample(CORPUS_VECTORS)
-        vectors = project.vectors.many(sample, files.fingerprint())
-        if len(vectors) < len(sample):
-            vectors = Embedder(project, Encoder(files, allow_cuda=job.options.device != "cpu")).vectors(
-                sample, progress
-            )
-    else:
-        vectors = project.vectors.many(project.vectors.sample(CORPUS_VECTORS), files.fingerprint())
-    return replace(job, corpus_vectors=np.array([vectors[each] for each in sorted(vectors)], np.float32))
-
-
-def _seeds(project: Project) -> list[Example]:
-    """Every retrain reads them, so the labels share an allowance of text. A person's answer overrules a seed."""
-    by_label, tree, seeds = project.labels.seeds(), project.tree(), []
-    for label_id, document_ids in by_label.items():
-        ids = random.Random(0).sample(document_ids, len(document_ids))
-        texts, reviews = project.documents.openings(ids, _CORPUS_TEXT_CHARACTERS), project.documents.reviews(ids)
-        allowance = _SEED_CHARACTERS / len(by_label)
-        for number, (each, text) in enumerate(texts.items()):
-            review = reviews.get(each)
-            is_refused = review is not None and review.says_no_to(label_id, tree)
-            if not is_refused and (allowance > 0 or number < _FEWEST_SEEDS):
-                seeds.append(Example(text, [label_id], document_id=each))
-                allowance -= len(text)
-    return seeds
-
-
-def _examples(project: Project, options: TrainOptions) -> list[int]:
-    """Past the most that it may take, the answers made here come first, and then a random sample of the rest."""
-    documents, most = project.documents, options.most_examples or MOST_EXAMPLES
-    if documents.counts().reviewed <= most:
-        return documents.ids(State.REVIEWED)
-    drawn = documents.draw(most, State.REVIEWED, random.Random(0))
-    return list(dict.fromkeys([*documents.answered_here(most), *drawn]))[:most]

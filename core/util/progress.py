@@ -1,7 +1,10 @@
 """How long work reports on itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,10 @@ Progress = Callable[[Step], None]
 
 def silent(step: Step) -> None:
     """The progress callback of callers that show nothing."""
+
+
+def in_steps(values: Sequence[T], stage: str, progress: Progress, size: int = 500) -> Iterator[Sequence[T]]:
+    """That many at a time, with a report before each piece."""
+    for done in range(0, len(values), size):
+        progress(Step(stage, done, len(values)))
+        yield values[done : done + size]

@@ -20,7 +20,7 @@ from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
 from rubricator.core.training.job import Example, Job
-from rubricator.core.training.retrain import CORPUS_SAMPLE, CORPUS_VECTORS
+from rubricator.core.training.snapshot import CORPUS_SAMPLE, CORPUS_VECTORS
 
 MULTI_LABEL = ("arxiv", "aapd", "nhs-themes", "restaurants")
 SOURCES = {"nhs-themes": "trust", "airline-sentiment": "airline"}  # the key that says where a text comes from

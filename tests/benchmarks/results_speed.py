@@ -17,7 +17,7 @@ from rubricator.app.session.navigation import Page
 from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow
 from rubricator.core.estimation.grouping import Breakdown
-from rubricator.core.estimation.unlabelled_sample import sample_unfinished
+from rubricator.core.estimation.unlabelled_sample import sample_unlabelled
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.io.importing import import_files
@@ -54,7 +54,7 @@ def build(arguments, folder):
         keep_up(project.database)
         retrain(project, trainer)
         project.bulk.replace_machine_labels(dict(enumerate((each.yes for each in firsts), 1)), "")
-        while not sample_unfinished(project, scoring_here(project)).is_complete:
+        while not sample_unlabelled(project, scoring_here(project)).is_complete:
             pass
 
 

@@ -8,7 +8,7 @@ from simulated_gpu import MIXED_DEVICES, TOO_OLD, TorchOnGpu
 
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import snapshot
+from rubricator.core.training.snapshot import snapshot
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import silent
 from rubricator.trainer import epochs

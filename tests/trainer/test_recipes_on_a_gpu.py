@@ -12,7 +12,7 @@ from simulated_gpu import TorchOnGpu
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.training.job import Base, BaseOutput, Example, TaughtWord
 from rubricator.core.training.options import VARIANTS, TrainOptions
-from rubricator.core.training.retrain import snapshot
+from rubricator.core.training.snapshot import snapshot
 from rubricator.core.util.errors import Cancelled
 from rubricator.core.util.progress import silent
 from rubricator.trainer import epochs, linear_fit, quick

@@ -7,7 +7,7 @@ from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import TOKENIZER
 from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
 from rubricator.core.util.errors import RubricatorError
-from rubricator.core.util.progress import Step
+from rubricator.core.util.progress import in_steps
 from rubricator.trainer.calibration import CalibratedHead, Calibration, with_threshold
 from rubricator.trainer.checkpoint import Checkpoint
 from rubricator.trainer.epochs import Run, Schedule, held_out_logits
@@ -33,9 +33,8 @@ def train_paper(context: TrainContext) -> Trained:
     rows, held_out = context.copies.hold_out()
     model, encoder = build(context)
     texts, encoded = context.texts, []
-    for start in range(0, len(texts), _TEXTS_A_STEP):
-        progress(Step("Reading documents", start, len(texts)))
-        encoded += encoder.encode(texts[start : start + _TEXTS_A_STEP])
+    for some in in_steps(texts, "Reading documents", progress, _TEXTS_A_STEP):
+        encoded += encoder.encode(some)
     optimiser = torch.optim.Adam(
         [each for each in model.to(device).parameters() if each.requires_grad], RATE, fused=True
     )

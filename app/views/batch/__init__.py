@@ -66,10 +66,8 @@ class BatchPage(QFrame):
                 ("spot_check", "Go on with the spot check"),
             )
         }
-        self._empty, self._no_documents = (
-            empty_state("", self.why_empty, self._busy_when_empty, *self._ways_on.values()),
-            no_documents(actions),
-        )
+        self._empty = empty_state("", self.why_empty, self._busy_when_empty, *self._ways_on.values())
+        self._no_documents = no_documents(actions)
         self.turns, self._pages = TurnsStrip(session, actions), QStackedLayout()
         for page in (self._empty, self._no_documents, self._sheet):
             self._pages.addWidget(page)

@@ -45,10 +45,8 @@ class BrowsePage(QFrame):
         self.filters, self.table = FilterBar(session, actions), DocumentTable(session, actions)
         self.count, self.why_empty = ElidedLabel(), plain_label(look="muted")
         clear = ActionButton(actions["clear_filter"], "Clear the filters")
-        self._no_match, self._no_documents = (
-            empty_state("No document matches", self.why_empty, clear),
-            no_documents(actions),
-        )
+        self._no_match = empty_state("No document matches", self.why_empty, clear)
+        self._no_documents = no_documents(actions)
         # Over the table and not in its place, so that it keeps the keyboard.
         self.table.viewport().setLayout(column(self._no_match, self._no_documents))
         buttons = [ActionButton(actions[name], text) for name, text in _BUTTONS.items()]

@@ -12,11 +12,9 @@ class DocumentPreview(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.title, self.details, self.pane = (
-            ElidedLabel(look="heading"),
-            ElidedLabel(look="muted"),
-            ReadingPane(centred=False),
-        )
+        self.title = ElidedLabel(look="heading")
+        self.details = ElidedLabel(look="muted")
+        self.pane = ReadingPane(centred=False)
         self.pane.setMinimumHeight(40)
         self.setLayout(column(row(self.title, 8, self.details, STRETCH, margins=(4, 8, 4, 0)), self.pane, spacing=0))
 

@@ -59,10 +59,8 @@ class DiscoverPage(QFrame):
         edits = (ActionButton(actions[name], text) for name, text in _EDITS.items())
         undo = ActionButton(actions["undo"], "", "tool")
         tools = frame(row(*edits, undo, STRETCH, self.make_all, self.review, margins=(16, 10, 16, 10)), "footer")
-        self._topics, self._no_documents = (
-            frame(column(frame(column(body), "section"), tools, spacing=0)),
-            no_documents(actions),
-        )
+        self._topics = frame(column(frame(column(body), "section"), tools, spacing=0))
+        self._no_documents = no_documents(actions)
         self._ways_on = (
             ActionButton(actions["import"], "Import documents…"),
             ActionButton(actions["new_label"], "New label…"),

@@ -134,10 +134,8 @@ class AttentionView(InsightView):
             (each for each in suggestion.scores if each in tree and tree.is_leaf(each)),
             key=lambda each: -suggestion.scores[each],
         )
-        self._explained, self._labels = (
-            [],
-            [each for each in dict.fromkeys([*suggestion.labels, *leaves]) if each in tree][:_LABELS],
-        )
+        self._explained = []
+        self._labels = [each for each in dict.fromkeys([*suggestion.labels, *leaves]) if each in tree][:_LABELS]
         self.view.clear()
         for name, (title, needed) in _VIEWS.items():
             if needed is None or needed in explained[0].details:

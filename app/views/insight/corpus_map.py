@@ -80,10 +80,8 @@ class MapView(InsightView):
                 groups = self._topics(self.map)
         self.colouring.setVisible(bool(tree))
         self.legend.setVisible(bool(groups))
-        self._groups, self._colours = (
-            [(name, members) for name, _, members in groups],
-            np.zeros((len(self.map.points), 4)),
-        )
+        self._groups = [(name, members) for name, _, members in groups]
+        self._colours = np.zeros((len(self.map.points), 4))
         self.legend.clear()
         for name, colour, members in groups:
             self._colours[members] = rgba(colour)

@@ -23,11 +23,9 @@ class SpotCheckPanel(QFrame):
         for size in SIZES:
             self.sizes.addItem("", size)
         self.sizes.setCurrentIndex(SIZES.index(USUAL_SIZE))
-        self.start, self.go_on, self.see_wrong = (
-            button(""),
-            button("Go on with it", "primary"),
-            button("See the wrong ones"),
-        )
+        self.start = button("")
+        self.go_on = button("Go on with it", "primary")
+        self.see_wrong = button("See the wrong ones")
         self.setLayout(column(self.outcome, row(self.go_on, self.see_wrong, self.sizes, self.start, STRETCH)))
         self.start.clicked.connect(lambda: draw_spot_check(session, self.sizes.currentData()))
         self.go_on.clicked.connect(lambda: review_spot_check(session))

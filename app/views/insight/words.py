@@ -14,7 +14,7 @@ from rubricator.app.views.plots import Bars
 from rubricator.app.widgets.common import button, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.domain.documents import Document
-from rubricator.core.evaluation.explaining import TellingWord, nearest_examples, telling_words
+from rubricator.core.evaluation.explaining import TopWord, nearest_examples, top_words
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Progress
 
@@ -29,7 +29,7 @@ class WordsView(InsightView):
             "Click a bar to open its documents."
         )
         super().__init__(session, "A label's words", about)
-        self.words: list[TellingWord] = []
+        self.words: list[TopWord] = []
         self.chooser = button("")
         self.bars = Bars("Words of a label", self._open_word, "Share of the label's attention, %", "Word")
         self.examples = table(session, "Nearest examples", {"Id": 100, "Text": 200})
@@ -61,14 +61,14 @@ class WordsView(InsightView):
         label = session.tree[label_id]
         self.chooser.setText(f"{one_line(label.name, 40)}  ▾".replace("&", "&&"))
 
-        def work(progress: Progress) -> tuple[list[TellingWord], list[Document]]:
+        def work(progress: Progress) -> tuple[list[TopWord], list[Document]]:
             ids: list[int] = []
             with suppress(RubricatorError):  # a model with its own word vectors has no measure of likeness
                 ids = nearest_examples(project, document.id, label_id, _EXAMPLES, progress) if document else []
             nearest = sorted(project.documents.many(ids), key=lambda each: ids.index(each.id))
-            return telling_words(project, session.insight_runner.predictor(model), label_id, _WORDS, progress), nearest
+            return top_words(project, session.insight_runner.predictor(model), label_id, _WORDS, progress), nearest
 
-        def done(found: tuple[list[TellingWord], list[Document]]) -> None:
+        def done(found: tuple[list[TopWord], list[Document]]) -> None:
             self.words, nearest = found
             tips = [f"“{each.word}”, in {count_of(len(each.document_ids), 'document')}" for each in self.words]
             self.bars.show_bars(

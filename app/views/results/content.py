@@ -56,11 +56,9 @@ class ResultsContent(QWidget):
         self.problem, self.methods = plain_label(look="warning", wrap=True), plain_label(look="verdict", wrap=True)
         self.methods.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.methods.setMaximumWidth(820)
-        self.table, self.chart, self._busy = (
-            ResultsTable(session.project),
-            ResultsChart(self._open_counted),
-            BusyStrip(),
-        )
+        self.table = ResultsTable(session.project)
+        self.chart = ResultsChart(self._open_counted)
+        self._busy = BusyStrip()
         self._busy.keep_room(False)
         self._both = QSplitter(childrenCollapsible=False, handleWidth=1)
         for part in (self.table, self.chart):

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, s
 
 from rubricator.core.privacy.sought_text import SoughtText
 from rubricator.core.store.changes import OF_ONE_DOCUMENT
-from rubricator.core.store.database import chunks, pulsing
+from rubricator.core.store.database import pulsing
 from rubricator.core.store.erased_keys import ErasedKey, keys_of, save_keys
 from rubricator.core.store.erasure.contents import rows_to_erase
 from rubricator.core.store.erasure.copied_words import CopiedWords
@@ -19,7 +19,7 @@ from rubricator.core.store.rows import is_long, text_hash
 from rubricator.core.store.salt import ensure_salt
 from rubricator.core.store.schema import cells, documents, journal, journal_changes, own_columns, source_rows
 from rubricator.core.store.search_index import drop_from_index, merge_index
-from rubricator.core.util.progress import Progress, Step
+from rubricator.core.util.progress import Progress, Step, in_steps
 
 _STAGE = "Erasing the rows"
 _AT_ONCE = 2000
@@ -40,8 +40,7 @@ def erase_rows(connection: Connection, targets: ErasureTargets, sought: SoughtTe
             file_names.update([file_name_of(content.id)] if content.has_telling_id else ())
     save_keys(connection, keys)
     clear_settings(connection, targets)
-    for done, some in enumerate(chunks(sorted(targets.documents), _AT_ONCE)):
-        progress(Step(_STAGE, done * _AT_ONCE, len(targets.documents)))
+    for some in in_steps(sorted(targets.documents), _STAGE, progress, _AT_ONCE):
         chosen = among(documents.c.id, some)
         connection.execute(update(documents).where(chosen).values(removed=True))  # which the running counts follow
         drop_from_index(connection, chosen)

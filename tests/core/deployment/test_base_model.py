@@ -26,7 +26,8 @@ from rubricator.core.training import versions
 from rubricator.core.training.base_model import inherited
 from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import cross_validated_model, retrain, retrain_if_behind, snapshot
+from rubricator.core.training.retrain import cross_validated_model, retrain, retrain_if_behind
+from rubricator.core.training.snapshot import snapshot
 from rubricator.core.training.versions import InactiveReason, inactive_reason, is_kept
 from rubricator.core.util.errors import RubricatorError
 from rubricator.trainer.run import run_folder
@@ -196,7 +197,7 @@ def test_exporting_an_earlier_model_records_its_texts_if_they_are_all_there(expo
 def test_a_project_whose_base_model_was_replaced_gets_it_back(started, trainer, monkeypatch):
     add(started, coded(15, 1)[::4])
     with monkeypatch.context() as patch:  # as earlier releases trained
-        patch.setattr("rubricator.core.training.retrain.base_for", lambda *_: None)
+        patch.setattr("rubricator.core.training.snapshot.base_for", lambda *_: None)
         without_record(started.models_folder / retrain(started, trainer, TrainOptions(force=True)).id)
     assert share_right(started) < 0.8
     retrain_if_behind(started, trainer)

@@ -13,7 +13,8 @@ from rubricator.core.inference.predicting import load_predictor
 from rubricator.core.scoring.embedder import Embedder
 from rubricator.core.search.document_search import find_documents
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import retrain, snapshot
+from rubricator.core.training.retrain import retrain
+from rubricator.core.training.snapshot import snapshot
 from rubricator.core.util.errors import RubricatorError
 
 SUBJECTS = list(PATHS)

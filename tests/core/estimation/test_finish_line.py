@@ -12,7 +12,7 @@ from rubricator.core.analysis.label_noise import mistake_chances
 from rubricator.core.domain.filters import Filter, Order
 from rubricator.core.estimation.autolabel import best_guesses, expected_precision
 from rubricator.core.estimation.finish_line import FinishLine, finish_line, finish_line_from
-from rubricator.core.estimation.unlabelled_sample import sample_unfinished
+from rubricator.core.estimation.unlabelled_sample import sample_unlabelled
 from rubricator.core.results.summaries import describe_goal, describe_spot_check, describe_weakest, with_interval
 from rubricator.core.review.queues import POOL, Queue, QueueKind, plan_queue
 from rubricator.core.review.spot_check import current_spot_check, start_spot_check
@@ -54,13 +54,13 @@ def test_random_answers_correct_a_model_that_is_too_sure(single, trainer):
     right = finish_line(single).right
     assert not finish_line(single).is_rough
     assert right.low < 0.15 + 0.85 * 0.6 < right.high < 0.78
-    (expected,) = expected_precision(sample_unfinished(single), [1])
+    (expected,) = expected_precision(sample_unlabelled(single), [1])
     assert expected.low < 0.6 < expected.high < 0.75
 
 
 def test_a_plateau_is_told_from_progress(single, trainer):
     answer(single, score_all(single, trainer, ROWS, 0.8, 0.8), range(1, 61), at_random=False)
-    sample = sample_unfinished(single)
+    sample = sample_unlabelled(single)
 
     def after(confidences):
         for examples, confidence in zip(range(400, 801, 100), confidences, strict=True):
@@ -81,7 +81,7 @@ def test_a_goal_is_never_shown_as_reached_early():
 
 def test_a_goal_is_not_reached_while_a_rare_label_is_mostly_missed(single, trainer):
     answer(single, score_all(single, trainer, ROWS, 0.97, 0.97), range(1, 101), at_random=True)
-    sample, (praise, refund) = sample_unfinished(single), (["Praise"], ["Billing", "Billing/Refund"])
+    sample, (praise, refund) = sample_unlabelled(single), (["Praise"], ["Billing", "Billing/Refund"])
     assert finish_line_from(single, sample).reaches(0.9)
     rare, instead = (np.isin([sample.tree.path(each.id) for each in sample.tree], paths) for paths in (praise, refund))
     rows = sample.suggested[:, rare].any(1)[:, None]  # the model now takes these for refunds, and is less sure

@@ -7,7 +7,7 @@ from corpus import PATHS, add, contents, ids_of, messages
 
 from rubricator.core.analysis import quality
 from rubricator.core.analysis.intervals import f1, share
-from rubricator.core.analysis.precision_threshold import Sample, like_the_rest
+from rubricator.core.analysis.precision_threshold import ThresholdSample, like_the_rest
 from rubricator.core.analysis.projection import inside
 from rubricator.core.analysis.quality import HeldOutExample
 from rubricator.core.domain.suggestion import Suggestion
@@ -21,7 +21,8 @@ from rubricator.core.results.summaries import describe_methods
 from rubricator.core.review.queues import Queue, plan_queue
 from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import retrain, snapshot
+from rubricator.core.training.retrain import retrain
+from rubricator.core.training.snapshot import snapshot
 from rubricator.core.training.versions import activate, is_kept
 from rubricator.core.util.errors import RubricatorError
 
@@ -68,12 +69,12 @@ def test_a_promised_precision_holds_in_nineteen_draws_of_twenty():
     chance, kept = np.random.default_rng(0), []
     for _ in range(100):
         confidences, rest = (chance.uniform(0.4, 1, 1500) for _ in range(2))  # a model as sure as it says
-        threshold = Sample(confidences, chance.random(1500) < confidences, rest).threshold(0.9)
+        threshold = ThresholdSample(confidences, chance.random(1500) < confidences, rest).threshold(0.9)
         kept += [(chance.random(1500) < rest)[rest >= threshold].mean() >= 0.9] if threshold else []
     assert len(kept) > 70 and np.mean(kept) >= 0.95
     thin, poor = (
-        Sample(np.linspace(0.9, 1, 40), np.ones(40, bool), np.linspace(0.9, 1, 4000)),
-        Sample(np.linspace(0, 1, 400), np.arange(400) % 2 == 0, np.linspace(0, 1, 4000)),
+        ThresholdSample(np.linspace(0.9, 1, 40), np.ones(40, bool), np.linspace(0.9, 1, 4000)),
+        ThresholdSample(np.linspace(0, 1, 400), np.arange(400) % 2 == 0, np.linspace(0, 1, 4000)),
     )
     assert (thin.threshold(0.95), thin.more_needed(0.95), poor.more_needed(0.95)) == (None, 50, None)
 
@@ -81,7 +82,9 @@ def test_a_promised_precision_holds_in_nineteen_draws_of_twenty():
 def test_scores_that_say_nothing_seldom_prove_a_precision_that_is_not_there():
     chance = np.random.default_rng(0)
     proved = [
-        Sample(chance.uniform(0.9, 1, 600), chance.random(600) < 0.89, chance.uniform(0.9, 1, 5000)).threshold(0.9)
+        ThresholdSample(chance.uniform(0.9, 1, 600), chance.random(600) < 0.89, chance.uniform(0.9, 1, 5000)).threshold(
+            0.9
+        )
         for _ in range(200)
     ]
     assert sum(each is not None for each in proved) <= 6

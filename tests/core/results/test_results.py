@@ -198,7 +198,7 @@ def test_a_spot_check_corrects_a_label_that_the_model_is_sure_of_and_wrong_about
     found = cells(project)
     for path, count in (("Praise", 0), ("Billing/Refund", 400), ("Shipping/Delay", 200)):
         assert found[None, path]["low"] <= count <= found[None, path]["high"] < count + 200
-    assert expected_precision(unlabelled_sample.sample_unfinished(project), [1])[0].value < 0.9
+    assert expected_precision(unlabelled_sample.sample_unlabelled(project), [1])[0].value < 0.9
 
 
 def test_the_base_says_how_many_rows_hold_an_answer_and_what_a_share_is_of(project):

@@ -6,7 +6,8 @@ from rubricator.core.deployment.model_export import export_model
 from rubricator.core.domain.labels import MAX_GUIDELINE_LENGTH
 from rubricator.core.formats.label_file import read_label_file, write_label_file
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import retrain, snapshot
+from rubricator.core.training.retrain import retrain
+from rubricator.core.training.snapshot import snapshot
 from rubricator.core.util.errors import RubricatorError
 
 GUIDELINE = '=Use it for kind words.\n\nNot for a refund, "even" a quartz one.'

@@ -13,7 +13,7 @@ from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
 from rubricator.core.team.merging import merge
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import snapshot
+from rubricator.core.training.snapshot import snapshot
 from rubricator.core.util.errors import Cancelled, RubricatorError
 
 VERBS = ("answer", "answer", "answer", "skip", "note", "add", "rename", "move", "describe")

@@ -15,7 +15,8 @@ from rubricator.core.formats.source import Source
 from rubricator.core.inference.predicting import evaluate_file, load_predictor, numbered_records, predict_records
 from rubricator.core.io.exporting import export_file
 from rubricator.core.training.options import TrainOptions
-from rubricator.core.training.retrain import retrain, snapshot, with_corpus_vectors
+from rubricator.core.training.retrain import retrain
+from rubricator.core.training.snapshot import snapshot, with_corpus_vectors
 from rubricator.core.util.errors import Cancelled, RubricatorError
 from rubricator.core.util.progress import silent
 
