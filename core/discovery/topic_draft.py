@@ -106,7 +106,7 @@ class TopicDraft:
             Topic(each["name"], each["group"], tuple(each["phrases"]), tuple(each["document_ids"]))
             for each in fields["topics"]
         )
-        return cls(**fields | {"scope": Scope(**fields["scope"]), "topics": topics})
+        return replace(cls(**fields), scope=Scope(**fields["scope"]), topics=topics)
 
     def _with(self, topics: Iterable[Topic]) -> Self:
         listed = list(topics)

@@ -26,7 +26,7 @@ from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.store.exported_labels import ExportedLabels, digest_of_labels, note_exported
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.source_rows import SourceRow
-from rubricator.core.util.progress import Progress, in_steps, silent
+from rubricator.core.util.progress import Progress, Step, silent
 
 _NO_TABLE = SourceLayout(("id", "text"), Columns(("text",), (), "id"), ReadOptions(), ("id", "text"))
 # A number that prints as it was written. 007 and 1.10 would not, and 1.125 may have a thousands point.
@@ -140,7 +140,9 @@ class _OwnTable:
         self._survey()
 
     def pages(self, stage: str) -> Iterator[list[SourceRow]]:
-        return map(self._project.rows.many, in_steps(self._ids, stage, self._progress, _PAGE))
+        for done in range(0, len(self._ids), _PAGE):
+            self._progress(Step(stage, done, len(self._ids)))
+            yield self._project.rows.many(self._ids[done : done + _PAGE])
 
     def cells(self, row: SourceRow, document: Document | None) -> Cells:
         cells = self._layout(row.layout_id).named(row.cells or {})

@@ -15,7 +15,6 @@ from rubricator.core.deployment.jobs import save_job
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.inference.training_record import TrainingRecord
-from rubricator.core.training import retrain as retraining
 from rubricator.core.training.job import MODEL_FOLDER, Job
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
@@ -86,7 +85,7 @@ def test_a_run_resumes_without_the_answers_given_since_and_says_so(stopped):
 
 
 def test_a_run_on_a_sample_of_the_answers_resumes_too(project, monkeypatch):
-    monkeypatch.setattr(retraining, "MOST_EXAMPLES", 12)
+    monkeypatch.setattr("rubricator.core.training.snapshot.MOST_EXAMPLES", 12)
     add(project, messages(20) + messages(1, seed=1, labelled=False))
     stop(project)
     project.review(21, ids_of(project, "Praise"))
