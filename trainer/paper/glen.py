@@ -3,8 +3,6 @@
 Shapes: B texts, T tokens, L labels, K categories, D width.
 """
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
@@ -93,29 +91,27 @@ class PaperGlen(nn.Module):
 
     def forward(self, _states: Tensor, ids: Tensor, kinds: Tensor, *_rest: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [B, L] and attention [B, L, T]."""
-        y_t, y_c, attention = self._read(ids, kinds, self._mixed)
+        y_t, y_c, attention = self._read(ids, kinds)
         return y_t + y_c, attention  # (15), before the sigmoid
 
     def details(self, _states: Tensor, ids: Tensor, kinds: Tensor, *_rest: Tensor) -> dict[str, Tensor]:
         """Where each extractor would attend alone, [B, L, T], and the terms of the score, [B, L, 2]."""
-        found = {"terms": torch.stack(self._read(ids, kinds, self._mixed)[:2], dim=-1)}
-        if (rnn := self.text_rnn) is not None:
-            found["global_attention"] = self._read(ids, kinds, lambda _category, shared, *_: shared)[2]
-            found["local_attention"] = self._read(ids, kinds, lambda category, _, *text: rnn.local[category](*text))[2]
-        return found
+        y_t, y_c, _, *alone = self._read(ids, kinds, each_alone=True)
+        attentions = zip(("global_attention", "local_attention"), alone, strict=False)
+        return {"terms": torch.stack([y_t, y_c], dim=-1), **dict(attentions)}
 
-    def _mixed(self, category: int, shared: Tensor, words: Tensor, real: Tensor) -> Tensor:
-        return self.text_rnn.mix(category, shared, words, real) if self.text_rnn else words
-
-    def _read(self, ids: Tensor, kinds: Tensor, extract: Callable[..., Tensor]) -> list[Tensor]:
-        """y_t and u y_c, each [B, L], and the attention."""
-        real, words = kinds != PADDING, self.words(ids)
-        shared = self.text_rnn.shared(words, real) if self.text_rnn else words
+    def _read(self, ids: Tensor, kinds: Tensor, *, each_alone: bool = False) -> list[Tensor]:
+        """y_t and u y_c, each [B, L], and the attention. With `each_alone`, that of each extractor follows."""
+        real, words, rnn = kinds != PADDING, self.words(ids), self.text_rnn
+        shared = rnn.shared(words, real) if rnn else words
         summary = self.dropout(self.cnn(words, real)) if self.cnn else None
         parts = []
         for category in range(len(self.members)):
-            labels, text = self.label_vectors(category), extract(category, shared, words, real)
+            labels, text = self.label_vectors(category), rnn.mix(category, shared, words, real) if rnn else words
             attention, attended = attend(labels @ text.transpose(1, 2), real, text)  # (10, 11, 12)
             y_t = self.readout(self.dropout(attended))[..., 0]  # (13)
-            parts.append((y_t, 0 * y_t if summary is None else U * summary @ labels.T, attention))  # (14)
+            y_c = 0 * y_t if summary is None else U * summary @ labels.T  # (14)
+            extracted = (shared, rnn.local[category](words, real)) if rnn and each_alone else ()
+            alone = [attend(labels @ each.transpose(1, 2), real, each)[0] for each in extracted]
+            parts.append((y_t, y_c, attention, *alone))
         return [torch.cat(each, 1)[:, self.back_in_order] for each in zip(*parts, strict=True)]
