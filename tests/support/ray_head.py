@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from rubricator.core.deployment.on_ray import ScoringActor
+
 # `ray start` would report to Ray's makers that reporting is off. A cluster from `ray.init` does not.
 _HEAD = """
 import sys, ray
@@ -36,7 +38,7 @@ class RayHead:
         found = {}
         for process in self.processes():
             with suppress(psutil.Error):
-                if "Scorer" in (title := " ".join(process.cmdline())):
+                if ScoringActor.__name__ in (title := " ".join(process.cmdline())):
                     found[process] = ".submit" in title
         return found
 
