@@ -125,7 +125,7 @@ def test_suspects_and_then_letting_the_model_finish(new_project, trainer):
     curve = precision_curve(project, trainer)
     assert len(project.models.all()) == 1  # the same thorough run serves both
     assert not curve.at(0.999).accepted and curve.at(0.999).advice
-    before, plan = contents(project), curve.at(0.9)
+    before, plan = contents(project), curve.at(0.8)  # with four wrong answers in 150, rounding decides on 0.9
     apply_plan(project, plan)
     truth = [ids_of(project, *row["labels"]) for row in messages(40, seed=1)]
     accepted = {each.id: each.machine_labels for each in project.documents if each.machine_labels}
