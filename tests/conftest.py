@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from corpus import LABELS
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from tiny_encoder import build_encoder, build_transformer
 
@@ -48,11 +49,29 @@ OUR_THREADS = (
     "search",
 )
 
-pytest_plugins = ["windows", "colleagues", "commands", "simulated_gpu", "warm_trainers", "shared_statements"]
+PLUGINS = (
+    "windows",
+    "colleagues",
+    "commands",
+    "simulated_gpu",
+    "forked_trainers",
+    "warm_trainers",
+    "shared_statements",
+    "unsynced_disk",
+)
+
+
+def pytest_sessionstart(session):
+    """The process that only hands the tests out needs no fixtures, and the workers would wait for its imports."""
+    if not session.config.pluginmanager.has_plugin("dsession"):
+        gc.disable()  # until all is imported, which makes next to no garbage
+        for name in PLUGINS:
+            session.config.pluginmanager.import_plugin(name)
 
 
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would look through all of torch and Qt
+    gc.enable()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -92,13 +111,26 @@ def no_leaked_threads():
 
 
 @pytest.fixture(scope="session")
-def encoder_folder(tmp_path_factory):
-    return build_encoder(tmp_path_factory.mktemp("encoder"))
+def shared_folder(tmp_path_factory, request):
+    """One for all the workers of a run, and a new one for each run."""
+    own = tmp_path_factory.getbasetemp()
+    (folder := (own.parent if hasattr(request.config, "workerinput") else own) / "shared").mkdir(exist_ok=True)
+    return folder
+
+
+def built_once(folder, build):
+    with FileLock(folder.with_suffix(".lock")):
+        return folder if folder.exists() else build(folder)
 
 
 @pytest.fixture(scope="session")
-def transformer_folder(tmp_path_factory):
-    return build_transformer(tmp_path_factory.mktemp("transformer"))
+def encoder_folder(shared_folder):
+    return built_once(shared_folder / "encoder", build_encoder)
+
+
+@pytest.fixture(scope="session")
+def transformer_folder(shared_folder):
+    return built_once(shared_folder / "transformer", build_transformer)
 
 
 @pytest.fixture(scope="session", autouse=True)

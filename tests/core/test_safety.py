@@ -239,6 +239,7 @@ def test_a_cancelled_import_that_was_labelled_meanwhile_is_kept_and_can_be_finis
     assert import_files(project, [source]).added == 500 and project.documents.get(7).labels
 
 
+@pytest.mark.really_trains
 def test_a_strangers_links_and_names_lead_nowhere_outside(trained, trainer, tmp_path):
     outside = tmp_path / "outside"
     (outside / "states-1-x").mkdir(parents=True)

@@ -28,6 +28,7 @@ def folder(project, trainer):
     return project.folder
 
 
+@pytest.mark.really_trains
 def test_finding_and_erasing_a_person_leaves_no_trace_and_a_new_model(person, folder):
     person.start(folder)
     person.keys("Ctrl+F")

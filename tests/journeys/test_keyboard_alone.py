@@ -17,6 +17,7 @@ def by_hand(new_project, offline):
     return new_project(encoder="makers/absent")
 
 
+@pytest.mark.really_trains
 def test_a_days_labelling(person, project, trainer):
     add(project, messages(60, labelled=False))
     retrain(project, trainer)

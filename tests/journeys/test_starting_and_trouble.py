@@ -81,6 +81,7 @@ def test_a_failed_write_returns_to_the_document_with_its_ticks(person, new_proje
     assert project.documents.counts().reviewed == 0
 
 
+@pytest.mark.really_trains
 def test_labelling_goes_on_while_training_is_cancelled_or_dies(person, project, trainer):
     add(project, messages(5, seed=1, labelled=False) + messages(100))
     model = retrain(project, trainer)

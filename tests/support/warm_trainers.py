@@ -2,9 +2,10 @@
 
 import os
 from contextlib import contextmanager
-from functools import partialmethod
+from functools import partial, partialmethod
 
 import pytest
+from shared_models import SharedModels
 
 from rubricator.core.inference.trainer_process import TrainerProcess
 
@@ -26,6 +27,7 @@ def _environment():
 class _Pool:
     def __init__(self):
         self.idle, self.usual = [TrainerProcess()], _environment()
+        self.shared_models = None  # for a test that may have them
 
     def is_environment_usual(self):
         return _environment() == self.usual
@@ -58,7 +60,14 @@ class _Borrower:
             finally:
                 self._busy = None
 
-    start, run = partialmethod(_request, "start"), partialmethod(_request, "run")
+    def run(self, job_folder, progress, **options):
+        train = partial(self._request, "run", job_folder, **options)
+        if shared := self._pool.shared_models:
+            shared.run(job_folder, progress, train)
+        else:
+            train(progress)
+
+    start = partialmethod(_request, "start")
     convert, describe = partialmethod(_request, "convert"), partialmethod(_request, "describe")
 
     @property
@@ -76,9 +85,17 @@ class _Borrower:
         self.close()
 
 
-@pytest.fixture(scope="session")
-def trainer_pool(own_cache):
-    yield (pool := _Pool())
+@pytest.fixture(scope="session", autouse=True)
+def trainer_pool(own_cache, forked_trainers):
+    """A test that changes the environment gets a trainer of its own, which sees the change."""
+    pool = _Pool()
+    with pytest.MonkeyPatch.context() as patch:
+        for module in BORROWERS:
+            patch.setattr(
+                f"rubricator.{module}.TrainerProcess",
+                lambda: _Borrower(pool) if pool.is_environment_usual() else TrainerProcess(),
+            )
+        yield pool
     for trainer in pool.idle:
         trainer.close()
 
@@ -89,11 +106,9 @@ def trainer(trainer_pool):
 
 
 @pytest.fixture(autouse=True)
-def warm_trainers(trainer_pool, monkeypatch):
-    """A test that changes the environment gets a trainer of its own, which sees the change."""
+def warm_trainers(trainer_pool, shared_folder, encoder_folder, request):
     trainer_pool.usual = _environment()
-    for module in BORROWERS:
-        monkeypatch.setattr(
-            f"rubricator.{module}.TrainerProcess",
-            lambda: _Borrower(trainer_pool) if trainer_pool.is_environment_usual() else TrainerProcess(),
-        )
+    if not request.node.get_closest_marker("really_trains"):
+        trainer_pool.shared_models = SharedModels(shared_folder, encoder_folder)
+    yield
+    trainer_pool.shared_models = None

@@ -29,15 +29,27 @@ for job in sys.argv[1:]:
     sys.argv[1:] = [job, f"--init-method=file://{job}.meeting"]
     main()
 """
+# Forked workers have these imports from their launcher.
+_LAUNCHER = """
+import rubricator.trainer.run, torch._dynamo, torch.distributed.run
+from transformers import AutoModel, BertModel
+torch.distributed.run.main()
+"""
 
 
 def torchrun(*jobs):
     """They meet through files, since torch's own store would listen on every interface and look up host names."""
     flags = ["--nproc-per-node=2", "--local-addr=127.0.0.1", "--rdzv-backend=c10d", "--rdzv-conf=store_type=file"]
-    command = [sys.executable, "-m", "torch.distributed.run", *flags, f"--rdzv-endpoint={jobs[0].parent / 'agents'}"]
-    command += ["--no-python", sys.executable, "-c", _WORKER, *jobs]
+    flags.append(f"--rdzv-endpoint={jobs[0].parent / 'agents'}")
+    if sys.platform == "linux":
+        (script := jobs[0].parent / "worker.py").write_text(_WORKER)
+        command = [sys.executable, "-c", _LAUNCHER, *flags, "--start-method=fork", "--run-path", script, *jobs]
+    else:
+        command = [sys.executable, "-m", "torch.distributed.run", *flags, "--no-python", sys.executable, "-c", _WORKER]
+        command += jobs
     loopback = "lo0" if sys.platform == "darwin" else "lo"
     environment = os.environ | {"GLOO_SOCKET_IFNAME": loopback, "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1"}
+    environment["HF_HUB_OFFLINE"] = "1"  # a job sets this too, but after the launcher's imports
     finished = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
     assert finished.returncode == 0, finished.stderr
     assert finished.stderr.count("Done.") == len(jobs)

@@ -161,6 +161,7 @@ def test_a_session_that_fails_half_built_leaves_nothing_that_blocks_a_restore(qa
     restore(by_hand.database.path, list_backups(by_hand.database.path)[0])
 
 
+@pytest.mark.really_trains
 def test_keys_work_during_training_and_a_click_overtakes_a_background_retrain(open_session, trained, wait):
     session = open_session(trained)
     wait(lambda: session.training.can_train and session.review.prediction)

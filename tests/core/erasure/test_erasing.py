@@ -59,6 +59,7 @@ def with_a_person(project, others=40):
     keep_up(project.database)
 
 
+@pytest.mark.really_trains
 def test_no_byte_and_no_token_is_left_after_each_recipe_and_backups(
     new_project, transformer_folder, encoder, trainer, as_json, log, tmp_path
 ):

@@ -15,6 +15,8 @@ from rubricator.core.training.options import VARIANTS, TrainOptions
 from rubricator.core.training.retrain import retrain
 from rubricator.core.util.errors import EncoderUnavailable, RubricatorError
 
+pytestmark = pytest.mark.really_trains
+
 
 @pytest.fixture
 def test_file(tmp_path):

@@ -20,6 +20,7 @@ from rubricator.core.training.snapshot import snapshot, with_corpus_vectors
 from rubricator.core.util.errors import Cancelled, RubricatorError
 from rubricator.core.util.progress import silent
 
+pytestmark = pytest.mark.really_trains
 EVERY_KIND = pytest.mark.parametrize(
     ("head", "single_label"), [("glen", False), ("glen", True), ("lguided", False), ("lguided", True)]
 )

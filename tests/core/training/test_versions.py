@@ -55,6 +55,7 @@ def test_a_model_knows_when_answers_that_it_learned_from_are_undone(project, fir
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives each thread a priority")
+@pytest.mark.really_trains
 def test_only_unasked_training_yields_to_other_programs(project, trainer, first):
     def busiest_thread_s_niceness(**options):
         def seconds():
