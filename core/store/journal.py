@@ -203,9 +203,10 @@ def _replay(connection: Connection, entry_id: int, *, undo: bool) -> None:
 def _forget_undone(connection: Connection) -> None:
     """What was undone can no longer be redone, so the documents of an undone import go for good."""
     undone = journal.c.undone == true()
-    imports = select(journal_changes.c.subject).where(
-        journal_changes.c.entry_id.in_(select(journal.c.id).where(undone))
-    )
+    entries = select(journal.c.id).where(undone)
+    if connection.scalar(entries.limit(1)) is None:
+        return
+    imports = select(journal_changes.c.subject).where(journal_changes.c.entry_id.in_(entries))
     if ranges := connection.scalars(imports.where(journal_changes.c.kind == "presence")).all():
         purge(connection, *ranges)
     # The other rows go with their documents, a part at a time.

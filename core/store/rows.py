@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Table, and_, false, func, select, text
+from sqlalchemy import ColumnElement, Connection, FromClause, Table, and_, bindparam, false, func, select, text
 from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.domain.disputes import answers_in_play, disputed_labels
@@ -32,6 +32,7 @@ PRESENT = documents.c.removed == false()
 PRESENT_BY_ID = text("NOT removed")
 
 
+_SETTING = select(settings.c.value).where(settings.c.key == bindparam("key"))  # built once, since every edit reads some
 _WHOLE_TREE = select(
     *(
         select(func.json_group_array(func.json_array(*table.c))).scalar_subquery()
@@ -51,7 +52,7 @@ def of_effective_review(rows: FromClause) -> ColumnElement[bool]:
 
 
 def read_setting(connection: Connection, key: str) -> Any:
-    return connection.scalar(select(settings.c.value).where(settings.c.key == key))
+    return connection.scalar(_SETTING, {"key": key})
 
 
 def write_setting(connection: Connection, key: str, value: Any) -> None:
