@@ -54,6 +54,7 @@ PLUGINS = (
     "colleagues",
     "commands",
     "simulated_gpu",
+    "quicker_export",
     "forked_trainers",
     "warm_trainers",
     "shared_statements",
@@ -71,6 +72,7 @@ def pytest_sessionstart(session):
 
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would look through all of torch and Qt
+    gc.set_threshold(20_000)
     gc.enable()
 
 

@@ -12,6 +12,7 @@ import threading
 from types import SimpleNamespace
 
 import pytest
+import quicker_export  # noqa: F401 (a fork imports this module to find `_serve`)
 
 _IMPORTED = ["rubricator.trainer.jobs", "torch._dynamo", "pytest"]  # torch's first optimiser imports the second
 
