@@ -50,15 +50,16 @@ OUR_THREADS = (
 )
 
 PLUGINS = (
-    "windows",
     "colleagues",
     "commands",
     "simulated_gpu",
     "quicker_export",
+    "shared_sessions",
     "forked_trainers",
     "warm_trainers",
     "shared_statements",
     "unsynced_disk",
+    "windows",
 )
 
 

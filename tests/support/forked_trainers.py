@@ -12,7 +12,8 @@ import threading
 from types import SimpleNamespace
 
 import pytest
-import quicker_export  # noqa: F401 (a fork imports this module to find `_serve`)
+import quicker_export  # noqa: F401 (a fork imports this module, and so has these two as well)
+import shared_sessions  # noqa: F401
 
 _IMPORTED = ["rubricator.trainer.jobs", "torch._dynamo", "pytest"]  # torch's first optimiser imports the second
 

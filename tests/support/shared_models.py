@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from rubricator.core.inference.manifest import Manifest
+from rubricator.core.inference.manifest import MANIFEST_NAME, Manifest
 from rubricator.core.training.job import MODEL_FOLDER, Job
 from rubricator.core.util.files import digest_of
 from rubricator.core.util.progress import Step
@@ -53,11 +53,7 @@ class SharedModels:
 def _key(job):
     """All that a model depends on. A label's uid is drawn anew in each project, and only the manifest has it."""
     digest = replace(job, labels=[replace(label, uid="") for label in job.labels]).digest()
-    base = (
-        [digest_of(Path(job.base.folder) / name) for name in Manifest.load(Path(job.base.folder)).files]
-        if job.base
-        else []
-    )
-    return hashlib.sha256(repr((digest, job.options.device, base, job.corpus_vectors.tobytes())).encode()).hexdigest()[
-        :24
-    ]
+    of_base = sorted(Path(job.base.folder).rglob("*")) if job.base else []
+    base = [digest_of(path) for path in of_base if path.is_file() and path.name != MANIFEST_NAME]
+    essence = repr((digest, job.options.device, base)).encode() + job.corpus_vectors.tobytes()
+    return hashlib.sha256(essence).hexdigest()[:24]

@@ -172,7 +172,7 @@ def test_a_project_starts_from_a_model_and_goes_on_from_there(original, exported
         assert project.add_label("New").id > max(first.label_ids)  # the model still knows the one that was removed
         add(project, messages(12, seed=2))
         assert retrain(project, trainer).number == 2
-        retrain(project, trainer, TrainOptions(recipe="paper", epochs=1, force=True))
+        retrain(project, trainer, TrainOptions("lguided", "paper", epochs=1, force=True))
         activate(project, first)
     assert run("predict", moved, texts)[0]["labels"] == ["Billing/Back | *now*"]
     assert "--from-model" in run("new", tmp_path / "x", "--from-model", moved, "--single-label", fails=True)
@@ -216,7 +216,7 @@ def test_a_spoiled_model_starts_no_project(exported, tmp_path, spoil):
 def test_a_job_goes_out_and_its_model_comes_back(project, run, texts, tmp_path):
     add(project, messages(30))
     (vectors := tmp_path / "words.txt").write_text("refund 1 0\nlate 0 1\n")
-    choices = ("--recipe", "paper", "--epochs", 1, "--glove", vectors)
+    choices = ("--model", "lguided", "--recipe", "paper", "--epochs", 1, "--glove", vectors)
     (saved,) = run("train", project.folder, *choices, "--save-job", tmp_path / "job", "--json")
     assert saved["examples"] == 30 and not project.models.all()
     assert "not been trained" in run("add-model", project.folder, tmp_path / "job", fails=True)

@@ -165,7 +165,7 @@ def test_so_does_a_model_of_an_earlier_release(tmp_path, encoder):
 def test_so_does_the_vocabulary_of_an_earlier_paper_model(project, trainer, tmp_path):
     with_a_letter(project)
     add(project, [{"text": f"{word} zebra"} for word in ("late", "slow")])
-    folder = project.models_folder / retrain(project, trainer, TrainOptions(recipe="paper", epochs=1)).id
+    folder = project.models_folder / retrain(project, trainer, TrainOptions("lguided", "paper", epochs=1)).id
     project.journal.undo()
     HeldOutScores(**vars(HeldOutScores.load(folder)) | {"fewest_holders": 1}).save(folder)
     export_model(project, tmp_path / "now")
