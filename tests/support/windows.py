@@ -187,3 +187,5 @@ def person(qtbot, themed, no_leaked_threads):
     made = Person(qtbot)
     yield made
     made.quit()
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # or a dialog left open takes the next test's keys
