@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from corpus import PATHS, add, contents, ids_of, messages
 
 from rubricator.core.analysis import quality
 from rubricator.core.analysis.intervals import f1, share
+from rubricator.core.analysis.metrics import Outcomes
 from rubricator.core.analysis.precision_threshold import ThresholdSample, like_the_rest
 from rubricator.core.analysis.projection import inside
 from rubricator.core.analysis.quality import HeldOutExample
@@ -33,7 +35,10 @@ def predictor_of(project):
 
 def test_intervals_match_worked_figures():
     assert list(vars(share(8, 10)).values()) == pytest.approx([0.8, 0.4902, 0.9433], abs=1e-4)
-    assert f1(8, 2).value == pytest.approx(2 * 8 / (2 * 8 + 2))
+    alone = f1([1] * 8 + [0] * 2, [0] * 8 + [1] * 2)
+    assert list(vars(alone).values()) == pytest.approx([2 * 8 / (2 * 8 + 2), 0.6579, 0.9708], abs=1e-4)
+    in_pairs = f1([2] * 4 + [0], [0] * 4 + [2])
+    assert in_pairs.value == pytest.approx(alone.value) and in_pairs.low < alone.low - 0.1
 
 
 def test_figures_by_label_and_branch_leave_out_unknown_decisions(project):
@@ -57,9 +62,9 @@ def test_figures_by_label_and_branch_leave_out_unknown_decisions(project):
     ]
     by_label = quality.by_label(examples, tree)
     assert [by_label[each] for each in (billing, refund, praise)] == [
-        quality.Outcomes(hits=[1, 2, 3]),
-        quality.Outcomes(hits=[1], missed=[2]),
-        quality.Outcomes(),
+        Outcomes(hits=Counter([1, 2, 3])),
+        Outcomes(hits=Counter([1]), missed=Counter([2])),
+        Outcomes(),
     ]
     assert (quality.confusions(examples), quality.hamming_loss(examples, tree)) == ([(refund, invoice, [2])], 2 / 14)
     assert by_label[refund].recall is None and quality.headline(examples, single_label=False) is None

@@ -1,5 +1,6 @@
 """Interrupting a request to the real trainer."""
 
+import subprocess
 import threading
 from itertools import count
 
@@ -54,7 +55,7 @@ def stand_in(monkeypatch):
             if "cancel" not in line:
                 print('{"step": {"stage": "a"}}', line.strip(), sep="\\n", flush=True)
     """
-    real_popen = trainer_process.subprocess.Popen
+    real_popen = subprocess.Popen
     monkeypatch.setattr(
         trainer_process.subprocess, "Popen", lambda command, **rest: real_popen([command[0], "-c", script], **rest)
     )
