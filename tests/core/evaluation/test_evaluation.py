@@ -66,7 +66,9 @@ def test_figures_by_label_and_branch_leave_out_unknown_decisions(project):
         Outcomes(hits=Counter([1]), missed=Counter([2])),
         Outcomes(),
     ]
-    assert (quality.confusions(examples), quality.hamming_loss(examples, tree)) == ([(refund, invoice, [2])], 2 / 14)
+    leaves = {label.id for label in tree if tree.is_leaf(label.id)}
+    assert quality.confusions(examples) == [(refund, invoice, [2])]
+    assert quality.tally_of(examples).metrics(leaves)["hamming_loss"] == 2 / 14
     assert by_label[refund].recall is None and quality.headline(examples, single_label=False) is None
 
 
