@@ -241,6 +241,7 @@ class Session(QObject):
             self.suggester.follow_tree()
             self.review.follow_tree()
             self.candidates.follow_tree()
+            self._leave_discover_if_labels_came()  # before anything below sets Discover to work
         if changes.settings and self.is_blind != self.browser.is_blind:
             self._follow_blindness(afresh=True)
         if changes.models:
@@ -250,7 +251,6 @@ class Session(QObject):
             self._refresh_browser()
         self._follow_counts()
         self.training.train_if_due()
-        self._leave_discover_if_labels_came(changes)
         self.discovery.follow(changes)
         self.batches.follow(changes)
         self.imports.follow(changes)
@@ -263,10 +263,10 @@ class Session(QObject):
         if changes.models:
             self.model_status_changed.emit()
 
-    def _leave_discover_if_labels_came(self, changes: ChangeSet) -> None:
+    def _leave_discover_if_labels_came(self) -> None:
         """A new project opens on Discover before its file is read, and that file may bring labels."""
         is_unused = not (self.discovery.draft or self.discovery.is_busy) and self.discovery.scope == Scope()
-        if changes.labels and self.tree and is_unused and self.navigation.page is Page.DISCOVER:
+        if self.tree and is_unused and self.navigation.page is Page.DISCOVER:
             self.navigation.show(Page.REVIEW)
 
     def _keep_page_up(self) -> None:

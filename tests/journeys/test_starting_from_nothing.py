@@ -2,7 +2,7 @@ from itertools import combinations
 
 import openpyxl
 import pytest
-from corpus import add, ids_of, messages
+from corpus import add, ids_of, messages, write_jsonl
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from tiny_encoder import build_encoder
@@ -348,3 +348,15 @@ def test_a_batch_waits_for_scores_and_keeps_its_marks_when_a_label_is_created(pe
     person.pick("Praise/Zzz")
     person.wait(lambda: session.batches.sheet.mark(0) == {session.tree.newest_id})
     assert session.batches.sheet.batch == sheet.batch
+
+
+def test_a_labelled_file_leads_from_discover_to_review_even_if_the_encoder_is_ready(person, new_project, tmp_path):
+    person.start(new_project(labels={}).folder)
+    session = person.session
+    person.wait(lambda: session.encoder.current and not session.encoder.is_loading)
+    assert session.navigation.page is Page.DISCOVER
+    person.drop(write_jsonl(tmp_path / "labelled.jsonl", messages(30)))
+    person.wait(person.dialog(ImportDialog).go.isEnabled)
+    person.keys("Return")
+    person.wait(lambda: session.tree and not session.imports.is_running)
+    assert session.navigation.page is Page.REVIEW and not session.discovery.is_busy
