@@ -57,7 +57,7 @@ class Run:
         if round(distributed.all_reduce_mean(state.step), 3) != state.step:
             raise RubricatorError("Only some machines have the checkpoint. Copy the job's cache folder to the others.")
         steps_an_epoch = math.ceil(len(rows) / schedule.batch_size)
-        total, stage = steps_an_epoch * schedule.epochs, "Resuming the stopped training" if state.step else "Training"
+        total, stage = steps_an_epoch * schedule.epochs, "Resuming" if state.step else "Training"
         try:
             while True:
                 epoch, place = divmod(state.step, steps_an_epoch)

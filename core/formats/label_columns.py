@@ -182,10 +182,11 @@ class LabelColumns:
         return joined > len(several) / 2
 
     def _split_at(self, sign: str) -> list[set[str]]:
-        """The parts of each different cell."""
+        """The parts of each different label, as it is read now."""
         cells = (cells.get(name) for cells in self._table.sample for name in self._names)
-        written = {cell.strip() for cell in cells if isinstance(cell, str) and not cell.startswith("[")}
-        return [parts for cell in written if all(parts := {part.strip() for part in cell.split(sign)})]
+        plain = (cell for cell in cells if isinstance(cell, str) and not cell.startswith("["))
+        written = {name.strip() for cell in plain for name in split_names(cell)}
+        return [parts for name in written if all(parts := {part.strip() for part in name.split(sign)})]
 
 
 def flag_columns(table: Table, names: Sequence[str], tolerance: float = 0) -> list[str]:

@@ -75,7 +75,7 @@ def test_a_run_resumes_without_the_answers_given_since_and_says_so(stopped):
     stop(stopped)
     add(stopped, messages(2, seed=2) + messages(30, seed=3, labelled=False))
     model, first = finish(stopped)
-    assert (first.done, first.stage) == (3, "Resuming the stopped training, without 3 newer answers")
+    assert (first.done, first.stage) == (3, "Resuming, without 3 newer answers")
     assert (model.examples, model.entry_id, stopped.documents.reviewed_since(model.entry_id)) == (20, entry_id, 3)
     folder = stopped.models_folder / model.id
     assert HeldOutScores.load(folder).examples.tolist() == list(range(1, 21))

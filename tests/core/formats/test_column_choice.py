@@ -89,6 +89,15 @@ def test_prose_and_likely_labels_that_are_left_out_are_named(source):
     assert "'Manual Tags'" in source(columns(text=SAID, label="abc", Manual_Tags="xyz")).guesses[0]
 
 
+@pytest.mark.parametrize(
+    ("labels", "looks_joined"),
+    [(["Food, drink;Staff", "Food, drink;Parking", "Staff"], False), (["Food,Staff", "Food,Parking", "Staff"], True)],
+)
+def test_a_comma_inside_a_name_is_not_taken_for_a_separator(source, labels, looks_joined):
+    guesses = source(columns(text=SAID, labels=labels)).guesses
+    assert (Remedy.NAME_LABEL_SEPARATOR in map(remedy_of, guesses)) == looks_joined
+
+
 def test_empty_and_constant_columns_are_not_offered_as_yes_and_no(source):
     assert not source(columns(text=SAID, key="abc", year=[""] * 3, month="111", day="111")).guesses
     assert source(columns(text=SAID, spam="101", rude="001", remarks=[""] * 3)).columns.labels == ("spam", "rude")
