@@ -184,5 +184,4 @@ def _picks(
         position=position,
         chance=chance,
         progress=progress,
-        then_machine_labels=True,
     ).picks

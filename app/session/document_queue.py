@@ -189,7 +189,6 @@ class DocumentQueue(QObject):
                 position=position,
                 names=names,
                 progress=progress,
-                then_machine_labels=True,
             ),
             done,
             failed,

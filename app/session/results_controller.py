@@ -52,10 +52,6 @@ class ResultsController(QObject):
         self._worker, self._counting, self._listing = Worker("results", self), LatestTask(), LatestTask()
 
     @property
-    def is_busy(self) -> bool:
-        return self.is_stale or self._counting.is_running
-
-    @property
     def date_order(self) -> DateOrder | None:
         """Of the dates that are counted by, if it was stated or assumed."""
         stated = stated_order(self._stated, self.breakdown.column or "") if self.breakdown.period else None
@@ -89,7 +85,9 @@ class ResultsController(QObject):
 
         def work(progress: Progress) -> Results:
             score = self._scoring.scoring_aside(progress) if with_scoring else None
-            return count_results(self._project, breakdown, score, progress)
+            found = count_results(self._project, breakdown, score, progress)
+            found.changes()  # the first call imports SciPy's statistics, which would stall the window
+            return found
 
         def done(found: Results) -> None:
             self.found, self.problem = found, None

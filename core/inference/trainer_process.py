@@ -45,10 +45,6 @@ class TrainerProcess:
         self._is_idle = False  # it owes no reply, so the next one belongs to the next request
         self._cancelling = threading.RLock()
 
-    @property
-    def pid(self) -> int | None:
-        return self._process.pid if self._process else None
-
     def start(self) -> None:
         if self._is_idle and self._is_running():
             return

@@ -152,12 +152,11 @@ def plan_queue(
     chance: random.Random | None = None,
     names: NameMatcher | None = None,
     progress: Progress = silent,
-    then_machine_labels: bool = False,
 ) -> QueuePlan:
     """The next documents, without those `passed` and those `ahead`, which are on screen or next in line.
 
-    `position` counts the documents that come before the first pick, so that every fifth can be drawn at random. With
-    `then_machine_labels`, the default queue goes on with machine-labelled documents once no others are left.
+    `position` counts the documents that come before the first pick, so that every fifth can be drawn at random. The
+    default queue goes on with machine-labelled documents once no others are left.
 
     A queue that chooses unreviewed documents passes over those that are with colleagues.
     """
@@ -167,7 +166,7 @@ def plan_queue(
     if queue.kind in (QueueKind.MIXED, QueueKind.SHUFFLED):
         is_random = queue.kind == QueueKind.SHUFFLED or project.is_blind
         place, chance = None if is_random else position, chance or random.Random()
-        plan = _mixed(project, count, taken, away, ahead, place, chance, progress, then_machine_labels)
+        plan = _mixed(project, count, taken, away, ahead, place, chance, progress)
         if queue.kind == QueueKind.MIXED:
             plan = _then_partly_reviewed(project, plan, count, {*passed, *ahead})
     elif queue.kind == QueueKind.LABEL:
@@ -216,13 +215,12 @@ def _mixed(
     position: int | None,
     chance: random.Random,
     progress: Progress,
-    then_machine_labels: bool,
 ) -> QueuePlan:
     """With no `position`, or too little of the corpus read to choose from, every document is drawn at random."""
     documents = project.documents
     open_away = len(project.handed_out.ids(only_open=True)) if len(away) else 0
     left, is_open = documents.count_open_beyond(list(taken)) - open_away, True
-    if then_machine_labels and not (left or documents.still_open(list(taken))):
+    if not (left or documents.still_open(list(taken))):
         counts, waiting = documents.counts(), list(documents.states(list(taken)).values()).count(State.UNSEEN)
         left, is_open = counts.documents - counts.reviewed - counts.skipped - waiting - len(away), False
     count = min(count, left)

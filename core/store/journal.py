@@ -26,7 +26,6 @@ class Entry:
     id: int
     description: str
     document_id: int | None  # set when the edit concerned one document
-    shown: dict[str, Any] | None
     added_documents: bool
     created_at: str = ""
     annotator: str = ""
@@ -172,7 +171,7 @@ class Journal:
 
 def _entries() -> Select[*tuple[Any, ...]]:
     added = exists().where(journal_changes.c.entry_id == journal.c.id, journal_changes.c.kind.in_(["presence", "rows"]))
-    what, who = journal.c["id", "description", "document_id", "shown"], journal.c["created_at", "annotator", "undone"]
+    what, who = journal.c["id", "description", "document_id"], journal.c["created_at", "annotator", "undone"]
     return select(*what, added, *who)
 
 

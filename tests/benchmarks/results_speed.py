@@ -84,7 +84,7 @@ def main():
         window.repaint()
         ticks.append(time.perf_counter())
         rows.append([name, f"{ticks[-1] - started:.1f}", f"{1000 * max(b - a for a, b in pairwise(ticks)):.0f}"])
-        seconds_until(lambda: not session.results.is_busy)
+        seconds_until(lambda: not (session.results.is_stale or session.results._counting.is_running))
     session.navigation.show(Page.REVIEW)
     window.close()
     print_table(["Counted by", "Seconds", "Longest stall (ms)"], rows)

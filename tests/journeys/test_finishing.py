@@ -77,7 +77,8 @@ def test_from_a_goal_to_checked_results_my_table_back_and_next_months_file(perso
     page.controls.by.activated.emit(1)
     person.wait(page.question.isVisible)
     person.click(page.question.answers["month"])
-    person.wait(lambda: table.rows.table.headings == ["Label", "2026-01", "2026-02"] and not session.results.is_busy)
+    person.wait(lambda: table.rows.table.headings == ["Label", "2026-01", "2026-02"])
+    person.wait(lambda: not (session.results.is_stale or session.results._counting.is_running))
     person.keys("Ctrl+C")
     copied = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]
     assert (len(copied), copied[1][0], copied[-1]) == (9, "Billing", ["All documents", "150", "40"])

@@ -128,7 +128,7 @@ def test_blind_mode_shows_nothing_that_the_model_says(person, project, trainer):
     person.keys("Ctrl+4")
     assert list(bench.insight.views) == ["agreement"] and bench.insight.contents.item(1).isHidden()
     person.keys("Ctrl+1", "1", "Return")
-    assert project.journal.next_undo().shown is None and project.is_blind
+    assert project.journal.next_undo().document_id and not project.documents.first_shown(10) and project.is_blind
 
     person.command("Blind mode")
     person.wait(person.shaded)

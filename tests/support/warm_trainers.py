@@ -24,9 +24,15 @@ def _environment():
     return {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
 
 
+class _Trainer(TrainerProcess):
+    @property
+    def pid(self):
+        return self._process.pid if self._process else None
+
+
 class _Pool:
     def __init__(self):
-        self.idle, self.usual = [TrainerProcess()], _environment()
+        self.idle, self.usual = [_Trainer()], _environment()
         self.shared_models = None  # for a test that may have them
 
     def is_environment_usual(self):
@@ -37,7 +43,7 @@ class _Pool:
         try:
             trainer = self.idle.pop()
         except IndexError:
-            trainer = TrainerProcess()
+            trainer = _Trainer()
         pid = trainer.pid
         try:
             yield trainer
@@ -93,7 +99,7 @@ def trainer_pool(own_cache, forked_trainers):
         for module in BORROWERS:
             patch.setattr(
                 f"rubricator.{module}.TrainerProcess",
-                lambda: _Borrower(pool) if pool.is_environment_usual() else TrainerProcess(),
+                lambda: _Borrower(pool) if pool.is_environment_usual() else _Trainer(),
             )
         yield pool
     for trainer in pool.idle:

@@ -35,7 +35,7 @@ def with_order(setting: Stated | None, column: str, order: DateOrder) -> Stated:
 
 class AmbiguousDates(RubricatorError):
     def __init__(self, column: str, example: str, orders: Sequence[str]) -> None:
-        self.column, self.example, self.orders = column, example, [DateOrder(each) for each in orders]
+        self.example, self.orders = example, [DateOrder(each) for each in orders]
         choices = f"{', '.join(f'the {each}' for each in orders[:-1])} or the {orders[-1]}"
         self.finding = f"The dates in '{column}', such as {example}, may have {choices} first."
         super().__init__(f"{self.finding} Say which comes first.", remedy=Remedy.NAME_DAY_ORDER)

@@ -113,10 +113,10 @@ def test_best_guesses_cover_every_unfinished_document_and_count_in_filters(label
 
 def test_the_default_queue_goes_on_with_machine_labels_once_nothing_else_is_left(labelled):
     project, _ = labelled
-    plan = plan_queue(project, Queue(), 5, ahead=[1], then_machine_labels=True)
+    plan = plan_queue(project, Queue(), 5, ahead=[1])
     assert (len(plan.picks), plan.left) == (5, 999)
     add(project, [{"text": "new"}])
-    assert plan_queue(project, Queue(), 5, then_machine_labels=True).left == 1
+    assert plan_queue(project, Queue(), 5).left == 1
 
 
 def test_a_spot_check_has_a_figure_only_when_it_is_whole(labelled):

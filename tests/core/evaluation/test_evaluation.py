@@ -20,7 +20,6 @@ from rubricator.core.evaluation.suspects import find_suspects
 from rubricator.core.inference.predicting import load_predictor
 from rubricator.core.results.report import write_report
 from rubricator.core.results.summaries import describe_methods
-from rubricator.core.review.queues import Queue, plan_queue
 from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
@@ -138,7 +137,7 @@ def test_suspects_and_then_letting_the_model_finish(new_project, trainer):
     accepted = {each.id: each.machine_labels for each in project.documents if each.machine_labels}
     assert len(accepted) > 30 and all(labels == truth[each - 152] for each, labels in accepted.items())
     assert len(snapshot(project, TrainOptions()).examples) == 151
-    assert plan_queue(project, Queue(), 25).left == plan.remaining == 40 - len(accepted)
+    assert project.documents.count_open_beyond([]) == plan.remaining == 40 - len(accepted)
     assert [each.examples for each in assess(project, curve.model).curve] == [19, 38, 75, 151]
     project.journal.undo()
     assert contents(project) == before

@@ -79,7 +79,7 @@ def test_a_trainer_that_has_not_confirmed_a_cancel_is_replaced(stand_in, monkeyp
         else:
             interrupt(patch, stand_in, "_send", lambda _: next(sent) == (moment == "cancelling"))
         stand_in._request({"request": 1}, stop)
-    assert stand_in.pid is None or moment == "starting"
+    assert stand_in._process is None or moment == "starting"
     assert stand_in._request({"request": 2}, silent) == {"request": 2}
 
 

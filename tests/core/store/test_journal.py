@@ -87,7 +87,8 @@ def test_the_journal_keeps_the_suggestion_that_was_on_screen(project):
     add(project, messages(1, labelled=False))
     project.review(1, ids_of(project, "Praise"), shown={"labels": [2]})
     entry = project.journal.next_undo()
-    assert (entry.description, entry.document_id, entry.shown) == ("Label document m0-0", 1, {"labels": [2]})
+    assert (entry.description, entry.document_id) == ("Label document m0-0", 1)
+    assert project.documents.first_shown(10) == {1: {"labels": [2]}}
 
 
 def test_a_label_added_later_is_unknown_for_finished_documents(project):

@@ -12,7 +12,7 @@ from rubricator.core.util.errors import RubricatorError
 
 
 def served(project, queue):
-    plan = plan_queue(project, queue, 100, chance=random.Random(0), then_machine_labels=True)
+    plan = plan_queue(project, queue, 100, chance=random.Random(0))
     assert plan.left == len(plan.picks)
     return {pick.document_id for pick in plan.picks}
 
@@ -48,7 +48,7 @@ def test_no_draw_counts_as_random_while_colleagues_have_the_hard_documents(proje
     project.bulk.replace_machine_labels({each: [label(project, "Praise")] for each in range(1, 16)}, "")
     hand_out(project, ["a"], tmp_path)
     assert served(project, Queue(QueueKind.SHUFFLED)) == set(range(1, 16))
-    assert not any(each.drawn_at_random for each in plan_queue(project, Queue(), 5, then_machine_labels=True).picks)
+    assert not any(each.drawn_at_random for each in plan_queue(project, Queue(), 5).picks)
     with pytest.raises(RubricatorError, match="no fair sample"):
         random_draws(project, 5)
     take_back(project)
