@@ -1,1 +1,1 @@
-"""Plain functions on arrays and sets."""
+"""Statistics, clustering and key phrases, as plain functions on arrays and sets."""

@@ -1,1 +1,1 @@
-"""The app's side of training: jobs, and the process that runs them."""
+"""The app's side of training: making jobs, deciding when to retrain, and keeping the models' versions."""

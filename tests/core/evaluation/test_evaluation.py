@@ -129,7 +129,7 @@ def test_suspects_and_then_letting_the_model_finish(new_project, trainer):
     assert project.models.active() is None
 
     curve = precision_curve(project, trainer)
-    assert len(project.models.all()) == 1  # the same thorough run serves both
+    assert len(project.models.all()) == 1  # the same cross-validation serves both
     assert not curve.at(0.999).accepted and curve.at(0.999).advice
     before, plan = contents(project), curve.at(0.8)  # with four wrong answers in 150, rounding decides on 0.9
     apply_plan(project, plan)
