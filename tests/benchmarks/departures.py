@@ -37,7 +37,7 @@ WAYS = {
     "default": (None, {}),
     "no-names": (None, {"linear_fit.NAME_SCALE": 1e-3}),
     "no-smoothing": (None, {"encoded_dataset._smoothed": unsmoothed}),
-    "no-tf-idf": (None, {"layers.Reader.tf_idf": lambda _reader, _ids, _kinds, repeats: 0 * repeats}),
+    "no-tf-idf": (None, {"layers.TokenReader.tf_idf": lambda _reader, _ids, _kinds, repeats: 0 * repeats}),
     "no-blend": (None, ONE_FIT),
 }
 

@@ -138,7 +138,7 @@ def main():
     results, runs = Results(arguments.work / "intervals.jsonl"), defaultdict(list)
     with TrainerProcess() as trainer:
         for seed in arguments.seeds:
-            for case in arguments.examples:
+            for case in arguments.cases:
                 for name in arguments.sets or CASES[case][1]:
                     results.get((case, name, seed), measure, arguments, trainer, case, name, seed)
     for (_, name, _), states in results.known.items():
