@@ -86,7 +86,7 @@ class FinishController(QObject):
         if not self._is_stale or self._soon.isActive() or self._estimating.is_running:
             return
         state, scoring = self._writes.state, self._scoring
-        is_scoring = scoring.can_run and not (scoring.is_paused or scoring.problem)
+        is_scoring = scoring.is_working and not scoring.is_paused
         if not self._can_tell:
             self._show((None, []))
         elif not (self._is_machine_busy() or (is_scoring and scoring.scored < min(POOL, state.counts.documents))):

@@ -30,14 +30,10 @@ class ModelLoader(QObject):
         training.device_changed.connect(self._follow_device)
 
     @property
-    def is_working(self) -> bool:
-        return self._scoring.can_run and not self._scoring.problem
-
-    @property
     def will_suggest(self) -> bool:
         """Whether a document with no suggestion yet is about to get one."""
         is_coming = self._encoder.is_loading or self._training.is_training
-        return bool(self._writes.state.tree and (self.is_working or is_coming))
+        return bool(self._writes.state.tree and (self._scoring.is_working or is_coming))
 
     @property
     def awaits_model(self) -> bool:

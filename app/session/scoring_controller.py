@@ -48,6 +48,11 @@ class ScoringController(QObject):
         model = self._writes.state.model
         return bool(model and (model.has_own_encoder or self._encoder.current))
 
+    @property
+    def is_working(self) -> bool:
+        """The active model can run, and has not failed."""
+        return self.can_run and not self.problem
+
     def load_model(self) -> None:
         """The active one, which must be able to run."""
         model = self._writes.state.model
@@ -78,7 +83,7 @@ class ScoringController(QObject):
 
         def score(document_ids: Sequence[int], seconds: float) -> None:
             model = self._project.models.active()
-            if model and not self.is_paused and self.can_run and not self.problem:
+            if model and not self.is_paused and self.is_working:
                 with encoding_priority(low=True):
                     score_backlog(self._project, progress, document_ids, seconds=seconds, encoder=self._encoder.require)
 

@@ -274,7 +274,7 @@ class Session(QObject):
         if self.navigation.page is Page.DISCOVER and not self.imports.is_running and self.state.counts.documents:
             self.discovery.keep_up(self.scoring.embedded)
         if self.navigation.page is Page.BATCH and self.batches.is_stale and not self.model_loader.awaits_model:
-            self.batches.plan(self.model if self.model_loader.is_working else None)
+            self.batches.plan(self.model if self.scoring.is_working else None)
         if self.navigation.page is Page.RESULTS and self.results.is_stale and not self.imports.is_running:
             self.results.count()
         is_searching = self.navigation.page is Page.REVIEW and self.queue.spec.kind == QueueKind.LABEL
