@@ -1,11 +1,12 @@
 """A project folder: the way in for the window, the commands and scripts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.context import CONTEXT_COLUMNS
 from rubricator.core.domain.deciders import LabelSource
 from rubricator.core.domain.labels import (
     Codebook,
@@ -153,6 +154,22 @@ class Project:
     @property
     def single_label(self) -> bool:
         return bool(self.setting("single_label"))
+
+    @property
+    def context_columns(self) -> list[str]:
+        """The user's columns that each text is read with, such as the question that it answers."""
+        return list(self.setting(CONTEXT_COLUMNS) or ())
+
+    @context_columns.setter
+    def context_columns(self, columns: Sequence[str]) -> None:
+        columns, known = list(dict.fromkeys(columns)), self.documents.meta_types()
+        if unknown := [name for name in columns if name not in known]:
+            others = f"Its columns are {', '.join(map(repr, known))}." if known else "It has none beside the text."
+            raise RubricatorError(f"The project has no column '{unknown[0]}'. {others}")
+        if columns != self.context_columns:
+            with self.database.write() as connection:
+                write_setting(connection, CONTEXT_COLUMNS, columns)
+                record(connection, ChangeSet(settings=True, context=True, many_documents=True))
 
     @property
     def encoder(self) -> str:

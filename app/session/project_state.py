@@ -19,6 +19,7 @@ class ProjectState:
     tree: LabelTree
     model: ModelInfo | None = None  # the active one
     is_blind: bool = False
+    context_columns: tuple[str, ...] = ()
     inherited_examples: int = 0  # those of the model's that it learned in other projects
     retrain_every: int = USUALLY_EVERY
     counts: Counts = Counts()  # noqa: RUF009 (it is frozen)
@@ -41,6 +42,7 @@ class ProjectState:
             every = project.setting("retrain_every")
             state = replace(state, is_blind=project.is_blind, retrain_every=USUALLY_EVERY if every is None else every)
             state = replace(state, hand_out_records=project.handed_out.record_count())
+            state = replace(state, context_columns=tuple(project.context_columns))
         model, counts = project.models.active() if changes.models else self.model, project.documents.counts()
         newer = project.documents.reviewed_since(model.entry_id if model else 0)
         if model != self.model:
@@ -60,10 +62,12 @@ class ProjectState:
     def changes_since(self, earlier: "ProjectState") -> ChangeSet:
         """For another program's edits, which report nothing to this one."""
         edited = (self.undo, self.redo, self.hand_out_records) != (earlier.undo, earlier.redo, earlier.hand_out_records)
+        context = self.context_columns != earlier.context_columns
         return ChangeSet(
             labels=self.tree is not earlier.tree,
-            many_documents=edited or self.counts.documents < earlier.counts.documents,
+            many_documents=edited or context or self.counts.documents < earlier.counts.documents,
             added_documents=self.counts.documents > earlier.counts.documents,
             models=True,  # a pin would not show here
-            settings=(self.is_blind, self.retrain_every) != (earlier.is_blind, earlier.retrain_every),
+            context=context,
+            settings=context or (self.is_blind, self.retrain_every) != (earlier.is_blind, earlier.retrain_every),
         )

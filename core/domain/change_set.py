@@ -13,6 +13,7 @@ class ChangeSet:
     added_documents: bool = False
     models: bool = False  # their history, or which one is active
     settings: bool = False
+    context: bool = False  # which columns are context
     outside: bool = False  # another program wrote to the project; only comparing can tell what it changed
 
     def __bool__(self) -> bool:

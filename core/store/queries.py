@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, TextClause, case, exists, func, select
 
+from rubricator.core.domain.context import context_of
 from rubricator.core.domain.deciders import UNTOUCHED, Status
 from rubricator.core.domain.documents import Document, MachineAnswer, Review, State
 from rubricator.core.domain.filters import Filter, Order, Show
@@ -86,6 +87,11 @@ class DocumentQueries:
     def texts(self, document_ids: Sequence[int]) -> dict[int, str]:
         query = select(*documents.c["id", "text"]).where(PRESENT_BY_ID, among(documents.c.id, document_ids))
         return dict(self._database.rows(query))
+
+    def contexts(self, document_ids: Sequence[int], columns: Sequence[str]) -> dict[int, str]:
+        """Of those that exist. It is empty for a document with no value in those columns."""
+        query = select(*documents.c["id", "meta"]).where(PRESENT_BY_ID, among(documents.c.id, document_ids))
+        return {each: context_of(meta, columns) for each, meta in self._database.rows(query)}
 
     def external_ids(self, document_ids: Sequence[int]) -> dict[int, str]:
         query = select(*documents.c["id", "external_id"]).where(PRESENT_BY_ID, among(documents.c.id, document_ids))
