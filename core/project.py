@@ -46,6 +46,7 @@ from rubricator.core.util.locks import LOCKS_FOLDER, login_name
 from rubricator.core.util.progress import Progress, silent
 
 DATABASE_NAME = "project.db"
+_ENCODER_CHOSEN = "encoder_chosen"  # a setting
 _LONGEST_NAME = 100
 _OWNER_ALONE = 0o700
 
@@ -76,11 +77,14 @@ class Project:
         *,
         single_label: bool = False,
         labels: Mapping[LabelPath, str] | None = None,
-        encoder: str = DEFAULT_ENCODER,
+        encoder: str | None = None,
         fill: Callable[[Self], object] | None = None,
     ) -> Self:
-        """`labels` maps paths to descriptions. What `fill` adds cannot be undone. A failure leaves nothing behind."""
-        folder, encoder = Path(folder).resolve(), encoder_reference(encoder)
+        """`labels` maps paths to descriptions. What `fill` adds cannot be undone. A failure leaves nothing behind.
+
+        With no `encoder`, the documents' languages choose one.
+        """
+        folder, reference = Path(folder).resolve(), encoder_reference(encoder or DEFAULT_ENCODER)
         with explain_os_errors(f"create a project in {folder}"):
             existed = folder.exists()
             if is_project(folder):
@@ -94,7 +98,8 @@ class Project:
             migrations.create_database(folder / DATABASE_NAME)
             with project.database.write() as connection:
                 write_setting(connection, "single_label", single_label)
-                write_setting(connection, "encoder", encoder)
+                write_setting(connection, "encoder", reference)
+                write_setting(connection, _ENCODER_CHOSEN, bool(encoder))
                 ensure_labels(connection, Edit(project.annotator, "Add the first labels"), labels or {})
             if fill:
                 with explain_os_errors(f"create a project in {folder}"):
@@ -187,8 +192,14 @@ class Project:
                     return manifest.pinned_encoder()
         return encoder
 
+    @property
+    def is_encoder_chosen(self) -> bool:
+        """Whether it stays, whatever languages the documents are in."""
+        return bool(self.setting(_ENCODER_CHOSEN))
+
     def use_encoder(self, reference: str) -> None:
         """A folder inside the project is remembered from there, so that it moves with it."""
+        self.remember(_ENCODER_CHOSEN, True)
         inside = Path(reference).is_relative_to(self.folder)
         self.set_setting("encoder", f"./{Path(reference).relative_to(self.folder).as_posix()}" if inside else reference)
 

@@ -33,7 +33,7 @@ class ContentTokens:
         self._places: dict[int, np.ndarray] = {}
         self._log_priors: dict[int, np.ndarray] = {}
         for rows in batches(texts, torch.arange(len(texts))):
-            states, ids, kinds, _, pieces = inputs(texts, rows)
+            states, ids, kinds, _, pieces = inputs(texts, rows)[:5]
             self._means[rows] = mean_state(states, kinds)
             for row, log_prior in zip(rows.tolist(), reader.log_prior(ids, kinds, pieces).numpy(), strict=True):
                 self._places[row] = np.flatnonzero(log_prior >= min(NOT_A_WORD + 1, log_prior.max()))

@@ -16,7 +16,7 @@ from torch.nn.functional import normalize
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.predictor import open_head
 from rubricator.core.inference.runtime import run
-from rubricator.core.inference.tokens import EncodedText, Floats, TokenBatch, group_by_length
+from rubricator.core.inference.tokens import EncodedText, Floats, group_by_length, head_inputs
 from rubricator.core.training.job import Base
 from rubricator.core.util.progress import Step
 from rubricator.trainer.blending import LEAST_ATTENTION, SMOOTHED, Blend
@@ -99,7 +99,7 @@ class BaseModel:
         found: list[Floats] = []
         for group in (groups := list(group_by_length([len(each) for each in examples], BATCH_TOKENS))):
             context.progress(Step("Scoring with the base model", len(found), len(groups)))
-            found.append(run(session, TokenBatch.pad([examples[row] for row in group])._asdict(), outputs=1)[0])
+            found.append(run(session, head_inputs([examples[row] for row in group]), outputs=1)[0])
         self._sources = _sources(base, context.tree, context.outputs)
         scores = torch.from_numpy(np.concatenate([np.zeros((0, base.width), np.float32), *found]))
         self._scores = scores[torch.tensor([row for group in groups for row in group], dtype=torch.long).argsort()]

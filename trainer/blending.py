@@ -1,11 +1,13 @@
 """How much each of several fits counts in a head's score. Held-out answers decide, and few of them decide little."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from rubricator.core.inference.views import APART, MIDDLE, POOLED, SECOND, View
 from rubricator.trainer.calibration import Calibration
 from rubricator.trainer.linear_fit import Hyperparameters
 from rubricator.trainer.targets import Targets
@@ -19,6 +21,13 @@ _ON_WORDS = Hyperparameters(
 _CAUTIOUS = Hyperparameters(smoothed=True, hinge=True, vector_spread=2.5, token_spread=2.5)  # for few, noisy classes
 _REPEATS = (1, 2.5, 4, 15)
 _PRIOR_WEIGHTS = {_ON_MEANING: (0, 0, 0.05, 0.25), _ON_WORDS: (0, 0, 0.1, 0.25), _CAUTIOUS: (0.1, 0.4, 0.5, 0.2)}
+_ON_A_VIEW = PLAIN
+_VIEW_SHARES = {
+    POOLED: (0.4, 0.0),
+    APART: (0.8, 0.0),
+    MIDDLE: (0.3, 0.5),
+    SECOND: (0.4, 0.75),
+}  # multi-label, single-label
 _SPREAD = 0.3  # of the prior on each weight
 _LEAST_SHARE = 0.05  # a fit that counts for less is not worth its time
 _PRIOR_ATTENTION = 0.2
@@ -39,9 +48,19 @@ class Blend:
         return sum(weight for setting, weight in self.linear.items() if setting.base_spread)
 
 
-def prior_blend(targets: Targets, fit_of_names: float) -> Blend:
+def prior_blend(targets: Targets, fit_of_names: float, views: Sequence[View] = ()) -> Blend:
+    """Each view in turn takes its share from the fits before it."""
+    linear = _on_the_summary(targets, fit_of_names)
+    for place, view in enumerate(views):
+        share = _VIEW_SHARES[view.kind][targets.single_label]
+        linear = {setting: (1 - share) * weight for setting, weight in linear.items()}
+        linear[replace(_ON_A_VIEW, view=place)] = share
+    return Blend(linear, _PRIOR_ATTENTION)
+
+
+def _on_the_summary(targets: Targets, fit_of_names: float) -> dict[Hyperparameters, float]:
     if not len(targets):
-        return Blend({SMOOTHED: fit_of_names, PLAIN: 1 - fit_of_names}, _PRIOR_ATTENTION)
+        return {SMOOTHED: fit_of_names, PLAIN: 1 - fit_of_names}
     # A hinge pushes down every label that has no example, so it counts once examples repeat their labels.
     counts = targets.yes.sum(0)
     repeats = counts.square().sum() / counts.sum().clamp(min=1)  # how many examples have an example's label
@@ -49,10 +68,7 @@ def prior_blend(targets: Targets, fit_of_names: float) -> Blend:
         replace(setting, hinge=targets.single_label): float(np.interp(repeats, _REPEATS, weights))
         for setting, weights in _PRIOR_WEIGHTS.items()
     }
-    return Blend(
-        {SMOOTHED: 1 - sum(others.values())} | {each: share for each, share in others.items() if share},
-        _PRIOR_ATTENTION,
-    )
+    return {SMOOTHED: 1 - sum(others.values())} | {each: share for each, share in others.items() if share}
 
 
 def fit_blend(prior: Blend, calibration: Calibration, logits: Tensor, targets: Targets) -> Blend:

@@ -9,6 +9,7 @@ from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
 from rubricator.core.inference.splitter import Splitter
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import PADDING, EncodedText
+from rubricator.core.inference.view_encoder import ViewEncoder
 from rubricator.core.util.progress import Step
 from rubricator.trainer.blending import PLAIN
 from rubricator.trainer.calibration import CalibratedHead, calibrate, calibrated_loss
@@ -64,7 +65,7 @@ def optimiser_for(model: EncoderAndHead) -> torch.optim.Optimizer:
 
 def train_deep(context: TrainContext, cache: StateCache) -> Trained:
     targets, device, progress = context.targets, context.device, context.progress
-    dataset = EncodedDataset(context, cache, smooths=False)  # the corpus's vectors change with the encoder
+    dataset = EncodedDataset(context, ViewEncoder(cache), smooths=False)  # the corpus's vectors change with the encoder
     rows, held_out = context.copies.hold_out()
 
     def on_loss(_loss: float) -> None:
@@ -98,6 +99,7 @@ def train_deep(context: TrainContext, cache: StateCache) -> Trained:
     head.bag = bag(share)
     progress(Step("Saving the encoder"))
     model.encoder.save(context.model_folder / OWN_ENCODER)
-    encoder = Encoder(own_encoder_files(context.model_folder), allow_cuda=False, int8=False)
+    cache.encoder.files.settings.save(context.model_folder / OWN_ENCODER)
+    encoder = ViewEncoder.plain(Encoder(own_encoder_files(context.model_folder), allow_cuda=False, int8=False))
     logits = without + share * from_bag
     return Trained(CalibratedHead(head, calibrate(logits, targets[held_out])), encoder, held_out, logits)

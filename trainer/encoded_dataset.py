@@ -1,7 +1,8 @@
 """A job encoded by a pretrained encoder, and the parts of a head that come from it. Quick and deep share this."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
@@ -11,9 +12,11 @@ from torch.nn.functional import normalize
 
 from rubricator.core.domain.rare_words import common_among
 from rubricator.core.inference.splitter import Ids, Splitter
-from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import EncodedText
+from rubricator.core.inference.view_encoder import ViewEncoder
 from rubricator.core.util.progress import Step
+from rubricator.trainer.clause_attention import ViewScores
+from rubricator.trainer.context import ContextReader
 from rubricator.trainer.features import corpus_statistics, pool, summarise
 from rubricator.trainer.glen import Glen
 from rubricator.trainer.head import Attention, Head
@@ -27,14 +30,15 @@ from rubricator.trainer.smoothing import SmoothedCorpus, Smoother, smooth_corpus
 from rubricator.trainer.statements import encode_statements
 from rubricator.trainer.targets import make_targets
 from rubricator.trainer.taught_words import inherited_words, taught_words
+from rubricator.trainer.view_spaces import view_spaces
 
 _SAMPLE_TOKENS = 24_000  # a few seconds of encoding, paid once, if the project has encoded less than that
 _FEWEST_SAMPLED = 300
 
 
 class EncodedDataset:
-    def __init__(self, context: TrainContext, cache: StateCache, *, smooths: bool = True) -> None:
-        self._context, self._cache = context, cache
+    def __init__(self, context: TrainContext, encoder: ViewEncoder, *, smooths: bool = True) -> None:
+        self._context, self._encoder, cache = context, encoder, encoder.cache
         job, progress, splitter = context.job, context.progress, cache.encoder.splitter
         encode = functools.partial(cache.encode, progress=progress)
         token_ids, vectors = _tokenized(splitter, tuple(job.corpus)), job.corpus_vectors
@@ -43,7 +47,7 @@ class EncodedDataset:
         if len(vectors) < self._sample_size:
             vectors = np.array([text.vector for text in encode(job.corpus[: self._sample_size])])
         vectors = vectors.astype(np.float32).reshape(-1, cache.encoder.width)
-        self.examples = encode(context.texts)
+        self.examples = encoder.encode(context.texts, [each.context for each in job.examples], progress)
         documents = zip(
             [*context.texts, *job.corpus],
             [*(each.ids.tolist() for each in self.examples), *(each.tolist() for each in token_ids)],
@@ -51,7 +55,9 @@ class EncodedDataset:
         )
         self.is_common = torch.zeros(splitter.vocabulary_size, dtype=torch.bool)  # for each token
         self.is_common[list(common_among(documents))] = True
-        self.reader = TokenReader(corpus_statistics(torch.from_numpy(vectors), token_ids, self.is_common, splitter))
+        self.reader = TokenReader(
+            corpus_statistics(torch.from_numpy(vectors), token_ids, self.is_common, splitter, job.languages)
+        )
         progress(Step("Learning from the unlabelled documents"))
         corpus = normalize(self.reader.offset(torch.from_numpy(vectors)), dim=-1)
         self._corpus = SmoothedCorpus(corpus, corpus[:0], corpus[:0])
@@ -65,6 +71,18 @@ class EncodedDataset:
         words = inherited_words(job.words, context.tree, context.outputs)
         self._taught = taught_words(words, splitter, summaries_of)
         self.features = pool(self.examples, self.reader, self._smoother, self._taught, self.is_common)
+        sample = self._encode_corpus(range(max(self._sample_size, 1))) if encoder.views else []
+        self._spaces = view_spaces(
+            context, encoder, self.examples, sample, words, self._taught.phrases if self._taught else ()
+        )
+        self.features = replace(self.features, views=tuple(space.examples for space in self._spaces))
+        self._context_reader = None
+        if encoder.with_context:
+            contexts = torch.from_numpy(
+                np.array([each.context for each in self.examples], np.float32).reshape(-1, cache.encoder.width)
+            )
+            self._context_reader = ContextReader(contexts)
+            self.features = replace(self.features, context=self._context_reader(contexts, self.features.summaries))
         self._statements = encode_statements(context.tree, context.outputs, words, encode)
         of_seeds = make_targets(context.tree, context.outputs, job.seeds, job.single_label).yes
         seeds = of_seeds.T @ summaries_of([seed.text for seed in job.seeds])
@@ -77,8 +95,7 @@ class EncodedDataset:
 
     def corpus_sample(self) -> tuple[list[EncodedText], Tensor]:
         """Some of the corpus's texts, and their smoothed summaries."""
-        texts = self._context.job.corpus[: max(self._sample_size, _FEWEST_SAMPLED)]
-        encoded = self._cache.encode(texts, progress=self._context.progress)
+        encoded = self._encode_corpus(range(max(self._sample_size, _FEWEST_SAMPLED)))
         return encoded, self._smoother(summarise(encoded, self.reader))
 
     def unlabelled_sample(self, most: int) -> list[EncodedText]:
@@ -86,7 +103,7 @@ class EncodedDataset:
         corpus, learned = self._context.job.corpus, set(self._context.texts)
         places = [place for place, text in enumerate(corpus) if text not in learned][:most]
         places = places[: _sample_size([self._lengths[each] for each in places])]
-        return self._cache.encode([corpus[each] for each in places], progress=self._context.progress)
+        return self._encode_corpus(places)
 
     def prototypes(self, rows: Tensor) -> Tensor:
         yes = self._context.targets.yes[rows]
@@ -96,7 +113,9 @@ class EncodedDataset:
         self, rows: Tensor, start: Tensor, offset: Offset | None = None, *, with_tokens: bool = True
     ) -> LinearProblem:
         features = self.features[rows] if with_tokens else self.features[rows].without_tokens()
-        return LinearProblem(start, features, self._context.targets[rows], self._taught, self._context.device, offset)
+        targets = self._context.targets[rows]
+        views = [space.start(rows, targets.yes) for space in self._spaces]
+        return LinearProblem(start, features, targets, self._taught, self._context.device, offset, views)
 
     def attention(self, start: Tensor) -> Attention:
         start, base_logit = normalize(start, dim=-1), self._context.targets.base_logit()
@@ -105,7 +124,17 @@ class EncodedDataset:
         return LguidedLearn(start, base_logit)
 
     def head(self, linear: LinearWeights, attention: Attention, attention_weight: float) -> Head:
-        return Head(self.reader, self._smoother, self._taught, linear, attention, attention_weight)
+        centres, by_clause = [space.centre for space in self._spaces], not self._context.job.single_label
+        views = ViewScores(centres, linear.views, by_clause=by_clause) if linear.views else None
+        return Head(
+            self.reader, self._smoother, self._taught, linear, attention, attention_weight, views, self._context_reader
+        )
+
+    def _encode_corpus(self, places: Iterable[int]) -> list[EncodedText]:
+        job = self._context.job
+        places = [each for each in places if each < len(job.corpus)]
+        contexts = [job.corpus_contexts[each] for each in places if job.corpus_contexts]
+        return self._encoder.encode([job.corpus[each] for each in places], contexts, self._context.progress)
 
 
 @functools.lru_cache(maxsize=1)

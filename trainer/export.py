@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from rubricator.core.inference.runtime import open_session, run
-from rubricator.core.inference.tokens import EncodedText, TokenBatch
+from rubricator.core.inference.tokens import EncodedText, head_inputs
 from rubricator.core.util.errors import RubricatorError
 from rubricator.trainer.calibration import CalibratedHead
 from rubricator.trainer.joined_graphs import BASE_INPUTS, join_graphs
 
 TOLERANCE = 1e-3
 _NOT_BY_TOKEN = ("terms", "base_term", "scores_without_attention")
-Inputs = Mapping[str, NDArray[Any]]  # each [texts, tokens, ...], apart from a base model's
+Inputs = Mapping[str, NDArray[Any]]  # each [texts, ...]
 _BY_OUTPUT = ({0: "texts"}, {0: "texts", 2: "tokens"})  # the axes of scores and of attention
 
 
@@ -61,25 +61,28 @@ def join_base(head: CalibratedHead, texts: Sequence[EncodedText], path: Path, ba
 
 
 def _inputs(texts: Sequence[EncodedText], base: Path | None) -> Inputs:
-    batch = TokenBatch.pad(texts)._asdict()
+    batch = head_inputs(texts)
     if base is None:
         return batch
     return batch | dict(zip(BASE_INPUTS, run(open_session(base, allow_cuda=False), batch, outputs=2), strict=True))
 
 
 def export(module: nn.Module, inputs: Inputs, output_axes: dict[str, dict[int, str]], path: Path) -> None:
-    of_base = dict(zip(BASE_INPUTS, _BY_OUTPUT, strict=True))
+    axes = dict(zip(BASE_INPUTS, _BY_OUTPUT, strict=True)) | {
+        "views": {0: "texts", 1: "clauses"},
+        "context": {0: "texts"},
+    }
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         # The tracing exporter is called deprecated, but the newer one takes many seconds on every retrain.
         torch.onnx.export(
             module.eval(),
             tuple(map(torch.from_numpy, inputs.values())),
-            path,
+            str(path),  # or it cannot put the weights of a model over 2 GiB into files of their own
             dynamo=False,
             opset_version=17,
             input_names=list(inputs),
             output_names=list(output_axes),
-            dynamic_axes={name: of_base.get(name, {0: "texts", 1: "tokens"}) for name in inputs} | output_axes,
+            dynamic_axes={name: axes.get(name, {0: "texts", 1: "tokens"}) for name in inputs} | output_axes,
         )
 
 

@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from rubricator.core.analysis.function_words import FUNCTION_WORDS
+from rubricator.core.analysis.function_words import function_words
 from rubricator.core.inference.splitter import Ids, Splitter
-from rubricator.core.inference.tokens import WORD, EncodedText, TokenBatch, group_by_length
+from rubricator.core.inference.tokens import WORD, EncodedText, group_by_length, head_inputs
+from rubricator.trainer.clause_attention import ViewVectors
 from rubricator.trainer.layers import CorpusStatistics, TokenReader, mean_state
 from rubricator.trainer.smoothing import Smoother
 from rubricator.trainer.taught_words import TaughtWords
@@ -21,7 +22,7 @@ _UNSEEN_TEXTS = 8  # the centre of a handful of texts is mostly those texts, so 
 
 
 def corpus_statistics(
-    vectors: Tensor, token_ids: Sequence[Ids], is_common: Tensor, splitter: Splitter
+    vectors: Tensor, token_ids: Sequence[Ids], is_common: Tensor, splitter: Splitter, languages: Sequence[str]
 ) -> CorpusStatistics:
     """`vectors` are the unit vectors of some of the corpus's texts, and `token_ids` the tokens of some.
 
@@ -32,12 +33,16 @@ def corpus_statistics(
         frequency[ids] += 1  # once, however often it occurs
     frequency *= is_common.numpy()
     rarity = torch.from_numpy(np.log((len(token_ids) + 1) / (frequency + 0.5))).float().clamp(min=0.02)
-    return CorpusStatistics(vectors.sum(0) / (len(vectors) + _UNSEEN_TEXTS), rarity, _fillers(splitter))
+    return CorpusStatistics(centre_of(vectors), rarity, _fillers(splitter, languages))
 
 
-def _fillers(splitter: Splitter) -> Tensor:
+def centre_of(vectors: Tensor) -> Tensor:
+    return vectors.sum(0) / (len(vectors) + _UNSEEN_TEXTS)
+
+
+def _fillers(splitter: Splitter, languages: Sequence[str]) -> Tensor:
     """Only contractions count among the function words of several pieces. Their "won" and "t" are words too."""
-    words = [form for word in FUNCTION_WORDS for form in (word, word.capitalize(), word.replace("'", "’"))]
+    words = [form for word in function_words(languages) for form in (word, word.capitalize(), word.replace("'", "’"))]
     written = [before + word for word in words for before in ("", " ")]
     fewest_pieces = torch.full([splitter.vocabulary_size], _NEVER)
     for word, ids in zip(written, splitter.token_ids(written), strict=True):
@@ -52,7 +57,9 @@ def batches(texts: Sequence[EncodedText], rows: Tensor) -> list[Tensor]:
 
 
 def inputs(texts: Sequence[EncodedText], rows: Tensor, device: torch.device | None = None) -> tuple[Tensor, ...]:
-    return tuple(torch.from_numpy(array).to(device) for array in TokenBatch.pad([texts[row] for row in rows.tolist()]))
+    return tuple(
+        torch.from_numpy(array).to(device) for array in head_inputs([texts[row] for row in rows.tolist()]).values()
+    )
 
 
 @dataclass(frozen=True)
@@ -61,10 +68,19 @@ class Features:
     smoothed: Tensor  # [texts, width]
     phrases: Tensor  # [texts, features of the taught words]
     tf_idf: Tensor  # sparse [texts, vocabulary]
+    views: tuple[ViewVectors, ...] = ()
+    context: Tensor | None = None  # [texts, features of the context]
 
     def __getitem__(self, rows: Tensor) -> "Features":
         tf_idf = self.tf_idf.index_select(0, rows).coalesce()
-        return Features(self.summaries[rows], self.smoothed[rows], self.phrases[rows], tf_idf)
+        return Features(
+            self.summaries[rows],
+            self.smoothed[rows],
+            self.phrases[rows],
+            tf_idf,
+            tuple(view[rows] for view in self.views),
+            None if self.context is None else self.context[rows],
+        )
 
     def without_tokens(self) -> "Features":
         return replace(self, tf_idf=torch.zeros_like(self.tf_idf).coalesce())
@@ -83,7 +99,7 @@ def pool(
     phrases = torch.zeros(len(texts), 3 * len(taught.signs) if taught else 0)
     places, weights = [torch.zeros(2, 0, dtype=torch.long)], [torch.zeros(0)]
     for rows in batches(texts, torch.arange(len(texts))):
-        states, ids, kinds, repeats, pieces = inputs(texts, rows)
+        states, ids, kinds, repeats, pieces, *_ = inputs(texts, rows)
         tf_idf, words = reader.tf_idf(ids, kinds, repeats), kinds == WORD
         summaries[rows] = normalize(reader.offset(mean_state(states, kinds)), dim=-1)
         if taught:

@@ -5,8 +5,11 @@ Shapes: B texts, T tokens, L labels.
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
 from rubricator.core.inference.tokens import WORD
+from rubricator.trainer.clause_attention import ViewScores
+from rubricator.trainer.context import ContextReader
 from rubricator.trainer.glen import Glen
 from rubricator.trainer.layers import Reading, TokenReader
 from rubricator.trainer.lguided import LguidedLearn
@@ -19,6 +22,7 @@ Attention = Glen | LguidedLearn
 
 class Head(nn.Module):
     phrases: Tensor
+    in_context: Tensor
 
     def __init__(
         self,
@@ -28,6 +32,8 @@ class Head(nn.Module):
         linear: LinearWeights,
         attention: Attention,
         attention_weight: float,
+        views: ViewScores | None = None,
+        context: ContextReader | None = None,
     ) -> None:
         super().__init__()
         self.reader, self.smoother, self.taught, self.attention = reader, smoother, taught, attention
@@ -36,31 +42,44 @@ class Head(nn.Module):
         self.bias = nn.Parameter(linear.bias.clone())
         self.bag = BagOfTokens(linear.token_ids, linear.tokens, len(reader.rarity))
         self.register_buffer("phrases", linear.phrases)
+        self.views, self.context = views, context
+        self.register_buffer("in_context", linear.context)
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [B, L] and attention [B, L, T]."""
-        text, terms = self._read(*inputs)
-        logits, attention = self.attention(text)
-        return sum(terms, self.attention_weight * logits + self.bias), attention
+        _, attention, terms = self._read(*inputs)
+        return sum(terms, self.bias), attention
 
     def details(self, *inputs: Tensor) -> dict[str, Tensor]:
         """The attention's own, and the terms of the score apart from its bias, [B, L, 3 or 4]."""
-        text, terms = self._read(*inputs)
-        from_attention = self.attention_weight * self.attention(text)[0]
+        text, _, terms = self._read(*inputs)
         return self.attention.details(text) | {
-            "terms": torch.stack([from_attention, *terms], dim=-1),
-            "logits_without_attention": sum(terms, self.bias),
+            "terms": torch.stack(terms, dim=-1),
+            "logits_without_attention": sum(terms[1:], self.bias),
         }
 
     def _read(
-        self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor
-    ) -> tuple[Reading, list[Tensor]]:
-        """With the linear terms: from the whole text, from its tokens, and from taught words if there are any."""
+        self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor, *further: Tensor
+    ) -> tuple[Reading, Tensor, list[Tensor]]:
+        """With the attention, and the terms: from it, the whole text, the tokens, and taught words if there are any.
+
+        `further` are the inputs that `head_inputs` adds.
+        """
         text, tf_idf = self.reader(states, ids, kinds, pieces), self.reader.tf_idf(ids, kinds, repeats)
-        summary = text.summary
-        terms = [summary @ self.plain.T + self.smoother(summary) @ self.smoothed.T, self.bag(ids, tf_idf)]
-        if self.taught is None:
-            return text, terms
-        covered = self.taught(ids, pieces * (kinds == WORD))
-        from_taught = self.taught.features(covered, summary, tf_idf) @ self.phrases
-        return text._replace(taught=(covered @ self.taught.signs).transpose(1, 2)), [*terms, from_taught]
+        summary, from_words = text.summary, [self.bag(ids, tf_idf)]
+        from_whole = summary @ self.plain.T + self.smoother(summary) @ self.smoothed.T
+        if self.context:
+            from_whole = from_whole + self.context(further[-1], summary) @ self.in_context
+        if self.taught:
+            covered = self.taught(ids, pieces * (kinds == WORD))
+            from_words.append(self.taught.features(covered, summary, tf_idf) @ self.phrases)
+            text = text._replace(taught=(covered @ self.taught.signs).transpose(1, 2))
+        logits, attention = self.attention(text)
+        from_attention = self.attention_weight * logits
+        if self.views:
+            from_views, from_clauses, on_clause = self.views(*further[:2])
+            from_whole = from_whole + from_views
+            if from_clauses is not None:
+                on_clause = on_clause if text.taught is None else on_clause.masked_fill(text.taught > 0, 1)
+                from_attention, attention = from_attention + from_clauses, normalize(attention * on_clause, 1, dim=-1)
+        return text, attention, [from_attention, from_whole, *from_words]

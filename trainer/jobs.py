@@ -102,10 +102,12 @@ def warm_up() -> None:
 
 
 def _save(context: TrainContext, trained: Trained) -> None:
-    job, folder, head, encoder = context.job, context.model_folder, trained.head.cpu(), trained.encoder
+    job, folder, head, encoder = context.job, context.model_folder, trained.head.cpu(), trained.encoder.cache.encoder
     base = Path(job.base.folder) / GRAPH_NAME if job.base else None
-    checked = encoder.encode(_CHECKED + [text[:1000] for text in job.corpus[:2]])
-    export_head(head, encoder.encode(_TRACED), folder / GRAPH_NAME, base)
+    uncached = trained.encoder.uncached()
+    texts = _CHECKED + [text[:1000] for text in job.corpus[:2]]
+    checked = uncached.encode(texts, [*texts[1:], ""])
+    export_head(head, uncached.encode(_TRACED), folder / GRAPH_NAME, base)
     check_export(head, checked, folder / GRAPH_NAME, base)
     if base:
         join_base(head, checked, folder / GRAPH_NAME, base)
@@ -138,6 +140,9 @@ def _save(context: TrainContext, trained: Trained) -> None:
         max_tokens=encoder.splitter.max_tokens,
         variant=job.options.variant,
         int8=job.options.recipe == "quick",
+        follows_settings=True,
+        views=list(uncached.views),
+        context_columns=job.context_columns if uncached.with_context else [],
     ).sealed(folder).save(folder)
 
 
@@ -145,6 +150,8 @@ def _cache_for(job: Job) -> StateCache:
     files = find_encoder(job.encoder)
     if files is None or files.graph is None:
         raise EncoderUnavailable(f"The encoder {job.encoder} has not been downloaded.")
+    if job.options.recipe == "deep":
+        files = replace(files, settings=files.settings.for_tuning())
     # An fp32 session keeps threads of its own, at the priority of the thread that opened it.
     encoder = _load_encoder(
         files, (files.fingerprint(), files.int8_graph() or threading.get_ident()), job.options.device != "cpu"

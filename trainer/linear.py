@@ -4,12 +4,13 @@ Shapes: B texts, T tokens, L labels, D width.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
+from rubricator.trainer.clause_attention import ViewFit
 from rubricator.trainer.features import Features
 
 
@@ -21,20 +22,27 @@ class LinearWeights:
     phrases: Tensor  # [features of the taught words, L]
     tokens: Tensor  # [common tokens that occur in the examples, L]
     token_ids: Tensor
+    views: tuple[ViewFit, ...] = ()
+    context: Tensor | None = None  # [features of the context, L]
 
     def logits(self, features: Features) -> Tensor:
         from_tokens: Tensor = torch.sparse.mm(features.tf_idf.index_select(1, self.token_ids), self.tokens)
         from_summaries = features.summaries @ self.plain.T + features.smoothed @ self.smoothed.T
-        return from_summaries + from_tokens + features.phrases @ self.phrases + self.bias
+        terms = [fit.weight * features.views[fit.view].scores(fit.vectors) for fit in self.views]
+        if features.context is not None and self.context is not None:
+            terms.append(features.context @ self.context)
+        return sum(terms, from_summaries + from_tokens + features.phrases @ self.phrases + self.bias)
 
 
 def weighted_sum(fits: Sequence[LinearWeights], weights: Sequence[float]) -> LinearWeights:
     """Of fits to the same examples."""
     summed = {
         name: torch.stack([weight * vars(fit)[name] for fit, weight in zip(fits, weights, strict=True)]).sum(0)
-        for name in ("plain", "smoothed", "bias", "phrases", "tokens")
+        for name in ("plain", "smoothed", "bias", "phrases", "tokens", "context")
+        if vars(fits[0])[name] is not None
     }
-    return LinearWeights(**summed, token_ids=fits[0].token_ids)
+    views = (replace(each, weight=weight) for fit, weight in zip(fits, weights, strict=True) for each in fit.views)
+    return LinearWeights(**summed, token_ids=fits[0].token_ids, views=tuple(each for each in views if each.weight))
 
 
 class BagOfTokens(nn.Module):

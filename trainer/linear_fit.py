@@ -6,13 +6,14 @@ put it. A fit that learns on from a base model is centred on that model's logits
 Shapes: N examples, L labels, D width.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import torch
 from torch import Tensor
 
+from rubricator.trainer.clause_attention import ViewFit
 from rubricator.trainer.features import Features
 from rubricator.trainer.linear import BagOfTokens, LinearWeights
 from rubricator.trainer.sparse import SparseRows
@@ -27,6 +28,7 @@ _EVIDENCE_BONUS = 1.75  # logits for a taught word
 _NAME_SCALE_SPREAD = 1.0
 _BONUS_SPREAD = 0.3  # of its logarithm
 _BIAS_SPREAD = 2.5
+_CONTEXT_SPREAD = 7.0
 _MOST_FOR_THE_DUAL = 1500  # examples; up to here a weight for each example is quicker than one for each token
 
 
@@ -37,6 +39,13 @@ class Hyperparameters:
     vector_spread: float
     token_spread: float
     base_spread: float = 0.0  # if not zero, it corrects a base model, whose labels get this share of the spreads
+    view: int | None = None  # it reads that view in place of the summary
+
+
+@dataclass(frozen=True)
+class ViewStart:
+    prototypes: Tensor  # [L, D]
+    phrases: Tensor  # [taught phrases, D]
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,9 @@ class LinearProblem:
         taught: TaughtWords | None,
         device: torch.device,
         offset: Offset | None = None,
+        views: Sequence[ViewStart] = (),
     ) -> None:
+        self._views = views
         self._named, self._features, self._taught = NAME_SCALE * prototypes.to(device), features, taught
         self._targets, self._device, self._offset = targets.to(device), device, offset
         (rows, ids), values = features.tf_idf.indices(), features.tf_idf.values()
@@ -66,14 +77,25 @@ class LinearProblem:
         self._evidence = (features.phrases[:, : len(evidence)] @ evidence).to(device)  # [N, L]
 
     def fit(self, setting: Hyperparameters, on_loss: Callable[[float], None]) -> LinearWeights:
-        targets, (labels, width) = self._targets, self._named.shape
-        summaries = (self._features.smoothed if setting.smoothed else self._features.summaries).to(self._device)
-        dense = torch.cat([setting.vector_spread * summaries, summaries.new_full((len(targets), 1), _BIAS_SPREAD)], 1)
-        named, usual_logit, shift_spread = self._named, targets.base_logit(hinge=setting.hinge), 1.0
+        targets, features, device = self._targets, self._features, self._device
+        summaries = (features.smoothed if setting.smoothed else features.summaries).to(device)
+        named, phrase_vectors, by_clause = self._named, self._taught and self._taught.directions, None
+        if setting.view is not None:
+            view, start = features.views[setting.view].to(device), self._views[setting.view]
+            named, phrase_vectors = NAME_SCALE * start.prototypes.to(device), start.phrases
+            summaries, by_clause = view.whole, view if len(view.clauses) else None
+        labels, width = named.shape
+        # A score that attends to clauses is not linear in the labels' vectors, so those are unknowns of their own.
+        attending = summaries.new_zeros(labels, width if by_clause else 0)
+        context = summaries[:, :0] if features.context is None else features.context.to(device)
+        columns = [summaries[:, : 0 if by_clause else width], summaries.new_ones(len(targets), 1), context]
+        column_spreads = (setting.vector_spread, _BIAS_SPREAD, _CONTEXT_SPREAD)
+        dense = torch.cat([spread * each for spread, each in zip(column_spreads, columns, strict=True)], 1)
+        usual_logit, shift_spread = targets.base_logit(hinge=setting.hinge), 1.0
         offset, spreads = summaries.new_zeros(()), summaries.new_ones(labels)
         if self._offset and setting.base_spread:
             named, usual_logit, shift_spread = 0 * named, 0.0, setting.base_spread
-            offset = self._offset.logits.to(self._device)
+            offset = self._offset.logits.to(device)
             spreads[self._offset.is_settled] = setting.base_spread
         by_name = summaries @ named.T
 
@@ -84,29 +106,38 @@ class LinearProblem:
 
         def loss(correction: Tensor, scalars: Tensor) -> Tensor:
             scale, shift, bonus = prior_mean(scalars)
-            logits = spreads * correction + scale * by_name + shift + bonus * self._evidence + offset
+            read = by_clause.scores(scale * named + setting.vector_spread * attending) if by_clause else scale * by_name
+            logits = spreads * correction + read + shift + bonus * self._evidence + offset
             return targets.hinge_loss(logits) if setting.hinge else targets.loss(logits)
 
-        scalars, of_dense, of_tokens = self._solve(dense, setting.token_spread, loss, on_loss)
+        scalars, of_dense, of_tokens = self._solve(
+            dense, setting.token_spread, loss, [attending] if by_clause else [], on_loss
+        )
         scale, shift, bonus = prior_mean(scalars)
-        of_dense, of_tokens = spreads * of_dense, spreads * of_tokens
-        vectors = (scale * named + setting.vector_spread * of_dense[:width].T).cpu()
-        bias, tokens = (shift + _BIAS_SPREAD * of_dense[width]).cpu(), setting.token_spread * of_tokens.cpu()
-        phrases = torch.zeros(0, labels)
+        of_summary, of_bias, of_context = (spreads * of_dense).split([each.shape[1] for each in columns])
+        vectors = (scale * named + setting.vector_spread * (attending.detach() if by_clause else of_summary.T)).cpu()
+        bias, tokens = (shift + _BIAS_SPREAD * of_bias[0]).cpu(), setting.token_spread * (spreads * of_tokens).cpu()
+        phrases, none = torch.zeros(0, labels), torch.zeros(self._named.shape)
         if self._taught:
-            bag = BagOfTokens(self._token_ids, tokens, self._features.tf_idf.shape[1])
-            phrases = self._taught.weights(bonus.cpu(), vectors, bag.weights_of)
-        plain, smoothed = (0 * vectors, vectors) if setting.smoothed else (vectors, 0 * vectors)
-        return LinearWeights(plain, smoothed, bias, phrases, tokens, self._token_ids)
+            bag = BagOfTokens(self._token_ids, tokens, features.tf_idf.shape[1])
+            phrases = self._taught.weights(bonus.cpu(), phrase_vectors @ vectors.T, bag.weights_of)
+        own, views = (vectors, ()) if setting.view is None else (none, (ViewFit(setting.view, vectors),))
+        plain, smoothed = (none, own) if setting.smoothed else (own, none)
+        in_context = None if features.context is None else _CONTEXT_SPREAD * of_context.cpu()
+        return LinearWeights(plain, smoothed, bias, phrases, tokens, self._token_ids, views, in_context)
 
     def _solve(
         self,
         dense: Tensor,
         token_spread: float,
         loss: Callable[[Tensor, Tensor], Tensor],
+        others: list[Tensor],
         on_loss: Callable[[float], None],
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The scalars, and the weights of the dense columns and of the tokens, all in units of their prior's spread."""
+        """The scalars, and the weights of the dense columns and of the tokens, all in units of their prior's spread.
+
+        It also moves the `others` unknowns that the loss reads.
+        """
         examples, labels = self._targets.yes.shape
         scalars = dense.new_zeros(3)
         if not 0 < examples <= _MOST_FOR_THE_DUAL:
@@ -114,7 +145,7 @@ class LinearProblem:
             if examples:
                 _minimise(
                     lambda: loss(dense @ of_dense + token_spread * (self._tf_idf @ of_tokens), scalars),
-                    [scalars, of_dense, of_tokens],
+                    [scalars, of_dense, of_tokens, *others],
                     lambda total: on_loss(total / examples),
                 )
             return scalars.detach(), of_dense.detach(), of_tokens.detach()
@@ -122,7 +153,11 @@ class LinearProblem:
         products = dense @ dense.T + token_spread**2 * self._token_products
         products.diagonal().add_(0.05)  # copies of a text would make it singular
         factor, unknown = torch.linalg.cholesky(products), dense.new_zeros(examples, labels)
-        _minimise(lambda: loss(factor @ unknown, scalars), [scalars, unknown], lambda total: on_loss(total / examples))
+        _minimise(
+            lambda: loss(factor @ unknown, scalars),
+            [scalars, unknown, *others],
+            lambda total: on_loss(total / examples),
+        )
         dual = torch.linalg.solve_triangular(factor.T, unknown.detach(), upper=True)
         return scalars.detach(), dense.T @ dual, token_spread * self._tf_idf.times(dual, transposed=True)
 

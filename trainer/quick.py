@@ -19,6 +19,7 @@ from rubricator.trainer.base_model import BaseModel, BaseTerm, ContinuedHead
 from rubricator.trainer.blending import Blend, fit_blend, prior_blend
 from rubricator.trainer.calibration import CalibratedHead, Calibration, calibrate, prior_calibration
 from rubricator.trainer.encoded_dataset import EncodedDataset
+from rubricator.trainer.feature_choice import choose_features
 from rubricator.trainer.head import Attention, Head
 from rubricator.trainer.linear import LinearWeights, weighted_sum
 from rubricator.trainer.linear_fit import ITERATIONS, NAME_SCALE, Hyperparameters, Offset
@@ -102,7 +103,8 @@ class _Rounds:
 
 
 def train_quick(context: TrainContext, cache: StateCache) -> Trained:
-    dataset = EncodedDataset(context, cache)
+    encoder = choose_features(context, cache)
+    dataset = EncodedDataset(context, encoder)
     targets = context.targets
     cross_validated = context.job.options.cross_validated
     everything, job = torch.arange(len(targets)), context.job
@@ -128,7 +130,7 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
         return torch.cat(found)
 
     held_out, deciding = torch.cat([everything[:0], *folds]), _enough(folds, copies)
-    prior, rule = prior_blend(targets, dataset.fit_of_names), prior_calibration(targets)
+    prior, rule = prior_blend(targets, dataset.fit_of_names, encoder.views), prior_calibration(targets)
     if base:
         prior, rule = base.prior_blend(prior), base.prior_calibration()
 
@@ -155,7 +157,7 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
     if not base:  # whose scores say how common each label is
         extras["drift"] = _drift([own, *(rounds.head(each, blend) for each in fits)], calibration, dataset, context)
         logits = logits + _correct_prior(own, calibration, dataset, context)
-    return Trained(CalibratedHead(head, calibration), cache.encoder, held_out, logits, extras)
+    return Trained(CalibratedHead(head, calibration), encoder, held_out, logits, extras)
 
 
 def _drift(heads: Sequence[Head], calibration: Calibration, dataset: EncodedDataset, context: TrainContext) -> Floats:

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from rubricator.core.domain.labels import LabelTree
-from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_weights, weights_reference
+from rubricator.core.inference.view_encoder import ViewEncoder
 from rubricator.core.training.job import Job
 from rubricator.core.training.options import MOST_EPOCHS
 from rubricator.core.util.errors import EncoderUnavailable
@@ -51,7 +51,7 @@ class TrainContext:
 @dataclass(frozen=True)
 class Trained:
     head: CalibratedHead
-    encoder: Encoder  # the shared one, or one that the recipe wrote into the model's folder
+    encoder: ViewEncoder  # over the shared one, or one that the recipe wrote into the model's folder
     held_out: Tensor  # rows of the examples
     held_out_logits: Tensor  # for those, from fits that had not seen them
     extras: dict[str, Any] = field(default_factory=dict)  # further parts of its HeldOutScores

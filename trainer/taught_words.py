@@ -24,8 +24,11 @@ class TaughtWords(nn.Module):
     signs: Tensor  # [P, L]: 1 for evidence, and -1 for no evidence
     directions: Tensor  # [P, D]: each phrase's summary, when it is read as a text
 
-    def __init__(self, spellings: Sequence[Spelling], signs: Tensor, directions: Tensor) -> None:
+    def __init__(
+        self, spellings: Sequence[Spelling], signs: Tensor, directions: Tensor, phrases: Sequence[str] = ()
+    ) -> None:
         super().__init__()
+        self.phrases = phrases
         self.register_buffer("spellings", pad_sequence([torch.tensor(each) for each in spellings], True, -1))
         self.register_buffer("signs", signs)
         self.register_buffer("directions", directions)
@@ -48,14 +51,13 @@ class TaughtWords(nn.Module):
         in_summary = occurs * torch.relu(summaries @ self.directions.T)
         return torch.cat([occurs, in_summary, (tf_idf[:, None, :] @ covered)[:, 0]], dim=-1)
 
-    def weights(self, bonus: Tensor, vectors: Tensor, weights_of: Callable[[Tensor], Tensor]) -> Tensor:
+    def weights(self, bonus: Tensor, from_summary: Tensor, weights_of: Callable[[Tensor], Tensor]) -> Tensor:
         """[3P, L]. Evidence adds the bonus. For no evidence, it takes back what the label got from the phrase.
 
-        `vectors` [L, D] weigh a summary, and `weights_of` gives the weights [..., L] of token ids.
+        `from_summary` [P, L] is each phrase's score as a text. `weights_of` gives the weights [..., L] of token ids.
         """
         used = (self.spellings >= 0).float()[..., None]
         from_tokens = (weights_of(self.spellings.clamp(min=0) // _PIECES) * used).sum(1) / used.sum(1)
-        from_summary = self.directions @ vectors.T
         taken_back = [-torch.relu(each) * (self.signs < 0) for each in (from_summary, from_tokens)]
         return torch.cat([bonus * (self.signs > 0), *taken_back])
 
@@ -83,7 +85,8 @@ def taught_words(
         for word in own:
             for spelling in spellings[word.phrase]:
                 signs[spelling][column], phrases[spelling] = 1 if word.is_evidence else -1, word.phrase
-    return TaughtWords(list(signs), torch.stack([*signs.values()]), summarise([*phrases.values()])) if signs else None
+    written = list(phrases.values())
+    return TaughtWords(list(signs), torch.stack([*signs.values()]), summarise(written), written) if signs else None
 
 
 def _spellings(phrase: str, splitter: Splitter) -> list[Spelling]:

@@ -10,12 +10,10 @@ from rubricator.app.wording.phrases import sample_note
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.discovery.topic_draft import Scope
 from rubricator.core.discovery.topic_finder import MOST_TOPICS, SAMPLE, TopicFinder
-from rubricator.core.inference.encoder import Encoder
-from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.project import Project
 from rubricator.core.scoring.embedder import Embedder
+from rubricator.core.scoring.project_encoder import encoder_warning, fetch_better_encoder, project_encoder
 from rubricator.core.scoring.scorer import score_backlog
-from rubricator.core.training.retrain import encoder_warning
 from rubricator.core.util.errors import RubricatorError
 
 
@@ -31,7 +29,9 @@ def discover(folder: Path, count: int | None, under: str | None, unplaced: bool,
         raise RubricatorError("A document inside a label is not unplaced. Give either --under or --unplaced.")
     with Project.open(folder) as project, progress_bars() as progress:
         scope = Scope(None if under is None else find_label(project, under), unplaced)
-        encoder = Encoder(fetch_encoder(project.pinned_encoder, progress))
+        if not project.models.active() and (better := fetch_better_encoder(project, progress)):
+            project.use_encoder(better)
+        encoder = project_encoder(project, progress)
         if scope != Scope() and project.models.active():
             score_backlog(project, progress, project.documents.sample(SAMPLE))
         draft = TopicFinder(project, Embedder(project, encoder)).propose(scope, count, progress)

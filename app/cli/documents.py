@@ -26,7 +26,6 @@ from rubricator.core.formats import WRITERS, writer_for
 from rubricator.core.formats.label_file import is_label_tree, read_label_file
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
-from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
 from rubricator.core.io.importing import import_files, read_like_earlier
 from rubricator.core.project import Project
 from rubricator.core.util.errors import RubricatorError
@@ -51,7 +50,7 @@ def new(
     """Create a project."""
     if from_model is None:
         tree = _read_labels(labels) if labels else None
-        project = Project.create(folder, single_label=single_label, labels=tree, encoder=encoder or DEFAULT_ENCODER)
+        project = Project.create(folder, single_label=single_label, labels=tree, encoder=encoder)
     elif single_label or labels or encoder:
         raise RubricatorError("A model brings its labels, kind and encoder. Give --from-model without those flags.")
     else:

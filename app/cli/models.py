@@ -22,13 +22,15 @@ from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import RowProblem
+from rubricator.core.formats.source import Source
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.manifest import is_model
 from rubricator.core.inference.state_cache import trim_cache
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
+from rubricator.core.scoring.project_encoder import encoder_warning
 from rubricator.core.training.options import DEVICES, HEADS, RECIPES, VARIANTS, TrainOptions
-from rubricator.core.training.retrain import encoder_warning, retrain
+from rubricator.core.training.retrain import retrain
 from rubricator.core.util.errors import explain_os_errors
 from rubricator.core.util.progress import Progress, Step
 
@@ -104,8 +106,9 @@ def predict(
         if ray is None:
             predictor, done = None, 0
             for file, name in named:
-                records = numbered_records(open_source(file, reading), reject)
+                source = open_source(file, reading)
                 predictor = predictor or _model(folder, progress)[1]
+                records = numbered_records(_with_context_notes(source, predictor), reject)
                 for line in predict_records(predictor, records, evidence, file=name):
                     click.echo(json_line(line))
                     progress(Step(SCORING, done := done + 1))
@@ -132,7 +135,8 @@ def evaluate(folder: Path, file: Path, reading: ReadOptions, as_json: bool) -> N
 
     with progress_bars() as progress:
         source = open_source(file, reading)
-        result = evaluate_file(_model(folder, progress)[1], source, progress)
+        predictor = _model(folder, progress)[1]
+        result = evaluate_file(predictor, _with_context_notes(source, predictor), progress)
     lines = [f"{'documents':<14}{result['documents']:,}"]
     lines += [f"{name:<14}{value:.4f}" for name, value in result.items() if isinstance(value, float)]
     if result["unlabelled"] or result["rejected"]:
@@ -140,6 +144,14 @@ def evaluate(folder: Path, file: Path, reading: ReadOptions, as_json: bool) -> N
     if result["labels_not_in_model"]:
         lines.append(f"The model does not know: {', '.join(result['labels_not_in_model'])}.")
     show(as_json, result, "\n".join(lines))
+
+
+def _with_context_notes(source: Source, predictor: "Predictor") -> Source:
+    from rubricator.core.inference.predicting import context_notes
+
+    for note in context_notes(source, predictor.manifest.context_columns):
+        click.echo(f"Note: {for_terminal(note)}", err=True)
+    return source
 
 
 def _model(folder: Path, progress: Progress) -> tuple[Path, "Predictor"]:

@@ -10,11 +10,13 @@ from typing import Any
 
 import click
 
+from rubricator.app.wording.encoders import download_notice
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.formats import READERS
 from rubricator.core.formats.read_options import LabelLayout, ReadOptions
 from rubricator.core.formats.record import RowProblem
 from rubricator.core.formats.source import Source
+from rubricator.core.inference.hub import DOWNLOADING
 from rubricator.core.project import Project
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.location import place_warning
@@ -117,9 +119,13 @@ def progress_bars() -> Iterator[Progress]:
     from tqdm import tqdm
 
     bar: tqdm[Any] | None = None
+    announced = set[str]()
 
     def progress(step: Step) -> None:
         nonlocal bar
+        if step.stage.startswith(DOWNLOADING) and step.stage not in announced:
+            announced.add(step.stage)
+            click.echo(f"Note: {download_notice(step)}", err=True)
         if bar is None or (bar.total or 0, bar.unit) != (step.total, step.unit or "it") or step.done < bar.n:
             if bar is not None:
                 bar.close()
@@ -134,7 +140,7 @@ def progress_bars() -> Iterator[Progress]:
                 miniters=0,
                 mininterval=0.1 if on_screen else 5,
             )
-        bar.set_description_str(step.stage, refresh=False)
+        bar.set_description_str(DOWNLOADING if step.stage in announced else step.stage, refresh=False)
         if step.loss is not None:
             bar.set_postfix(loss=f"{step.loss:.3f}", refresh=False)
         bar.update(step.done - bar.n)

@@ -47,6 +47,7 @@ class NewProjectDialog(FormDialog):
         self.multi_label.setChecked(True)
         self.single_label = QRadioButton("One &label at most")
         self.encoder = QComboBox()
+        self.encoder.addItem("Automatic, by the documents' language")
         for reference, description in ENCODERS_ON_OFFER.items():
             self.encoder.addItem(description, reference)
         browse_location, browse_model, browse_labels = (button("Choose…") for _ in range(3))

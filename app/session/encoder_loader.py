@@ -8,9 +8,9 @@ from rubricator.app.threads.worker import Task, Worker
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import encoder_reference
-from rubricator.core.inference.fetching import fetch_encoder
+from rubricator.core.inference.fetching import fetch_encoder, naming_download
 from rubricator.core.project import Project
-from rubricator.core.training.retrain import encoder_warning
+from rubricator.core.scoring.project_encoder import better_encoder, encoder_warning, project_encoder, why_better
 from rubricator.core.util.errors import Cancelled, EncoderUnavailable
 from rubricator.core.util.progress import Progress, Step
 
@@ -20,6 +20,7 @@ _log = logging.getLogger(__name__)
 
 class EncoderLoader(QObject):
     changed = Signal()
+    status_message = Signal(str)
     loaded = Signal(bool)  # whether it replaces another
 
     def __init__(self, project: Project, parent: QObject) -> None:
@@ -34,6 +35,7 @@ class EncoderLoader(QObject):
         self._task: Task | None = None
         self._wanted: str | None = None
         self._checked_at = 0  # documents
+        self._has_tried_better = False
 
     @property
     def is_loading(self) -> bool:
@@ -48,13 +50,17 @@ class EncoderLoader(QObject):
         """The project switches to another encoder only if that one loads."""
 
         def work(progress: Progress) -> tuple[Encoder, bool]:
-            before = self._project.encoder
+            project, before = self._project, self._project.encoder
             reference = encoder_reference(name_or_folder) if name_or_folder else before
-            encoder = Encoder(
-                fetch_encoder(self._project.pinned_encoder if reference == before else reference, progress)
+            if reference == better_encoder(project):
+                progress = naming_download(reference, why_better(project), progress)
+            encoder = (
+                project_encoder(project, progress)
+                if reference == before
+                else Encoder(fetch_encoder(reference, progress))
             )
-            if reference != before:
-                self._project.use_encoder(reference)
+            if name_or_folder:
+                project.use_encoder(reference)
             _log.info("Loaded %s on the %s, %s", reference, encoder.device, "int8" if encoder.is_int8 else "fp32")
             return encoder, reference != before
 
@@ -74,8 +80,8 @@ class EncoderLoader(QObject):
         self.changed.emit()
 
     def follow_count(self, documents: int) -> None:
-        """Many new documents may be in another script."""
-        if abs(documents - self._checked_at) > self._checked_at // 4:
+        """Many new documents may be in another language."""
+        if abs(documents - self._checked_at) > self._checked_at // 10:
             self._checked_at = documents
             self._check()
 
@@ -83,20 +89,34 @@ class EncoderLoader(QObject):
         self._worker.close(_CLOSING_PATIENCE if self.step else None)
 
     def _check(self) -> None:
-        if encoder := self.current:
-            self._worker.submit(lambda _: encoder_warning(self._project, encoder.files), self._warn, self._failed)
+        def work(_progress: Progress) -> tuple[str, str | None]:
+            model = self._project.models.active()  # one with its own encoder took minutes to train
+            better = None if model and model.has_own_encoder else better_encoder(self._project)
+            return encoder_warning(self._project, files), better
+
+        if self.current:
+            files = self.current.files
+            self._worker.submit(work, self._checked, self._failed)
 
     def _stepped(self, step: Step) -> None:
         self.step = step
         self.changed.emit()
 
-    def _warn(self, warning: str) -> None:
+    def _checked(self, found: tuple[str, str | None]) -> None:
+        warning, better = found
         self.warning = for_window(warning)
+        if better and not self._has_tried_better and not self.is_loading:
+            self._has_tried_better = True
+            self.status_message.emit(
+                "Not all documents are in English, so the project changes to the multilingual encoder."
+            )
+            self.load(better)
         self.changed.emit()
 
     def _loaded(self, result: tuple[Encoder, bool]) -> None:
         self._task = self.step = None
         (self.current, switched), self.reference = result, self._project.encoder
+        self.warning = ""
         self._check()
         self.loaded.emit(switched)
         self.changed.emit()

@@ -53,7 +53,7 @@ class InsightRunner(QObject):
 
         def encoder() -> Encoder:
             manifest, current = Manifest.load(folder), self._encoder.current
-            fits = current and manifest.was_trained_with(current.fingerprint)
+            fits = current and manifest.was_trained_with(manifest.as_trained(current.files))
             return current if current and fits else Encoder(fetch_encoder(manifest.pinned_encoder()))
 
         return Predictor(folder, encoder)

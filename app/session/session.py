@@ -125,7 +125,7 @@ class Session(QObject):
         silent = (self.writes, self.auto_backup, self.imports, self.scoring, self.browser, self.queue, self.results)
         for part in (*speaking, *silent, self.screening):
             part.failed.connect(self.failed)
-        for source in (*speaking, self.words, self.labels):
+        for source in (*speaking, self.words, self.labels, self.encoder):
             source.status_message.connect(self.status_message)
         self.writes.changed.connect(self._follow)
         self.navigation.changed.connect(self._refresh_browser)
@@ -250,6 +250,8 @@ class Session(QObject):
             self.review.reload(keep_ticks=changes.labels)
             self._refresh_browser()
         self._follow_counts()
+        if changes.context:
+            self.training.follow_context()
         self.training.train_if_due()
         self.discovery.follow(changes)
         self.batches.follow(changes)

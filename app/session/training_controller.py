@@ -10,6 +10,8 @@ from rubricator.app.settings.device import remember_device, restore_device
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import why_not_in_use
+from rubricator.core.domain.tone import share_about_tone
+from rubricator.core.inference.hub import DOWNLOADING
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
@@ -18,7 +20,7 @@ from rubricator.core.training.policy import RetrainPolicy, TrainingState, Urgenc
 from rubricator.core.training.retrain import retrain
 from rubricator.core.training.versions import InactiveReason, activate, inactive_reason
 from rubricator.core.util.errors import Cancelled
-from rubricator.core.util.progress import Progress
+from rubricator.core.util.progress import Progress, Step
 
 _CLOSING_PATIENCE = 6.0  # for the trainer to write its checkpoint; a stalled download is not waited out
 
@@ -26,6 +28,7 @@ _CLOSING_PATIENCE = 6.0  # for the trainer to write its checkpoint; a stalled do
 class TrainingController(QObject):
     changed = Signal()
     device_changed = Signal()  # between the CPU and a GPU, for the encoder too
+    download_changed = Signal()
     started = Signal()
     stepped = Signal(object)
     status_message = Signal(str)
@@ -37,6 +40,7 @@ class TrainingController(QObject):
         # The recipe is not carried over, so that nobody starts an hour's training by habit.
         self.options = TrainOptions(head=model.head if model else None, device=restore_device())
         self.outcome = ""
+        self.download: Step | None = None  # of a further encoder, which even a background training shows
         self._project, self._writes, self._encoder = project, writes, encoder
         self._policy = RetrainPolicy.on_opening(writes.state.tree)
         self._trainer, self._run = TrainerProcess(), LatestTask()
@@ -76,6 +80,11 @@ class TrainingController(QObject):
     def corrected(self, count: int = 1) -> None:
         self._policy = self._policy.corrected(count)
         self.train_if_due()
+
+    def follow_context(self) -> None:
+        """The person picked other columns as context."""
+        if (model := self._writes.state.model) and model.examples and not model.has_own_encoder:
+            self._policy = self._policy.outdated()
 
     def learn_labels_now(self) -> None:
         """A person waits for a model that knows the labels they have just made, so it does not yield to other work."""
@@ -122,7 +131,16 @@ class TrainingController(QObject):
 
     def _start(self, options: TrainOptions, *, unasked: bool) -> None:
         def work(progress: Progress) -> tuple[ModelInfo, InactiveReason]:
-            model = retrain(self._project, self._trainer, options, progress, low_priority=unasked, encode_corpus=False)
+            # The encoder's loader follows the documents' languages.
+            model = retrain(
+                self._project,
+                self._trainer,
+                options,
+                progress,
+                low_priority=unasked,
+                encode_corpus=False,
+                follow_language=False,
+            )
             return model, inactive_reason(self._project, model)
 
         def done(trained: tuple[ModelInfo, InactiveReason]) -> None:
@@ -131,9 +149,15 @@ class TrainingController(QObject):
 
         had_base = bool(self._writes.state.inherited_examples)
         self._policy, self._is_unasked = self._policy.started(self._situation), unasked
-        self._run.start(self._worker, work, done, self._failed, self.stepped.emit)
+        self._run.start(self._worker, work, done, self._failed, self._stepped)
         self.started.emit()
         self.changed.emit()
+
+    def _stepped(self, step: Step) -> None:
+        before, self.download = self.download, step if step.stage.startswith(DOWNLOADING) else None
+        if self.download != before:
+            self.download_changed.emit()
+        self.stepped.emit(step)
 
     def _published(self, options: TrainOptions, had_base: bool, model: ModelInfo, reason: InactiveReason) -> None:
         self._unpublished -= 1
@@ -144,7 +168,8 @@ class TrainingController(QObject):
                     f"Model {model.number} was trained from scratch, so it lacks what the model that this project "
                     "started from had learned. To go back, use an earlier model in Model history."
                 )
-            if options.names_only and self._writes.state.counts.reviewed:
+            # The first model waited neither for the answers to be encoded, nor for a second encoder.
+            if options.names_only and (self._writes.state.counts.reviewed or share_about_tone(self._writes.state.tree)):
                 self._policy = self._policy.outdated()
         else:
             self.outcome = f"The new model is {'worse, and is ' if reason is InactiveReason.WORSE else ''}not in use."
@@ -155,7 +180,7 @@ class TrainingController(QObject):
         self.train_if_due()
 
     def _failed(self, error: Exception) -> None:
-        self._policy = self._policy.failed(self._situation)
+        self._policy, self.download = self._policy.failed(self._situation), None
         self.outcome = "Cancelled." if isinstance(error, Cancelled) else "Training failed."
         self.changed.emit()
         self.failed.emit(error)

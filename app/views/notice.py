@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import ActionButton, button, plain_label, row, show_step
+from rubricator.app.wording.encoders import download_notice
 from rubricator.app.wording.phrases import learned_undone_answers
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.inference.fetching import DOWNLOADING
+from rubricator.core.inference.hub import DOWNLOADING
 from rubricator.core.util.errors import ProjectMoved
-from rubricator.core.util.progress import Step
 
 
 class Notice(QFrame):
@@ -31,10 +31,15 @@ class Notice(QFrame):
         remedies = (self.retry, self.retrain, self.use_folder, self.choose, self.check, self.leave)
         self._controls = (self._bar, self.cancel, *remedies, self.dismiss)
         self.setLayout(row(self.message, *self._controls, margins=(16, 8, 12, 8), stretch=[1]))
-        self.cancel.clicked.connect(self._encoder.cancel)
+        self.cancel.clicked.connect(lambda: (self._encoder if self._encoder.step else session.training).cancel())
         self.retry.clicked.connect(self._retry)
         self.dismiss.clicked.connect(self._dismiss)
-        for changed in (self._auto_backup.changed, session.model_status_changed, session.changed):
+        for changed in (
+            self._auto_backup.changed,
+            session.model_status_changed,
+            session.changed,
+            session.training.download_changed,
+        ):
             changed.connect(self._refresh)
         self._refresh()
 
@@ -52,9 +57,10 @@ class Notice(QFrame):
     def _refresh(self) -> None:
         session, encoder = self._session, self._encoder
         shown: tuple[object, ...]
-        if encoder.step:
-            show_step(self._bar, encoder.step)
-            message, shown = _describe(encoder.step), (self._bar, self.cancel)
+        if step := encoder.step or session.training.download:
+            show_step(self._bar, step)
+            message = download_notice(step) if step.stage.startswith(DOWNLOADING) else "Preparing the encoder, once."
+            shown = (self._bar, self.cancel)
         elif encoder.problem and encoder.current:
             message, shown = f"{encoder.problem} The project keeps its encoder.", (self.retry, self.dismiss)
         elif encoder.problem:
@@ -74,10 +80,3 @@ class Notice(QFrame):
         for widget in self._controls:
             widget.setVisible(widget in shown)
         self.setHidden(not message)
-
-
-def _describe(step: Step) -> str:
-    if step.stage != DOWNLOADING:
-        return "Preparing the encoder, once."
-    amount = f": {step.done / 1e6:.0f} of {step.total / 1e6:.0f} MB" if step.total > 1e6 else ""
-    return f"Downloading the encoder from huggingface.co, once{amount}. No text of yours is sent."

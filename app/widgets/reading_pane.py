@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.display_text import DisplayText
-from rubricator.core.inference.evidence import WordWeight
+from rubricator.core.inference.evidence import WordWeight, telling_clause
 
 _LINE_HEIGHT = 122
 _MEASURE = 60  # the widest line, in pixels for each point of the text's size
@@ -17,6 +17,7 @@ _PIECE = 4000  # characters
 _MOST_WORDS = 60
 _SHARE_OF_WORDS = 0.12  # shading more would hide what stands out
 _FEWEST = 3
+_CLAUSE_STRENGTH = 0.06
 _FAINTEST = 0.04  # of the heaviest word's weight
 
 
@@ -44,6 +45,7 @@ class ReadingPane(QTextEdit):
         self.display = DisplayText("")
         self._to_come, self._shaded, self._colour = "", 0, QColor()
         self._words: list[WordWeight] = []
+        self._clause: tuple[int, int] | None = None
         self._more = QTimer(self, interval=15)
         self._more.timeout.connect(self._add_piece)
 
@@ -74,6 +76,7 @@ class ReadingPane(QTextEdit):
     def shade(self, words: Sequence[WordWeight], colour: QColor) -> None:
         """`words` come heaviest first."""
         self._words, self._colour = standing_out(words), colour
+        self._clause = telling_clause(self._source or "", words)
         self._shade_what_is_there()
 
     def _add_piece(self) -> None:
@@ -92,6 +95,8 @@ class ReadingPane(QTextEdit):
         shades = [
             self.shaded(each.start, each.end, self._colour, each.weight / self._words[0].weight) for each in there
         ]
+        if there and self._clause and self._has(self._clause[1]):
+            shades.append(self.shaded(*self._clause, self._colour, _CLAUSE_STRENGTH))
         self.setExtraSelections(shades + self._marks())
 
     def _marks(self) -> list[QTextEdit.ExtraSelection]:

@@ -1,7 +1,7 @@
 """Which languages a set of texts is written in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -37,8 +37,12 @@ def language_shares(texts: Iterable[str]) -> dict[str, float]:
 
 
 def languages_of(texts: Iterable[str]) -> list[str]:
+    return main_languages(language_shares(texts))
+
+
+def main_languages(shares: Mapping[str, float]) -> list[str]:
     """Those of at least a twentieth of the texts, the commonest first. English, if none can be told."""
-    return [code for code, share in language_shares(texts).items() if share >= _REAL] or ["en"]
+    return [code for code, share in shares.items() if share >= _REAL] or ["en"]
 
 
 def language_name(code: str) -> str:

@@ -2,10 +2,13 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from rubricator.core.deployment.model_import import copy_model, try_out
+from rubricator.core.domain.rare_words import FEWEST_HOLDERS
+from rubricator.core.domain.tone import share_about_tone
 from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.inference.bundle import copy_encoder, copy_file, public_name
 from rubricator.core.inference.encoder_files import TOKENIZER, WEIGHT_FILES, unpinned, weights_reference
@@ -13,6 +16,7 @@ from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
 from rubricator.core.inference.held_out_scores import HELD_OUT_NAME, HeldOutScores
 from rubricator.core.inference.manifest import GRAPH_NAME, MANIFEST_NAME, OWN_ENCODER, Manifest, damaged, is_model
 from rubricator.core.inference.training_record import TrainingRecord
+from rubricator.core.inference.views import SECOND, SECOND_FOLDER
 from rubricator.core.project import Project
 from rubricator.core.redaction.rare_words import rare_word_remover
 from rubricator.core.store.models import ModelInfo
@@ -20,6 +24,7 @@ from rubricator.core.store.rows import text_hash
 from rubricator.core.training.job import BASE_FOLDER, MODEL_FOLDER, Example, Job
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import activate_unless_worse, measured
+from rubricator.core.training.second_encoder import fetch_second_for, second_for
 from rubricator.core.training.snapshot import snapshot, with_corpus_vectors
 from rubricator.core.training.staging import draft_folder
 from rubricator.core.util.errors import Remedy, RubricatorError, explain_os_errors
@@ -39,15 +44,18 @@ class _JobOrigin:
     witnesses: list[tuple[int, int]]  # some documents' ids and hashes, since two projects can share their labels
     encoder_revision: str | None = None
     erasures: int = 0  # the project's, by then
+    second_revision: str | None = None
 
     @classmethod
     def load(cls, folder: Path) -> "_JobOrigin":
         try:
             fields = json.loads((folder / _ORIGIN).read_bytes())
             witnesses = [(int(each), int(hashed)) for each, hashed in fields["witnesses"]]
-            revision = fields.get("encoder_revision")
+            revision, second = fields.get("encoder_revision"), fields.get("second_revision")
             revision, erasures = revision and str(revision), int(fields.get("erasures", 0))
-            return cls(int(fields["entry_id"]), str(fields["encoder"]), witnesses, revision, erasures)
+            return cls(
+                int(fields["entry_id"]), str(fields["encoder"]), witnesses, revision, erasures, second and str(second)
+            )
         except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             raise RubricatorError(
                 f"{folder} is not a training job. Save one from a project first.", remedy=Remedy.SAVE_JOB
@@ -77,6 +85,10 @@ def save_job(
     with explain_os_errors(f"write {target}"), new_folder(target) as draft:
         if files := options.recipe != "paper" and fetch_encoder(job.encoder, progress):
             copy_encoder(files, draft / OWN_ENCODER, progress)
+        if share_about_tone(project.tree()):
+            fetch_second_for(job, progress)
+        if second := second_for(job):
+            copy_encoder(second, draft / OWN_ENCODER / SECOND_FOLDER, progress)
         if options.recipe == "deep" or options.transformer_layers:
             weights = fetch_weights(weights_reference(job.encoder), progress)
             for name in WEIGHT_FILES:
@@ -102,6 +114,7 @@ def save_job(
             [(each.document_id, text_hash(each.text)) for each in spread],
             files.revision if files else None,
             erasures,
+            second.revision if second else None,
         )
         (draft / _ORIGIN).write_text(json.dumps(asdict(origin)), encoding="utf-8")
     project.note_written(target, WrittenKind.JOB)
@@ -111,10 +124,30 @@ def save_job(
 def _without_rare_words(project: Project, job: Job, inherited: TrainingRecord, progress: Progress) -> Job:
     remove = rare_word_remover(project, [each.text for each in job.examples], progress)
 
-    def cleared(examples: list[Example]) -> list[Example]:
-        return [replace(one, text=remove(one.text), is_inherited=inherited.matches(one.text)) for one in examples]
+    # A context is no part of the texts in which words are counted. One that enough documents share stays whole.
+    holders = Counter(job.corpus_contexts) | Counter(each.context for each in job.examples)
 
-    return replace(job, examples=cleared(job.examples), seeds=cleared(job.seeds), corpus=list(map(remove, job.corpus)))
+    def cleared_context(context: str) -> str:
+        return remove(context) if context and holders[context] < FEWEST_HOLDERS else context
+
+    def cleared(examples: list[Example]) -> list[Example]:
+        return [
+            replace(
+                one,
+                text=remove(one.text),
+                context=cleared_context(one.context),
+                is_inherited=inherited.matches(one.text),
+            )
+            for one in examples
+        ]
+
+    return replace(
+        job,
+        examples=cleared(job.examples),
+        seeds=cleared(job.seeds),
+        corpus=list(map(remove, job.corpus)),
+        corpus_contexts=list(map(cleared_context, job.corpus_contexts)),
+    )
 
 
 def bring_back(project: Project, job_folder: Path, progress: Progress = silent, *, force: bool = False) -> ModelInfo:
@@ -138,6 +171,10 @@ def bring_back(project: Project, job_folder: Path, progress: Progress = silent, 
         raise RubricatorError(f"{project.name} has that model already, as model {known.number}.")
     own = replace(manifest, encoder=origin.encoder if manifest.own_encoder else project.encoder)
     own = own if own.own_encoder else replace(own, encoder_revision=origin.encoder_revision)
+    own = replace(
+        own,
+        views=[replace(each, revision=origin.second_revision) if each.kind == SECOND else each for each in own.views],
+    )
     with explain_os_errors(f"save a model in {project.models_folder}"), draft_folder(project.models_folder) as draft:
         copy_model(made, manifest, copy := draft / MODEL_FOLDER, progress)
         if record := TrainingRecord.load(job_folder):  # of the texts as the project has them

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from rubricator.core.analysis.quality import headline
 from rubricator.core.inference.encoder_files import GRAPH
 from rubricator.core.inference.manifest import OWN_ENCODER, Manifest
+from rubricator.core.inference.views import further_reading
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.base_model import inherited
@@ -44,6 +45,7 @@ def model_card(project: Project, model: ModelInfo, manifest: Manifest, progress:
         gives="one label at most" if manifest.single_label else "any number of labels",
         model=_plain(f"{HEADS[manifest.head]}, {manifest.recipe} recipe{variant}, seed {manifest.seed}"),
         encoder=_plain(manifest.encoder) if has_encoder else "none: it has its own word vectors",
+        also=_plain(", ".join(further_reading(manifest.views, manifest.context_columns)) or "nothing"),
         examples=f"{manifest.examples:,} reviewed documents" if manifest.examples else "the labels' names alone",
         since=f"{model.created_at[:10]}, as model {model.number}",
         version=version("rubricator"),

@@ -30,9 +30,9 @@ def export_model(project: Project, target: Path, progress: Progress = silent) ->
     model = require_model(project)
     folder = project.models_folder / model.id
     with explain_os_errors(f"write {target}"), new_folder(target) as draft:
-        encoder = load_predictor(folder, project.encoder, progress).encoder.files
+        predictor = load_predictor(folder, project.encoder, progress)
         whole_record(project, model).save(draft)
-        write_bundle(folder, encoder, project.tree(), draft, progress)
+        write_bundle(folder, predictor, project.tree(), draft, progress)
         if lists_rare_words(project, model):
             remove_rare_words(project, draft, progress)
         try_out(draft, folder, None, progress)

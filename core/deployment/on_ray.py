@@ -17,14 +17,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from rubricator.core.domain.context import context_of
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.read_options import ReadOptions
-from rubricator.core.formats.record import Record, RowProblem
+from rubricator.core.formats.record import RowProblem
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.bundle import write_bundle
 from rubricator.core.inference.predicting import (
     SCORING,
     TEXTS_A_STEP,
+    context_notes,
     load_predictor,
     numbered_records,
     predict_records,
@@ -61,7 +63,8 @@ def predict_on_ray(
 ) -> None:
     """Each file comes with the name for its lines, and must have its path on every node. The model is sent to them."""
     _require_an_answer(address)
-    packed, done = _packed(*load_model()), 0
+    folder, predictor = load_model()
+    packed, done = _packed(folder, predictor), 0
     # Ray prints its news, such as a worker's death, on stdout.
     with contextlib.redirect_stdout(sys.stderr), _connected(address) as ray:
         cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
@@ -70,7 +73,7 @@ def predict_on_ray(
         scorers = ray.data.ActorPoolStrategy(size=cores)
         rows = (
             ray.data.from_items(named, override_num_blocks=len(named))
-            .flat_map(_read, fn_args=[reading], num_cpus=0, compute=readers)
+            .flat_map(_read, fn_args=[reading, predictor.manifest.context_columns], num_cpus=0, compute=readers)
             .map(ScoringActor, fn_constructor_args=[[ray.put(packed)], evidence], num_cpus=1, compute=scorers)
         )
         for row in rows.iter_rows():
@@ -90,25 +93,30 @@ def _row(kind: str, content: Any) -> Row:
     return {"kind": kind, "content": json.dumps(content)}
 
 
-def _read(file: Row, reading: ReadOptions) -> Iterator[Row]:
+def _read(file: Row, reading: ReadOptions, context_columns: list[str]) -> Iterator[Row]:
     path, name = json.loads(file["content"])
     rejected: list[RowProblem] = []
     try:
         source = Source(Path(path), reading)
-        yield from (_row("note", [guess, remedy_of(guess)]) for guess in source.guesses)
+        yield from (
+            _row("note", [guess, remedy_of(guess)])
+            for guess in (*source.guesses, *context_notes(source, context_columns))
+        )
         records = numbered_records(source, rejected.append)
         while (some := list(islice(records, TEXTS_A_STEP))) or rejected:
             yield from (_row("rejected", problem.summary()) for problem in rejected)
             rejected.clear()
             if some:
-                yield _row("texts", [name, [(each.text, each.id) for each in some]])
+                yield _row(
+                    "texts", [name, [(each.text, each.id, context_of(each.meta, context_columns)) for each in some]]
+                )
     except RubricatorError as error:
         yield _row("error", [str(error), error.remedy])
 
 
 def _packed(model_folder: Path, predictor: Predictor) -> dict[str, bytes]:
     with explain_os_errors("pack the model for Ray"), tempfile.TemporaryDirectory() as scratch:
-        write_bundle(model_folder, predictor.encoder.files, predictor.tree, bundle := Path(scratch))
+        write_bundle(model_folder, predictor, predictor.tree, bundle := Path(scratch))
         return {path.relative_to(bundle).as_posix(): path.read_bytes() for path in bundle.rglob("*") if path.is_file()}
 
 
@@ -121,7 +129,7 @@ class ScoringActor:
         gpu.choose_cpu(True)  # and does not hide the GPU. Nor could a fallback reload the files, which go at once
         with tempfile.TemporaryDirectory() as scratch:
             for name, content in ray.get(references)[0].items():
-                (Path(scratch) / name).parent.mkdir(exist_ok=True)
+                (Path(scratch) / name).parent.mkdir(parents=True, exist_ok=True)
                 (Path(scratch) / name).write_bytes(content)
             self._predictor, self._evidence = load_predictor(Path(scratch)), evidence
 
@@ -129,7 +137,8 @@ class ScoringActor:
         if row["kind"] != "texts":
             return row
         name, texts = json.loads(row["content"])
-        lines = predict_records(self._predictor, [Record(*each) for each in texts], self._evidence, file=name)
+        records = [self._predictor.record(*each) for each in texts]
+        lines = predict_records(self._predictor, records, self._evidence, file=name)
         return _row("lines", list(map(json_line, lines)))
 
 

@@ -9,7 +9,6 @@ from rubricator.core.domain.filters import Filter
 from rubricator.core.domain.suggestion import any_of
 from rubricator.core.inference.evidence import WordWeight, weigh_words
 from rubricator.core.inference.predictor import Prediction, Predictor
-from rubricator.core.inference.state_cache import encoding_for
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.project import Project
 from rubricator.core.search.document_search import nearest_to
@@ -25,10 +24,11 @@ class Explanation:
     prediction: Prediction
     details: dict[str, Floats]  # what the head lays open, each [outputs, ...]; nothing in a model of the first format
     single_label: bool = False
+    context: str = ""
 
     @classmethod
-    def of(cls, predictor: Predictor, text: str) -> "Explanation":
-        return cls(text, *predictor.inspect(text), predictor.manifest.single_label)
+    def of(cls, predictor: Predictor, text: str, context: str = "") -> "Explanation":
+        return cls(text, *predictor.inspect(text, context), predictor.manifest.single_label, context)
 
     def words(self, label_id: int, view: str = "") -> list[WordWeight]:
         """Heaviest first. GLEN also has the views "global" and "local"."""
@@ -103,13 +103,11 @@ def top_words(
         }
     )
     members = members[:: math.ceil(len(members) / _DOCUMENTS_READ) or 1]
-    encode = encoding_for(
-        project.cache_folder, predictor.encoder, own=predictor.manifest.own_encoder, size_limit=project.cache_limit
-    )
+    predictor = predictor.cached_in(project.cache_folder, project.cache_limit)
     weights: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for some in in_steps(members, "Reading its documents", progress, 8):
         documents = project.documents.many(some)
-        for position, prediction in predictor.predict_lazily(encode([each.text for each in documents]), attention=True):
+        for position, prediction in predictor.predict_lazily(predictor.encode(documents), attention=True):
             document = documents[position]
             for word in prediction.evidence(label_id)[:30]:
                 weights[document.text[word.start : word.end].lower()][document.id] += word.weight

@@ -8,6 +8,8 @@ from rubricator.core.domain.labels import Label, LabelTree
 from rubricator.core.inference.encoder_files import CONFIG, GRAPH, TOKENIZER, EncoderFiles
 from rubricator.core.inference.external_data import external_data
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest, damaged, is_model
+from rubricator.core.inference.predictor import Predictor
+from rubricator.core.inference.views import SECOND, SECOND_FOLDER, View
 from rubricator.core.util.errors import Remedy, RubricatorError
 from rubricator.core.util.progress import Progress, Step, silent
 
@@ -16,17 +18,24 @@ _PIECE = 2**22
 
 
 def write_bundle(
-    model_folder: Path, encoder: EncoderFiles, tree: LabelTree, target: Path, progress: Progress = silent
+    model_folder: Path, predictor: Predictor, tree: LabelTree, target: Path, progress: Progress = silent
 ) -> None:
     """It takes known files by name, and leaves the held-out scores, which name the project's documents."""
-    manifest = Manifest.load(model_folder)
+    manifest, encoder = predictor.manifest, predictor.encoder.files
     manifest.verify(model_folder, GRAPH_NAME)
     copy_encoder(encoder, target / OWN_ENCODER, progress, int8=manifest.int8)
+    views = []
+    for view, cache in zip(manifest.views, predictor.view_encoder.caches, strict=True):
+        if view.kind == SECOND:
+            copy_encoder(cache.encoder.files, target / OWN_ENCODER / SECOND_FOLDER, progress)
+        views.append(View(SECOND, cache.encoder.fingerprint) if view.kind == SECOND else view)
+    if not encoder.fingerprint().startswith(manifest.encoder_fingerprint):  # the same weights, converted again
+        manifest = replace(manifest, encoder_fingerprint=encoder.fingerprint())
     copy_file(model_folder / GRAPH_NAME, target / GRAPH_NAME, progress)
     described = {"labels": [label.for_models() for label in tree], "heirs": list(tree.replaced_by.items())}
     (target / TREE_NAME).write_text(json.dumps(described, ensure_ascii=False, indent=1), encoding="utf-8")
     progress(Step("Checking the model"))
-    replace(manifest, own_encoder=True, encoder=public_name(manifest.encoder)).sealed(target).save(target)
+    replace(manifest, own_encoder=True, views=views, encoder=public_name(manifest.encoder)).sealed(target).save(target)
 
 
 def public_name(encoder: str) -> str:
@@ -43,12 +52,13 @@ def copy_encoder(files: EncoderFiles, target: Path, progress: Progress, *, int8:
     for name, source in copies.items():
         if source and source.is_file():
             copy_file(source, target / name, progress)
+    files.settings.save(target)
 
 
 def copy_file(source: Path, target: Path, progress: Progress) -> None:
     """Piece by piece, so that gigabytes of word vectors show progress and can be cancelled."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    stage = "Copying the encoder" if target.parent.name == OWN_ENCODER else f"Copying {source.name}"
+    stage = "Copying the encoder" if target.parent.name in (OWN_ENCODER, SECOND_FOLDER) else f"Copying {source.name}"
     size = source.stat().st_size
     with source.open("rb") as original, target.open("wb") as copy:
         while piece := original.read(_PIECE):

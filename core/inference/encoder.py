@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rubricator.core.inference.encoder_files import EncoderFiles
+from rubricator.core.inference.middle_layer import cut_at_middle_layer
 from rubricator.core.inference.runtime import core_count, cuda_is_plausible, device_of, open_session, run
 from rubricator.core.inference.splitter import MAX_TOKENS, Ids, Splitter, SplitText
 from rubricator.core.inference.tokens import EncodedText, Floats, group_by_length
@@ -17,28 +20,44 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 _BATCH_TOKENS = 512
+_STATE_NAMES = ("last_hidden_state", "token_embeddings")
 
 
 class Encoder:
     """With no graph it only tokenizes, for a model that has its own word vectors."""
 
     def __init__(
-        self, files: EncoderFiles, *, allow_cuda: bool = True, max_tokens: int = MAX_TOKENS, int8: bool = True
+        self,
+        files: EncoderFiles,
+        *,
+        allow_cuda: bool = True,
+        max_tokens: int = MAX_TOKENS,
+        int8: bool = True,
+        middle: bool = False,
     ) -> None:
-        """With `int8`, a CPU runs the quantised graph, if that has been made."""
-        self.files = files
+        """With `int8`, a CPU runs the quantised graph, if that has been made. With `middle`, it stops part way."""
+        self.files, settings = files, files.settings
+
+        def opened(graph: Path, **options: Any) -> "InferenceSession":
+            return open_session(cut_at_middle_layer(graph) if middle else graph, **options)
+
         try:
-            self.fingerprint = files.fingerprint()
-            self.splitter = Splitter(files.tokenizer, max_tokens, files.window_tokens())
+            if settings.problem:
+                raise ValueError(settings.problem)
+            self.fingerprint = files.fingerprint() + "-middle" * middle
+            self.splitter = Splitter(
+                files.tokenizer, max_tokens, files.window_tokens(), settings.prefix, lower_case=settings.lower_case
+            )
+            self._pool = (settings.for_tuning() if middle else settings).pooler(len(self.splitter.opening))
             quantised = files.int8_graph() if int8 else None
             self._session: InferenceSession | None = None
             self.is_int8 = False
             if files.graph and (not quantised or (allow_cuda and cuda_is_plausible())):
-                self._session = open_session(files.graph, allow_cuda=allow_cuda)
+                self._session = opened(files.graph, allow_cuda=allow_cuda)
             if self.device == "cuda":
                 self.encode(["a"])  # a card that is too old fails only at its first operation
             if quantised and self.device != "cuda":
-                self._session, self.is_int8 = open_session(quantised, allow_cuda=False, threads=1), True
+                self._session, self.is_int8 = opened(quantised, allow_cuda=False, threads=1), True
             self.width = self.encode(["a"])[0].width
         except Exception as error:  # both libraries raise bare exceptions
             reason = first_line(error)
@@ -52,13 +71,13 @@ class Encoder:
         if not self.is_int8:
             split = [self.splitter.split(text) for text in texts]
             states = iter(self._run([ids for text in split for ids in text.windows]))
-            return [_packed(text, [next(states) for _ in text.windows]) for text in split]
+            return [self._packed(text, [next(states) for _ in text.windows]) for text in split]
         # The graph scales a whole batch alike, so a text's states would depend on its neighbours. One window to a core
         # is also quicker than one batch over all cores. This thread splits and packs while the others run the graph.
         initializer = lower_thread_priority if encodes_at_low_priority() else None
         with ThreadPoolExecutor(core_count(), "encoding", initializer) as pool:
             started = [(text, pool.map(self._run_alone, text.windows)) for text in map(self.splitter.split, texts)]
-            return [_packed(text, list(running)) for text, running in started]
+            return [self._packed(text, list(running)) for text, running in started]
 
     def _run_alone(self, window: Ids) -> Floats:
         return self._run_graph(window[None], np.ones_like(window)[None])[0]  # type: ignore[no-any-return]
@@ -81,8 +100,20 @@ class Encoder:
 
     def _run_graph(self, ids: Ids, mask: Ids) -> Floats:
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        return run(self._session, inputs, outputs=1)[0]
+        states: Floats = run(self._session, inputs, self._states_output)[0]  # type: ignore[arg-type]
+        if states.shape[:-1] != ids.shape:
+            raise ValueError(f"its graph gives {self._states_output[0]}, and no vector for each token")
+        return states
 
+    @cached_property
+    def _states_output(self) -> list[str]:
+        names = [output.name for output in self._session.get_outputs()] if self._session else []
+        name = next((each for each in (*_STATE_NAMES, *names) if each in names and "logits" not in each), None)
+        if name is None:
+            raise ValueError("its graph gives a classifier's logits, and no vector for each token")
+        return [name]
 
-def _packed(text: SplitText, states: Sequence[Floats]) -> EncodedText:
-    return EncodedText.pack(np.concatenate(text.windows), text.word_spans, np.concatenate(states))
+    def _packed(self, text: SplitText, states: Sequence[Floats]) -> EncodedText:
+        return EncodedText.pack(
+            np.concatenate(text.windows), text.word_spans, np.concatenate([*map(self._pool, states)])
+        )

@@ -4,21 +4,22 @@ import hashlib
 import json
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from rubricator.core.inference.encoder_settings import EncoderSettings
 from rubricator.core.inference.external_data import external_data
-from rubricator.core.inference.splitter import WINDOW_TOKENS
 from rubricator.core.util.errors import EncoderUnavailable
 from rubricator.core.util.files import digest_of
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ENCODERS_ON_OFFER = {
     DEFAULT_ENCODER: "Fast English (90 MB)",
     "sentence-transformers/all-mpnet-base-v2": "Accurate English (440 MB, several times slower)",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Multilingual (480 MB, half the speed)",
+    MULTILINGUAL_ENCODER: "Multilingual (480 MB, half the speed)",
 }
 TOKENIZER = "tokenizer.json"
 CONFIG = "config.json"
@@ -38,6 +39,18 @@ class EncoderFiles:
     graph: Path | None
     tokenizer: Path
     revision: str | None = None  # the commit, if the files came from the hub
+    settings: EncoderSettings = field(default_factory=EncoderSettings)
+    may_be_partly_int8: bool = True
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> "EncoderFiles":
+        """As Rubricator writes them. Without a graph, it is a bare tokenizer."""
+        graph = folder / GRAPH if (folder / GRAPH).is_file() else None
+        return cls(str(folder), graph, folder / TOKENIZER, settings=EncoderSettings.read(folder, ""))
+
+    def without_settings(self) -> "EncoderFiles":
+        """As the models before the fourth format read every encoder."""
+        return replace(self, settings=EncoderSettings(), may_be_partly_int8=False)
 
     def graph_files(self) -> list[Path]:
         """The graph, and the files that hold its weights."""
@@ -45,6 +58,10 @@ class EncoderFiles:
 
     def fingerprint(self) -> str:
         """Tells encoders apart by content, so that a copied folder is still the same encoder."""
+        return self.digest() + self.settings.digest()
+
+    def digest(self) -> str:
+        """Of the graph and the tokenizer."""
         graph_files = self.graph_files()
         own = "".join(digest_of(path)[:12] for path in (*graph_files[:1], self.tokenizer))
         weights = "".join(map(digest_of, graph_files[1:]))
@@ -52,8 +69,10 @@ class EncoderFiles:
 
     def int8_places(self) -> list[Path]:
         """Beside the graph, where an exported model brings it, and where it is kept for every project."""
-        name = f"int8-{self.fingerprint()}.onnx"
-        return [self.graph.with_name(name), _shared_folder() / name] if self.graph else []
+        names = [f"{kind}-{self.digest()}.onnx" for kind in ("partly-int8", "int8")[not self.may_be_partly_int8 :]]
+        return (
+            [folder / name for folder in (self.graph.parent, shared_folder()) for name in names] if self.graph else []
+        )
 
     def int8_graph(self) -> Path | None:
         return next(filter(Path.is_file, self.int8_places()), None)
@@ -61,7 +80,8 @@ class EncoderFiles:
     def window_tokens(self) -> int:
         config = self.tokenizer.with_name(CONFIG)
         positions = json.loads(config.read_bytes()).get("max_position_embeddings") if config.is_file() else None
-        return min(WINDOW_TOKENS, positions - 2) if positions else WINDOW_TOKENS  # some count positions from 2
+        wanted = self.settings.window_tokens
+        return min(wanted, positions - 2) if positions else wanted  # some count positions from 2
 
 
 def pinned(name: str, revision: str | None) -> str:
@@ -88,7 +108,7 @@ def find_encoder(name_or_folder: str) -> EncoderFiles | None:
     name = unpinned(name_or_folder)[0]
     if ready := find_graph(name_or_folder):
         graph = ready / (HUB_GRAPH if (ready / HUB_GRAPH).is_file() else GRAPH)
-        files = EncoderFiles(name, graph, ready / TOKENIZER, None if is_folder(name) else ready.name)
+        files = _published(name, ready, graph, ready / TOKENIZER)
         missing = [path for path in files.graph_files() if not path.is_file()]
         if missing and is_folder(name):
             raise EncoderUnavailable(f"The encoder {name} lacks {missing[0].name}, which holds its weights.")
@@ -104,8 +124,14 @@ def find_encoder(name_or_folder: str) -> EncoderFiles | None:
             f"and either {GRAPH}, {HUB_GRAPH}, or {WEIGHTS} with {CONFIG}."
         )
     if weights and (converted := converted_folder(weights)).is_dir():
-        return EncoderFiles(name, converted / GRAPH, converted / TOKENIZER, None if is_folder(name) else weights.name)
+        return _published(name, weights, converted / GRAPH, converted / TOKENIZER)
     return None
+
+
+def _published(name: str, folder: Path, graph: Path, tokenizer: Path) -> EncoderFiles:
+    return EncoderFiles(
+        name, graph, tokenizer, None if is_folder(name) else folder.name, EncoderSettings.read(folder, name)
+    )
 
 
 def find_graph(name_or_folder: str) -> Path | None:
@@ -140,10 +166,10 @@ def converted_folder(weights: Path) -> Path:
     """Where the ONNX form of these weights is kept, for every project."""
     stat = (weights / WEIGHTS).stat()
     key = hashlib.sha256(f"{weights.resolve()} {stat.st_size} {stat.st_mtime_ns}".encode()).hexdigest()[:24]
-    return _shared_folder() / key
+    return shared_folder() / key
 
 
-def _shared_folder() -> Path:
+def shared_folder() -> Path:
     return user_cache_path("rubricator", appauthor=False) / "encoders"
 
 

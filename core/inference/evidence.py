@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from rubricator.core.domain.clauses import clause_starts
 from rubricator.core.inference.tokens import Floats
 
 _SENTENCE_END, _SPACE = re.compile(r"[.!?]\s+|[。！？\n]\s*"), re.compile(r"\s+")
@@ -28,6 +29,19 @@ def weigh_words(attention: Floats, word_spans: NDArray[np.int32]) -> list[WordWe
         elif end:
             words.append(WordWeight(start, end, weight))
     return sorted(words, key=lambda word: -word.weight)
+
+
+def telling_clause(text: str, words: Sequence[WordWeight]) -> tuple[int, int] | None:
+    """The first and last offset of the clause that holds most of the weight, if the text has several."""
+    starts = clause_starts(text[: max((word.end for word in words), default=0)])
+    if not starts:
+        return None
+    places = np.searchsorted(starts, [word.start for word in words], "right")
+    weights = np.bincount(places, [word.weight for word in words])
+    if weights.max() <= weights.sum() / 2:
+        return None
+    inside = [word for word, is_in in zip(words, places == weights.argmax(), strict=True) if is_in]
+    return min(word.start for word in inside), max(word.end for word in inside)
 
 
 def telling_passage(text: str, words: Sequence[WordWeight], length: int) -> tuple[int, int]:

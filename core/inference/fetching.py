@@ -1,20 +1,27 @@
-"""Getting an encoder that is not ready yet. Nothing else uses the network."""
+"""Getting an encoder that is not ready yet."""
 
-import io
 import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from rubricator.core.inference import encoder_files as names
 from rubricator.core.inference.encoder_files import EncoderFiles, converted_folder, find_encoder, find_weights
+from rubricator.core.inference.encoder_settings import MODULES, OPTIONAL_FILES, module_files
 from rubricator.core.inference.external_data import external_data
+from rubricator.core.inference.hub import DOWNLOADING, NotOnHub, download
 from rubricator.core.inference.quantising import ensure_int8
 from rubricator.core.inference.trainer_process import TrainerProcess
-from rubricator.core.util.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors, first_line
+from rubricator.core.inference.views import SECOND, View, second_reference
+from rubricator.core.util.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors
 from rubricator.core.util.files import rename_with_retries
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, silent
 
-DOWNLOADING = "Downloading the encoder"
+_SECONDS_BETWEEN_ATTEMPTS = 24 * 3600
+
+_settings_sought: set[str] = set()  # commits, in this run of the program
 
 
 def fetch_encoder(name_or_folder: str, progress: Progress = silent) -> EncoderFiles:
@@ -30,30 +37,95 @@ def fetch_encoder(name_or_folder: str, progress: Progress = silent) -> EncoderFi
     return files
 
 
+def fetch_if_possible(name_or_folder: str, reason: str, progress: Progress) -> EncoderFiles | None:
+    """An encoder that the work can do without. The download is announced first, and a failed one waits a day."""
+    if names.is_folder(name_or_folder) or find_encoder(name_or_folder):
+        return fetch_encoder(name_or_folder, progress)
+    marker = names.shared_folder() / f"{names.unpinned(name_or_folder)[0].replace('/', '--')}.not-downloaded"
+    with suppress(OSError):
+        if time.time() - marker.stat().st_mtime < _SECONDS_BETWEEN_ATTEMPTS:
+            return None
+    try:
+        return fetch_encoder(name_or_folder, naming_download(name_or_folder, reason, progress))
+    except (EncoderUnavailable, Cancelled) as error:
+        with suppress(OSError):
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
+        if isinstance(error, Cancelled):
+            raise
+        return None
+
+
+def naming_download(name: str, reason: str, progress: Progress) -> Progress:
+    """For a download that the person did not ask for. Its first step comes before its first request."""
+    stage = f"{DOWNLOADING} {Path(name).name}, {reason}"
+    return lambda step: progress(replace(step, stage=stage) if step.stage == DOWNLOADING else step)
+
+
+def fetch_second(views: Iterable[View], first: EncoderFiles, progress: Progress) -> None:
+    """The second encoder of a model that reads one."""
+    for view in views:
+        if view.kind == SECOND:
+            fetch_encoder(second_reference(first, view.revision), progress)
+
+
 def _fetch_graph(name_or_folder: str, progress: Progress) -> EncoderFiles:
-    """Takes the publisher's ONNX if there is one, and otherwise converts the weights."""
-    if files := find_encoder(name_or_folder):
-        return files
+    """Takes the publisher's ONNX. It converts the weights only where there is none, or in the hub's offline mode."""
+    from huggingface_hub import is_offline_mode
+
     name, revision = names.unpinned(name_or_folder)
-    if names.find_graph(name_or_folder) or not find_weights(name_or_folder):
+    if files := find_encoder(name_or_folder):
+        if not lacks_settings(files) or files.revision in _settings_sought:
+            return files
+        with suppress(EncoderUnavailable):  # an earlier release downloaded it, and it must still work offline
+            _settings_sought.add(str(files.revision))
+            _download_settings(files, progress)
+        return find_encoder(name_or_folder) or files
+    if not names.is_folder(name) and not (is_offline_mode() and find_weights(name_or_folder)):
         repository = names.onnx_repository(name)
         try:
             _download_graph(repository, revision, progress)
-        except EncoderUnavailable:
+        except NotOnHub:
             if (repository != name and not revision) or names.find_graph(name_or_folder):
                 raise
     if not find_encoder(name_or_folder):
         _convert(name, fetch_weights(name_or_folder, progress), progress)
     files = find_encoder(name_or_folder)
     assert files
-    return files
+    _settings_marker(files).unlink(missing_ok=True)  # the hub's cache may have been emptied since
+    if lacks_settings(files) and not is_offline_mode():
+        _download_settings(files, progress)
+    return find_encoder(name_or_folder) or files
+
+
+def lacks_settings(files: EncoderFiles) -> bool:
+    return bool(files.revision) and files.name != names.DEFAULT_ENCODER and not _settings_marker(files).exists()
+
+
+def _settings_marker(files: EncoderFiles) -> Path:
+    return names.shared_folder() / f"settings-{files.revision}.downloaded"
+
+
+def _download_settings(files: EncoderFiles, progress: Progress) -> None:
+    def if_published(name: str) -> list[Path]:
+        try:
+            return download(files.name, (name,), files.revision, progress)
+        except NotOnHub:
+            return []
+
+    for listed in if_published(MODULES):
+        for name in (*OPTIONAL_FILES, *module_files(listed.parent)):
+            if_published(name)
+    with suppress(OSError):
+        names.shared_folder().mkdir(parents=True, exist_ok=True)
+        _settings_marker(files).touch()
 
 
 def fetch_weights(name_or_folder: str, progress: Progress = silent) -> Path:
     """The folder that torch loads the encoder from, for the recipes that need more than its ONNX."""
     if not find_weights(name_or_folder) and not names.is_folder(name_or_folder):
         name, revision = names.unpinned(name_or_folder)
-        _download(name, names.WEIGHT_FILES, revision, progress)
+        download(name, names.WEIGHT_FILES, revision, progress)
     if folder := find_weights(name_or_folder):
         return folder
     raise EncoderUnavailable(
@@ -63,34 +135,9 @@ def fetch_weights(name_or_folder: str, progress: Progress = silent) -> Path:
 
 
 def _download_graph(repository: str, revision: str | None, progress: Progress) -> None:
-    graph, _ = _download(repository, (names.HUB_GRAPH, names.TOKENIZER), revision, progress)
+    graph, _ = download(repository, (names.HUB_GRAPH, names.TOKENIZER), revision, progress)
     beside = tuple(str(PurePosixPath(names.HUB_GRAPH).parent / name) for name in external_data(graph))
-    _download(repository, beside, revision, progress)
-
-
-def _download(repository: str, files: tuple[str, ...], revision: str | None, progress: Progress) -> list[Path]:
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
-
-    class Reporter(tqdm):  # type: ignore[type-arg]
-        def __init__(self, **options: Any) -> None:
-            super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
-
-        def update(self, n: float | None = 1) -> None:
-            self.n += n or 0
-            progress(Step(DOWNLOADING, int(self.n), int(self.total or 0), unit="B"))
-
-    progress(Step(DOWNLOADING, unit="B"))
-    try:
-        return [Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Reporter)) for file in files]
-    except Cancelled:
-        raise
-    except Exception as error:  # the hub client raises many unrelated types
-        reason = first_line(error.__cause__ or error).rstrip(".")
-        raise EncoderUnavailable(
-            f"Cannot download the encoder {names.pinned(repository, revision)} from huggingface.co ({reason}). "
-            f"Check the name and the connection, or use a local folder that holds its {' and '.join(files)}."
-        ) from error
+    download(repository, beside, revision, progress)
 
 
 def _convert(name: str, weights: Path, progress: Progress) -> None:

@@ -6,22 +6,22 @@ from pathlib import Path
 
 from rubricator.core.domain.labels import Label, LabelTree
 from rubricator.core.inference.encoder_files import (
-    GRAPH,
-    TOKENIZER,
     EncoderFiles,
     cached_revisions,
     find_encoder,
     is_folder,
     pinned,
 )
+from rubricator.core.inference.encoder_settings import EncoderSettings
 from rubricator.core.inference.splitter import MAX_TOKENS
+from rubricator.core.inference.views import View
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.files import digest_of, flush_to_disk
 
 MANIFEST_NAME = "manifest.json"
 GRAPH_NAME = "head.onnx"
 OWN_ENCODER = "encoder"
-FORMAT = 3
+FORMAT = 4
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,28 @@ class Manifest:
     int8: bool = False  # its encoder may run quantised; a model of the first format keeps its exact scores
     files: dict[str, str] = field(default_factory=dict)  # the SHA-256 of each of its other files
     encoder_revision: str | None = None  # the commit on the hub that its encoder's files are from
+    follows_settings: bool = False  # it reads its encoder as the makers meant, which no earlier format did
+    views: list[View] = field(default_factory=list)  # what it reads beside its encoder's last layer
+    context_columns: list[str] = field(default_factory=list)
 
-    def was_trained_with(self, fingerprint: str) -> bool:
-        """Before format 3, a fingerprint ended before the part for a graph's external weights."""
-        return fingerprint.startswith(self.encoder_fingerprint)
+    def as_trained(self, files: EncoderFiles) -> EncoderFiles:
+        """Nor does it take up settings that were downloaded after its training."""
+        if not self.follows_settings:
+            return files.without_settings()
+        return files if "-" in self.encoder_fingerprint else replace(files, settings=EncoderSettings())
 
-    def ran_quantised(self, fingerprint: str) -> bool:
+    def was_trained_with(self, files: EncoderFiles) -> bool:
+        """One commit's weights give another graph with each version of torch that converts them.
+
+        Before format 3, a fingerprint ended before the part for a graph's external weights.
+        """
+        digest = self.encoder_fingerprint.partition("-")[0]
+        is_same = files.digest().startswith(digest) or (files.revision or "") == self.encoder_revision
+        return is_same and self.encoder_fingerprint == digest + files.settings.digest()
+
+    def ran_quantised(self, files: EncoderFiles) -> bool:
         """Before format 3, a graph with external weights was never quantised, whatever `int8` allowed."""
-        return self.int8 and fingerprint == self.encoder_fingerprint
+        return self.int8 and len(files.fingerprint()) == len(self.encoder_fingerprint)
 
     def pinned_encoder(self, reference: str | None = None) -> str:
         """Its encoder, at the commit that it was trained with. `reference` says where that is now, if it has moved."""
@@ -63,7 +77,7 @@ class Manifest:
         # Another commit may hold the same files, and a model of an earlier format names none.
         revisions = sorted(cached_revisions(self.encoder), key=lambda revision: revision != self.encoder_revision)
         for cached in (pinned(self.encoder, revision) for revision in revisions):
-            if (files := find_encoder(cached)) and self.was_trained_with(files.fingerprint()):
+            if (files := find_encoder(cached)) and self.was_trained_with(self.as_trained(files)):
                 return cached
         return pinned(self.encoder, self.encoder_revision)
 
@@ -97,7 +111,8 @@ class Manifest:
                 raise RubricatorError(
                     f"The model in {folder} was made by a newer Rubricator. Update Rubricator to use it."
                 )
-            manifest = cls(**fields | {"labels": [Label(**label) for label in fields["labels"]]})
+            fields["labels"] = [Label(**label) for label in fields["labels"]]
+            manifest = cls(**fields | {"views": [View(**view) for view in fields.get("views", ())]})
             LabelTree(manifest.labels).with_ancestors(filter(None, manifest.outputs))
             if not isinstance(manifest.files, dict):
                 raise TypeError
@@ -107,8 +122,7 @@ class Manifest:
 
 
 def own_encoder_files(folder: Path) -> EncoderFiles:
-    own = folder / OWN_ENCODER
-    return EncoderFiles(str(own), own / GRAPH if (own / GRAPH).is_file() else None, own / TOKENIZER)
+    return EncoderFiles.in_folder(folder / OWN_ENCODER)
 
 
 def is_model(folder: Path) -> bool:

@@ -1,19 +1,20 @@
 """Running a model over a file. Nothing here stores anything."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from rubricator.core.analysis.metrics import Tally
+from rubricator.core.domain.context import context_of
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelPath, format_path, path_key
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Source, nothing_usable
 from rubricator.core.inference.bundle import bundled_tree
 from rubricator.core.inference.encoder import Encoder
-from rubricator.core.inference.fetching import fetch_encoder
+from rubricator.core.inference.fetching import fetch_encoder, fetch_second
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Prediction, Predictor
 from rubricator.core.util.errors import Remedy, RubricatorError
@@ -22,18 +23,36 @@ from rubricator.core.util.progress import Progress, Step, silent
 T = TypeVar("T")
 
 TEXTS_A_STEP = 32
+_ROWS_SEARCHED = 200
 SCORING = "Scoring documents"
 
 
 def load_predictor(model_folder: Path, encoder: str | None = None, progress: Progress = silent) -> Predictor:
     """`encoder` says where the model's encoder is now, if not where its manifest says."""
     tree = bundled_tree(model_folder)
-    predictor = Predictor(
-        model_folder, lambda: Encoder(fetch_encoder(Manifest.load(model_folder).pinned_encoder(encoder), progress))
-    )
+    manifest = Manifest.load(model_folder)
+
+    def shared_encoder() -> Encoder:
+        files = fetch_encoder(manifest.pinned_encoder(encoder), progress)
+        fetch_second(manifest.views, files, progress)
+        return Encoder(manifest.as_trained(files))
+
+    predictor = Predictor(model_folder, shared_encoder)
     if tree is not None:
         predictor.follow(tree)
     return predictor
+
+
+def context_notes(source: Source, columns: Sequence[str]) -> list[str]:
+    """If the file lacks columns that the model reads."""
+    first = islice((row for row in source.records() if isinstance(row, Record)), _ROWS_SEARCHED if columns else 0)
+    found = {name for row in first for name in columns if context_of(row.meta, [name])}
+    return [
+        f"The model reads the column '{name}' as context, and {source.name} has no value in it in its first rows. "
+        "Suggestions may be worse without it."
+        for name in columns
+        if name not in found
+    ]
 
 
 def numbered_records(source: Source, reject: Callable[[RowProblem], object]) -> Iterator[Record]:
@@ -122,7 +141,7 @@ def _predictions(
     """Each prediction is reduced as soon as it is made, since its attention can take a hundred megabytes."""
     records, done = iter(records), 0
     while some := list(islice(records, TEXTS_A_STEP)):
-        made = predictor.predict_lazily(predictor.encoder.encode([record.text for record in some]), attention=attention)
+        made = predictor.predict_lazily(predictor.encode(some), attention=attention)
         reduced = {position: reduce(some[position], prediction) for position, prediction in made}
         yield from (reduced[position] for position in range(len(some)))
         done += len(some)

@@ -1,6 +1,7 @@
 """A model folder at work: scores, suggestions and word evidence from one ONNX call."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,18 +9,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rubricator.core.domain.context import context_of
+from rubricator.core.domain.documents import Document
 from rubricator.core.domain.label_remapping import LabelRemapper
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import Suggestion
+from rubricator.core.formats.record import Record
 from rubricator.core.inference.decoding import Decoder
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.evidence import WordWeight, weigh_words
 from rubricator.core.inference.manifest import GRAPH_NAME, Manifest, damaged, own_encoder_files
 from rubricator.core.inference.runtime import device_of, open_session, run
-from rubricator.core.inference.tokens import EncodedText, Floats, TokenBatch, group_by_length
+from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.inference.tokens import EncodedText, Floats, group_by_length, head_inputs
+from rubricator.core.inference.view_encoder import ViewEncoder
 from rubricator.core.util.errors import RubricatorError
 
 _BATCH_TOKENS = 4096
+
+Row = Document | Record
 
 
 @dataclass(frozen=True)
@@ -62,20 +70,24 @@ def open_head(folder: Path, *, allow_cuda: bool) -> Any:
 class Predictor:
     def __init__(self, folder: Path, shared_encoder: Callable[[], Encoder]) -> None:
         """`shared_encoder` is called only for a model that has no encoder of its own."""
-        self.manifest = Manifest.load(folder)
-        if self.manifest.own_encoder:
-            encoder = Encoder(own_encoder_files(folder), max_tokens=self.manifest.max_tokens, int8=self.manifest.int8)
-        elif (encoder := shared_encoder()).is_int8 and not self.manifest.ran_quantised(encoder.fingerprint):
-            encoder = Encoder(encoder.files, allow_cuda=False, int8=False)
-        if not self.manifest.was_trained_with(encoder.fingerprint):
+        self.manifest = manifest = Manifest.load(folder)
+        shared = None if manifest.own_encoder else shared_encoder()
+        files = manifest.as_trained(shared.files if shared else own_encoder_files(folder))
+        if not manifest.was_trained_with(files):
             raise RubricatorError(
-                f"The model was trained with other encoder files than {encoder.files.name} now holds. Train again."
+                f"The model was trained with other encoder files than {files.name} now holds. Train again."
             )
-        self.encoder = encoder
+        if shared is None:
+            self.encoder = Encoder(files, max_tokens=manifest.max_tokens, int8=manifest.int8)
+        else:
+            int8 = manifest.ran_quantised(files) and files.int8_graph() is not None
+            fits = files.settings == shared.files.settings and (int8 or not shared.is_int8)
+            self.encoder = shared if fits else Encoder(files, allow_cuda=shared.device == "cuda", int8=int8)
+        self.view_encoder = self._view_encoder(StateCache(None, self.encoder))
         self._decoder = Decoder(self.manifest)
         self.follow(self._decoder.tree)
         self.manifest.verify(folder, GRAPH_NAME)
-        self._session = open_head(folder, allow_cuda=encoder.device != "cpu")
+        self._session = open_head(folder, allow_cuda=self.encoder.device != "cpu")
 
     @property
     def device(self) -> str:
@@ -86,8 +98,26 @@ class Predictor:
         """From now on it answers in the terms of that tree, which is its own after renames, moves and merges."""
         self.tree, self._remapper = tree, self._decoder.remapper(tree)
 
-    def predict(self, texts: Sequence[str]) -> list[Prediction]:
-        return self.predict_encoded(self.encoder.encode(texts))
+    def cached_in(self, folder: Path, size_limit: int, size: int | None = None) -> "Predictor":
+        """The states of a model's own encoder would be of no use to the next model, so they are never kept."""
+        cached = copy(self)
+        if not self.manifest.own_encoder:
+            cached.view_encoder = self._view_encoder(StateCache(folder, self.encoder, size_limit, size))
+        return cached
+
+    def context_of(self, meta: Mapping[str, Any]) -> str:
+        """From a row's other columns."""
+        return context_of(meta, self.manifest.context_columns)
+
+    def record(self, text: str, record_id: str | None, context: str) -> Record:
+        """One from which the model reads that context."""
+        return Record(text, record_id, meta=dict.fromkeys(self.manifest.context_columns[:1], context))
+
+    def encode(self, rows: Sequence[Row]) -> list[EncodedText]:
+        return self.view_encoder.encode([row.text for row in rows], [self.context_of(row.meta) for row in rows])
+
+    def predict(self, texts: Sequence[str], contexts: Sequence[str] = ()) -> list[Prediction]:
+        return self.predict_encoded(self.view_encoder.encode(texts, contexts))
 
     def predict_encoded(self, texts: Sequence[EncodedText], *, attention: bool = True) -> list[Prediction]:
         """The attention is a number for each label and token. Without it, the predictions have no evidence."""
@@ -97,18 +127,24 @@ class Predictor:
     def predict_lazily(self, texts: Sequence[EncodedText], *, attention: bool) -> Iterator[tuple[int, Prediction]]:
         """Each with its text's position, shortest first, so that the caller need hold only one batch's attention."""
         for group in group_by_length([len(text) for text in texts], _BATCH_TOKENS):
-            batch = TokenBatch.pad([texts[position] for position in group])
-            scores, *weights = run(self._session, batch._asdict(), outputs=1 + attention)
+            batch = head_inputs([texts[position] for position in group])
+            scores, *weights = run(self._session, batch, outputs=1 + attention)
             for row, position in enumerate(group):
                 own = weights[0][row] if attention else np.zeros((0, 0), np.float32)
                 yield position, self._prediction(texts[position], scores[row], own)
 
-    def inspect(self, text: str) -> tuple[Prediction, dict[str, Floats]]:
+    def inspect(self, text: str, context: str = "") -> tuple[Prediction, dict[str, Floats]]:
         """With whatever else the head lays open about it."""
-        (encoded,) = self.encoder.encode([text])
-        scores, attention, *details = run(self._session, TokenBatch.pad([encoded])._asdict())
+        (encoded,) = self.view_encoder.encode([text], [context])
+        scores, attention, *details = run(self._session, head_inputs([encoded]))
         names = [output.name for output in self._session.get_outputs()[2:]]
         return self._prediction(encoded, scores[0], attention[0]), dict(zip(names, details, strict=True))
+
+    def _view_encoder(self, cache: StateCache) -> ViewEncoder:
+        manifest = self.manifest
+        return ViewEncoder(
+            cache, manifest.views, by_clause=not manifest.single_label, with_context=bool(manifest.context_columns)
+        )
 
     def _prediction(self, text: EncodedText, scores: Floats, attention: Floats) -> Prediction:
         return Prediction(

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from rubricator.core.inference.encoder_files import EncoderFiles
 from rubricator.core.inference.external_data import load_whole
+from rubricator.core.inference.tokens import Floats
 from rubricator.core.util.files import rename_with_retries
 from rubricator.core.util.log import log_failure, start_logging
 from rubricator.core.util.progress import Progress, Step
@@ -17,7 +19,8 @@ from rubricator.core.util.progress import Progress, Step
 SMALLEST_BYTES = 5_000_000  # a smaller encoder is fast as it is
 _LEAST_LIKENESS = 0.97  # the mean cosine of a token's two states
 _TRIED_ON = "The parcel came three weeks late, and we prove that its spectrum is bounded below. Refund, please!"
-_UNFIT = 3  # the exit code for states that are not alike
+_UNFIT, _PARTLY = 3, 4  # exit codes: the states are not alike, or only with some layers at full precision
+_FEED_FORWARD_OUTPUT = re.compile(r"/layers?\.\d+/(output/dense|ffn/lin2|mlp/(fc2|Wo|down_proj))/")
 _MOST_ATTEMPTS = 3  # in one run of the program, since every retrain asks
 
 _log = logging.getLogger(__name__)
@@ -39,8 +42,8 @@ def ensure_int8(files: EncoderFiles, progress: Progress) -> None:
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             draft = Path(scratch) / target.name
             outcome = _run([files.graph, files.tokenizer, draft], progress)
-            if outcome == 0:
-                rename_with_retries(draft, target)
+            if outcome in (0, _PARTLY):
+                rename_with_retries(draft, target.with_name(f"partly-{target.name}") if outcome else target)
                 return
             _log.warning("Quantising %s ended with exit code %d", files.name, outcome)
             if outcome == _UNFIT:
@@ -67,8 +70,8 @@ def _lacks_int8(files: EncoderFiles) -> bool:
 
 
 def _unfit_marker(files: EncoderFiles) -> Path:
-    """Markers that end in `.unfit` are ignored, since passing errors wrote those too."""
-    return files.int8_places()[-1].with_suffix(".inaccurate")
+    """Markers that end in `.unfit` or `.inaccurate` are ignored, since they were written after fewer attempts."""
+    return files.int8_places()[-1].with_suffix(".too-inaccurate")
 
 
 def _run(paths: list[Path], progress: Progress) -> int:
@@ -89,15 +92,22 @@ def _quantise(graph: Path, tokenizer: Path, target: Path) -> int:
     from rubricator.core.analysis.similarity import unit
     from rubricator.core.inference.encoder import Encoder
 
-    tempfile.tempdir = str(target.parent)
-    # Given a path, it would write beside the original. Seven bits a weight keep the sums of CPUs without VNNI from
-    # overflowing. ONNX Runtime's BERT fusions were slower than those that it makes when it loads a graph.
-    quantize_dynamic(load_whole(graph), target, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
-    exact, rough = (
-        unit(Encoder(EncoderFiles("", each, tokenizer), allow_cuda=False, int8=False).encode([_TRIED_ON])[0].states)
-        for each in (graph, target)
-    )
-    return 0 if (exact * rough).sum(1).mean() >= _LEAST_LIKENESS else _UNFIT
+    def states(of: Path) -> Floats:
+        return unit(
+            Encoder(EncoderFiles("", of, tokenizer), allow_cuda=False, int8=False).encode([_TRIED_ON])[0].states
+        )
+
+    tempfile.tempdir, exact = str(target.parent), states(graph)
+    for outcome in (0, _PARTLY):
+        # Given a path, it would write beside the original. Seven bits a weight keep the sums of CPUs without VNNI from
+        # overflowing. ONNX Runtime's BERT fusions were slower than those that it makes when it loads a graph.
+        model = load_whole(graph)
+        # The inputs of these layers have outliers, which one byte cannot hold.
+        spared = [node.name for node in model.graph.node if outcome and _FEED_FORWARD_OUTPUT.search(node.name)]
+        quantize_dynamic(model, target, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_exclude=spared)
+        if (exact * states(target)).sum(1).mean() >= _LEAST_LIKENESS:
+            return outcome
+    return _UNFIT
 
 
 if __name__ == "__main__":

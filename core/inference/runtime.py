@@ -28,7 +28,7 @@ _opened_for_gpu: "WeakSet[InferenceSession]" = WeakSet()
 _gpu_turn = threading.Lock()  # so that no thread uses a session while another moves it to the CPU
 
 
-def open_session(model: Path, *, allow_cuda: bool = True, threads: int = 0) -> "InferenceSession":
+def open_session(model: Path | bytes, *, allow_cuda: bool = True, threads: int = 0) -> "InferenceSession":
     """With no number of threads, it takes every core that it may."""
     import onnxruntime  # late, so that a window opens without waiting for it
 
@@ -54,15 +54,15 @@ def open_session(model: Path, *, allow_cuda: bool = True, threads: int = 0) -> "
 
 
 def run(
-    session: "InferenceSession", offered: Mapping[str, NDArray[Any]], outputs: int | None = None
+    session: "InferenceSession", offered: Mapping[str, NDArray[Any]], outputs: int | list[str] | None = None
 ) -> list[NDArray[Any]]:
-    """Feeds a graph those of the inputs that it takes. Returns that many of its first outputs, or all.
+    """Feeds a graph those of the inputs that it takes. Returns those outputs, that many of its first, or all.
 
     A session that fails on the GPU moves to the CPU for good.
     """
 
     def attempt() -> list[NDArray[Any]]:
-        names = [output.name for output in session.get_outputs()[:outputs]]
+        names = outputs if isinstance(outputs, list) else [output.name for output in session.get_outputs()[:outputs]]
         return list(session.run(names, {wanted.name: offered[wanted.name] for wanted in session.get_inputs()}))
 
     if session not in _opened_for_gpu:

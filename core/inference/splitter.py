@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers
 
 from rubricator.core.domain.words import widen_to_words
 
@@ -26,10 +26,23 @@ class SplitText:
 
 
 class Splitter:
-    def __init__(self, tokenizer: Path, max_tokens: int = MAX_TOKENS, window_tokens: int = WINDOW_TOKENS) -> None:
+    def __init__(
+        self,
+        tokenizer: Path,
+        max_tokens: int = MAX_TOKENS,
+        window_tokens: int = WINDOW_TOKENS,
+        prefix: str = "",
+        *,
+        lower_case: bool = False,
+    ) -> None:
+        """The prefix opens each window, and is no part of the text."""
         self.max_tokens = max_tokens
         self._window_tokens = window_tokens
         self.tokenizer = Tokenizer.from_file(str(tokenizer))
+        if lower_case:
+            self.tokenizer.normalizer = normalizers.Sequence(
+                [normalizers.Lowercase(), *filter(None, [self.tokenizer.normalizer])]
+            )
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a document is just text
@@ -41,7 +54,8 @@ class Splitter:
         own = np.flatnonzero(np.array(probe.special_tokens_mask) == 0)
         ids = np.array(probe.ids, np.int64)
         first, end = (own[0], own[-1] + 1) if len(own) else (0, 0)  # a tokenizer that cleans texts drops the "a"
-        self._opening, self._closing = ids[:first], ids[end:]
+        prefixed = np.array(self.token_ids([prefix.rstrip()])[0], np.int64)
+        self.opening, self._closing = np.concatenate([ids[:first], prefixed]), ids[end:]
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         """Tokenizing alone, which is cheap enough for corpus statistics."""
@@ -53,7 +67,7 @@ class Splitter:
         """The text's first tokens, in windows of equal length. There is always at least one token."""
         text = text[: self.max_tokens * _CHARACTERS_A_TOKEN]
         (tokens,) = self.tokenizer.encode_batch([text], add_special_tokens=False)  # this call lets other threads run
-        margins = (len(self._opening), len(self._closing))
+        margins = (len(self.opening), len(self._closing))
         if not len(tokens) and not sum(margins):
             return SplitText([np.zeros(1, np.int64)], np.zeros((1, 2), np.int32))
         ids = np.array(tokens.ids[: self.max_tokens], np.int64)
@@ -66,6 +80,6 @@ class Splitter:
             else [(ids, spans)]
         )
         return SplitText(
-            [np.concatenate([self._opening, own, self._closing]) for own, _ in parts],
+            [np.concatenate([self.opening, own, self._closing]) for own, _ in parts],
             np.concatenate([each for _, own in parts for each in (before, own, after)]),
         )

@@ -9,7 +9,7 @@ import hashlib
 import os
 import shutil
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,30 +32,46 @@ class StateCache:
     """Encodes only what it does not hold. Its folder may be deleted at any time."""
 
     def __init__(
-        self, folder: Path, encoder: Encoder, size_limit: int | None = SIZE_LIMIT, size: int | None = None
+        self, folder: Path | None, encoder: Encoder, size_limit: int | None = SIZE_LIMIT, size: int | None = None
     ) -> None:
-        """With no limit, it keeps all that it is given. `size` is what the folder holds, if that is known."""
+        """With no folder it keeps nothing, and with no limit everything. `size` is what the folder holds, if known."""
         self.encoder = encoder
-        self._size_limit = size_limit
-        self._folder = folder / f"states-{_LAYOUT}-{encoder.fingerprint}{'-int8' if encoder.is_int8 else ''}"
+        self._root, self._size_limit = folder, size_limit
+        self._name = f"states-{_LAYOUT}-{encoder.fingerprint}{'-int8' if encoder.is_int8 else ''}"
         self._size = size
+        self._first: StateCache | None = None  # which keeps the count for both
         self._row_type = row_type(encoder.width)
+
+    def beside(self, encoder: Encoder) -> "StateCache":
+        """Another encoder's, within the same limit."""
+        if encoder is self.encoder:
+            return self
+        other = StateCache(self._root, encoder, self._size_limit)
+        other._first = self
+        return other
 
     def encode(self, texts: Sequence[str], progress: Progress = silent, *, keep: bool = False) -> list[EncodedText]:
         """Those to `keep` are cached in any case, since a retrain will want them."""
+        if self._root is None:
+            return self.encoder.encode(texts)
         keep = keep or self._size_limit is None
         found = {text: held for text in set(texts) if (held := self._load(text)) is not None}
         missing = sorted(set(texts) - set(found), key=lambda text: (len(text), text))
         for some in in_steps(missing, "Reading documents", progress, _TEXTS_A_STEP):
             for text, encoded in zip(some, self.encoder.encode(some), strict=True):
                 found[text] = encoded
-                if keep or self._has_room(encoded.rows.nbytes, progress):
+                if keep or (self._first or self)._has_room(encoded.rows.nbytes, progress):
                     self._save(text, encoded)
         for text in found if keep else ():
             with contextlib.suppress(OSError):
                 if not (path := self._path(text)).is_symlink():
                     os.utime(path, _LONG_AGO)
         return [found[text] for text in texts]
+
+    @property
+    def _folder(self) -> Path:
+        assert self._root
+        return self._root / self._name
 
     def _path(self, text: str) -> Path:
         return self._folder / _name_of(text)
@@ -90,14 +106,16 @@ def cache_size(cache_folder: Path) -> int:
     return sum(size for _, size, _ in _files(cache_folder, silent))
 
 
-def trim_cache(cache_folder: Path, size_limit: int, fingerprint: str = "", progress: Progress = silent) -> int:
-    """Returns what is left. With the fingerprint of the encoder in use, other encoders' states go first."""
+def trim_cache(cache_folder: Path, size_limit: int, in_use: Collection[str] = (), progress: Progress = silent) -> int:
+    """Returns what is left. With the fingerprints of the encoders in use, other encoders' states go first."""
     for older_layout in set(cache_folder.glob("states-*")) - set(cache_folder.glob(f"states-{_LAYOUT}-*")):
         shutil.rmtree(older_layout, ignore_errors=True)
     files = list(_files(cache_folder, progress))
     excess = sum(size for _, size, _ in files) - size_limit
     for _, size, path in (
-        sorted(files, key=lambda file: (fingerprint not in file[2], file), reverse=True) if excess > 0 else ()
+        sorted(files, key=lambda file: (not any(each in file[2] for each in in_use), file), reverse=True)
+        if excess > 0
+        else ()
     ):
         if excess > 0:
             with contextlib.suppress(OSError):
@@ -115,13 +133,6 @@ def keep_only(cache_folder: Path, texts: Iterable[str]) -> None:
     for path in list(cache_folder.glob("*")):
         for each in (path / name for name in others[path]) if path in others else [path]:
             remove(each)
-
-
-def encoding_for(
-    cache_folder: Path, encoder: Encoder, *, own: bool, size_limit: int
-) -> Callable[[Sequence[str]], list[EncodedText]]:
-    """Through the cache, unless the encoder is a model's own, whose states would be of no use to the next model."""
-    return encoder.encode if own else StateCache(cache_folder, encoder, size_limit).encode
 
 
 def _files(cache_folder: Path, progress: Progress) -> Iterator[tuple[float, int, str]]:

@@ -23,6 +23,12 @@ class EncodedText:
     """One row a token. States are held at one byte a value, so cached and fresh ones are the same."""
 
     rows: NDArray[Any]
+    # For a model that reads them.
+    views: Floats | None = (
+        None  # [1 + clauses, width]: unit vectors of the whole text and its clauses, view beside view
+    )
+    clause_of: NDArray[np.intp] | None = None  # [tokens]
+    context: Floats | None = None  # a unit vector, or zeros where the text has no context
 
     @classmethod
     def pack(cls, ids: NDArray[np.int64], word_spans: NDArray[np.int32], states: Floats) -> "EncodedText":
@@ -90,6 +96,18 @@ class TokenBatch(NamedTuple):
             batch.repeats[own] = _occurrences(text.ids)
             batch.pieces[own] = _occurrences(text.word_spans[:, 1])
         return batch
+
+
+def head_inputs(texts: Sequence[EncodedText]) -> dict[str, NDArray[Any]]:
+    """The padded tokens, and the views and contexts of texts that have them."""
+    inputs = TokenBatch.pad(texts)._asdict()
+    for name in ("views", "clause_of", "context"):
+        if getattr(texts[0], name) is not None:
+            arrays = [getattr(text, name) for text in texts]
+            inputs[name] = np.zeros((len(texts), max(map(len, arrays)), *arrays[0].shape[1:]), arrays[0].dtype)
+            for row, array in zip(inputs[name], arrays, strict=True):
+                row[: len(array)] = array
+    return inputs
 
 
 def _occurrences(values: NDArray[np.int32]) -> NDArray[np.intp]:

@@ -8,11 +8,13 @@ import numpy as np
 from rubricator.core.analysis.similarity import Vectors, unit
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import Suggestion, any_of
+from rubricator.core.domain.tone import examples_of_tone
 from rubricator.core.inference.tokens import EncodedText
 
 _CATEGORY_WEIGHT = 0.3  # beside 1 for the label's own words
 _DESCRIPTION_WEIGHT = 3.0
 _DESCRIPTION_CHARACTERS = 400
+_EXAMPLES_WEIGHT = 2.0
 NAME_CENTRING = 0.7
 _SHARPNESS = 20.0
 _SURE_ENOUGH = 0.5
@@ -31,7 +33,8 @@ def statement_parts(tree: LabelTree, label_id: int) -> list[tuple[str, float]]:
     parts.append((as_words(label.name), 1.0))
     if label.description:
         parts.append((label.description[:_DESCRIPTION_CHARACTERS], _DESCRIPTION_WEIGHT))
-    return parts
+    examples = examples_of_tone(as_words(label.name))
+    return parts + [(example, _EXAMPLES_WEIGHT / len(examples)) for example in examples]
 
 
 class NameMatcher:

@@ -6,12 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.encoder import Encoder
-from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.predictor import Prediction, Predictor
-from rubricator.core.inference.state_cache import StateCache, trim_cache
-from rubricator.core.inference.tokens import EncodedText
+from rubricator.core.inference.state_cache import trim_cache
 from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
+from rubricator.core.scoring.project_encoder import project_encoder
 from rubricator.core.store.database import chunks
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.util.errors import Remedy, RubricatorError
@@ -37,11 +36,10 @@ class Scorer:
     def __init__(self, project: Project, model: ModelInfo, shared_encoder: Callable[[], Encoder]) -> None:
         self.model = model
         self._project = project
-        self._predictor = Predictor(project.models_folder / model.id, shared_encoder)
+        self._predictor = Predictor(project.models_folder / model.id, shared_encoder).cached_in(
+            project.cache_folder, project.cache_limit
+        )
         encoder = self._predictor.encoder
-        # The states of a model's own encoder would be of no use to the next model.
-        own = self._predictor.manifest.own_encoder
-        self._cache = None if own else StateCache(project.cache_folder, encoder, project.cache_limit)
         self._vector_source = encoder.fingerprint if encoder.files.graph else None  # a bare tokenizer gives none
 
     @property
@@ -53,7 +51,11 @@ class Scorer:
     ) -> dict[int, Prediction]:
         """With `keep`, their states are cached even if the cache is full."""
         texts = self._project.documents.texts(document_ids)
-        encoded = self._encode(list(texts.values()), progress, keep=keep)
+        columns = self._predictor.manifest.context_columns
+        contexts = self._project.documents.contexts(document_ids, columns) if columns else {}
+        encoded = self._predictor.view_encoder.encode(
+            list(texts.values()), [contexts.get(each, "") for each in texts], progress, keep=keep
+        )
         return dict(zip(texts, self._predictor.predict_encoded(encoded, attention=attention), strict=True))
 
     def store(self, by_id: Mapping[int, Prediction]) -> None:
@@ -75,15 +77,13 @@ class Scorer:
 
     def fit_cache(self, progress: Progress = silent) -> None:
         """To the project's limit, which training and the documents on screen may have passed."""
-        limit, encoder = self._project.cache_limit, self._predictor.encoder
-        size = trim_cache(self._project.cache_folder, limit, encoder.fingerprint, progress)
-        self._cache = self._cache and StateCache(self._project.cache_folder, encoder, limit, size)
-
-    def _encode(self, texts: Sequence[str], progress: Progress = silent, *, keep: bool = False) -> list[EncodedText]:
-        return self._cache.encode(texts, progress, keep=keep) if self._cache else self._predictor.encoder.encode(texts)
+        folder, limit, predictor = self._project.cache_folder, self._project.cache_limit, self._predictor
+        in_use = [predictor.encoder.fingerprint, *(each.encoder.fingerprint for each in predictor.view_encoder.caches)]
+        self._predictor = predictor.cached_in(folder, limit, trim_cache(folder, limit, in_use, progress))
 
     def name_matcher(self, tree: LabelTree) -> NameMatcher | None:
-        return NameMatcher(tree, self._vector_source, self._encode) if self._vector_source and tree else None
+        encode = self._predictor.view_encoder.cache.encode
+        return NameMatcher(tree, self._vector_source, encode) if self._vector_source and tree else None
 
 
 def score_backlog(
@@ -98,7 +98,7 @@ def score_backlog(
     """Gives those documents, or all, a suggestion from that model, or from the active one."""
     model = model or require_model(project)
     if waiting := _unscored(project, model, project.documents.ids() if document_ids is None else document_ids):
-        scorer = Scorer(project, model, encoder or (lambda: Encoder(fetch_encoder(project.pinned_encoder, progress))))
+        scorer = Scorer(project, model, encoder or (lambda: project_encoder(project, progress)))
         scorer.score_missing(waiting, progress, seconds)
 
 

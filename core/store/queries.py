@@ -315,10 +315,13 @@ class DocumentQueries:
         return self._database.scalar(select(total).where(PRESENT, documents.c.state == State.REVIEWED)) or 0
 
     def sample_texts(self, count: int, characters: int) -> list[str]:
-        """The openings of a random sample, which stays the same until documents are added."""
+        return list(self.sample_openings(count, characters).values())
+
+    def sample_openings(self, count: int, characters: int) -> dict[int, str]:
+        """Of a random sample, which stays the same until documents are added."""
         chosen = self.draw(count, chance=random.Random(0))
         texts = {each: text[:characters] for some in chunks(chosen, 100) for each, text in self.texts(some).items()}
-        return [texts[document_id] for document_id in chosen if document_id in texts]
+        return {document_id: texts[document_id] for document_id in chosen if document_id in texts}
 
     def last_entry_id(self) -> int:
         return self._database.scalar(select(func.max(journal.c.id)).where(~journal.c.undone)) or 0

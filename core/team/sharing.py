@@ -122,9 +122,8 @@ def open_share(file: Path, folder: Path, encoder: str | None = None, progress: P
     """A new project that holds the share, and signs with the name that it was made for."""
     content = read_share(file)
     named = content.head.encoder
-    encoder = encoder or (
-        DEFAULT_ENCODER if is_folder(named) and not (Path(named).is_absolute() and Path(named).is_dir()) else named
-    )
+    is_elsewhere = is_folder(named) and not (Path(named).is_absolute() and Path(named).is_dir())
+    encoder = encoder or (None if is_elsewhere or named == DEFAULT_ENCODER else named)
 
     def fill(project: Project) -> None:
         project.sign_as(content.head.annotator)

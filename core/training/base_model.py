@@ -79,7 +79,14 @@ def described_base(folder: Path, tree: LabelTree) -> Base | None:
     if not any(each.label_id for each in outputs):
         return None
     return Base(
-        str(folder), manifest.examples, len(manifest.outputs), outputs, manifest.threshold, manifest.at_least_one
+        str(folder),
+        manifest.examples,
+        len(manifest.outputs),
+        outputs,
+        manifest.threshold,
+        manifest.at_least_one,
+        manifest.views,
+        manifest.context_columns,
     )
 
 
@@ -102,5 +109,5 @@ def reads(project: Project, model: ModelInfo, encoder: str) -> bool:
     with suppress(RubricatorError):
         manifest, files = Manifest.load(folder), find_encoder(encoder)
         manifest.verify(folder, GRAPH_NAME)
-        return manifest.recipe != "paper" and files is not None and manifest.was_trained_with(files.fingerprint())
+        return manifest.recipe != "paper" and files is not None and manifest.was_trained_with(files)
     return False

@@ -11,7 +11,6 @@ from rubricator.core.inference.decoding import Decoder
 from rubricator.core.inference.held_out_scores import CROSS_VALIDATION_FOLDS, FOLDS, HeldOutScores, Ids
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Predictor
-from rubricator.core.inference.state_cache import encoding_for
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.project import Project
 from rubricator.core.store.database import chunks
@@ -126,10 +125,8 @@ def _score(
     project: Project, predictor: Predictor, document_ids: Sequence[int], progress: Progress
 ) -> Iterator[tuple[int, Suggestion]]:
     predictor.follow(project.tree())
-    encode = encoding_for(
-        project.cache_folder, predictor.encoder, own=predictor.manifest.own_encoder, size_limit=project.cache_limit
-    )
+    predictor = predictor.cached_in(project.cache_folder, project.cache_limit)
     for some in in_steps(document_ids, "Scoring the newly reviewed documents", progress, 16):
         documents = project.documents.many(some)
-        predictions = predictor.predict_encoded(encode([document.text for document in documents]), attention=False)
+        predictions = predictor.predict_encoded(predictor.encode(documents), attention=False)
         yield from ((document.id, each.suggestion) for document, each in zip(documents, predictions, strict=True))

@@ -15,6 +15,7 @@ from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.domain.labels import Label
 from rubricator.core.inference.encoder_files import unpinned
 from rubricator.core.inference.training_record import TrainingRecord
+from rubricator.core.inference.views import View
 from rubricator.core.training.options import TrainOptions
 
 MODEL_FOLDER = "model"  # where the trainer leaves its result, inside the job's folder
@@ -37,6 +38,7 @@ class Example:
     is_partial: bool = False  # a person picked `yes` and did not go through the other labels
     precedence: int = 0  # of several copies, the one with the highest measures the model
     is_inherited: bool = False  # the base model may have learned it, though its text was altered since
+    context: str = ""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Base:
     outputs: list[BaseOutput]  # without those of removed labels
     threshold: float
     at_least_one: bool
+    views: list[View] = field(default_factory=list)
+    context_columns: list[str] = field(default_factory=list)
 
     def record(self) -> TrainingRecord:
         return TrainingRecord.load(Path(self.folder)) or TrainingRecord.unrecorded(self.examples)
@@ -83,6 +87,9 @@ class Job:
     # Unit vectors of a larger sample. They are no part of the digest, since they grow while the project is encoded.
     corpus_vectors: Vectors = field(default_factory=lambda: np.zeros(0, np.float32), compare=False)
     base: Base | None = None
+    languages: list[str] = field(default_factory=lambda: ["en"])
+    context_columns: list[str] = field(default_factory=list)
+    corpus_contexts: list[str] = field(default_factory=list)  # one for each text of the corpus, or none at all
     entry_id: int | None = None  # the journal entry of its newest answer, in the project that trains it
 
     @property
@@ -138,6 +145,7 @@ class Job:
             fields[name] = [Example(**example) for example in fields.get(name, ())]
         fields["words"] = [TaughtWord(**word) for word in fields.get("words", ())]
         if base := fields.get("base"):
+            base["views"] = [View(**each) for each in base.get("views", ())]
             fields["base"] = Base(**base | {"outputs": [BaseOutput(**each) for each in base["outputs"]]})
         if (folder / _VECTORS_NAME).is_file():
             fields["corpus_vectors"] = np.load(folder / _VECTORS_NAME, allow_pickle=False)

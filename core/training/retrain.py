@@ -2,21 +2,23 @@
 
 import hashlib
 import logging
+import shutil
 import time
 from collections.abc import Iterable
 from dataclasses import astuple, replace
 
 from rubricator.core.analysis.quality import headline
 from rubricator.core.domain.label_words import words_of
-from rubricator.core.domain.labels import Label
-from rubricator.core.inference.coverage import script_warning
-from rubricator.core.inference.encoder_files import EncoderFiles, pinned, unpinned, weights_reference
+from rubricator.core.domain.labels import Label, LabelTree
+from rubricator.core.domain.tone import share_about_tone
+from rubricator.core.inference.encoder_files import pinned, unpinned, weights_reference
 from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
 from rubricator.core.inference.held_out_scores import HeldOutScores
-from rubricator.core.inference.quantising import int8_warning
-from rubricator.core.inference.splitter import Splitter
+from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.inference.views import MIDDLE, View
 from rubricator.core.project import Project
+from rubricator.core.scoring.project_encoder import fetch_better_encoder
 from rubricator.core.scoring.scorer import require_model
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.base_model import base_for, inherited
@@ -25,6 +27,7 @@ from rubricator.core.training.job import MODEL_FOLDER, Job
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.policy import RetrainPolicy, TrainingState, Urgency
 from rubricator.core.training.resuming import resume_stopped
+from rubricator.core.training.second_encoder import fetch_second_for
 from rubricator.core.training.snapshot import snapshot, with_corpus_vectors
 from rubricator.core.training.staging import draft_folder
 from rubricator.core.training.versions import is_clearly_worse, loses_base, prune
@@ -45,13 +48,17 @@ def retrain(
     *,
     low_priority: bool = False,
     encode_corpus: bool = True,
+    follow_language: bool = True,
 ) -> ModelInfo:
     """The new model becomes the active one, unless `activate_unless_worse` finds a reason to keep another.
 
     A failure or a cancellation leaves the project as it was. With `low_priority`, it yields to other programs.
     Without `encode_corpus`, it does not wait for unlabelled documents to be encoded, and uses those that are.
+    With `follow_language`, the project first changes to the encoder that its documents' languages call for.
     """
     options, before, earlier = options or TrainOptions(), project.models.active(), project.models.all()
+    if follow_language and not options.encoder and options.recipe != "paper":
+        options = replace(options, encoder=fetch_better_encoder(project, progress))
     entry_id = 0 if options.names_only else project.documents.last_answer_id()
     erasures, job = project.erasures, replace(snapshot(project, options), entry_id=entry_id)
     project.database.require_in_place()
@@ -142,6 +149,8 @@ def _train(
     if options.recipe != "paper":
         files = fetch_encoder(job.encoder, progress)
         job = replace(job, encoder=pinned(files.name, files.revision))
+        if share_about_tone(LabelTree(job.labels)) and not options.names_only:
+            fetch_second_for(job, progress)
     if options.recipe == "deep" or options.transformer_layers:
         fetch_weights(weights_reference(job.encoder), progress)
     with explain_os_errors(f"save a model in {project.models_folder}"), draft_folder(project.models_folder) as draft:
@@ -150,6 +159,10 @@ def _train(
         job.save(draft)
         try:
             trainer.run(draft, progress, low_priority=low_priority, is_long=options.recipe != "quick")
+            # Where the middle layer helps, a second encoder mostly helps more.
+            if View(MIDDLE) in Manifest.load(draft / MODEL_FOLDER).views and fetch_second_for(job, progress):
+                shutil.rmtree(draft / MODEL_FOLDER)
+                trainer.run(draft, progress, low_priority=low_priority)
         finally:
             project.database.require_in_place()  # which is the true cause, if the trainer lost its folder
         publish_folder(draft / MODEL_FOLDER, project.models_folder / job.model_id)
@@ -162,8 +175,3 @@ def _train(
 def measured(project: Project, model: ModelInfo) -> ModelInfo:
     figure = headline(held_out_examples(project, model), project.single_label)
     return project.models.update(model, quality=list(astuple(figure)) if figure else None)
-
-
-def encoder_warning(project: Project, files: EncoderFiles) -> str:
-    """Why this encoder does not suit the project's documents, or runs slowly, if it does."""
-    return script_warning(Splitter(files.tokenizer), project.documents.sample_texts(200, 500)) or int8_warning(files)

@@ -1,17 +1,21 @@
 """A project's answers, labels and a sample of its texts as a training job."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from rubricator.core.domain.context import context_of
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.label_words import words_of
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import encoder_reference
 from rubricator.core.inference.fetching import fetch_encoder
+from rubricator.core.inference.view_encoder import CONTEXT_CHARACTERS
 from rubricator.core.project import Project
 from rubricator.core.scoring.embedder import Embedder
+from rubricator.core.scoring.project_encoder import project_languages
 from rubricator.core.training.base_model import base_for, encoder_to_tune
 from rubricator.core.training.job import Example, Job, TaughtWord, new_model_id
 from rubricator.core.training.options import TrainOptions
@@ -28,21 +32,26 @@ _FEWEST_SEEDS = 5
 
 
 def snapshot(project: Project, options: TrainOptions) -> Job:
-    examples = [] if options.names_only else training_examples(project, _chosen_documents(project, options))
+    usual = project.pinned_encoder if options.recipe == "quick" else encoder_to_tune(project)
+    encoder = encoder_reference(options.encoder) if options.encoder else usual
+    base = base_for(project, encoder) if options.recipe == "quick" else None
+    # A base model's graph takes the context that it learned.
+    columns = (base and base.context_columns) or (project.context_columns if options.recipe == "quick" else [])
+    examples = [] if options.names_only else training_examples(project, _chosen_documents(project, options), columns)
     tree, single_label = project.tree(), project.single_label
     if not tree:
         raise RubricatorError("The project has no labels to learn. Add some, or import a file that has them.")
     options.check(single_label, len(examples))
     corpus_size = _VOCABULARY_SAMPLE if options.glove else (CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS)
-    usual = project.pinned_encoder if options.recipe == "quick" else encoder_to_tune(project)
-    encoder = encoder_reference(options.encoder) if options.encoder else usual
+    corpus = project.documents.sample_openings(*corpus_size)
+    contexts = project.documents.contexts(list(corpus), columns) if columns else {}
     return Job(
         model_id=new_model_id(),
         options=options,
         single_label=single_label,
         labels=list(tree),
         examples=examples,
-        corpus=project.documents.sample_texts(*corpus_size),
+        corpus=list(corpus.values()),
         encoder=encoder,
         cache_folder=str(project.cache_folder),
         seeds=[] if options.recipe == "paper" else _seeds(project),
@@ -52,11 +61,14 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
             for word in words_of(label).items()
             if options.recipe != "paper"
         ],
-        base=base_for(project, encoder) if options.recipe == "quick" else None,
+        base=base,
+        languages=project_languages(project),
+        context_columns=columns,
+        corpus_contexts=[contexts.get(each, "")[:CONTEXT_CHARACTERS] for each in corpus if columns],
     )
 
 
-def training_examples(project: Project, document_ids: list[int]) -> list[Example]:
+def training_examples(project: Project, document_ids: list[int], context_columns: Sequence[str] = ()) -> list[Example]:
     reviewed = project.documents.many(document_ids)
     tree, single_label, examples = project.tree(), project.single_label, []
     imports_are_random = not project.documents.any_imported_draws()
@@ -73,6 +85,7 @@ def training_examples(project: Project, document_ids: list[int]) -> list[Example
                     document.id,
                     review.is_partial,
                     review.is_answer + review.is_random_sample(imports_are_random),
+                    context=context_of(document.meta, context_columns)[:CONTEXT_CHARACTERS],
                 )
             )
     return examples

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from rubricator.core.analysis.intervals import sign_test_p
 from rubricator.core.analysis.quality import FEWEST_DOCUMENTS, HeldOutExample
 from rubricator.core.inference.manifest import Manifest, is_model, own_encoder_files
+from rubricator.core.inference.views import further_reading
 from rubricator.core.project import Project
 from rubricator.core.store.models import ACTIVE_MODEL, ModelInfo
 from rubricator.core.training.base_model import base_model, inherited, reads
@@ -106,6 +107,15 @@ def is_kept(project: Project, model: ModelInfo) -> bool:
     return is_model(project.models_folder / model.id)
 
 
+def also_read_by(project: Project, model: ModelInfo) -> list[str]:
+    """Beside its encoder's last layer. Nothing is known of a model that was pruned or damaged."""
+    try:
+        manifest = Manifest.load(project.models_folder / model.id)
+    except RubricatorError:
+        return []
+    return further_reading(manifest.views, manifest.context_columns)
+
+
 def activate(project: Project, model: ModelInfo) -> None:
     """A quick model brings its encoder back with it."""
     if not is_kept(project, model):
@@ -114,7 +124,7 @@ def activate(project: Project, model: ModelInfo) -> None:
     same_encoder = active and is_kept(project, active) and _fingerprint(project, active) == manifest.encoder_fingerprint
     if not manifest.own_encoder and not same_encoder:
         carried = own_encoder_files(project.folder)  # from an exported model; the project may have moved since
-        is_carried = carried.graph and manifest.was_trained_with(carried.fingerprint())
+        is_carried = carried.graph and manifest.was_trained_with(carried)
         project.use_encoder(carried.name if is_carried else manifest.encoder)
     project.set_setting(ACTIVE_MODEL, model.id)
 

@@ -10,7 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 def serving(files, commits=None):
     """`files` maps a file's name in any repository to its path. Yields the hub's address and the requests it got.
 
-    `commits` maps further commits to their files. The last one is the main branch.
+    `commits` maps further commits to their files. The last one is the main branch. A number in a file's place is the
+    status of its answer. Like the real hub, it refuses any token that it does not know, and it knows none.
     """
     requests = []
 
@@ -21,8 +22,9 @@ def serving(files, commits=None):
             revision, _, name = self.path.partition("/resolve/")[2].partition("/")
             commit = list(known)[-1] if revision == "main" else revision
             path = known.get(commit, {}).get(name)
-            content = path.read_bytes() if path else b""
-            self.send_response(200 if path else 404)
+            status = 401 if "Authorization" in self.headers else path if isinstance(path, int) else 200 if path else 404
+            content = path.read_bytes() if status == 200 else b""
+            self.send_response(status)
             self.send_header("X-Repo-Commit", commit)
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
             self.send_header("Content-Length", str(len(content)))

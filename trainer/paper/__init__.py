@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import TOKENIZER
 from rubricator.core.inference.manifest import OWN_ENCODER, own_encoder_files
+from rubricator.core.inference.view_encoder import ViewEncoder
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import in_steps
 from rubricator.trainer.calibration import CalibratedHead, Calibration, with_threshold
@@ -58,7 +59,7 @@ def train_paper(context: TrainContext) -> Trained:
         if targets.single_label
         else with_threshold(Calibration(single_label=False, at_least_one=True), logits, targets[held_out])
     )
-    return Trained(CalibratedHead(model, rule), encoder, held_out, logits)
+    return Trained(CalibratedHead(model, rule), ViewEncoder.plain(encoder), held_out, logits)
 
 
 def build(context: TrainContext) -> tuple[nn.Module, Encoder]:

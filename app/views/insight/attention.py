@@ -117,9 +117,8 @@ class AttentionView(InsightView):
         ]
 
         def explain(_progress: Progress) -> list[Explanation]:
-            return [
-                Explanation.of(session.insight_runner.predictor(model), document.text[:MAX_SHOWN]) for model in models
-            ]
+            text, predictors = document.text[:MAX_SHOWN], map(session.insight_runner.predictor, models)
+            return [Explanation.of(each, text, each.context_of(document.meta)) for each in predictors]
 
         def done(explained: list[Explanation]) -> None:
             for text, model in zip((self.text, self.other_text), models, strict=False):
@@ -253,7 +252,7 @@ class AttentionView(InsightView):
             show({})
         else:
             self.run(
-                lambda _: insight_runner.predictor(model).predict([text])[0].suggestion.scores,
+                lambda _: insight_runner.predictor(model).predict([text], [original.context])[0].suggestion.scores,
                 show,
                 insight_runner.quick,
             )

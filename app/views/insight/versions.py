@@ -13,7 +13,7 @@ from rubricator.core.evaluation.assessment import measure_name
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.options import HEADS
-from rubricator.core.training.versions import VERSIONS_KEPT, ModelComparison, is_kept
+from rubricator.core.training.versions import VERSIONS_KEPT, ModelComparison, also_read_by, is_kept
 from rubricator.core.util.progress import Progress
 
 
@@ -30,10 +30,11 @@ class VersionsView(InsightView):
         widths = {
             "Model": 70,
             "Made": 150,
-            "Recipe": 230,
+            "Recipe": 170,
             "Examples": 90,
             measure_name(session.single_label): 140,
             "State": 100,
+            "Also reads": 200,
         }
         self.table = table(session, "Versions", widths)
         self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
@@ -70,6 +71,7 @@ class VersionsView(InsightView):
                 f"{model.examples:,}",
                 str(Estimate(*model.quality)) if model.quality else "too little data",
                 ", ".join(name for name, is_so in marks.items() if is_so),
+                ", ".join(also_read_by(project, model)),
             ]
             QTreeWidgetItem(self.table, cells).setSelected(model in selected)
         self._enable()

@@ -12,12 +12,14 @@ from tiny_encoder import build_encoder
 
 from rubricator.core.deployment.model_export import export_model
 from rubricator.core.inference import quantising
-from rubricator.core.inference.encoder_files import find_encoder
-from rubricator.core.inference.fetching import fetch_encoder
+from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, find_encoder
+from rubricator.core.inference.encoder_settings import EncoderSettings
+from rubricator.core.inference.fetching import fetch_encoder, fetch_if_possible
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predicting import load_predictor
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.model import Model
+from rubricator.core.scoring.project_encoder import better_encoder, encoder_warning
 from rubricator.core.training.retrain import retrain
 from rubricator.core.util.errors import EncoderUnavailable, RubricatorError
 
@@ -76,7 +78,8 @@ def test_a_model_keeps_its_encoder_when_the_hub_moves_on(hub, new_project, tmp_p
 
     written = json.loads((folder / "manifest.json").read_text())
     released = {"format": 2, "encoder_fingerprint": manifest.encoder_fingerprint[:24]}
-    del written["encoder_revision"]
+    for newer in ("encoder_revision", "follows_settings", "views", "context_columns"):
+        del written[newer]
     (folder / "manifest.json").write_text(json.dumps(written | released))
     assert scores() == before
     shutil.rmtree(tmp_path / "hub")
@@ -84,6 +87,50 @@ def test_a_model_keeps_its_encoder_when_the_hub_moves_on(hub, new_project, tmp_p
     with pytest.raises(RubricatorError, match="other encoder files"):
         scores()
     assert next(iter(Model(tmp_path / "exported").predict([TEXT])))["labels"]
+
+
+def test_a_passing_error_from_the_hub_converts_nothing(hub, tmp_path, transformer_folder):
+    weights, ready = (
+        {path.name: path for path in transformer_folder.iterdir()},
+        published(build_encoder(tmp_path / "a")),
+    )
+    hub["1" * 40] = weights | {"onnx/model.onnx": 403}
+    with pytest.raises(EncoderUnavailable, match="403"):
+        fetch_encoder(NAME)
+    hub["1" * 40] = weights | ready
+    assert fetch_encoder(NAME).graph.read_bytes() == ready["onnx/model.onnx"].read_bytes()
+
+
+def test_a_stale_token_does_not_block_a_public_encoder_and_its_settings_come_too(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_stale")
+    (settings := EncoderSettings(window_tokens=32, prefix="the ", pooling="cls")).save(
+        folder := build_encoder(tmp_path / "a")
+    )
+    hub["1" * 40] = published(folder) | {path.relative_to(folder).as_posix(): path for path in folder.rglob("*.json")}
+    assert fetch_encoder(NAME).settings == settings
+
+
+def test_a_download_that_the_work_can_do_without_is_announced_and_not_tried_at_every_retrain(hub, empty_cache):
+    hub["1" * 40], steps = {"onnx/model.onnx": 403}, []
+    assert fetch_if_possible(NAME, "which helps", steps.append) is None
+    assert steps[0].stage == "Downloading the encoder tiny, which helps" and not steps[0].done
+    steps.clear()
+    assert fetch_if_possible(NAME, "which helps", steps.append) is None and not steps
+
+
+def test_the_documents_choose_the_multilingual_encoder_unless_a_person_chose(hub, new_project, tmp_path, empty_cache):
+    hub["1" * 40] = published(build_encoder(tmp_path / "a"))
+    things = ["das Essen", "der Kellner", "die Rechnung", "der Nachtisch", "die Suppe"]
+    german = [{"text": f"Wir haben sehr lange gewartet, und {each} war leider nicht gut."} for each in things]
+    automatic, by_hand = new_project(encoder=None), new_project(encoder=DEFAULT_ENCODER)
+    add(automatic, [{"text": f"We waited for {number} hours, and nobody came to help us."} for number in range(20)])
+    assert better_encoder(automatic) is None
+    for project in (automatic, by_hand):
+        add(project, german, treat_as="new")
+    with TrainerProcess() as trainer:
+        retrain(automatic, trainer)
+    assert (automatic.encoder, better_encoder(by_hand)) == (MULTILINGUAL_ENCODER, None)
+    assert "German" in encoder_warning(by_hand, fetch_encoder(DEFAULT_ENCODER))
 
 
 def test_a_downloaded_encoder_with_external_weights_is_quantised(hub, tmp_path, monkeypatch):

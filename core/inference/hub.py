@@ -1,0 +1,61 @@
+"""Downloading files from the model hub. Nothing else uses the network."""
+
+import io
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+from rubricator.core.inference.encoder_files import pinned
+from rubricator.core.util.errors import Cancelled, EncoderUnavailable, first_line
+from rubricator.core.util.progress import Progress, Step
+
+DOWNLOADING = "Downloading the encoder"
+
+
+class NotOnHub(EncoderUnavailable):
+    """The hub says that there is no such file, which no later attempt would change."""
+
+
+def download(repository: str, files: tuple[str, ...], revision: str | None, progress: Progress) -> list[Path]:
+    from huggingface_hub import get_token, hf_hub_download
+    from tqdm import tqdm
+
+    class Reporter(tqdm):  # type: ignore[type-arg]
+        def __init__(self, **options: Any) -> None:
+            super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress(Step(DOWNLOADING, int(self.n), int(self.total or 0), unit="B"))
+
+    def fetched(file: str) -> Path:
+        """The hub refuses a stale token even for a public model, so the person's token goes only where it is needed."""
+        try:
+            return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Reporter, token=False))
+        except Exception as error:
+            if _status(error) != HTTPStatus.UNAUTHORIZED or not get_token():
+                raise
+        return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Reporter, token=True))
+
+    progress(Step(DOWNLOADING, unit="B"))
+    try:
+        return [fetched(file) for file in files]
+    except Cancelled:
+        raise
+    except Exception as error:  # the hub client raises many unrelated types
+        reason, status = first_line(error.__cause__ or error).rstrip("."), _status(error)
+        check = "the name and the connection"
+        if status == HTTPStatus.UNAUTHORIZED:
+            reason, check = (
+                "no public model has that name",
+                "the name, or your Hugging Face token if the model is private",
+            )
+        raise (NotOnHub if status == HTTPStatus.NOT_FOUND else EncoderUnavailable)(
+            f"Cannot download the encoder {pinned(repository, revision)} from huggingface.co ({reason}). "
+            f"Check {check}, or use a local folder that holds its {' and '.join(files)}."
+        ) from error
+
+
+def _status(error: Exception) -> int | None:
+    responses = (getattr(each, "response", None) for each in (error, error.__cause__))
+    return next((int(response.status_code) for response in responses if response is not None), None)
