@@ -26,7 +26,7 @@ _VIEW_SHARES = {
     POOLED: (0.4, 0.0),
     APART: (0.8, 0.0),
     MIDDLE: (0.3, 0.5),
-    SECOND: (0.4, 0.75),
+    SECOND: (0.4, 0.7),
 }  # multi-label, single-label
 _SPREAD = 0.3  # of the prior on each weight
 _LEAST_SHARE = 0.05  # a fit that counts for less is not worth its time

@@ -1,5 +1,6 @@
 """Turning logits into probabilities and a rule for suggesting, from examples that the head was not fitted on."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from torch import Tensor, nn
 from rubricator.core.analysis.thresholding import suggest_outputs
 from rubricator.trainer.targets import Targets
 
-# What a multi-label model assumes before any example: that a document has about one label.
+# What a multi-label model assumes before any example: that a document, or else each clause, has about one label.
 _PRIOR_RIVALRY = 0.85
 _PRIOR_SHIFT = 0.8
 _PRIOR_THRESHOLD = 0.3
@@ -53,10 +54,11 @@ class CalibratedHead(nn.Module):
         return self.calibration.probabilities(logits), attention
 
 
-def prior_calibration(targets: Targets) -> Calibration:
+def prior_calibration(targets: Targets, labels_a_text: float = 1.0) -> Calibration:
     outputs = targets.yes.shape[1]
     others = 1 - 1 / outputs
-    return Calibration(targets.single_label, outputs > 1, 1.0, _PRIOR_SHIFT * others, _PRIOR_RIVALRY * others)
+    shift = _PRIOR_SHIFT * others + math.log(labels_a_text)
+    return Calibration(targets.single_label, outputs > 1, 1.0, shift, _PRIOR_RIVALRY * others)
 
 
 def calibrate(logits: Tensor, targets: Targets, prior: Calibration | None = None) -> Calibration:

@@ -76,6 +76,7 @@ class EncodedDataset:
             context, encoder, self.examples, sample, words, self._taught.phrases if self._taught else ()
         )
         self.features = replace(self.features, views=tuple(space.examples for space in self._spaces))
+        self.labels_a_text = self._spaces[0].labels_a_text() if self._spaces else 1.0
         self._context_reader = None
         if encoder.with_context:
             contexts = torch.from_numpy(

@@ -55,13 +55,14 @@ def _choose_views(context: TrainContext, cache: StateCache, trial: "_Trial") -> 
             views.append(apart)
         elif is_called_for or pooling_gains:
             views.append(pooled)
-    before: list[View | None] = [*views] or [None]
     is_about_tone, has_middle, files = share_about_tone(context.tree) > 0, _has_middle(cache), second_for(context.job)
-    if files and (is_about_tone or not has_middle or trial.gain(before, [*before, middle]) > 0):
+    read: list[View | None] = [*views] or [None]
+    if files and (is_about_tone or not has_middle or trial.gain(read, [*read, middle]) > 0):
         second = View(SECOND, files.fingerprint(), files.revision)
-        if trial.is_worth_it(before, [*before, second], is_about_tone):
-            return [*views, second]
-    return [*views, middle] if has_middle and trial.is_worth_it(before, [*before, middle], is_about_tone) else views
+        if trial.is_worth_it(read, [*read, second], is_about_tone):
+            is_both = has_middle and trial.is_worth_it([*read, second], [*read, second, middle], False)
+            return [*views, middle, second] if is_both else [*views, second]
+    return [*views, middle] if has_middle and trial.is_worth_it(read, [*read, middle], is_about_tone) else views
 
 
 def _has_middle(cache: StateCache) -> bool:

@@ -130,7 +130,10 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
         return torch.cat(found)
 
     held_out, deciding = torch.cat([everything[:0], *folds]), _enough(folds, copies)
-    prior, rule = prior_blend(targets, dataset.fit_of_names, encoder.views), prior_calibration(targets)
+    prior, rule = (
+        prior_blend(targets, dataset.fit_of_names, encoder.views),
+        prior_calibration(targets, dataset.labels_a_text),
+    )
     if base:
         prior, rule = base.prior_blend(prior), base.prior_calibration()
 
@@ -191,7 +194,7 @@ def _correct_prior(head: Head, calibration: Calibration, dataset: EncodedDataset
         return nothing
     texts, smoothed = dataset.corpus_sample()
     fitted = logits_of(head, texts, torch.arange(len(texts)), context.device)
-    by_names = prior_calibration(targets).probabilities(smoothed @ named + targets.base_logit())
+    by_names = prior_calibration(targets, dataset.labels_a_text).probabilities(smoothed @ named + targets.base_logit())
     correction = prior_correction(fitted, calibration, by_names, weight)
     head.bias.data += correction
     return correction

@@ -32,6 +32,11 @@ class ViewSpace:
     def start(self, rows: Tensor, yes: Tensor) -> ViewStart:
         return ViewStart(prototypes(self.names, self.corpus.whole, self.examples.whole[rows], yes), self.phrases)
 
+    def labels_a_text(self) -> float:
+        """How many different labels the names give to the clauses of an unlabelled text, on average."""
+        pairs = self.corpus.owners * len(self.names) + (self.corpus.clauses @ self.names.T).argmax(1)
+        return max(1.0, len(pairs.unique()) / max(1, len(self.corpus.whole)))
+
 
 def view_spaces(
     context: TrainContext,
