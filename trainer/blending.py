@@ -21,7 +21,6 @@ _ON_WORDS = Hyperparameters(
 _CAUTIOUS = Hyperparameters(smoothed=True, hinge=True, vector_spread=2.5, token_spread=2.5)  # for few, noisy classes
 _REPEATS = (1, 2.5, 4, 15)
 _PRIOR_WEIGHTS = {_ON_MEANING: (0, 0, 0.05, 0.25), _ON_WORDS: (0, 0, 0.1, 0.25), _CAUTIOUS: (0.1, 0.4, 0.5, 0.2)}
-_ON_A_VIEW = PLAIN
 _VIEW_SHARES = {
     POOLED: (0.4, 0.0),
     APART: (0.8, 0.0),
@@ -54,7 +53,7 @@ def prior_blend(targets: Targets, fit_of_names: float, views: Sequence[View] = (
     for place, view in enumerate(views):
         share = _VIEW_SHARES[view.kind][targets.single_label]
         linear = {setting: (1 - share) * weight for setting, weight in linear.items()}
-        linear[replace(_ON_A_VIEW, view=place)] = share
+        linear[replace(PLAIN, view=place)] = share
     return Blend(linear, _PRIOR_ATTENTION)
 
 

@@ -133,7 +133,7 @@ class _Trial:
     def _left_out(self, vectors: ViewVectors) -> Tensor:
         """[N, L]: each example's scores from a fit to all the others."""
         whole, yes = vectors.whole, self._targets.yes
-        inverse = torch.linalg.inv(whole @ whole.T + 1 + _RIDGE * torch.eye(len(whole)))  # the 1 is for a bias
+        inverse: Tensor = torch.linalg.inv(whole @ whole.T + 1 + _RIDGE * torch.eye(len(whole)))  # the 1 is for a bias
         dual = inverse @ yes
         residuals = dual / inverse.diagonal()[:, None]
         if not len(vectors.clauses):

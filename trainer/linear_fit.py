@@ -79,10 +79,12 @@ class LinearProblem:
     def fit(self, setting: Hyperparameters, on_loss: Callable[[float], None]) -> LinearWeights:
         targets, features, device = self._targets, self._features, self._device
         summaries = (features.smoothed if setting.smoothed else features.summaries).to(device)
-        named, phrase_vectors, by_clause = self._named, self._taught and self._taught.directions, None
+        named, by_clause = self._named, None
         if setting.view is not None:
-            view, start = features.views[setting.view].to(device), self._views[setting.view]
-            named, phrase_vectors = NAME_SCALE * start.prototypes.to(device), start.phrases
+            view, named = (
+                features.views[setting.view].to(device),
+                NAME_SCALE * self._views[setting.view].prototypes.to(device),
+            )
             summaries, by_clause = view.whole, view if len(view.clauses) else None
         labels, width = named.shape
         # A score that attends to clauses is not linear in the labels' vectors, so those are unknowns of their own.
@@ -120,7 +122,8 @@ class LinearProblem:
         phrases, none = torch.zeros(0, labels), torch.zeros(self._named.shape)
         if self._taught:
             bag = BagOfTokens(self._token_ids, tokens, features.tf_idf.shape[1])
-            phrases = self._taught.weights(bonus.cpu(), phrase_vectors @ vectors.T, bag.weights_of)
+            as_texts = self._taught.directions if setting.view is None else self._views[setting.view].phrases
+            phrases = self._taught.weights(bonus.cpu(), as_texts @ vectors.T, bag.weights_of)
         own, views = (vectors, ()) if setting.view is None else (none, (ViewFit(setting.view, vectors),))
         plain, smoothed = (none, own) if setting.smoothed else (own, none)
         in_context = None if features.context is None else _CONTEXT_SPREAD * of_context.cpu()

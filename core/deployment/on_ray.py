@@ -20,7 +20,7 @@ from typing import Any
 from rubricator.core.domain.context import context_of
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.read_options import ReadOptions
-from rubricator.core.formats.record import RowProblem
+from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.bundle import write_bundle
 from rubricator.core.inference.predicting import (
@@ -137,7 +137,8 @@ class ScoringActor:
         if row["kind"] != "texts":
             return row
         name, texts = json.loads(row["content"])
-        records = [self._predictor.record(*each) for each in texts]
+        column = self._predictor.manifest.context_columns[:1]  # which holds the whole context
+        records = [Record(text, each, meta=dict.fromkeys(column, context)) for text, each, context in texts]
         lines = predict_records(self._predictor, records, self._evidence, file=name)
         return _row("lines", list(map(json_line, lines)))
 

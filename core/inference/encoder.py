@@ -100,7 +100,7 @@ class Encoder:
 
     def _run_graph(self, ids: Ids, mask: Ids) -> Floats:
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states: Floats = run(self._session, inputs, self._states_output)[0]  # type: ignore[arg-type]
+        states: Floats = run(self._session, inputs, self._states_output)[0]
         if states.shape[:-1] != ids.shape:
             raise ValueError(f"its graph gives {self._states_output[0]}, and no vector for each token")
         return states

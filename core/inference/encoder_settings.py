@@ -124,9 +124,7 @@ class EncoderSettings:
         return moved
 
     def _with_files(self, folder: Path) -> "EncoderSettings":
-        length, prompts, tokenizer = (
-            _json(folder / name) if (folder / name).is_file() else {} for name in OPTIONAL_FILES
-        )
+        length, prompts, tokenizer = (_json(folder / name, optional=True) for name in OPTIONAL_FILES)
         named = {name.lower(): prompt for name, prompt in (prompts.get("prompts") or {}).items()}
         preferred = (str(prompts.get("default_prompt_name")).lower(), *_PROMPT_NAMES)
         window = length.get("max_seq_length") or tokenizer.get("model_max_length") or WINDOW_TOKENS
@@ -180,5 +178,5 @@ def _pooling(config: dict[str, Any]) -> str:
     return modes[0]
 
 
-def _json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+def _json(path: Path, *, optional: bool = False) -> Any:
+    return {} if optional and not path.is_file() else json.loads(path.read_bytes())

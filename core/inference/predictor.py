@@ -4,17 +4,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rubricator.core.domain.context import context_of
-from rubricator.core.domain.documents import Document
 from rubricator.core.domain.label_remapping import LabelRemapper
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import Suggestion
-from rubricator.core.formats.record import Record
 from rubricator.core.inference.decoding import Decoder
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.evidence import WordWeight, weigh_words
@@ -27,7 +25,15 @@ from rubricator.core.util.errors import RubricatorError
 
 _BATCH_TOKENS = 4096
 
-Row = Document | Record
+
+class Row(Protocol):
+    """A project's document, or a file's record."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def meta(self) -> Mapping[str, Any]: ...
 
 
 @dataclass(frozen=True)
@@ -108,10 +114,6 @@ class Predictor:
     def context_of(self, meta: Mapping[str, Any]) -> str:
         """From a row's other columns."""
         return context_of(meta, self.manifest.context_columns)
-
-    def record(self, text: str, record_id: str | None, context: str) -> Record:
-        """One from which the model reads that context."""
-        return Record(text, record_id, meta=dict.fromkeys(self.manifest.context_columns[:1], context))
 
     def encode(self, rows: Sequence[Row]) -> list[EncodedText]:
         return self.view_encoder.encode([row.text for row in rows], [self.context_of(row.meta) for row in rows])

@@ -20,7 +20,7 @@ _TEST = 1000
 def measure_set(arguments, name, cache, results):
     data_set = load(arguments.data, name, tuning=arguments.tuning)
     data_set = replace(data_set, test=random.Random(0).sample(data_set.test, min(_TEST, len(data_set.test))))
-    drawn, encoded = data_set.draw(arguments.base + _CORPUS, 0), cache.encode([each.text for each in data_set.test])
+    drawn = data_set.draw(arguments.base + _CORPUS, 0)
     earlier, later = drawn[: arguments.base], drawn[arguments.base :]
     first = data_set
     if arguments.new_labels:  # the base model never saw those labels, or their documents
@@ -30,7 +30,7 @@ def measure_set(arguments, name, cache, results):
         earlier = [each for each in earlier if new.isdisjoint(each.yes)]
 
     def score(model):
-        suggestions = suggestions_for(model.predictor, encoded)
+        suggestions = suggestions_for(model.predictor, data_set.test)
         return quality(data_set, [each.labels for each in suggestions])["score"]
 
     with trained(replace(first, everything=earlier).job(earlier, TrainOptions(), cache), cache) as exported:

@@ -10,13 +10,13 @@ from loop import seconds_until
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from scoring import predictor_in
 from tables import print_table
 
 from rubricator.app.settings.theme import apply_theme
 from rubricator.app.window import MainWindow
 from rubricator.core.analysis.metrics import Tally
 from rubricator.core.formats.source import Source
-from rubricator.core.inference.predictor import Predictor
 from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
 
@@ -106,8 +106,8 @@ def micro_f1(session, cache, examples):
     seconds_until(lambda: not session.training.is_training)
     model = max(session.project.models.all(), key=lambda each: each.number)
     assert model.number > number
-    predictor, tally = Predictor(session.project.models_folder / model.id, lambda: cache.encoder), Tally()
-    found = predictor.predict_encoded(cache.encode([each.text for each in examples]), attention=False)
+    predictor, tally = predictor_in(session.project.models_folder / model.id, cache), Tally()
+    found = predictor.predict([each.text for each in examples])
     for one, each in zip(found, examples, strict=True):
         tally.add(frozenset(each.yes), frozenset(one.suggestion.labels), frozenset())
     return f"{100 * tally.metrics({label.id for label in session.tree})['micro_f1']:.1f}"

@@ -5,12 +5,12 @@ import shutil
 from contextlib import closing
 
 from data_sets import add_shrink_flag, load, open_cache, parser, shrunk
+from scoring import predictor_in, suggestions_for
 from simulated_person import Person
 from tables import print_table
 
 from rubricator.core.analysis.metrics import Tally
 from rubricator.core.domain.documents import State
-from rubricator.core.inference.predictor import Predictor
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.training.retrain import retrain
 from rubricator.core.training.versions import activate
@@ -51,12 +51,11 @@ def measure(arguments, cache, trainer, name):
     examples = data_set.draw(shrunk(DOCUMENTS, arguments), 0)
     folder = arguments.work / f"batch-stopping-{name}"
     shutil.rmtree(folder, ignore_errors=True)
-    held_out = cache.encode([each.text for each in data_set.test])
 
     def micro_f1(model):
-        predictor, tally = Predictor(folder / "models" / model.id, lambda: cache.encoder), Tally()
-        for one, each in zip(predictor.predict_encoded(held_out, attention=False), data_set.test, strict=True):
-            tally.add(frozenset(each.yes), frozenset(one.suggestion.labels), frozenset())
+        predictor, tally = predictor_in(folder / "models" / model.id, cache), Tally()
+        for one, each in zip(suggestions_for(predictor, data_set.test), data_set.test, strict=True):
+            tally.add(frozenset(each.yes), frozenset(one.labels), frozenset())
         return f"{100 * tally.metrics({label.id for label in data_set.tree})['micro_f1']:.1f}"
 
     leaves, rows = sum(data_set.tree.is_leaf(label.id) for label in data_set.tree), []

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from feedback import MULTI_LABEL
 
 from rubricator.core.domain.labels import LabelTree, parse_path
 from rubricator.core.formats.label_file import read_label_file
@@ -22,7 +23,6 @@ from rubricator.core.store.database import chunks
 from rubricator.core.training.job import Example, Job
 from rubricator.core.training.snapshot import CORPUS_SAMPLE, CORPUS_VECTORS
 
-MULTI_LABEL = ("arxiv", "aapd", "nhs-themes", "restaurants")
 SOURCES = {"nhs-themes": "trust", "airline-sentiment": "airline"}  # the key that says where a text comes from
 
 

@@ -11,6 +11,7 @@ from scoring import score_of
 from tables import print_table
 
 from rubricator.core.training.options import HEADS, TrainOptions
+from rubricator.trainer.glen import Glen
 from rubricator.trainer.smoothing import smooth_corpus
 
 LONG_TEXTS = ["arxiv", "aapd", "ohsumed", "r52", "r8", "20ng"]
@@ -20,9 +21,18 @@ def unsmoothed(vectors, width, _labels):
     return smooth_corpus(torch.frombuffer(bytearray(vectors), dtype=torch.float32).reshape(-1, width), labels=10**6)
 
 
+def silenced(forward):
+    def without_a_score(head, text):
+        logits, attention = forward(head, text)
+        return 0 * logits, attention
+
+    return without_a_score
+
+
 NO_ATTENTION = {
     "quick.fit_attention": lambda *_: None,
-    "quick.logits_of": lambda head, _texts, rows, _device: torch.zeros(len(rows), len(head.bias)),
+    "glen.Glen.forward": silenced(Glen.forward),
+    "clause_attention.CLAUSE_SHARE": 0.0,
     "blending._PRIOR_ATTENTION": 0.0,
     "blending.LEAST_ATTENTION": 0.0,
 }

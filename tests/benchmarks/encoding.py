@@ -7,12 +7,11 @@ from statistics import mean, median
 from unittest import mock
 
 from data_sets import Results, WorkCache, load, parser
-from scoring import quality, suggestions_for
+from scoring import predictor_in, quality, suggestions_for
 from tables import print_table
 
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
-from rubricator.core.inference.predictor import Predictor
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.util.progress import silent
 from rubricator.trainer import jobs
@@ -46,10 +45,9 @@ def accuracy(arguments, name, size, seed, encoder):
     data_set = load(arguments.data, name)
     cache = WorkCache(arguments.work, encoder)
     job = data_set.job(data_set.draw(size, seed), TrainOptions(seed=seed), cache)
-    encoded = cache.encode([each.text for each in data_set.test])
     with tempfile.TemporaryDirectory() as scratch, mock.patch.object(jobs, "_load_encoder", lambda *_: encoder):
         jobs.run_job(job, Path(scratch) / "model", silent)
-        suggestions = suggestions_for(Predictor(Path(scratch) / "model", lambda: encoder), encoded)
+        suggestions = suggestions_for(predictor_in(Path(scratch) / "model", cache), data_set.test)
     return quality(data_set, [suggestion.labels for suggestion in suggestions])["score"]
 
 

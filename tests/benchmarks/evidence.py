@@ -27,7 +27,7 @@ def measure(arguments, name, head, cache):
     job = data_set.job(data_set.draw(EXAMPLES, 0), TrainOptions(head), cache)
     stop_words, wins = [], []
     with trained(job, cache) as (predictor, *_):
-        for text, prediction in zip(texts, predictor.predict_encoded(cache.encode(texts)), strict=True):
+        for text, prediction in zip(texts, predictor.predict(texts), strict=True):
             label_id = prediction.suggestion.labels[0]
             words = prediction.evidence(label_id)
             is_stop = {word: text[word.start : word.end].lower() in ENGLISH_STOP_WORDS for word in words}

@@ -82,8 +82,7 @@ def compare_runs(job, data_set, cache, device):
     scores, seconds = [], []
     for name in ("cpu", device.type):
         with trained(replace(job, options=replace(job.options, device=name)), cache) as model:
-            encoded = model.predictor.encoder.encode([each.text for each in data_set.test])
-            suggested = [each.labels for each in suggestions_for(model.predictor, encoded)]
+            suggested = [each.labels for each in suggestions_for(model.predictor, data_set.test)]
         scores.append(quality(data_set, suggested)["score"])
         seconds.append(f"{model.seconds:.0f}")
     cosine = None if job.options.recipe == "quick" else gradient_cosine(job, cache, device)
@@ -98,6 +97,7 @@ def check(folder, scratch, device, arguments):
     data_set = SimpleNamespace(test=test, tree=LabelTree(job.labels), single_label=job.single_label)
     verdicts, table = [compare_encoders(files, [each.text for each in test[:20]])], []
     cache = StateCache(Path(scratch), Encoder(files), size_limit=None)
+    cache.work = Path(scratch)
     for recipe, head in product(arguments.recipes, HEADS):
         options = TrainOptions(head, recipe, "cpu", epochs=EPOCHS[recipe])
         try:

@@ -17,13 +17,12 @@ PRODUCT = "Rubricator"
 
 def measure_set(arguments, name, cache, results):
     data_set = load(arguments.data, name, tuning=arguments.tuning)
-    encoded, peers = [], Peers(data_set, cache)
+    peers = Peers(data_set, cache)
 
     def product(examples, seed):
-        encoded[:] = encoded or cache.encode([each.text for each in data_set.test])
         job = data_set.job(examples, TrainOptions(arguments.model, seed=seed), cache)
         with trained(job, cache) as (predictor, seconds, _):
-            suggestions = suggestions_for(predictor, encoded)
+            suggestions = suggestions_for(predictor, data_set.test)
         figures = quality(data_set, [suggestion.labels for suggestion in suggestions])
         return figures | {"calibration": calibration_error(data_set, suggestions), "seconds": round(seconds, 1)}
 

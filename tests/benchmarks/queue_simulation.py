@@ -7,13 +7,12 @@ from pathlib import Path
 from statistics import mean
 
 from data_sets import Results, load, open_cache, parser
-from scoring import quality, suggestions_for
+from scoring import predictor_in, quality, suggestions_for
 from tables import print_table
 
 from rubricator.app.session.answer import Answer
 from rubricator.app.session.document_queue import PREFETCH
 from rubricator.core.formats.source import Source
-from rubricator.core.inference.predictor import Predictor
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.inference.zero_shot import as_words
 from rubricator.core.io.importing import import_files
@@ -76,7 +75,6 @@ class Simulation:
 
 def measure(arguments, data_set, order, seed, cache, trainer):
     examples, figures = data_set.draw(DOCUMENTS, seed), {}
-    test = cache.encode([each.text for each in data_set.test])
     with tempfile.TemporaryDirectory() as scratch:
         (file := Path(scratch) / "texts.jsonl").write_text(
             "".join(json.dumps({"text": each.text}) + "\n" for each in examples)
@@ -86,10 +84,10 @@ def measure(arguments, data_set, order, seed, cache, trainer):
             simulation = Simulation(project, [each.yes for each in examples], trainer, cache, seed)
             for size in RUNS[order]:
                 (simulation.follow_the_queue if order == "queue" else simulation.answer_at_random)(size)
-                predictor = Predictor(project.models_folder / simulation.retrain().model.id, lambda: cache.encoder)
-                figures[str(size)] = quality(data_set, [each.labels for each in suggestions_for(predictor, test)])[
-                    "score"
-                ]
+                predictor = predictor_in(project.models_folder / simulation.retrain().model.id, cache)
+                figures[str(size)] = quality(
+                    data_set, [each.labels for each in suggestions_for(predictor, data_set.test)]
+                )["score"]
     if order == "queue":
         figures |= {
             "keys": round(mean(simulation.keys), 2),

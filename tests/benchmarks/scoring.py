@@ -31,7 +31,7 @@ def trained(job, cache):
         run_job(job, Path(scratch) / "model", silent)
         seconds = time.monotonic() - started
         job.discard_checkpoint()
-        yield TrainedModel(Predictor(Path(scratch) / "model", lambda: cache.encoder), seconds, Path(scratch) / "model")
+        yield TrainedModel(predictor_in(Path(scratch) / "model", cache), seconds, Path(scratch) / "model")
 
 
 def quality(data_set, suggested):
@@ -46,7 +46,7 @@ def quality(data_set, suggested):
 
 def score_of(data_set, job, cache):
     with trained(job, cache) as model:
-        suggestions = suggestions_for(model.predictor, cache.encode([each.text for each in data_set.test]))
+        suggestions = suggestions_for(model.predictor, data_set.test)
     return quality(data_set, [each.labels for each in suggestions])["score"]
 
 
@@ -69,6 +69,13 @@ def calibration_error(data_set, suggestions):
     return round(float(np.abs(np.bincount(bins, scores - right)).sum() / len(pairs)), 4)
 
 
-def suggestions_for(predictor, encoded):
-    steps = (predictor.predict_encoded(encoded[start : start + 500]) for start in range(0, len(encoded), 500))
+def predictor_in(model_folder, cache):
+    return Predictor(model_folder, lambda: cache.encoder).cached_in(cache.work, size_limit=10**12)
+
+
+def suggestions_for(predictor, examples):
+    steps = (
+        predictor.predict([each.text for each in examples[start : start + 500]])
+        for start in range(0, len(examples), 500)
+    )
     return [prediction.suggestion for step in steps for prediction in step]

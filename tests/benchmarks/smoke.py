@@ -17,7 +17,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "support"))
 
 from corpus import LABELS, PATHS, add, messages
-from data_sets import MULTI_LABEL
+from feedback import MULTI_LABEL
 from scale import COMMAND
 from tiny_encoder import build_encoder, build_transformer
 
@@ -35,6 +35,7 @@ TINY_RUNS = {
     "encoding": f"{ON_TRANSFORMER} --sets banking77",
     "erasing": f"{ON_ENCODER} --set banking77 --size 300",
     "evidence": f"{ON_ENCODER} --sets arxiv",
+    "feedback": f"{ON_ENCODER} --sets arxiv --sizes 0 30 --draws 1 --documents 60 --scored 20",
     "finishing": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 20",
     "gpu_check_inputs": f"{ON_TRANSFORMER} --shrink 10",
     "gpu_check": "--device cpu --seconds 0.01",

@@ -13,6 +13,7 @@ import torch
 from tables import print_table
 
 from rubricator.core.inference.fetching import fetch_weights
+from rubricator.core.inference.view_encoder import ViewEncoder
 from rubricator.core.training.options import DEVICES, HEADS, TrainOptions
 from rubricator.core.util.progress import silent
 from rubricator.trainer import deep, paper
@@ -57,7 +58,7 @@ def untrained(context, cache):
         model, encoder = paper.build(context)
         texts, size = encoder.encode(context.texts), paper.BATCH_SIZE
     else:
-        dataset = EncodedDataset(context, cache, smooths=False)
+        dataset = EncodedDataset(context, ViewEncoder(cache), smooths=False)
         start = dataset.prototypes(rows)
         head = dataset.head(dataset.problem(rows, start).fit(PLAIN, lambda _: None), dataset.attention(start), 1.0)
         model = deep.EncoderAndHead(Transformer(fetch_weights(context.job.encoder)), head)

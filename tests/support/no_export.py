@@ -2,7 +2,7 @@
 
 import torch
 
-from rubricator.core.inference.tokens import TokenBatch
+from rubricator.core.inference.tokens import head_inputs
 
 
 def skip_export(monkeypatch):
@@ -10,7 +10,7 @@ def skip_export(monkeypatch):
 
     def run_once(head, texts, path, _base):
         with torch.no_grad():
-            head.eval()(*map(torch.from_numpy, TokenBatch.pad(texts)))[0].numpy()
+            head.eval()(*map(torch.from_numpy, head_inputs(texts).values()))[0].numpy()
         path.touch()
 
     monkeypatch.setattr("rubricator.trainer.jobs.export_head", run_once)

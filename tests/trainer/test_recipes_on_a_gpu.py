@@ -10,12 +10,13 @@ from no_export import skip_export
 from simulated_gpu import TorchOnGpu
 
 from rubricator.core.inference.manifest import Manifest
+from rubricator.core.inference.views import APART, POOLED, View
 from rubricator.core.training.job import Base, BaseOutput, Example, TaughtWord
 from rubricator.core.training.options import VARIANTS, TrainOptions
 from rubricator.core.training.snapshot import snapshot
 from rubricator.core.util.errors import Cancelled
 from rubricator.core.util.progress import silent
-from rubricator.trainer import epochs, linear_fit, quick
+from rubricator.trainer import epochs, feature_choice, linear_fit, quick
 from rubricator.trainer.jobs import run_job
 from rubricator.trainer.paper import glen
 
@@ -90,6 +91,18 @@ def test_quick_glen_from_names_alone_and_cross_validated(project, train, monkeyp
     steps = []
     train(taught(project, TrainOptions(cross_validated=True)), steps.append)
     assert "Trying fewer examples" in {step.stage for step in steps}
+
+
+def test_quick_glen_with_clauses_and_a_context(project, train, monkeypatch):
+    skip_export(monkeypatch)
+    monkeypatch.setattr(feature_choice, "_choose_views", lambda *_: [View(POOLED), View(APART)])
+    monkeypatch.setattr(feature_choice._Trial, "gain_from_context", lambda _: 1)
+    add(
+        project,
+        [row | {"text": f"{row['text']} it was late", "meta": {"asked": row["id"][-1]}} for row in messages(12)],
+    )
+    project.context_columns = ["asked"]
+    assert Manifest.load(train(taught(project, TrainOptions()))).context_columns == ["asked"]
 
 
 @pytest.mark.parametrize(
