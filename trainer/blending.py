@@ -48,8 +48,8 @@ class Blend:
 
 
 def prior_blend(targets: Targets, fit_of_names: float, views: Sequence[View] = ()) -> Blend:
-    """Each view in turn takes its share from the fits before it."""
-    linear = _on_the_summary(targets, fit_of_names)
+    """Each view in turn takes its share from the fits before it. Views replace two fits, so they take no longer."""
+    linear = _on_the_summary(targets, fit_of_names, [_ON_WORDS] if views else list(_PRIOR_WEIGHTS))
     for place, view in enumerate(views):
         share = _VIEW_SHARES[view.kind][targets.single_label]
         linear = {setting: (1 - share) * weight for setting, weight in linear.items()}
@@ -57,15 +57,17 @@ def prior_blend(targets: Targets, fit_of_names: float, views: Sequence[View] = (
     return Blend(linear, _PRIOR_ATTENTION)
 
 
-def _on_the_summary(targets: Targets, fit_of_names: float) -> dict[Hyperparameters, float]:
+def _on_the_summary(
+    targets: Targets, fit_of_names: float, settings: Sequence[Hyperparameters]
+) -> dict[Hyperparameters, float]:
     if not len(targets):
         return {SMOOTHED: fit_of_names, PLAIN: 1 - fit_of_names}
     # A hinge pushes down every label that has no example, so it counts once examples repeat their labels.
     counts = targets.yes.sum(0)
     repeats = counts.square().sum() / counts.sum().clamp(min=1)  # how many examples have an example's label
     others = {
-        replace(setting, hinge=targets.single_label): float(np.interp(repeats, _REPEATS, weights))
-        for setting, weights in _PRIOR_WEIGHTS.items()
+        replace(setting, hinge=targets.single_label): float(np.interp(repeats, _REPEATS, _PRIOR_WEIGHTS[setting]))
+        for setting in settings
     }
     return {SMOOTHED: 1 - sum(others.values())} | {each: share for each, share in others.items() if share}
 

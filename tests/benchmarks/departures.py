@@ -11,6 +11,7 @@ from scoring import score_of
 from tables import print_table
 
 from rubricator.core.training.options import HEADS, TrainOptions
+from rubricator.trainer.blending import _PRIOR_WEIGHTS
 from rubricator.trainer.glen import Glen
 from rubricator.trainer.smoothing import smooth_corpus
 
@@ -36,7 +37,7 @@ NO_ATTENTION = {
     "blending._PRIOR_ATTENTION": 0.0,
     "blending.LEAST_ATTENTION": 0.0,
 }
-ONE_FIT = {"blending._PRIOR_WEIGHTS": {}}
+ONE_FIT = {"blending._PRIOR_WEIGHTS": dict.fromkeys(_PRIOR_WEIGHTS, (0, 0, 0, 0))}
 # By name, the head and what is patched in the trainer.
 WAYS = {
     **{head: (head, {}) for head in HEADS},
