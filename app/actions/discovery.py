@@ -13,7 +13,7 @@ from rubricator.app.dialogs.picker import Picker, pick_among, pick_label
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.choices import Choice
-from rubricator.core.discovery.topic_draft import Scope, Topic, TopicDraft
+from rubricator.core.discovery.topic_draft import Scope, Topic, TopicDraft, documents_in
 from rubricator.core.domain.filters import Filter
 from rubricator.core.review.batches import BatchSource
 from rubricator.core.util.errors import RubricatorError
@@ -100,7 +100,7 @@ def _dismiss(_window: QWidget, session: Session, draft: TopicDraft) -> None:
 
 
 def _browse(session: Session) -> None:
-    ids = tuple(each for topic in session.discovery.selected_topics for each in topic.document_ids)
+    ids = documents_in(session.discovery.selected_topics)
     session.browse(Filter(only=ids, caption=f"Topic: {_name(session)}"))
 
 

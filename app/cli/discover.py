@@ -8,7 +8,7 @@ from rubricator.app.cli.edits import find_label
 from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
 from rubricator.app.wording.phrases import sample_note
 from rubricator.app.wording.remedies import for_terminal
-from rubricator.core.discovery.topic_draft import Scope
+from rubricator.core.discovery.topic_draft import Scope, documents_in
 from rubricator.core.discovery.topic_finder import MOST_TOPICS, SAMPLE, TopicFinder
 from rubricator.core.project import Project
 from rubricator.core.scoring.embedder import Embedder
@@ -35,18 +35,18 @@ def discover(folder: Path, count: int | None, under: str | None, unplaced: bool,
         if scope != Scope() and project.models.active():
             score_backlog(project, progress, project.documents.sample(SAMPLE))
         draft = TopicFinder(project, Embedder(project, encoder)).propose(scope, count, progress)
-        ids = project.documents.external_ids([each for topic in draft.topics for each in topic.document_ids])
+        ids = project.documents.external_ids(documents_in(draft.topics))
         parent = project.tree().path(scope.under) if scope.under else ""
         notes = [for_terminal(encoder_warning(project, encoder.files)), sample_note(draft)]
     listed, lines = [], []
     for place, topic in enumerate(draft.topics):
         group, size = topic.group or parent or topic.name, draft.size([topic])
-        documents = [ids[each] for each in topic.document_ids if each in ids]
-        listed.append(
-            {"name": topic.name, "group": group, "phrases": topic.phrases, "size": size, "documents": documents}
-        )
-        if topic.group and (not place or draft.topics[place - 1].group != group):
-            lines.append(group)
+        entry = {"name": topic.name, "group": group, "phrases": topic.phrases, "size": size}
+        for key, own in (("documents", topic.document_ids), ("secondary", topic.second_ids)):
+            entry[key] = [ids[each] for each in own if each in ids]
+        listed.append(entry)
+        if topic.group != (draft.topics[place - 1].group if place else ""):
+            lines.append(topic.group or "In no group")
         lines.append(f"{size:>8,}  {topic.name}  ({'; '.join(topic.phrases)})")
     for note in filter(None, notes):
         click.echo(note, err=True)

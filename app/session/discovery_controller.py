@@ -85,7 +85,7 @@ class DiscoveryController(QObject):
     @property
     def counts_on_offer(self) -> list[int]:
         """Numbers of topics, from coarse to fine. The one in use is among them."""
-        documents = sum(len(topic.document_ids) for topic in self.draft.topics) if self.draft else 0
+        documents = len({each for topic in self.draft.topics for each in topic.document_ids}) if self.draft else 0
         return sorted({each for each in _COUNTS if 3 * each <= documents} | {self.count_in_use})
 
     @property

@@ -20,17 +20,23 @@ _FINER = 4  # fine clusters for each one wanted
 _FEWEST_FINE, _MOST_EXTRA_FINE = 100, 600
 
 
-def neighbour_graph(vectors: Vectors, stepped: Callable[[int], object] = lambda _: None) -> Any:
-    """A sparse matrix whose rows average over each document's nearest neighbours. It needs two documents or more."""
+def neighbour_graph(
+    vectors: Vectors, stepped: Callable[[int], object] = lambda _: None, sources: Assignment | None = None
+) -> Any:
+    """A sparse matrix whose rows average over each document's nearest neighbours. It needs two documents or more.
+
+    Rows with the same source are no neighbours.
+    """
     from scipy import sparse
 
     rows = len(vectors)
     count = min(max(rows // _ROWS_A_NEIGHBOUR, 2), _NEIGHBOURS, rows - 1)
+    sources = np.arange(rows) if sources is None else sources
     columns, weights = [], []
     for start in range(0, rows, _ROWS_A_STEP):
         stepped(start)
         cosines = vectors[start : start + _ROWS_A_STEP] @ vectors.T
-        np.fill_diagonal(cosines[:, start:], -1)
+        cosines[sources[start : start + _ROWS_A_STEP, None] == sources] = -1
         columns.append(np.argpartition(cosines, -count)[:, -count:].copy())
         weights.append(np.take_along_axis(cosines, columns[-1], 1).clip(1e-3) ** 3)
     starts = np.arange(rows + 1) * count

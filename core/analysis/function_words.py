@@ -7,13 +7,13 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-# English, with a few Chinese and Japanese particles, which no other language's words can be mistaken for.
+# Every language gets these Chinese and Japanese particles, since no other word can be mistaken for one.
 _PARTICLES = _words("的 了 是 在 和 与 の に は を が と で")
-FUNCTION_WORDS = _PARTICLES | _words(
+_ENGLISH = _PARTICLES | _words(
     """
     a about after again all almost already also always am an and any anything are as at be because been before being
     between both but by can could did do does doing each even ever every for from get got had has have having he hello
-    her here hi him his how i i'd i'll i'm i've if in into is it it's its just know like many may me might more most
+    her here hi him his how i i'd i'll i'm i've if in into is it it's its just know like many may me might most
     much must my need now of on one only or other our please really said same she should so some something still such
     tell than thanks that that's the their them then there there's these they this those through to us want was we were
     what what's when where which while who why will with would yet you your
@@ -51,8 +51,8 @@ _NEGATIONS = {
 }
 _DEGREES = {
     "da": "meget",
-    "de": "sehr zu",
-    "en": "very too",
+    "de": "sehr zu mehr alles",
+    "en": "very too more less everything",
     "es": "muy poco demasiado",
     "fr": "très trop peu",
     "it": "molto troppo poco",
@@ -63,6 +63,15 @@ _DEGREES = {
     "sv": "mycket",
     "tr": "çok az pek",
 }
+_ARTICLES = {
+    "de": "der die das den dem des ein eine einen einem einer",
+    "en": "the a an my our your their",
+    "es": "el la los las un una",
+    "fr": "le la les un une du des",
+    "it": "il lo la i gli le un una",
+    "nl": "de het een",
+    "pt": "o a os as um uma",
+}
 
 
 def function_words(languages: Iterable[str]) -> frozenset[str]:
@@ -70,7 +79,7 @@ def function_words(languages: Iterable[str]) -> frozenset[str]:
     codes, words = list(languages), set(_PARTICLES)
     for code in codes:
         if code == "en":
-            words |= FUNCTION_WORDS
+            words |= _ENGLISH
         elif code in _LISTS:
             from bm25s import stopwords
 
@@ -79,13 +88,21 @@ def function_words(languages: Iterable[str]) -> frozenset[str]:
 
 
 def negations(languages: Iterable[str]) -> frozenset[str]:
-    return _words(" ".join(_NEGATIONS.get(code, "") for code in languages))
+    return _of(_NEGATIONS, languages)
 
 
 def degree_words(languages: Iterable[str]) -> frozenset[str]:
-    return _words(" ".join(_DEGREES.get(code, "") for code in languages))
+    return _of(_DEGREES, languages)
+
+
+def articles(languages: Iterable[str]) -> frozenset[str]:
+    return _of(_ARTICLES, languages)
+
+
+def _of(table: dict[str, str], languages: Iterable[str]) -> frozenset[str]:
+    return _words(" ".join(table.get(code, "") for code in languages))
 
 
 def is_function_word(word: str) -> bool:
     """In English."""
-    return word.casefold().replace("’", "'") in FUNCTION_WORDS
+    return word.casefold().replace("’", "'") in _ENGLISH

@@ -4,19 +4,13 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 
-import regex
+from rubricator.core.analysis.phrase_candidates import UNSPACED, PhraseFinder, Use
 
-from rubricator.core.analysis.function_words import is_function_word
-
-# Chinese and hiragana have no spaces, so there a phrase is a run of characters.
-_UNSPACED = r"[\p{Han}\p{Hiragana}]"
-_WORD = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
-_COMPOUND = rf"{_WORD}(?:['’\-\u200c]{_WORD})*"
-_RUNS = regex.compile(rf"({_UNSPACED}+)|{_COMPOUND}(?: {_COMPOUND})*", regex.V1)
-_LETTERS = regex.compile(r"\p{L}\p{M}*\p{L}")
-_MOST_WORDS, _MOST_CHARACTERS, _LONGEST_WORD = 3, 4, 30
 _MORE_DOCUMENTS = 1.1  # than there are, so that a group of all the documents still has phrases
+_HEAD_START = 1.6  # for several words, which are always rarer than one
+_ENDS_FROM = 0.08  # of a word's uses, if they end a clause or a noun
 _ABSORBED_FROM = 0.7  # of a phrase's occurrences, if they lie within one longer phrase
 
 
@@ -24,16 +18,23 @@ _ABSORBED_FROM = 0.7  # of a phrase's occurrences, if they lie within one longer
 class Phrase:
     written: str
     f1: float  # of "holds the phrase" as a test for "is in the group", beyond chance
+    uses: int  # in all the texts that were read
+    alone: float  # the share of those
+    as_noun: float  # likewise
+    is_cut_short: bool  # as "the bus took" is, whose last word hardly ever ends anything
 
     @property
     def is_one_word(self) -> bool:
-        return " " not in self.written and not (len(self.written) > 3 and regex.match(_UNSPACED, self.written))
+        return " " not in self.written and not (len(self.written) > 3 and UNSPACED.match(self.written))
 
 
 class PhraseIndex:
     """Which phrases the texts of each cluster hold. A cluster's texts may be a sample of it."""
 
-    def __init__(self) -> None:
+    def __init__(self, finder: PhraseFinder) -> None:
+        self._finder = finder
+        self._uses: Counter[str] = Counter()
+        self._telling_uses: Counter[tuple[str, Use]] = Counter()
         self._held: list[dict[str, float]] = []  # for each cluster, the estimated number of its documents
         self._sizes: list[int] = []
         self._everywhere: dict[str, float] = {}
@@ -42,7 +43,9 @@ class PhraseIndex:
     def add_cluster(self, texts: Sequence[str], size: int) -> None:
         written: Counter[str] = Counter()
         for text in texts:
-            written.update(_phrases(text))
+            found = self._finder.phrases(text)
+            written.update(found.keys())
+            self._telling_uses.update((one.casefold(), use) for one, use in found.items() if use is not Use.IN_PASSING)
         counts: dict[str, int] = {}
         for spelling, count in written.most_common():
             key = spelling.casefold()
@@ -50,6 +53,7 @@ class PhraseIndex:
             # One that is ever written in small letters had its capital only from starting a sentence.
             if self._spellings.setdefault(key, spelling) != spelling and self._spellings[key][1:] == spelling[1:]:
                 self._spellings[key] = spelling[0].lower() + spelling[1:]
+        self._uses.update(counts)
         held = {key: min(count, len(texts)) * size / len(texts) for key, count in counts.items()}
         for key, count_in_all in held.items():
             self._everywhere[key] = self._everywhere.get(key, 0) + count_in_all
@@ -66,13 +70,19 @@ class PhraseIndex:
                 inside[key] = inside.get(key, 0) + held
         share = size / (_MORE_DOCUMENTS * sum(self._sizes))
         scores = {key: _f1_beyond_chance(held, size, self._everywhere[key], share) for key, held in inside.items()}
-        top = heapq.nlargest(4 * count, scores, key=lambda key: (scores[key], key))
+        top = heapq.nlargest(3 * count, scores, key=lambda key: (scores[key] * (_HEAD_START if " " in key else 1), key))
 
         def is_absorbed(key: str) -> bool:
             longer = (other for other in top if other != key and _contains(other, key))
             return any(inside[other] >= _ABSORBED_FROM * inside[key] for other in longer)
 
-        return [Phrase(self._spellings[key], scores[key]) for key in top if not is_absorbed(key)][:count]
+        return [self._phrase(key, scores[key]) for key in islice(filterfalse(is_absorbed, top), count)]
+
+    def _phrase(self, key: str, f1: float) -> Phrase:
+        uses, last = self._telling_uses, key.rpartition(" ")[2]
+        is_cut_short = sum(uses[last, use] for use in Use) + 0.5 < _ENDS_FROM * self._uses[last]
+        alone, as_noun = (uses[key, use] / (self._uses[key] + 2) for use in (Use.ALONE, Use.AS_NOUN))
+        return Phrase(self._spellings[key], f1, self._uses[key], alone, 0 if is_cut_short else as_noun, is_cut_short)
 
 
 def _f1_beyond_chance(held: float, size: int, everywhere: float, share: float) -> float:
@@ -81,41 +91,5 @@ def _f1_beyond_chance(held: float, size: int, everywhere: float, share: float) -
     return 2 * (held - expected) / (size + everywhere - 2 * expected)
 
 
-def overlap(one: str, other: str) -> bool:
-    """Whether they share a word's stem, or two characters of a script without spaces."""
-    return not _stems(one).isdisjoint(_stems(other))
-
-
-def _stems(phrase: str) -> set[str]:
-    if regex.match(_UNSPACED, phrase):
-        return {phrase[start : start + 2] for start in range(len(phrase) - 1)}
-    words = regex.split(r"[ -]", regex.sub(r"['’]s\b", "", phrase.casefold()))
-    return {word.removesuffix("s")[:4] for word in words if not is_function_word(word)}
-
-
 def _contains(longer: str, key: str) -> bool:
-    return key in longer if regex.match(_UNSPACED, key) else f" {key} " in f" {longer} "
-
-
-def _phrases(text: str) -> set[str]:
-    found = set()
-    for run in _RUNS.finditer(" ".join(text.split())):
-        unspaced = bool(run[1])
-        words = list(run[0]) if unspaced else run[0].split()
-        edges = [
-            not is_function_word(word)
-            and (
-                unspaced or (len(word) <= _LONGEST_WORD and (word.isalpha() or _LETTERS.search(word)) and len(word) > 1)
-            )
-            for word in words
-        ]
-        joint, lengths = ("", range(2, _MOST_CHARACTERS + 1)) if unspaced else (" ", range(1, _MOST_WORDS + 1))
-        for length in lengths:
-            for start in range(len(words) - length + 1):
-                if (
-                    edges[start]
-                    and edges[last := start + length - 1]
-                    and (unspaced or length == 1 or words[start].lower() != words[last].lower())
-                ):
-                    found.add(joint.join(words[start : start + length]))
-    return found
+    return key in longer if UNSPACED.match(key) else f" {key} " in f" {longer} "

@@ -41,7 +41,7 @@ def map_documents(
         if found := vectors_of(some):
             ids += found
             points.append(place(np.array([*found.values()])))
-    return DocumentMap(np.array(ids), np.concatenate(points))
+    return DocumentMap(np.array(ids), np.concatenate(points)) if ids else None  # they may have gone meanwhile
 
 
 def map_corpus(project: Project, progress: Progress = silent) -> CorpusMap:

@@ -11,6 +11,7 @@ from rubricator.core.util.errors import RubricatorError
 
 MOST_PHRASES = 6
 _SEEDS = 60
+_LISTED_FIELDS = ("phrases", "document_ids", "second_ids")  # earlier drafts lack the last
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,28 @@ class Topic:
     group: str  # empty if it stands alone
     phrases: tuple[str, ...]
     document_ids: tuple[int, ...]  # the most typical first
+    second_ids: tuple[int, ...] = ()  # those of its documents that are mainly about another topic
+
+    @property
+    def main_ids(self) -> list[int]:
+        second = set(self.second_ids)
+        return [each for each in self.document_ids if each not in second]
 
     @property
     def seeds(self) -> list[int]:
-        """A sample of all its documents, since the typical ones alone would give a label too narrow a meaning."""
-        return random.Random(0).sample(sorted(self.document_ids), min(_SEEDS, len(self.document_ids)))
+        """A random sample, since the typical documents alone would give a label too narrow a meaning.
+
+        A seed teaches with its whole text, so those that are mainly about another topic only fill up the number.
+        """
+        chance, seeds = random.Random(0), list[int]()
+        for ids in (self.main_ids, self.second_ids):
+            seeds += chance.sample(sorted(ids), min(_SEEDS - len(seeds), len(ids)))
+        return seeds
+
+
+def documents_in(topics: Iterable[Topic]) -> tuple[int, ...]:
+    """Each once, the typical ones of every topic first."""
+    return _alternating(*(topic.document_ids for topic in topics))
 
 
 @dataclass(frozen=True)
@@ -53,7 +71,7 @@ class TopicDraft:
 
     def size(self, topics: Iterable[Topic]) -> int:
         """In the whole project, as estimated from the sample."""
-        return round(sum(len(topic.document_ids) for topic in topics) * self.documents / self.sampled)
+        return round(len({each for topic in topics for each in topic.document_ids}) * self.documents / self.sampled)
 
     def path(self, topic: Topic, tree: LabelTree) -> LabelPath:
         """Of the label that the topic would become."""
@@ -85,13 +103,10 @@ class TopicDraft:
         return self._with(replace(each, group=group) if each in topics else each for each in self.topics)
 
     def merged(self, topic: Topic, into: Topic) -> Self:
-        def alternating(*both: Sequence[Any]) -> tuple[Any, ...]:
-            return tuple(dict.fromkeys(each for each in chain(*zip_longest(*both)) if each is not None))
-
-        phrases, ids = alternating(into.phrases, topic.phrases), alternating(into.document_ids, topic.document_ids)
-        return self.replacing([topic], []).replacing(
-            [into], [Topic(into.name, into.group, phrases[:MOST_PHRASES], ids)]
-        )
+        phrases, ids = _alternating(into.phrases, topic.phrases)[:MOST_PHRASES], documents_in([into, topic])
+        main = {*into.main_ids, *topic.main_ids}
+        both = Topic(into.name, into.group, phrases, ids, tuple(each for each in ids if each not in main))
+        return self.replacing([topic], []).replacing([into], [both])
 
     def replacing(self, old: Sequence[Topic], new: Sequence[Topic]) -> Self:
         """The new ones take the place of the first old one."""
@@ -103,7 +118,7 @@ class TopicDraft:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
         topics = tuple(
-            Topic(each["name"], each["group"], tuple(each["phrases"]), tuple(each["document_ids"]))
+            Topic(each["name"], each["group"], *(tuple(each.get(key, ())) for key in _LISTED_FIELDS))
             for each in fields["topics"]
         )
         return replace(cls(**fields), scope=Scope(**fields["scope"]), topics=topics)
@@ -112,6 +127,10 @@ class TopicDraft:
         listed = list(topics)
         places = {group: place for place, group in enumerate(dict.fromkeys([*self.groups, *(t.group for t in listed)]))}
         return replace(self, topics=tuple(sorted(listed, key=lambda topic: places[topic.group])), is_edited=True)
+
+
+def _alternating(*lists: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys(each for each in chain(*zip_longest(*lists)) if each is not None))
 
 
 def _listed(document_ids: Sequence[int]) -> str:

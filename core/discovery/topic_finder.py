@@ -5,33 +5,24 @@ import random
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from rubricator.core.analysis.clustering import (
-    Assignment,
-    centroids,
-    cluster,
-    group_clusters,
-    neighbour_graph,
-    smoothed,
-)
-from rubricator.core.analysis.phrases import Phrase
-from rubricator.core.analysis.similarity import Vectors, centred, unit
+from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.discovery.corpus_map import DocumentMap, map_documents
-from rubricator.core.discovery.naming import TopicNamer, choose_names
+from rubricator.core.discovery.naming import TopicNamer
+from rubricator.core.discovery.passages import OPENING, one_passage_each, passages_of
 from rubricator.core.discovery.scopes import inside_label, unplaced
-from rubricator.core.discovery.topic_draft import MOST_PHRASES, Scope, Topic, TopicDraft
+from rubricator.core.discovery.topic_draft import Scope, Topic, TopicDraft, documents_in
+from rubricator.core.discovery.topic_space import TopicSpace
 from rubricator.core.project import Project
 from rubricator.core.scoring.embedder import Embedder
 from rubricator.core.util.errors import Remedy, RubricatorError
-from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.util.progress import Progress, Step, in_steps, silent
 
 SAMPLE = 10_000
 FEWEST_DOCUMENTS = 6
 MOST_TOPICS = 500
-_FEWEST_TO_GROUP = 4
 _FIRST_SAMPLE = 500
 _ALIKE = 0.85  # the length of the mean of their unit vectors
 
@@ -40,67 +31,45 @@ class NoTopics(RubricatorError):
     """The documents are too few or too alike. That is a finding, and no failure."""
 
 
-def usual_topic_count(documents: int, scope: Scope) -> int:
-    return min(max(round(math.sqrt(documents) * (0.3 if scope.under else 0.6)), 2), 50)
-
-
-@dataclass(frozen=True)
-class _Space:
-    """Documents with equal vectors share a row, or they would be one another's only neighbours."""
-
-    document_ids: tuple[int, ...]
-    rows: Assignment  # each document's
-    plain: Vectors
-    smooth: Vectors
-
-    def members(self, clusters: Assignment) -> list[tuple[int, ...]]:
-        """Each cluster's documents, the most typical first and copies last."""
-        typical = (self.plain * unit(centroids(self.plain, clusters))[clusters]).sum(1)[self.rows]
-        is_copy = np.ones(len(self.rows), bool)
-        is_copy[np.unique(self.rows, return_index=True)[1]] = False
-        order = np.lexsort((-typical, is_copy))
-        ids, of = np.array(self.document_ids)[order], clusters[self.rows][order]
-        return [tuple(ids[of == each].tolist()) for each in range(clusters.max() + 1)]
+def usual_topic_count(passages: int, scope: Scope) -> int:
+    return min(max(round(math.sqrt(passages) * (0.3 if scope.under else 0.6)), 2), 50)
 
 
 class TopicFinder:
-    """It keeps the last documents' neighbours, so that asking for more or fewer topics is quick."""
+    """It keeps the last documents' neighbours and the phrases' vectors, so that another number of topics is quick."""
 
     def __init__(self, project: Project, embedder: Embedder) -> None:
         self.embedder = embedder
         self._project = project
-        self._last: tuple[Sequence[int], _Space] | None = None
+        self._last: tuple[Sequence[int], TopicSpace] | None = None
+        self._phrase_vectors: dict[str, Vectors] = {}
 
     def propose(
         self, scope: Scope, count: int | None = None, progress: Progress = silent, *, sample: int = SAMPLE
     ) -> TopicDraft:
-        """With no `count`, it grows with the number of documents. Nothing but embeddings is stored."""
+        """With no `count`, it grows with the number of different passages. Nothing but embeddings is stored."""
         if count is not None and not 1 <= count <= MOST_TOPICS:
             raise RubricatorError(f"Ask for 1 to {MOST_TOPICS} topics.")
         ids, sampled, total = self._documents(scope, sample, progress)
         if not self._last or self._last[0] != ids:
             self._last = ids, self._space(ids, progress, self._described(scope))
         space = self._last[1]
-        count = count or usual_topic_count(len(space.plain), scope)
-        if count > len(space.plain):
+        count = count or min(usual_topic_count(len(space.texts), scope), space.different)
+        if count > space.different:
             raise RubricatorError(
-                f"There are only {len(space.plain):,} different documents. Ask for fewer topics than that."
+                f"The documents say only {space.different:,} different things. Ask for fewer topics than that."
             )
         progress(Step("Clustering the documents"))
-        clusters = cluster(space.smooth, count)
-        members, centres = space.members(clusters), centroids(space.plain, clusters)
-        namer = TopicNamer(self._project, self.embedder.encoder, members, progress)
-        phrases = namer.phrases([[each] for each in range(count)], centres)
-        names, groups = choose_names(phrases, (), "Topic"), [""] * count
-        if count >= _FEWEST_TO_GROUP and not scope.under:
-            grouping = group_clusters(centres, round(1.2 * math.sqrt(count)))
-            within = [np.flatnonzero(grouping == each).tolist() for each in range(grouping.max() + 1)]
-            offered = namer.phrases(within, centroids(unit(centres), grouping))
-            group_names = choose_names(offered, names, "Group", broad=True)
-            groups = [group_names[each] for each in grouping]
-        topics = list(map(_topic, names, groups, phrases, members))
-        sizes = {group: sum(len(each.document_ids) for each in topics if each.group == group) for group in groups}
-        topics.sort(key=lambda topic: (-sizes[topic.group], topic.group, -len(topic.document_ids)))
+        clusters = space.clusters(count)
+        namer = self._namer(space, [each.texts for each in clusters], progress)
+        names, phrases = namer.name_topics(clusters, (), "Topic")
+        groups = [""] * count if scope.under else namer.name_groups(clusters, names)
+        topics = [
+            Topic(name, group, own, each.document_ids, each.second_ids)
+            for name, group, own, each in zip(names, groups, phrases, clusters, strict=True)
+        ]
+        sizes = {group: len(documents_in(each for each in topics if each.group == group)) for group in set(groups)}
+        topics.sort(key=lambda topic: (not topic.group, -sizes[topic.group], topic.group, -len(topic.document_ids)))
         return TopicDraft(scope, tuple(topics), sampled, total)
 
     def sample_within(self, seconds: float, progress: Progress = silent) -> int:
@@ -116,21 +85,33 @@ class TopicFinder:
         return SAMPLE
 
     def lay_out(self, draft: TopicDraft, progress: Progress = silent) -> DocumentMap | None:
-        ids = sorted(each for topic in draft.topics for each in topic.document_ids)
+        ids = sorted(documents_in(draft.topics))
         shuffled = random.Random(0).sample(ids, len(ids))
         return map_documents(shuffled, lambda some: self.embedder.vectors(some, progress), progress)
 
     def split(self, draft: TopicDraft, topic: Topic, progress: Progress = silent) -> TopicDraft:
-        """Into two."""
-        space = self._space(topic.document_ids, progress, f"The topic {topic.name}")
-        others, halves = [each for each in draft.topics if each != topic], cluster(space.smooth, 2)
-        members = space.members(halves)
-        namer = TopicNamer(
-            self._project, self.embedder.encoder, [*members, *(t.document_ids for t in others)], progress
-        )
-        phrases = namer.phrases([[0], [1]], centroids(space.plain, halves))
-        names = choose_names(phrases, [*draft.groups, *(each.name for each in others)], topic.name)
-        return draft.replacing([topic], list(map(_topic, names, [topic.group] * 2, phrases, members)))
+        """Into two, which share no document."""
+        space = self._space(topic.document_ids, progress, f"The topic {topic.name}", is_one_topic=True)
+        others, halves = [each for each in draft.topics if each != topic], space.clusters(2)
+        elsewhere = sorted(set(documents_in(others)) - set(topic.document_ids))
+        background = list(dict.fromkeys(self._project.documents.openings(elsewhere, OPENING).values()))
+        namer = self._namer(space, [*(each.texts for each in halves), background], progress)
+        names, phrases = namer.name_topics(halves, [*draft.groups, *(each.name for each in others)], topic.name)
+        second = set(topic.second_ids)
+        made = [
+            Topic(name, topic.group, own, half.document_ids, tuple(filter(second.__contains__, half.document_ids)))
+            for name, own, half in zip(names, phrases, halves, strict=True)
+        ]
+        return draft.replacing([topic], made)
+
+    def _namer(self, space: TopicSpace, texts: Sequence[Sequence[str]], progress: Progress) -> TopicNamer:
+        return TopicNamer(self._encode_phrases, space.languages, texts, space.mean, progress)
+
+    def _encode_phrases(self, phrases: list[str], progress: Progress) -> list[Vectors]:
+        known = self._phrase_vectors
+        for some in in_steps([each for each in phrases if each not in known], "Naming the topics", progress, 100):
+            known |= {text: each.vector for text, each in zip(some, self.embedder.encoder.encode(some), strict=True)}
+        return [known[each] for each in phrases]
 
     def _documents(self, scope: Scope, most: int, progress: Progress) -> tuple[list[int], int, int]:
         """Those to cluster, how many were looked at, and how many that sample stands for."""
@@ -153,7 +134,9 @@ class TopicFinder:
             return f"The label {self._project.tree().path(scope.under)}"
         return "" if scope.unplaced else "The project"
 
-    def _space(self, document_ids: Sequence[int], progress: Progress, holder: str) -> _Space:
+    def _space(
+        self, document_ids: Sequence[int], progress: Progress, holder: str, *, is_one_topic: bool = False
+    ) -> TopicSpace:
         """`holder` starts a sentence about these documents. It is empty for those that no label fits."""
         count = len(document_ids)
         if count < FEWEST_DOCUMENTS:
@@ -162,21 +145,14 @@ class TopicFinder:
                 raise NoTopics("Nothing new was found. Your labels seem to cover all the documents.")
             opening = f"{holder} has {held}" if holder else f"The labels fit all but {held}"
             raise NoTopics(f"{opening}. Finding topics takes at least {FEWEST_DOCUMENTS}.")
-        by_id, first_rows = self.embedder.vectors(document_ids, progress), dict[bytes, int]()
-        rows = np.array([first_rows.setdefault(vector.tobytes(), len(first_rows)) for vector in by_id.values()])
-        vectors = np.array(list(by_id.values()))[np.unique(rows, return_index=True)[1]]
-        if len(vectors) < FEWEST_DOCUMENTS or self._differ_only_in_numbers(document_ids, vectors):
+        passages = passages_of(self._project, self.embedder, self.embedder.vectors(document_ids, progress), progress)
+        space = passages and TopicSpace(one_passage_each(passages) if is_one_topic else passages, progress)
+        if not space or space.different < FEWEST_DOCUMENTS or self._differ_only_in_numbers(document_ids, space):
             raise NoTopics(f"These {count:,} documents are too much alike to be divided into topics.")
-        plain = centred(vectors)
-        graph = neighbour_graph(plain, lambda done: progress(Step("Comparing documents", done, len(plain))))
-        return _Space(tuple(by_id), rows, plain, unit(smoothed(plain, graph)))
+        return space
 
-    def _differ_only_in_numbers(self, document_ids: Sequence[int], vectors: Vectors) -> bool:
-        if np.linalg.norm(vectors.mean(0)) < _ALIKE:
+    def _differ_only_in_numbers(self, document_ids: Sequence[int], space: TopicSpace) -> bool:
+        if np.linalg.norm(space.mean) < _ALIKE:
             return False
         openings = self._project.documents.openings(document_ids, 2000).values()
         return len({re.sub(r"[\d\W]+", " ", text.casefold()) for text in openings}) < FEWEST_DOCUMENTS
-
-
-def _topic(name: str, group: str, phrases: Sequence[Phrase], document_ids: tuple[int, ...]) -> Topic:
-    return Topic(name, group, tuple(each.written for each in phrases[:MOST_PHRASES]), document_ids)

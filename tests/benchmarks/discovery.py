@@ -32,11 +32,11 @@ OTHER_SETS_DOCUMENTS = 3000
 LABELLED = 600
 
 
-def new_project(arguments, name, rows):
+def new_project(arguments, name, rows, *, single_label=True):
     """With no labels, and the benchmark's cache."""
     folder, file = arguments.work / f"discovery-{name}", arguments.work / "discovery.jsonl"
     shutil.rmtree(folder, ignore_errors=True)
-    project = Project.create(folder, single_label=True, encoder=arguments.encoder)
+    project = Project.create(folder, single_label=single_label, encoder=arguments.encoder)
     project.cache_folder = arguments.work
     with file.open("w", encoding="utf-8") as out:
         out.writelines(json.dumps(row) + "\n" for row in rows)
@@ -45,13 +45,14 @@ def new_project(arguments, name, rows):
 
 
 def measure_topics(arguments, name, cache, trainer):
-    """A document with several classes counts for its first."""
+    """A document with several classes counts for its first, and one with two topics for its main one."""
     data_set = load(arguments.data, name, tuning=arguments.tuning)
     examples = data_set.draw(DOCUMENTS.get(name, OTHER_SETS_DOCUMENTS), 0)
     classes = {number: each.yes[0] for number, each in enumerate(examples, 1)}
-    with new_project(arguments, name, ({"text": each.text} for each in examples)) as project:
+    rows = ({"text": each.text} for each in examples)
+    with new_project(arguments, name, rows, single_label=not arguments.multi_label) as project:
         draft = TopicFinder(project, Embedder(project, cache.encoder)).propose(Scope(), len(set(classes.values())))
-        pairs = [(classes[each], topic.name) for topic in draft.topics for each in topic.document_ids]
+        pairs = [(classes[each], topic.name) for topic in draft.topics for each in topic.main_ids]
         main = [Counter(map(classes.get, topic.document_ids)).most_common(1)[0][0] for topic in draft.topics]
         print(f"\n{name}")
         for topic, label_id in zip(draft.topics, main, strict=True):
@@ -67,6 +68,21 @@ def measure_topics(arguments, name, cache, trainer):
     right = [meaning[one.suggestion.labels[0]] in each.yes for one, each in zip(found, test, strict=True)]
     agreement = normalized_mutual_info_score(*zip(*pairs, strict=True))
     return [name, len(examples), len(draft.topics), f"{100 * agreement:.1f}", f"{100 * sum(right) / len(right):.1f}"]
+
+
+def print_names(arguments, name, cache):
+    """Of the usual number of topics in all the training rows, each with its commonest class."""
+    data_set = load(arguments.data, name)
+    examples = data_set.draw(len(data_set.pool), 0)
+    rows = ({"text": each.text} for each in examples)
+    with new_project(arguments, name, rows, single_label=not arguments.multi_label) as project:
+        draft = TopicFinder(project, Embedder(project, cache.encoder)).propose(Scope())
+    table = []
+    for topic in draft.topics:
+        classes = Counter(data_set.tree.path(one) for each in topic.document_ids for one in examples[each - 1].yes)
+        commonest, held = classes.most_common(1)[0] if classes else ("", 0)
+        table.append([topic.group, topic.name, len(topic.document_ids), len(topic.second_ids), commonest, held])
+    print_table(["Group", "Topic", "Documents", "As their second", "Commonest class", "With that class"], table)
 
 
 def measure_new_subjects(arguments, name, cache):
@@ -104,7 +120,7 @@ def measure_speed(arguments, count, cache):
     """Each document joins two Banking77 messages."""
     texts = [each.text for each in load(arguments.data, "banking77").pool]
     rows = ({"text": f"{texts[n % len(texts)]} {texts[(n // len(texts) + 7 * n) % len(texts)]}"} for n in range(count))
-    with new_project(arguments, "speed", rows) as project:
+    with new_project(arguments, "speed", rows, single_label=not arguments.multi_label) as project:
         Embedder(project, cache.encoder).vectors(project.documents.sample(SAMPLE))
     line = [sys.executable, "-c", "import sys, discovery; discovery.time_topics(sys.argv[1])", project.folder.resolve()]
     return [count, *json.loads(subprocess.check_output(line, cwd=sys.path[0]))]
@@ -115,10 +131,15 @@ def main():
     flags.add_argument("--sets", nargs="*", default=["banking77", "clinc150", "20ng", "arxiv"])
     flags.add_argument("--sizes", type=int, nargs="*", default=[10_000, 1_000_000])
     flags.add_argument("--tuning", action="store_true", help="score on held-out training rows instead of the test rows")
+    flags.add_argument("--multi-label", action="store_true", help="use projects in which comments are cut into clauses")
+    flags.add_argument("--names", metavar="SET", help="only print the topics of that set's training rows")
     add_shrink_flag(flags)
     arguments = flags.parse_args()
     cache = open_cache(arguments)
     arguments.work.mkdir(parents=True, exist_ok=True)
+    if arguments.names:
+        print_names(arguments, arguments.names, cache)
+        return
     with TrainerProcess() as trainer:
         rows = [measure_topics(arguments, name, cache, trainer) for name in arguments.sets]
     print_table(["Set", "Documents", "Topics", "NMI", "Other documents given their class's topic"], rows)

@@ -317,7 +317,7 @@ def test_topics_follow_the_documents_and_the_encoder(person, new_project, tmp_pa
     discovery, page = person.session.discovery, person.bench.discover
     wait_for_topics(person, 2)
     discovery.find(discovery.scope, 12)
-    person.wait(lambda: "only 10 different documents" in page.note.text())
+    person.wait(lambda: "only 10 different things" in page.note.text())
     assert page.controls.slider.isVisible()
     person.keys("Ctrl+Z")
     person.answer_question(Qt.Key.Key_U)

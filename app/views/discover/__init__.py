@@ -136,7 +136,8 @@ class DiscoverPage(QFrame):
             if is_outdated
             else ""
         )
-        return " ".join(filter(None, (outdated or advice, sample_note(draft))))
+        overlap = "A document can count in two topics." if any(each.second_ids for each in draft.topics) else ""
+        return " ".join(filter(None, (outdated or advice, overlap, sample_note(draft))))
 
     def _why_empty(self) -> str:
         session, discovery = self._session, self._discovery

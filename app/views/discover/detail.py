@@ -1,7 +1,6 @@
 """The selected topic: its key phrases and its typical documents."""
 
 from collections.abc import Mapping
-from itertools import chain, islice, zip_longest
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.choices import Choice, ChoiceList
 from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, column, one_line, plain_tooltip, row
-from rubricator.core.discovery.topic_draft import Topic
+from rubricator.core.discovery.topic_draft import Topic, documents_in
 
 _TYPICAL = 30
 _CHARACTERS = 600
@@ -51,8 +50,7 @@ class TopicDetail(QWidget):
         self.title.setText(topics[0].group if is_group else topics[0].name)
         phrases = [each.name for each in topics] if is_group else topics[0].phrases
         self.phrases.setText(f"{'Topics' if is_group else 'Key phrases'}: {' · '.join(phrases)}" if phrases else "")
-        in_turn = filter(None, chain.from_iterable(zip_longest(*(each.document_ids for each in topics))))
-        texts = self._session.project.documents.openings(list(islice(in_turn, _TYPICAL)), _CHARACTERS)
+        texts = self._session.project.documents.openings(documents_in(topics)[:_TYPICAL], _CHARACTERS)
         self.typical.show_choices([Choice(each, one_line(text)) for each, text in texts.items()])
         self.typical.setCurrentRow(-1)
         for place, text in enumerate(texts.values()):

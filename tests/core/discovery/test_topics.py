@@ -4,7 +4,8 @@ import random
 import pytest
 from corpus import PATHS, add, contents, ids_of, messages
 
-from rubricator.core.analysis.phrases import PhraseIndex, overlap
+from rubricator.core.analysis.phrase_candidates import PhraseFinder
+from rubricator.core.analysis.phrases import PhraseIndex
 from rubricator.core.discovery.corpus_map import map_corpus
 from rubricator.core.discovery.topic_draft import Scope, TopicDraft
 from rubricator.core.discovery.topic_finder import NoTopics, TopicFinder
@@ -133,7 +134,7 @@ def test_the_map_and_likeness_need_no_model(draft, bare):
     [("Exchange rate", "lost card", " "), ("обменный курс", "потеря карты", " "), ("汇率查询", "银行卡丢", "")],
 )
 def test_key_phrases_are_kept_as_written_in_any_script(phrase, other, joint):
-    chance, index = random.Random(0), PhraseIndex()
+    chance, index = random.Random(0), PhraseIndex(PhraseFinder(["en"]))
     noise = ["aa", "bb", "cc", "dd", "ee", "ff"] if joint else list("天地人山水火")
     for each in (phrase, other):
         index.add_cluster([joint.join([chance.choice(noise), each, chance.choice(noise)]) for _ in range(40)], 40)
@@ -142,7 +143,61 @@ def test_key_phrases_are_kept_as_written_in_any_script(phrase, other, joint):
 
 @pytest.mark.parametrize(("one", "other"), [("cash withdrawal", "withdrawals"), ("ATMs", "ATM's")])
 def test_a_name_does_not_say_one_word_twice(one, other):
-    assert overlap(one, other) and not overlap(one, "card with a fee")
+    stems = PhraseFinder(["en"]).stems
+    assert stems(one) & stems(other) and not stems(one) & stems("card with a fee")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "kept", "lost"),
+    [
+        ("en", "There were not enough staff", "not enough staff", "enough staff"),
+        ("en", "I can’t fault it", "can't fault", "fault"),
+        ("en", "They did not answer, see https://example.org", "did not answer", "https"),
+        ("de", "Das Essen war nicht gut", "nicht gut", "Das Essen"),
+    ],
+)
+def test_a_phrase_keeps_its_negation_and_follows_the_language(language, text, kept, lost):
+    found = PhraseFinder([language]).phrases(text)
+    assert kept in found and lost not in found
+
+
+def test_a_repeated_text_is_a_topic_of_its_own_and_leaves_the_others_alone(bare, finder):
+    add(
+        bare,
+        messages(100, labelled=False) + [{"id": f"r{n}", "text": "Did not answer" + "." * (n % 2)} for n in range(90)],
+    )
+    *others, repeated = finder.propose(Scope(), 6).topics
+    assert (repeated.name, repeated.group, len(repeated.document_ids)) == ("Did not answer", "", 90)
+    assert sorted(map(sorted, map(subjects_of, others))) == [[each] for each in sorted(SUBJECTS)]
+
+
+def find_with_a_comment_on_two_subjects(project, encoder):
+    """It is document 101."""
+    both = {"id": "both", "text": "my order is late and slow and overdue and waiting, but thanks lovely great"}
+    add(project, [*messages(100, labelled=False), both])
+    finder = TopicFinder(project, Embedder(project, encoder))
+    draft = finder.propose(Scope(), 5)
+    return (
+        finder,
+        draft,
+        sorted((each for each in draft.topics if 101 in each.document_ids), key=lambda each: each.second_ids),
+    )
+
+
+def test_a_comment_is_in_the_topics_of_its_clauses(new_project, encoder):
+    finder, draft, (main, second) = find_with_a_comment_on_two_subjects(new_project(labels=None), encoder)
+    assert [SUBJECTS[(each.document_ids[0] - 1) % 5] for each in (main, second)] == ["delay", "praise"]
+    assert (main.second_ids, second.second_ids) == ((), (101,)) and 101 in set(main.seeds) & set(second.seeds)
+    assert (draft.size([main]), draft.size([second]), draft.size([main, second])) == (21, 21, 41)
+    assert TopicDraft.from_json(json.loads(json.dumps(draft.as_json()))) == draft
+    (merged,) = set(draft.merged(main, second).topics) - set(draft.topics)
+    assert (len(merged.document_ids), merged.second_ids) == (41, ())
+    halves = set(finder.split(draft, second).topics) - set(draft.topics)
+    assert sorted(each.second_ids for each in halves) == [(), (101,)]
+
+
+def test_in_a_single_label_project_a_comment_has_one_topic(bare, encoder):
+    assert len(find_with_a_comment_on_two_subjects(bare, encoder)[2]) == 1
 
 
 def test_only_the_topic_that_a_label_was_made_from_counts_as_made(draft, bare, finder):
