@@ -55,19 +55,22 @@ def _choose_views(context: TrainContext, cache: StateCache, trial: "_Trial") -> 
             views.append(apart)
         elif is_called_for or pooling_gains:
             views.append(pooled)
-    is_about_tone, has_middle, files = share_about_tone(context.tree) > 0, _has_middle(cache), second_for(context.job)
+    is_about_tone = share_about_tone(context.tree) > 0 and not context.job.options.names_only  # which must not wait
+    if not (is_about_tone or trial.has_examples):
+        return views
+    has_middle, files = _opens(middle, cache), second_for(context.job)
     read: list[View | None] = [*views] or [None]
-    if files and (is_about_tone or not has_middle or trial.gain(read, [*read, middle]) > 0):
-        second = View(SECOND, files.fingerprint(), files.revision)
+    is_tried = is_about_tone or not has_middle or trial.gain(read, [*read, middle]) > 0
+    if is_tried and files and _opens(second := View(SECOND, files.fingerprint(), files.revision), cache):
         if trial.is_worth_it(read, [*read, second], is_about_tone):
             is_both = has_middle and trial.is_worth_it([*read, second], [*read, second, middle], False)
             return [*views, middle, second] if is_both else [*views, second]
     return [*views, middle] if has_middle and trial.is_worth_it(read, [*read, middle], is_about_tone) else views
 
 
-def _has_middle(cache: StateCache) -> bool:
+def _opens(view: View, cache: StateCache) -> bool:
     try:
-        return bool(encoder_for(View(MIDDLE), cache.encoder))
+        return bool(encoder_for(view, cache.encoder))
     except EncoderUnavailable:
         return False
 
@@ -95,6 +98,7 @@ class _Trial:
         self._rows = rows[: _count_within([examples[row].text for row in rows], _MOST_CHARACTERS)]
         self._targets = context.targets[torch.tensor(self._rows, dtype=torch.long)]
         self._texts = [examples[row].text for row in self._rows]
+        self.has_examples = len(self._rows) >= _FEWEST_EXAMPLES
         self._scores: dict[View | None, Tensor] = {}
 
     def is_worth_it(self, before: Sequence[View | None], after: Sequence[View | None], is_called_for: bool) -> bool:
@@ -106,12 +110,12 @@ class _Trial:
 
     def gain(self, before: Sequence[View | None], after: Sequence[View | None]) -> float:
         """From the mean of some views' scores to that of others. None is the first encoder's summary of the text."""
-        if len(self._rows) < _FEWEST_EXAMPLES:
+        if not self.has_examples:
             return 0.0
         return self._gain(*(torch.stack([*map(self._scores_in, views)]).mean(0) for views in (before, after)))
 
     def gain_from_context(self) -> float:
-        if len(self._rows) < _FEWEST_EXAMPLES:
+        if not self.has_examples:
             return 0.0
         contexts = [self._context.job.examples[row].context for row in self._rows]
         encoded = ViewEncoder(self._cache, with_context=True).encode(self._texts, contexts, self._context.progress)

@@ -16,7 +16,7 @@ from rubricator.core.formats import READERS
 from rubricator.core.formats.read_options import LabelLayout, ReadOptions
 from rubricator.core.formats.record import RowProblem
 from rubricator.core.formats.source import Source
-from rubricator.core.inference.hub import DOWNLOADING
+from rubricator.core.inference.hub import DOWNLOADING, GOING_WITHOUT
 from rubricator.core.project import Project
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.location import place_warning
@@ -123,9 +123,11 @@ def progress_bars() -> Iterator[Progress]:
 
     def progress(step: Step) -> None:
         nonlocal bar
-        if step.stage.startswith(DOWNLOADING) and step.stage not in announced:
+        if step.stage.startswith((DOWNLOADING, GOING_WITHOUT)) and step.stage not in announced:
             announced.add(step.stage)
-            click.echo(f"Note: {download_notice(step)}", err=True)
+            click.echo(f"Note: {download_notice(step) if step.unit else f'{step.stage}.'}", err=True)
+        if step.stage.startswith(GOING_WITHOUT):
+            return
         if bar is None or (bar.total or 0, bar.unit) != (step.total, step.unit or "it") or step.done < bar.n:
             if bar is not None:
                 bar.close()

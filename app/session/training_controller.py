@@ -11,7 +11,7 @@ from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import why_not_in_use
 from rubricator.core.domain.tone import share_about_tone
-from rubricator.core.inference.hub import DOWNLOADING
+from rubricator.core.inference.hub import DOWNLOADING, GOING_WITHOUT
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
@@ -157,6 +157,8 @@ class TrainingController(QObject):
         before, self.download = self.download, step if step.stage.startswith(DOWNLOADING) else None
         if self.download != before:
             self.download_changed.emit()
+        if step.stage.startswith(GOING_WITHOUT):
+            self.status_message.emit(f"{step.stage}.")
         self.stepped.emit(step)
 
     def _published(self, options: TrainOptions, had_base: bool, model: ModelInfo, reason: InactiveReason) -> None:

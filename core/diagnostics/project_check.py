@@ -6,6 +6,7 @@ from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Predictor, open_head
+from rubricator.core.inference.views import SECOND, second_reference
 from rubricator.core.project import Project
 from rubricator.core.store.integrity import faults_in
 from rubricator.core.store.models import ModelInfo
@@ -48,6 +49,9 @@ def _try_out(project: Project, model: ModelInfo) -> None:
     try:
         manifest = Manifest.load(folder)
         files = None if (own := manifest.own_encoder) else find_encoder(manifest.pinned_encoder(project.encoder))
+        seconds = [view for view in manifest.views if view.kind == SECOND]
+        if files and not all(find_encoder(second_reference(files, view.revision)) for view in seconds):
+            return
     except EncoderUnavailable:
         return
 

@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from rubricator.core.analysis.similarity import Vectors, unit
+from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.domain.clauses import clause_starts
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import EncodedText
@@ -43,13 +43,10 @@ def passages_of(project: Project, embedder: Embedder, vectors: dict[int, Vectors
 
 def _clauses(document_id: int, text: str, starts: Sequence[int], encoded: EncodedText) -> list[Passage]:
     """A clause's vector is the mean of its tokens' states. That keeps its context, and needs no second encoding."""
-    clause_of = np.searchsorted(starts, encoded.word_spans[:, 0], "right")
-    holds = (clause_of == np.arange(clause_of.max() + 1)[:, None]) & encoded.is_word
-    vectors = unit(holds.astype(np.float32) @ encoded.states)
     return [
         Passage(document_id, text[start:end][:OPENING], vector)
-        for (start, end), vector, is_read in zip(pairwise([0, *starts, len(text)]), vectors, holds.any(1), strict=False)
-        if is_read
+        for (start, end), vector in zip(pairwise([0, *starts, len(text)]), encoded.clause_vectors(starts), strict=True)
+        if vector.any()
     ]
 
 

@@ -11,7 +11,7 @@ from rubricator.core.inference import encoder_files as names
 from rubricator.core.inference.encoder_files import EncoderFiles, converted_folder, find_encoder, find_weights
 from rubricator.core.inference.encoder_settings import MODULES, OPTIONAL_FILES, module_files
 from rubricator.core.inference.external_data import external_data
-from rubricator.core.inference.hub import DOWNLOADING, NotOnHub, download
+from rubricator.core.inference.hub import DOWNLOADING, GOING_WITHOUT, NotOnHub, download
 from rubricator.core.inference.quantising import ensure_int8
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.inference.views import SECOND, View, second_reference
@@ -19,7 +19,7 @@ from rubricator.core.util.errors import Cancelled, EncoderUnavailable, Rubricato
 from rubricator.core.util.files import rename_with_retries
 from rubricator.core.util.progress import Progress, silent
 
-_SECONDS_BETWEEN_ATTEMPTS = 24 * 3600
+_PAUSE_AFTER_FAILURE, _PAUSE_AFTER_CANCEL = 600, 24 * 3600  # seconds
 
 _settings_sought: set[str] = set()  # commits, in this run of the program
 
@@ -38,22 +38,30 @@ def fetch_encoder(name_or_folder: str, progress: Progress = silent) -> EncoderFi
 
 
 def fetch_if_possible(name_or_folder: str, reason: str, progress: Progress) -> EncoderFiles | None:
-    """An encoder that the work can do without. The download is announced first, and a failed one waits a day."""
+    """An encoder that the work can do without. A download that failed or was cancelled is not tried again at once."""
+    from huggingface_hub import is_offline_mode
+
     if names.is_folder(name_or_folder) or find_encoder(name_or_folder):
         return fetch_encoder(name_or_folder, progress)
-    marker = names.shared_folder() / f"{names.unpinned(name_or_folder)[0].replace('/', '--')}.not-downloaded"
-    with suppress(OSError):
-        if time.time() - marker.stat().st_mtime < _SECONDS_BETWEEN_ATTEMPTS:
+    marker = names.shared_folder() / f"{Path(name_or_folder).name}.not-before"
+    with suppress(OSError, ValueError):
+        if time.time() < float(marker.read_bytes()):
             return None
     try:
-        return fetch_encoder(name_or_folder, naming_download(name_or_folder, reason, progress))
+        return fetch_encoder(
+            name_or_folder, silent if is_offline_mode() else naming_download(name_or_folder, reason, progress)
+        )
     except (EncoderUnavailable, Cancelled) as error:
         with suppress(OSError):
             marker.parent.mkdir(parents=True, exist_ok=True)
-            marker.touch()
+            pause = (
+                _PAUSE_AFTER_CANCEL if isinstance(error, Cancelled) else _PAUSE_AFTER_FAILURE * (not is_offline_mode())
+            )
+            marker.write_text(str(time.time() + pause), encoding="utf-8")
         if isinstance(error, Cancelled):
             raise
-        return None
+    progress(Step(f"{GOING_WITHOUT} the encoder {Path(name_or_folder).name}, which could not be downloaded"))
+    return None
 
 
 def naming_download(name: str, reason: str, progress: Progress) -> Progress:

@@ -9,7 +9,8 @@ from rubricator.core.inference.encoder_files import pinned
 from rubricator.core.util.errors import Cancelled, EncoderUnavailable, first_line
 from rubricator.core.util.progress import Progress, Step
 
-DOWNLOADING = "Downloading the encoder"
+# How the stages begin that a person must be told of.
+DOWNLOADING, GOING_WITHOUT = "Downloading the encoder", "Going on without"
 
 
 class NotOnHub(EncoderUnavailable):

@@ -68,6 +68,15 @@ class EncodedText:
         """The direction of the mean state."""
         return unit(self.rows["scale"] @ self.rows["state"])
 
+    def clause_numbers(self, starts: Sequence[int]) -> NDArray[np.intp]:
+        """[tokens], given where each clause but the first begins."""
+        return np.searchsorted(starts, self.word_spans[:, 0], "right")
+
+    def clause_vectors(self, starts: Sequence[int]) -> Floats:
+        """The direction of each clause's mean state, or zeros for a clause of which no word was read."""
+        holds = (self.clause_numbers(starts) == np.arange(len(starts) + 1)[:, None]) & self.is_word
+        return unit((holds * self.rows["scale"]) @ self.rows["state"].astype(np.float32))
+
 
 class TokenBatch(NamedTuple):
     """The inputs of a head, under the names that its ONNX graph uses."""

@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from rubricator.core.analysis.similarity import unit
 from rubricator.core.domain.clauses import clause_starts
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
@@ -67,7 +66,7 @@ class ViewEncoder:
                     own = encoded if cache.encoder is self.cache.encoder else cache.encode(texts, progress, keep=keep)
                     by_view.append([self._pooled(*pair) for pair in zip(own, starts, strict=True)])
             encoded = [
-                replace(text, views=np.hstack(vectors), clause_of=np.searchsorted(own, text.word_spans[:, 0], "right"))
+                replace(text, views=np.hstack(vectors), clause_of=text.clause_numbers(own))
                 for text, own, *vectors in zip(encoded, starts, *by_view, strict=True)
             ]
         if self.with_context:
@@ -86,10 +85,8 @@ class ViewEncoder:
         vector = text.vector
         if not starts:
             return np.tile(vector, (1 + self._by_clause, 1))
-        clause_of = np.searchsorted(starts, text.word_spans[:, 0], "right")
-        members = (clause_of == np.arange(len(starts) + 1)[:, None]) & text.is_word
-        clauses = unit((members * text.rows["scale"]) @ text.rows["state"].astype(np.float32))
-        return np.vstack([vector, np.where(members.any(1, keepdims=True), clauses, vector)])
+        clauses = text.clause_vectors(starts)
+        return np.vstack([vector, np.where(clauses.any(1, keepdims=True), clauses, vector)])
 
 
 def _starts(text: str, encoded: EncodedText) -> list[int]:

@@ -10,6 +10,7 @@ from collections import Counter
 
 from data_sets import add_shrink_flag, load, open_cache, parser, shrunk
 from driven_window import peak_memory
+from scoring import predictor_in
 from sklearn.metrics import normalized_mutual_info_score
 from tables import print_table
 
@@ -19,7 +20,6 @@ from rubricator.core.discovery.topic_finder import SAMPLE, TopicFinder
 from rubricator.core.formats.source import Source
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.fetching import fetch_encoder
-from rubricator.core.inference.predictor import Predictor
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.io.importing import import_files
 from rubricator.core.project import Project
@@ -62,9 +62,9 @@ def measure_topics(arguments, name, cache, trainer):
         )
         model = retrain(project, trainer)
         assert not (model.examples or project.documents.counts().reviewed)
-        predictor = Predictor(project.models_folder / model.id, lambda: cache.encoder)
+        predictor = predictor_in(project.models_folder / model.id, cache)
         test = data_set.test if name in DOCUMENTS else random.Random(0).sample(data_set.test, 400)
-        found = predictor.predict_encoded(cache.encode([each.text for each in test]), attention=False)
+        found = predictor.predict([each.text for each in test])
     right = [meaning[one.suggestion.labels[0]] in each.yes for one, each in zip(found, test, strict=True)]
     agreement = normalized_mutual_info_score(*zip(*pairs, strict=True))
     return [name, len(examples), len(draft.topics), f"{100 * agreement:.1f}", f"{100 * sum(right) / len(right):.1f}"]

@@ -179,7 +179,7 @@ def offline(monkeypatch):
         raise EncoderUnavailable("Cannot download the encoder (no network).")
 
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
-    monkeypatch.setattr("rubricator.core.inference.fetching._download", refuse)
+    monkeypatch.setattr("rubricator.core.inference.fetching.download", refuse)
 
 
 @pytest.fixture

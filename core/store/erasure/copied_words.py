@@ -102,6 +102,7 @@ class CopiedWords:
                 "group": name(topic["group"]),
                 "phrases": [each for each in topic["phrases"] if evenly_spaced(each) not in self._theirs],
                 "document_ids": left,
+                "second_ids": [each for each in topic.get("second_ids", ()) if each not in targets.documents],
             }
             for topic in draft["topics"]
             if (left := [each for each in topic["document_ids"] if each not in targets.documents])

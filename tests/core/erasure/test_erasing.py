@@ -312,12 +312,18 @@ def test_erasing_a_spot_checks_wrong_documents_does_not_raise_its_figure(new_pro
 def test_a_topic_draft_loses_only_their_documents_and_phrases(project):
     add(project, [{"text": "Vorlakin ward was cold"}, {"text": "the ward was kind"}, {"text": "late bus"}])
     topics = [
-        {"name": "Vorlakin & ward", "group": "", "phrases": ["vorlakin ward", "ward"], "document_ids": [1, 2]},
-        {"name": "My buses", "group": "", "phrases": ["bus"], "document_ids": [3]},
+        {
+            "name": "Vorlakin & ward",
+            "group": "",
+            "phrases": ["vorlakin ward", "ward"],
+            "document_ids": [1, 2],
+            "second_ids": [1, 2],
+        },
+        {"name": "My buses", "group": "", "phrases": ["bus"], "document_ids": [3], "second_ids": []},
     ]
     project.set_setting("topics", {"scheme": {"topics": topics}})
     erase_now(project, document_ids=[1])
     assert project.setting("topics")["scheme"]["topics"] == [
-        {"name": "Unnamed 1", "group": "", "phrases": ["ward"], "document_ids": [2]},
+        {"name": "Unnamed 1", "group": "", "phrases": ["ward"], "document_ids": [2], "second_ids": [2]},
         topics[1],
     ]
