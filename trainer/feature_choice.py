@@ -61,10 +61,10 @@ def _choose_views(context: TrainContext, cache: StateCache, trial: "_Trial") -> 
     has_middle, files = _opens(middle, cache), second_for(context.job)
     read: list[View | None] = [*views] or [None]
     is_tried = is_about_tone or not has_middle or trial.gain(read, [*read, middle]) > 0
-    if is_tried and files and _opens(second := View(SECOND, files.fingerprint(), files.revision), cache):
-        if trial.is_worth_it(read, [*read, second], is_about_tone):
-            is_both = has_middle and trial.is_worth_it([*read, second], [*read, second, middle], False)
-            return [*views, middle, second] if is_both else [*views, second]
+    second = View(SECOND, files.fingerprint(), files.revision) if files and is_tried else None
+    if second and _opens(second, cache) and trial.is_worth_it(read, [*read, second], is_about_tone):
+        is_both = has_middle and trial.is_worth_it([*read, second], [*read, second, middle], False)
+        return [*views, middle, second] if is_both else [*views, second]
     return [*views, middle] if has_middle and trial.is_worth_it(read, [*read, middle], is_about_tone) else views
 
 

@@ -17,7 +17,7 @@ from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.inference.views import SECOND, View, second_reference
 from rubricator.core.util.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors
 from rubricator.core.util.files import rename_with_retries
-from rubricator.core.util.progress import Progress, silent
+from rubricator.core.util.progress import Progress, Step, silent
 
 _PAUSE_AFTER_FAILURE, _PAUSE_AFTER_CANCEL = 600, 24 * 3600  # seconds
 
