@@ -19,6 +19,7 @@ from rubricator.core.domain.labels import (
 )
 from rubricator.core.erasure.erasing import finish_erasure
 from rubricator.core.erasure.written_files import WRITTEN_NAME, WrittenKind, note_written
+from rubricator.core.formats.headings import describe_columns, find_column
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, encoder_reference
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.state_cache import SIZE_LIMIT
@@ -26,6 +27,9 @@ from rubricator.core.store import migrations
 from rubricator.core.store.arrays import ArrayQueries
 from rubricator.core.store.backups import BACKUPS_FOLDER, back_up_if_due, list_backups
 from rubricator.core.store.bulk_edits import BulkEdits
+from rubricator.core.store.copied_answers import reopen_parted_copies
+from rubricator.core.store.copies import CopyQueries
+from rubricator.core.store.copy_keys import refresh_copy_keys
 from rubricator.core.store.database import Database, record
 from rubricator.core.store.erased_keys import ERASURES
 from rubricator.core.store.handed_out import HandedOut
@@ -62,6 +66,7 @@ class Project:
         self.annotator = login_name()
         self.database = Database(folder / DATABASE_NAME)
         self.documents = DocumentQueries(self.database)
+        self.copies = CopyQueries(self.database)
         self.models = ModelStore(self.database)
         self.vectors = VectorStore(self.database)
         self.arrays = ArrayQueries(self.database)
@@ -167,14 +172,27 @@ class Project:
 
     @context_columns.setter
     def context_columns(self, columns: Sequence[str]) -> None:
-        columns, known = list(dict.fromkeys(columns)), self.documents.meta_types()
-        if unknown := [name for name in columns if name not in known]:
-            others = f"Its columns are {', '.join(map(repr, known))}." if known else "It has none beside the text."
-            raise RubricatorError(f"The project has no column '{unknown[0]}'. {others}")
-        if columns != self.context_columns:
-            with self.database.write() as connection:
-                write_setting(connection, CONTEXT_COLUMNS, columns)
-                record(connection, ChangeSet(settings=True, context=True, many_documents=True))
+        self.choose_context(columns)
+
+    def choose_context(self, named: Sequence[str], progress: Progress = silent) -> int:
+        """Returns how many copies are open again, because the answer that they took was given in another context."""
+        before, columns = self.context_columns, self.columns_named(named)
+        if columns == before:
+            return 0
+        with self.database.write_alone("a change of context") as connection:
+            write_setting(connection, CONTEXT_COLUMNS, columns)
+            refresh_copy_keys(connection, progress=progress)
+            record(connection, ChangeSet(settings=True, context=True, many_documents=True))
+            return 0 if set(columns) <= set(before) else reopen_parted_copies(connection, self.annotator)
+
+    def columns_named(self, names: Sequence[str], purpose: str = "") -> list[str]:
+        """The user's own columns, as the project spells them."""
+        available = list(self.documents.meta_types()) if names else []
+        found = {name: find_column(name, available) for name in names}
+        for name in (name for name, column in found.items() if column is None):
+            others = describe_columns(available) if available else "It has none beside the text, the id and the labels."
+            raise RubricatorError(f"The project has no column '{name}'{purpose}. {others}")
+        return list(dict.fromkeys(filter(None, found.values())))
 
     @property
     def encoder(self) -> str:
@@ -265,14 +283,15 @@ class Project:
         *,
         drawn_at_random: bool = False,
         checked: bool = False,
-    ) -> None:
+        with_copies: bool = False,
+    ) -> int:
         """Finishes a document: these labels are a yes and all others a no.
 
         `shown` is the suggestion on screen, and `newest_label_id` the newest label there: later ones stay unknown.
-        An answer that is `checked` is never a suspect again.
+        An answer that is `checked` is never a suspect again. Returns how many documents the answer covers.
         """
         with self.database.write() as connection:
-            review_document(
+            return review_document(
                 connection,
                 self.annotator,
                 document_id,
@@ -281,11 +300,21 @@ class Project:
                 newest_label_id,
                 drawn_at_random,
                 checked,
+                with_copies=with_copies,
             )
 
-    def skip(self, document_id: int, shown: dict[str, Any] | None = None, *, drawn_at_random: bool = False) -> None:
+    def skip(
+        self,
+        document_id: int,
+        shown: dict[str, Any] | None = None,
+        *,
+        drawn_at_random: bool = False,
+        with_copies: bool = False,
+    ) -> int:
         with self.database.write() as connection:
-            review_document(connection, self.annotator, document_id, None, shown, None, drawn_at_random)
+            return review_document(
+                connection, self.annotator, document_id, None, shown, None, drawn_at_random, with_copies=with_copies
+            )
 
     def mark(self, document_id: int, *, flagged: bool | None = None, note: str | None = None) -> None:
         with self.database.write() as connection:
@@ -299,6 +328,8 @@ class Project:
             "reviewed": counts.reviewed,
             "labels": {tree.path(label.id): by_label.get(label.id, 0) for label in tree},
             "skipped": counts.skipped,
+            "copies": counts.copies,
+            "non_answers": self.documents.count_set_aside(),
             "machine_labelled": counts.machine_labelled,
             "machine_labels": {tree.path(label.id): by_machine.get(label.id, 0) for label in tree},
             "sources": {

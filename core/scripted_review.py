@@ -100,7 +100,10 @@ def serve(
 
 
 def record_answers(project: Project, file: Path) -> dict[str, int]:
-    """Each is its own step of undo, as in the window. One bad row leaves the project as it was."""
+    """Each is its own step of undo, as in the window, and covers the copies that have no row in the file.
+
+    One bad row leaves the project as it was.
+    """
     answers, blank = read_answers(file)
     tree, check = project.tree(), current_spot_check(project)
     served: dict[int, dict[str, Any]] = {each["id"]: each for each in project.setting(_SERVED) or []}
@@ -109,6 +112,7 @@ def record_answers(project: Project, file: Path) -> dict[str, int]:
     named: dict[str, list[Document]] = defaultdict(list)
     for document in project.documents.named([each.id for each in answers]):
         named[document.external_id].append(document)
+    answered_singly, covered = {each.id for alike in named.values() for each in alike}, 0
     with project.database.write() as connection:
         for answer in answers:
             try:
@@ -118,13 +122,24 @@ def record_answers(project: Project, file: Path) -> dict[str, int]:
                 how = served.get(document.id, {})
                 labels = frozenset(label.id for path in answer.labels or () if (label := tree.find(path)))
                 yes = None if answer.labels is None else labels
-                review_document(
-                    connection, project.annotator, document.id, yes, how.get("shown"), None, how.get("random", False)
+                count = review_document(
+                    connection,
+                    project.annotator,
+                    document.id,
+                    yes,
+                    how.get("shown"),
+                    None,
+                    how.get("random", False),
+                    with_copies=True,
+                    spared=answered_singly,
                 )
+                covered += 0 if yes is None else count - 1
             except RubricatorError as error:
                 raise RubricatorError(f"{file.name}, row {answer.row}: {error} No answer was recorded.") from error
     skipped = sum(each.labels is None for each in answers)
-    return {"answered": len(answers) - skipped, "skipped": skipped, "blank": blank}
+    return {"answered": len(answers) - skipped, "skipped": skipped, "blank": blank} | (
+        {"copies": covered} if covered else {}
+    )
 
 
 def _document_of(answer: FileAnswer, named: list[Document], served: dict[int, Any]) -> Document:
@@ -147,8 +162,9 @@ def _serve_spot_check(project: Project, count: int, chance: random.Random | None
     check = current_spot_check(project)
     if not (check and check.is_under_way):
         check = start_spot_check(project, count, chance)
-    by_id = {each.id: each for each in project.documents.many(check.waiting[:count])}
-    return [ServedDocument(by_id[each], tuple(sorted(check.drawn[each]))) for each in check.waiting[:count]]
+    ids = project.copies.one_of_each(check.waiting, count)
+    by_id = {each.id: each for each in project.documents.many(ids)}
+    return [ServedDocument(by_id[each], tuple(sorted(check.drawn[each]))) for each in ids]
 
 
 def _bring_model_up_to_date(project: Project, trainer: TrainerProcess, progress: Progress, *, choose: bool) -> None:
@@ -175,7 +191,7 @@ def _picks(
     project: Project, queue: Queue, count: int, ahead: Sequence[int], chance: random.Random | None, progress: Progress
 ) -> list[Pick]:
     counts = project.documents.counts()
-    position = counts.reviewed + counts.skipped + len(ahead)
+    position = counts.reviewed - counts.copies + counts.skipped + len(ahead)
     return plan_queue(
         project,
         queue,

@@ -5,7 +5,18 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from rubricator.app.actions import batch, bulk, delivery, discovery, erasure, finishing, maintenance, team, tree
+from rubricator.app.actions import (
+    batch,
+    bulk,
+    delivery,
+    discovery,
+    erasure,
+    finishing,
+    maintenance,
+    preparing,
+    team,
+    tree,
+)
 from rubricator.app.actions.import_export import ImportExport
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import DELETE_KEYS, ActionSpec, on_session, with_window
@@ -243,6 +254,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         ActionSpec("history", "History", ("Ctrl+Shift+H",), on_session(lambda s: s.navigation.toggle_history()),
                 _always,
                 "history", checked=lambda m: bool(m.session and m.session.navigation.history_is_open)),
+        *preparing.ACTIONS,
     ),
     "&View": (
         _page(Page.REVIEW, "Review", "Ctrl+1", "annotate, text classification"),
@@ -262,11 +274,11 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         *map(_theme, THEMES),
     ),
     "&Document": (
-        ActionSpec("confirm", "Confirm and go on", ("Return", "Enter"), on_session(lambda s: s.review.confirm()),
-                lambda s: s.review.can_confirm, "accept", _REVIEW),
-        ActionSpec("confirm_copies", "Confirm it and its exact copies", ("Shift+Return", "Shift+Enter"),
-                on_session(lambda s: s.review.confirm_with_copies()),
-                lambda s: s.review.can_confirm and s.review.copies, pages=_REVIEW),
+        ActionSpec("confirm", "Confirm and go on", ("Return", "Enter", "Shift+Return", "Shift+Enter"),
+                on_session(lambda s: s.review.confirm()), lambda s: s.review.can_confirm, "accept", _REVIEW),
+        ActionSpec("confirm_alone", "Confirm it without its copies", ("Alt+Return", "Alt+Enter"),
+                on_session(lambda s: s.review.confirm(alone=True)),
+                lambda s: s.review.can_confirm and s.review.has_copies, pages=_REVIEW, keywords="duplicates, repeats"),
         ActionSpec("skip", "Skip", ("Right", "Alt+Right"), on_session(lambda s: s.review.skip()), _has_document,
                 "skip", _REVIEW),
         ActionSpec("back", "Back", ("Left", "Alt+Left"), on_session(lambda s: s.review.back()),

@@ -18,6 +18,7 @@ from rubricator.core.util.log import log_failure, start_logging
 
 _MODULES = {
     "documents": ("new", "import", "export"),
+    "preparing": ("context", "non-answers"),
     "finishing": ("status", "queue", "answer", "autolabel"),
     "results": ("results", "report"),
     "delivery": ("export-model", "add-model"),

@@ -18,6 +18,7 @@ from rubricator.app.cli.terminal import (
     warn_of,
 )
 from rubricator.app.wording.imports import columns_taken, import_notes, import_summary, read_alike
+from rubricator.app.wording.non_answers import proposal
 from rubricator.app.wording.phrases import count_of, export_summary, undecided_note
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.domain.labels import Codebook
@@ -28,6 +29,7 @@ from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.io.importing import import_files, read_like_earlier
 from rubricator.core.project import Project
+from rubricator.core.review.non_answers import new_non_answers
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.interrupts import interruptible_at_steps
 
@@ -97,7 +99,9 @@ def import_(
         is_offered = report.added and project.documents.counts().machine_labelled
         offer = " `rubricator autolabel --all --keep` gives the new documents machine labels too." if is_offered else ""
         taken = (sentence for source in sources for sentence in columns_taken(source))
-        for sentence in dict.fromkeys([*taken, *import_notes(report)]):
+        proposed = proposal(new_non_answers(project)) if report.added else ""
+        advice = [f"{proposed} `rubricator non-answers` lists them, and can set them aside."] * bool(proposed)
+        for sentence in dict.fromkeys([*taken, *import_notes(report), *advice]):
             click.echo(f"Note: {for_terminal(sentence)}", err=True)
         show(as_json, report.summary(), import_summary(report) + offer)
         if not as_json:

@@ -8,6 +8,7 @@ import click
 from rubricator.app.cli.edits import find_label
 from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, scoring_if_possible, show
 from rubricator.app.wording.phrases import count_of, guesses_summary, model_name, with_colleagues
+from rubricator.core.domain.context import context_of
 from rubricator.core.estimation.autolabel import best_guesses, expected_precision
 from rubricator.core.estimation.autolabel_precision import apply_plan, precision_curve
 from rubricator.core.estimation.finish_line import GOAL, FinishLine, finish_line, finish_line_from, sample_for_estimate
@@ -20,6 +21,7 @@ from rubricator.core.results.summaries import (
     describe_deciders,
     describe_finish_line,
     describe_goal,
+    describe_non_answers,
     describe_spot_check,
     describe_unfamiliar,
     describe_weakest,
@@ -52,6 +54,7 @@ def status(folder: Path, written: str | None, sought: str | None, as_json: bool)
     single_label, machine = counts["single_label"], counts["machine_labelled"]
     lines = [
         describe_deciders(decided) + f" People skipped {decided.skipped:,}." * bool(decided.skipped),
+        describe_non_answers(counts["non_answers"]),
         model_name(model) if model else "No model yet",
         describe_finish_line(line, decided, single_label=single_label),
         line and describe_unfamiliar(line.unfamiliar),
@@ -104,9 +107,12 @@ def queue(folder: Path, count: int | None, kind: str, sought: str | None, as_jso
             click.echo("Note: No file is unlike the answered documents.", err=True)
         elif kind != ServedKind.SPOT_CHECK:
             _tell_of_colleagues(project, is_short=len(served) < count)
-    for each in served:
-        line = {"id": each.document.external_id, "text": each.document.text}
-        click.echo(json_line(line | {"suggested": list(map(tree.path, each.suggested))}))
+        columns = project.context_columns
+        for each in served:
+            line: dict[str, Any] = {"id": each.document.external_id, "text": each.document.text}
+            line |= {"context": context_of(each.document.meta, columns)} if columns else {}
+            line |= {"covers": covered} if (covered := project.copies.coverage(each.document).covered) > 1 else {}
+            click.echo(json_line(line | {"suggested": list(map(tree.path, each.suggested))}))
 
 
 def _tell_of_colleagues(project: Project, *, is_short: bool) -> None:
@@ -127,6 +133,7 @@ def answer(folder: Path, file: Path, as_json: bool) -> None:
         counts, check, single_label = record_answers(project, file), current_spot_check(project), project.single_label
     lines = [
         f"Recorded {count_of(counts['answered'], 'answer')}.",
+        "copies" in counts and f"They also cover {count_of(counts['copies'], 'further document')} with the same text.",
         counts["skipped"] and f"Skipped {count_of(counts['skipped'], 'document')}.",
         counts["blank"] and f"Left out {count_of(counts['blank'], 'row')} with no label.",
         check != before and describe_spot_check(check, single_label=single_label),

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QLineEdit, QSpinBox, QWidget
 
 from rubricator.app.dialogs.files import choose_folder, documents_folder, projects_folder
 from rubricator.app.dialogs.form import FormDialog, form_layout
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
+from rubricator.app.widgets.column_list import ColumnList
 from rubricator.app.widgets.common import button, one_line, plain_label, row
 from rubricator.app.wording.phrases import count_of, taken_back
 from rubricator.core.formats.share_file import SHARE_SUFFIX, ShareHeader
@@ -42,16 +43,13 @@ class HandOutDialog(FormDialog):
         form.addRow("&Overlap", self.overlap)
         form.addRow("", plain_label(about, "muted"))
         form.addRow("", self.blind)
-        self.columns = QListWidget()
-        self.columns.setProperty("look", "table")
-        for name in columns:
-            item = QListWidgetItem(one_line(name), self.columns)
-            item.setData(Qt.ItemDataRole.UserRole, name)
-            item.setCheckState(Qt.CheckState.Unchecked)
-        if columns:
-            self.columns.setFixedHeight(min(len(columns), 7) * self.columns.sizeHintForRow(0) + 8)
+        self.columns = ColumnList(columns, session.state.context_columns, keeps_ticked=True)
+        if self.columns.count():
+            context = " with its context" * bool(session.state.context_columns)
             form.addRow("Co&lumns to send", self.columns)
-            form.addRow("", plain_label("Colleagues get the text, and only the columns that you tick.", "muted"))
+            form.addRow(
+                "", plain_label(f"Colleagues get the text{context}, and only the columns that you tick.", "muted")
+            )
         form.addRow("Write them to", _with_chooser(self, self.folder, lambda folder: folder))
         self.lay_out(form, 6)
         self.setMinimumWidth(620)
@@ -60,8 +58,7 @@ class HandOutDialog(FormDialog):
         people, project = [name for name in self.people.text().split(",") if name.strip()], self._session.project
         size, overlap, blind = self.documents.value() or None, self.overlap.value() / 100, self.blind.isChecked()
         folder = Path(self.folder.text().strip()).expanduser()
-        items = map(self.columns.item, range(self.columns.count()))
-        columns = [each.data(Qt.ItemDataRole.UserRole) for each in items if each.checkState() == Qt.CheckState.Checked]
+        columns = self.columns.ticked
 
         def write(progress: Progress) -> list[Share]:
             return hand_out(

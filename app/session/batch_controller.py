@@ -13,6 +13,7 @@ from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import count_of
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.context import context_of
 from rubricator.core.domain.documents import Document
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.inference.evidence import WordWeight
@@ -20,6 +21,7 @@ from rubricator.core.project import Project
 from rubricator.core.review.batch_turns import labels_done
 from rubricator.core.review.batches import BATCH_SIZE, Batch, BatchHistory, BatchSource, plan_batch, save_batch
 from rubricator.core.scoring.scorer import Scorer
+from rubricator.core.store.copies import Coverage
 from rubricator.core.store.journal import Entry
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.util.errors import is_expected
@@ -45,6 +47,8 @@ class Sheet:
     batch: Batch
     documents: list[Document]
     evidence: dict[int, list[WordWeight]]
+    contexts: dict[int, str]
+    coverage: dict[int, Coverage]
     marks: dict[int, Mark] = field(default_factory=dict)  # by document
 
     def mark(self, row: int) -> Mark:
@@ -220,7 +224,7 @@ class BatchController(QObject):
                     _key(state.undo): (source, history, sheet)
                 }
                 self.status_message.emit(f"Saved your answers for {count_of(count, 'document')}. Undo takes them back.")
-            self.confirmed.emit(count, corrections)
+            self.confirmed.emit(min(count, len(given)), corrections)
             self._go_on(history.after(sheet.batch, refused, sheet.marked(Verdict.LATER)))
 
         def not_done(error: Exception) -> None:
@@ -247,9 +251,11 @@ class BatchController(QObject):
         if self.source.label_id and not tree.replacement(self.source.label_id):
             self.source = BatchSource()
         is_edit = changes.labels or changes.documents or changes.many_documents
+        if changes.context:
+            self._saved.clear()
         if self._is_saving or not (is_edit or (not sheet and (changes.added_documents or changes.models))):
             return
-        if sheet and self.takes_keys and self._still_stands(sheet, changes):
+        if sheet and self.takes_keys and not changes.context and self._still_stands(sheet, changes):
             followed = {
                 each: mark if isinstance(mark, Verdict) else tree.replacements(mark) or Verdict.DOES_NOT_FIT
                 for each, mark in sheet.marks.items()
@@ -286,7 +292,10 @@ class BatchController(QObject):
                     for prediction in scorer.predict([each], keep=True).values():
                         for label_id in sorted(batch.labels_of(each))[:1]:
                             evidence[each] = prediction.remapped(remapper).evidence(label_id)
-            return Sheet(batch, documents, evidence) if documents else None
+            columns = self._project.context_columns
+            contexts = {each.id: context_of(each.meta, columns) for each in documents}
+            coverage = {each.id: self._project.copies.coverage(each) for each in documents}
+            return Sheet(batch, documents, evidence, contexts, coverage) if documents else None
 
         def done(sheet: Sheet | None, problem: str = "") -> None:
             self.sheet, self.row, self.step, self.problem = sheet, 0, None, problem

@@ -94,10 +94,13 @@ class DocumentQueue(QObject):
         place = self.trail.index(self.current) + step if self.current in self.trail else -1
         return self.trail[place] if 0 <= place < len(self.trail) else None
 
-    def finish(self, document_id: int) -> None:
+    def finish(self, document_id: int, *, has_copies: bool = False) -> None:
+        """Its copies were held back while it waited, and those that its answer left open may come now."""
         self._passed.add(document_id)
         self._waiting.discard(document_id)
         self.upcoming = [pick for pick in self.upcoming if pick.document_id != document_id]
+        if has_copies:
+            self.replan()
 
     def reopen(self, document_id: int) -> None:
         self._passed.discard(document_id)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -19,6 +20,7 @@ from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.evidence import WordWeight
 from rubricator.core.inference.predictor import Prediction
 from rubricator.core.project import Project
+from rubricator.core.store.copies import Coverage
 from rubricator.core.util.errors import DamagedProject, ProjectMoved, RubricatorError
 
 
@@ -41,7 +43,7 @@ class ReviewController(QObject):
         super().__init__(parent)
         self.answer = Answer(writes.state.tree)
         self.prediction: Prediction | None = None
-        self.copies = 0  # other documents with exactly its text
+        self.coverage = Coverage()  # of the answer to it
         self.pace = Pace()
         self._holds = 0
         self._confirm_is_due = False
@@ -60,6 +62,10 @@ class ReviewController(QObject):
     @property
     def document(self) -> Document | None:
         return self.answer.document
+
+    @property
+    def has_copies(self) -> bool:
+        return self.coverage.same_text > 1
 
     @property
     def selected_label(self) -> int | None:
@@ -117,19 +123,22 @@ class ReviewController(QObject):
         if due and replay:
             self.confirm()
 
-    def confirm(self) -> None:
-        self._confirm_is_due = bool(self._holds)
+    def confirm(self, *, alone: bool = False) -> None:
+        """With its copies, unless `alone`."""
+        self._confirm_is_due = bool(self._holds) and not alone
         if self.document and self.can_confirm and self._takes_keys:
             document_id, ticks, shown = self.document.id, self.answer.ticks, self._shown()
-            newest_label_id, drawn = self.answer.tree.newest_id, document_id in self._queue.drawn
-            checked = self._queue.spec.checks(document_id)
-            self._save(
-                State.REVIEWED,
+            write = partial(
+                self._project.review,
+                document_id,
                 ticks,
-                lambda: self._project.review(
-                    document_id, ticks, shown, newest_label_id, drawn_at_random=drawn, checked=checked
-                ),
+                shown,
+                self.answer.tree.newest_id,
+                drawn_at_random=document_id in self._queue.drawn,
+                checked=self._queue.spec.checks(document_id),
+                with_copies=self.has_copies and not alone,
             )
+            self._save(State.REVIEWED, ticks, write)
 
     def settle(self, place: int) -> None:
         """With that one of the answers that disagree."""
@@ -142,47 +151,16 @@ class ReviewController(QObject):
         self._refused.clear()
         self._show()
 
-    def confirm_with_copies(self) -> None:
-        if not (self.document and self.can_confirm and self._takes_keys):
-            return
-        project, document_id, answer = self._project, self.document.id, self.answer
-
-        copies = project.documents.copies_of(document_id)
-
-        def write(_progress: object) -> int:
-            return project.bulk.answer_alike(
-                document_id, copies, answer.ticks, answer.tree.newest_id, drawn_at_random=drawn, checked=checked
-            )
-
-        def done(count: int) -> None:
-            self.release(replay=False)
-            spared = f" {len(copies) + 1 - count:,} kept an earlier answer." if count <= len(copies) else ""
-            self.status_message.emit(f"Labelled {count_of(count, 'document')} with this text.{spared}")
-            self._count_answer(answer)
-            self._refused.pop(document_id, None)
-            for each in (document_id, *copies):
-                self._queue.finish(each)
-            self._queue.advance()
-
-        def not_done(error: Exception) -> None:
-            self.release(replay=False)
-            self.failed.emit(error)
-
-        drawn, checked = document_id in self._queue.drawn, self._queue.spec.checks(document_id)
-        self.hold()
-        self._writes.submit(write, done, not_done)
-
     def skip(self) -> None:
         """From a document that is not waiting for an answer, it only moves on."""
         if not (self.document and self._takes_keys):
             return
         document_id, shown, drawn = self.document.id, self._shown(), self.document.id in self._queue.drawn
         if self.document.state is State.UNSEEN:
-            self._save(
-                State.SKIPPED, frozenset(), lambda: self._project.skip(document_id, shown, drawn_at_random=drawn)
-            )
+            write = partial(self._project.skip, document_id, shown, drawn_at_random=drawn, with_copies=self.has_copies)
+            self._save(State.SKIPPED, frozenset(), write)
             return
-        self._queue.finish(document_id)
+        self._queue.finish(document_id, has_copies=self.has_copies)
         if later := self._queue.neighbour(1):
             self.open(later)
         else:
@@ -230,16 +208,19 @@ class ReviewController(QObject):
         shown = self.answer.suggestion.as_shown(self.answer.suggested) if self.answer.suggestion else None
         return self._queue.spec.as_shown(shown) if self.document and self._queue.has_served(self.document.id) else shown
 
-    def _save(self, state: State, ticks: frozenset[int], write: Callable[[], None]) -> None:
+    def _save(self, state: State, ticks: frozenset[int], write: Callable[[], int]) -> None:
         assert self.document
         document, answer = self.document, self.answer
+        if self.has_copies:
+            self._save_and_wait(document.id, state, write)
+            return
 
         def settle() -> None:
             self._queued[document.id] -= 1
             if not self._queued[document.id]:
                 del self._queued[document.id], self._unsaved[document.id]
 
-        def saved(_result: None) -> None:
+        def saved(_covered: int) -> None:
             settle()
             if state is State.REVIEWED:
                 self._count_answer(answer)
@@ -265,6 +246,28 @@ class ReviewController(QObject):
         self._queue.finish(document.id)
         self._queue.advance()
 
+    def _save_and_wait(self, document_id: int, state: State, write: Callable[[], int]) -> None:
+        """Until the copies are saved, the queue might serve one of them."""
+        answer, verb = self.answer, "Labelled" if state is State.REVIEWED else "Skipped"
+
+        def saved(covered: int) -> None:
+            self.release(replay=False)
+            self.status_message.emit(f"{verb} {count_of(covered, 'row')} with that text.")
+            if state is State.REVIEWED:
+                self._count_answer(answer)
+            self._refused.pop(document_id, None)
+            self._queue.finish(document_id, has_copies=True)
+            self._queue.advance()
+
+        def not_saved(error: Exception) -> None:
+            self.release(replay=False)
+            self.status_message.emit("")
+            self.failed.emit(error)
+
+        self.hold()
+        self.status_message.emit("Saving…")
+        self._writes.submit(lambda _: write(), saved, not_saved)
+
     def _count_answer(self, answer: Answer) -> None:
         self.pace.answered()
         if answer.is_correction:
@@ -283,7 +286,7 @@ class ReviewController(QObject):
         document = documents.get(self._queue.current) if self._queue.current else None
         if document and document.id in self._unsaved:
             document = replace(document, review=self._unsaved[document.id], rival_answers=(), disputed=frozenset())
-        self.copies = documents.copies([document.id]).get(document.id, 0) if document else 0
+        self.coverage = self._project.copies.coverage(document) if document else Coverage()
         edited = self._refused.get(document.id) if document else None
         self.answer = Answer(
             self._writes.state.tree,

@@ -26,6 +26,7 @@ from rubricator.app.session.label_editor import LabelEditor
 from rubricator.app.session.model_loader import ModelLoader
 from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Navigation, Page
 from rubricator.app.session.new_label_candidates import NewLabelCandidates
+from rubricator.app.session.non_answer_controller import NonAnswerController
 from rubricator.app.session.project_state import ProjectState
 from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.session.review_controller import ReviewController
@@ -107,6 +108,7 @@ class Session(QObject):
         )
         self.results = keep(closing(ResultsController(project, writes, self.scoring, self)))
         self.screening = keep(closing(ScreeningController(project, writes, self)))
+        self.non_answers = keep(closing(NonAnswerController(project, self)))
         self.navigation = Navigation(ui_state, self)
         if not self.tree:
             self.navigation.page = Page.DISCOVER
@@ -360,5 +362,7 @@ class Session(QObject):
         if documents != self._documents_indexed and not self.imports.is_running:
             self._documents_indexed = documents
             self.browser.keep_up()
+            if not self.share_of:  # whoever handed it out decides that
+                self.non_answers.look()
             self.scoring.inference.restart_backlog()
         self.encoder.follow_count(documents)

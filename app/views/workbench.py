@@ -10,7 +10,7 @@ from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.recent import app_settings
-from rubricator.app.views.arrival_strip import ArrivalStrip
+from rubricator.app.views.arrival_strip import ArrivalStrip, NonAnswerStrip
 from rubricator.app.views.batch import BatchPage
 from rubricator.app.views.browse import BrowsePage
 from rubricator.app.views.candidates_strip import CandidatesStrip
@@ -43,6 +43,7 @@ class Workbench(QWidget):
         self.demo_hint = DemoHint(session)
         self.importing = ImportStrip(session)
         self.arrival = ArrivalStrip(session, actions)
+        self.non_answers = NonAnswerStrip(session, actions)
         self.candidates = CandidatesStrip(session, actions)
         self.unfamiliar = UnfamiliarStrip(session)
         self.screening = ScreeningStrip(session, actions)
@@ -76,6 +77,7 @@ class Workbench(QWidget):
             self.demo_hint,
             self.importing,
             self.arrival,
+            self.non_answers,
             self.candidates,
             self.unfamiliar,
             self.screening,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor, QTextDocument
 
+from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.display_text import DisplayText
 from rubricator.app.widgets.reading_pane import shade_of, standing_out
 from rubricator.core.inference.evidence import WordWeight, telling_passage
@@ -33,6 +34,20 @@ def shaded_passage(text: str, words: Sequence[WordWeight], colour: QColor, font:
         start = word.end
     add(text[start:end] + ("…" if end < len(text) else ""))
     return passage
+
+
+def annotate(passage: QTextDocument, before: str, after: str) -> None:
+    """Puts those words around the passage, whole and in a look of their own."""
+    cursor, look = QTextCursor(passage), QTextCharFormat()
+    look.setForeground(QColor(theme().muted))
+    look.setFontItalic(True)
+    if before:
+        cursor.insertText(re.sub(r"\s+", _gap, DisplayText(before).shown) + "\u2003", look)
+    if after:
+        look.setFontItalic(False)
+        look.setFontWeight(QFont.Weight.DemiBold)
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.insertText("\u2003" + after.replace(" ", "\u00a0"), look)
 
 
 def _gap(spaces: re.Match[str]) -> str:

@@ -73,6 +73,9 @@ def import_notes(report: ImportReport) -> list[str]:
     for name in dict.fromkeys(report.later_labels.values()):
         paths = listed([format_path(path) for path, first in report.later_labels.items() if first == name])
         notes.append(f"No file before {name} uses {paths}, so that is taken as unknown in the earlier files.")
+    if report.copies:
+        verb = "repeats an answered text, and takes" if report.copies == 1 else "repeat an answered text, and take"
+        notes.append(f"{count_of(report.copies, 'new document')} {verb} its answer.")
     if report.blank_with_labels:
         notes.append(f"Labels with no text are not counted. They stand in {count_of(report.blank_with_labels, 'row')}.")
     return notes

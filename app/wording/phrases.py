@@ -1,6 +1,6 @@
 """Phrases that the window and the commands share."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from rubricator.core.domain.labels import Codebook, Label, LabelTree
 from rubricator.core.formats.headings import listed
 from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.store.backups import Backup
+from rubricator.core.store.copies import Coverage
 from rubricator.core.store.counters import Counts
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import HEADS
@@ -84,13 +85,27 @@ def value_text(value: object) -> str:
     return "; ".join(map(value_text, value)) if isinstance(value, list) else "" if value is None else str(value)
 
 
-def document_details(document: Document) -> list[str]:
+def document_details(document: Document, context_columns: Collection[str] = ()) -> list[str]:
     """Its other columns, each on one line."""
     return [
         " ".join(f"{name}: {value_text(value)}"[:300].split())
         for name, value in document.meta.items()
-        if value not in ("", None)
+        if value not in ("", None) and name not in context_columns
     ]
+
+
+def context_summary(columns: Sequence[str], reopened: int = 0) -> str:
+    said = f"Each text is read with {listed(columns)}." if columns else "No column is context."
+    again = "is open again, since its answer was" if reopened == 1 else "are open again, since their answers were"
+    return said + f" {count_of(reopened, 'document')} {again} given in another context." * bool(reopened)
+
+
+def coverage_summary(coverage: Coverage, *, has_context: bool) -> str:
+    """Of an answer to a document that has copies."""
+    same = f"{coverage.same_text:,} rows with this text{' and context' * has_context}"
+    if coverage.covered == coverage.same_text and coverage.is_exact:
+        return f"Your answer covers all {same}." if coverage.same_text > 2 else f"Your answer covers the {same}."
+    return f"Your answer covers {'at most ' * (not coverage.is_exact)}{coverage.covered:,} of the {same}."
 
 
 def state_name(document: Document, status: Status) -> str:

@@ -24,6 +24,7 @@ class Status(IntFlag):
     UNKNOWN = 32  # people's answer is silent on some label, even if it leaves no room for that one
     PERSONS_LABEL = 64
     MACHINE_LABEL = 128
+    COPY = 256  # what was read was another document with the same text
 
     @property
     def source(self) -> "LabelSource | None":
@@ -66,6 +67,7 @@ def status_of(review: Review | None, machine: MachineAnswer | None, tree: LabelT
         status |= Status.READ * bool(explicit - answer.in_bulk or (has_implicit and not answer.is_bulk))
         status |= Status.BULK * bool(answer.in_bulk or (has_implicit and answer.is_bulk))
         status |= Status.UNKNOWN * bool(answer.unknown_labels(tree)) | Status.PERSONS_LABEL * bool(answer.yes)
+        status |= Status.COPY * (answer.origin is Origin.COPY)
         if not open_labels(answer, tree, single_label):
             return status
     if not machine:

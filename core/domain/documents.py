@@ -60,9 +60,14 @@ class Review:
         return self.origin is Origin.BULK and not self.came_labelled
 
     @property
+    def is_whole(self) -> bool:
+        """A person read this text, here or in a copy, and went through its labels."""
+        return self.state is State.REVIEWED and not (self.is_partial or self.is_bulk)
+
+    @property
     def is_answer(self) -> bool:
         """A person read this document and went through its labels. Only such reviews can measure a model."""
-        return self.state is State.REVIEWED and not (self.is_partial or self.is_bulk or self.origin is Origin.COPY)
+        return self.is_whole and self.origin is not Origin.COPY
 
     def is_random_sample(self, imports_are_random: bool = False) -> bool:
         """It is an answer, and its document was not chosen for being hard, or for being anything else."""
@@ -128,6 +133,7 @@ class Document:
     note: str = ""
     rival_answers: tuple[Review, ...] = ()  # everyone's, while they disagree...
     disputed: frozenset[int] = frozenset()  # ...on these labels
+    is_set_aside: bool = False  # as a non-answer
 
     @property
     def state(self) -> State:

@@ -7,7 +7,7 @@ from rubricator.core.analysis.quality import FEWEST_DOCUMENTS
 from rubricator.core.analysis.recalibration import is_refuted
 from rubricator.core.estimation.group_shares import given_and_scored, prior_shift
 from rubricator.core.estimation.grouping import Groups
-from rubricator.core.estimation.label_matrices import Counts, group_totals, lineage, stand_ins
+from rubricator.core.estimation.label_matrices import Counts, group_sizes, group_totals, lineage, stand_ins
 from rubricator.core.estimation.unfamiliar import NewFile
 from rubricator.core.estimation.unlabelled_sample import UnlabelledSample
 from rubricator.core.inference.tokens import Floats
@@ -52,7 +52,10 @@ def estimate_counts(
     bias = sample.label_bias(people.sum(0))
     rivals = max(1, sum(sample.tree.is_leaf(label.id) for label in sample.tree) - 1)
     unseen = sample.unseen_errors / rivals * total((sample.scores > 0) & ~sample.is_reviewed[:, None])[0]
-    shared = bias * doubt**2 + (unseen / Z) ** 2
+    # Copies are right or wrong together, in every group that has some of them.
+    sizes = group_sizes(groups, sample.population)[:, None]
+    together = total(chances * (1 - chances) * (sample.copies - 1)[:, None])[0] * sizes / sizes.sum()
+    shared = bias * doubt**2 + (unseen / Z) ** 2 + together
     if len(sample.answers.examples) < FEWEST_DOCUMENTS:
         return gain, own, shared
     # Where the random answers refute a label's scores, they set its count instead (prediction-powered inference).
@@ -66,7 +69,7 @@ def estimate_counts(
     change = share * ((unshifted - gain).sum(0) + open_cells.sum(0) * errors.mean(0))
     # Which groups hold those errors is not known.
     variance = (share * open_cells.sum(0)) ** 2 * errors.var(0) / len(errors) + np.abs(change) + (1 - share) * change**2
-    return gain + refuted * change, own, np.where(refuted, variance, shared)
+    return gain + refuted * change, own, np.where(refuted, variance + together, shared)
 
 
 def _by_own_answers(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rubricator.core.analysis.intervals import Estimate, Z, ratio
+from rubricator.core.analysis.intervals import Estimate, Z
 from rubricator.core.domain.deciders import LabelSource, Status
 from rubricator.core.estimation.random_answers import FEWEST_RANDOM
 from rubricator.core.estimation.recall import LabelRecall, weakest_labels
@@ -19,6 +19,7 @@ from rubricator.core.project import Project
 from rubricator.core.review.queues import RANDOM_EVERY
 from rubricator.core.review.spot_check import SpotCheck, finished_spot_check, machine_labelled
 from rubricator.core.scoring.scorer import Score
+from rubricator.core.store.id_arrays import Ids
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Progress, silent
 
@@ -128,7 +129,9 @@ def finish_line_from(project: Project, sample: UnlabelledSample | None) -> Finis
     wholes = np.maximum(answered + right + wrong, 1e-9)
     value, low, high = (1 - wrong / wholes).tolist()
     errors = outcomes[0][1]
-    noise = Z * math.sqrt(_variance(errors[unchecked], weight, sample.single_label)) / wholes[0]
+    noise = (
+        Z * math.sqrt(_variance(errors[unchecked], sample.copies[unchecked], weight, sample.single_label)) / wholes[0]
+    )
     unseen = sample.unseen_errors * weight * unchecked.sum() / counts.documents
     unseen += Z * _underrated_later_labels(sample, counts.having(Status.UNKNOWN)) / wholes[0]
     outgrown = _OUTGROWN * weight * float(errors[unchecked].sum()) / wholes[0]
@@ -168,18 +171,17 @@ def _scaled_up(check: SpotCheck, documents: int) -> np.ndarray:
 
     Those that people have answered since are taken to have been right, so all the errors are still there.
     """
-    wholes = np.add(check.right, check.wrong)
-    found, size = ratio(check.right, wholes, max(1, check.others)), float(wholes.mean())
+    found, size = check.figure_of_others, float(np.add(*check.sample_of_others).mean())
     wrong = [min(documents, check.others * (1 - each)) for each in (found.value, found.low, found.high)]
     return np.array([(size * (documents - each), size * each) for each in wrong])
 
 
-def _variance(errors: Floats, weight: float, single_label: bool) -> float:
-    """Of the number of errors: from chance in each document, and from scoring only a sample of them."""
+def _variance(errors: Floats, copies: Ids, weight: float, single_label: bool) -> float:
+    """Of the number of errors: from chance in each text, whose copies err together, and from scoring only a sample."""
     if not len(errors):
         return 0
     by_chance = errors * (1 - errors) if single_label else errors
-    return float(weight * by_chance.sum() + weight * max(0, weight - 1) * len(errors) * errors.var())
+    return float(weight * (by_chance @ copies) + weight * max(0, weight - 1) * len(errors) * errors.var())
 
 
 def _has_plateaued(project: Project, sample: UnlabelledSample, right: float) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rubricator.core.domain.deciders import Status
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.estimation.grouping import Breakdown, Groups, divide
@@ -27,25 +28,30 @@ _UNEVEN = 0.15  # of the weight
 class TrainingMix:
     ids: Ids  # all the project's documents
     examples: Ids
+    copies: Ids  # that took the answer to another document, and are no further examples
     # The imports. Examples that were answered in the file's order, or came labelled, form a last part of their own.
     parts: Groups
     by_people: Any  # sparse [document ids, labels], without ancestors
-    distinct_share: float  # of the examples; the others are copies
+    distinct_share: float  # of the examples; the others are copies that were answered one by one
     drift: NDArray[np.float64]  # by label: how far the model's mean score lies above that of its held-out fits
 
     @classmethod
     def of(cls, project: Project, model: ModelInfo, tree: LabelTree) -> "TrainingMix":
         ids, held_out = project.arrays.ids(*State), HeldOutScores.load(project.models_folder / model.id)
         is_example = np.isin(ids, held_out.examples if held_out else project.arrays.ids(State.REVIEWED))
+        copies = project.arrays.having(Status.COPY)
+        is_example &= ~np.isin(ids, copies)
+        countable = held_out.countable[~np.isin(held_out.examples[held_out.rows], copies)] if held_out else ()
         parts, runs = divide(project, ids, Breakdown(by_import=True)), np.cumsum(~is_example)
         is_in_run = is_example & (np.bincount(runs, is_example)[runs] >= _SHORTEST_RUN)
         parts.of[ids[is_in_run]] = len(parts.names)
         return cls(
             ids,
             ids[is_example],
+            copies,
             Groups([*parts.names, ""], parts.of),
             label_matrix(project.arrays.answers().among(ids), len(parts.of), tree),
-            float(held_out.countable.mean()) if held_out and len(held_out.countable) else 1.0,
+            float(np.mean(countable)) if len(countable) else 1.0,
             _drift_by_label(project, model, held_out, tree),
         )
 

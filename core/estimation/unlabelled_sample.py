@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from rubricator.core.analysis.quantification import PriorShift
 from rubricator.core.analysis.recalibration import Shift
 from rubricator.core.domain.deciders import Status, awaiting_sub_label, best_guess
-from rubricator.core.domain.documents import Review
+from rubricator.core.domain.documents import Review, State
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import any_of
 from rubricator.core.estimation.group_shares import ScoredSample, prior_shift
-from rubricator.core.estimation.label_matrices import label_columns
+from rubricator.core.estimation.label_matrices import label_columns, lineage
 from rubricator.core.estimation.random_answers import RandomAnswers
 from rubricator.core.estimation.training_mix import TrainingMix
 from rubricator.core.estimation.unfamiliar import NewFile, new_files, shuffled
@@ -45,6 +45,7 @@ class UnlabelledSample(ScoredSample):
     by_machine: Marks
     machine_decided: NDArray[np.bool_]  # by document; its answer may be that no label fits
     by_people: Marks  # with their ancestors
+    copies: Ids  # by document: how many of the population have its text, itself included
     mix: TrainingMix
     by_part: PriorShift  # to the own shares of each of the mix's parts
     answers: RandomAnswers  # without those of unfamiliar files
@@ -80,8 +81,9 @@ class UnlabelledSample(ScoredSample):
         later = self.scores * self.predates * ~self.by_people.any(1, keepdims=True) * self.single_label
         return np.asarray(later * (1 / (later @ self.rivals).clip(1e-30, 1) - 1)[:, None], np.float32)
 
-    def label_bias(self, examples: NDArray[np.float64]) -> NDArray[np.float64]:
+    def label_bias(self, by_people: NDArray[np.float64]) -> NDArray[np.float64]:
         """The variance of each label's log-odds, by its number of examples. A model errs alike on many documents."""
+        examples = (by_people - (self.mix.by_people[self.mix.copies] @ lineage(self.tree) > 0).sum(0)).clip(0)
         known = _EXAMPLES_FOR_HALF / (_EXAMPLES_FOR_HALF + self.mix.distinct_share * examples)
         return np.asarray(_LABEL_BIAS**2 * known + self.of_suggested.deviation**2)
 
@@ -201,6 +203,7 @@ def sample_unlabelled(
         by_machine=by_machine,
         machine_decided=machine_decided,
         by_people=by_people,
+        copies=_copies_among(project, ids, reviewed),
         mix=mix,
         by_part=prior_shift(scored, mix, answers.held_out, mix.parts, misfits[2], is_unfamiliar),
         answers=answers,
@@ -212,6 +215,13 @@ def sample_unlabelled(
         fits_no_label=fits_no_label,
         is_complete=len(ids) == size and not lacking,
     )
+
+
+def _copies_among(project: Project, ids: Ids, reviewed: Sequence[int]) -> Ids:
+    sizes = project.copies.sizes(ids.tolist(), State.UNSEEN, State.SKIPPED) | project.copies.sizes(
+        reviewed, State.REVIEWED
+    )
+    return np.array([sizes.get(each, 1) for each in ids.tolist()], np.int64)
 
 
 def _row(chosen: frozenset[int], label_ids: Sequence[int]) -> list[bool]:

@@ -18,6 +18,8 @@ from rubricator.core.formats.record import Assigned, Record, Table
 from rubricator.core.util.errors import RubricatorError
 
 SOURCE, CONFIDENCE, FROM_MACHINE = "Label source", "Label confidence", "Labels from the machine"
+NON_ANSWER = "non-answer"  # stands in the column of sources
+_SOURCES = (*LabelSource, NON_ANSWER)
 _LABEL = "Assigned label"
 _LEVEL = re.compile(rf"{_LABEL.casefold()}(?:, level (\d\d?))?")
 _NUMBER = re.compile(r"\d+([.,]\d+)?%?")
@@ -42,10 +44,12 @@ class AddedColumns(NamedTuple):
 
     def read(self, cells: dict[str, Any]) -> Assigned:
         source = as_text(cells.get(self.source)).strip().lower()
-        if source and source not in list(LabelSource):
+        if source and source not in _SOURCES:
             raise RubricatorError(f"the label source '{source[:40]}' is none of person, machine and suggestion")
         levels = (split_names(cells.get(name), ";") for name in self.levels)
         paths = tuple(filter(None, map(path_of, zip_longest(*levels))))
+        if source == NON_ANSWER:  # a label beside it was typed in by a person
+            return Assigned(paths, None, (), is_non_answer=not paths)
         if not self.source and paths:  # only the project that gave the table back can tell whose they are
             source = LabelSource.MACHINE
         by_machine = split_labels(cells.get(self.from_machine)) if self.from_machine else paths
@@ -136,7 +140,7 @@ def _values(table: Table, name: str) -> list[str]:
 
 def _holds_sources(table: Table, name: str) -> bool:
     filled = [value.lower() for value in _values(table, name) if value]
-    return sum(value in list(LabelSource) for value in filled) >= _NEARLY_ALL * len(filled) > 0
+    return sum(value in _SOURCES for value in filled) >= _NEARLY_ALL * len(filled) > 0
 
 
 def _holds_scores(table: Table, name: str) -> bool:
@@ -148,7 +152,7 @@ def _source_by_cells(table: Table, *, is_expected: bool) -> str:
     """A column of the person's may say "person" or "machine" too, so it takes a further sign."""
     first = next(iter(table.sample), {})
     for name, following in reversed(list(zip_longest(table.columns, table.columns[1:]))):
-        may_be = str(first.get(name) or LabelSource.PERSON).strip().lower() in list(LabelSource)
+        may_be = str(first.get(name) or LabelSource.PERSON).strip().lower() in _SOURCES
         if may_be and _holds_sources(table, name) and (is_expected or (following and _holds_scores(table, following))):
             return str(name)
     return ""

@@ -62,6 +62,7 @@ class Assigned(NamedTuple):
     by_machine: tuple[LabelPath, ...]  # of those labels, if the source is both
     own_labels: tuple[LabelPath, ...] = ()  # in the person's own columns, beside a model's in ours
     is_source_missing: bool = False  # its column was deleted, and the labels are taken for a model's
+    is_non_answer: bool = False
 
 
 @dataclass  # a frozen one takes three times as long to make, which shows in a million rows

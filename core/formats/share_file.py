@@ -58,6 +58,7 @@ class ShareHeader:
     pasts: dict[str, Past] = field(default_factory=dict)  # by uid, of removed labels too
     id: str = ""  # of a hand-back
     replaces: tuple[str, ...] = ()  # the same project's earlier hand-backs
+    context_columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,8 @@ def _head(fields: dict[str, Any]) -> ShareHeader:
     }
     who = (_text(fields["project"]), _text(fields["annotator"]), bool(fields["single_label"]))
     head = ShareHeader(*who, _text(fields["encoder"]), bool(fields["blind"]), int(fields["documents"]), labels, pasts)
-    return replace(head, id=_text(fields.get("id", "")), replaces=tuple(map(_text, fields.get("replaces", ()))))
+    replaces, context = (tuple(map(_text, fields.get(name, ()))) for name in ("replaces", "context_columns"))
+    return replace(head, id=_text(fields.get("id", "")), replaces=replaces, context_columns=context)
 
 
 def _words(label: dict[str, Any]) -> dict[str, bool]:

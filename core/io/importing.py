@@ -19,6 +19,7 @@ from rubricator.core.io.import_check import CheckedPart, check_source, fit_to_pr
 from rubricator.core.linkage.erased_rows import ErasedInFile
 from rubricator.core.linkage.linking import Linker
 from rubricator.core.project import Project
+from rubricator.core.store.copied_answers import answer_new_copies
 from rubricator.core.store.erased_keys import ErasedKeys
 from rubricator.core.store.exported_labels import exported_digests
 from rubricator.core.store.import_edits import FileImport
@@ -111,6 +112,8 @@ def import_files(
                     writer.finish(connection)
             if not checked:
                 _add_labels(project, edit, wanted, report)
+            if report.id_range:
+                report.copies = answer_new_copies(project.database, edit, report.id_range[0], progress)
             with project.database.write() as connection:
                 note_imported_files(connection, (file for source in sources for file in source.files))
             progress(Step("Imported", 1, 1))  # the last moment at which it can be cancelled

@@ -11,7 +11,14 @@ from rubricator.core.domain.documents import Document
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.erasure.written_files import WrittenKind
-from rubricator.core.formats.assigned_columns import CONFIDENCE, FROM_MACHINE, SOURCE, level_cells, level_headings
+from rubricator.core.formats.assigned_columns import (
+    CONFIDENCE,
+    FROM_MACHINE,
+    NON_ANSWER,
+    SOURCE,
+    level_cells,
+    level_headings,
+)
 from rubricator.core.formats.cells import join_labels
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.headings import column_key
@@ -64,7 +71,10 @@ def export_original(
         own = list(table.headings.values())
         yield [*map(for_writing, own), *distinct([*map(as_written, own), *added.headings])[len(own) :]]
         for page in table.pages("Exporting"):
-            documents = {each.id: each for each in project.documents.many([row.document_id or 0 for row in page])}
+            documents = {
+                each.id: each
+                for each in project.documents.many([row.document_id or 0 for row in page], deleted_too=True)
+            }
             suggestions = project.models.suggestions(list(documents))
             for row in page:
                 document = documents.get(row.document_id or 0)
@@ -105,6 +115,8 @@ class _AddedColumns:
     def cells(self, document: Document | None, suggestion: Suggestion | None) -> list[Any]:
         if document is None:
             return [None] * len(self.headings)
+        if document.is_set_aside:
+            return [NON_ANSWER if heading == SOURCE else None for heading in self.headings]
         tree, review = self._tree, document.review
         status = status_of(review, document.machine, tree, self._single_label)
         source, guessed = status.source, document.machine_labels if Status.MACHINE in status else frozenset()
@@ -181,7 +193,7 @@ class _OwnTable:
         texts: set[str] = set()
         for page in self.pages("Reading your columns"):
             bare = [row.document_id or 0 for row in page if row.cells is None]
-            documents = {each.id: each for each in self._project.documents.many(bare)}
+            documents = {each.id: each for each in self._project.documents.many(bare, deleted_too=True)}
             for row in page:
                 layout = used[row.layout_id] = self._layout(row.layout_id)
                 cells = self.cells(row, documents.get(row.document_id or 0))

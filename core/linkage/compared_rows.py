@@ -158,7 +158,12 @@ class FileRows:
         wanted, unlike = dict(zip(places.tolist(), row_ids.tolist(), strict=True)), []
         for place, row in enumerate(self.each_row() if wanted else ()):
             if place in wanted and (document_id := self._project.rows.many(np.array([wanted[place]]))[0].document_id):
-                texts = (self._text(row), self._project.documents.texts([document_id])[document_id])
+                texts = (
+                    self._text(row),
+                    self._project.documents.openings([document_id], _COMPARED_CHARACTERS, deleted_too=True)[
+                        document_id
+                    ],
+                )
                 if ratio(*(text[:_COMPARED_CHARACTERS].casefold() for text in texts)) < _ALIKE:
                     unlike.append(place)
         return np.array(unlike, np.int64)

@@ -31,6 +31,7 @@ from rubricator.core.results.summaries import (
     describe_deciders,
     describe_finish_line,
     describe_methods,
+    describe_non_answers,
     describe_spot_check,
     describe_weakest,
 )
@@ -80,6 +81,7 @@ def write_report(
         title=project.name,
         summary=[
             f"{describe_deciders(counts)} {date.today()}.",
+            describe_non_answers(project.documents.count_set_aside()),
             describe_finish_line(line, counts, single_label=single_label),
             describe_weakest(line) if line else "",
             describe_spot_check(current_spot_check(project), single_label=single_label),

@@ -70,6 +70,7 @@ def prisma_table(project: Project, search: ScreeningProgress) -> ResultTable:
         f"Records identified{f', in {names}' * bool(names)}": max(rows.rows, documents) + deleted,
         "Removed before screening: rows that repeat a record": max(0, rows.answered - documents),
         "Removed before screening: rows with no text, or rejected": rows.blank + rows.rejected,
+        **({"Removed before screening: non-answers": rows.non_answers} if rows.non_answers else {}),
         "Removed by hand, as duplicates or for other reasons": deleted,
         "Left unread": search.unread - search.set_aside,
         "Skipped, or with colleagues": search.set_aside,

@@ -56,7 +56,18 @@ def describe_deciders(counts: Counts) -> str:
     )
     none = f" No label fits {counts.no_label_fits:,} of them." * bool(counts.no_label_fits)
     later = f" The model has yet to decide newer labels for {stale:,}." * bool(stale)
-    return f"{counts.documents:,} document{'' if counts.documents == 1 else 's'}{': ' * bool(said)}{said}.{none}{later}"
+    copies = f" People's answers include {counts.copies:,} taken over from a document with the same text."
+    whole = f"{counts.documents:,} document{'' if counts.documents == 1 else 's'}"
+    return f"{whole}{': ' * bool(said)}{said}.{copies * bool(counts.copies)}{none}{later}"
+
+
+def describe_non_answers(count: int) -> str:
+    more = (
+        "1 further document is a non-answer, and is"
+        if count == 1
+        else f"{count:,} further documents are non-answers, and are"
+    )
+    return f"{more} left out of every figure." * bool(count)
 
 
 def describe_finish_line(line: FinishLine | None, counts: Counts, *, single_label: bool) -> str:
@@ -141,7 +152,14 @@ def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:
         outcome = f"{right:,} were right, so the machine labels are {with_interval(figure)} right"
     else:
         outcome = f"{right:,} were wholly right, and the machine labels' micro-F1 is {with_interval(figure)}"
-    return f"{drawn} at random.{deleted} {outcome}."
+    said = f"{drawn} at random.{deleted} {outcome}."
+    if check.copies:
+        said += f" Its answers also cover {check.copies:,} further {'copy' if check.copies == 1 else 'copies'}."
+    if check.copies and check.others > 0:
+        said += (
+            f" For the {check.others:,} documents that are left, the figure is {with_interval(check.figure_of_others)}."
+        )
+    return said
 
 
 def describe_methods(project: Project, found: Assessment | None, line: FinishLine | None) -> str:
@@ -152,6 +170,7 @@ def describe_methods(project: Project, found: Assessment | None, line: FinishLin
         f"We sorted {counts.documents:,} documents into {len(leaves):,} labels with Rubricator, giving each document "
         f"{'one label' if single_label else 'any number of labels'}.",
         f"There were {describe_deciders(counts)}",
+        describe_non_answers(project.documents.count_set_aside()),
     ]
     if found:
         manifest = Manifest.load(project.models_folder / found.model.id)
@@ -173,7 +192,7 @@ def describe_methods(project: Project, found: Assessment | None, line: FinishLin
             "Estimated counts add the model's calibrated scores to people's answers, after adjusting the scores to "
             "each group's own share of the label (Saerens, Latinne and Decaestecker, 2002). Intervals are at 95%.",
         ]
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def _is_newer_than_machine_labels(project: Project, model: ModelInfo) -> bool:

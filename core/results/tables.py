@@ -139,7 +139,11 @@ def describe_base(results: Results) -> str:
     within = in_group if results.breakdown.heading else ""
     if rows.rows == documents:
         return f"The base is {documents:,} rows, and each holds an answer. A share is of all the rows{within}."
-    others = {f"{rows.blank:,} with no text": rows.blank, f"{rows.rejected:,} rejected": rows.rejected}
+    others = {
+        f"{rows.blank:,} with no text": rows.blank,
+        f"{rows.non_answers:,} with a non-answer": rows.non_answers,
+        f"{rows.rejected:,} rejected": rows.rejected,
+    }
     apart = f", beside {' and '.join(said for said, count in others.items() if count)}" if any(others.values()) else ""
     held = f"Of {rows.rows:,} rows, {rows.answered:,} hold an answer{apart}."
     if rows.answered == documents:

@@ -1,5 +1,6 @@
 """Batch review: choosing one label, and the documents to be shown under it together."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -118,13 +119,26 @@ def _spot_check_batch(project: Project, tree: LabelTree, history: BatchHistory) 
     check = current_spot_check(project)
     if not check or check.is_void:
         return None
-    if not (ids := [each for each in check.waiting if each not in history.later][:BATCH_SIZE]):
+    if not (ids := project.copies.one_of_each(check.waiting, BATCH_SIZE, history.later)):
         return None
     leaves, alternatives = [label.id for label in tree if tree.is_leaf(label.id)], {}
     for each, scores in zip(ids, project.models.scores(ids, leaves), strict=True):
         others = [leaves[place] for place in np.argsort(-scores) if leaves[place] not in check.drawn[each]]
         alternatives[each] = [*(() if project.single_label else sorted(check.drawn[each])), *others][:ALTERNATIVES]
     return Batch(0, tuple(ids), alternatives, checked=check)
+
+
+def _once_each(
+    ids: Sequence[int], keys: Mapping[int, int], reviews: Mapping[int, Review], later: Collection[int]
+) -> list[int]:
+    """The first of the copies that are decided alike, unless one of them was left for later."""
+    put_off, firsts = {keys.get(each) for each in later}, dict[object, int]()
+    for each in (each for each in ids if keys[each] not in put_off):
+        review = reviews.get(each)
+        firsts.setdefault(
+            (keys[each], review and (review.yes, review.no, review.unknown, review.newest_label_id)), each
+        )
+    return list(firsts.values())
 
 
 class _Planner:
@@ -151,18 +165,22 @@ class _Planner:
     ) -> Batch | None:
         """The `spare` documents serve only to fill the batch of a label that is due."""
         present = self._project.documents.states(listed := list(dict.fromkeys([*pool, *spare])))
-        ids = [each for each in listed if each in present and each not in self._history.later]
-        scores, reviews = self._scores(ids), self._project.documents.reviews(ids)
-        rows = {each: row for row, each in enumerate(ids)}
-        is_open, refusals = np.tile(self._allowed, (len(ids), 1)), self._marked(self._history.refused, rows)
+        listed, history = [each for each in listed if each in present], self._history
+        reviews = self._project.documents.reviews(listed)
+        keys = self._project.copies.keys(
+            [*listed, *history.later, *(each for each, _ in history.refused | history.ruled_out)]
+        )
+        ids = _once_each(listed, keys, reviews, history.later)
+        scores, rows = self._scores(ids), {each: row for row, each in enumerate(ids)}
+        is_open, refusals = np.tile(self._allowed, (len(ids), 1)), self._marked(history.refused, ids, keys)
         is_labelled, is_given = np.zeros((len(ids), 1), bool), np.zeros(scores.shape, bool)
         for each, review in reviews.items():
-            if review.state is State.REVIEWED:
+            if each in rows and review.state is State.REVIEWED:
                 is_open[rows[each]] &= self._open_labels(review, only_sorting)
                 is_labelled[rows[each]] = bool(review.yes)
                 refusals[rows[each], self._columns(review.no)] = True
                 is_given[rows[each], self._columns(review.yes)] = True
-        ruled_out = self._marked(self._history.ruled_out, rows)
+        ruled_out = self._marked(history.ruled_out, ids, keys)
         is_left_for_review = self._single_label & ((refusals & ~ruled_out).sum(1, keepdims=True) >= _MOST_REFUSALS)
         refusals |= ruled_out
         is_open &= ~refusals & (bool(forced) | (scores > 0) & ~is_left_for_review)
@@ -182,8 +200,10 @@ class _Planner:
         if len(due) and not (only_sorting and is_likely.any()):
             is_likely, fewest = is_likely | is_open[:, column] & (scores[:, column] >= _LIKELY), _FEWEST_ROWS
         order = np.arange(len(ids)) if forced else np.argsort(-scores[:, column], kind="stable")
+        order = np.concatenate([order[is_likely[order]], order[(is_open[:, column] & ~is_likely)[order]]])
+        order = order[np.sort(np.unique([keys[ids[row]] for row in order], return_index=True)[1])]
         likely = order[is_likely[order]][:BATCH_SIZE]
-        unlikely = order[(is_open[:, column] & ~is_likely)[order]][: max(0, fewest - len(likely))]
+        unlikely = order[~is_likely[order]][: max(0, fewest - len(likely))]
         label_id, others = self._leaves[column], np.where(refusals | is_given, 0, scores)
         others[:, column] = 0
         alternatives = {
@@ -197,11 +217,15 @@ class _Planner:
     def _columns(self, label_ids: Collection[int]) -> list[int]:
         return [self._column[each] for each in label_ids if each in self._column]
 
-    def _marked(self, pairs: Collection[tuple[int, int]], rows: Mapping[int, int]) -> np.ndarray:
-        marks = np.zeros((len(rows), len(self._leaves)), bool)
+    def _marked(self, pairs: Collection[tuple[int, int]], ids: Sequence[int], keys: Mapping[int, int]) -> np.ndarray:
+        """What was said of a document holds for its copies."""
+        labels = defaultdict(list)
         for each, label_id in pairs:
-            if each in rows and label_id in self._column:
-                marks[rows[each], self._column[label_id]] = True
+            labels[keys.get(each)].append(label_id)
+        marks = np.zeros((len(ids), len(self._leaves)), bool)
+        for row, each in enumerate(ids):
+            if keys[each] in labels:
+                marks[row, self._columns(labels[keys[each]])] = True
         return marks
 
     def _scores(self, ids: list[int]) -> np.ndarray:

@@ -1,6 +1,5 @@
 """What comes next."""
 
-import heapq
 import random
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -159,6 +158,8 @@ def plan_queue(
     default queue goes on with machine-labelled documents once no others are left.
 
     A queue that chooses unreviewed documents passes over those that are with colleagues.
+
+    Of several copies it picks one, but it counts them all as left.
     """
     away = project.handed_out.ids() if queue.serves_unseen or queue.kind == QueueKind.RANDOM else np.zeros(0, np.int64)
     seen = np.array([*passed, *ahead], np.int64)
@@ -168,35 +169,62 @@ def plan_queue(
         place, chance = None if is_random else position, chance or random.Random()
         plan = _mixed(project, count, taken, away, ahead, place, chance, progress)
         if queue.kind == QueueKind.MIXED:
-            plan = _then_partly_reviewed(project, plan, count, {*passed, *ahead})
+            plan = _then_partly_reviewed(project, plan, count, {*passed, *ahead}, ahead)
     elif queue.kind == QueueKind.LABEL:
-        plan = _likeliest(project, queue.label_id or 0, count, np.concatenate([seen, away]), names, progress)
+        plan = _likeliest(project, queue.label_id or 0, count, np.concatenate([seen, away]), ahead, names, progress)
     else:
         ids = _members(project, queue, progress)
         if queue.kind == QueueKind.FILE and ahead:
             ids = np.roll(ids, -ids.searchsorted(ahead[-1]))  # on from here, and then from the top
         ids = ids[~np.isin(ids, np.concatenate([seen, away]))]
-        plan = QueuePlan([Pick(int(each), queue.kind == QueueKind.RANDOM) for each in ids[:count]], len(ids))
+        if queue.kind == QueueKind.FLAGGED:  # a flag and its note are about one row
+            picked = ids[:count].tolist()
+        else:
+            ids = ids if queue.serves_unseen else ids[~np.isin(ids, project.copies.answered_with(passed))]
+            picked = project.copies.one_of_each(ids, count, ahead)
+        plan = QueuePlan([Pick(each, queue.kind == QueueKind.RANDOM) for each in picked], len(ids))
+    if not plan.picks:  # any that are left are copies of those ahead
+        plan = replace(plan, left=0)
     if len(away) and not project.handed_out.leaves_random_sample():
         plan = replace(plan, picks=[Pick(pick.document_id) for pick in plan.picks])
     return replace(plan, handed_out=len(away), dropped=frozenset(ahead) - taken)
 
 
-def _draw(project: Project, count: int, away: Ids, chance: random.Random) -> list[int]:
-    """A share is a random part of the documents, so those that stayed are one too."""
-    if not len(away):
-        return project.documents.draw(count, State.UNSEEN, chance)
-    here = np.setdiff1d(project.arrays.ids(State.UNSEEN), away, assume_unique=True)
-    return list(here[chance.sample(range(len(here)), min(count, len(here)))].tolist())
+def _draw(
+    project: Project,
+    count: int,
+    away: Ids,
+    chance: random.Random,
+    taken: Collection[int] = (),
+    ahead: Sequence[int] = (),
+) -> list[int]:
+    """Each document has the same chance, so a text with many copies comes early, and then only once.
+
+    A share is a random part of the documents, so those that stayed are one too.
+    """
+    here = np.setdiff1d(project.arrays.ids(State.UNSEEN), away, assume_unique=True) if len(away) else None
+    size = count + len(taken)
+    while True:
+        if here is None:
+            drawn = project.documents.draw(size, State.UNSEEN, chance)
+        else:
+            drawn = here[chance.sample(range(len(here)), min(size, len(here)))].tolist()
+        found = project.copies.one_of_each([each for each in drawn if each not in taken], count, ahead)
+        if len(found) >= count or len(drawn) < size:
+            return found
+        size *= 4
 
 
-def _then_partly_reviewed(project: Project, plan: QueuePlan, count: int, taken: set[int]) -> QueuePlan:
+def _then_partly_reviewed(
+    project: Project, plan: QueuePlan, count: int, taken: set[int], ahead: Sequence[int]
+) -> QueuePlan:
     """Those with labels that nobody has decided come before those that the model has finished."""
     is_open, partial = (project.arrays.having(Status.UNKNOWN | each) for each in (Status.OPEN, Status.UNFINISHED))
     ids = np.append(is_open, np.setdiff1d(partial, is_open))
     ids = ids[~np.isin(ids, list(taken))]
     room = 0 if plan.left > len(plan.picks) else count - len(plan.picks)
-    return QueuePlan([*plan.picks, *map(Pick, ids[:room].tolist())], plan.left + len(ids))
+    more = project.copies.one_of_each(ids, room, [*ahead, *(pick.document_id for pick in plan.picks)])
+    return QueuePlan([*plan.picks, *map(Pick, more)], plan.left + len(ids))
 
 
 def _members(project: Project, queue: Queue, progress: Progress) -> Ids:
@@ -225,17 +253,19 @@ def _mixed(
         left, is_open = counts.documents - counts.reviewed - counts.skipped - waiting - len(away), False
     count = min(count, left)
     # Draws take in what the machine has labelled, or they would be of the hard documents alone.
-    drawn = [each for each in _draw(project, 2 * count + len(taken), away, chance) if each not in taken]
+    drawn = _draw(project, 2 * count, away, chance, taken, ahead)
     chosen = [] if position is None else _informative(project, taken, left, ahead, count, progress, only_open=is_open)
-    picks: dict[int, Pick] = {}
+    chosen = project.copies.one_of_each(chosen, count, ahead)
+    keys = project.copies.keys([*drawn, *chosen])
+    picks: dict[int, Pick] = {}  # by the key of its copies
 
     def first_free(ids: Iterable[int]) -> int | None:
-        return next((each for each in ids if each not in picks), None)
+        return next((each for each in ids if keys[each] not in picks), None)
 
     for place in range(1, count + 1):
         informative = first_free(chosen) if ((position or 0) + place) % RANDOM_EVERY else None
         if document_id := informative or first_free(drawn):
-            picks[document_id] = Pick(document_id, drawn_at_random=informative is None)
+            picks[keys[document_id]] = Pick(document_id, drawn_at_random=informative is None)
     return QueuePlan(list(picks.values()), left if picks else 0)
 
 
@@ -250,6 +280,7 @@ def _informative(
     only_open: bool,
 ) -> list[int]:
     answered, model = project.models.sample(POOL, State.REVIEWED), project.models.active()
+    answered = project.copies.one_of_each(answered, POOL)
     # A fixed sample alone would run out of hard documents, while the rest of the corpus kept all of its own.
     unsure = project.models.least_sure(model.id, POOL // 2) if model and len(answered) >= _SPREAD_UNTIL else []
     scored = list(dict.fromkeys([*unsure, *project.models.sample(2 * POOL, State.UNSEEN)]))
@@ -266,7 +297,7 @@ def _informative(
     if leaves and (len(answered) >= _SPREAD_UNTIL or not vectors):
         weights = uncertainty(_scores(project, sample, leaves, progress), project.single_label)
     if not vectors:  # a model with its own word vectors leaves none
-        return [sample[place] for place in np.argsort(-weights)[:count]]
+        return [sample[place] for place in np.argsort(-weights)]
     candidates = np.array(list(vectors.values()))
     known = np.array(list(project.vectors.many([*answered, *ahead], encoder).values()), np.float32)
     return [
@@ -275,7 +306,13 @@ def _informative(
 
 
 def _likeliest(
-    project: Project, label_id: int, count: int, taken: Ids, names: NameMatcher | None, progress: Progress
+    project: Project,
+    label_id: int,
+    count: int,
+    taken: Ids,
+    ahead: Sequence[int],
+    names: NameMatcher | None,
+    progress: Progress,
 ) -> QueuePlan:
     """Of the documents in which people have not decided the label. Once one has it, their answers rank the rest."""
     replacement = project.tree().replacement(label_id)
@@ -284,15 +321,14 @@ def _likeliest(
         ids = np.setdiff1d(decisions.undecided, np.append(taken, decisions.skipped))
         if len(ids) and decisions.is_relevant.any():
             ranked = rank_undecided(project, decisions, ids, progress)
-            return QueuePlan(list(map(Pick, ranked[:count].tolist())), len(ids))
+            return QueuePlan(list(map(Pick, project.copies.one_of_each(ranked, count, ahead))), len(ids))
     else:
         ids = np.setdiff1d(project.arrays.ids(State.UNSEEN), taken)
-    return QueuePlan(list(map(Pick, _by_scores(project, ids, label_id, count, names, progress))), len(ids))
+    ranked = _by_scores(project, ids, label_id, names, progress)
+    return QueuePlan(list(map(Pick, project.copies.one_of_each(ranked, count, ahead))), len(ids))
 
 
-def _by_scores(
-    project: Project, ids: Ids, label_id: int, count: int, names: NameMatcher | None, progress: Progress
-) -> list[int]:
+def _by_scores(project: Project, ids: Ids, label_id: int, names: NameMatcher | None, progress: Progress) -> Ids:
     """By its name, if the model has not learned it. Documents that are not scored yet come last."""
     replacement, model = project.tree().replacement(label_id), project.models.active()
     is_scored = np.isin(ids, project.models.scored())
@@ -301,8 +337,8 @@ def _by_scores(
         scores = fit_to_name(project, names, replacement, scored)
     else:
         scores = dict(zip(scored, _scores(project, scored, [replacement or 0], progress)[:, 0].tolist(), strict=True))
-    best = heapq.nlargest(count, scored, key=lambda each: scores.get(each, -1))
-    return [*best, *ids[~is_scored][: count - len(best)].tolist()]
+    order = np.argsort([-scores.get(each, -1) for each in scored], kind="stable")
+    return np.concatenate([ids[is_scored][order], ids[~is_scored]])
 
 
 def _scores(project: Project, ids: Sequence[int], label_ids: Sequence[int], progress: Progress) -> Vectors:

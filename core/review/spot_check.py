@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import Counter
 from dataclasses import astuple, dataclass
 from datetime import date
 from typing import Any
@@ -35,6 +36,8 @@ class SpotCheck:
     right: list[int]
     wrong: list[int]
     wrong_ids: list[int]
+    alone: list[bool]  # for each answered document, whether none of its copies was drawn too
+    copies: int = 0  # machine-labelled documents that were not drawn, and take the answer to one that was
     unjudged: int = 0  # of the wrong ones, those that count so because they were deleted without an answer
     earlier: "SpotCheck | None" = None  # the last finished one, whose figure stands until this one has its own
 
@@ -44,8 +47,8 @@ class SpotCheck:
 
     @property
     def others(self) -> int:
-        """The machine-labelled documents that were not drawn."""
-        return self.population - len(self.drawn)
+        """The machine-labelled documents that the check leaves as they are."""
+        return self.population - len(self.drawn) - self.copies
 
     @property
     def figure(self) -> Estimate | None:
@@ -53,7 +56,22 @@ class SpotCheck:
         if self.is_void or self.waiting or not self.right:
             return None
         found = ratio(self.right, np.add(self.right, self.wrong))
-        return Estimate(*[found.value] * 3) if self.others <= 0 else found
+        return Estimate(*[found.value] * 3) if self.population <= len(self.drawn) else found
+
+    @property
+    def sample_of_others(self) -> tuple[Ids, Ids]:
+        """`right` and `wrong` of the documents that stand for the others.
+
+        A text with many copies is nearly sure to be drawn, and then none of them is left. So the others resemble the
+        documents whose text was drawn only once, as in Good and Turing's estimate of what a sample has not seen.
+        """
+        kept = np.array(self.alone if self.copies and any(self.alone) else [True] * len(self.right), bool)
+        return np.array(self.right)[kept], np.array(self.wrong)[kept]
+
+    @property
+    def figure_of_others(self) -> Estimate:
+        right, wrong = self.sample_of_others
+        return ratio(right, right + wrong, max(1, self.others))
 
     def summary(self) -> dict[str, Any]:
         found = self.figure
@@ -75,7 +93,7 @@ def machine_labelled(project: Project) -> Ids:
 
 
 def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Random | None = None) -> SpotCheck:
-    """It adds to a finished check of the same labels, and takes the place of any other."""
+    """It adds to a finished check of the same labels that answered no further copies, and replaces any other."""
     ids, counts, finished = machine_labelled(project), project.documents.counts(), finished_spot_check(project)
     if not len(ids):
         raise RubricatorError(
@@ -85,6 +103,8 @@ def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Ra
     found = project.documents.many(chosen)
     labels = {document.id: sorted(document.labels | document.machine_labels) for document in found}
     begun = [(each.id, each.review) for each in found if each.review and each.state is State.REVIEWED]
+    keys = project.copies.keys(chosen)
+    draws = Counter(keys.values())
     saved: dict[str, Any] = {
         "drawn": [[each, labels[each]] for each in chosen if each in labels],
         "by_people": [[each, review.entry_id, sorted(review.yes)] for each, review in begun],
@@ -94,14 +114,17 @@ def start_spot_check(project: Project, size: int = USUAL_SIZE, chance: random.Ra
         "made_on": date.today().isoformat(),
         "runs": _runs(project, int(ids[-1])),
         "deleted": project.documents.count_deleted(1, int(ids[-1])),
+        "set_aside": project.documents.count_set_aside(machine_labelled_up_to=int(ids[-1])),
+        "copies": int(np.isin(ids, project.copies.with_copies(chosen)).sum()) - len(chosen),
+        "repeated": [each for each in chosen if draws[keys[each]] > 1],
     }
     if finished:
         before = project.setting(SPOT_CHECK)
         with_figure = before if _read(project, before).figure else before["earlier"]
         saved["earlier"] = earlier = with_figure | {"earlier": None}
-        if len(ids) == finished.others and ids[-1] <= finished.last_id:
-            both = {name: [*earlier.get(name, ()), *saved[name]] for name in ("drawn", "by_people")}
-            saved = earlier | both | {"earlier": earlier}
+        if len(ids) == finished.population - len(finished.drawn) and ids[-1] <= finished.last_id:
+            both = {name: [*earlier.get(name, ()), *saved[name]] for name in ("drawn", "by_people", "repeated")}
+            saved = earlier | both | {"earlier": earlier, "copies": saved["copies"]}
     project.set_setting(SPOT_CHECK, saved)
     return _read(project, saved)
 
@@ -117,14 +140,17 @@ def finished_spot_check(project: Project) -> SpotCheck | None:
 
 
 def _read(project: Project, saved: dict[str, Any]) -> SpotCheck:
-    """A document keeps its answer when it is deleted, since the wrong ones that were not drawn are still there."""
+    """Each drawn document counts, even if it took its answer from a copy, since each was drawn on its own.
+
+    A document keeps its answer when it is deleted, since the wrong ones that were not drawn are still there.
+    """
     tree, ids = project.tree(), [each for each, _ in saved["drawn"]]
     drawn = {each: tree.most_specific(tree.replacements(labels)) for each, labels in saved["drawn"]}
     present, single_label = project.documents.states(ids), project.single_label
     reviews = project.documents.reviews(ids, deleted_too=True)
     begun = {each: (entry_id, tree.replacements(ids)) for each, entry_id, ids in saved.get("by_people", ())}
     by_review = {
-        each: (one.entry_id, one.yes, one.unknown_labels(tree)) for each, one in reviews.items() if one.is_answer
+        each: (one.entry_id, one.yes, one.unknown_labels(tree)) for each, one in reviews.items() if one.is_whole
     }
     erased = {each: (entry_id, *map(tree.replacements, both)) for each, entry_id, *both in saved.get("erased", ())}
     answers = {}
@@ -140,17 +166,23 @@ def _read(project: Project, saved: dict[str, Any]) -> SpotCheck:
     right = [int(given == said) if single_label else 2 * len(given & said) for given, said in answers.values()]
     wrong = [int(given != said) if single_label else len(given ^ said) for given, said in answers.values()]
     lost_a_label = not all(tree.replacement(label_id) for _, ids in saved["drawn"] for label_id in ids)
+    # Non-answers are easy to label, so a figure that counted them says nothing of the rest.
+    set_aside = project.documents.count_set_aside(machine_labelled_up_to=saved["last_id"])
+    has_other_labels = set_aside != saved.get("set_aside", 0) or saved["runs"] != _runs(project, saved["last_id"])
+    repeated = set(saved.get("repeated", ()))
     return SpotCheck(
         drawn,
         saved["population"],
         saved["last_id"],
         saved["is_fair"],
         saved["made_on"],
-        is_void=lost_a_label or not present or saved["runs"] != _runs(project, saved["last_id"]),
+        is_void=lost_a_label or not present or has_other_labels,
         waiting=[each for each in drawn if each not in answers],
         right=right,
         wrong=wrong,
         wrong_ids=[each for each, errors in zip(answers, wrong, strict=True) if errors],
+        alone=[each not in repeated for each in answers],
+        copies=saved.get("copies", 0),
         unjudged=len(unjudged),
         earlier=_read(project, saved["earlier"]) if saved.get("earlier") else None,
     )

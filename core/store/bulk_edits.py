@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sqlalchemy import Connection, select
 
@@ -11,12 +12,23 @@ from rubricator.core.domain.documents import Document, MachineAnswer, Origin, Re
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
+from rubricator.core.store.copies import answers_with_copies
 from rubricator.core.store.database import Database, chunks
+from rubricator.core.store.id_arrays import among
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.machine_runs import note_machine_run
 from rubricator.core.store.models import read_suggestions
 from rubricator.core.store.review_edits import answer_changes, checked_answer
-from rubricator.core.store.rows import by_document, read_documents, read_reviews, read_setting, read_tree
+from rubricator.core.store.rows import (
+    PRESENT,
+    SET_ASIDE,
+    by_document,
+    read_documents,
+    read_reviews,
+    read_setting,
+    read_tree,
+    unindexed,
+)
 from rubricator.core.store.schema import documents, machine_answers
 from rubricator.core.util.progress import Progress, in_steps, silent
 
@@ -112,69 +124,33 @@ class BulkEdits:
 
         return self._run(lambda _: "Give machine labels to", document_ids, label, progress, is_machine_run=True)
 
-    def answer_alike(
-        self,
-        first_id: int,
-        copies: Sequence[int],
-        yes: frozenset[int],
-        newest_label_id: int,
-        *,
-        drawn_at_random: bool = False,
-        checked: bool = False,
-    ) -> int:
-        """Finishes the document that a person read, and its copies with it, but for those answered otherwise."""
-
-        with self._database.read() as connection:
-            read = read_documents(connection, documents.c.id == first_id)
-        # Copies follow a correction.
-        before = [document.labels for document in read if document.state is State.REVIEWED]
-
-        def answers(batch: _Batch) -> Answers:
-            checked_answer(batch.connection, batch.tree, yes)
-            for document in batch.documents:
-                review = replace(self._finished(document, yes, newest_label_id), in_bulk=frozenset())
-                review = replace(review, origin=Origin.COPY) if review.origin is Origin.BULK else review
-                if document.id == first_id:
-                    drawn = drawn_at_random or review.drawn_at_random
-                    review = replace(review, origin=Origin.CHECKED if checked else Origin.APP, drawn_at_random=drawn)
-                if document.id == first_id or document.state is not State.REVIEWED or document.labels in (yes, *before):
-                    yield document, review
-
-        return self._answer(lambda _: "Label the same text in", [first_id, *copies], answers, silent)
-
     def answer_batch(self, label_id: int, verdicts: Mapping[int, frozenset[int] | None]) -> int:
-        """A person's answers about one label, for documents that they have read.
+        """A person's answers about one label, for documents that they have read, and for their copies.
 
         A verdict is the document's label, or none at all. None says only that the batch's is wrong.
         Only that label and those given in its place are decided, unless none fits or the project takes one label.
         """
 
-        def answers(batch: _Batch) -> Answers:
-            tree = batch.tree
-            for document in batch.documents:
-                verdict = verdicts[document.id]
-                given = checked_answer(batch.connection, tree, verdict or frozenset())
-                if verdict == frozenset() or (batch.single_label and given):
-                    yield document, _as_read(self._finished(document, given, tree.newest_id), given)
-                else:
-                    no = frozenset() if label_id in tree.with_ancestors(given) else tree.branch(label_id)
-                    review = self._amended(document, tree, tree.most_specific(document.labels - no | given), no)
-                    is_mostly_bulk = review.is_bulk and not review.is_partial
-                    read = _as_read(review, given | no)
-                    yield document, replace(read, origin=Origin.BULK) if is_mostly_bulk else read
+        def answer_for(batch: _Batch, row: Document, document: Document) -> Review:
+            tree, verdict = batch.tree, verdicts[row.id]
+            given = verdict or frozenset()
+            if verdict == frozenset() or (batch.single_label and given):
+                return _as_read(self._finished(document, given, tree.newest_id), given)
+            no = frozenset() if label_id in tree.with_ancestors(given) else tree.branch(label_id)
+            review = self._amended(document, tree, tree.most_specific(document.labels - no | given), no)
+            read = _as_read(review, given | no)
+            return replace(read, origin=Origin.BULK) if review.is_bulk and not review.is_partial else read
 
-        return self._answer(lambda tree: f"Review {_path(tree, label_id)} in", list(verdicts), answers, silent)
+        return self._answer_rows(lambda tree: f"Review {_path(tree, label_id)} in", verdicts, answer_for)
 
     def answer_spot_check(self, given: Mapping[int, frozenset[int]], *, drawn_at_random: bool) -> int:
-        """A person's whole answer for each of these documents."""
+        """A person's whole answer for each of these documents, and for its copies."""
 
-        def answers(batch: _Batch) -> Answers:
-            for document in batch.documents:
-                yes = checked_answer(batch.connection, batch.tree, given[document.id])
-                review = self._finished(document, yes, batch.tree.newest_id)
-                yield document, replace(_as_read(review, yes), origin=Origin.APP, drawn_at_random=drawn_at_random)
+        def answer_for(batch: _Batch, row: Document, document: Document) -> Review:
+            review = _as_read(self._finished(document, given[row.id], batch.tree.newest_id), given[row.id])
+            return replace(review, origin=Origin.APP, drawn_at_random=drawn_at_random) if document is row else review
 
-        return self._answer(lambda _: "Spot-check", list(given), answers, silent)
+        return self._answer_rows(lambda _: "Spot-check", given, answer_for)
 
     def replace_machine_labels(
         self,
@@ -217,6 +193,20 @@ class BulkEdits:
 
         return self._run(lambda _: "Delete", document_ids, hide, progress)
 
+    def set_aside(self, non_answers: Sequence[int], answers: Sequence[int] = (), progress: Progress = silent) -> None:
+        """Sets the first documents aside as non-answers, with their decisions, and brings the second back."""
+        with self._database.write_alone("an edit to many documents") as connection:
+            going, coming = (
+                connection.scalars(select(documents.c.id).where(among(documents.c.id, ids), unindexed(now))).all()
+                for ids, now in ((non_answers, PRESENT), (answers, SET_ASIDE))
+            )
+            said = {"set aside": len(going), "bring back": len(coming)}
+            verbs = " and ".join(f"{verb} {count:,}" for verb, count in said.items() if count)
+            edit = Edit(self._annotator, f"{verbs.capitalize()} non-answer{'s' * (len(going) + len(coming) != 1)}")
+            made = [changes.document_set_aside(each, ids is going) for ids in (going, coming) for each in ids]
+            for some in in_steps(made, "Setting non-answers aside", progress):
+                edit.apply(connection, some)
+
     def _finished(self, document: Document, yes: frozenset[int], newest_label_id: int) -> Review:
         old = document.review or Review(self._annotator, State.UNSEEN, Origin.BULK, 0)
         return replace(
@@ -251,6 +241,24 @@ class BulkEdits:
         unchanged = (old.yes & new.yes) | (old.no & new.no) | kept
         read = unchanged - bulk_labels(old, tree)
         return replace(new, no=new.no | kept, in_bulk=(new.yes | new.no | kept) - read)
+
+    def _answer_rows(
+        self,
+        verb: Callable[[LabelTree], str],
+        given: Mapping[int, frozenset[int] | None],
+        answer_for: Callable[[_Batch, Document, Document], Review],
+    ) -> int:
+        """`answer_for` takes a document that the person read, and the one to answer: that again, or a copy of it."""
+
+        def answers(batch: _Batch) -> Answers:
+            taken = set(given)
+            for row in batch.documents:
+                checked_answer(batch.connection, batch.tree, given[row.id] or frozenset())
+                covered = answers_with_copies(batch.connection, batch.tree, row, partial(answer_for, batch, row), taken)
+                taken.update(each.id for each, _ in covered)
+                yield from covered
+
+        return self._answer(verb, list(given), answers, silent)
 
     def _answer(
         self,

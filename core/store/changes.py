@@ -26,6 +26,7 @@ from rubricator.core.domain.documents import (
 )
 from rubricator.core.domain.labels import Label, LabelTree
 from rubricator.core.store.cells import reindex_cells
+from rubricator.core.store.copy_keys import refresh_copy_keys
 from rubricator.core.store.database import record
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
 from rubricator.core.store.rows import read_setting, text_hash, unindexed, write_setting
@@ -50,7 +51,7 @@ from rubricator.core.store.statuses import refresh_statuses
 
 MACHINE_RUNS = "machine_runs"  # a kind of change, and the setting that it writes
 OF_ANSWERS = ("review", "standing", "machine_labels")
-OF_ONE_DOCUMENT = (*OF_ANSWERS, "text", "meta", "deleted", "marks", "contribution")
+OF_ONE_DOCUMENT = (*OF_ANSWERS, "text", "meta", "deleted", "aside", "marks", "contribution")
 _OF_ROWS = ("rows", "row", "row_order")
 
 Assignments = Sequence[tuple[Any, Any]]  # a subject, and the value to give it
@@ -106,6 +107,11 @@ def label_past_changed(uid: str, before: dict[str, Any] | None, after: dict[str,
 
 def document_deleted(document_id: int) -> Change:
     return Change("deleted", document_id, False, True)
+
+
+def document_set_aside(document_id: int, is_aside: bool) -> Change:
+    """Its kind sorts before "deleted", so that one edit can bring a document back and then delete it."""
+    return Change("aside", document_id, not is_aside, is_aside)
 
 
 def marks_changed(document: Document, flagged: bool, note: str) -> Change:
@@ -185,12 +191,13 @@ def _summary(changes: Sequence[Change]) -> ChangeSet:
     )
     # A row that comes or goes with no document still changes the base of the results.
     many = len(changes) > MOST_LISTED or any(each.kind in _OF_ROWS and each.after is not True for each in changes)
+    many |= any(each.kind == "aside" for each in changes)
     listed = () if many else (change.document_id for change in changes if change.kind != "presence")
     return ChangeSet(
         labels=any(change.kind in ("label", "heir", "seeds") for change in changes),
         documents=frozenset(filter(None, listed)),
         many_documents=many or reshaped or not all(presence),
-        added_documents=any(presence),
+        added_documents=any(presence) or any(each.kind == "aside" and not each.after for each in changes),
     )
 
 
@@ -213,6 +220,11 @@ def _write_values(table: Table, connection: Connection, assignments: Assignments
 
 def _write_deleted(connection: Connection, assignments: Assignments) -> None:
     values = [{"subject": subject, "removed": deleted} for subject, deleted in assignments]
+    connection.execute(update(documents).where(documents.c.id == bindparam("subject")), values)
+
+
+def _write_aside(connection: Connection, assignments: Assignments) -> None:
+    values = [{"subject": subject, "removed": is_aside, "set_aside": is_aside} for subject, is_aside in assignments]
     connection.execute(update(documents).where(documents.c.id == bindparam("subject")), values)
 
 
@@ -246,7 +258,12 @@ def _write_texts(connection: Connection, assignments: Assignments) -> None:
         index_words(connection, which & (documents.c.id <= (read_setting(connection, WORDS_UP_TO) or 0)))
         for table in (vectors, predictions):
             connection.execute(delete(table).where(table.c.document_id == document_id))
-    reindex_cells(connection, [subject for subject, _ in assignments])
+    _follow_contents(connection, [subject for subject, _ in assignments])
+
+
+def _follow_contents(connection: Connection, document_ids: Sequence[int]) -> None:
+    reindex_cells(connection, document_ids)
+    refresh_copy_keys(connection, document_ids)
 
 
 def _write_row_presence(connection: Connection, assignments: Assignments) -> None:
@@ -301,7 +318,7 @@ def _write_effective_review(connection: Connection, assignments: Assignments) ->
 def _write_meta(connection: Connection, assignments: Assignments) -> None:
     values = [{"subject": subject, "meta": meta} for subject, meta in assignments]
     connection.execute(update(documents).where(documents.c.id == bindparam("subject")), values)
-    reindex_cells(connection, [subject for subject, _ in assignments])
+    _follow_contents(connection, [subject for subject, _ in assignments])
 
 
 def _write_machine_labels(connection: Connection, assignments: Assignments) -> None:
@@ -330,6 +347,7 @@ _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "row": _write_rows,
     "row_order": _write_row_order,
     "deleted": _write_deleted,
+    "aside": _write_aside,
     "marks": _write_marks,
     "contribution": _write_contributions,
     "review": _write_reviews,

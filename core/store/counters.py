@@ -49,7 +49,12 @@ class Counts:
     @property
     def read(self) -> int:
         """Only these are answers, for any figure."""
-        return self.having(Status.READ)
+        return self.having(Status.READ, but_not=Status.COPY)
+
+    @property
+    def copies(self) -> int:
+        """Those that took the answer to another document."""
+        return self.having(Status.COPY)
 
     @property
     def machine_labelled(self) -> int:

@@ -194,10 +194,10 @@ def _shown(show: Show) -> _Condition:
         case Show.DUPLICATES:
             other = documents.alias()
             copied = exists().where(
-                other.c.text_hash == documents.c.text_hash, other.c.id != _ID, unindexed(~other.c.removed)
+                other.c.copy_key == documents.c.copy_key, other.c.id != _ID, unindexed(~other.c.removed)
             )
-            repeated = select(other.c.text_hash).group_by(other.c.text_hash).having(func.count() > 1)
-            return _Condition(copied, select(_ID).where(documents.c.text_hash.in_(repeated)), listing_is_exact=False)
+            repeated = select(other.c.copy_key).group_by(other.c.copy_key).having(func.count() > 1)
+            return _Condition(copied, select(_ID).where(documents.c.copy_key.in_(repeated)), listing_is_exact=False)
     return _where(documents.c.state == show.value)
 
 

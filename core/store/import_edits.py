@@ -26,7 +26,7 @@ from rubricator.core.store.machine_runs import note_machine_run
 from rubricator.core.store.new_documents import add_documents, as_added
 from rubricator.core.store.row_updates import differing_cells, named_cells, reordering, updated_meta
 from rubricator.core.store.rows import read_documents, read_reviews
-from rubricator.core.store.schema import documents, journal
+from rubricator.core.store.schema import documents, journal_changes
 from rubricator.core.store.source_rows import NewRow, SourceRow, add_rows, count_rows_of, read_rows
 
 FileRow = Record | RowProblem
@@ -100,6 +100,8 @@ class FileImport:
                 self._shared[record.shared_as] = document_id
             if has_answers(record):
                 made += self._answers.changes_for(connection, record, as_added(document_id, record), {})
+            elif record.assigned and record.assigned.is_non_answer:
+                made.append(changes.document_set_aside(document_id, True))
         if ids:
             self._report.id_range = (self._report.id_range or ids)[0], ids[-1]
             self._report.added += len(ids)
@@ -117,11 +119,14 @@ class FileImport:
             return []
         earlier = read_rows(connection, links.earlier[[place for place, _ in compared]])
         document_ids = [row.document_id for row in earlier.values() if row.document_id]
-        found = {each.id: each for each in read_documents(connection, among(documents.c.id, document_ids))}
+        found = {
+            each.id: each for each in read_documents(connection, among(documents.c.id, document_ids), deleted_too=True)
+        }
         reviews, self._exported = read_reviews(connection, document_ids), read_exported(connection, document_ids)
         # Undo goes by the journal's order, so this entry must not change what a later one has changed.
-        later = select(journal.c.document_id).where(journal.c.id > (self._edit.entry_id or 2**62))
-        edited_meanwhile, made = set(connection.scalars(later)), list[Change]()
+        later = select(journal_changes.c.subject).where(journal_changes.c.entry_id > (self._edit.entry_id or 2**62))
+        subjects = connection.scalars(later.where(journal_changes.c.kind.in_(["standing", "marks"])))
+        edited_meanwhile, made = set(subjects), list[Change]()
         for place, row in compared:
             before = earlier[links.earlier[place]]
             document = found.get(before.document_id or 0)
@@ -165,6 +170,15 @@ class FileImport:
                 document_id = self._add_documents(connection, [record], made)[0]
             else:
                 document_id = self._shared[record.shared_as] if record else None
+        is_labelled_anew = (
+            record and record.assigned and record.assigned.labels and any(each.kind == "review" for each in made)
+        )
+        if (
+            document
+            and document.is_set_aside
+            and (is_labelled_anew or (is_rewritten and (is_only_row or is_corrected)))
+        ):
+            made.append(changes.document_set_aside(document.id, False))
         after = before._replace(document_id=document_id, kind=RowKind.ANSWER if isinstance(row, Record) else row.kind)
         after, has_news = self._with_cells(connection, after, row, document)
         self._outcome.changed += bool(made or has_news or document_id != before.document_id)

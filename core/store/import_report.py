@@ -56,6 +56,7 @@ class ImportReport:
     erased: int = 0  # rows that were erased from the project before, and are left out
     id_range: tuple[int, int] | None = None  # the first and last document added
     joined: int = 0  # rows that only gave a further label to an earlier row's document
+    copies: int = 0  # new documents that took the answer to an earlier one with their text
     entry_id: int | None = None  # in the journal, unless it changed nothing
     files: list[FileOutcome] = field(default_factory=list)
     later_labels: dict[LabelPath, str] = field(default_factory=dict)  # unknown before the file that is named
@@ -70,4 +71,8 @@ class ImportReport:
             "conflicts": [problem.summary() for problem in self.conflicts],
             "new_labels": self.new_labels,
             "files": [each.summary() for each in self.files],
-        } | {name: count for name, count in (("joined", self.joined), ("erased", self.erased)) if count}
+        } | {
+            name: count
+            for name, count in (("joined", self.joined), ("erased", self.erased), ("copies", self.copies))
+            if count
+        }

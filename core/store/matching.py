@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from rubricator.core.domain.documents import Document
 from rubricator.core.formats.record import Record
 from rubricator.core.store.id_arrays import among
-from rubricator.core.store.rows import PRESENT_BY_ID, read_documents, text_hash
+from rubricator.core.store.rows import DELETED, read_documents, text_hash
 from rubricator.core.store.schema import documents
 
 _OFTEN = 20  # a text with this many copies is looked up once, and then remembered
@@ -31,13 +31,16 @@ class Matcher:
         waiting = self._look_up(connection, hashes)
         exact = [self._claim(waiting[each], record.id) for each, record in zip(hashes, records, strict=True)]
         ids = [known or self._claim(waiting[each], None) for known, each in zip(exact, hashes, strict=True)]
-        found = {document.id: document for document in read_documents(connection, among(documents.c.id, ids))}
+        found = {
+            document.id: document
+            for document in read_documents(connection, among(documents.c.id, ids), deleted_too=True)
+        }
         return [found.get(document_id) for document_id in ids]
 
     def _look_up(self, connection: Connection, hashes: Sequence[int]) -> dict[int, _Waiting]:
         waiting = {each: self._frequent.get(each) or defaultdict(deque) for each in hashes}
         sought = among(documents.c.text_hash, [each for each in waiting if each not in self._frequent])
-        query = select(*documents.c["id", "text_hash", "external_id"]).where(sought, PRESENT_BY_ID)
+        query = select(*documents.c["id", "text_hash", "external_id"]).where(sought, ~DELETED)
         rows = connection.execute(
             query.where(documents.c.id < self._first_new_id).order_by(documents.c.text_hash, documents.c.id)
         ).all()

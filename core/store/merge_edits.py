@@ -37,7 +37,7 @@ from rubricator.core.store.matching import Matcher
 from rubricator.core.store.new_documents import add_documents, as_added
 from rubricator.core.store.reconciling import reconcile
 from rubricator.core.store.review_edits import machine_changes
-from rubricator.core.store.rows import by_document, next_id, read_reviews, read_tree, text_hash
+from rubricator.core.store.rows import DELETED, by_document, next_id, read_reviews, read_tree, text_hash
 from rubricator.core.store.schema import documents, journal, journal_changes, labels
 from rubricator.core.store.source_rows import add_rows
 from rubricator.core.util.progress import Progress, Step
@@ -114,8 +114,8 @@ class ShareMerge:
         keys = select(*documents.c["text_hash", "external_id"])
         gone = set(self._connection.execute(keys.where(among(documents.c.id, deleted_ids))))
         has_same_text = among(documents.c.text_hash, [row[0] for row in gone])
-        back = self._connection.execute(keys.add_columns(documents.c.removed).where(has_same_text))
-        return {(row[0], row[1]) for row in gone} - {(row[0], row[1]) for row in back if not row.removed}
+        back = self._connection.execute(keys.add_columns(DELETED.label("is_deleted")).where(has_same_text))
+        return {(row[0], row[1]) for row in gone} - {(row[0], row[1]) for row in back if not row.is_deleted}
 
     def _matched(
         self, entries: Sequence[SharedDocument], matcher: Matcher

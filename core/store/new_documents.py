@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from rubricator.core.domain.documents import Document
 from rubricator.core.formats.record import Record
 from rubricator.core.store import changes
+from rubricator.core.store.copy_keys import copy_key, read_context_columns
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.rows import next_id, text_hash
 from rubricator.core.store.schema import documents
@@ -14,7 +15,8 @@ from rubricator.core.store.source_rows import compact_json
 
 # As plain SQL, which spares SQLAlchemy's work on each of a million rows.
 _INSERT = (
-    "INSERT INTO documents (id, external_id, text, text_hash, meta, removed, state) VALUES (?, ?, ?, ?, ?, 0, 'unseen')"
+    "INSERT INTO documents (id, external_id, text, text_hash, copy_key, meta, removed, state) "
+    "VALUES (?, ?, ?, ?, ?, ?, 0, 'unseen')"
 )
 
 
@@ -22,8 +24,16 @@ def add_documents(connection: Connection, edit: Edit, records: Sequence[Record])
     """Returns their ids. Each must be given a row in the same transaction."""
     ids = range(first := next_id(connection, documents), first + len(records))
     if records:
+        columns = read_context_columns(connection)
         values = [
-            (number, record.id or str(number), record.text, text_hash(record.text), compact_json(record.meta))
+            (
+                number,
+                record.id or str(number),
+                record.text,
+                text_hash(record.text),
+                copy_key(record.text, record.meta, columns),
+                compact_json(record.meta),
+            )
             for number, record in zip(ids, records, strict=True)
         ]
         connection.exec_driver_sql(_INSERT, values)

@@ -96,4 +96,4 @@ def _sorting(connection: Connection, wanted: Filter, tree: LabelTree) -> _Sortin
         case Order.CONFIDENCE:
             confidence = predictions.c.confidence
             return _Sorting(predictions.c.document_id, [confidence], conditions=[confidence.is_not(None)])
-    return _Sorting(documents.c.id, [documents.c.text_hash]) if wanted.show == Show.DUPLICATES else None
+    return _Sorting(documents.c.id, [documents.c.copy_key]) if wanted.show == Show.DUPLICATES else None

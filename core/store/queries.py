@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, TextClause, case, exists, func, select
+from sqlalchemy import TextClause, case, exists, func, select
 
 from rubricator.core.domain.context import context_of
 from rubricator.core.domain.deciders import UNTOUCHED, Status
-from rubricator.core.domain.documents import Document, MachineAnswer, Review, State
+from rubricator.core.domain.documents import Document, MachineAnswer, Origin, Review, State
 from rubricator.core.domain.filters import Filter, Order, Show
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import SOUGHT
@@ -22,8 +22,10 @@ from rubricator.core.store.filtering import first_matching_ids, matching_ids
 from rubricator.core.store.id_arrays import Ids, among
 from rubricator.core.store.maintenance import update_cells, update_words
 from rubricator.core.store.rows import (
+    DELETED,
     PRESENT,
     PRESENT_BY_ID,
+    SET_ASIDE,
     by_document,
     of_effective_review,
     read_disputes,
@@ -48,7 +50,6 @@ from rubricator.core.store.statuses import ids_having, reviews_alike
 from rubricator.core.util.progress import Progress, Step, silent
 
 _PAGE = 500
-_OTHER = documents.alias()
 
 
 class DocumentQueries:
@@ -69,10 +70,13 @@ class DocumentQueries:
     def get(self, document_id: int) -> Document | None:
         return next(iter(self.many([document_id])), None)
 
-    def many(self, document_ids: Sequence[int]) -> list[Document]:
+    def many(self, document_ids: Sequence[int], *, deleted_too: bool = False) -> list[Document]:
         """Those that exist, in import order."""
         with self._database.read() as connection:
-            pages = (read_documents(connection, documents.c.id.in_(some)) for some in chunks(sorted(document_ids)))
+            pages = (
+                read_documents(connection, documents.c.id.in_(some), deleted_too=deleted_too)
+                for some in chunks(sorted(document_ids))
+            )
             return [document for page in pages for document in page]
 
     def named(self, external_ids: Sequence[str]) -> list[Document]:
@@ -174,7 +178,15 @@ class DocumentQueries:
         return self._database.scalar(query) or 0
 
     def count_deleted(self, first_id: int, last_id: int) -> int:
-        query = select(func.count()).where(documents.c.removed, documents.c.id.between(first_id, last_id))
+        query = select(func.count()).where(DELETED, documents.c.id.between(first_id, last_id))
+        return self._database.scalar(query) or 0
+
+    def count_set_aside(self, *, machine_labelled_up_to: int | None = None) -> int:
+        """All the non-answers, or those up to that id for which a model has an answer."""
+        query = select(func.count()).select_from(documents).where(SET_ASIDE)
+        if machine_labelled_up_to is not None:
+            has_answer = exists().where(machine_answers.c.document_id == documents.c.id)
+            query = query.where(has_answer, unindexed(documents.c.id <= machine_labelled_up_to))
         return self._database.scalar(query) or 0
 
     def still_open(self, document_ids: Sequence[int]) -> set[int]:
@@ -268,14 +280,6 @@ class DocumentQueries:
         if wanted.search.strip():
             update_words(self._database, progress)
 
-    def copies(self, document_ids: Sequence[int]) -> dict[int, int]:
-        """For those that have any, how many other documents have exactly their text."""
-        query = _with_copies(documents.c.id, func.count()).where(documents.c.id.in_(document_ids))
-        return dict(self._database.rows(query.group_by(documents.c.id)))
-
-    def copies_of(self, document_id: int) -> list[int]:
-        return self._database.scalars(_with_copies(_OTHER.c.id).where(documents.c.id == document_id))
-
     def undecided_on(self, label_id: int) -> list[int]:
         """Reviewed documents for which that label is unknown."""
         with self._database.read() as connection:
@@ -323,6 +327,15 @@ class DocumentQueries:
         texts = {each: text[:characters] for some in chunks(chosen, 100) for each, text in self.texts(some).items()}
         return {document_id: texts[document_id] for document_id in chosen if document_id in texts}
 
+    def last_id(self) -> int:
+        """Of the newest document, even if it is set aside."""
+        return (
+            self._database.scalar(
+                select(documents.c.id).where(unindexed(~DELETED)).order_by(documents.c.id.desc()).limit(1)
+            )
+            or 0
+        )
+
     def last_entry_id(self) -> int:
         return self._database.scalar(select(func.max(journal.c.id)).where(~journal.c.undone)) or 0
 
@@ -332,20 +345,13 @@ class DocumentQueries:
         return self._database.scalar(newest.limit(1)) or 0
 
     def reviewed_since(self, entry_id: int) -> int:
-        """How many documents were reviewed, or reviewed again, after that journal entry."""
+        """How many documents were reviewed, or reviewed again, after that journal entry. Copies count once."""
         if not entry_id:
-            return self.counts().reviewed
-        newer = (reviews.c.entry_id > entry_id, reviews.c.state == State.REVIEWED)
+            return (counts := self.counts()).reviewed - counts.copies
+        newer = (reviews.c.entry_id > entry_id, reviews.c.state == State.REVIEWED, reviews.c.origin != Origin.COPY)
         query = select(func.count()).select_from(reviews).join(documents, of_effective_review(reviews))
         return self._database.scalar(query.where(PRESENT_BY_ID, *newer)) or 0
 
 
 def _present(deleted_too: bool) -> list[TextClause]:
     return [] if deleted_too else [PRESENT_BY_ID]
-
-
-def _with_copies(*columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
-    same_text = (
-        (_OTHER.c.text_hash == documents.c.text_hash) & (_OTHER.c.id != documents.c.id) & unindexed(~_OTHER.c.removed)
-    )
-    return select(*columns).select_from(documents.join(_OTHER, same_text))

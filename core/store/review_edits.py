@@ -1,6 +1,6 @@
 """Finishing, skipping, flagging or annotating a document."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,8 @@ from rubricator.core.domain.documents import MAX_NOTE_LENGTH, Document, Origin, 
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
+from rubricator.core.store.copies import answers_with_copies
+from rubricator.core.store.database import chunks
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.rows import read_documents, read_reviews, read_setting, read_tree
 from rubricator.core.store.schema import documents
@@ -26,37 +28,49 @@ def review_document(
     newest_label_id: int | None = None,
     drawn_at_random: bool = False,
     checked: bool = False,
-) -> None:
-    """Every label outside `yes` becomes a no. None skips the document, unless it is already reviewed."""
+    *,
+    with_copies: bool = False,
+    spared: Collection[int] = (),
+) -> int:
+    """Every label outside `yes` becomes a no. None skips the document, unless it is already reviewed.
+
+    With `with_copies`, the same edit answers its copies, but for those `spared`. Returns how many documents it covers.
+    """
     tree, document = read_tree(connection), _require(connection, document_id)
-    drawn = drawn_at_random or bool(document.review and document.review.drawn_at_random)
-    if yes is None:
-        if document.state is not State.UNSEEN:
-            return
-        review = Review(annotator, State.SKIPPED, Origin.APP, entry_id=0, drawn_at_random=drawn)
-    else:
-        newest_label_id = tree.newest_id if newest_label_id is None else newest_label_id
+    if yes is None and document.state is not State.UNSEEN:
+        return 0
+    if yes is not None:
         checked_answer(connection, tree, yes)
-        earlier = document.review
+
+    def answer_for(each: Document) -> Review:
+        earlier, is_read = each.review, each is document
+        drawn = (drawn_at_random and is_read) or bool(earlier and earlier.drawn_at_random)
+        if yes is None:
+            return Review(annotator, State.SKIPPED, Origin.APP, entry_id=0, drawn_at_random=drawn)
         still_checked = earlier and earlier.origin is Origin.CHECKED and earlier.yes == yes
-        origin = Origin.CHECKED if checked or still_checked else Origin.APP
-        came_labelled = bool(earlier and earlier.came_labelled)
-        review = Review(
+        return Review(
             annotator,
             State.REVIEWED,
-            origin,
+            Origin.CHECKED if (checked and is_read) or still_checked else Origin.APP,
             0,
-            newest_label_id,
+            tree.newest_id if newest_label_id is None else newest_label_id,
             yes,
             drawn_at_random=drawn,
-            came_labelled=came_labelled,
+            came_labelled=bool(earlier and earlier.came_labelled),
         )
-    is_same = document.review and replace(document.review, entry_id=0) == _settling(document, review)
-    if is_same and not document.disputed:
-        return
+
+    answers = (
+        answers_with_copies(connection, tree, document, answer_for, spared)
+        if with_copies
+        else [(document, answer_for(document))]
+    )
     verb = "Skip" if yes is None else "Settle" if document.disputed else "Label"
-    edit = Edit(annotator, f"{verb} document {document.external_id}", document_id, shown)
-    edit.apply(connection, answer_changes(connection, edit, annotator, [(document, review)]))
+    copies = f" and {len(answers) - 1:,} {'copy' if len(answers) == 2 else 'copies'}" * (len(answers) > 1)
+    edit = Edit(annotator, f"{verb} document {document.external_id}{copies}", document_id, shown)
+    news = [(each, review) for each, review in answers if _is_news(each, review)]
+    for some in (news[:1], *chunks(news[1:])):  # an entry is shown by its first change
+        edit.apply(connection, answer_changes(connection, edit, annotator, some))
+    return len(answers)
 
 
 def mark_document(
@@ -103,6 +117,11 @@ def machine_changes(connection: Connection, document: Document, effective: Revie
     tree, single_label = read_tree(connection), read_setting(connection, "single_label")
     kept = machine_answer_beside(document.machine, document.review, effective, tree, single_label)
     return changes.machine_answer_changed(document, kept)
+
+
+def _is_news(document: Document, review: Review) -> bool:
+    is_same = document.review and replace(document.review, entry_id=0) == _settling(document, review)
+    return bool(document.disputed) or not is_same
 
 
 def _settling(document: Document, review: Review) -> Review:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Table, and_, bindparam, false, func, select, text
+from sqlalchemy import ColumnElement, Connection, FromClause, Table, and_, bindparam, false, func, select, text, true
 from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.domain.disputes import answers_in_play, disputed_labels
@@ -30,6 +30,8 @@ LONG_BYTES = 30  # of UTF-8; two people seldom write a longer text alike
 PRESENT = documents.c.removed == false()
 # The same, written so that SQLite walks the ids and does not sort the whole of the queue's index.
 PRESENT_BY_ID = text("NOT removed")
+SET_ASIDE = documents.c.set_aside == true()
+DELETED = documents.c.removed & ~documents.c.set_aside
 
 
 _SETTING = select(settings.c.value).where(settings.c.key == bindparam("key"))  # built once, since every edit reads some
@@ -150,6 +152,7 @@ def read_documents(
             bool(row.flagged),
             row.note or "",
             *disputes.get(row.id, ((), frozenset())),
+            is_set_aside=row.set_aside,
         )
         for row in rows
     ]

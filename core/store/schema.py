@@ -14,6 +14,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
 metadata = MetaData(
@@ -90,8 +91,13 @@ documents = Table(
     Column("state", Text, nullable=False),
     Column("meta", JSON, nullable=False),
     Column("text", Text, nullable=False),
+    Column("copy_key", Integer, nullable=False, server_default="0"),  # see `store/copy_keys.py`
+    # A non-answer is removed too, so that nothing counts or serves it, but its rows stay in the table.
+    Column("set_aside", Boolean, nullable=False, server_default="0"),
     CheckConstraint("state IN ('unseen', 'skipped', 'reviewed')", name="state"),
     Index("ix_documents_queue", "removed", "state"),
+    Index("ix_documents_copies", "copy_key", "removed", "state"),
+    Index("ix_documents_set_aside", "set_aside", sqlite_where=text("set_aside = 1")),
     sqlite_autoincrement=True,
 )
 

@@ -12,15 +12,14 @@ from rubricator.core.store import changes
 from rubricator.core.store.database import Database
 from rubricator.core.store.id_arrays import Ids, among, id_array, parse_ids
 from rubricator.core.store.journal import Edit
-from rubricator.core.store.rows import next_id
+from rubricator.core.store.rows import DELETED, SET_ASIDE, next_id
 from rubricator.core.store.schema import documents, source_rows
 
 _PAGE = 2000
 # As plain SQL, which spares SQLAlchemy's work on each of a million rows.
 _INSERT = "INSERT INTO source_rows (id, position, document_id, kind, layout_id, cells, removed) VALUES (?,?,?,?,?,?,0)"
-_HAS_DELETED_DOCUMENT = source_rows.c.document_id.in_(select(documents.c.id).where(documents.c.removed))
 ROW_IS_PRESENT = ~source_rows.c.removed & ~exists().where(
-    documents.c.id == source_rows.c.document_id, documents.c.removed
+    documents.c.id == source_rows.c.document_id, DELETED
 ).correlate(source_rows)
 compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -54,11 +53,12 @@ class RowCounts:
     answered: int = 0
     blank: int = 0
     rejected: int = 0
+    non_answers: int = 0  # that are set aside
 
     @property
     def rows(self) -> int:
         """Without those that are empty throughout."""
-        return self.answered + self.blank + self.rejected
+        return self.answered + self.blank + self.rejected + self.non_answers
 
 
 class RowStore:
@@ -82,15 +82,18 @@ class RowStore:
         by_kind = shown.add_columns(source_rows.c.kind).where(source_rows.c.document_id.is_(None))
         with self._database.read() as connection:
             others = {kind: count for count, kind in connection.execute(by_kind.group_by(source_rows.c.kind))}
-            every, deleted = (connection.scalar(query) or 0 for query in (shown, shown.where(_HAS_DELETED_DOCUMENT)))
-        answered = every - deleted - sum(others.values())
-        return RowCounts(answered, others.get(RowKind.BLANK, 0), others.get(RowKind.REJECTED, 0))
+            hidden = (
+                source_rows.c.document_id.in_(select(documents.c.id).where(each)) for each in (DELETED, SET_ASIDE)
+            )
+            every, deleted, aside = (connection.scalar(query) or 0 for query in (shown, *map(shown.where, hidden)))
+        answered = every - deleted - aside - sum(others.values())
+        return RowCounts(answered, others.get(RowKind.BLANK, 0), others.get(RowKind.REJECTED, 0), aside)
 
     def compared(self, first_id: int, last_id: int) -> Iterator[ComparedRow]:
         meta = func.iif(source_rows.c.cells.is_(None), type_coerce(documents.c.meta, Text), None)
         size = func.length(cast(documents.c.text, LargeBinary))
         query = _rows().add_columns(source_rows.c.position, documents.c.text_hash, size, documents.c.external_id, meta)
-        present = query.outerjoin(documents).where(~source_rows.c.removed, documents.c.removed.is_not(True))
+        present = query.outerjoin(documents).where(~source_rows.c.removed, DELETED.is_not(True))
         for start in range(first_id, last_id + 1, _PAGE):
             page = present.where(source_rows.c.id.between(start, min(start + _PAGE - 1, last_id)))
             found = self._database.rows(page)
@@ -108,7 +111,7 @@ class RowStore:
         query = select(func.group_concat(source_rows.c.id), func.group_concat(documents.c.text_hash))
         with self._database.read() as connection:
             rows, hashes = connection.execute(
-                query.join_from(documents, source_rows).where(condition, documents.c.removed.is_not(True))
+                query.join_from(documents, source_rows).where(condition, DELETED.is_not(True))
             ).one()
         return parse_ids(rows), parse_ids(hashes)
 

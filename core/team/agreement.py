@@ -54,7 +54,7 @@ class Agreement:
 
 
 def measure_agreement(project: Project, progress: Progress = silent) -> Agreement:
-    """Answers that were made with another's in view are left out, settlements among them."""
+    """Answers that were made with another's in view are left out, settlements among them. Copies count once."""
     progress(Step("Comparing the answers"))
     tree = project.tree()
     own = {
@@ -62,6 +62,9 @@ def measure_agreement(project: Project, progress: Progress = silent) -> Agreemen
         for document_id, answers in project.documents.shared_answers().items()
     }
     shared = {document_id: answers for document_id, answers in own.items() if len(answers) > 1}
+    copied = [each for each, answers in shared.items() if any(one.origin is Origin.COPY for one in answers)]
+    further_copies = set(copied).difference(project.copies.one_of_each(copied, len(copied)))
+    shared = {each: answers for each, answers in shared.items() if each not in further_copies}
     by_pair: dict[tuple[str, str], dict[int, tuple[Hashable, Hashable]]] = defaultdict(dict)
     for document_id, answers in shared.items():
         for pair in combinations(sorted(answers, key=lambda each: each.annotator), 2):

@@ -55,7 +55,15 @@ def share_file_of(
     with project.database.read() as connection:
         pasts = read_history(connection).pasts
     settings = (project.single_label, project.encoder, project.is_blind)
-    head = ShareHeader(project.name, project.annotator, *settings, len(document_ids), list(project.tree()), pasts)
+    head = ShareHeader(
+        project.name,
+        project.annotator,
+        *settings,
+        len(document_ids),
+        list(project.tree()),
+        pasts,
+        context_columns=tuple(project.context_columns),
+    )
 
     def entries() -> Iterator[SharedDocument]:
         for some in in_steps(document_ids, "Writing the documents", progress):

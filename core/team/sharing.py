@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from rubricator.core.domain.context import CONTEXT_COLUMNS
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.filters import Filter, Show
 from rubricator.core.erasure.written_files import WrittenKind
-from rubricator.core.formats.headings import describe_columns, find_column
 from rubricator.core.formats.share_file import (
     SHARE_SUFFIX,
     SharedDocument,
@@ -55,8 +55,9 @@ def hand_out(
 ) -> list[Share]:
     """Each gets `size` documents, or all that are still to do are split.
 
-    A share holds nobody's answers, and of the person's own columns only those named. The `overlap` of each share is the
-    same for everyone. For a lone colleague, or when nothing is left to do, it is taken from what is reviewed here.
+    A share holds nobody's answers, and of the person's own columns only the context and those named. The `overlap` of
+    each share is the same for everyone. For a lone colleague, or when nothing is left to do, it is taken from what is
+    reviewed here.
     """
     people = list(map(checked_person, people))
     files = [folder / (file_stem(f"{project.name} for {name}") + SHARE_SUFFIX) for name in people]
@@ -64,7 +65,7 @@ def hand_out(
         raise RubricatorError("Name at least one colleague, and give each a different name.")
     for file in filter(Path.exists, files):
         raise RubricatorError(f"{file} is there already, and may hold somebody's work. Choose another folder.")
-    carried, mask_id = _own_columns(project, columns), id_masker(project)
+    carried, mask_id = {*project.columns_named(columns, " to share"), *project.context_columns}, id_masker(project)
     waiting, counts = project.documents.matching(Filter(show=Show.OPEN)), project.documents.counts()
     common, parts = _split(project, waiting, len(people), size, overlap)
     shares = []
@@ -88,15 +89,6 @@ def hand_out(
     for share in shares:
         project.note_written(share.file, WrittenKind.SHARE)
     return shares
-
-
-def _own_columns(project: Project, named: Sequence[str]) -> set[str]:
-    available = list(project.documents.meta_types()) if named else []
-    found = {name: find_column(name, available) for name in named}
-    for name in (name for name, column in found.items() if column is None):
-        others = describe_columns(available) if available else "It has none beside the text, the id and the labels."
-        raise RubricatorError(f"The project has no column '{name}' to share. {others}")
-    return set(filter(None, found.values()))
 
 
 def _trimmed(content: ShareFile, columns: set[str], mask_id: Callable[[str], str]) -> Iterator[SharedDocument]:
@@ -129,6 +121,7 @@ def open_share(file: Path, folder: Path, encoder: str | None = None, progress: P
         project.sign_as(content.head.annotator)
         project.set_setting("blind", content.head.blind)
         project.set_setting(SHARE_OF, content.head.project)
+        project.set_setting(CONTEXT_COLUMNS, content.head.context_columns)
         merge_shares(project, [content], progress)
 
     return Project.create(folder, single_label=content.head.single_label, encoder=encoder, fill=fill)

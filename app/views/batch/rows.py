@@ -27,9 +27,7 @@ from rubricator.app.settings.theme import label_colour, theme
 from rubricator.app.widgets.common import make_plain_list, one_line, pop_up
 from rubricator.app.widgets.keys import is_typing
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
-from rubricator.app.widgets.passage import shaded_passage
-from rubricator.core.domain.documents import Document
-from rubricator.core.inference.evidence import WordWeight
+from rubricator.app.widgets.passage import annotate, shaded_passage
 
 _MENU = ("batch_mark", "batch_give", "batch_none", "batch_later", "batch_open")
 _CAPTIONS = {
@@ -55,7 +53,7 @@ class BatchRows(QListWidget):
         self._menu = [actions[name] for name in _MENU]
         self.passages: list[QTextDocument] = []
         self.caption_width = _CAPTION
-        self._shown: tuple[list[Document], dict[int, list[WordWeight]], list[QColor], int] | None = None
+        self._shown: tuple[object, ...] | None = None
         make_plain_list(self, "Documents of the batch")
         self.setItemDelegate(_Painter(self))
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -70,7 +68,9 @@ class BatchRows(QListWidget):
             return
         tree, shaded = self._session.tree, map(sheet.shaded_label, range(len(sheet.documents)))
         colours = [label_colour(tree[each]) if each and each in tree else QColor(theme().muted) for each in shaded]
-        if (wanted := (sheet.documents, sheet.evidence, colours, self._preferences.text_size)) != self._shown:
+        if (
+            wanted := (sheet.documents, sheet.evidence, sheet.contexts, colours, self._preferences.text_size)
+        ) != self._shown:
             width = _SEVERAL_CAPTION if self._batches.takes_several else _CAPTION
             self._shown, self.caption_width = wanted, _CHECKED_CAPTION if sheet.batch.checked else width
             self._fill(sheet, colours)
@@ -152,6 +152,10 @@ class BatchRows(QListWidget):
                 shaded_passage(each.text, sheet.evidence.get(each.id, []), colour, font)
                 for each, colour in zip(sheet.documents, colours, strict=True)
             ]
+            for each, passage in zip(sheet.documents, self.passages, strict=True):
+                coverage = sheet.coverage[each.id]
+                count = f"{'up to ' * (not coverage.is_exact)}{coverage.covered:,} rows" * (coverage.covered > 1)
+                annotate(passage, sheet.contexts[each.id], count)
             self.addItems([one_line(each.toPlainText()) for each in self.passages])
         self.scrollToTop()
         self.doItemsLayout()

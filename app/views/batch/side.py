@@ -21,6 +21,7 @@ from rubricator.app.widgets.common import (
     plain_tooltip,
     row,
 )
+from rubricator.app.widgets.context_view import ContextView
 from rubricator.app.widgets.reading_pane import ReadingPane
 from rubricator.core.domain.labels import LabelTree
 
@@ -34,6 +35,7 @@ class SidePanel(QFrame):
         self.setProperty("look", "side")
         self.setFixedWidth(340)
         self.title, self.pane = ElidedLabel(look="heading"), ReadingPane()
+        self.context = ContextView()
         self.pane.setMinimumHeight(40)
         self.pane.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.alternatives = ChoiceList("Other likely labels")
@@ -55,7 +57,14 @@ class SidePanel(QFrame):
             margins=(4, 6, 4, 8),
             spacing=4,
         )
-        document = column(row(self.title, margins=(20, 12, 14, 0)), self.pane, self._saved, spacing=0, stretch=[0, 1])
+        document = column(
+            row(self.title, margins=(20, 12, 14, 0)),
+            row(self.context, margins=(20, 0, 14, 0)),
+            self.pane,
+            self._saved,
+            spacing=0,
+            stretch=[0, 0, 1],
+        )
         # The text gives way to a longer outcome, so that the list does not slip from under the pointer.
         self.pane.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.setLayout(column(document, instead, self.guideline, margins=(1, 0, 0, 0), spacing=0, stretch=[2, 3]))
@@ -68,6 +77,7 @@ class SidePanel(QFrame):
         if not ((sheet := batches.sheet) and (document := batches.document)):
             return
         self.title.setText(one_line(f"Document {document.external_id}"))
+        self.context.show_context(sheet.contexts[document.id])
         self.pane.show_text(document.text)
         if label_id := sheet.shaded_label(batches.row):
             self.pane.shade(sheet.evidence.get(document.id, []), label_colour(tree[label_id]))

@@ -77,14 +77,14 @@ class DocumentRows(QAbstractTableModel):
 
     def _load(self, ids: list[int]) -> dict[int, Cells]:
         project, model = self._session.project, self._session.model
-        suggestions, copies = self._session.suggester.stored(ids), project.documents.copies(ids)
+        suggestions, copies = self._session.suggester.stored(ids), project.copies.sizes(ids)
         if model and not self._session.is_blind:
             self._session.scoring.inference.prefer(
                 [each for each in ids if each not in suggestions or suggestions[each].model_id != model.id]
             )
         loaded, shown = project.documents.many(ids), self._session.browser.held_out or suggestions
         return {each: {} for each in ids} | {
-            document.id: self._cells(document, shown.get(document.id), copies.get(document.id, 0))
+            document.id: self._cells(document, shown.get(document.id), copies.get(document.id, 1) - 1)
             for document in loaded
         }
 

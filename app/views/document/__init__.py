@@ -24,9 +24,11 @@ from rubricator.app.widgets.common import (
     row,
     set_look,
 )
+from rubricator.app.widgets.context_view import ContextView
 from rubricator.app.widgets.display_text import MAX_SHOWN
 from rubricator.app.widgets.marking_pane import MarkingPane
-from rubricator.app.wording.phrases import count_of, document_details, state_name
+from rubricator.app.wording.phrases import coverage_summary, document_details, state_name
+from rubricator.core.domain.context import context_of
 from rubricator.core.domain.deciders import LabelSource
 from rubricator.core.domain.label_words import words_of
 
@@ -50,13 +52,17 @@ class DocumentView(QFrame):
         self.drawn = plain_label("Drawn at random", "muted")
         self.drawn.setToolTip("One document in five is drawn at random, since only those measure the model fairly.")
         self.note = plain_label(look="note", wrap=True)
-        self.copies = ElidedLabel(look="muted")
-        self._with_copies = frame(row(self.copies, STRETCH, ActionButton(actions["confirm_copies"], "Confirm all  ⇧↵")))
+        self.context = ContextView()
+        self.copies = plain_label(wrap=True)
+        self._choose_context = ActionButton(actions["context"], "Context…", "link")
+        alone = ActionButton(actions["confirm_alone"], "Only this row", "link")
+        self._with_copies = frame(row(self.copies, self._choose_context, alone, spacing=0, stretch=[1]))
         for chip in (self.drawn, self.state):
             chip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         heading = row(self.title, STRETCH, self.state, row(*tools, spacing=0), spacing=6)
         reading = column(
             column(heading, row(self.meta, STRETCH, self.drawn, 2), self.note, margins=(24, 10, 16, 4), spacing=2),
+            row(self.context, margins=(24, 0, 24, 0)),
             self.pane,
             column(self.limit, self._with_copies, self.word_bar, margins=(24, 4, 24, 10)),
             self.dispute,
@@ -94,15 +100,18 @@ class DocumentView(QFrame):
         self._pages.setCurrentIndex(int(bool(self._session.state.counts.documents)))
         if document:
             self.title.setText(one_line(f"Document {document.external_id}"))
-            details = document_details(document)
+            columns = self._session.state.context_columns
+            details = document_details(document, columns)
             self.meta.setText("   ·   ".join(details))
             self.meta.setToolTip(plain_tooltip("\n".join(details)))
             drawn = document.id in self._session.queue.drawn or (document.review and document.review.drawn_at_random)
             self.drawn.setVisible(bool(drawn) and not self._session.is_blind)
-            self.copies.setText(f"This exact text is in {count_of(self._review.copies, 'other document')}.")
-            self._with_copies.setVisible(bool(self._review.copies))
+            self.context.show_context(context_of(document.meta, columns))
+            self.copies.setText(coverage_summary(self._review.coverage, has_context=bool(columns)))
+            self._choose_context.setVisible(bool(document.meta and not columns))
+            self._with_copies.setVisible(self._review.has_copies)
         else:
-            for widget in (self.drawn, self._with_copies, self.note):
+            for widget in (self.drawn, self._with_copies, self.note, self.context):
                 widget.hide()
         self.pane.show_text(document.text if document else "")
 

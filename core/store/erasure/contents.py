@@ -75,7 +75,7 @@ def rows_to_erase(connection: Connection, targets: ErasureTargets) -> Iterator[R
             now = RowContent.of_bare_row(layout, row.cells)
             return RowToErase(row.id, provenance, [now, *earlier], bool(now.id), row.removed)
         has_own_id = document.external_id != str(document.id) or bool(layout and layout.columns.id)
-        is_hidden = document.removed or row.removed
+        is_hidden = (document.removed and not document.set_aside) or row.removed
         return RowToErase(
             row.id, provenance, versions_of(document) + earlier, has_own_id, is_hidden, document.note or ""
         )

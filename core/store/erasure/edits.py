@@ -83,4 +83,6 @@ def _clear_journal(connection: Connection, targets: ErasureTargets) -> None:
     gone |= ((kind == "presence") & is_emptied(documents)) | ((kind == "rows") & is_emptied(source_rows))
     connection.execute(delete(journal_changes).where(gone))
     is_empty = ~exists().where(journal_changes.c.entry_id == journal.c.id)
-    connection.execute(delete(journal).where(is_empty | among(journal.c.document_id, document_ids)))
+    connection.execute(delete(journal).where(is_empty))
+    of_copies = update(journal).where(among(journal.c.document_id, document_ids))
+    connection.execute(of_copies.values(description="Answer copies of one text", document_id=None, shown=None))

@@ -32,7 +32,7 @@ def _spot_check_without(connection: Connection, saved: dict[str, Any], erased: f
     answers = [
         [each.id, each.review.entry_id, sorted(each.review.yes), sorted(each.review.unknown_labels(tree))]
         for each in read_documents(connection, among(documents.c.id, drawn), deleted_too=True)
-        if each.review and each.review.is_answer
+        if each.review and each.review.is_whole
     ]
     answers = [*saved.get("erased", ()), *answers]
     unanswered = set(drawn) - {each for each, *_ in answers}

@@ -90,7 +90,7 @@ def test_filters_and_orders(project):
         (Filter(descending=True), [7, 6, 5, 4, 3, 2, 1]),
     ]:
         assert find_documents(project, wanted) == expected, wanted
-    assert (project.documents.copies([1, 2, 6]), project.documents.copies_of(1)) == ({1: 1, 6: 1}, [6])
+    assert project.copies.sizes([1, 2, 6]) == {1: 2, 2: 1, 6: 2}
 
 
 def test_filters_on_what_the_model_says(scored):
@@ -207,7 +207,7 @@ def test_no_bulk_edit_loses_an_earlier_answer(new_project, single_label):
     (refund,), (praise,) = ids_of(project, "Billing/Refund"), ids_of(project, "Praise")
     project.bulk.add_label([1], refund)
     project.bulk.remove_label([1], refund)
-    assert project.bulk.answer_alike(2, [1, 3], frozenset([refund]), praise) == 2
+    assert project.review(2, frozenset([refund]), with_copies=True) == 2
     assert [each.labels for each in project.documents.many([1, 3])] == [ids_of(project, "Billing"), {refund}]
     project.bulk.add_label([4], praise)
     project.labels.remove(praise)

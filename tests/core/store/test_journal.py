@@ -48,7 +48,8 @@ def workbench_edit(project, chance, documents, labels):
         lambda: project.labels.add_from_topics({("More", chance.choice("12")): some}),
         lambda: project.bulk.answer_batch(one, {each: chance.choice(verdicts) for each in some}),
         lambda: project.bulk.delete(some[:2]),
-        lambda: some and project.bulk.answer_alike(some[0], some[1:3], frozenset([one]), max(labels)),
+        lambda: some and project.review(some[0], frozenset([one]), with_copies=True),
+        lambda: project.bulk.set_aside(some[:2], range(1, 30, 2)),
         lambda: some and project.mark(some[0], flagged=chance.random() < 0.5, note=chance.choice([None, "", "why?"])),
     ]
     chance.choice(edits)()

@@ -78,10 +78,9 @@ def test_opening_and_labelling_take_no_more_database_work_with_ten_times_the_doc
         try:
             with Project.open(project.folder) as opened:
                 for document_id in range(1, 11):
-                    opened.review(document_id, ids_of(opened, "Praise"))
+                    opened.review(document_id, ids_of(opened, "Praise"), with_copies=True)
                     ProjectState.of(opened)
-                    opened.documents.get(document_id + 1)
-                    opened.documents.copies_of(document_id + 1)
+                    opened.copies.coverage(opened.documents.get(document_id + 1))
                 assert plan_queue(opened, Queue(QueueKind.MIXED), 5, chance=random.Random(0)).picks
         finally:
             event.remove(Engine, "connect", count_instructions)
