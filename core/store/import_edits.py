@@ -82,7 +82,13 @@ class FileImport:
 
     def _add(self, connection: Connection, rows: Sequence[FileRow], made: list[Change]) -> range:
         firsts = [row for row in rows if isinstance(row, Record) and not row.is_further_row]
-        ids = iter(self._add_documents(connection, firsts, made))
+        added = self._add_documents(connection, firsts, made)
+        made += [
+            changes.document_set_aside(each, True)
+            for each, record in zip(added, firsts, strict=True)
+            if record.assigned and record.assigned.is_non_answer
+        ]
+        ids = iter(added)
         new: list[NewRow] = [
             (self._shared[row.shared_as] if row.is_further_row else next(ids), RowKind.ANSWER, row.cells)
             if isinstance(row, Record)
@@ -100,8 +106,6 @@ class FileImport:
                 self._shared[record.shared_as] = document_id
             if has_answers(record):
                 made += self._answers.changes_for(connection, record, as_added(document_id, record), {})
-            elif record.assigned and record.assigned.is_non_answer:
-                made.append(changes.document_set_aside(document_id, True))
         if ids:
             self._report.id_range = (self._report.id_range or ids)[0], ids[-1]
             self._report.added += len(ids)

@@ -55,7 +55,7 @@ class DocumentView(QFrame):
         self.context = ContextView()
         self.copies = plain_label(wrap=True)
         self._choose_context = ActionButton(actions["context"], "Context…", "link")
-        alone = ActionButton(actions["confirm_alone"], "Only this row", "link")
+        alone = ActionButton(actions["confirm_alone"], "Confirm only this", "link")
         self._with_copies = frame(row(self.copies, self._choose_context, alone, spacing=0, stretch=[1]))
         for chip in (self.drawn, self.state):
             chip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
