@@ -17,6 +17,7 @@ from rubricator.app.session.import_controller import Arrival
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.imports import import_notes, import_summary, notes_when_read_alike
+from rubricator.app.wording.non_answers import left_out_of_export
 from rubricator.app.wording.phrases import export_summary, labels_imported, masking_note, undecided_note
 from rubricator.core.domain.filters import Filter
 from rubricator.core.domain.row_links import TreatAs, UnclearFile
@@ -237,7 +238,9 @@ class ImportExport:
             writer = WRITERS[chosen.format_name]
             wrote = export_summary(counts[0], chosen.path, writer.companion_of(chosen.path), counts[1])
             session.status_message.emit(f"{wrote} The format is {writer.title}.")
-            if not chosen.is_original and (note := undecided_note(writer, session.state.counts)):
+            set_aside = session.project.documents.count_set_aside() if chosen.scope is None else 0
+            notes = (undecided_note(writer, session.state.counts), left_out_of_export(set_aside))
+            if not chosen.is_original and (note := " ".join(filter(None, notes))):
                 session.status_message.emit(f"{wrote} {note}")
 
         run_edit(self._window, session.writes, "Export", write, done)

@@ -18,7 +18,7 @@ from rubricator.app.cli.terminal import (
     warn_of,
 )
 from rubricator.app.wording.imports import columns_taken, import_notes, import_summary, read_alike
-from rubricator.app.wording.non_answers import proposal
+from rubricator.app.wording.non_answers import left_out_of_export, proposal
 from rubricator.app.wording.phrases import count_of, export_summary, undecided_note
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.domain.labels import Codebook
@@ -145,7 +145,9 @@ def export(
         write = export_original if original else export_file
         count = write(project, file, format_name, predictions=predictions, progress=progress, masked=masked)
         rows, counts = project.rows.counts().rows if original else None, project.documents.counts()
-    if not original and (note := undecided_note(writer_for(file, format_name), counts)):
+        set_aside = project.documents.count_set_aside()
+    notes = () if original else (undecided_note(writer_for(file, format_name), counts), left_out_of_export(set_aside))
+    for note in filter(None, notes):
         click.echo(f"Note: {note}", err=True)
     companion = writer_for(file, format_name).companion_of(file)
     summary = {"documents": count, "file": str(file)} | ({"companion": str(companion)} if companion else {})

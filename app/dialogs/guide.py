@@ -13,6 +13,7 @@ from rubricator.resources import RESOURCES
 DOCS = RESOURCES.parent / "docs"
 _FIRST = (
     "guide",
+    "surveys",
     "discover",
     "finishing",
     "screening",

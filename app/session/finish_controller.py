@@ -107,7 +107,8 @@ class FinishController(QObject):
     @property
     def _can_tell(self) -> bool:
         state = self._writes.state
-        has_answers = state.counts.read >= min(FEWEST_ANSWERS, state.counts.documents) or bool(self.check)
+        counts = state.counts
+        has_answers = counts.read >= min(FEWEST_ANSWERS, counts.documents - counts.copies) or bool(self.check)
         return has_answers and not state.is_blind
 
     def _estimate(self, progress: Progress) -> tuple[FinishLine | None, list[Estimate]]:

@@ -9,6 +9,7 @@ from rubricator.core.domain.change_set import ChangeSet
 _EXAMPLES = 3
 _EXAMPLE_LENGTH = 400
 _MOST_LINES, _MOST_CHARACTERS = 6, 480
+_CANDIDATES = 1000  # for examples, since many may be copies
 
 
 class GuidelinePanel(QFrame):
@@ -64,7 +65,11 @@ class GuidelinePanel(QFrame):
         self.setVisible(bool(label.guideline or examples))
 
     def _read_examples(self, label_id: int) -> None:
-        documents, branch = self._session.project.documents, self._session.tree.branch(label_id)
+        project, branch = self._session.project, self._session.tree.branch(label_id)
+
+        def read() -> dict[int, str]:
+            ids = project.copies.one_of_each(project.documents.examples_of(branch, _CANDIDATES), _EXAMPLES + 1)
+            return project.documents.openings(ids, _EXAMPLE_LENGTH)
 
         def done(found: dict[int, str]) -> None:
             if found != self._found.get(label_id):
@@ -72,9 +77,7 @@ class GuidelinePanel(QFrame):
                 self.refresh()
 
         self._current.add(label_id)
-        self._session.read(
-            lambda: documents.openings(documents.examples_of(branch, _EXAMPLES + 1), _EXAMPLE_LENGTH), done
-        )
+        self._session.read(read, done)
 
 
 def _opening(guideline: str) -> str:

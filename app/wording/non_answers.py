@@ -21,3 +21,7 @@ def proposal(proposed: Sequence[StockText]) -> str:
 def outcome(gone: int, back: int) -> str:
     said = {f"Set aside {count_of(gone, 'non-answer')}.": gone, f"Brought back {count_of(back, 'document')}.": back}
     return " ".join(sentence for sentence, count in said.items() if count) or "Nothing was set aside or brought back."
+
+
+def left_out_of_export(count: int) -> str:
+    return f"The file leaves out {count_of(count, 'non-answer')}. Only your own table has every row." * bool(count)

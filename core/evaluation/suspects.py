@@ -45,6 +45,8 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
     ids = held_out.examples[held_out.rows]
     suggestions = held_out_suggestions(project, model, ids, held_out.scores)
     reviews = project.documents.reviews(ids.tolist())
+    reviews = {each: review for each, review in reviews.items() if review.origin is not Origin.COPY}
+    contexts = project.documents.contexts(list(reviews), project.context_columns)
     kept = [each in reviews and reviews[each].state is State.REVIEWED for each in ids.tolist()]
     examples = [
         HeldOutExample(
@@ -64,6 +66,8 @@ def find_suspects(project: Project, trainer: TrainerProcess, progress: Progress 
         if not example.is_right and uncertainty > _LEAST_SCORE
     }
     for one, other in _near_copies(held_out.vectors[held_out.rows][kept], examples, progress):
+        if contexts.get(examples[one].document_id) != contexts.get(examples[other].document_id):
+            continue
         is_less_likely = (uncertainties[one], one) > (uncertainties[other], other)
         if is_less_likely or reviews[examples[other].document_id].origin is Origin.CHECKED:
             example, twin = examples[one], examples[other]

@@ -59,6 +59,7 @@ def test_its_journal_still_steps_and_newer_features_work_on_it(released):
 
 @pytest.mark.parametrize("released", RELEASES[:3], ids=lambda path: path.stem, indirect=True)
 def test_an_earlier_format_takes_guidelines_and_labels_from_topics(released):
+    assert len({*released.copies.keys(released.documents.ids()).values()}) > 1
     before = contents(released)
     (made,) = released.labels.add_from_topics({("Found",): [1, 2]})
     released.labels.change(made, guideline="For people")
@@ -119,6 +120,14 @@ def test_its_rows_its_deciders_and_its_table_given_back_are_there(released, tmp_
 def test_what_it_erased_stays_erased(released, tmp_path):
     report = import_files(released, [Source(tmp_path / "old" / "erased.csv")])
     assert (report.added, report.blank, report.erased) == (0, 0, 3)
+
+
+@pytest.mark.parametrize("released", RELEASES[8:], ids=lambda path: path.stem, indirect=True)
+def test_its_context_its_copies_and_its_non_answers_are_there(released):
+    first, copy, other = released.documents.named(["c1", "c2", "c3"])
+    assert released.copies.sizes([first.id, other.id]) == {first.id: 2, other.id: 1}
+    assert (released.context_columns, copy.labels, copy.review.is_answer) == (["Question"], first.labels, False)
+    assert released.rows.counts().non_answers == 1
 
 
 def test_importing_its_sources_again_brings_back_the_rows_that_it_dropped_and_doubles_none(tmp_path):

@@ -295,6 +295,8 @@ def test_an_upgrade_recalls_what_was_withdrawn_and_handed_out(new_team):
             connection.executescript(
                 "DROP TABLE contributions; DROP TABLE handed_out; DROP TABLE erased_keys;"
                 "ALTER TABLE journal DROP COLUMN is_merge;"
+                "DROP INDEX ix_documents_copies; DROP INDEX ix_documents_set_aside;"
+                "ALTER TABLE documents DROP COLUMN copy_key; ALTER TABLE documents DROP COLUMN set_aside;"
                 "DELETE FROM journal_changes WHERE kind = 'contribution';"
                 f"UPDATE alembic_version SET version_num = '{down_revision}'"
             )
