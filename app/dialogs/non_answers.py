@@ -22,7 +22,8 @@ class NonAnswersDialog(FormDialog):
     def __init__(self, parent: QWidget, found: NonAnswers, save: Callable[[list[StockText]], object]) -> None:
         super().__init__(parent, "Non-answers", "Save")
         self._listed, self._save = found.listed, save
-        self.texts = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.texts = QTreeWidget()
+        self.texts.setRootIsDecorated(False)
         self.texts.setProperty("look", "table")
         self.texts.setAccessibleName("Texts")
         self.texts.setHeaderLabels(_HEADINGS)

@@ -12,7 +12,8 @@ _MOST_LINES = 6
 
 class ContextView(QScrollArea):
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.label = plain_label(look="context", wrap=True)
         self.setWidget(self.label)
         self.setAccessibleName("Context")

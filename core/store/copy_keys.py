@@ -31,7 +31,7 @@ def refresh_copy_keys(
     """Of those documents, or of all."""
     columns = read_context_columns(connection)
     ids = sorted(id_array(connection, select(documents.c.id)).tolist()) if document_ids is None else document_ids
-    query = select(*documents.c["id", "copy_key", "text"], documents.c.meta if columns else null())
+    query = select(documents.c.id, documents.c.copy_key, documents.c.text, documents.c.meta if columns else null())
     for some in in_steps(ids, "Finding the copies", progress, _AT_ONCE):
         rows = connection.execute(query.where(among(documents.c.id, some))).all()
         stale = [(key, each) for each, stored, text, meta in rows if (key := copy_key(text, meta, columns)) != stored]
