@@ -15,6 +15,7 @@ class ContextView(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.label = plain_label(look="context", wrap=True)
+        self.label.setIndent(0)
         self.setWidget(self.label)
         self.setAccessibleName("Context")
         self.hide()

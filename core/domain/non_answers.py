@@ -37,7 +37,7 @@ _ANSWERING = _words(
     "ответа комментариев применимо"
 )
 _SMALL_WORDS = _words(
-    "i to a the this it is was did do does have has any further other more additional make made at time really thanks "
+    "i to a the this it was did do does have has any further other more additional make made at time really thanks "
     "thank you prefer rather wish want would left respondent user "
     "ich habe zu weitere weiteren van verdere de d n ne a particulier particuliere autre se sabe mas hay"
 )

@@ -9,7 +9,7 @@ def test_ways_of_declining_are_told_from_short_answers():
     )
     answers = (
         "Nothing|None|Everything|No|Nichts|Rien|nothing to add|No complaints|not good|don't know|5|:)|👍|+++|"
-        "No answer on the phone|Nobody answered|Thank you|Good feedback|You did not answer my question"
+        "No answer on the phone|Nobody answered|The answer is no|Thank you|Good feedback|You did not answer my question"
     )
     assert [each for each in declining.split("|") if not is_non_answer(each)] == []
     assert [each for each in answers.split("|") if is_non_answer(each)] == []
