@@ -34,6 +34,8 @@ def refresh_copy_keys(
     query = select(documents.c.id, documents.c.copy_key, documents.c.text, documents.c.meta if columns else null())
     for some in in_steps(ids, "Finding the copies", progress, _AT_ONCE):
         rows = connection.execute(query.where(among(documents.c.id, some))).all()
-        stale = [(key, each) for each, stored, text, meta in rows if (key := copy_key(text, meta, columns)) != stored]
+        stale = [
+            (key, each) for each, stored, text, meta in rows if (key := copy_key(text, meta or {}, columns)) != stored
+        ]
         if stale:
             connection.exec_driver_sql("UPDATE documents SET copy_key = ? WHERE id = ?", stale)
