@@ -52,6 +52,11 @@ class Counts:
         return self.having(Status.READ, but_not=Status.COPY)
 
     @property
+    def read(self) -> int:
+        """The reviewed documents that can be examples."""
+        return self.reviewed - self.copies
+
+    @property
     def copies(self) -> int:
         """Those that took the answer to another document."""
         return self.having(Status.COPY)

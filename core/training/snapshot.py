@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from rubricator.core.domain.context import context_of
-from rubricator.core.domain.documents import State
+from rubricator.core.domain.documents import Origin, State
 from rubricator.core.domain.label_words import words_of
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import encoder_reference
@@ -75,7 +75,9 @@ def training_examples(project: Project, document_ids: list[int], context_columns
     for document in reviewed:
         # With one label a document, a dispute or a mere refusal leaves no label known to be right.
         is_refusal = document.review and document.review.is_partial and not document.labels
-        if document.review and not (single_label and (document.disputed or is_refusal)):
+        # A text that was answered once is learned once, or its copies would make the other labels seem rare.
+        is_read = document.review and document.review.origin is not Origin.COPY
+        if document.review and is_read and not (single_label and (document.disputed or is_refusal)):
             review = document.review.apart_from(document.disputed)
             examples.append(
                 Example(
