@@ -191,7 +191,7 @@ def _picks(
     project: Project, queue: Queue, count: int, ahead: Sequence[int], chance: random.Random | None, progress: Progress
 ) -> list[Pick]:
     counts = project.documents.counts()
-    position = counts.reviewed - counts.copies + counts.skipped + len(ahead)
+    position = counts.examples + counts.skipped + len(ahead)
     return plan_queue(
         project,
         queue,

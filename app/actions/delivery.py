@@ -83,7 +83,7 @@ MODEL_ACTIONS = (
     ActionSpec("export_model", "Export the model…", (), with_window(_export), lambda s: s.model, "export",
             starts_group=True),
     ActionSpec("save_job", "Save a training job…", (), with_window(_save_job),
-            lambda s: s.state.counts.read >= FEWEST_EXAMPLES["deep"], "export"),
+            lambda s: s.state.counts.examples >= FEWEST_EXAMPLES["deep"], "export"),
     ActionSpec("bring_back", _BRING_BACK, (), with_window(_bring_back), lambda s: not s.training.is_training, "import"),
 )
 # fmt: on

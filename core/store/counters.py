@@ -52,8 +52,8 @@ class Counts:
         return self.having(Status.READ, but_not=Status.COPY)
 
     @property
-    def read(self) -> int:
-        """The reviewed documents that can be examples."""
+    def examples(self) -> int:
+        """The reviewed documents that a model can learn from."""
         return self.reviewed - self.copies
 
     @property

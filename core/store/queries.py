@@ -347,7 +347,7 @@ class DocumentQueries:
     def reviewed_since(self, entry_id: int) -> int:
         """How many documents were reviewed, or reviewed again, after that journal entry. Copies count once."""
         if not entry_id:
-            return (counts := self.counts()).reviewed - counts.copies
+            return self.counts().examples
         newer = (reviews.c.entry_id > entry_id, reviews.c.state == State.REVIEWED, reviews.c.origin != Origin.COPY)
         query = select(func.count()).select_from(reviews).join(documents, of_effective_review(reviews))
         return self._database.scalar(query.where(PRESENT_BY_ID, *newer)) or 0

@@ -68,7 +68,7 @@ class TrainingMenu(QMenu):
             self.choices[value].setChecked(True)
         on_gpu = options.device == "cuda" or (options.device == "auto" and self._session.scoring.device == "cuda")
         for recipe, text in _CHOICES["recipe"][1].items():
-            enough = self._session.state.counts.read >= FEWEST_EXAMPLES[recipe]
+            enough = self._session.state.counts.examples >= FEWEST_EXAMPLES[recipe]
             time = "" if characters is None else about(estimate_seconds(recipe, head, characters, on_gpu=on_gpu))
             self.choices[recipe].setText(f"{text}\t{time if enough else f'needs {FEWEST_EXAMPLES[recipe]} answers'}")
             self.choices[recipe].setEnabled(enough)
