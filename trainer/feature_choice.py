@@ -30,8 +30,8 @@ from rubricator.trainer.view_spaces import in_view, shrunk_centre
 _MOST_EXAMPLES, _MOST_CHARACTERS, _FEWEST_EXAMPLES = 600, 120_000, 20
 _RIDGE = 1.0
 _SHARPNESS = 10.0  # logits for a ridge score of 1
-# Gains are shares of the squared error.
-_WORTH_ENCODING = 0.02  # for a view that encodes each text again
+# Gains are shares of the answers' variance that are explained.
+_WORTH_ENCODING = 0.025  # for a view that encodes each text again
 _EXPECTED_FROM_NAMES = 0.1  # of a view that the labels' names call for
 _PRIOR_EXAMPLES = 50  # how many examples that expectation, or that of no gain, counts for
 _CLAUSES_FIT = 1.45  # how many times nearer to a name a text's best clause is, where texts have several themes
@@ -58,14 +58,15 @@ def _choose_views(context: TrainContext, cache: StateCache, trial: "_Trial") -> 
     is_about_tone = share_about_tone(context.tree) > 0 and not context.job.options.names_only  # which must not wait
     if not (is_about_tone or trial.has_examples):
         return views
-    has_middle, files = _opens(middle, cache), second_for(context.job)
     read: list[View | None] = [*views] or [None]
-    is_tried = is_about_tone or not has_middle or trial.gain(read, [*read, middle]) > 0
-    second = View(SECOND, files.fingerprint(), files.revision) if files and is_tried else None
+    has_middle = _opens(middle, cache)
+    middle_gains = has_middle and trial.is_worth_it(read, [*read, middle], is_about_tone)
+    files = second_for(context.job) if is_about_tone or middle_gains or not has_middle else None
+    second = files and View(SECOND, files.fingerprint(), files.revision)
     if second and _opens(second, cache) and trial.is_worth_it(read, [*read, second], is_about_tone):
-        is_both = has_middle and trial.is_worth_it([*read, second], [*read, second, middle], False)
+        is_both = middle_gains and trial.is_worth_it([*read, second], [*read, second, middle], False)
         return [*views, middle, second] if is_both else [*views, second]
-    return [*views, middle] if has_middle and trial.is_worth_it(read, [*read, middle], is_about_tone) else views
+    return [*views, middle] if middle_gains else views
 
 
 def _opens(view: View, cache: StateCache) -> bool:
@@ -149,7 +150,7 @@ class _Trial:
         return attended(_SHARPNESS * (yes - residuals), _SHARPNESS * clauses, vectors.owners) / _SHARPNESS
 
     def _gain(self, before: Tensor, after: Tensor) -> float:
-        return 1 - self._error(after) / self._error(before)
+        return (self._error(before) - self._error(after)) / self._error(0 * before)
 
     def _error(self, scores: Tensor) -> float:
         """Under the slope that suits these scores best."""

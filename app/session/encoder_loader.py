@@ -54,11 +54,8 @@ class EncoderLoader(QObject):
             reference = encoder_reference(name_or_folder) if name_or_folder else before
             if reference == better_encoder(project):
                 progress = naming_download(reference, why_better(project), progress)
-            encoder = (
-                project_encoder(project, progress)
-                if reference == before
-                else Encoder(fetch_encoder(reference, progress))
-            )
+            files = fetch_encoder(reference, progress) if name_or_folder else None
+            encoder = Encoder(files) if files and reference != before else project_encoder(project, progress)
             if name_or_folder:
                 project.use_encoder(reference)
             _log.info("Loaded %s on the %s, %s", reference, encoder.device, "int8" if encoder.is_int8 else "fp32")

@@ -41,7 +41,7 @@ def telling_clause(text: str, words: Sequence[WordWeight]) -> tuple[int, int] | 
     if weights.max() <= weights.sum() / 2:
         return None
     inside = [word for word, is_in in zip(words, places == weights.argmax(), strict=True) if is_in]
-    return min(word.start for word in inside), max(word.end for word in inside)
+    return (min(word.start for word in inside), max(word.end for word in inside)) if len(inside) > 1 else None
 
 
 def telling_passage(text: str, words: Sequence[WordWeight], length: int) -> tuple[int, int]:

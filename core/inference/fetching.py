@@ -11,7 +11,7 @@ from rubricator.core.inference import encoder_files as names
 from rubricator.core.inference.encoder_files import EncoderFiles, converted_folder, find_encoder, find_weights
 from rubricator.core.inference.encoder_settings import MODULES, OPTIONAL_FILES, module_files
 from rubricator.core.inference.external_data import external_data
-from rubricator.core.inference.hub import DOWNLOADING, GOING_WITHOUT, NotOnHub, download
+from rubricator.core.inference.hub import DOWNLOADING, GOING_WITHOUT, NotOnHub, download, download_if_published
 from rubricator.core.inference.quantising import ensure_int8
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.inference.views import SECOND, View, second_reference
@@ -20,8 +20,6 @@ from rubricator.core.util.files import rename_with_retries
 from rubricator.core.util.progress import Progress, Step, silent
 
 _PAUSE_AFTER_FAILURE, _PAUSE_AFTER_CANCEL = 600, 24 * 3600  # seconds
-
-_settings_sought: set[str] = set()  # commits, in this run of the program
 
 
 def fetch_encoder(name_or_folder: str, progress: Progress = silent) -> EncoderFiles:
@@ -83,10 +81,9 @@ def _fetch_graph(name_or_folder: str, progress: Progress) -> EncoderFiles:
 
     name, revision = names.unpinned(name_or_folder)
     if files := find_encoder(name_or_folder):
-        if not lacks_settings(files) or files.revision in _settings_sought:
+        if revision or not lacks_settings(files):  # a project with a model opens without the network
             return files
-        with suppress(EncoderUnavailable):  # an earlier release downloaded it, and it must still work offline
-            _settings_sought.add(str(files.revision))
+        with suppress(EncoderUnavailable):
             _download_settings(files, progress)
         return find_encoder(name_or_folder) or files
     if not names.is_folder(name) and not (is_offline_mode() and find_weights(name_or_folder)):
@@ -100,33 +97,30 @@ def _fetch_graph(name_or_folder: str, progress: Progress) -> EncoderFiles:
         _convert(name, fetch_weights(name_or_folder, progress), progress)
     files = find_encoder(name_or_folder)
     assert files
-    _settings_marker(files).unlink(missing_ok=True)  # the hub's cache may have been emptied since
     if lacks_settings(files) and not is_offline_mode():
         _download_settings(files, progress)
     return find_encoder(name_or_folder) or files
 
 
 def lacks_settings(files: EncoderFiles) -> bool:
-    return bool(files.revision) and files.name != names.DEFAULT_ENCODER and not _settings_marker(files).exists()
+    """Earlier releases downloaded none."""
+    from huggingface_hub import try_to_load_from_cache
 
-
-def _settings_marker(files: EncoderFiles) -> Path:
-    return names.shared_folder() / f"settings-{files.revision}.downloaded"
+    if not files.revision or files.name == names.DEFAULT_ENCODER:
+        return False
+    listed = try_to_load_from_cache(files.name, MODULES, revision=files.revision)
+    if isinstance(listed, str):
+        return not all((Path(listed).parent / each).is_file() for each in module_files(Path(listed).parent))
+    return listed is None
 
 
 def _download_settings(files: EncoderFiles, progress: Progress) -> None:
-    def if_published(name: str) -> list[Path]:
-        try:
-            return download(files.name, (name,), files.revision, progress)
-        except NotOnHub:
-            return []
-
-    for listed in if_published(MODULES):
-        for name in (*OPTIONAL_FILES, *module_files(listed.parent)):
-            if_published(name)
-    with suppress(OSError):
-        names.shared_folder().mkdir(parents=True, exist_ok=True)
-        _settings_marker(files).touch()
+    """The list of modules comes after the optional files, so that it shows that those were sought."""
+    for name in OPTIONAL_FILES:
+        download_if_published(files.name, name, str(files.revision), progress)
+    if listed := download_if_published(files.name, MODULES, str(files.revision), progress):
+        for name in module_files(listed.parent):
+            download_if_published(files.name, name, str(files.revision), progress)
 
 
 def fetch_weights(name_or_folder: str, progress: Progress = silent) -> Path:

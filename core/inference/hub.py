@@ -1,6 +1,7 @@
 """Downloading files from the model hub. Nothing else uses the network."""
 
 import io
+from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,21 @@ def download(repository: str, files: tuple[str, ...], revision: str | None, prog
             f"Cannot download the encoder {pinned(repository, revision)} from huggingface.co ({reason}). "
             f"Check {check}, or use a local folder that holds its {' and '.join(files)}."
         ) from error
+
+
+def download_if_published(repository: str, file: str, commit: str, progress: Progress) -> Path | None:
+    """The hub's cache then knows the answer. Its client notes a missing file only if the hub names the commit too."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+    from huggingface_hub.file_download import repo_folder_name
+
+    try:
+        return download(repository, (file,), commit, progress)[0]
+    except NotOnHub:
+        note = Path(HF_HUB_CACHE, repo_folder_name(repo_id=repository, repo_type="model"), ".no_exist", commit, file)
+        with suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.touch()
+        return None
 
 
 def _status(error: Exception) -> int | None:

@@ -71,9 +71,10 @@ def encoder_warning(project: Project, files: EncoderFiles) -> str:
             Remedy.CHOOSE_ENCODER,
         )
     if lacks_settings(files):
-        return (
-            "The settings of this encoder could not be downloaded, so it may not read texts as its makers meant. "
-            "Rubricator tries again when it next starts."
+        return Message(
+            "The settings of this encoder have not been downloaded, so it may not read texts as its makers meant. "
+            "Choose it again to download them.",
+            Remedy.CHOOSE_ENCODER,
         )
     return script_warning(Splitter(files.tokenizer), project.documents.sample_texts(200, 500)) or int8_warning(files)
 

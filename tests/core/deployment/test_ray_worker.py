@@ -21,5 +21,5 @@ def test_a_worker_leaves_the_gpu_alone(project, trainer, simulated_gpu, fallback
     simulated_gpu.sessions_asked_for = 0
     worker = on_ray.ScoringActor([packed], evidence=0)
     simulated_gpu.failure = "Failed to allocate memory"
-    (line,) = json.loads(worker(on_ray._row("texts", ["", [["repay my money", "1"]]]))["content"])
+    (line,) = json.loads(worker(on_ray._row("texts", ["", [["repay my money", "1", ""]]]))["content"])
     assert (json.loads(line)["labels"], simulated_gpu.sessions_asked_for, fallbacks) == (["Billing/Refund"], 0, [])
