@@ -8,7 +8,7 @@ from rubricator.app.threads.worker import Task, Worker
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import encoder_reference
-from rubricator.core.inference.fetching import fetch_encoder, naming_download
+from rubricator.core.inference.fetching import fetch_chosen, naming_download
 from rubricator.core.project import Project
 from rubricator.core.scoring.project_encoder import better_encoder, encoder_warning, project_encoder, why_better
 from rubricator.core.util.errors import Cancelled, EncoderUnavailable
@@ -54,7 +54,7 @@ class EncoderLoader(QObject):
             reference = encoder_reference(name_or_folder) if name_or_folder else before
             if reference == better_encoder(project):
                 progress = naming_download(reference, why_better(project), progress)
-            files = fetch_encoder(reference, progress) if name_or_folder else None
+            files = fetch_chosen(reference, progress) if name_or_folder else None
             encoder = Encoder(files) if files and reference != before else project_encoder(project, progress)
             if name_or_folder:
                 project.use_encoder(reference)

@@ -11,7 +11,14 @@ from rubricator.core.inference import encoder_files as names
 from rubricator.core.inference.encoder_files import EncoderFiles, converted_folder, find_encoder, find_weights
 from rubricator.core.inference.encoder_settings import MODULES, OPTIONAL_FILES, module_files
 from rubricator.core.inference.external_data import external_data
-from rubricator.core.inference.hub import DOWNLOADING, GOING_WITHOUT, NotOnHub, download, download_if_published
+from rubricator.core.inference.hub import (
+    DOWNLOADING,
+    GOING_WITHOUT,
+    NotOnHub,
+    download,
+    download_if_published,
+    require_hub,
+)
 from rubricator.core.inference.quantising import ensure_int8
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.inference.views import SECOND, View, second_reference
@@ -46,9 +53,9 @@ def fetch_if_possible(name_or_folder: str, reason: str, progress: Progress) -> E
         if time.time() < float(marker.read_bytes()):
             return None
     try:
-        return fetch_encoder(
-            name_or_folder, silent if is_offline_mode() else naming_download(name_or_folder, reason, progress)
-        )
+        announcing = silent if is_offline_mode() else naming_download(name_or_folder, reason, progress)
+        require_hub(name_or_folder, announcing)
+        return fetch_encoder(name_or_folder, announcing)
     except (EncoderUnavailable, Cancelled) as error:
         with suppress(OSError):
             marker.parent.mkdir(parents=True, exist_ok=True)
@@ -81,11 +88,7 @@ def _fetch_graph(name_or_folder: str, progress: Progress) -> EncoderFiles:
 
     name, revision = names.unpinned(name_or_folder)
     if files := find_encoder(name_or_folder):
-        if revision or not lacks_settings(files):  # a project with a model opens without the network
-            return files
-        with suppress(EncoderUnavailable):
-            _download_settings(files, progress)
-        return find_encoder(name_or_folder) or files
+        return files
     if not names.is_folder(name) and not (is_offline_mode() and find_weights(name_or_folder)):
         repository = names.onnx_repository(name)
         try:
@@ -100,6 +103,15 @@ def _fetch_graph(name_or_folder: str, progress: Progress) -> EncoderFiles:
     if lacks_settings(files) and not is_offline_mode():
         _download_settings(files, progress)
     return find_encoder(name_or_folder) or files
+
+
+def fetch_chosen(name_or_folder: str, progress: Progress) -> EncoderFiles:
+    """An encoder that was just chosen also gets the settings that an earlier download left out, if the hub answers."""
+    if lacks_settings(files := fetch_encoder(name_or_folder, progress)):
+        with suppress(EncoderUnavailable):
+            require_hub(files.name, progress)
+            _download_settings(files, progress)
+    return fetch_encoder(name_or_folder, progress)
 
 
 def lacks_settings(files: EncoderFiles) -> bool:

@@ -6,12 +6,13 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.inference.encoder_files import pinned
+from rubricator.core.inference.encoder_files import TOKENIZER, pinned
 from rubricator.core.util.errors import Cancelled, EncoderUnavailable, first_line
 from rubricator.core.util.progress import Progress, Step
 
 # How the stages begin that a person must be told of.
 DOWNLOADING, GOING_WITHOUT = "Downloading the encoder", "Going on without"
+_PATIENCE = 5  # seconds
 
 
 class NotOnHub(EncoderUnavailable):
@@ -56,6 +57,18 @@ def download(repository: str, files: tuple[str, ...], revision: str | None, prog
             f"Cannot download the encoder {pinned(repository, revision)} from huggingface.co ({reason}). "
             f"Check {check}, or use a local folder that holds its {' and '.join(files)}."
         ) from error
+
+
+def require_hub(repository: str, progress: Progress) -> None:
+    """One request. With no network, a download would go on trying for half a minute."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    progress(Step(DOWNLOADING, unit="B"))
+    try:
+        get_hf_file_metadata(hf_hub_url(repository, TOKENIZER), token=False, timeout=_PATIENCE)
+    except Exception as error:  # the hub client raises many unrelated types
+        if _status(error) is None:
+            raise EncoderUnavailable(f"huggingface.co does not answer ({first_line(error)}).") from error
 
 
 def download_if_published(repository: str, file: str, commit: str, progress: Progress) -> Path | None:

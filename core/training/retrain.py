@@ -12,7 +12,7 @@ from rubricator.core.domain.label_words import words_of
 from rubricator.core.domain.labels import Label, LabelTree
 from rubricator.core.domain.tone import share_about_tone
 from rubricator.core.inference.encoder_files import pinned, unpinned, weights_reference
-from rubricator.core.inference.fetching import fetch_encoder, fetch_weights
+from rubricator.core.inference.fetching import fetch_chosen, fetch_encoder, fetch_weights
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.trainer_process import TrainerProcess
@@ -63,6 +63,8 @@ def retrain(
     erasures, job = project.erasures, replace(snapshot(project, options), entry_id=entry_id)
     project.database.require_in_place()
     trainer.start()
+    if options.encoder and options.recipe != "paper":
+        fetch_chosen(job.encoder, progress)
     if options.recipe != "quick":
         job, progress = resume_stopped(project, job, progress)
     job = with_corpus_vectors(project, job, progress, encode=encode_corpus)

@@ -40,6 +40,7 @@ def test_from_a_dropped_workbook_to_a_scheme_and_answers_by_keyboard(person, enc
     person.start()
     person.drop(tmp_path / "messages.xlsx")
     assert person.dialog(NewProjectDialog).documents.text() == "messages.xlsx"
+    person.dialog(NewProjectDialog).encoder.setCurrentText("Tiny")
     person.keys("Return")
     person.wait(person.dialog(ImportDialog).go.isEnabled)
     person.keys("Return")

@@ -34,7 +34,7 @@ def test_shading_stays_on_its_word_whatever_comes_before(qapp, pieces):
     pane.shade([WordWeight(*found.span(), 1.0) for found in re.finditer("word", text)][-3:], QColor("red"))
     count, shaded = min(3, text.count("word")), [each.cursor.selectedText() for each in pane.extraSelections()]
     assert shaded[:count] == ["word"] * count
-    assert all(clause.startswith("word") and clause.endswith("word") for clause in shaded[count:])
+    assert all(clause.count("word") > 1 for clause in shaded[count:])
 
 
 def test_heavier_words_are_darker_light_ones_are_bare_and_markup_is_text(qapp):

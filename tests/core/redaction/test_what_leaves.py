@@ -132,7 +132,8 @@ def test_a_masked_export_does_not_come_back_as_a_correction(project, tmp_path, e
 def test_an_exported_model_lists_no_rare_word(new_project, transformer_folder, encoder, trainer, tmp_path, recipe):
     project = new_project(encoder=str(transformer_folder))
     with_a_letter(project)
-    retrain(project, trainer, TrainOptions(recipe=recipe, epochs=None if recipe == "quick" else 2))
+    # With this seed, tuning improves the four held-out answers, so the tuned weights are the ones that are kept.
+    retrain(project, trainer, TrainOptions(recipe=recipe, seed=1, epochs=None if recipe == "quick" else 2))
     export_model(project, exported := tmp_path / "exported")
     zebra, quartz, late = map(encoder.splitter.tokenizer.token_to_id, ("zebra", "quartz", "late"))
     assert not files_with(DETAILS, exported)
