@@ -147,3 +147,11 @@ def test_importing_its_sources_again_brings_back_the_rows_that_it_dropped_and_do
         assert [list(map(str, row[5:])) for row in table[81:]] == tagged[1:]
         assert (report.entry_id, project.documents.get(1).labels) == (None, ids_of(project, "Praise"))
         assert project.documents.counts().documents == sum(bool(row[4]) for row in table[1:81]) + 2
+
+
+def test_a_model_with_views_and_a_context_gives_the_scores_that_it_gave(tmp_path):
+    shutil.unpack_archive(Path(__file__).parent / "releases" / "models" / "manifest-4.zip", tmp_path)
+    expected = read_jsonl(tmp_path / "scores.jsonl")
+    texts, contexts = ([line[key] for line in expected] for key in ("text", "context"))
+    for found, line in zip(Model(tmp_path / "exported").predict(texts, contexts=contexts), expected, strict=True):
+        assert found["scores"] == pytest.approx(line["scores"], abs=1e-3)
