@@ -5,6 +5,7 @@ The trial is a ridge regression on a sample of the examples, whose leave-one-out
 Shapes: N examples, M clauses, L labels.
 """
 
+import functools
 import zlib
 from collections.abc import Sequence
 from itertools import accumulate
@@ -14,8 +15,9 @@ import torch
 from torch import Tensor
 
 from rubricator.core.domain.tone import share_about_tone
+from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.state_cache import StateCache
-from rubricator.core.inference.view_encoder import ViewEncoder, encoder_for
+from rubricator.core.inference.view_encoder import Memory, ViewEncoder, encoder_for
 from rubricator.core.inference.views import APART, MIDDLE, POOLED, SECOND, View
 from rubricator.core.training.second_encoder import second_for
 from rubricator.core.util.errors import EncoderUnavailable
@@ -43,7 +45,9 @@ def choose_features(context: TrainContext, cache: StateCache) -> ViewEncoder:
     views = job.base.views if job.base and job.base.views else _choose_views(context, cache, trial)
     is_inherited = bool(job.base and job.base.context_columns)
     with_context = is_inherited or bool(job.context_columns and trial.gain_from_context() > 0)
-    return ViewEncoder(cache, views, by_clause=not job.single_label, with_context=with_context)
+    return ViewEncoder(
+        cache, views, by_clause=not job.single_label, with_context=with_context, memory=_memory(cache.encoder)
+    )
 
 
 def _choose_views(context: TrainContext, cache: StateCache, trial: "_Trial") -> list[View]:
@@ -69,6 +73,12 @@ def _choose_views(context: TrainContext, cache: StateCache, trial: "_Trial") -> 
     return [*views, middle] if middle_gains else views
 
 
+@functools.lru_cache(maxsize=1)
+def _memory(_encoder: Encoder) -> Memory:
+    """One retrain after another reads nearly the same texts."""
+    return {}
+
+
 def _opens(view: View, cache: StateCache) -> bool:
     try:
         return bool(encoder_for(view, cache.encoder))
@@ -79,7 +89,11 @@ def _opens(view: View, cache: StateCache) -> bool:
 def _clauses_fit_names(context: TrainContext, cache: StateCache) -> bool:
     """Whether the names are much nearer to the texts' best clauses than to the whole texts."""
     texts = context.job.corpus[: _count_within(context.job.corpus[:100], _MOST_CHARACTERS // 4)]
-    encoded = in_view(ViewEncoder(cache, [View(APART)], by_clause=True).encode(texts, (), context.progress))
+    encoded = in_view(
+        ViewEncoder(cache, [View(APART)], by_clause=True, memory=_memory(cache.encoder)).encode(
+            texts, (), context.progress
+        )
+    )
     vectors = ViewVectors.of(encoded, shrunk_centre(encoded, cache.encoder.width))
     names = encode_statements(context.tree, context.outputs, [[]] * len(context.outputs), cache.encode).pooled()
     names = NAME_SCALE * label_vectors(names, 0 * names)
@@ -126,7 +140,9 @@ class _Trial:
 
     def _vectors(self, view: View | None) -> ViewVectors:
         by_clause = view is not None and not self._context.job.single_label
-        encoder = ViewEncoder(self._cache, [view or View(POOLED)], by_clause=by_clause)
+        encoder = ViewEncoder(
+            self._cache, [view or View(POOLED)], by_clause=by_clause, memory=_memory(self._cache.encoder)
+        )
         texts = in_view(encoder.encode(self._texts, (), self._context.progress))
         return ViewVectors.of(texts, shrunk_centre(texts, texts[0].shape[1]))
 

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rubricator.core.domain.clauses import clause_starts
 from rubricator.core.inference.encoder import Encoder
@@ -18,6 +20,15 @@ from rubricator.core.util.progress import Progress, silent
 
 _MOST_CLAUSES = 24  # in a longer text, neighbours are joined
 CONTEXT_CHARACTERS = 1000
+_MOST_REMEMBERED = 2000  # texts in each view
+
+
+class _InView(NamedTuple):
+    vectors: Floats  # [1 + clauses, width]
+    clause_of: NDArray[np.intp]  # [tokens of the first encoder]
+
+
+Memory = dict[tuple[View, bool], dict[str, _InView]]
 
 _opened: WeakKeyDictionary[Encoder, dict[View, Encoder]] = WeakKeyDictionary()  # each retrain brings a new model
 
@@ -37,8 +48,16 @@ def encoder_for(view: View, first: Encoder) -> Encoder:
 
 class ViewEncoder:
     def __init__(
-        self, cache: StateCache, views: Sequence[View] = (), *, by_clause: bool = False, with_context: bool = False
+        self,
+        cache: StateCache,
+        views: Sequence[View] = (),
+        *,
+        by_clause: bool = False,
+        with_context: bool = False,
+        memory: Memory | None = None,
     ) -> None:
+        """`memory` spares one thread from making the same texts' vectors again, over the same first encoder."""
+        self._memory = memory
         self.cache, self.views, self._by_clause, self.with_context = cache, views, by_clause, with_context
         self.caches = [cache.beside(encoder_for(view, cache.encoder)) for view in views]
 
@@ -57,17 +76,13 @@ class ViewEncoder:
         """There is a context for each text, or none at all. With `keep`, the states are cached in any case."""
         encoded = self.cache.encode(texts, progress, keep=keep)
         if self.views:
-            starts = [_starts(*pair) if self._by_clause else [] for pair in zip(texts, encoded, strict=True)]
-            by_view = []
-            for view, cache in zip(self.views, self.caches, strict=True):
-                if view.kind == APART:
-                    by_view.append(_apart(texts, encoded, starts, cache, progress, keep))
-                else:
-                    own = encoded if cache.encoder is self.cache.encoder else cache.encode(texts, progress, keep=keep)
-                    by_view.append([self._pooled(*pair) for pair in zip(own, starts, strict=True)])
+            by_view = [
+                self._vectors(*pair, texts, encoded, progress, keep)
+                for pair in zip(self.views, self.caches, strict=True)
+            ]
             encoded = [
-                replace(text, views=np.hstack(vectors), clause_of=text.clause_numbers(own))
-                for text, own, *vectors in zip(encoded, starts, *by_view, strict=True)
+                replace(text, views=np.hstack([each.vectors for each in own]), clause_of=own[0].clause_of)
+                for text, *own in zip(encoded, *by_view, strict=True)
             ]
         if self.with_context:
             contexts = [each[:CONTEXT_CHARACTERS] for each in contexts] or [""] * len(texts)
@@ -80,6 +95,29 @@ class ViewEncoder:
                 replace(text, context=vectors.get(own, none)) for text, own in zip(encoded, contexts, strict=True)
             ]
         return encoded
+
+    def _vectors(
+        self,
+        view: View,
+        cache: StateCache,
+        texts: Sequence[str],
+        encoded: Sequence[EncodedText],
+        progress: Progress,
+        keep: bool,
+    ) -> list[_InView]:
+        known = {} if self._memory is None else self._memory.setdefault((view, self._by_clause), {})
+        if len(known) > _MOST_REMEMBERED:
+            known.clear()
+        new = {text: own for text, own in zip(texts, encoded, strict=True) if text not in known}
+        starts = [_starts(*pair) if self._by_clause else [] for pair in new.items()]
+        if view.kind == APART:
+            vectors = _apart(list(new), list(new.values()), starts, cache, progress, keep)
+        else:
+            states = new.values() if cache is self.cache else cache.encode(list(new), progress, keep=keep)
+            vectors = [self._pooled(*pair) for pair in zip(states, starts, strict=True)]
+        for text, own, found in zip(new, starts, vectors, strict=True):
+            known[text] = _InView(found, new[text].clause_numbers(own))
+        return [known[text] for text in texts]
 
     def _pooled(self, text: EncodedText, starts: list[int]) -> Floats:
         vector = text.vector
