@@ -12,7 +12,11 @@ from rubricator.core.discovery.topic_draft import Scope, documents_in
 from rubricator.core.discovery.topic_finder import MOST_TOPICS, SAMPLE, TopicFinder
 from rubricator.core.project import Project
 from rubricator.core.scoring.embedder import Embedder
-from rubricator.core.scoring.project_encoder import encoder_warning, fetch_better_encoder, project_encoder
+from rubricator.core.scoring.project_encoder import (
+    encoder_warning,
+    follow_language_if_untrained,
+    project_encoder,
+)
 from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.util.errors import RubricatorError
 
@@ -29,8 +33,7 @@ def discover(folder: Path, count: int | None, under: str | None, unplaced: bool,
         raise RubricatorError("A document inside a label is not unplaced. Give either --under or --unplaced.")
     with Project.open(folder) as project, progress_bars() as progress:
         scope = Scope(None if under is None else find_label(project, under), unplaced)
-        if not project.models.active() and (better := fetch_better_encoder(project, progress)):
-            project.use_encoder(better)
+        follow_language_if_untrained(project, progress)
         encoder = project_encoder(project, progress)
         if scope != Scope() and project.models.active():
             score_backlog(project, progress, project.documents.sample(SAMPLE))

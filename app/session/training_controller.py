@@ -1,6 +1,7 @@
 """Training, on a click or when the policy says that it is due."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,8 +12,10 @@ from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.phrases import why_not_in_use
 from rubricator.core.domain.tone import share_about_tone
+from rubricator.core.inference.fetching import postpone_download
 from rubricator.core.inference.hub import DOWNLOADING, GOING_WITHOUT
 from rubricator.core.inference.trainer_process import TrainerProcess
+from rubricator.core.inference.views import SECOND_ENCODER
 from rubricator.core.project import Project
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import TrainOptions
@@ -112,6 +115,10 @@ class TrainingController(QObject):
             self._start(options, unasked=due is Urgency.IN_BACKGROUND)
 
     def cancel(self) -> None:
+        if (
+            self.download and Path(SECOND_ENCODER).name in self.download.stage
+        ):  # or the next retrain would begin it again
+            postpone_download(SECOND_ENCODER)
         self._run.cancel()
 
     def close(self) -> None:

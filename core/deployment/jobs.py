@@ -19,6 +19,7 @@ from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.inference.views import SECOND, SECOND_FOLDER
 from rubricator.core.project import Project
 from rubricator.core.redaction.rare_words import rare_word_remover
+from rubricator.core.scoring.project_encoder import follow_language_if_untrained
 from rubricator.core.store.models import ModelInfo
 from rubricator.core.store.rows import text_hash
 from rubricator.core.training.job import BASE_FOLDER, MODEL_FOLDER, Example, Job
@@ -80,6 +81,8 @@ def save_job(
             "A quick job uses the project's encoder. Name no other encoder, or choose another recipe.",
             remedy=Remedy.CHOOSE_RECIPE,
         )
+    if not options.encoder and options.recipe != "paper":
+        follow_language_if_untrained(project, progress)
     progress(Step("Reading documents"))
     erasures, entry_id, job = project.erasures, project.documents.last_answer_id(), snapshot(project, options)
     with explain_os_errors(f"write {target}"), new_folder(target) as draft:

@@ -22,7 +22,7 @@ from rubricator.core.inference.hub import (
 from rubricator.core.inference.quantising import ensure_int8
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.inference.views import SECOND, View, second_reference
-from rubricator.core.util.errors import Cancelled, EncoderUnavailable, RubricatorError, explain_os_errors
+from rubricator.core.util.errors import EncoderUnavailable, RubricatorError, explain_os_errors
 from rubricator.core.util.files import rename_with_retries
 from rubricator.core.util.progress import Progress, Step, silent
 
@@ -43,30 +43,32 @@ def fetch_encoder(name_or_folder: str, progress: Progress = silent) -> EncoderFi
 
 
 def fetch_if_possible(name_or_folder: str, reason: str, progress: Progress) -> EncoderFiles | None:
-    """An encoder that the work can do without. A download that failed or was cancelled is not tried again at once."""
+    """An encoder that the work can do without. A download that failed is not tried again at once."""
     from huggingface_hub import is_offline_mode
 
     if names.is_folder(name_or_folder) or find_encoder(name_or_folder):
         return fetch_encoder(name_or_folder, progress)
-    marker = names.shared_folder() / f"{Path(name_or_folder).name}.not-before"
     with suppress(OSError, ValueError):
-        if time.time() < float(marker.read_bytes()):
+        if time.time() < float(_postponement(name_or_folder).read_bytes()):
             return None
-    try:
-        announcing = silent if is_offline_mode() else naming_download(name_or_folder, reason, progress)
-        require_hub(name_or_folder, announcing)
-        return fetch_encoder(name_or_folder, announcing)
-    except (EncoderUnavailable, Cancelled) as error:
-        with suppress(OSError):
-            marker.parent.mkdir(parents=True, exist_ok=True)
-            pause = (
-                _PAUSE_AFTER_CANCEL if isinstance(error, Cancelled) else _PAUSE_AFTER_FAILURE * (not is_offline_mode())
-            )
-            marker.write_text(str(time.time() + pause), encoding="utf-8")
-        if isinstance(error, Cancelled):
-            raise
+    if not is_offline_mode():
+        try:
+            require_hub(name_or_folder, announcing := naming_download(name_or_folder, reason, progress))
+            return fetch_encoder(name_or_folder, announcing)
+        except EncoderUnavailable:
+            postpone_download(name_or_folder, _PAUSE_AFTER_FAILURE)
     progress(Step(f"{GOING_WITHOUT} the encoder {Path(name_or_folder).name}, which could not be downloaded"))
     return None
+
+
+def postpone_download(name: str, seconds: float = _PAUSE_AFTER_CANCEL) -> None:
+    with suppress(OSError):
+        names.shared_folder().mkdir(parents=True, exist_ok=True)
+        _postponement(name).write_text(str(time.time() + seconds), encoding="utf-8")
+
+
+def _postponement(name: str) -> Path:
+    return names.shared_folder() / f"{Path(name).name}.not-before"
 
 
 def naming_download(name: str, reason: str, progress: Progress) -> Progress:

@@ -51,6 +51,12 @@ def fetch_better_encoder(project: Project, progress: Progress) -> str | None:
     return better if better and fetch_if_possible(better, why_better(project), progress) else None
 
 
+def follow_language_if_untrained(project: Project, progress: Progress) -> None:
+    """A project with a model changes its encoder only by retraining."""
+    if not project.models.active() and (better := fetch_better_encoder(project, progress)):
+        project.use_encoder(better)
+
+
 def why_better(project: Project) -> str:
     return f"which reads {_foreign_languages(project)} (480 MB)"
 

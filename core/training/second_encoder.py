@@ -2,7 +2,7 @@
 
 from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder, is_folder
 from rubricator.core.inference.fetching import fetch_if_possible
-from rubricator.core.inference.views import SECOND_MEGABYTES, second_reference
+from rubricator.core.inference.views import SECOND_ENCODER, SECOND_MEGABYTES, second_reference
 from rubricator.core.training.job import Job
 from rubricator.core.util.progress import Progress
 
@@ -26,7 +26,7 @@ def fetch_second_for(job: Job, progress: Progress) -> bool:
 
 def _reference(job: Job) -> str | None:
     """It reads English. A project whose encoder is a folder uses no network, and takes only the one in that folder."""
-    if job.options.recipe != "quick" or not (first := find_encoder(job.encoder)):
+    if job.options.recipe != "quick" or not (first := find_encoder(job.encoder)) or first.name == SECOND_ENCODER:
         return None
     reference = second_reference(first)
     return reference if is_folder(reference) or ("en" in job.languages and not is_folder(job.encoder)) else None
