@@ -136,7 +136,7 @@ def finish_line_from(project: Project, sample: UnlabelledSample | None) -> Finis
     unseen += Z * _underrated_later_labels(sample, counts.having(Status.UNKNOWN)) / wholes[0]
     outgrown = _OUTGROWN * weight * float(errors[unchecked].sum()) / wholes[0]
     below, above = math.hypot(value - low, noise, unseen), math.hypot(high - value, noise) + outgrown
-    found = Estimate(value, max(0, value - below), min(1, value + above))
+    found = Estimate(*map(float, (value, max(0, value - below), min(1, value + above))))
     shares = np.sort(errors)[::-1] / max(errors.sum(), 1e-9)
     basis, has_plateaued = "spot-check" if check else "scores", not check and _has_plateaued(project, sample, value)
     return FinishLine(
