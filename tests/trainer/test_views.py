@@ -77,11 +77,11 @@ def test_each_label_reads_its_own_clause_and_shows_it(project, trainer):
     )
     predictor = load_predictor(project.models_folder / retrain(project, trainer).id)
     assert [view.kind for view in predictor.manifest.views] in ([POOLED], [APART])
-    text = "the invoice and the tax receipt, my late order is slow and overdue, but it was lovely"
+    text = "the invoice and the tax receipt, my late order is slow and overdue, but it was lovely and great"
     (found,) = predictor.predict([text])
     praise = predictor.tree.find(parse_path("Praise")).id
     assert len(found.suggestion.labels) == 3
-    assert text[slice(*telling_clause(text, found.evidence(praise)))] == "but it was lovely"
+    assert text[slice(*telling_clause(text, found.evidence(praise)))] == "but it was lovely and great"
 
 
 def test_a_context_is_read_where_it_changes_the_meaning_and_not_where_it_is_noise(new_project, trainer, tmp_path):
