@@ -40,6 +40,7 @@ from rubricator.core.store.models import ACTIVE_MODEL, ModelStore
 from rubricator.core.store.queries import DocumentQueries
 from rubricator.core.store.review_edits import mark_document, review_document
 from rubricator.core.store.rows import read_setting, read_tree, write_setting
+from rubricator.core.store.sentiments import SENTIMENT_ON, SentimentStore
 from rubricator.core.store.source_rows import RowStore
 from rubricator.core.store.tree_edits import TreeEdits
 from rubricator.core.store.vectors import VectorStore
@@ -255,6 +256,15 @@ class Project:
     @property
     def bulk(self) -> BulkEdits:
         return BulkEdits(self.database, self.annotator)
+
+    @property
+    def sentiments(self) -> SentimentStore:
+        return SentimentStore(self.database, self.annotator)
+
+    @property
+    def has_sentiment(self) -> bool:
+        """Whether it is turned on."""
+        return bool(self.setting(SENTIMENT_ON))
 
     def tree(self) -> LabelTree:
         with self.database.read() as connection:

@@ -12,6 +12,7 @@ class ChangeSet:
     many_documents: bool = False  # besides those: any may have changed or gone
     added_documents: bool = False
     models: bool = False  # their history, or which one is active
+    sentiments: bool = False  # people's; their documents are not listed
     settings: bool = False
     context: bool = False  # which columns are context
     outside: bool = False  # another program wrote to the project; only comparing can tell what it changed

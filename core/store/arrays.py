@@ -12,11 +12,10 @@ from rubricator.core.store.cells import cell
 from rubricator.core.store.column_values import ColumnValues, column_values, sample_values
 from rubricator.core.store.database import Database
 from rubricator.core.store.id_arrays import Ids, among, id_array
+from rubricator.core.store.pair_keys import key_column, parted
 from rubricator.core.store.rows import PRESENT, of_effective_review
 from rubricator.core.store.schema import decisions, documents, machine_labels, predictions, reviews, suggestions
 from rubricator.core.store.statuses import ids_having
-
-_LABEL_IDS = 2**24  # a document's id and a label's travel as one number
 
 
 @dataclass(frozen=True)
@@ -93,4 +92,4 @@ class ArrayQueries:
 def _pairs(
     connection: Connection, document: ColumnElement[int], label: ColumnElement[int], *conditions: ColumnElement[bool]
 ) -> Pairs:
-    return Pairs(*np.divmod(id_array(connection, select(document * _LABEL_IDS + label).where(*conditions)), _LABEL_IDS))
+    return Pairs(*parted(id_array(connection, select(key_column(document, label)).where(*conditions))))

@@ -25,6 +25,7 @@ from rubricator.core.domain.documents import (
     in_bulk_of,
 )
 from rubricator.core.domain.labels import Label, LabelTree
+from rubricator.core.domain.sentiment_answers import SentimentAnswer
 from rubricator.core.store.cells import reindex_cells
 from rubricator.core.store.copy_keys import refresh_copy_keys
 from rubricator.core.store.database import record
@@ -39,10 +40,13 @@ from rubricator.core.store.schema import (
     labels,
     machine_answers,
     machine_labels,
+    machine_sentiments,
     marks,
     predictions,
     reviews,
     seeds,
+    sentiment_features,
+    sentiments,
     source_rows,
     vectors,
 )
@@ -51,7 +55,7 @@ from rubricator.core.store.statuses import refresh_statuses
 
 MACHINE_RUNS = "machine_runs"  # a kind of change, and the setting that it writes
 OF_ANSWERS = ("review", "standing", "machine_labels")
-OF_ONE_DOCUMENT = (*OF_ANSWERS, "text", "meta", "deleted", "aside", "marks", "contribution")
+OF_ONE_DOCUMENT = (*OF_ANSWERS, "text", "meta", "deleted", "aside", "marks", "contribution", "sentiment")
 _OF_ROWS = ("rows", "row", "row_order")
 
 Assignments = Sequence[tuple[Any, Any]]  # a subject, and the value to give it
@@ -164,6 +168,14 @@ def machine_answer_changed(document: Document, answer: MachineAnswer | None) -> 
     return [] if answer == document.machine else [Change("machine_labels", document.id, *both)]
 
 
+def sentiments_changed(document_id: int, before: SentimentAnswer | None, after: SentimentAnswer | None) -> Change:
+    """Both are one annotator's."""
+    either = after or before
+    assert either
+    both = (each.as_json() if each and each.by_label else None for each in (before, after))
+    return Change("sentiment", [document_id, either.annotator], *both)
+
+
 def meta_changed(document: Document, meta: dict[str, Any]) -> Change:
     return Change("meta", document.id, document.meta, meta)
 
@@ -192,11 +204,12 @@ def _summary(changes: Sequence[Change]) -> ChangeSet:
     # A row that comes or goes with no document still changes the base of the results.
     many = len(changes) > MOST_LISTED or any(each.kind in _OF_ROWS and each.after is not True for each in changes)
     many |= any(each.kind == "aside" for each in changes)
-    listed = () if many else (change.document_id for change in changes if change.kind != "presence")
+    listed = () if many else (change.document_id for change in changes if change.kind not in ("presence", "sentiment"))
     return ChangeSet(
         labels=any(change.kind in ("label", "heir", "seeds") for change in changes),
         documents=frozenset(filter(None, listed)),
         many_documents=many or reshaped or not all(presence),
+        sentiments=any(change.kind == "sentiment" for change in changes),
         added_documents=any(presence) or any(each.kind == "aside" and not each.after for each in changes),
     )
 
@@ -256,7 +269,7 @@ def _write_texts(connection: Connection, assignments: Assignments) -> None:
         drop_from_index(connection, which)
         connection.execute(update(documents).where(which).values(text=text, text_hash=text_hash(text)))
         index_words(connection, which & (documents.c.id <= (read_setting(connection, WORDS_UP_TO) or 0)))
-        for table in (vectors, predictions):
+        for table in (vectors, predictions, machine_sentiments, sentiment_features):
             connection.execute(delete(table).where(table.c.document_id == document_id))
     _follow_contents(connection, [subject for subject, _ in assignments])
 
@@ -332,6 +345,18 @@ def _write_machine_labels(connection: Connection, assignments: Assignments) -> N
         connection.execute(insert(machine_labels), pairs)
 
 
+def _write_sentiments(connection: Connection, assignments: Assignments) -> None:
+    subjects = [tuple(subject) for subject, _ in assignments]
+    connection.exec_driver_sql("DELETE FROM sentiments WHERE document_id = ? AND annotator = ?", subjects)
+    rows = [
+        dict(zip(sentiments.c.keys(), (*subject, *given, answer["made_at"]), strict=True))
+        for subject, answer in assignments
+        for given in (answer["labels"] if answer else ())
+    ]
+    if rows:
+        connection.execute(insert(sentiments), rows)
+
+
 def _write_machine_runs(connection: Connection, assignments: Assignments) -> None:
     write_setting(connection, MACHINE_RUNS, assignments[-1][1])
 
@@ -354,5 +379,6 @@ _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "standing": _write_effective_review,
     "meta": _write_meta,
     "machine_labels": _write_machine_labels,
+    "sentiment": _write_sentiments,
     MACHINE_RUNS: _write_machine_runs,
 }

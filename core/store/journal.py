@@ -69,6 +69,10 @@ class Edit:
             self.entry_id = connection.execute(statement.returning(journal.c.id)).scalar_one()
         return self.entry_id
 
+    def made_at(self, connection: Connection) -> str:
+        self.begin(connection)
+        return self._created_at
+
     def own(self, connection: Connection, review: Review) -> Review:
         """The review, as one that this edit made."""
         return replace(review, entry_id=self.begin(connection), made_at=self._created_at, merged=False)

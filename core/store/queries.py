@@ -149,8 +149,9 @@ class DocumentQueries:
     def answered_here(self, limit: int) -> list[int]:
         """Those that a person finished one by one, latest first."""
         edited = select(documents.c.id).join(journal, journal.c.document_id == documents.c.id).where(PRESENT_BY_ID)
-        query = edited.where(unindexed(documents.c.state == State.REVIEWED)).order_by(journal.c.id.desc()).limit(limit)
-        return self._database.scalars(query)
+        of_sentiment = exists().where(journal_changes.c.entry_id == journal.c.id, journal_changes.c.kind == "sentiment")
+        query = edited.where(unindexed(documents.c.state == State.REVIEWED), ~of_sentiment)
+        return self._database.scalars(query.order_by(journal.c.id.desc()).limit(limit))
 
     def first_shown(self, limit: int) -> dict[int, dict[str, Any]]:
         """For the documents of the latest answers, oldest first, the suggestion that was on screen the first time."""

@@ -310,6 +310,42 @@ suggestions = Table(
     Index("ix_suggestions_by_label", "label_id", "document_id"),
 )
 
+# People's. One counts while its document has the label, and the document's copies follow it.
+sentiments = Table(
+    "sentiments",
+    metadata,
+    _owning_document(),
+    Column("annotator", Text, primary_key=True),
+    Column("label_id", Integer, ForeignKey("labels.id"), primary_key=True, index=True),
+    Column("sentiment", Text, nullable=False),
+    Column("drawn_at_random", Boolean, nullable=False),
+    Column("imported", Boolean, nullable=False),
+    Column("entry_id", Integer, nullable=False),
+    Column("made_at", Text, nullable=False),
+)
+
+# See `store/machine_sentiments.py`. No foreign key for the label: undo may bring a removed one back.
+machine_sentiments = Table(
+    "machine_sentiments",
+    metadata,
+    _owning_document(),
+    Column("label_id", Integer, primary_key=True),
+    Column("chances", Integer, nullable=False),  # 0 if there are none
+    Column("basis", Integer, nullable=False),  # 0 if it was imported, and not read
+    Column("clause_start", Integer, nullable=False),
+    Column("clause_end", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Apart from the chances, which are read and rewritten for the whole project.
+sentiment_features = Table(
+    "sentiment_features",
+    metadata,
+    _owning_document(),
+    Column("label_id", Integer, primary_key=True),
+    Column("features", LargeBinary, nullable=False),
+)
+
 journal = Table(
     "journal",
     metadata,

@@ -38,6 +38,7 @@ from rubricator.core.store.label_edits import ensure_labels
 from rubricator.core.store.review_edits import answer_changes
 from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_documents, read_reviews, read_setting, read_tree
 from rubricator.core.store.schema import decisions, documents, machine_answers, machine_labels, reviews, seeds
+from rubricator.core.store.sentiment_edits import carry_sentiments_over
 from rubricator.core.store.statuses import ids_having, reviews_alike
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Progress, in_steps, silent
@@ -179,6 +180,7 @@ class TreeEdits:
                 if (own := document.review) and not (own.newest_label_id or own.yes or own.no)
             ]
             edit.apply(connection, answer_changes(connection, edit, self._annotator, emptied))
+        carry_sentiments_over(connection, edit, plan)
         inherited = [
             with_words_of(after[kept], [before[gone] for gone, into in plan.same_meaning.items() if into == kept])
             for kept in set(plan.same_meaning.values())

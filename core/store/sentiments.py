@@ -1,0 +1,164 @@
+"""The sentiment of each label of each document: which of people's counts, and the machine's beside it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, case, exists, false, func, select, union_all
+
+from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
+from rubricator.core.domain.sentiment_answers import inheritor
+from rubricator.core.store.current_labels import LabelledBy, current_labels
+from rubricator.core.store.database import Database
+from rubricator.core.store.id_arrays import Ids, among, id_array
+from rubricator.core.store.machine_sentiments import Chances, MachineSentiments, read_chances
+from rubricator.core.store.pair_keys import joined, key_column, parted, places_in
+from rubricator.core.store.rows import read_tree
+from rubricator.core.store.schema import documents, machine_sentiments, sentiments
+from rubricator.core.store.sentiment_edits import give_sentiments
+
+SENTIMENT_ON = "sentiment"  # a setting
+
+
+@dataclass(frozen=True, eq=False)
+class SentimentArrays:
+    """A row for each most specific label of each present document, in order of document and label."""
+
+    documents: Ids
+    labels: Ids
+    labelled_by: NDArray[np.int8]  # a `LabelledBy`: whose the label is
+    given: NDArray[np.int8]  # a person's sentiment, as a place in SENTIMENTS, or -1
+    drawn_at_random: NDArray[np.bool_]  # never for a copy that only follows another document
+    chances: Chances  # the machine's; where a person answered, those of a fit that had not seen the answer
+    bases: Ids  # what each reading rests on; 0 where there is none, and then any chances were imported
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    @property
+    def keys(self) -> Ids:
+        return joined(self.documents, self.labels)
+
+    @property
+    def by_machine(self) -> NDArray[np.int8]:
+        """The likeliest sentiment, in the form of `given`."""
+        return np.where(np.isnan(self.chances[:, 0]), -1, self.chances.argmax(axis=1)).astype(np.int8)
+
+
+@dataclass(frozen=True)
+class LabelSentiment:
+    given: Sentiment | None = None
+    by_machine: Sentiment | None = None
+    drawn_at_random: bool = False
+    labelled_by: LabelledBy = LabelledBy.PERSON
+
+
+class SentimentStore:
+    def __init__(self, database: Database, annotator: str) -> None:
+        self._database, self._annotator = database, annotator
+        self.machine = MachineSentiments(database)
+
+    def give(
+        self, document_id: int, by_label: Mapping[int, Sentiment | None], *, drawn_at_random: Collection[int] = ()
+    ) -> None:
+        """A person's, which the copies follow. Each counts while the document has its label. None takes one away."""
+        with self._database.write() as connection:
+            give_sentiments(connection, self._annotator, document_id, by_label, drawn_at_random)
+
+    def any(self) -> bool:
+        """Whether a person or the machine has given one."""
+        with self._database.read() as connection:
+            own = [label.id for label in read_tree(connection)]
+            by_machine = exists().where(machine_sentiments.c.label_id.in_(own), machine_sentiments.c.chances != 0)
+            return bool(connection.scalar(select(exists().where(sentiments.c.label_id.in_(own)) | by_machine)))
+
+    def arrays(self, document_ids: Sequence[int] | None = None) -> SentimentArrays:
+        """Of those documents, or of all. An open document's suggested labels are among them."""
+        with self._database.read() as connection:
+            return read_arrays(connection, document_ids)
+
+    def of_documents(self, document_ids: Sequence[int] | None) -> dict[int, dict[int, LabelSentiment]]:
+        """The same by document and label."""
+        return by_label(self.arrays(document_ids))
+
+    def of_labels(self, document_id: int, label_ids: Collection[int]) -> SentimentArrays:
+        """As if the document had those labels, such as ticks that are not confirmed yet."""
+        keys = joined(document_id, np.array(sorted(label_ids), np.int64))
+        with self._database.read() as connection:
+            return _arrays_of(connection, keys, np.full(len(keys), LabelledBy.PERSON, np.int8), [document_id])
+
+
+def read_arrays(connection: Connection, document_ids: Sequence[int] | None) -> SentimentArrays:
+    return _arrays_of(connection, *current_labels(connection, document_ids), document_ids)
+
+
+def by_label(arrays: SentimentArrays) -> dict[int, dict[int, LabelSentiment]]:
+    found: dict[int, dict[int, LabelSentiment]] = {}
+    named = (*SENTIMENTS, None)
+    columns = (
+        arrays.documents,
+        arrays.labels,
+        arrays.given,
+        arrays.by_machine,
+        arrays.drawn_at_random,
+        arrays.labelled_by,
+    )
+    for document_id, label_id, given, guess, drawn, whose in zip(*(each.tolist() for each in columns), strict=True):
+        found.setdefault(document_id, {})[label_id] = LabelSentiment(
+            named[given], named[guess], drawn, LabelledBy(whose)
+        )
+    return found
+
+
+def _arrays_of(
+    connection: Connection, keys: Ids, labelled_by: NDArray[np.int8], document_ids: Sequence[int] | None
+) -> SentimentArrays:
+    said, values, were_drawn = _said(connection, document_ids)
+    (places, found), given = places_in(keys, said), np.full(len(keys), -1, np.int8)
+    drawn = np.zeros(len(keys), np.bool_)
+    given[places], drawn[places] = values[found], were_drawn[found]
+    for source, place in _inherited(said, np.flatnonzero(~found), keys, read_tree(connection)):
+        if given[place] < 0:
+            given[place], drawn[place] = values[source], were_drawn[source]
+    return SentimentArrays(*parted(keys), labelled_by, given, drawn, *read_chances(connection, keys, document_ids))
+
+
+def _said(connection: Connection, document_ids: Sequence[int] | None) -> tuple[Ids, Ids, NDArray[np.bool_]]:
+    """For each pair, the latest sentiment that was given here to it or to a copy, or else the latest merged one."""
+    row, copy = sentiments.c, documents.alias()
+    value = case({each: place for place, each in enumerate(SENTIMENTS)}, value=row.sentiment)
+    rank = func.printf("%012d %s %s", row.entry_id, row.made_at, row.annotator)
+    own = select(key_column(row.document_id, row.label_id).label("pair"), value.label("value"), rank.label("rank"))
+    own = own.add_columns(row.drawn_at_random.label("drawn"))
+    of_texts = select(documents.c.copy_key, row.label_id, value.label("value"), func.max(rank).label("rank"))
+    of_texts = of_texts.join_from(sentiments, documents).where(~row.imported)
+    copies = []
+    if document_ids is not None:
+        own, copies = own.where(among(row.document_id, document_ids)), [among(copy.c.id, document_ids)]
+        of_texts = of_texts.where(documents.c.copy_key.in_(select(copy.c.copy_key).where(*copies).correlate(None)))
+    latest = of_texts.group_by(documents.c.copy_key, row.label_id).subquery()
+    followed = select(key_column(copy.c.id, latest.c.label_id), latest.c.value, latest.c.rank, false())
+    every = union_all(
+        own, followed.join_from(latest, copy, copy.c.copy_key == latest.c.copy_key).where(*copies)
+    ).subquery()
+    packed = (every.c.pair * len(SENTIMENTS) + every.c.value) * 2 + every.c.drawn
+    rest, drawn = np.divmod(id_array(connection, select(packed).order_by(every.c.rank.desc())), 2)
+    pairs, values = np.divmod(rest, len(SENTIMENTS))
+    distinct, first = np.unique(pairs, return_index=True)
+    return distinct, values[first], np.isin(distinct, pairs[drawn > 0])
+
+
+def _inherited(said: Ids, unused: Ids, keys: Ids, tree: LabelTree) -> list[tuple[int, int]]:
+    """Places in `said`, each with the place in `keys` of the sub-label that it now speaks for."""
+    (owners, labels), found = parted(keys), []
+    unused = unused[np.isin(parted(said[unused])[1], [label.id for label in tree if not tree.is_leaf(label.id)])]
+    for source, document_id, label_id in zip(
+        unused.tolist(), *(each.tolist() for each in parted(said[unused])), strict=True
+    ):
+        start, end = np.searchsorted(owners, [document_id, document_id + 1])
+        own = labels[start:end].tolist()
+        if heir := inheritor(label_id, own, tree):
+            found.append((len(tree.ancestors(label_id)), source, int(start) + own.index(heir)))
+    return [(source, place) for _, source, place in sorted(found, reverse=True)]  # the nearest ancestor first
