@@ -3,9 +3,10 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,11 @@ from rubricator.core.formats.answer_file import FileAnswer, read_answers
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.review.queues import POOL, Pick, Queue, QueueKind, plan_queue
+from rubricator.core.review.sentiment_check import served_sentiments
 from rubricator.core.review.spot_check import current_spot_check, start_spot_check
 from rubricator.core.scoring.scorer import score_backlog, scoring_here
 from rubricator.core.store.review_edits import review_document
+from rubricator.core.store.sentiment_edits import give_sentiments, require_labels
 from rubricator.core.training.policy import USUALLY_EVERY
 from rubricator.core.training.retrain import retrain_if_behind
 from rubricator.core.util.errors import RubricatorError
@@ -113,36 +116,47 @@ def record_answers(project: Project, file: Path) -> dict[str, int]:
     for document in project.documents.named([each.id for each in answers]):
         named[document.external_id].append(document)
     answered_singly, covered = {each.id for alike in named.values() for each in alike}, 0
+    drawn = set(served_sentiments(project))
+    awaited = {*served, *(document_id for document_id, _ in drawn)}
     with project.database.write() as connection:
         for answer in answers:
             try:
-                if unknown := [path for path in answer.labels or () if not tree.find(path)]:
+                if unknown := [path for path in (*(answer.labels or ()), *answer.sentiments) if not tree.find(path)]:
                     raise RubricatorError(f"The project has no label {format_path(unknown[0])}.")
-                document = _document_of(answer, named[answer.id], served)
-                how = served.get(document.id, {})
-                labels = frozenset(label.id for path in answer.labels or () if (label := tree.find(path)))
-                yes = None if answer.labels is None else labels
-                count = review_document(
-                    connection,
-                    project.annotator,
-                    document.id,
-                    yes,
-                    how.get("shown"),
-                    None,
-                    how.get("random", False),
-                    with_copies=True,
-                    spared=answered_singly,
-                )
-                covered += 0 if yes is None else count - 1
+                document = _document_of(answer, named[answer.id], awaited)
+                felt = {label.id: said for path, said in answer.sentiments.items() if (label := tree.find(path))}
+                at_random = [each for each in felt if (document.id, each) in drawn]
+                give = partial(give_sentiments, connection, project.annotator, document.id, felt, at_random)
+                if answer.labels is not None or not felt:
+                    how = served.get(document.id, {})
+                    labels = frozenset(label.id for path in answer.labels or () if (label := tree.find(path)))
+                    yes = None if answer.labels is None else labels
+                    count = review_document(
+                        connection,
+                        project.annotator,
+                        document.id,
+                        yes,
+                        how.get("shown"),
+                        None,
+                        how.get("random", False),
+                        with_copies=True,
+                        spared=answered_singly,
+                        then=give if felt else None,
+                    )
+                    covered += 0 if yes is None else count - 1
+                else:
+                    give()
+                if felt:
+                    require_labels(connection, document.id, felt)
             except RubricatorError as error:
                 raise RubricatorError(f"{file.name}, row {answer.row}: {error} No answer was recorded.") from error
-    skipped = sum(each.labels is None for each in answers)
-    return {"answered": len(answers) - skipped, "skipped": skipped, "blank": blank} | (
-        {"copies": covered} if covered else {}
-    )
+    answered = sum(each.labels is not None for each in answers)
+    skipped = sum(each.labels is None and not each.sentiments for each in answers)
+    further = {"copies": covered, "sentiments": sum(len(each.sentiments) for each in answers)}
+    return {"answered": answered, "skipped": skipped, "blank": blank} | {name: n for name, n in further.items() if n}
 
 
-def _document_of(answer: FileAnswer, named: list[Document], served: dict[int, Any]) -> Document:
+def _document_of(answer: FileAnswer, named: list[Document], served: Collection[int]) -> Document:
     """Two files may have numbered their rows alike."""
     with_text = [each for each in named if each.text == answer.text] or named
     found = [each for each in with_text if each.id in served] or with_text

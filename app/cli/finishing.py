@@ -127,12 +127,13 @@ def _tell_of_colleagues(project: Project, *, is_short: bool) -> None:
 @click.argument("file", type=PATH)
 @json_flag
 def answer(folder: Path, file: Path, as_json: bool) -> None:
-    """Record a file's labels, by id, as your answers to what `queue` served."""
+    """Record a file's labels and sentiments, by id, as your answers to what `queue` served."""
     with editing(folder) as project:
         before = current_spot_check(project)
         counts, check, single_label = record_answers(project, file), current_spot_check(project), project.single_label
     lines = [
         f"Recorded {count_of(counts['answered'], 'answer')}.",
+        "sentiments" in counts and f"Recorded {count_of(counts['sentiments'], 'sentiment')}.",
         "copies" in counts and f"They also cover {count_of(counts['copies'], 'further document')} with the same text.",
         counts["skipped"] and f"Skipped {count_of(counts['skipped'], 'document')}.",
         counts["blank"] and f"Left out {count_of(counts['blank'], 'row')} with no label.",

@@ -21,13 +21,17 @@ class ContributionKind(StrEnum):
     ANSWER = "answer"
     FLAG = "flag"
     NOTE = "note"
+    SENTIMENT = "sentiment"  # all that one annotator gave in a document
+
+
+OF_ANNOTATORS = (ContributionKind.ANSWER, ContributionKind.SENTIMENT)  # they are recorded only once withdrawn
 
 
 class Item(NamedTuple):
     """What is contributed. Several people may contribute the same flag or note, and it stays while one of them does."""
 
     kind: str
-    key: str  # an answer's annotator, or the digest of a note's part
+    key: str  # the annotator, or the digest of a note's part
 
 
 FLAG = Item(ContributionKind.FLAG, "")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelPath
+from rubricator.core.domain.sentiment import Sentiment
 from rubricator.core.formats import READERS
 from rubricator.core.formats.assigned_columns import has_added_headings
 from rubricator.core.formats.cells import as_text
@@ -13,8 +14,10 @@ from rubricator.core.formats.format_detection import detect_format
 from rubricator.core.formats.headings import column_key, describe_columns
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_columns import LabelColumns
+from rubricator.core.formats.native import has_own_sentiment, is_own_export
 from rubricator.core.formats.read_options import ReadOptions
-from rubricator.core.formats.record import BULK_COLUMN, RowKind, RowProblem
+from rubricator.core.formats.record import BULK_COLUMN, SENTIMENT, RowKind, RowProblem
+from rubricator.core.formats.sentiment_cells import split_sentiments
 from rubricator.core.formats.tools.predictions import are_predictions
 from rubricator.core.util.errors import Remedy, RubricatorError
 
@@ -24,7 +27,8 @@ class FileAnswer:
     row: int
     id: str
     text: str
-    labels: tuple[LabelPath, ...] | None  # None skips the document
+    labels: tuple[LabelPath, ...] | None  # None skips the document, unless the row gives only sentiments
+    sentiments: dict[LabelPath, Sentiment]
 
 
 def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
@@ -38,11 +42,12 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
         )
     columns = choose_columns(table.columns, options, file.name)
     by_key = {column_key(each): each for each in table.columns}
-    if not (columns.id and (columns.labels or "state" in by_key)):
+    if not (columns.id and (columns.labels or "state" in by_key or SENTIMENT in by_key)):
         raise RubricatorError(
             f"{file.name} needs a column 'id' and a column 'labels'. {describe_columns(table.columns)}"
         )
     labels, answers, blank = LabelColumns(table, columns.labels, options), [], 0
+    is_export = is_own_export(table.columns)
     for row in table.rows():
         if isinstance(row, RowProblem) and row.kind is not RowKind.REJECTED:
             continue
@@ -55,13 +60,17 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
                 as_text(row.cells.get(name or "")) for name in (columns.id, by_key.get("state"), by_key.get("text"))
             )
             given = next((annotation.labels for annotation in labels.annotations(row.cells)), ())
+            is_users = is_export and not has_own_sentiment(row.cells)
+            felt = {} if is_users else split_sentiments(row.cells.get(by_key.get(SENTIMENT, SENTIMENT)))
         except RubricatorError as error:
             raise RubricatorError(f"{file.name}, row {row.number}: {error}. No answer was recorded.") from error
         says_none = state != State.UNSEEN and any(row.cells.get(name) in ([], "[]") for name in columns.labels)
         if state == State.SKIPPED and not given:
-            answers.append(FileAnswer(row.number, document_id.strip(), text, None))
-        elif given or says_none:
-            answers.append(FileAnswer(row.number, document_id.strip(), text, given))
+            answers.append(FileAnswer(row.number, document_id.strip(), text, None, felt))
+        elif given or says_none or felt:
+            answers.append(
+                FileAnswer(row.number, document_id.strip(), text, given if given or says_none else None, felt)
+            )
         else:
             blank += 1
     return answers, blank

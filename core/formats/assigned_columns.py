@@ -11,13 +11,16 @@ from typing import Any, NamedTuple
 from rubricator.core.domain.deciders import IN_BULK, MIXED, PARTLY_DECIDED, LabelSource
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelPath
+from rubricator.core.domain.sentiment import Sentiment
 from rubricator.core.formats.cells import as_text, path_of, split_labels, split_names
 from rubricator.core.formats.headings import column_key, find_column
 from rubricator.core.formats.read_options import ReadOptions
-from rubricator.core.formats.record import Assigned, Record, Table
+from rubricator.core.formats.record import Assigned, Record, StatedSentiments, Table
+from rubricator.core.formats.sentiment_cells import split_sentiments
 from rubricator.core.util.errors import RubricatorError
 
 SOURCE, CONFIDENCE, FROM_MACHINE = "Label source", "Label confidence", "Labels from the machine"
+SENTIMENT_HEADINGS = ("Sentiment from people", "Sentiment from the machine")
 NON_ANSWER = "non-answer"  # stands in the column of sources
 _SOURCES = (*LabelSource, NON_ANSWER)
 _LABEL = "Assigned label"
@@ -37,10 +40,11 @@ class AddedColumns(NamedTuple):
     source: str
     confidence: str
     from_machine: str
+    sentiments: tuple[str, ...] = ("", "")
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(filter(None, (*self.levels, self.source, self.confidence, self.from_machine)))
+        return tuple(filter(None, (*self.levels, self.source, self.confidence, self.from_machine, *self.sentiments)))
 
     def read(self, cells: dict[str, Any]) -> Assigned:
         source = as_text(cells.get(self.source)).strip().lower()
@@ -54,6 +58,14 @@ class AddedColumns(NamedTuple):
             source = LabelSource.MACHINE
         by_machine = split_labels(cells.get(self.from_machine)) if self.from_machine else paths
         return Assigned(paths, LabelSource(source) if source else None, by_machine, is_source_missing=not self.source)
+
+    def read_sentiments(self, cells: dict[str, Any], labels: Sequence[LabelPath]) -> StatedSentiments | None:
+        if not (labels and any(self.sentiments)):
+            return None
+        given, by_machine = (cells.get(name) if name else None for name in self.sentiments)
+        if len(labels) != 1 and as_text(by_machine).strip() in list(Sentiment):
+            by_machine = None  # it spoke of the one label that the row had before a person edited it
+        return StatedSentiments(split_sentiments(given, labels), split_sentiments(by_machine, labels))
 
 
 def has_added_headings(headings: Sequence[str]) -> bool:
@@ -90,7 +102,8 @@ def added_columns_of(table: Table, options: ReadOptions) -> AddedColumns | None:
             f"This table was given back by Rubricator, but a column with its labels, such as '{_LABEL}', is missing. "
             "Put it back. If you want no labels read, delete the other columns that Rubricator added too."
         )
-    return AddedColumns(found, source, confidence, from_machine)
+    sentiments = tuple(last.get(name.casefold(), "") for name in SENTIMENT_HEADINGS)
+    return AddedColumns(found, source, confidence, from_machine, sentiments)
 
 
 def with_assigned(record: Record, assigned: Assigned) -> Record:

@@ -12,16 +12,23 @@ from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.record import (
     BULK_COLUMN,
     DISPUTED_COLUMN,
+    DRAWN_SENTIMENTS,
+    MACHINE_SENTIMENT,
     MARK_COLUMNS,
     META_PREFIX,
     NO_LABEL_COLUMN,
     OPEN_COLUMN,
     OWN_COLUMNS,
+    SENTIMENT,
     SUGGESTION_COLUMNS,
     ExportLayout,
     Record,
+    StatedSentiments,
 )
+from rubricator.core.formats.sentiment_cells import join_sentiments, sentiment_object, split_sentiments
 from rubricator.core.util.errors import RubricatorError
+
+_NO_SENTIMENTS = StatedSentiments({}, {})
 
 
 def own_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
@@ -37,7 +44,15 @@ def own_cells(record: Record, layout: ExportLayout) -> dict[str, Any]:
         cells["unknown_labels"] = list(map(format_path, record.unknown_labels))
     if record.annotator:
         cells["annotator"] = record.annotator
-    return cells | suggestion_cells(record, layout) | record.marks | doubt_cells(record) | _machine_cells(record)
+    cells |= suggestion_cells(record, layout) | record.marks | doubt_cells(record) | _machine_cells(record)
+    return cells | _sentiment_cells(record.sentiments or _NO_SENTIMENTS) if layout.sentiments else cells
+
+
+def _sentiment_cells(stated: StatedSentiments) -> dict[str, Any]:
+    cells = {SENTIMENT: sentiment_object(stated.given), MACHINE_SENTIMENT: sentiment_object(stated.by_machine)}
+    return cells | (
+        {DRAWN_SENTIMENTS: list(map(format_path, stated.drawn_at_random))} if stated.drawn_at_random else {}
+    )
 
 
 def _machine_cells(record: Record) -> dict[str, Any]:
@@ -72,7 +87,13 @@ def own_columns(layout: ExportLayout) -> list[str]:
     needed |= dict.fromkeys(SUGGESTION_COLUMNS, layout.predictions)
     needed |= dict.fromkeys(MARK_COLUMNS, layout.marks)
     needed |= {name: name in layout.deciders for name in (BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN)}
-    return [name for name in OWN_COLUMNS if needed.get(name, True)]
+    needed |= dict.fromkeys((MACHINE_SENTIMENT, DRAWN_SENTIMENTS), False)
+    sentiments = [SENTIMENT, MACHINE_SENTIMENT, DRAWN_SENTIMENTS] * layout.sentiments
+    return [name for name in OWN_COLUMNS if needed.get(name, True)] + sentiments
+
+
+def meta_headings(layout: ExportLayout) -> dict[str, str]:
+    return {name: heading(name, (SENTIMENT,) * layout.sentiments) for name in layout.meta_columns}
 
 
 def heading(name: str, also_taken: tuple[str, ...] = ()) -> str:
@@ -84,7 +105,7 @@ def heading(name: str, also_taken: tuple[str, ...] = ()) -> str:
 def spreadsheet_rows(records: Iterable[Record], layout: ExportLayout) -> Iterator[list[Any]]:
     """The header, and then a row for each record, with no list or object in any cell."""
     own = own_columns(layout)
-    yield [*own, *map(heading, layout.meta_columns)]
+    yield [*own, *meta_headings(layout).values()]
     for record in records:
         cells = own_cells(record, layout) | {
             "labels": join_labels(record.labels),
@@ -96,6 +117,10 @@ def spreadsheet_rows(records: Iterable[Record], layout: ExportLayout) -> Iterato
             "suggested_labels": join_labels(list(record.suggested)),
             "confidence": "; ".join(f"{score:.4f}" for score in record.suggested.values()),
         }
+        if layout.sentiments:
+            given, by_machine, drawn = record.sentiments or _NO_SENTIMENTS
+            cells |= {SENTIMENT: join_sentiments(given), MACHINE_SENTIMENT: join_sentiments(by_machine)}
+            cells[DRAWN_SENTIMENTS] = join_labels(drawn)
         values = (*map(cells.get, own), *map(record.meta.get, layout.meta_columns))
         yield flat_cells(values)
 
@@ -107,6 +132,11 @@ def flat_cells(values: Iterable[Any]) -> list[Any]:
 
 def is_own_export(columns: Sequence[str]) -> bool:
     return {"text", "labels", "machine_labels", "state"} <= set(columns)
+
+
+def has_own_sentiment(cells: dict[str, Any]) -> bool:
+    """Whether an export's row has that column as Rubricator writes it, and not as one of the user's."""
+    return MACHINE_SENTIMENT in cells or isinstance(cells.get(SENTIMENT), dict)
 
 
 def with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
@@ -127,7 +157,13 @@ def with_own_columns(record: Record, cells: dict[str, Any]) -> Record:
         bulk_labels=split_labels(cells.get(BULK_COLUMN)),
         open_labels=split_labels(cells.get(OPEN_COLUMN)),
         machine_answered=_is_true(cells.get(NO_LABEL_COLUMN)),
+        sentiments=_stated_sentiments(cells) if has_own_sentiment(cells) else None,
     )
+
+
+def _stated_sentiments(cells: dict[str, Any]) -> StatedSentiments:
+    given, by_machine = (split_sentiments(cells.get(name)) for name in (SENTIMENT, MACHINE_SENTIMENT))
+    return StatedSentiments(given, by_machine, split_labels(cells.get(DRAWN_SENTIMENTS)))
 
 
 def without_disputed(record: Record, cells: dict[str, Any]) -> Record:

@@ -13,13 +13,16 @@ from rubricator.core.formats.cells import DateText, OneLabel
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.input_file import InputFile, check_unpacked_size, unreadable_as
 from rubricator.core.formats.jsonl_format import decode
-from rubricator.core.formats.native import heading, is_own_export, own_cells, own_columns
+from rubricator.core.formats.native import is_own_export, meta_headings, own_cells, own_columns
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import (
     BULK_COLUMN,
     DISPUTED_COLUMN,
+    DRAWN_SENTIMENTS,
+    MACHINE_SENTIMENT,
     NO_LABEL_COLUMN,
     OPEN_COLUMN,
+    SENTIMENT,
     ExportLayout,
     Record,
     Row,
@@ -88,21 +91,23 @@ def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> No
         "flagged_for_review": arrow.bool_(),
         "drawn_at_random": arrow.bool_(),
     }
+    types |= dict.fromkeys((SENTIMENT, MACHINE_SENTIMENT), arrow.map_(arrow.string(), arrow.string()))
+    types[DRAWN_SENTIMENTS], headings = arrow.list_(arrow.string()), meta_headings(layout)
     plain = {"str": arrow.string(), "int": arrow.int64(), "float": arrow.float64(), "bool": arrow.bool_()}
     typed = {name: plain.get("+".join(kinds)) for name, kinds in layout.meta_columns.items()}
     schema = arrow.schema(
         [arrow.field(name, types.get(name, arrow.string())) for name in own_columns(layout)]
         + [
-            arrow.field(heading(name), arrow.string(), metadata=_AS_JSON)
+            arrow.field(headings[name], arrow.string(), metadata=_AS_JSON)
             if kind is None
-            else arrow.field(heading(name), kind)
+            else arrow.field(headings[name], kind)
             for name, kind in typed.items()
         ]
     )
 
     def row(record: Record) -> dict[str, Any]:
         meta = {
-            heading(name): json.dumps(value, ensure_ascii=False) if typed[name] is None else value
+            headings[name]: json.dumps(value, ensure_ascii=False) if typed[name] is None else value
             for name, value in record.meta.items()
         }
         return own_cells(record, layout) | meta

@@ -1,6 +1,6 @@
 """What every format is turned into, and written from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from rubricator.core.domain.deciders import LabelSource
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import LabelPath, LabelTree
+from rubricator.core.domain.sentiment import Sentiment
 from rubricator.core.util.errors import Remedy, remedy_of
 
 MAX_DOCUMENT_CHARACTERS = 5_000_000
@@ -19,12 +20,15 @@ MARK_COLUMNS = ("flagged_for_review", "reviewer_note", "drawn_at_random")
 SUGGESTION_COLUMNS = ("suggested_labels", "confidence")
 DISPUTED_COLUMN = "disputed_labels"
 BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN = "decided_in_bulk", "open_labels", "machine_gave_no_label"
+# Many tables have a column "sentiment", so it is an export's own only beside the machine's.
+SENTIMENT, MACHINE_SENTIMENT, DRAWN_SENTIMENTS = "sentiment", "machine_sentiment", "sentiment_drawn_at_random"
 # The columns that an export has beside the user's own.
 OWN_COLUMNS = (
     *("id", "text", "labels", "machine_labels", "state", "unknown_labels", "annotator"),
     *SUGGESTION_COLUMNS,
     *MARK_COLUMNS,
     *(DISPUTED_COLUMN, BULK_COLUMN, OPEN_COLUMN, NO_LABEL_COLUMN),
+    *(MACHINE_SENTIMENT, DRAWN_SENTIMENTS),
 )
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 10_000_000
@@ -65,6 +69,15 @@ class Assigned(NamedTuple):
     is_non_answer: bool = False
 
 
+class StatedSentiments(NamedTuple):
+    given: Mapping[LabelPath, Sentiment]  # by people
+    by_machine: Mapping[LabelPath, Sentiment]
+    drawn_at_random: tuple[LabelPath, ...] = ()  # of those given
+
+    def __bool__(self) -> bool:
+        return bool(self.given or self.by_machine)
+
+
 @dataclass  # a frozen one takes three times as long to make, which shows in a million rows
 class Record:
     text: str
@@ -92,6 +105,7 @@ class Record:
     open_labels: tuple[LabelPath, ...] = ()  # that a model's answer leaves open, and people too
     is_unfinished: bool = False  # written: people left some label open, or disagree on it
     assigned: Assigned | None = None
+    sentiments: StatedSentiments | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Record, tuple(self.__dict__.values())
@@ -112,11 +126,13 @@ class Record:
         return replace(self, labels=(), state=State.UNSEEN, unknown_labels=(), no_labels=None, colleagues=())
 
     def as_machines(self) -> "Record":
-        """Its labels as a model's."""
+        """Its labels as a model's, and their sentiments too."""
+        sentiments = self.sentiments and StatedSentiments({}, {**self.sentiments.by_machine, **self.sentiments.given})
         if self.state is not State.REVIEWED:
-            return self.without_annotations()
+            return replace(self.without_annotations(), sentiments=sentiments)
         return replace(
             self.without_annotations(),
+            sentiments=sentiments,
             machine_labels=tuple(dict.fromkeys([*self.labels, *self.machine_labels])),
             machine_answered=True,
             open_labels=self.unknown_labels,
@@ -224,3 +240,4 @@ class ExportLayout:
     in_use: frozenset[int] = frozenset()  # the labels that some document carries directly
     disputes: bool = False
     deciders: tuple[str, ...] = ()  # those of the columns on who decided that some document needs
+    sentiments: bool = False

@@ -55,6 +55,7 @@ class RepeatedRows:
                     cells=row.cells,
                     shared_as=key,
                     assigned=row.assigned,
+                    sentiments=row.sentiments,
                 )
             else:
                 yield Record(
@@ -66,6 +67,7 @@ class RepeatedRows:
                     shared_as=key,
                     is_further_row=True,
                     assigned=row.assigned,
+                    sentiments=row.sentiments,
                 )
 
     @cached_property

@@ -23,6 +23,8 @@ from rubricator.core.domain.documents import (
 )
 from rubricator.core.domain.label_words import with_words
 from rubricator.core.domain.labels import MAX_DEPTH, MAX_LABELS, Label, LabelTree, checked_guideline, checked_name
+from rubricator.core.domain.sentiment import Sentiment
+from rubricator.core.domain.sentiment_answers import GivenSentiment, SentimentAnswer
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.jsonl_format import decode, write_lines
 from rubricator.core.formats.record import MAX_DOCUMENT_CHARACTERS, Record
@@ -41,6 +43,7 @@ Past = dict[str, list[Event]]  # by field; a parent is named by its uid, and "al
 @dataclass
 class SharedRecord(Record):
     contributions: Sequence[Contribution] = ()
+    sentiment_answers: Sequence[SentimentAnswer] = ()
 
 
 SharedDocument = tuple[SharedRecord, list[Review]]  # the reviews are in the terms of the share's own tree
@@ -59,6 +62,7 @@ class ShareHeader:
     id: str = ""  # of a hand-back
     replaces: tuple[str, ...] = ()  # the same project's earlier hand-backs
     context_columns: tuple[str, ...] = ()
+    has_sentiment: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,11 +80,21 @@ def write_share(share: ShareFile, target: Path) -> None:
     lines = (
         {"id": record.id, "text": record.text, "meta": record.meta, "flagged": record.flagged, "note": record.note}
         | {"reviews": [review.as_json() for review in reviews]}
-        | {"contributions": [[*each.identity, each.turns] for each in record.contributions]}
+        | _told(record)
         for record, reviews in share.entries()
     )
     with explain_os_errors(f"write {target}"), replacing(target) as draft, gzip.open(draft, "wb", 3) as out:
         write_lines(cast(IO[bytes], out), chain([{"rubricator_share": FORMAT} | asdict(share.head)], lines))
+
+
+def _told(record: SharedRecord) -> dict[str, Any]:
+    """All about sentiments stands under keys of its own, which earlier releases pass over."""
+    told: dict[str, Any] = {"contributions": []}
+    for each in record.contributions:
+        key = "withdrawn_sentiments" if each.kind == ContributionKind.SENTIMENT else "contributions"
+        told.setdefault(key, []).append([*each.identity, each.turns])
+    sentiments = {each.annotator: each.as_json() for each in record.sentiment_answers}
+    return told | ({"sentiments": sentiments} if sentiments else {})
 
 
 def read_share(path: Path) -> ShareFile:
@@ -143,6 +157,7 @@ def _head(fields: dict[str, Any]) -> ShareHeader:
     who = (_text(fields["project"]), _text(fields["annotator"]), bool(fields["single_label"]))
     head = ShareHeader(*who, _text(fields["encoder"]), bool(fields["blind"]), int(fields["documents"]), labels, pasts)
     replaces, context = (tuple(map(_text, fields.get(name, ()))) for name in ("replaces", "context_columns"))
+    head = replace(head, has_sentiment=bool(fields.get("has_sentiment")))
     return replace(head, id=_text(fields.get("id", "")), replaces=replaces, context_columns=context)
 
 
@@ -156,9 +171,18 @@ def _entry(line: dict[str, Any], tree: LabelTree) -> SharedDocument:
     if not 0 < len(_text(line["text"]).strip()) <= MAX_DOCUMENT_CHARACTERS:
         raise ValueError("no text, or too much")
     marks: dict[str, Any] = {"flagged": bool(line["flagged"]), "note": _text(line["note"])[:MAX_NOTE_LENGTH]}
-    told = [_contribution(*each) for each in line.get("contributions", ())]
+    told = [_contribution(*each) for key in ("contributions", "withdrawn_sentiments") for each in line.get(key, ())]
     record = SharedRecord(line["text"], _text(line["id"]), meta=dict(line["meta"].items()), contributions=told, **marks)
+    record.sentiment_answers = [_sentiments(*each, tree) for each in line.get("sentiments", {}).items()]
     return record, reviews
+
+
+def _sentiments(annotator: str, fields: dict[str, Any], tree: LabelTree) -> SentimentAnswer:
+    by_label = {
+        tree[label_id].id: GivenSentiment(Sentiment(sentiment), bool(drawn_at_random), bool(imported))
+        for label_id, sentiment, drawn_at_random, imported, *_ in fields["labels"]
+    }
+    return SentimentAnswer(_text(annotator), _text(fields["made_at"]), by_label)
 
 
 def _contribution(kind: str, key: str, made_at: str, edited_at: str, turns: int) -> Contribution:

@@ -10,7 +10,7 @@ from rubricator.core.formats.assigned_columns import added_columns_of, with_assi
 from rubricator.core.formats.cells import document_text, split_labels
 from rubricator.core.formats.column_choice import ColumnChoice
 from rubricator.core.formats.headings import column_key, find_column, listed
-from rubricator.core.formats.native import is_own_export, with_own_columns, without_disputed
+from rubricator.core.formats.native import has_own_sentiment, is_own_export, with_own_columns, without_disputed
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import (
     BULK_COLUMN,
@@ -18,6 +18,7 @@ from rubricator.core.formats.record import (
     MAX_DOCUMENT_CHARACTERS,
     META_PREFIX,
     OWN_COLUMNS,
+    SENTIMENT,
     SUGGESTION_COLUMNS,
     Annotation,
     Annotations,
@@ -123,7 +124,9 @@ class TableReader:
             cells=self._keeper.without_text(self._keeper.cells(row, cells), parts) if self._keeper else None,
         )
         if self.assigned:
-            return with_assigned(record, self.assigned.read(cells))
+            assigned = self.assigned.read(cells)
+            record.sentiments = self.assigned.read_sentiments(cells, assigned.labels)
+            return with_assigned(record, assigned)
         if self.table.by_machine:
             return replace(record.as_machines(), machine_answered=True)
         if self._own and columns.labels == ("labels",):
@@ -163,6 +166,8 @@ class TableReader:
             for name, cell in cells.items()
             if name not in self._not_kept and not isinstance(cell, Annotations)
         }
+        if self._own and has_own_sentiment(cells):
+            meta.pop(SENTIMENT, None)
         nested = cells.get("meta")
         if isinstance(nested, dict) and not nested.keys() & (meta.keys() - {"meta"}):
             meta.pop("meta", None)

@@ -12,6 +12,7 @@ from rubricator.core.domain.labels import LabelPath
 from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.formats import writer_for
 from rubricator.core.formats.record import BULK_COLUMN, NO_LABEL_COLUMN, OPEN_COLUMN, ExportLayout, Record
+from rubricator.core.io.exported_sentiments import stated_sentiments
 from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project
 from rubricator.core.redaction.masked_cells import CellMasker
@@ -61,9 +62,10 @@ def export_file(
             in_use,
             disputes,
             _decider_columns(documents.counts()),
+            project.has_sentiment or project.sentiments.any(),
         )
         for out, write in outputs:
-            records = _records(project, predictions, ids, progress)
+            records = _records(project, layout, ids, progress)
             write(out, (_masked(each, masker) for each in records) if masker else records, layout)
             out.flush()  # a full disk shows before either file replaces its target
     for path in files:
@@ -91,7 +93,7 @@ def _decider_columns(counts: Counts) -> tuple[str, ...]:
     return tuple(name for name, count in needed.items() if count)
 
 
-def _records(project: Project, predictions: bool, ids: list[int], progress: Progress) -> Iterator[Record]:
+def _records(project: Project, layout: ExportLayout, ids: list[int], progress: Progress) -> Iterator[Record]:
     tree, single_label = project.tree(), project.single_label
     names = {label.id: tree.names(label.id) for label in tree}
 
@@ -99,11 +101,13 @@ def _records(project: Project, predictions: bool, ids: list[int], progress: Prog
         return tuple(sorted(names[label_id] for label_id in label_ids))
 
     for page in map(project.documents.many, in_steps(ids, "Exporting", progress)):
-        suggestions = project.models.suggestions([document.id for document in page]) if predictions else {}
+        suggestions = project.models.suggestions([document.id for document in page]) if layout.predictions else {}
+        sentiments = project.sentiments.of_documents([document.id for document in page]) if layout.sentiments else {}
         for document in page:
             review, suggestion = document.review, suggestions.get(document.id)
             status = status_of(review, document.machine, tree, single_label)
             machine = document.machine if Status.MACHINE in status else None
+            shown = {*document.labels, *document.machine_labels, *(suggestion.labels if suggestion else ())}
             yield Record(
                 document.text,
                 document.external_id,
@@ -124,4 +128,5 @@ def _records(project: Project, predictions: bool, ids: list[int], progress: Prog
                 machine_answered=machine is not None,
                 open_labels=paths(open_labels(with_machine(review, machine), tree, single_label)) if machine else (),
                 is_unfinished=Status.UNFINISHED in status or bool(document.disputed),
+                sentiments=stated_sentiments(found, shown, tree) if (found := sentiments.get(document.id)) else None,
             )

@@ -15,6 +15,7 @@ from rubricator.core.formats.assigned_columns import (
     CONFIDENCE,
     FROM_MACHINE,
     NON_ANSWER,
+    SENTIMENT_HEADINGS,
     SOURCE,
     level_cells,
     level_headings,
@@ -24,14 +25,17 @@ from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.plain_table import save_table, table_format
 from rubricator.core.formats.read_options import Columns, ReadOptions
+from rubricator.core.formats.sentiment_cells import join_sentiments
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.stored_cells import as_written, for_writing, stored, with_text
+from rubricator.core.io.exported_sentiments import stated_sentiments
 from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project
 from rubricator.core.redaction.masked_cells import CellMasker
 from rubricator.core.scoring.scorer import score_backlog
-from rubricator.core.store.exported_labels import ExportedLabels, digest_of_labels, note_exported
+from rubricator.core.store.exported_labels import ExportedLabels, digest_of_labels, digest_of_sentiment, note_exported
 from rubricator.core.store.id_arrays import Ids
+from rubricator.core.store.sentiments import LabelSentiment
 from rubricator.core.store.source_rows import SourceRow
 from rubricator.core.util.progress import Progress, Step, silent
 
@@ -76,6 +80,7 @@ def export_original(
                 for each in project.documents.many([row.document_id or 0 for row in page], deleted_too=True)
             }
             suggestions = project.models.suggestions(list(documents))
+            added.look_up(list(documents))
             for row in page:
                 document = documents.get(row.document_id or 0)
                 cells = table.cells(row, document)
@@ -109,8 +114,15 @@ class _AddedColumns:
         self._project, self._tree, self._predictions = project, tree, predictions
         self._single_label, self._shown = project.single_label, list[ExportedLabels]()
         self._depth = max((len(tree.names(label.id)) for label in tree), default=1)
-        is_mixed = bool(project.documents.counts().of(*MIXED))
-        self.headings = [*level_headings(self._depth), SOURCE, CONFIDENCE, *[FROM_MACHINE] * is_mixed]
+        self._is_mixed = bool(project.documents.counts().of(*MIXED))
+        self._has_sentiments = project.has_sentiment or project.sentiments.any()
+        self._sentiments: dict[int, dict[int, LabelSentiment]] = {}
+        self.headings = [*level_headings(self._depth), SOURCE, CONFIDENCE, *[FROM_MACHINE] * self._is_mixed]
+        self.headings += SENTIMENT_HEADINGS * self._has_sentiments
+
+    def look_up(self, document_ids: Sequence[int]) -> None:
+        """Before `cells` is asked for any of them."""
+        self._sentiments = self._project.sentiments.of_documents(document_ids) if self._has_sentiments else {}
 
     def cells(self, document: Document | None, suggestion: Suggestion | None) -> list[Any]:
         if document is None:
@@ -130,7 +142,17 @@ class _AddedColumns:
         scores = [suggestion.scores.get(each) for each in guessed] if suggestion else []
         confidence = round(min(filter(None, scores)), 4) if scores and all(scores) else None
         from_machine = join_labels(sorted(map(tree.names, guessed))) if source is not LabelSource.SUGGESTION else None
-        return [*level_cells(paths, self._depth), source.value, confidence, from_machine or None][: len(self.headings)]
+        cells = [*level_cells(paths, self._depth), source.value, confidence, *[from_machine or None] * self._is_mixed]
+        return cells + (self._sentiment_cells(document.id, document.labels | guessed) if self._has_sentiments else [])
+
+    def _sentiment_cells(self, document_id: int, labels: frozenset[int]) -> list[Any]:
+        """People's, and the machine's. With one label a document, the word stands alone, for filters and pivots."""
+        stated, cells = stated_sentiments(self._sentiments.get(document_id, {}), labels, self._tree), []
+        for said, by_people in ((stated.given, True), (stated.by_machine, False)):
+            digests = (digest_of_sentiment(path, sentiment, by_people) for path, sentiment in said.items())
+            self._shown += (ExportedLabels(document_id, each, by_people, self._tree.newest_id) for each in digests)
+            cells.append(("".join(said.values()) if self._single_label else join_sentiments(said)) or None)
+        return cells
 
     def note_shown(self) -> None:
         with self._project.database.write() as connection:

@@ -31,7 +31,7 @@ def documents_with_contributions(connection: Connection) -> list[int]:
 
 def track_contributions(connection: Connection, edited_at: str, made: Sequence[Change]) -> None:
     """For changes that a person's own edit has just made, or taken back."""
-    tracked = [(change.document_id or 0, change) for change in made if change.kind in ("review", "marks")]
+    tracked = [(change.document_id or 0, change) for change in made if change.kind in ("review", "marks", "sentiment")]
     if not tracked:
         return
     recorded = read_contributions(connection, [document_id for document_id, _ in tracked])
@@ -47,7 +47,7 @@ def track_contributions(connection: Connection, edited_at: str, made: Sequence[C
 
 
 def _track_answer(ledger: Ledger, edited_at: str, change: Change) -> None:
-    item = Item(ContributionKind.ANSWER, change.subject[1])
+    item = Item(ContributionKind.ANSWER if change.kind == "review" else ContributionKind.SENTIMENT, change.subject[1])
     before, after = (review and review.get("made_at", "") for review in (change.before, change.after))
     if before == after:  # an edit to the labels has carried it over
         return

@@ -16,6 +16,8 @@ from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, of_effective_revi
 from rubricator.core.store.schema import decisions, documents, machine_answers, machine_labels, statuses, suggestions
 from rubricator.core.store.statuses import having, reviews_alike
 
+Pair = tuple[int, int]  # a document's id and a label's
+
 
 class LabelledBy(IntEnum):
     PERSON = 0

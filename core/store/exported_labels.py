@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.domain.labels import LabelPath, path_key
+from rubricator.core.domain.sentiment import Sentiment
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.rows import text_hash
 from rubricator.core.store.schema import exported_labels
@@ -22,6 +23,11 @@ class ExportedLabels(NamedTuple):
 
 def digest_of_labels(paths: Iterable[LabelPath]) -> int:
     return text_hash(repr(sorted(set(map(path_key, paths)))))
+
+
+def digest_of_sentiment(path: LabelPath, sentiment: Sentiment, by_people: bool) -> int:
+    """Each sentiment that a table shows is noted like a set of labels, under a digest that no such set has."""
+    return text_hash(repr((path_key(path), sentiment.value, by_people)))
 
 
 def note_exported(connection: Connection, rows: Sequence[ExportedLabels]) -> None:

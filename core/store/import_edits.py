@@ -127,6 +127,8 @@ class FileImport:
             each.id: each for each in read_documents(connection, among(documents.c.id, document_ids), deleted_too=True)
         }
         reviews, self._exported = read_reviews(connection, document_ids), read_exported(connection, document_ids)
+        if any(isinstance(row, Record) and row.sentiments for _, row in compared):
+            self._answers.sentiments.look_up(connection, document_ids)
         # Undo goes by the journal's order, so this entry must not change what a later one has changed.
         later = select(journal_changes.c.subject).where(journal_changes.c.entry_id > (self._edit.entry_id or 2**62))
         subjects = connection.scalars(later.where(journal_changes.c.kind.in_(["standing", "marks"])))

@@ -12,13 +12,14 @@ from rubricator.core.formats.record import Annotation, Assigned, Record, RowProb
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.exported_labels import ExportedLabels, digest_of_labels
+from rubricator.core.store.imported_sentiments import ImportedSentiments
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.review_edits import answer_changes
 
 
 def has_answers(record: Record) -> bool:
     by_machine = record.machine_labels or record.machine_answered or (record.assigned and record.assigned.source)
-    return record.state is not State.UNSEEN or bool(by_machine or record.flagged or record.note)
+    return record.state is not State.UNSEEN or bool(by_machine or record.flagged or record.note or record.sentiments)
 
 
 class ImportedAnswers:
@@ -38,6 +39,7 @@ class ImportedAnswers:
         self._edit, self._tree, self._conflicts, self._annotator = edit, tree, conflicts, annotator
         self._leaves = frozenset(label.id for label in tree if tree.is_leaf(label.id))
         self._single_label, self._by_machine = single_label, by_machine
+        self.sentiments = ImportedSentiments(edit, tree, conflicts, annotator)
 
     def changes_for(
         self,
@@ -48,6 +50,18 @@ class ImportedAnswers:
         exported: Mapping[int, ExportedLabels] | None = None,
     ) -> list[Change]:
         """`exported` is what the tables given back have shown for that document."""
+        stated = record.as_machines() if self._by_machine and record.sentiments else record
+        of_sentiments = self.sentiments.changes_for(connection, stated, document, exported)
+        return self._label_changes(connection, record, document, earlier, exported) + of_sentiments
+
+    def _label_changes(
+        self,
+        connection: Connection,
+        record: Record,
+        document: Document,
+        earlier: dict[tuple[int, str], Review],
+        exported: Mapping[int, ExportedLabels] | None,
+    ) -> list[Change]:
         if record.assigned and exported and (record.assigned.labels or record.assigned.source):
             if not (shown := exported.get(digest_of_labels(record.assigned.labels))):
                 return self._correction(connection, record, record.assigned, document, exported)

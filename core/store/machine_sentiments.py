@@ -1,11 +1,11 @@
 """The machine's readings and chances. They can be made again, so they are not journalled."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, func, select
 
 from rubricator.core.domain.sentiment import SENTIMENTS, Reading, Sentiment
 from rubricator.core.store.database import Database
@@ -98,17 +98,15 @@ def read_chances(connection: Connection, keys: Ids, document_ids: Sequence[int] 
     return parts / np.where(totals > 0, totals, np.float32("nan")), aligned[1]
 
 
-def import_machine_sentiments(connection: Connection, stated: Iterable[tuple[int, Mapping[int, Sentiment]]]) -> None:
-    """By document and label. A file gives no chances, so each stands as sure until a model here has its own."""
-    sure = dict(zip(SENTIMENTS, _packed(np.eye(len(SENTIMENTS), dtype=np.float32)), strict=True))
-    rows = [
-        {"document_id": document_id, "label_id": label_id, "chances": sure[sentiment]}
-        for document_id, by_label in stated
-        for label_id, sentiment in by_label.items()
-    ]
-    if rows:
-        statement = insert(machine_sentiments).values(basis=0, clause_start=0, clause_end=0)
-        connection.execute(statement.prefix_with("OR IGNORE"), rows)
+def import_machine_sentiments(connection: Connection, document_id: int, by_label: Mapping[int, Sentiment]) -> None:
+    """A file gives no chances, so each stands as sure until a model here has its own."""
+    sure = [(document_id, each, _FULL << _BITS * SENTIMENTS.index(said)) for each, said in by_label.items()]
+    if sure:
+        connection.exec_driver_sql(
+            "INSERT INTO machine_sentiments VALUES (?, ?, ?, 0, 0, 0) "
+            "ON CONFLICT DO UPDATE SET chances = excluded.chances WHERE NOT (chances AND basis)",
+            sure,
+        )
 
 
 def _packed(chances: Chances) -> list[int]:

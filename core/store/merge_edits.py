@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Integer, cast, exists, select
 
-from rubricator.core.domain.contributions import ContributionKind, Item, Ledger, combined_marks
+from rubricator.core.domain.contributions import OF_ANNOTATORS, ContributionKind, Item, Ledger, combined_marks
 from rubricator.core.domain.disputes import effective_after_merge
 from rubricator.core.domain.documents import (
     MAX_NOTE_LENGTH,
@@ -34,11 +34,13 @@ from rubricator.core.store.imports import begin_import, extend_import
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_history import read_history, stored_pasts
 from rubricator.core.store.matching import Matcher
+from rubricator.core.store.merged_sentiments import merged_sentiments
 from rubricator.core.store.new_documents import add_documents, as_added
 from rubricator.core.store.reconciling import reconcile
 from rubricator.core.store.review_edits import machine_changes
 from rubricator.core.store.rows import DELETED, by_document, next_id, read_reviews, read_tree, text_hash
 from rubricator.core.store.schema import documents, journal, journal_changes, labels
+from rubricator.core.store.sentiment_edits import read_sentiment_answers
 from rubricator.core.store.source_rows import add_rows
 from rubricator.core.util.progress import Progress, Step
 
@@ -168,15 +170,18 @@ class ShareMerge:
         self._report.added += len(new)
         ids = [known.id for _, known in matched if known]
         earlier, recorded = by_document(read_reviews(self._connection, ids)), read_contributions(self._connection, ids)
-        made: list[Change] = []
+        made, sentiments = list[Change](), read_sentiment_answers(self._connection, ids)
         for (record, reviews), known in matched:
             document = known or next(added)
             ledger = Ledger(recorded[document.id])
             stored = dict(ledger.recorded)
             self._answered_elsewhere |= bool(reviews)
             made += self._marks(document, record, ledger)
-            ledger.learn(each for each in record.contributions if each.kind == ContributionKind.ANSWER)
+            ledger.learn(each for each in record.contributions if each.kind in OF_ANNOTATORS)
             made += self._reviews(document, {each.annotator: each for each in earlier[document.id]}, reviews, ledger)
+            made += merged_sentiments(
+                document.id, sentiments[document.id], record.sentiment_answers, self._mapping, ledger
+            )
             made += [
                 changes.contribution_changed(document.id, before, each)
                 for each in ledger.altered()
@@ -203,7 +208,7 @@ class ShareMerge:
 
     def _marks(self, document: Document, record: SharedRecord, ledger: Ledger) -> list[Change]:
         own, told = (document.flagged, document.note), record.contributions
-        of_marks = [each for each in told if each.kind != ContributionKind.ANSWER]
+        of_marks = [each for each in told if each.kind not in OF_ANNOTATORS]
         if not (of_marks or record.flagged or record.note):
             return []
         flagged, note = combined_marks(ledger, own, (record.flagged, record.note), of_marks)

@@ -149,8 +149,9 @@ class DocumentQueries:
     def answered_here(self, limit: int) -> list[int]:
         """Those that a person finished one by one, latest first."""
         edited = select(documents.c.id).join(journal, journal.c.document_id == documents.c.id).where(PRESENT_BY_ID)
-        of_sentiment = exists().where(journal_changes.c.entry_id == journal.c.id, journal_changes.c.kind == "sentiment")
-        query = edited.where(unindexed(documents.c.state == State.REVIEWED), ~of_sentiment)
+        kind = journal_changes.c.kind
+        beyond_sentiment = exists().where(journal_changes.c.entry_id == journal.c.id, kind != "sentiment")
+        query = edited.where(unindexed(documents.c.state == State.REVIEWED), beyond_sentiment)
         return self._database.scalars(query.order_by(journal.c.id.desc()).limit(limit))
 
     def first_shown(self, limit: int) -> dict[int, dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Finishing, skipping, flagging or annotating a document."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -31,10 +31,12 @@ def review_document(
     *,
     with_copies: bool = False,
     spared: Collection[int] = (),
+    then: Callable[[Edit], object] | None = None,
 ) -> int:
     """Every label outside `yes` becomes a no. None skips the document, unless it is already reviewed.
 
     With `with_copies`, the same edit answers its copies, but for those `spared`. Returns how many documents it covers.
+    `then` adds to that edit.
     """
     tree, document = read_tree(connection), _require(connection, document_id)
     if yes is None and document.state is not State.UNSEEN:
@@ -70,6 +72,8 @@ def review_document(
     news = [(each, review) for each, review in answers if _is_news(each, review)]
     for some in (news[:1], *chunks(news[1:])):  # an entry is shown by its first change
         edit.apply(connection, answer_changes(connection, edit, annotator, some))
+    if then:
+        then(edit)
     return len(answers)
 
 

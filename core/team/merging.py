@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from rubricator.core.domain.contributions import Contribution, ContributionKind
+from rubricator.core.domain.contributions import OF_ANNOTATORS, Contribution
 from rubricator.core.domain.filters import Filter, Show
 from rubricator.core.formats.share_file import SharedDocument, SharedRecord, ShareFile, ShareHeader, read_share
 from rubricator.core.project import DATABASE_NAME, Project, project_folder
@@ -14,6 +14,7 @@ from rubricator.core.store.label_history import read_history
 from rubricator.core.store.merge_edits import MergeReport, ShareMerge
 from rubricator.core.store.merged_files import is_merged, note_merged
 from rubricator.core.store.rows import read_tree
+from rubricator.core.store.sentiment_edits import read_sentiment_answers
 from rubricator.core.team.snapshot import snapshot_of
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Progress, in_steps, silent
@@ -63,6 +64,7 @@ def share_file_of(
         list(project.tree()),
         pasts,
         context_columns=tuple(project.context_columns),
+        has_sentiment=project.has_sentiment,
     )
 
     def entries() -> Iterator[SharedDocument]:
@@ -70,14 +72,16 @@ def share_file_of(
             reviews = project.documents.every_review(some) if answers else {}
             with project.database.read() as connection:
                 recorded = read_contributions(connection, some if answers else ())
+                sentiments = read_sentiment_answers(connection, some if answers else ())
             for each in project.documents.many(some):
                 flagged, note = (each.flagged, each.note) if answers else (False, "")
                 record = SharedRecord(each.text, each.external_id, meta=each.meta, flagged=flagged, note=note)
                 record.contributions = [
                     Contribution(*one.identity, one.turns)
                     for one in recorded[each.id]
-                    if one.turns or one.kind != ContributionKind.ANSWER
+                    if one.turns or one.kind not in OF_ANNOTATORS
                 ]
+                record.sentiment_answers = list(sentiments[each.id].values())
                 yield record, reviews.get(each.id, [])
 
     return ShareFile(project.name, head, entries)

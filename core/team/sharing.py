@@ -25,6 +25,8 @@ from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project, checked_person
 from rubricator.core.redaction.masking import id_masker
 from rubricator.core.store.contributions import documents_with_contributions
+from rubricator.core.store.sentiment_edits import documents_with_sentiments
+from rubricator.core.store.sentiments import SENTIMENT_ON
 from rubricator.core.team.merging import merge_shares, share_file_of
 from rubricator.core.util.errors import RubricatorError, explain_os_errors
 from rubricator.core.util.progress import Progress, silent
@@ -122,6 +124,7 @@ def open_share(file: Path, folder: Path, encoder: str | None = None, progress: P
         project.set_setting("blind", content.head.blind)
         project.set_setting(SHARE_OF, content.head.project)
         project.set_setting(CONTEXT_COLUMNS, content.head.context_columns)
+        project.set_setting(SENTIMENT_ON, content.head.has_sentiment)
         merge_shares(project, [content], progress)
 
     return Project.create(folder, single_label=content.head.single_label, encoder=encoder, fill=fill)
@@ -137,7 +140,7 @@ def hand_back(project: Project, file: Path, progress: Progress = silent) -> int:
             raise RubricatorError(f"{file} is no share, and is not written over. Choose another name.") from error
     shown = (Show.REVIEWED, Show.SKIPPED, Show.FLAGGED, Show.NOTED)
     with project.database.read() as connection:
-        ids = set(documents_with_contributions(connection))
+        ids = {*documents_with_contributions(connection), *documents_with_sentiments(connection)}
     ids.update(*(project.documents.matching(Filter(show=show)) for show in shown))
     content = share_file_of(project, sorted(ids), progress)
     head = replace(content.head, id=uuid.uuid4().hex, replaces=tuple(project.setting(_HAND_BACKS) or ()))
