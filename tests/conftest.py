@@ -10,9 +10,11 @@ from corpus import LABELS
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from tiny_encoder import build_encoder, build_transformer
+from tiny_entailment import build_entailment_model
 
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import find_encoder
+from rubricator.core.inference.entailment import MODEL_VARIABLE
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.project import Project
 from rubricator.core.store import migrations
@@ -136,10 +138,16 @@ def transformer_folder(shared_folder):
     return built_once(shared_folder / "transformer", build_transformer)
 
 
+@pytest.fixture(scope="session")
+def entailment_folder(shared_folder):
+    return built_once(shared_folder / "entailment", build_entailment_model)
+
+
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
-    """For converted encoders and the log. They are set in the environment so that the trainer's process sees them."""
+def own_cache(tmp_path_factory, entailment_folder):
+    """For converted encoders, the log, and a sentiment model with no download. Other processes see them too."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(MODEL_VARIABLE, str(entailment_folder))
         for variable in CACHE_VARIABLES:
             patch.setenv(variable, str(tmp_path_factory.mktemp("cache")))
         patch.setenv(FOLDER_VARIABLE, str(tmp_path_factory.mktemp("log")))

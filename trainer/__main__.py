@@ -34,6 +34,7 @@ def main() -> None:
 
     # Imported late, so that a closed stdin ends the process even during these seconds.
     from rubricator.trainer.devices import describe_torch
+    from rubricator.trainer.entailment import convert_entailment_model
     from rubricator.trainer.jobs import convert_encoder, release_gpu_memory, run_job, start_shared_threads, warm_up
 
     def reply(message: dict[str, Any]) -> None:
@@ -52,7 +53,8 @@ def main() -> None:
                     reply(describe_torch() if "describe" in request else {"cancelled": True})
                     return
                 if "convert" in request:
-                    convert_encoder(Path(request["convert"]), Path(request["to"]), progress)
+                    convert = convert_entailment_model if request.get("entailment") else convert_encoder
+                    convert(Path(request["convert"]), Path(request["to"]), progress)
                 else:
                     run_job(Job.load(Path(request["train"])), Path(request["train"]) / MODEL_FOLDER, progress)
             reply({"done": True})

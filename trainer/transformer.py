@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,35 +14,42 @@ from rubricator.core.util.errors import RubricatorError, first_line
 from rubricator.trainer.export import Inputs, check, export
 
 
+def load_pretrained(kind: Any, weights: Path) -> Any:
+    """`kind` is one of transformers' automatic classes."""
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        model, loaded = kind.from_pretrained(
+            weights,
+            output_loading_info=True,
+            trust_remote_code=False,
+            use_safetensors=True,
+            local_files_only=True,
+            dtype=torch.float32,
+        )
+    except Exception as error:  # transformers raises many unrelated types
+        reason = first_line(error)
+        if "trust_remote_code" in str(error):
+            reason = "it needs code of its own, which Rubricator never runs"
+        raise RubricatorError(f"Cannot load the weights in {weights}: {reason.rstrip('.')}.") from error
+    if missing := sorted(name for name in loaded["missing_keys"] if "pooler" not in name):  # which nothing reads
+        raise RubricatorError(
+            f"The weights in {weights} lack {len(missing)} of the tensors that its {CONFIG} calls for, such as "
+            f"{missing[0]}, so those would be random."
+        )
+    return model
+
+
 class Transformer(nn.Module):
     """Gives each token's states in the last layers, side by side."""
 
     def __init__(self, weights: Path, layers: int = 1) -> None:
         from transformers import AutoModel  # takes seconds, so the quick recipe does without
-        from transformers.utils import logging
 
         super().__init__()
         self._weights, self._layers = weights, layers
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        try:
-            self.model, loaded = AutoModel.from_pretrained(
-                weights,
-                output_loading_info=True,
-                trust_remote_code=False,
-                use_safetensors=True,
-                local_files_only=True,
-                dtype=torch.float32,
-            )
-        except Exception as error:  # transformers raises many unrelated types
-            reason = first_line(error)
-            if "trust_remote_code" in str(error):
-                reason = "it needs code of its own, which Rubricator never runs"
-            raise RubricatorError(f"Cannot load the weights in {weights}: {reason.rstrip('.')}.") from error
-        if missing := sorted(name for name in loaded["missing_keys"] if "pooler" not in name):  # which nothing reads
-            raise RubricatorError(
-                f"The weights in {weights} lack {len(missing)} of the tensors that its {CONFIG} calls for, such as "
-                f"{missing[0]}, so those would be random."
-            )
+        self.model = load_pretrained(AutoModel, weights)
         config = self.model.config
         if getattr(config, "is_encoder_decoder", False) or config.num_hidden_layers < layers:
             raise RubricatorError(f"The model in {weights} is not a plain encoder of at least {layers} layers.")

@@ -99,7 +99,8 @@ def _fetch_graph(name_or_folder: str, progress: Progress) -> EncoderFiles:
             if (repository != name and not revision) or names.find_graph(name_or_folder):
                 raise
     if not find_encoder(name_or_folder):
-        _convert(name, fetch_weights(name_or_folder, progress), progress)
+        weights = fetch_weights(name_or_folder, progress)
+        convert(name, weights, converted_folder(weights), progress)
     files = find_encoder(name_or_folder)
     assert files
     if lacks_settings(files) and not is_offline_mode():
@@ -156,13 +157,12 @@ def _download_graph(repository: str, revision: str | None, progress: Progress) -
     download(repository, beside, revision, progress)
 
 
-def _convert(name: str, weights: Path, progress: Progress) -> None:
-    target = converted_folder(weights)
+def convert(name: str, weights: Path, target: Path, progress: Progress, *, entailment: bool = False) -> None:
     with explain_os_errors(f"keep the converted encoder in {target.parent}"):
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as draft, TrainerProcess() as trainer:
             try:
-                trainer.convert(weights, Path(draft) / "encoder", progress)
+                trainer.convert(weights, Path(draft) / "encoder", progress, entailment=entailment)
             except RubricatorError as error:
                 raise EncoderUnavailable(f"Cannot use the encoder {name}. {error}") from error
             if not target.is_dir():  # another process may have been quicker

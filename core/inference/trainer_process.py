@@ -1,7 +1,8 @@
 """The trainer's process, as its parent sees it.
 
-The parent writes `{"train": FOLDER, "low_priority": BOOL}` or `{"convert": FOLDER, "to": FOLDER}`. The trainer answers
-with any number of `{"step": ...}` and `{"fallback": REASON}`, and then `{"done": true}` or
+The parent writes `{"train": FOLDER, "low_priority": BOOL}` or
+`{"convert": FOLDER, "to": FOLDER, "entailment": BOOL}`.
+The trainer answers with any number of `{"step": ...}` and `{"fallback": REASON}`, and then `{"done": true}` or
 `{"error": MESSAGE, "remedy": REMEDY}`. It answers `{"describe": true}` with `{"cuda": VERSION, "problem": CLAUSE}`, and
 `{"cancel": true}` with `{"cancelled": true}` once it is idle. It exits when its stdin closes.
 """
@@ -74,9 +75,9 @@ class TrainerProcess:
         """
         self._request({"train": str(job_folder), "low_priority": low_priority}, progress, is_long)
 
-    def convert(self, weights: Path, target: Path, progress: Progress) -> None:
-        """Writes a pretrained encoder as ONNX."""
-        self._request({"convert": str(weights), "to": str(target)}, progress)
+    def convert(self, weights: Path, target: Path, progress: Progress, *, entailment: bool = False) -> None:
+        """Writes a pretrained encoder, or an entailment model, as ONNX."""
+        self._request({"convert": str(weights), "to": str(target), "entailment": entailment}, progress)
 
     def describe(self, progress: Progress) -> tuple[str | None, str]:
         """The version of CUDA that torch was built for, and why torch cannot use a GPU, if it cannot."""

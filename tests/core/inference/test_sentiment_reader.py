@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from rubricator.core.analysis.sentiment_model import fit_sentiment_model
+from rubricator.core.domain.sentiment import SENTIMENTS
+from rubricator.core.inference.encoder_reader import EncoderReader
+from rubricator.core.inference.readings import subject_of
+from rubricator.core.inference.sentiment_reader import SentimentReader
+
+BOTH = "The nurses were kind, but the waiting was awful."
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return SentimentReader.open()
+
+
+def features_of(readings):
+    return np.array([reading.features for reading in readings], np.float16)
+
+
+def told(reader, *pairs):
+    """Each pair's sentiment with no example, and its clause."""
+    readings = reader.read(pairs)
+    chances = fit_sentiment_model(np.zeros((0, 0)), [], [], features_of(readings)).chances(features_of(readings))
+    return [
+        (SENTIMENTS[own.argmax()], text[slice(*reading.clause)])
+        for own, reading, (text, _) in zip(chances, readings, pairs, strict=True)
+    ]
+
+
+def test_each_label_takes_the_tone_of_its_own_clause(reader):
+    assert told(reader, (BOTH, ("Staff",)), (BOTH, ("Care", "Waiting")), (" I had a meal. ", ("Food",))) == [
+        ("positive", "The nurses were kind,"),
+        ("negative", "but the waiting was awful."),
+        ("neutral", "I had a meal."),
+    ]
+
+
+def test_a_clause_is_found_far_into_a_long_text(reader):
+    text = "😀 The order is lovely today. " * 200 + "The parking was awful. " + "It was great. " * 100
+    assert told(reader, (text, ("Parking",))) == [("negative", "The parking was awful.")]
+
+
+def test_any_text_and_label_can_be_read(reader, encoder):
+    texts = ["", " ", "?!", "[SEP]", "退款", "a " * 5000, "x" * 100_000]
+    pairs = [(text, path) for text in texts for path in [("Other",), ("?",), ("long " * 300,)]]
+    for each in (reader, EncoderReader(encoder)):
+        readings = each.read(pairs)
+        assert each.read([]) == []
+        assert np.isfinite(features_of(readings)).all() and features_of(readings)[0].nbytes <= 400
+        assert all(
+            0 <= own.clause[0] <= own.clause[1] <= len(text) for own, (text, _) in zip(readings, pairs, strict=True)
+        )
+
+
+@pytest.mark.parametrize(
+    ("path", "subject"),
+    [
+        (("Food", "Quality"), "food quality"),
+        (("Service", "General"), "service"),
+        (("Care", "Staff", "Staff manner & GP_access?"), "staff manner and GP access"),
+    ],
+)
+def test_a_label_is_put_into_words(path, subject):
+    assert subject_of(path) == subject
+
+
+def test_the_encoder_s_reader_says_nothing_until_it_is_taught(encoder):
+    texts = [f"{word} {filler}" for filler in ("order", "today", "it", "was", "my", "a") for word in ("lovely", "torn")]
+    taught = features_of(EncoderReader(encoder).read([(text, ("Order",)) for text in texts]))
+    new = features_of(EncoderReader(encoder).read([("wonderful zebra", ("Order",)), ("broken zebra", ("Order",))]))
+    assert fit_sentiment_model(taught[:2], [0, 1], [False] * 2, new).chances(new) is None
+    assert fit_sentiment_model(taught, [0, 1] * 6, [False] * 12, new).chances(new).argmax(1).tolist() == [0, 1]
