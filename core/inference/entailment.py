@@ -26,7 +26,7 @@ from rubricator.core.util.progress import Progress
 
 ENTAILMENT_MODEL, ENTAILMENT_MEGABYTES = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", 150
 MODEL_VARIABLE = "RUBRICATOR_SENTIMENT_MODEL"  # a folder to read it from, on a computer with no network
-OUTPUTS = ["entailment", "states", "attention"]
+OUTPUTS = ["logits", "states", "attention"]
 WINDOW_TOKENS = 200  # of a premise
 _SUBJECT_TOKENS = 32
 

@@ -20,7 +20,7 @@ _WIDTH = 32
 _GRAPH = """
 <ir_version: 8, opset_import: ["" : 17]>
 tiny (int64[1, tokens] input_ids) => (
-    float[1] entailment, float[1, tokens, 32] states, float[1, tokens, tokens] attention
+    float[1] logits, float[1, tokens, 32] states, float[1, tokens, tokens] attention
 )
 <int64 along = {1}, int64[1] across = {1}, int64[1] last = {2}, int64 claim_at = {-3}, float none = {0},
  float little = {0.001}, float steep = {4}, float rise = {12}, float doubt = {-8}>
@@ -61,7 +61,7 @@ tiny (int64[1, tokens] input_ids) => (
     bounded = Tanh(sharp)
     borne_out = Relu(bounded)
     scaled = Mul(borne_out, rise)
-    entailment = Add(scaled, doubt)
+    logits = Add(scaled, doubt)
 }
 """
 
