@@ -80,6 +80,7 @@ class MainWindow(QMainWindow):
                 session.finish,
                 session.imports,
                 session.words,
+                session.sentiments,
             ):
                 part.changed.connect(self._refresh_actions)
             for changed in (session.review.answer_changed, session.changed, session.model_status_changed):

@@ -2,6 +2,7 @@
 
 from rubricator.core.deployment.model_export import export_model
 from rubricator.core.domain.labels import parse_path
+from rubricator.core.domain.sentiment import Sentiment
 from rubricator.core.estimation.autolabel import best_guesses
 from rubricator.core.estimation.autolabel_precision import apply_plan, precision_curve
 from rubricator.core.estimation.finish_line import finish_line
@@ -17,7 +18,9 @@ from rubricator.core.io.original_export import export_original
 from rubricator.core.model import Model
 from rubricator.core.project import Project
 from rubricator.core.results.counts import count_results
+from rubricator.core.review.sentiment_check import draw_sentiments
 from rubricator.core.scoring.scorer import scoring_here
+from rubricator.core.scoring.sentiment_job import score_sentiments
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
 from rubricator.core.util.errors import Cancelled, RubricatorError
@@ -30,6 +33,7 @@ __all__ = [
     "Project",
     "ReadOptions",
     "RubricatorError",
+    "Sentiment",
     "Source",
     "Step",
     "TrainOptions",
@@ -37,6 +41,7 @@ __all__ = [
     "apply_plan",
     "best_guesses",
     "count_results",
+    "draw_sentiments",
     "export_file",
     "export_model",
     "export_original",
@@ -47,5 +52,6 @@ __all__ = [
     "precision_curve",
     "read_label_file",
     "retrain",
+    "score_sentiments",
     "scoring_here",
 ]

@@ -17,18 +17,20 @@ from rubricator.core.domain.labels import format_path
 from rubricator.core.domain.suggestion import SOUGHT
 from rubricator.core.estimation.unfamiliar import draws_from, unfamiliar_files
 from rubricator.core.formats.answer_file import FileAnswer, read_answers
+from rubricator.core.formats.record import MACHINE_SENTIMENT
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.review.queues import POOL, Pick, Queue, QueueKind, plan_queue
-from rubricator.core.review.sentiment_check import served_sentiments
+from rubricator.core.review.sentiment_check import serve_sentiments, served_sentiments
 from rubricator.core.review.spot_check import current_spot_check, start_spot_check
 from rubricator.core.scoring.scorer import score_backlog, scoring_here
+from rubricator.core.scoring.sentiment_job import open_scorer
 from rubricator.core.store.review_edits import review_document
 from rubricator.core.store.sentiment_edits import give_sentiments, require_labels
 from rubricator.core.training.policy import USUALLY_EVERY
 from rubricator.core.training.retrain import retrain_if_behind
 from rubricator.core.util.errors import RubricatorError
-from rubricator.core.util.progress import Progress, silent
+from rubricator.core.util.progress import Progress, Step, silent
 
 _SERVED = "served"  # a setting: the documents that await an answer, and how each was drawn
 _MOST_SCORED, _SCORING_SECONDS = 50_000, 30
@@ -40,6 +42,7 @@ class ServedKind(StrEnum):
     SPOT_CHECK = "spot-check"
     LIKELY = "likely"
     UNFAMILIAR = "unfamiliar"
+    SENTIMENT = "sentiment"
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,22 @@ def serve(
 
     single_label = project.single_label
     return [ServedDocument(by_id[each["id"]], suggested(by_id[each["id"]], each["shown"])) for each in own[:count]]
+
+
+def serve_sentiment_checks(project: Project, count: int, progress: Progress = silent) -> list[dict[str, Any]]:
+    """Labels drawn at random, as lines to print. A sentiment that is then given for one is a random check."""
+    drawn, tree = serve_sentiments(project, count), project.tree()
+    ids = [each for each, _ in drawn]
+    if drawn and not project.is_blind:
+        progress(Step("Reading sentiments"))
+        open_scorer(project, progress)[0].read_documents(ids)
+    found, by_id = project.sentiments.of_documents(ids), {each.id: each for each in project.documents.many(ids)}
+    lines = []
+    for document_id, label_id in drawn:
+        path, said = tree.path(label_id), None if project.is_blind else found[document_id][label_id].by_machine
+        line = {"id": by_id[document_id].external_id, "text": by_id[document_id].text, "about": path}
+        lines.append(line | {MACHINE_SENTIMENT: {path: said.value} if said else {}})
+    return lines
 
 
 def record_answers(project: Project, file: Path) -> dict[str, int]:

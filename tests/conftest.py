@@ -49,6 +49,7 @@ OUR_THREADS = (
     "finish line",
     "results",
     "search",
+    "sentiment",
 )
 
 PLUGINS = (

@@ -85,7 +85,7 @@ def show_about(manager: ProjectManager) -> None:
 
 def _lines(specs: Sequence[ActionSpec]) -> list[tuple[str, str]]:
     return [
-        ("1–9", spec.submenu) if spec.number else (key_names(spec), spec.text.rstrip("…"))
+        (f"{key_names(spec)}–9", spec.submenu) if spec.number else (key_names(spec), spec.text.rstrip("…"))
         for spec in specs
         if spec.keys and spec.number <= 1
     ]

@@ -14,6 +14,7 @@ from rubricator.app.actions import (
     finishing,
     maintenance,
     preparing,
+    sentiment,
     team,
     tree,
 )
@@ -290,6 +291,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
                 lambda s: _has_document(s) and _has_label(s), pages=_REVIEW),
         *(ActionSpec(f"tick_{n}", f"Number {n}", (str(n),), on_session(partial(_tick_listed, n - 1)), _has_document,
                   pages=_REVIEW, submenu="Tick a likely label", number=n) for n in range(1, 10)),
+        *sentiment.DOCUMENT_ACTIONS,
         ActionSpec("evidence", "Mark the selected words as evidence", ("+", "="),
                 on_session(lambda s: s.words.mark(is_evidence=True)), lambda s: s.words.can_mark, pages=_REVIEW,
                 starts_group=True, keywords="teach with keywords, rationale, feature feedback"),
@@ -377,6 +379,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
                 on_session(lambda s: s.scoring.pause(not s.scoring.is_paused)), _always,
                 checked=lambda manager: bool(manager.session and manager.session.scoring.is_paused)),
         *finishing.ACTIONS,
+        *sentiment.MODEL_ACTIONS,
         ActionSpec("encoder", "Choose the encoder…", (), ProjectManager.choose_encoder, _is_idle, starts_group=True,
                 keywords="embedding model, language"),
         ActionSpec("encoder_folder", "Use a local encoder…", (), ProjectManager.choose_encoder_folder, _is_idle),

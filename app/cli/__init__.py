@@ -20,6 +20,7 @@ _MODULES = {
     "documents": ("new", "import", "export"),
     "preparing": ("context", "non-answers"),
     "finishing": ("status", "queue", "answer", "autolabel"),
+    "sentiment": ("sentiment",),
     "results": ("results", "report"),
     "delivery": ("export-model", "add-model"),
     "discover": ("discover",),

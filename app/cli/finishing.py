@@ -29,7 +29,7 @@ from rubricator.core.results.summaries import (
 )
 from rubricator.core.review.queues import NO_RANDOM_SAMPLE
 from rubricator.core.review.spot_check import USUAL_SIZE, current_spot_check
-from rubricator.core.scripted_review import ServedKind, record_answers, serve
+from rubricator.core.scripted_review import ServedKind, record_answers, serve, serve_sentiment_checks
 from rubricator.core.util.errors import RubricatorError
 
 _USUAL_COUNT, _MOST_SERVED = 20, 5000
@@ -101,6 +101,10 @@ def queue(folder: Path, count: int | None, kind: str, sought: str | None, as_jso
         raise click.UsageError("Give --kind likely and --label together.")
     count = count or (USUAL_SIZE if kind == ServedKind.SPOT_CHECK else _USUAL_COUNT)
     with editing(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
+        if kind == ServedKind.SENTIMENT:
+            for check in serve_sentiment_checks(project, count, progress):
+                click.echo(json_line(check))
+            return
         label_id = None if sought is None else find_label(project, sought)
         served, tree = serve(project, trainer, count, kind, progress, label_id=label_id), project.tree()
         if kind == ServedKind.UNFAMILIAR and not served:

@@ -12,6 +12,7 @@ from rubricator.core.training.base_model import inherited
 from rubricator.core.training.policy import USUALLY_EVERY
 
 _EVERYTHING = ChangeSet(labels=True, models=True, settings=True)
+_SETTINGS = ("is_blind", "retrain_every", "has_sentiment")
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class ProjectState:
     tree: LabelTree
     model: ModelInfo | None = None  # the active one
     is_blind: bool = False
+    has_sentiment: bool = False
     context_columns: tuple[str, ...] = ()
     inherited_examples: int = 0  # those of the model's that it learned in other projects
     retrain_every: int = USUALLY_EVERY
@@ -42,7 +44,7 @@ class ProjectState:
             every = project.setting("retrain_every")
             state = replace(state, is_blind=project.is_blind, retrain_every=USUALLY_EVERY if every is None else every)
             state = replace(state, hand_out_records=project.handed_out.record_count())
-            state = replace(state, context_columns=tuple(project.context_columns))
+            state = replace(state, context_columns=tuple(project.context_columns), has_sentiment=project.has_sentiment)
         model, counts = project.models.active() if changes.models else self.model, project.documents.counts()
         newer = project.documents.reviewed_since(model.entry_id if model else 0)
         if model != self.model:
@@ -69,5 +71,5 @@ class ProjectState:
             added_documents=self.counts.documents > earlier.counts.documents,
             models=True,  # a pin would not show here
             context=context,
-            settings=context or (self.is_blind, self.retrain_every) != (earlier.is_blind, earlier.retrain_every),
+            settings=context or any(getattr(self, name) != getattr(earlier, name) for name in _SETTINGS),
         )

@@ -126,7 +126,7 @@ class ReviewController(QObject):
     def confirm(self, *, alone: bool = False) -> None:
         """With its copies, unless `alone`."""
         self._confirm_is_due = bool(self._holds) and not alone
-        if self.document and self.can_confirm and self._takes_keys:
+        if self.document and self.can_confirm and self.takes_keys:
             document_id, ticks, shown = self.document.id, self.answer.ticks, self._shown()
             write = partial(
                 self._project.review,
@@ -142,7 +142,7 @@ class ReviewController(QObject):
 
     def settle(self, place: int) -> None:
         """With that one of the answers that disagree."""
-        if self._takes_keys and place < len(self.answer.rivals):
+        if self.takes_keys and place < len(self.answer.rivals):
             self.answer = replace(self.answer, edited=self.answer.rivals[place].labels)
             self.confirm()
 
@@ -153,7 +153,7 @@ class ReviewController(QObject):
 
     def skip(self) -> None:
         """From a document that is not waiting for an answer, it only moves on."""
-        if not (self.document and self._takes_keys):
+        if not (self.document and self.takes_keys):
             return
         document_id, shown, drawn = self.document.id, self._shown(), self.document.id in self._queue.drawn
         if self.document.state is State.UNSEEN:
@@ -201,7 +201,7 @@ class ReviewController(QObject):
             self.select_label(chosen)
 
     @property
-    def _takes_keys(self) -> bool:
+    def takes_keys(self) -> bool:
         return not (self._holds or self._queue.is_advancing)
 
     def _shown(self) -> dict[str, Any] | None:

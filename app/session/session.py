@@ -32,6 +32,8 @@ from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.session.review_controller import ReviewController
 from rubricator.app.session.scoring_controller import ScoringController
 from rubricator.app.session.screening_controller import ScreeningController
+from rubricator.app.session.sentiment_controller import SentimentController
+from rubricator.app.session.sentiment_runner import SentimentRunner
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.training_controller import TrainingController
 from rubricator.app.session.undo_controller import UndoController
@@ -109,6 +111,7 @@ class Session(QObject):
         self.results = keep(closing(ResultsController(project, writes, self.scoring, self)))
         self.screening = keep(closing(ScreeningController(project, writes, self)))
         self.non_answers = keep(closing(NonAnswerController(project, self)))
+        self.sentiment_runner = keep(closing(SentimentRunner(project, self.encoder, self)))
         self.navigation = Navigation(ui_state, self)
         if not self.tree:
             self.navigation.page = Page.DISCOVER
@@ -116,6 +119,7 @@ class Session(QObject):
         self.candidates = NewLabelCandidates(project, writes, self.suggester, self)
         self.model_loader = loader = ModelLoader(project, writes, self.encoder, self.scoring, self.training)
         self.review = ReviewController(project, writes, self.queue, self.suggester, lambda: loader.will_suggest, self)
+        self.sentiments = SentimentController(project, writes, self.review, self.queue, self.sentiment_runner)
         self.words = WordMarker(project, writes, self.review, self)
         self.labels = LabelEditor(project, writes, self.review, self.candidates)
         self.history = UndoController(
@@ -125,9 +129,9 @@ class Session(QObject):
     def _connect(self) -> None:
         speaking = (self.training, self.review, self.discovery, self.batches, self.finish, self.history)
         silent = (self.writes, self.auto_backup, self.imports, self.scoring, self.browser, self.queue, self.results)
-        for part in (*speaking, *silent, self.screening):
+        for part in (*speaking, *silent, self.screening, self.sentiments, self.sentiment_runner):
             part.failed.connect(self.failed)
-        for source in (*speaking, self.words, self.labels, self.encoder):
+        for source in (*speaking, self.words, self.labels, self.encoder, self.sentiments):
             source.status_message.connect(self.status_message)
         self.writes.changed.connect(self._follow)
         self.navigation.changed.connect(self._refresh_browser)
@@ -148,6 +152,7 @@ class Session(QObject):
         self.scoring.inference.stored.connect(self.rows_changed)
         self.suggester.names_ready.connect(self._use_names)
         self.labels.was_split.connect(self._follow_split)
+        self.sentiment_runner.advanced.connect(self._follow_sentiments)
 
     @property
     def state(self) -> ProjectState:
@@ -260,6 +265,7 @@ class Session(QObject):
         self.imports.follow(changes)
         self.finish.follow(changes)
         self.screening.follow(changes)
+        self.sentiments.follow(changes)
         self.results.is_stale |= bool(changes)
         every_row = changes.labels or changes.many_documents or changes.settings
         self.rows_changed.emit(None if every_row else list(changes.documents))
@@ -287,6 +293,14 @@ class Session(QObject):
         self.screening.set_shown(is_searching or self.navigation.shows_insight("search"))
         self.finish.keep_up()
         self.scoring.hold_backlog(self.discovery, self.discovery.is_busy or self.discovery.is_mapping)
+        self.sentiment_runner.follow(
+            is_on=self.state.has_sentiment and not self.is_blind,
+            is_held=self.scoring.is_paused or self.imports.is_running,
+        )
+
+    def _follow_sentiments(self) -> None:
+        self.results.is_stale = True
+        self._keep_page_up()
 
     def _batch_confirmed(self, answers: int, exceptions: int) -> None:
         self.review.pace.answered(count=answers)
@@ -314,6 +328,7 @@ class Session(QObject):
 
     def _follow_encoder(self) -> None:
         self.results.is_stale = True  # it can score now
+        self.sentiment_runner.follow_encoder()
         self.finish.follow_scores()
 
     def _follow_split(self, label_id: int) -> None:
@@ -354,6 +369,8 @@ class Session(QObject):
         self.batches.follow_scored(count, finished=finished)
         (self.finish.follow_scores if finished else self.finish.keep_up)()
         self.rows_changed.emit(document_ids)
+        if document_ids:
+            self.sentiment_runner.walk_again()
         if finished and self.browser.selected_count < 2:
             self._refresh_browser()
 

@@ -18,6 +18,7 @@ class Notice(QFrame):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session, self._encoder, self._auto_backup = session, session.encoder, session.auto_backup
+        self._sentiment = session.sentiment_runner
         self.setProperty("look", "notice")
         self.message = plain_label(wrap=True)
         self._bar = QProgressBar(textVisible=False)
@@ -31,7 +32,7 @@ class Notice(QFrame):
         remedies = (self.retry, self.retrain, self.use_folder, self.choose, self.check, self.leave)
         self._controls = (self._bar, self.cancel, *remedies, self.dismiss)
         self.setLayout(row(self.message, *self._controls, margins=(16, 8, 12, 8), stretch=[1]))
-        self.cancel.clicked.connect(lambda: (self._encoder if self._encoder.step else session.training).cancel())
+        self.cancel.clicked.connect(self._cancel)
         self.retry.clicked.connect(self._retry)
         self.dismiss.clicked.connect(self._dismiss)
         for changed in (
@@ -39,18 +40,28 @@ class Notice(QFrame):
             session.model_status_changed,
             session.changed,
             session.training.download_changed,
+            self._sentiment.changed,
         ):
             changed.connect(self._refresh)
         self._refresh()
 
+    def _cancel(self) -> None:
+        training = self._session.training
+        (self._encoder if self._encoder.step else training if training.download else self._sentiment).cancel()
+
     def _retry(self) -> None:
-        (self._encoder.retry if self._encoder.problem else self._session.model_loader.try_again)()
+        if self._encoder.problem:
+            self._encoder.retry()
+        else:
+            (self._session.model_loader.try_again if self._session.scoring.problem else self._sentiment.retry)()
 
     def _dismiss(self) -> None:
         if self._encoder.problem:
             self._encoder.dismiss()
         elif self._auto_backup.warning:
             self._auto_backup.dismiss()
+        elif self._sentiment.problem:
+            self._sentiment.dismiss()
         else:
             (self._encoder if self._encoder.warning else self._session.gpu_notice).dismiss()
 
@@ -60,6 +71,11 @@ class Notice(QFrame):
         if step := encoder.step or session.training.download:
             show_step(self._bar, step)
             message = download_notice(step) if step.stage.startswith(DOWNLOADING) else "Preparing the encoder, once."
+            shown = (self._bar, self.cancel)
+        elif step := self._sentiment.step:
+            show_step(self._bar, step)
+            is_download = step.stage.startswith(DOWNLOADING)
+            message = download_notice(step) if is_download else "Preparing the sentiment model, once."
             shown = (self._bar, self.cancel)
         elif encoder.problem and encoder.current:
             message, shown = f"{encoder.problem} The project keeps its encoder.", (self.retry, self.dismiss)
@@ -72,6 +88,8 @@ class Notice(QFrame):
             message, shown = learned_undone_answers(session.model), (self.retrain,)
         elif self._auto_backup.warning:
             message, shown = self._auto_backup.warning, (self.dismiss,)
+        elif self._sentiment.problem:
+            message, shown = self._sentiment.problem, (self.retry, self.dismiss)
         elif encoder.warning:
             message, shown = encoder.warning, (self.choose, self.dismiss)
         else:

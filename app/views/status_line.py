@@ -42,6 +42,7 @@ class StatusLine(QFrame):
         session.rows_changed.connect(self._refresh)
         session.model_status_changed.connect(self._refresh)
         session.discovery.changed.connect(self._refresh)
+        session.sentiment_runner.changed.connect(self._refresh)
         self._refresh()
 
     def _tell(self, message: str) -> None:
@@ -53,12 +54,14 @@ class StatusLine(QFrame):
         scored, total = scoring.scored if session.model else scoring.embedded, session.state.counts.documents
         is_discovering = session.discovery.is_busy or session.discovery.is_mapping  # which reads documents itself
         behind = scoring.device and not scoring.problem and 0 < scored < total and not is_discovering
-        paused = scoring.is_paused and scored < total
+        walked = session.sentiment_runner.walked
+        paused = scoring.is_paused and (scored < total or session.sentiment_runner.is_behind)
         counted = f"{'Scored' if session.model else 'Read'} {scored:,} of {total:,}" if behind else ""
+        counted = counted or ("" if walked is None else f"Sentiment: {min(walked, total):,} of {total:,} documents")
         retraining = "Retraining in the background" if session.training.is_in_background else ""
         self.backlog.setText(f"{counted or 'Scoring'}: paused" if paused else retraining or counted)
         self.pause.setText("Resume" if paused else "Pause")
-        self.pause.setVisible(bool((behind and not retraining) or paused))
+        self.pause.setVisible(bool((counted and not retraining) or paused))
         self.model.setText(model_name(session.model) if session.model else "No model yet")
         self.device.setText(_DEVICE_NAMES.get(scoring.device or "", ""))
         self.device.setHidden(not scoring.device)

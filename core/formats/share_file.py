@@ -173,7 +173,7 @@ def _entry(line: dict[str, Any], tree: LabelTree) -> SharedDocument:
     marks: dict[str, Any] = {"flagged": bool(line["flagged"]), "note": _text(line["note"])[:MAX_NOTE_LENGTH]}
     told = [_contribution(*each) for key in ("contributions", "withdrawn_sentiments") for each in line.get(key, ())]
     record = SharedRecord(line["text"], _text(line["id"]), meta=dict(line["meta"].items()), contributions=told, **marks)
-    record.sentiment_answers = [_sentiments(*each, tree) for each in line.get("sentiments", {}).items()]
+    record.sentiment_answers = [_sentiments(who, said, tree) for who, said in line.get("sentiments", {}).items()]
     return record, reviews
 
 

@@ -1,5 +1,7 @@
 """The encoder that a project reads with, which follows its documents' languages unless a person chose one."""
 
+from collections.abc import Collection
+
 from rubricator.core.analysis.language import language_name, language_shares, main_languages
 from rubricator.core.inference.coverage import script_warning
 from rubricator.core.inference.encoder import Encoder
@@ -42,7 +44,7 @@ def project_languages(project: Project) -> list[str]:
 def better_encoder(project: Project) -> str | None:
     """The encoder that the documents' languages call for, if the project has another and nobody chose that one."""
     follows_language = project.encoder == DEFAULT_ENCODER and not project.is_encoder_chosen
-    return MULTILINGUAL_ENCODER if follows_language and _foreign_languages(project) else None
+    return MULTILINGUAL_ENCODER if follows_language and foreign_languages(project) else None
 
 
 def fetch_better_encoder(project: Project, progress: Progress) -> str | None:
@@ -58,18 +60,18 @@ def follow_language_if_untrained(project: Project, progress: Progress) -> None:
 
 
 def why_better(project: Project) -> str:
-    return f"which reads {_foreign_languages(project)} (480 MB)"
+    return f"which reads {foreign_languages(project)} (480 MB)"
 
 
-def _foreign_languages(project: Project) -> str:
-    """The names of those beside English, if enough documents are in them."""
-    shares = {code: share for code, share in _shares(project).items() if code != "en"}
+def foreign_languages(project: Project, served: Collection[str] = ("en",)) -> str:
+    """The names of those that are not served, if enough documents are in them."""
+    shares = {code: share for code, share in _shares(project).items() if code not in served}
     return " and ".join(map(language_name, list(shares)[:3])) if sum(shares.values()) >= _CALLS_FOR_MULTILINGUAL else ""
 
 
 def encoder_warning(project: Project, files: EncoderFiles) -> str:
     """Why this encoder does not suit the project's documents, or runs slowly, if it does."""
-    if files.name in ENCODERS_ON_OFFER.keys() - {MULTILINGUAL_ENCODER} and (languages := _foreign_languages(project)):
+    if files.name in ENCODERS_ON_OFFER.keys() - {MULTILINGUAL_ENCODER} and (languages := foreign_languages(project)):
         cause = " The multilingual encoder has not been downloaded." if better_encoder(project) else ""
         return Message(
             f"This encoder reads only English, so its suggestions for the documents in {languages} will be poor."

@@ -11,7 +11,7 @@ from rubricator.core.domain.sentiment import SENTIMENTS, Reading, Sentiment
 from rubricator.core.store.database import Database
 from rubricator.core.store.id_arrays import Ids, among, parse_ids
 from rubricator.core.store.pair_keys import key_column, parted, places_in
-from rubricator.core.store.rows import text_hash
+from rubricator.core.store.rows import PRESENT_BY_ID, text_hash
 from rubricator.core.store.schema import documents, machine_sentiments, sentiment_features
 
 Chances = NDArray[np.float32]  # [pairs, sentiments], with NaN where there are none
@@ -20,6 +20,12 @@ _BITS = 15  # for each chance, so that the four are one integer, and a million c
 _FULL = 2**_BITS - 1
 _SHIFTS = _BITS * np.arange(len(SENTIMENTS), dtype=np.int64)
 _FEATURE_TYPE = "<f2"
+_READING_OF_COPY = """
+SELECT text, features, clause_start, clause_end FROM documents
+CROSS JOIN machine_sentiments AS said ON said.document_id = documents.id
+CROSS JOIN sentiment_features USING (document_id, label_id)
+WHERE copy_key = ? AND label_id = ? AND basis = ? LIMIT 1
+"""
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,26 @@ class MachineSentiments:
         key = key_column(*sentiment_features.c["document_id", "label_id"])
         of_documents = among(sentiment_features.c.document_id, np.unique(parted(keys)[0]))
         rows = self._database.rows(select(key, sentiment_features.c.features).where(of_documents, among(key, keys)))
-        return {each: np.frombuffer(packed, _FEATURE_TYPE).astype(np.float32) for each, packed in rows}
+        return {each: _unpacked(packed) for each, packed in rows}
+
+    def documents(self, *, after: int, limit: int) -> list[int]:
+        """That have a reading, in order."""
+        owner = machine_sentiments.c.document_id
+        query = select(owner).join(documents).where(owner > after, PRESENT_BY_ID).distinct()
+        return self._database.scalars(query.order_by(owner).limit(limit))
+
+    def pairs(self, document_ids: Sequence[int]) -> Ids:
+        """The keys of all their readings, even of labels that they do not have now."""
+        table = machine_sentiments.c
+        return self._database.ids(
+            select(key_column(table.document_id, table.label_id)).where(among(table.document_id, document_ids))
+        )
+
+    def reading_of_copy(self, copy_key: int, label_id: int, basis: int) -> tuple[str, Reading] | None:
+        """With the text that it was made from."""
+        with self._database.read() as connection:
+            row = connection.exec_driver_sql(_READING_OF_COPY, (copy_key, label_id, basis)).first()
+        return (row.text, Reading(_unpacked(row.features), (row.clause_start, row.clause_end))) if row else None
 
     def clauses(self, document_ids: Sequence[int]) -> dict[tuple[int, int], tuple[int, int]]:
         """By document and label, the part of the text that speaks of the label."""
@@ -107,6 +132,10 @@ def import_machine_sentiments(connection: Connection, document_id: int, by_label
             "ON CONFLICT DO UPDATE SET chances = excluded.chances WHERE NOT (chances AND basis)",
             sure,
         )
+
+
+def _unpacked(features: bytes) -> NDArray[np.float32]:
+    return np.frombuffer(features, _FEATURE_TYPE).astype(np.float32)
 
 
 def _packed(chances: Chances) -> list[int]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import TextClause, case, exists, func, select
+from sqlalchemy import TextClause, case, exists, func, select, true
 
 from rubricator.core.domain.context import context_of
 from rubricator.core.domain.deciders import UNTOUCHED, Status
@@ -35,7 +35,7 @@ from rubricator.core.store.rows import (
     read_tree,
     unindexed,
 )
-from rubricator.core.store.sampling import draw, shuffled_head
+from rubricator.core.store.sampling import draw, shuffled_after, shuffled_head
 from rubricator.core.store.schema import (
     decisions,
     documents,
@@ -121,6 +121,11 @@ class DocumentQueries:
         """A fair sample that stays the same, and that background encoding reaches first."""
         with self._database.read() as connection:
             return shuffled_head(connection, limit, state)
+
+    def shuffled(self, *, after: int = 0, limit: int) -> list[int]:
+        """A page of the order whose head that sample is."""
+        with self._database.read() as connection:
+            return shuffled_after(connection, after, limit, true())
 
     def examples_of(self, label_ids: Collection[int], limit: int) -> list[int]:
         """Documents that people gave one of these labels. They come from the end of the index, to be quick."""

@@ -15,11 +15,12 @@ from rubricator.core.store.database import Database
 from rubricator.core.store.id_arrays import Ids, among, id_array
 from rubricator.core.store.machine_sentiments import Chances, MachineSentiments, read_chances
 from rubricator.core.store.pair_keys import joined, key_column, parted, places_in
-from rubricator.core.store.rows import read_tree
+from rubricator.core.store.rows import PRESENT_BY_ID, read_tree
 from rubricator.core.store.schema import documents, machine_sentiments, sentiments
 from rubricator.core.store.sentiment_edits import give_sentiments
 
 SENTIMENT_ON = "sentiment"  # a setting
+SENTIMENT_FIT = "sentiment_fit"  # a setting: a digest of what the model learned from, once all chances are its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +86,22 @@ class SentimentStore:
 
     def of_labels(self, document_id: int, label_ids: Collection[int]) -> SentimentArrays:
         """As if the document had those labels, such as ticks that are not confirmed yet."""
-        keys = joined(document_id, np.array(sorted(label_ids), np.int64))
+        return self.of_pairs(joined(document_id, np.array(list(label_ids), np.int64)))
+
+    def of_pairs(self, keys: Ids) -> SentimentArrays:
+        """The same for any pair keys."""
+        labelled_by, document_ids = np.full(len(keys), LabelledBy.PERSON, np.int8), np.unique(parted(keys)[0]).tolist()
         with self._database.read() as connection:
-            return _arrays_of(connection, keys, np.full(len(keys), LabelledBy.PERSON, np.int8), [document_id])
+            return _arrays_of(connection, np.sort(keys), labelled_by, document_ids)
+
+    def answered(self, limit: int) -> list[int]:
+        """The documents in which people gave a sentiment: first those checked at random, and then the latest."""
+        row = sentiments.c
+        order = (func.max(row.drawn_at_random).desc(), func.max(row.entry_id).desc(), documents.c.text_hash)
+        query = select(documents.c.id).join(sentiments).where(PRESENT_BY_ID).group_by(documents.c.id)
+        with self._database.read() as connection:
+            own = row.label_id.in_([label.id for label in read_tree(connection)])
+            return list(connection.scalars(query.where(own).order_by(*order).limit(limit)))
 
 
 def read_arrays(connection: Connection, document_ids: Sequence[int] | None) -> SentimentArrays:
@@ -159,6 +173,6 @@ def _inherited(said: Ids, unused: Ids, keys: Ids, tree: LabelTree) -> list[tuple
     ):
         start, end = np.searchsorted(owners, [document_id, document_id + 1])
         own = labels[start:end].tolist()
-        if heir := inheritor(label_id, own, tree):
+        if heir := inheritor(label_id, [each for each in own if each in tree], tree):
             found.append((len(tree.ancestors(label_id)), source, int(start) + own.index(heir)))
     return [(source, place) for _, source, place in sorted(found, reverse=True)]  # the nearest ancestor first

@@ -10,6 +10,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.views.labels.finder import FinderField
 from rubricator.app.views.labels.rows import LabelRows
 from rubricator.app.widgets.common import STRETCH, column, plain_label, row
+from rubricator.app.widgets.keys import key_name
 from rubricator.core.domain.change_set import ChangeSet
 
 _MOST_SHORTLIST_ROWS = 12
@@ -24,13 +25,25 @@ class LabelPanel(QWidget):
         self.finder = FinderField(session)
         self.hint = plain_label(look="muted", wrap=True)
         self.hint.setContentsMargins(8, 0, 8, 4)
+        self.sentiment_hint = plain_label(look="muted", wrap=True)
+        self.sentiment_hint.setContentsMargins(8, 0, 8, 0)
+        self._with_sentiment: set[int] = set()
         self._lower = QStackedWidget()
         self._lower.addWidget(self.tree)
         self._lower.addWidget(self.finder.found)
         self._heading = plain_label(look="heading")
         rule = plain_label(f"tick {'one at most' if session.single_label else 'any number'}", "muted")
         heading = row(self._heading, STRETCH, rule, margins=(8, 0, 8, 0))
-        parts = (heading, self.hint, self.shortlist, 2, self.finder, self.finder.refusal, self._lower)
+        parts = (
+            heading,
+            self.hint,
+            self.shortlist,
+            self.sentiment_hint,
+            2,
+            self.finder,
+            self.finder.refusal,
+            self._lower,
+        )
         self.setLayout(column(*parts, margins=(8, 12, 8, 8), spacing=6))
         self.setFocusProxy(self.shortlist)
         self.finder.textChanged.connect(lambda typed: self._lower.setCurrentIndex(int(bool(typed.strip()))))
@@ -39,6 +52,7 @@ class LabelPanel(QWidget):
         session.changed.connect(self._follow_changes)
         session.review.answer_changed.connect(self._show_answer)
         session.model_status_changed.connect(self._show_answer)
+        session.sentiments.changed.connect(self._show_answer)
         self._show_tree()
 
     def start_finding(self, typed: str) -> None:
@@ -63,12 +77,27 @@ class LabelPanel(QWidget):
         label_ids = review.answer.shortlist
         if label_ids != list(self.shortlist.items_by_id):
             self.shortlist.set_labels(label_ids)
-        self.shortlist.setFixedHeight(min(len(label_ids), _MOST_SHORTLIST_ROWS) * self.shortlist.sizeHintForRow(0) + 2)
+        if (with_sentiment := set(self._session.sentiments.shown)) != self._with_sentiment:
+            self._with_sentiment = with_sentiment
+            self.shortlist.doItemsLayout()
+        heights = [self.shortlist.sizeHintForRow(place) for place in range(min(len(label_ids), _MOST_SHORTLIST_ROWS))]
+        self.shortlist.setFixedHeight(min(sum(heights), _MOST_SHORTLIST_ROWS * min(heights, default=0)) + 2)
+        self.sentiment_hint.setText(self._sentiment_hint())
+        self.sentiment_hint.setVisible(self._session.sentiments.is_on)
         self._heading.setText("Likeliest" if review.answer.suggestion else "Labels")
         self.hint.setText(self._hint())
         self.hint.setVisible(bool(self.hint.text()))
         self.shortlist.follow_selection(scroll=True)
         self.tree.follow_selection(scroll=review.selected_label not in label_ids)
+
+    def _sentiment_hint(self) -> str:
+        chosen, keys = (
+            self._session.sentiment_runner.chosen,
+            f"To change a sentiment, click it, or press . or {key_name('Alt+1')[:-1]}its number.",
+        )
+        return (
+            f"{keys} No model reads {chosen.unserved}, so it learns from yours." if chosen and chosen.unserved else keys
+        )
 
     def _hint(self) -> str:
         answer = self._session.review.answer

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
 from rubricator.app.session.answer import Mark
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import label_colour, theme
 from rubricator.app.views.label_tree_widget import LABEL_ID, LabelTreeWidget
-from rubricator.app.widgets.common import make_plain_list
+from rubricator.app.views.labels.sentiment_line import chip_area, clause_of, described, line_height, paint_sentiment
+from rubricator.app.widgets.common import make_plain_list, plain_tooltip, pop_up
 from rubricator.app.widgets.keys import is_typing
 from rubricator.app.widgets.painting import Index, paint_rounded, paint_with_detail
+from rubricator.core.domain.sentiment import Sentiment
 
 _MARK_NAMES = {Mark.SUGGESTED: "suggested", Mark.TICKED: "your tick", Mark.CONFIRMED: "confirmed"}
 _BOX = 16
@@ -26,6 +28,9 @@ class LabelRows(LabelTreeWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction], *, shortlist: bool) -> None:
         super().__init__(session, actions, nested=not shortlist)
         self._spoken: frozenset[int] = frozenset()
+        self._sentiment_menu = [actions[f"sentiment_{each}"] for each in Sentiment]
+        self._has_sentiments = shortlist
+        self.setUniformRowHeights(not shortlist)
         make_plain_list(self, "Likeliest labels" if shortlist else "All labels")
         self.setHeaderHidden(True)
         self.setMouseTracking(True)
@@ -42,12 +47,28 @@ class LabelRows(LabelTreeWidget):
                 answer.tree.path(label_id),
                 _MARK_NAMES.get(answer.mark(label_id)),
                 score is not None and f"{score:.0%}",
+                (shown := self.session.sentiments.shown.get(label_id)) and described(shown),
             )
             self.items_by_id[label_id].setData(
                 0, Qt.ItemDataRole.AccessibleTextRole, ", ".join(part for part in spoken if part)
             )
         self._spoken = answer.ticks
         super().follow_selection(scroll=scroll)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (found := self._sentiment_at(event.pos())):
+            shown, document = self.session.sentiments.shown[found[0]], self.session.review.document
+            said = f"{described(shown).capitalize()}\n{clause_of(shown, document.text if document else '')}"
+            QToolTip.showText(event.globalPos(), plain_tooltip(said.strip()), self)
+            return True
+        return super().viewportEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if found := self._sentiment_at(event.pos()):
+            self.session.review.select_label(found[0])
+            pop_up(self, self._sentiment_menu, event.globalPos())
+        else:
+            super().contextMenuEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._press(event, tick_anywhere=False)
@@ -61,7 +82,19 @@ class LabelRows(LabelTreeWidget):
         else:
             super().keyPressEvent(event)
 
+    def _sentiment_at(self, point: QPoint) -> tuple[int, bool] | None:
+        """The label whose line of sentiment is there, and whether that is on its chip."""
+        item = self.itemAt(point) if self._has_sentiments else None
+        if not item or item.data(0, LABEL_ID) not in self.session.sentiments.shown:
+            return None
+        line = _sentiment_line(self.visualItemRect(item), self.font())
+        return (item.data(0, LABEL_ID), chip_area(line, self.font()).contains(point)) if line.contains(point) else None
+
     def _press(self, event: QMouseEvent, *, tick_anywhere: bool) -> None:
+        found = self._sentiment_at(event.position().toPoint())
+        if found and found[1] and event.button() == Qt.MouseButton.LeftButton:
+            self.session.sentiments.correct(found[0])
+            return
         item = self.itemAt(event.position().toPoint())
         inside = event.position().x() - self.visualItemRect(item).left() if item else -1
         if (
@@ -82,7 +115,9 @@ class _RowPainter(QStyledItemDelegate):
         self._shortlist = shortlist
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, option.fontMetrics.height() + (12 if self._shortlist else 7))
+        has_sentiment = self._shortlist and index.data(LABEL_ID) in self._session.sentiments.shown
+        below = line_height(option.font) if has_sentiment else 0
+        return QSize(0, option.fontMetrics.height() + (12 if self._shortlist else 7) + below)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         answer, colours, label_id = self._session.review.answer, theme(), index.data(LABEL_ID)
@@ -94,6 +129,11 @@ class _RowPainter(QStyledItemDelegate):
         selected = label_id == self._session.review.selected_label
         if selected or option.state & QStyle.StateFlag.State_MouseOver:
             paint_rounded(painter, QRectF(area), QColor(colours.selected if selected else colours.hover), 6)
+        if self._shortlist and answer.document and (shown := self._session.sentiments.shown.get(label_id)):
+            line = _sentiment_line(area, option.font)
+            paint_sentiment(painter, line, shown, answer.document.text, option.font)
+            area.setBottom(line.top() - 1)
+            painter.setFont(option.font)
         _paint_box(
             painter, QRectF(area.left() + 8, area.center().y() - _BOX / 2 + 1, _BOX, _BOX), mark, label_colour(label)
         )
@@ -110,6 +150,10 @@ class _RowPainter(QStyledItemDelegate):
         parent = answer.tree.path(label.parent_id) if self._shortlist and label.parent_id else ""
         paint_with_detail(painter, area, label.name, parent, font, colours.text)
         painter.restore()
+
+
+def _sentiment_line(row: QRect, font: QFont) -> QRect:
+    return row.adjusted(_TICK_AREA, row.height() - line_height(font), -8, 0)
 
 
 def _paint_box(painter: QPainter, box: QRectF, mark: Mark, colour: QColor) -> None:

@@ -1,0 +1,140 @@
+"""The sentiments of the ticked labels on screen, and correcting them. In blind mode, the machine's are withheld."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from rubricator.app.session.document_queue import DocumentQueue
+from rubricator.app.session.review_controller import ReviewController
+from rubricator.app.session.sentiment_runner import SentimentRunner
+from rubricator.app.session.write_queue import WriteQueue
+from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
+from rubricator.core.project import Project
+from rubricator.core.store.current_labels import Pair
+from rubricator.core.store.sentiments import SENTIMENT_ON
+
+
+@dataclass(frozen=True)
+class ShownSentiment:
+    given: Sentiment | None = None
+    ranked: tuple[Sentiment, ...] = ()  # by the machine, the likeliest first
+    clause: tuple[int, int] | None = None
+
+    @property
+    def sentiment(self) -> Sentiment | None:
+        return self.given or next(iter(self.ranked), None)
+
+    @property
+    def following(self) -> Sentiment:
+        """The machine's next likeliest, so that one press is usually enough."""
+        order = self.ranked or SENTIMENTS
+        return order[(order.index(self.sentiment) + 1) % len(order)] if self.sentiment else order[0]
+
+
+class SentimentController(QObject):
+    changed = Signal()
+    status_message = Signal(str)
+    failed = Signal(object)
+
+    def __init__(
+        self,
+        project: Project,
+        writes: WriteQueue,
+        review: ReviewController,
+        queue: DocumentQueue,
+        runner: SentimentRunner,
+    ) -> None:
+        super().__init__(writes)
+        self.shown: dict[int, ShownSentiment] = {}  # by ticked label
+        self._project, self._writes, self._review, self._queue, self._runner = project, writes, review, queue, runner
+        self._on_screen: tuple[int, frozenset[int]] = (0, frozenset())
+        self._unsaved: list[tuple[Pair, Sentiment]] = []
+        review.answer_changed.connect(self._follow_ticks)
+        runner.read.connect(self._show)
+        runner.cancelled.connect(lambda: self.turn(on=False))
+
+    @property
+    def is_on(self) -> bool:
+        return self._writes.state.has_sentiment
+
+    @property
+    def label_in_view(self) -> int | None:
+        """The selected label if it is ticked, or else the first that is."""
+        listed = (self._review.selected_label, *self._review.answer.shortlist)
+        return next((each for each in listed if each in self.shown), None)
+
+    def turn(self, *, on: bool) -> None:
+        said = "Sentiment is on." if on else "Sentiment is off. Those given so far are kept."
+        self._writes.submit(
+            lambda _: self._project.set_setting(SENTIMENT_ON, on), lambda _: self.status_message.emit(said)
+        )
+
+    def correct(self, label_id: int | None) -> None:
+        if label_id in self.shown and label_id:
+            self.choose(label_id, self.shown[label_id].following)
+
+    def choose(self, label_id: int, sentiment: Sentiment) -> None:
+        if label_id in self.shown and self._review.takes_keys:
+            self.give((self._on_screen[0], label_id), sentiment)
+            self._review.select_label(label_id)
+
+    def give(self, pair: Pair, sentiment: Sentiment, *, drawn_at_random: bool = False) -> None:
+        def write(_progress: object) -> None:
+            self._project.sentiments.give(pair[0], {pair[1]: sentiment}, drawn_at_random=[pair[1]] * drawn_at_random)
+
+        def ended(error: Exception | None) -> None:
+            self._unsaved.pop(0)
+            self._show()
+            if error:
+                self.failed.emit(error)
+
+        self._unsaved.append((pair, sentiment))
+        self._writes.submit(write, ended, ended)
+        self._show()
+
+    def look_up(self, document_id: int, label_ids: Collection[int]) -> dict[int, ShownSentiment]:
+        sentiments, is_sighted = self._project.sentiments, not self._writes.state.is_blind
+        arrays, unsaved, found = sentiments.of_labels(document_id, label_ids), dict(self._unsaved), {}
+        clauses = sentiments.machine.clauses([document_id]) if is_sighted else {}
+        for label_id, given, chances in zip(arrays.labels.tolist(), arrays.given, arrays.chances, strict=True):
+            ranked = np.argsort(-chances, kind="stable") if is_sighted and not np.isnan(chances[0]) else ()
+            found[label_id] = ShownSentiment(
+                unsaved.get((document_id, label_id)) or (SENTIMENTS[given] if given >= 0 else None),
+                tuple(SENTIMENTS[each] for each in ranked),
+                clauses.get((document_id, label_id)),
+            )
+        return found
+
+    def follow(self, changes: ChangeSet) -> None:
+        if changes.sentiments or changes.outside or changes.documents:
+            self._runner.learn()
+        if changes.labels or changes.many_documents or changes.added_documents or changes.outside:
+            self._runner.walk_again(new_documents=changes.added_documents)
+        elif self.is_on:
+            self._runner.want_later(changes.documents)
+        if changes.labels or changes.settings or changes.touches(self._on_screen[0]):
+            self._on_screen = (0, frozenset())
+            self._follow_ticks()
+        elif changes.sentiments or changes.outside:
+            self._show()
+
+    def _follow_ticks(self) -> None:
+        answer = self._review.answer
+        now = (answer.document.id, answer.ticks) if answer.document and self.is_on else (0, frozenset[int]())
+        if now != self._on_screen or (self.shown and not now[1]):
+            self.shown, self._on_screen = self.shown if now[0] == self._on_screen[0] else {}, now
+            if now[1]:
+                self._runner.want({now[0]: now[1], **dict.fromkeys(self._queue.next_ids())})
+            self._show()
+
+    def _show(self) -> None:
+        """The machine's stays while the document is on screen, so that it never changes under a person's key."""
+        found = self.look_up(*self._on_screen) if self._on_screen[1] else {}
+        for label_id, before in self.shown.items():
+            if before.ranked and label_id in found:
+                found[label_id] = replace(found[label_id], ranked=before.ranked)
+        self.shown = found
+        self.changed.emit()
