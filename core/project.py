@@ -38,9 +38,11 @@ from rubricator.core.store.journal import Edit, Journal
 from rubricator.core.store.label_edits import ensure_labels
 from rubricator.core.store.models import ACTIVE_MODEL, ModelStore
 from rubricator.core.store.queries import DocumentQueries
+from rubricator.core.store.question_edits import QuestionEdits
 from rubricator.core.store.review_edits import mark_document, review_document
 from rubricator.core.store.rows import read_setting, read_tree, write_setting
 from rubricator.core.store.sentiments import SENTIMENT_ON, SentimentStore
+from rubricator.core.store.setting_names import ENCODER_CHOSEN
 from rubricator.core.store.source_rows import RowStore
 from rubricator.core.store.tree_edits import TreeEdits
 from rubricator.core.store.vectors import VectorStore
@@ -51,21 +53,24 @@ from rubricator.core.util.locks import LOCKS_FOLDER, login_name
 from rubricator.core.util.progress import Progress, silent
 
 DATABASE_NAME = "project.db"
-_ENCODER_CHOSEN = "encoder_chosen"  # a setting
 _LONGEST_NAME = 100
+_SHOWN_OF_A_QUESTION = 40  # characters, since the title also names files
 _OWNER_ALONE = 0o700
 
 
 class Project:
-    """Any thread may use it. Every edit is committed before its method returns."""
+    """One of its questions, and as it is opened the first. `question` gives another.
 
-    def __init__(self, folder: Path) -> None:
+    Any thread may use it. Every edit is committed before its method returns.
+    """
+
+    def __init__(self, folder: Path, database: Database | None = None) -> None:
         self.folder = folder
         self.name = folder.name
         self.cache_folder = folder / "cache"
         self.models_folder = folder / "models"
         self.annotator = login_name()
-        self.database = Database(folder / DATABASE_NAME)
+        self.database = database or Database(folder / DATABASE_NAME)
         self.documents = DocumentQueries(self.database)
         self.copies = CopyQueries(self.database)
         self.models = ModelStore(self.database)
@@ -105,7 +110,7 @@ class Project:
             with project.database.write() as connection:
                 write_setting(connection, "single_label", single_label)
                 write_setting(connection, "encoder", reference)
-                write_setting(connection, _ENCODER_CHOSEN, bool(encoder))
+                write_setting(connection, ENCODER_CHOSEN, bool(encoder))
                 ensure_labels(connection, Edit(project.annotator, "Add the first labels"), labels or {})
             if fill:
                 with explain_os_errors(f"create a project in {folder}"):
@@ -147,6 +152,33 @@ class Project:
 
     def __exit__(self, *_exception: object) -> None:
         self.close()
+
+    @property
+    def questions(self) -> QuestionEdits:
+        return QuestionEdits(self.database, self.annotator)
+
+    @property
+    def question_id(self) -> int:
+        return self.database.question_id
+
+    def question(self, which: str | int) -> Self:
+        """The same project, for the question with that name or id. Closing either closes both."""
+        question_id = self.questions.named(which).id if isinstance(which, str) else which
+        other = type(self)(self.folder, self.database.for_question(question_id))
+        other.annotator = self.annotator
+        return other
+
+    def each_question(self) -> list[Self]:
+        return [self.question(each.id) for each in self.questions.all()]
+
+    @property
+    def title(self) -> str:
+        """Its name, with the question's if it has several."""
+        return (
+            f"{self.name}, {self.questions.current().name[:_SHOWN_OF_A_QUESTION]}"
+            if len(self.questions.all()) > 1
+            else self.name
+        )
 
     def setting(self, key: str) -> Any:
         with self.database.read() as connection:
@@ -214,11 +246,11 @@ class Project:
     @property
     def is_encoder_chosen(self) -> bool:
         """Whether it stays, whatever languages the documents are in."""
-        return bool(self.setting(_ENCODER_CHOSEN))
+        return bool(self.setting(ENCODER_CHOSEN))
 
     def use_encoder(self, reference: str) -> None:
         """A folder inside the project is remembered from there, so that it moves with it."""
-        self.remember(_ENCODER_CHOSEN, True)
+        self.remember(ENCODER_CHOSEN, True)
         inside = Path(reference).is_relative_to(self.folder)
         self.set_setting("encoder", f"./{Path(reference).relative_to(self.folder).as_posix()}" if inside else reference)
 

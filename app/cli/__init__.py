@@ -18,6 +18,7 @@ from rubricator.core.util.log import log_failure, start_logging
 
 _MODULES = {
     "documents": ("new", "import", "export"),
+    "questions": ("questions",),
     "preparing": ("context", "non-answers"),
     "finishing": ("status", "queue", "answer", "autolabel"),
     "sentiment": ("sentiment",),
@@ -34,6 +35,8 @@ _MODULES = {
     "window": ("demo", "open"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
+_OF_WHOLE_PROJECTS = {"new", "questions", "join", "team", *_MODULES["maintenance"], *_MODULES["erasure"]}
+_OF_WHOLE_PROJECTS |= {*_MODULES["computer"], *_MODULES["window"]}
 
 
 class _Commands(click.Group):
@@ -50,7 +53,10 @@ class _Commands(click.Group):
             gc.enable()
         found = [each for each in defined if isinstance(each, click.Command)]
         inner = [each for group in found if isinstance(group, click.Group) for each in group.commands.values()]
-        return next(each for each in found if each.name == cmd_name and each not in inner)
+        command = next(each for each in found if each.name == cmd_name and each not in inner)
+        if cmd_name not in _OF_WHOLE_PROJECTS:
+            _add_question_flag(command)
+        return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -59,6 +65,14 @@ class _Commands(click.Group):
         if args[0] not in _HOMES and not args[0].startswith("-") and len(args) == 1:
             args = ["open", *args]
         return super().resolve_command(ctx, args)
+
+
+def _add_question_flag(command: click.Command) -> None:
+    from rubricator.app.cli.terminal import question_flag
+
+    for each in (command, *getattr(command, "commands", {}).values()):
+        if all(parameter.name != "question" for parameter in each.params):
+            each.params.append(question_flag())
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

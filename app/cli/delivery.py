@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
+from rubricator.app.cli.terminal import PATH, editing, json_flag, opened, progress_bars, show
 from rubricator.app.wording.phrases import RARE_WORDS_REMOVED, count_of, model_name, why_not_in_use
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.project import Project
@@ -23,7 +23,7 @@ def export_model_(folder: Path, target: Path, as_json: bool) -> None:
     from rubricator.core.deployment.earlier_models import lists_rare_words
     from rubricator.core.deployment.model_export import export_model
 
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         model = export_model(project, target, progress)
         if lists_rare_words(project, model):
             click.echo(f"Note: {RARE_WORDS_REMOVED}", err=True)
@@ -50,7 +50,7 @@ def write_job(folder: Path, target: Path, options: TrainOptions, exact_texts: bo
 
     if options.force:
         raise RubricatorError("Saving a job activates nothing. Give --force to `rubricator add-model` instead.")
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         examples = save_job(project, target, options, progress, exact_texts=exact_texts)
     rare = "" if exact_texts else ", without the words that only one or two documents hold"
     text = (

@@ -5,12 +5,11 @@ from pathlib import Path
 import click
 
 from rubricator.app.cli.edits import find_label
-from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
+from rubricator.app.cli.terminal import PATH, json_flag, opened, progress_bars, show
 from rubricator.app.wording.phrases import sample_note
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.discovery.topic_draft import Scope, documents_in
 from rubricator.core.discovery.topic_finder import MOST_TOPICS, SAMPLE, TopicFinder
-from rubricator.core.project import Project
 from rubricator.core.scoring.embedder import Embedder
 from rubricator.core.scoring.project_encoder import (
     encoder_warning,
@@ -31,7 +30,7 @@ def discover(folder: Path, count: int | None, under: str | None, unplaced: bool,
     """Propose topics for the documents. It needs no label, and stores none."""
     if under is not None and unplaced:
         raise RubricatorError("A document inside a label is not unplaced. Give either --under or --unplaced.")
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         scope = Scope(None if under is None else find_label(project, under), unplaced)
         follow_language_if_untrained(project, progress)
         encoder = project_encoder(project, progress)

@@ -10,8 +10,9 @@ from rubricator.app.cli.terminal import (
     PATH,
     editing,
     json_flag,
-    open_source,
+    opened,
     progress_bars,
+    read_labels,
     reading_flags,
     show,
     tell_guesses,
@@ -21,13 +22,13 @@ from rubricator.app.wording.imports import columns_taken, import_notes, import_s
 from rubricator.app.wording.non_answers import left_out_of_export, proposal
 from rubricator.app.wording.phrases import count_of, export_summary, undecided_note
 from rubricator.app.wording.remedies import for_terminal
-from rubricator.core.domain.labels import Codebook
 from rubricator.core.domain.row_links import TreatAs
 from rubricator.core.formats import WRITERS, writer_for
-from rubricator.core.formats.label_file import is_label_tree, read_label_file
+from rubricator.core.formats.label_file import is_label_tree
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
 from rubricator.core.io.importing import import_files, read_like_earlier
+from rubricator.core.io.question_readings import readings_of
 from rubricator.core.project import Project
 from rubricator.core.review.non_answers import new_non_answers
 from rubricator.core.util.errors import RubricatorError
@@ -51,7 +52,7 @@ def new(
 ) -> None:
     """Create a project."""
     if from_model is None:
-        tree = _read_labels(labels) if labels else None
+        tree = read_labels(labels) if labels else None
         project = Project.create(folder, single_label=single_label, labels=tree, encoder=encoder)
     elif single_label or labels or encoder:
         raise RubricatorError("A model brings its labels, kind and encoder. Give --from-model without those flags.")
@@ -76,6 +77,11 @@ def new(
     type=click.Choice([each.value for each in TreatAs]),
     help="Whether the rows are all new, or an update of earlier ones, where the files do not show it.",
 )
+@click.option(
+    "--separate",
+    is_flag=True,
+    help="Make a question of each --text column, or of each column of open answers, and do not join them.",
+)
 @json_flag
 @reading_flags
 def import_(
@@ -85,6 +91,7 @@ def import_(
     annotator: str | None,
     machine: bool,
     treat_as: str | None,
+    separate: bool,
     as_json: bool,
 ) -> None:
     """Add documents from files, folders or archives, and their labels as decisions."""
@@ -92,10 +99,11 @@ def import_(
         raise click.UsageError("Labels are either a model's or a person's. Give --machine or --annotator.")
     trees = [file for file in files if is_label_tree(file) and not reading.format]
     with editing(folder) as project, progress_bars() as bars, ExitStack() as until_reported:
-        labels = {path: description for file in trees for path, description in _read_labels(file).items()}
-        sources = [_open_for(project, file, reading) for file in files if file not in trees]
+        labels = {path: description for file in trees for path, description in read_labels(file).items()}
+        found = [_open_for(project, file, reading, separate) for file in files if file not in trees]
+        sources = [tell_guesses(readings_of(project, each).shown) for each in found]
         progress = until_reported.enter_context(interruptible_at_steps(bars))
-        report = import_files(project, sources, annotator, progress, labels, treat_as=treat_as, machine=machine)
+        report = import_files(project, found, annotator, progress, labels, treat_as=treat_as, machine=machine)
         is_offered = report.added and project.documents.counts().machine_labelled
         offer = " `rubricator autolabel --all --keep` gives the new documents machine labels too." if is_offered else ""
         taken = (sentence for source in sources for sentence in columns_taken(source))
@@ -109,19 +117,14 @@ def import_(
             warn_of("Conflict", report.conflicts)
 
 
-def _read_labels(file: Path) -> Codebook:
-    codebook = read_label_file(file)
-    for note in codebook.notes:
-        click.echo(f"Note: {note}", err=True)
-    return codebook
-
-
-def _open_for(project: Project, file: Path, reading: ReadOptions) -> Source:
+def _open_for(project: Project, file: Path, reading: ReadOptions, separate: bool) -> Source:
+    if separate:
+        return Source(file, reading).with_separate_questions()
     if reading != ReadOptions() or not (alike := read_like_earlier(project, file)):
-        return open_source(file, reading)
+        return Source(file, reading)
     if alike[0].options != reading:
         click.echo(f"Note: {read_alike(*alike)}", err=True)
-    return tell_guesses(alike[0])
+    return alike[0]
 
 
 @click.command()
@@ -141,7 +144,7 @@ def export(
     from rubricator.core.io.exporting import export_file
     from rubricator.core.io.original_export import export_original
 
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         write = export_original if original else export_file
         count = write(project, file, format_name, predictions=predictions, progress=progress, masked=masked)
         rows, counts = project.rows.counts().rows if original else None, project.documents.counts()

@@ -1,11 +1,18 @@
 """Commands that edit the label tree and step through the journal."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
+from rubricator.app.cli.terminal import (
+    PATH,
+    asked_question,
+    editing,
+    json_flag,
+    progress_bars,
+    project_group,
+    show,
+)
 from rubricator.app.wording.phrases import count_of, labels_imported, learned_undone_answers, marked_words
 from rubricator.app.wording.remedies import for_terminal
 from rubricator.core.domain.label_words import phrases_of
@@ -15,29 +22,13 @@ from rubricator.core.formats.label_file import read_label_file, write_label_file
 from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project
 from rubricator.core.search.label_lookup import LabelFinder
-from rubricator.core.store.journal import Entry
 from rubricator.core.util.errors import RubricatorError
 
-
-@click.group()
-@click.argument("folder", metavar="PROJECT", type=PATH)
-@click.option("--json", "as_json", is_flag=True, hidden=True)
-@click.pass_context
-def labels(context: click.Context, folder: Path, as_json: bool) -> None:
-    """Edit the label tree. `rubricator undo` takes any edit back."""
-    context.default_map = {name: {"as_json": as_json} for name in labels.commands}
-    only_reads = context.invoked_subcommand in ("list", "export")
-    context.obj = context.with_resource(Project.open(folder)) if only_reads else context.with_resource(editing(folder))
-
-
+labels = project_group("labels", "Edit the label tree. `rubricator undo` takes any edit back.")
 _dry_run_flag = click.option("--dry-run", is_flag=True, help="Only say how many documents it would touch.")
 
 
-def _edit(name: str) -> Callable[[Callable[..., None]], click.Command]:
-    return lambda run: labels.command(name)(json_flag(click.pass_obj(run)))
-
-
-@_edit("list")
+@labels.on_project("list", only_reads=True)
 def list_(project: Project, as_json: bool) -> None:
     """Print every label, with the number of documents that carry it directly."""
     tree, counts = project.tree(), project.documents.count_by_label()
@@ -61,7 +52,7 @@ def list_(project: Project, as_json: bool) -> None:
     show(as_json, listed, "\n".join(lines) or "The project has no labels yet.")
 
 
-@_edit("add")
+@labels.on_project("add")
 @click.argument("path")
 @click.option("--description", default="", metavar="TEXT", help="What it means. The model reads this too.")
 def add(project: Project, path: str, description: str, as_json: bool) -> None:
@@ -69,7 +60,7 @@ def add(project: Project, path: str, description: str, as_json: bool) -> None:
     _report(project, as_json, "Added {}.", project.add_label(path, description).id)
 
 
-@_edit("rename")
+@labels.on_project("rename")
 @click.argument("path")
 @click.argument("name")
 def rename(project: Project, path: str, name: str, as_json: bool) -> None:
@@ -83,7 +74,7 @@ def rename(project: Project, path: str, name: str, as_json: bool) -> None:
     _report(project, as_json, "It is now {}.", label_id)
 
 
-@_edit("describe")
+@labels.on_project("describe")
 @click.argument("path")
 @click.argument("text")
 def describe(project: Project, path: str, text: str, as_json: bool) -> None:
@@ -92,7 +83,7 @@ def describe(project: Project, path: str, text: str, as_json: bool) -> None:
     _report(project, as_json, "Described {}.", label_id)
 
 
-@_edit("guideline")
+@labels.on_project("guideline")
 @click.argument("path")
 @click.argument("text")
 def guideline(project: Project, path: str, text: str, as_json: bool) -> None:
@@ -101,7 +92,7 @@ def guideline(project: Project, path: str, text: str, as_json: bool) -> None:
     _report(project, as_json, "Saved the guideline of {}.", label_id)
 
 
-@_edit("words")
+@labels.on_project("words")
 @click.argument("path")
 @click.option("--evidence", metavar="PHRASE", multiple=True, help="A word or phrase that speaks for the label.")
 @click.option("--not-evidence", metavar="PHRASE", multiple=True, help="One that the model must not take for evidence.")
@@ -116,7 +107,7 @@ def words(project: Project, path: str, as_json: bool, **given: tuple[str, ...]) 
     show(as_json, summary, f"{tree.path(label_id)}: {marked_words(tree[label_id]) or 'No word is marked.'}")
 
 
-@_edit("split")
+@labels.on_project("split")
 @click.argument("path")
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
 def split(project: Project, path: str, names: tuple[str, ...], as_json: bool) -> None:
@@ -128,7 +119,7 @@ def split(project: Project, path: str, names: tuple[str, ...], as_json: bool) ->
     show(as_json, summary, f"Added {count_of(len(added), 'sub-label')} to {tree.path(label_id)}.{sorting}")
 
 
-@_edit("recolour")
+@labels.on_project("recolour")
 @click.argument("path")
 @click.argument("colour", type=click.Choice(COLOURS, case_sensitive=False))
 def recolour(project: Project, path: str, colour: str, as_json: bool) -> None:
@@ -137,7 +128,7 @@ def recolour(project: Project, path: str, colour: str, as_json: bool) -> None:
     _report(project, as_json, "Recoloured {}.", label_id)
 
 
-@_edit("move")
+@labels.on_project("move")
 @click.argument("path")
 @click.argument("parent")
 def move(project: Project, path: str, parent: str, as_json: bool) -> None:
@@ -148,7 +139,7 @@ def move(project: Project, path: str, parent: str, as_json: bool) -> None:
     _report(project, as_json, "It is now {}.", label_id, touched)
 
 
-@_edit("merge")
+@labels.on_project("merge")
 @click.argument("path")
 @click.argument("into")
 @_dry_run_flag
@@ -163,7 +154,7 @@ def merge(project: Project, path: str, into: str, dry_run: bool, as_json: bool) 
     _report(project, as_json, "Merged into {}.", into_id, touched)
 
 
-@_edit("remove")
+@labels.on_project("remove")
 @click.argument("path")
 @click.option("--whole-branch", is_flag=True, help="Remove the labels under it too, instead of moving them up.")
 @_dry_run_flag
@@ -179,7 +170,7 @@ def remove(project: Project, path: str, whole_branch: bool, dry_run: bool, as_js
     show(as_json, {"path": removed, "documents": touched}, f"Removed {removed}.{_touched(touched)}")
 
 
-@_edit("import")
+@labels.on_project("import")
 @click.argument("file", type=PATH)
 @click.option("--language", metavar="CODE", help="Of a SKOS vocabulary's names, if not en.")
 @click.option("--encoding", metavar="E", help="The file's encoding, if it is guessed wrongly.")
@@ -189,7 +180,7 @@ def import_(project: Project, file: Path, language: str | None, encoding: str | 
     show(as_json, {"added": added}, labels_imported(added, codebook))
 
 
-@_edit("export")
+@labels.on_project("export", only_reads=True)
 @click.argument("file", type=PATH)
 def export(project: Project, file: Path, as_json: bool) -> None:
     """Write the labels and their descriptions and guidelines as CSV."""
@@ -202,9 +193,9 @@ def export(project: Project, file: Path, as_json: bool) -> None:
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @json_flag
 def undo(folder: Path, as_json: bool) -> None:
-    """Take back the last edit."""
-    with editing(folder) as project:
-        _report_step(as_json, "undone", "Undid", project.journal.undo())
+    """Take back the last edit, or with --question that question's last."""
+    with editing(folder) as whole:
+        project = _step(whole, as_json, undo=True)
         if (model := project.models.active()) and project.models.learned_undone_answers(model):
             click.echo(f"Warning: {for_terminal(learned_undone_answers(model))}", err=True)
 
@@ -215,7 +206,7 @@ def undo(folder: Path, as_json: bool) -> None:
 def redo(folder: Path, as_json: bool) -> None:
     """Make the last undone edit again."""
     with editing(folder) as project:
-        _report_step(as_json, "redone", "Redid", project.journal.redo())
+        _step(project, as_json, undo=False)
 
 
 def find_label(project: Project, written: str) -> int:
@@ -249,6 +240,15 @@ def _touched(count: int) -> str:
     return f" That touched {count_of(count, 'document')}."
 
 
-def _report_step(as_json: bool, key: str, verb: str, entry: Entry | None) -> None:
-    text = f"{verb}: {entry.description}." if entry else f"There is nothing to be {key}."
+def _step(project: Project, as_json: bool, *, undo: bool) -> Project:
+    """Returns the question that it stepped in."""
+    if asked_question() is None:
+        project = project.question(project.journal.question_of_next(undo=undo) or project.question_id)
+    key, verb, entry = (
+        ("undone", "Undid", project.journal.undo()) if undo else ("redone", "Redid", project.journal.redo())
+    )
+    is_one_of_several = entry and entry.question_id and len(project.questions.all()) > 1
+    where = f", in the question {project.questions.current().name}" if is_one_of_several else ""
+    text = f"{verb}: {entry.description}{where}." if entry else f"There is nothing to be {key}."
     show(as_json, {key: entry and entry.description}, text)
+    return project

@@ -111,8 +111,8 @@ def _replace_model(folder: Path, progress: Progress) -> None:
     from rubricator.core.training.options import TrainOptions
     from rubricator.core.training.retrain import retrain
 
-    with Project.open(folder) as project:
-        earlier = project.models.all()
-        if earlier and not project.models.active() and project.tree() and project.documents.counts().documents:
-            with TrainerProcess() as trainer:
+    with Project.open(folder) as whole, TrainerProcess() as trainer:
+        for project in whole.each_question():
+            earlier = project.models.all()
+            if earlier and not project.models.active() and project.tree() and project.documents.counts().documents:
                 retrain(project, trainer, TrainOptions(earlier[0].head), progress, encode_corpus=False)

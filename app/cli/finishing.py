@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rubricator.app.cli.edits import find_label
-from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, scoring_if_possible, show
+from rubricator.app.cli.terminal import PATH, editing, json_flag, opened, progress_bars, scoring_if_possible, show
 from rubricator.app.wording.phrases import count_of, guesses_summary, model_name, with_colleagues
 from rubricator.core.domain.context import context_of
 from rubricator.core.estimation.autolabel import best_guesses, expected_precision
@@ -44,7 +44,7 @@ _USUAL_COUNT, _MOST_SERVED = 20, 5000
 @json_flag
 def status(folder: Path, written: str | None, sought: str | None, as_json: bool) -> None:
     """Count documents and labels, and estimate how right the project is."""
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         asked, score = _share(written, "goal") if written else None, scoring_if_possible(project, progress)
         goal, recall = (None if sought else asked) or project.setting(GOAL), asked or recall_goal(project)
         search = screening_progress(project, find_label(project, sought), score, progress) if sought else None

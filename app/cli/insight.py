@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, show
+from rubricator.app.cli.terminal import PATH, json_flag, opened, progress_bars, show
 from rubricator.app.wording.phrases import model_name
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.inference.trainer_process import TrainerProcess
-from rubricator.core.project import Project
 from rubricator.core.training.versions import activate, is_kept
 from rubricator.core.util.errors import RubricatorError
 
@@ -21,7 +20,7 @@ def suspects(folder: Path, top: int, as_json: bool) -> None:
     """List decisions that are probably wrong, worst first."""
     from rubricator.core.evaluation.suspects import find_suspects
 
-    with Project.open(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
+    with opened(folder) as project, TrainerProcess() as trainer, progress_bars() as progress:
         found, tree = find_suspects(project, trainer, progress)[:top], project.tree()
         concerned = [each for suspect in found for each in (suspect.document_id, suspect.twin_id) if each]
         names = {document.id: document.external_id for document in project.documents.many(concerned)}
@@ -48,7 +47,7 @@ def suspects(folder: Path, top: int, as_json: bool) -> None:
 @json_flag
 def versions(folder: Path, use: int | None, pin: int | None, unpin: int | None, as_json: bool) -> None:
     """List the model's versions, newest first."""
-    with Project.open(folder) as project:
+    with opened(folder) as project:
         by_number = {model.number: model for model in project.models.all()}
         for number in {use, pin, unpin} - {None} - by_number.keys():
             raise RubricatorError(f"There is no model {number}. `rubricator models` lists them.")

@@ -14,6 +14,7 @@ from rubricator.app.cli.terminal import (
     editing,
     json_flag,
     open_source,
+    opened,
     progress_bars,
     reading_flags,
     show,
@@ -27,7 +28,6 @@ from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.manifest import is_model
 from rubricator.core.inference.state_cache import trim_cache
 from rubricator.core.inference.trainer_process import TrainerProcess
-from rubricator.core.project import Project
 from rubricator.core.scoring.project_encoder import encoder_warning
 from rubricator.core.training.options import DEVICES, HEADS, RECIPES, VARIANTS, TrainOptions
 from rubricator.core.training.retrain import retrain
@@ -161,7 +161,7 @@ def _model(folder: Path, progress: Progress) -> tuple[Path, "Predictor"]:
 
     if is_model(folder):
         return folder, load_predictor(folder, progress=progress)
-    with Project.open(folder) as project:
+    with opened(folder) as project:
         folder = project.models_folder / require_model(project).id
         predictor = load_predictor(folder, project.encoder, progress)
         predictor.follow(project.tree())

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
+from rubricator.app.cli.terminal import PATH, editing, json_flag, opened, progress_bars, show
 from rubricator.app.wording.non_answers import outcome
 from rubricator.app.wording.phrases import context_summary
-from rubricator.core.project import Project
 from rubricator.core.review.non_answers import StockText, find_non_answers, set_aside
 
 
@@ -20,7 +19,7 @@ def context(folder: Path, columns: tuple[str, ...], clears: bool, as_json: bool)
     """Name the columns that each text is read with, such as its question. With none, list them."""
     if columns and clears:
         raise click.UsageError("Give columns or --none.")
-    with editing(folder) if columns or clears else Project.open(folder) as project, progress_bars() as progress:
+    with editing(folder) if columns or clears else opened(folder) as project, progress_bars() as progress:
         reopened = project.choose_context(columns, progress) if columns or clears else 0
         chosen = project.context_columns
     show(as_json, {"columns": chosen, "reopened": reopened}, context_summary(chosen, reopened))
@@ -42,7 +41,7 @@ def non_answers(
     if accepts and restores:
         raise click.UsageError("Give --set-aside or --bring-back.")
     edits = accepts or restores or added or kept
-    with editing(folder) if edits else Project.open(folder) as project, progress_bars() as progress:
+    with editing(folder) if edits else opened(folder) as project, progress_bars() as progress:
         found, counts = find_non_answers(project, progress), (0, 0)
         if edits:
             ticked = [each for each in found.texts if (each.is_ticked if accepts else each.set_aside and not restores)]

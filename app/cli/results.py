@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from rubricator.app.cli.terminal import PATH, json_flag, progress_bars, scoring_if_possible, show
+from rubricator.app.cli.terminal import PATH, json_flag, opened, progress_bars, scoring_if_possible, show
 from rubricator.app.wording.phrases import masking_note
 from rubricator.core.estimation.grouping import Breakdown, resolved
 from rubricator.core.formats.plain_table import table_format
@@ -75,7 +75,7 @@ def results(
     """Count each label: people's answers, machine labels, and an estimate of the truth."""
     if changes and together:
         raise click.UsageError("Give either --changes or --together.")
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         if target:
             table_format(target)
             refuse_protected(project, target)
@@ -119,7 +119,7 @@ def report(
 ) -> None:
     """Write the results, the model's quality, the methods and some masked quotations as one HTML file."""
     refuse_wrong_ending(file, ".html")
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         refuse_protected(project, file)
         model, breakdown, tree = project.models.active(), breakdown_in(project, progress), project.tree()
         masker = masker_for(project, progress)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from rubricator.app.cli.terminal import PATH, editing, json_flag, progress_bars, show
+from rubricator.app.cli.terminal import PATH, editing, json_flag, opened, progress_bars, show
 from rubricator.app.wording.phrases import (
     agreement_summary,
     count_of,
@@ -48,7 +48,7 @@ def share(
     as_json: bool,
 ) -> None:
     """Write a file of documents for each colleague to label."""
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         shares = sharing.hand_out(
             project, people, target, size=size, overlap=overlap, blind=blind, columns=columns, progress=progress
         )
@@ -66,7 +66,7 @@ def share(
 @json_flag
 def take_back(folder: Path, people: tuple[str, ...], as_json: bool) -> None:
     """Let your queues serve the documents that these colleagues, or all, have not answered."""
-    with Project.open(folder) as project:
+    with opened(folder) as project:
         count, left = sharing.take_back(project, people), len(project.handed_out.ids())
     show(as_json, {"documents": count, "handed_out": left}, taken_back(count, left))
 
@@ -90,7 +90,7 @@ def join(file: Path, folder: Path, encoder: str | None, as_json: bool) -> None:
 @json_flag
 def hand_back(folder: Path, file: Path, as_json: bool) -> None:
     """Write your answers to a file, for a colleague to merge."""
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         count = sharing.hand_back(project, file, progress)
     show(as_json, {"documents": count, "file": str(file)}, export_summary(count, file, None))
 
@@ -113,7 +113,7 @@ def merge(folder: Path, others: tuple[Path, ...], as_json: bool) -> None:
 @json_flag
 def agreement(folder: Path, as_json: bool) -> None:
     """Compare the people who answered the same documents."""
-    with Project.open(folder) as project, progress_bars() as progress:
+    with opened(folder) as project, progress_bars() as progress:
         found = measure_agreement(project, progress)
     lines = [agreement_summary(found.alpha, found.documents)]
     if found.documents:
@@ -133,7 +133,7 @@ def agreement(folder: Path, as_json: bool) -> None:
 @json_flag
 def team(folder: Path, name: str | None, blind: bool | None, as_json: bool) -> None:
     """Show or set your name, and blind mode."""
-    with Project.open(folder) as project:
+    with opened(folder) as project:
         if name is not None:
             project.sign_as(name)
         if blind is not None:

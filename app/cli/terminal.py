@@ -12,6 +12,7 @@ import click
 
 from rubricator.app.wording.encoders import download_notice
 from rubricator.app.wording.remedies import for_terminal
+from rubricator.core.domain.labels import Codebook
 from rubricator.core.formats import READERS
 from rubricator.core.formats.read_options import LabelLayout, ReadOptions
 from rubricator.core.formats.record import RowProblem
@@ -24,6 +25,7 @@ from rubricator.core.util.progress import Progress, Step
 
 PATH = click.Path(path_type=Path, readable=False)
 PROBLEMS_SHOWN = 20
+_QUESTION = "rubricator.question"  # in a context's `meta`
 _AS_GIVEN = ("id_column", "label_separator", "label_layout", "format", "sheet", "delimiter", "header_row", "encoding")
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON value, and nothing else, on stdout.")
@@ -57,10 +59,69 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
     return with_reading
 
 
+class ProjectGroup(click.Group):
+    """Of commands that follow the project, as in `labels PROJECT list`. Flags may stand on either side of the word."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        place = 0
+        while place < len(args) and args[place].partition("=")[0] in ("--json", "--question"):
+            place += 1 + (args[place] == "--question")
+        return super().resolve_command(ctx, [*args[place : place + 1], *args[:place], *args[place + 1 :]])
+
+    def on_project(self, name: str, *, only_reads: bool = False) -> Callable[[Callable[..., None]], click.Command]:
+        """The command is given the open project. The group leaves its folder in the context's `obj`."""
+
+        def register(run: Callable[..., None]) -> click.Command:
+            @click.pass_obj
+            @functools.wraps(run)
+            def with_project(folder: Path, /, **arguments: Any) -> None:
+                with (opened if only_reads else editing)(folder) as project:
+                    run(project, **arguments)
+
+            return self.command(name)(json_flag(with_project))
+
+        return register
+
+
+def project_group(name: str, about: str) -> ProjectGroup:
+    @click.command(name, cls=ProjectGroup, help=about)
+    @click.argument("folder", metavar="PROJECT", type=PATH)
+    @click.option("--json", "as_json", is_flag=True, hidden=True)
+    @click.pass_context
+    def group(context: click.Context, folder: Path, as_json: bool) -> None:
+        context.obj, context.default_map = folder, {each: {"as_json": as_json} for each in group.commands}
+
+    return group
+
+
+def question_flag() -> click.Option:
+    """`opened` follows it, so no command need take it."""
+
+    def remember(context: click.Context, _option: click.Parameter, name: str | None) -> None:
+        if name is not None:
+            context.meta[_QUESTION] = name
+
+    about = "Which of the project's questions, if not the first."
+    return click.Option(["--question"], metavar="NAME", help=about, expose_value=False, callback=remember)
+
+
+def asked_question() -> str | None:
+    return click.get_current_context().meta.get(_QUESTION)
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator[Project]:
+    """For the question that --question names."""
+    with Project.open(folder) as project:
+        yield project if (name := asked_question()) is None else project.question(name)
+
+
 @contextmanager
 def editing(folder: Path) -> Iterator[Project]:
     """Afterwards the project is backed up if that is due."""
-    with Project.open(folder) as project:
+    with opened(folder) as project:
         if warning := place_warning(project.folder):
             click.echo(f"Warning: {warning}", err=True)
         yield project
@@ -71,6 +132,15 @@ def editing(folder: Path) -> Iterator[Project]:
             click.echo("Warning: The edit was saved, but the backup after it was stopped.", err=True)
         except RubricatorError as error:
             click.echo(f"Warning: No backup was made. {for_terminal(error)}", err=True)
+
+
+def read_labels(file: Path) -> Codebook:
+    from rubricator.core.formats.label_file import read_label_file
+
+    codebook = read_label_file(file)
+    for note in codebook.notes:
+        click.echo(f"Note: {note}", err=True)
+    return codebook
 
 
 def open_source(file: Path, reading: ReadOptions) -> Source:

@@ -12,7 +12,8 @@ from rubricator.core.domain.change_set import ChangeSet
 from rubricator.core.domain.filters import Filter, Show
 from rubricator.core.domain.row_links import UnclearFile
 from rubricator.core.formats.source import Origin, Source
-from rubricator.core.io.importing import SMALL_BATCH, import_files
+from rubricator.core.io.importing import import_files
+from rubricator.core.io.table_imports import SMALL_BATCH
 from rubricator.core.project import Project
 from rubricator.core.store.import_report import ImportReport
 from rubricator.core.util.progress import Progress, Step

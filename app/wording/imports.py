@@ -1,6 +1,7 @@
 """What the window and the commands say of an import."""
 
 from rubricator.app.wording.phrases import count_of
+from rubricator.app.wording.questions import import_outcome
 from rubricator.core.domain.labels import format_path
 from rubricator.core.formats.headings import listed
 from rubricator.core.formats.source import Source
@@ -60,7 +61,7 @@ def import_summary(report: ImportReport) -> str:
         parts.append(f"{count_of(len(report.rejected), 'row')} rejected")
     if report.conflicts:
         parts.append(f"{len(report.conflicts):,} in conflict with earlier decisions")
-    return "; ".join(parts) + "."
+    return " ".join(filter(None, ["; ".join(parts) + ".", *map(import_outcome, report.questions.values())]))
 
 
 def import_notes(report: ImportReport) -> list[str]:
@@ -78,7 +79,7 @@ def import_notes(report: ImportReport) -> list[str]:
         notes.append(f"{count_of(report.copies, 'new document')} {verb} its answer.")
     if report.blank_with_labels:
         notes.append(f"Labels with no text are not counted. They stand in {count_of(report.blank_with_labels, 'row')}.")
-    return notes
+    return notes + report.notes
 
 
 def _decision(file: FileOutcome) -> str:

@@ -17,6 +17,8 @@ _WHERE = {
     Remedy.NAME_ENCODING: _Where("“Encoding”", "--encoding"),
     Remedy.NAME_HEADER_ROW: _Where("“Header row”", "--header-row"),
     Remedy.NAME_TEXT_COLUMN: _Where("“Use as”", "--text"),
+    Remedy.SEPARATE_QUESTIONS: _Where("“Use as”", "--separate"),
+    Remedy.NAME_OR_SEPARATE: _Where("“Use as”", "--text, or --separate"),
     Remedy.NAME_LABEL_COLUMN: _Where("“Use as”", "--label"),
     Remedy.NAME_ID_COLUMN: _Where("“Use as”", "--id"),
     Remedy.READ_NO_LABELS: _Where("“Use as”", '--label ""'),

@@ -27,6 +27,15 @@ def check_project(project: Project, progress: Progress = silent) -> list[str]:
     """Raises `DamagedProject` for the database, and returns what is wrong with the models."""
     if faults := faults_in(project.database, progress):
         raise DamagedProject(project.folder, "; ".join(faults))
+    every = project.each_question()
+    return [
+        f"{each.questions.current().name}: {problem}" if len(every) > 1 else problem
+        for each in every
+        for problem in _problems_of_models(each, progress)
+    ]
+
+
+def _problems_of_models(project: Project, progress: Progress) -> list[str]:
     problems, active = [], project.models.active()
     for model in project.models.all():
         progress(Step("Checking the models"))

@@ -7,6 +7,7 @@ MOST_LISTED = 100  # documents
 
 @dataclass(frozen=True)
 class ChangeSet:
+    questions: bool = False  # which there are, or their names
     labels: bool = False
     documents: frozenset[int] = frozenset()  # whose answers, marks or columns changed, or that were deleted
     many_documents: bool = False  # besides those: any may have changed or gone

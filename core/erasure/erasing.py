@@ -18,7 +18,6 @@ from rubricator.core.store.erased_keys import ERASURES, count_erasures
 from rubricator.core.store.erasure.edits import erase_rows
 from rubricator.core.store.erasure.in_backups import erase_from_copy
 from rubricator.core.store.erasure.search import ErasureTargets, completed, every_text
-from rubricator.core.store.models import ModelStore
 from rubricator.core.store.rows import write_setting
 from rubricator.core.util.errors import DamagedProject, ProjectInUse, RubricatorError, explain_os_errors
 from rubricator.core.util.files import remove, replacing
@@ -105,7 +104,7 @@ def _carry_out(database_path: Path, erasure: Erasure, progress: Progress) -> Non
             write_setting(connection, ERASURES, count_erasures(connection) + bool(left.documents))
         _erase_from_backups(database, erasure, targets, sought, progress)
         progress(Step("Deleting the models that learned from them"))
-        delete_models(ModelStore(database), folder / "models", erasure.since, targets.documents)
+        delete_models(database, folder / "models", erasure.since, targets.documents)
         with database.read() as connection:
             keep_only(folder / "cache", every_text(connection, progress, "Clearing the cache"))
         progress(stage := Step("Writing the database afresh"))

@@ -4,7 +4,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from rubricator.core.inference.held_out_scores import HeldOutScores
+from rubricator.core.store.database import Database
 from rubricator.core.store.models import ModelInfo, ModelStore
+from rubricator.core.store.question_scope import in_every_question
 from rubricator.core.util.files import remove
 
 
@@ -22,11 +24,19 @@ def models_to_delete(
     return [model for model in store.all() if (models_folder / model.id).exists() and has_learned(model)]
 
 
-def delete_models(store: ModelStore, models_folder: Path, since: str | None, document_ids: Collection[int]) -> None:
+def model_stores(database: Database) -> list[ModelStore]:
+    """Of every question, removed ones too."""
+    with database.read() as connection:
+        return [ModelStore(database.for_question(each)) for each in in_every_question(connection)]
+
+
+def delete_models(database: Database, models_folder: Path, since: str | None, document_ids: Collection[int]) -> None:
     """With any folder that the project does not list, such as the job of a run that was killed."""
-    deleted = {model.id for model in models_to_delete(store, models_folder, since, document_ids)}
-    store.give_up(deleted)
-    kept = {model.id for model in store.all()} - deleted
+    kept = set[str]()
+    for store in model_stores(database):
+        deleted = {model.id for model in models_to_delete(store, models_folder, since, document_ids)}
+        store.give_up(deleted)
+        kept |= {model.id for model in store.all()} - deleted
     for folder in list(models_folder.glob("*")):
         if folder.name not in kept:
             remove(folder)

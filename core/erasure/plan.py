@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rubricator.core.erasure.models import models_to_delete
+from rubricator.core.erasure.models import model_stores, models_to_delete
 from rubricator.core.erasure.written_files import WrittenFile, written_files
 from rubricator.core.formats.headings import listed
 from rubricator.core.inference.training_record import TrainingRecord
@@ -18,6 +18,7 @@ from rubricator.core.store.erasure.contents import Provenances, RowToErase, rows
 from rubricator.core.store.erasure.search import ErasureTargets
 from rubricator.core.store.imports import Import
 from rubricator.core.store.models import ModelInfo, ModelStore
+from rubricator.core.store.question_scope import in_every_question
 from rubricator.core.store.rows import read_tree
 from rubricator.core.util.errors import Remedy, RubricatorError
 from rubricator.core.util.progress import Progress, Step, silent
@@ -69,9 +70,9 @@ class ErasurePlan:
 
 
 def plan_erasure(database: Database, choice: RowChoice, progress: Progress = silent) -> ErasurePlan:
-    folder, store = database.path.parent, ModelStore(database)
+    folder, store, stores = database.path.parent, ModelStore(database), model_stores(database)
     sought = None if choice.containing is None else SoughtText(choice.containing)
-    record = _base_record(store, folder / "models")
+    record = _base_record(stores[0], folder / "models")
     targets = ErasureTargets.of(choice.document_ids) | _with_ids(database, choice)
     if choice.imported and not choice.ids:
         targets |= ErasureTargets.of((), range(choice.imported.first_row, choice.imported.last_row + 1))
@@ -88,12 +89,18 @@ def plan_erasure(database: Database, choice: RowChoice, progress: Progress = sil
             sources.setdefault(row.provenance.file, row.provenance.imported_at)
             is_in_base = is_in_base or not record.is_complete or record.matches(row.versions[0].text)
         since, hashes = Provenances(connection).earliest(targets), search.text_hashes_of(connection, targets)
-        tree = read_tree(connection)
-    models, active = models_to_delete(store, folder / "models", since, targets.documents), store.active()
+        trees = [read_tree(connection) for _ in in_every_question(connection)]
+    models = [one for each in stores for one in models_to_delete(each, folder / "models", since, targets.documents)]
+    active = store.active()
     out_of_reach = OutOfReach(
         list(filter(None, sources)),
         [each for each in written_files(folder) if sources and each.made_at[:19] >= min(sources.values())],
-        [tree.path(one.id) for one in tree if sought and sought.is_in(f"{one.name}|{one.description}|{one.guideline}")],
+        [
+            tree.path(one.id)
+            for tree in trees
+            for one in tree
+            if sought and sought.is_in(f"{one.name}|{one.description}|{one.guideline}")
+        ],
         is_in_base,
     )
     active, backups = active if active in models else None, len(list_backups(database.path))

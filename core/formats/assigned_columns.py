@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from rubricator.core.domain.sentiment import Sentiment
 from rubricator.core.formats.cells import as_text, path_of, split_labels, split_names
 from rubricator.core.formats.headings import column_key, find_column
 from rubricator.core.formats.read_options import ReadOptions
-from rubricator.core.formats.record import Assigned, Record, StatedSentiments, Table
+from rubricator.core.formats.record import Assigned, Record, Row, StatedSentiments, Table
 from rubricator.core.formats.sentiment_cells import split_sentiments
 from rubricator.core.util.errors import RubricatorError
 
@@ -24,6 +24,8 @@ SENTIMENT_HEADINGS = ("Sentiment from people", "Sentiment from the machine")
 NON_ANSWER = "non-answer"  # stands in the column of sources
 _SOURCES = (*LabelSource, NON_ANSWER)
 _LABEL = "Assigned label"
+_BESIDE_LEVELS = (SOURCE, CONFIDENCE, FROM_MACHINE, *SENTIMENT_HEADINGS)
+_AFTER_QUESTION = ": "
 _LEVEL = re.compile(rf"{_LABEL.casefold()}(?:, level (\d\d?))?")
 _NUMBER = re.compile(r"\d+([.,]\d+)?%?")
 _NEARLY_ALL = 0.9
@@ -69,8 +71,35 @@ class AddedColumns(NamedTuple):
 
 
 def has_added_headings(headings: Sequence[str]) -> bool:
-    return any(
-        key in (SOURCE.casefold(), CONFIDENCE.casefold()) or _LEVEL.fullmatch(key) for key in map(_key, headings)
+    keys = (_key(heading.rpartition(_AFTER_QUESTION)[2]) for heading in headings)
+    return any(key in (SOURCE.casefold(), CONFIDENCE.casefold()) or _LEVEL.fullmatch(key) for key in keys)
+
+
+def heading_in(question: str, heading: str) -> str:
+    """With several questions, each has its own added columns."""
+    return f"{question}{_AFTER_QUESTION}{heading}"
+
+
+def added_by_question(headings: Sequence[str]) -> dict[str, dict[str, str]]:
+    """By question, the columns that were added for it, each with the heading that it would have alone."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in headings:
+        question, _, alone = name.rpartition(_AFTER_QUESTION)
+        if question and (_key(alone) in map(column_key, _BESIDE_LEVELS) or _LEVEL.fullmatch(_key(alone))):
+            found[question][name] = alone
+    return {question: own for question, own in found.items() if has_added_headings(list(own))}
+
+
+def added_columns_for(table: Table, own: Mapping[str, str]) -> AddedColumns | None:
+    """Of one question. `own` is as `added_by_question` gives it."""
+    rows = [Row(0, {alone: cells.get(name) for name, alone in own.items()}) for cells in table.sample]
+    found = added_columns_of(Table(list(own.values()), lambda: iter(rows)), ReadOptions())
+    in_table = {alone: name for name, alone in own.items()}
+    if found is None:
+        return None
+    return AddedColumns._make(
+        in_table.get(each, "") if isinstance(each, str) else tuple(in_table.get(name, "") for name in each)
+        for each in found
     )
 
 

@@ -7,13 +7,13 @@ from functools import cached_property
 from rubricator.core.formats.column_contents import contents_of
 from rubricator.core.formats.column_guess import LABEL_WORDS, choose_columns, plain_id_column
 from rubricator.core.formats.document_columns import document_columns
-from rubricator.core.formats.headings import PLAIN_NAMES, column_key, describe_columns, listed
+from rubricator.core.formats.headings import PLAIN_NAMES, column_key, describe_columns, find_column, listed
 from rubricator.core.formats.label_columns import LabelColumns, likely_flag_columns
 from rubricator.core.formats.native import is_own_export
 from rubricator.core.formats.read_options import LabelLayout, ReadOptions
 from rubricator.core.formats.record import Table
 from rubricator.core.formats.text_column import guess_text
-from rubricator.core.formats.text_headings import heading_words
+from rubricator.core.formats.text_headings import heading_points, heading_words, is_title
 from rubricator.core.util.errors import Message, Remedy, RubricatorError
 
 
@@ -41,6 +41,7 @@ class ColumnChoice:
             self._maybe_flags, are_all = likely_flag_columns(table, others)
             if are_all and len(self._maybe_flags) > 1:
                 self.columns = replace(self.columns, labels=tuple(self._maybe_flags))
+        self.question_columns = tuple(find_column(name, headings) or name for name in options.question_columns)
         self.labels = LabelColumns(table, self.columns.labels, options)
         self._headings = [name for name in headings if name not in (*options.left_out, *table.added_columns)]
         self.guessed = {*self.columns.text, *self.columns.labels} - set(suggested.named_columns)
@@ -54,6 +55,19 @@ class ColumnChoice:
         if self._own or self.table.tool or not self.columns.labels or has_whole_answers:
             return ()
         return document_columns(self._headings, self.columns, self._options, self.table.sample)
+
+    @cached_property
+    def open_answers(self) -> list[str]:
+        """In the table's order. A title and its body are parts of one text, and not answers to two questions."""
+        if self._own or self.table.tool or self.table.has_sure_ids or self.table.added_columns:
+            return []
+        taken = (*self.columns.labels, self.columns.id)
+        contents = contents_of(self._headings, self.table.sample)
+        return [
+            name
+            for name in self._headings
+            if name not in taken and not is_title(name) and contents[name].is_prose and heading_points(name) >= 0
+        ]
 
     @property
     def notes(self) -> list[str]:
@@ -70,11 +84,14 @@ class ColumnChoice:
             said = f"'{plain}' does not seem to hold an id for each document, so it is kept as an ordinary column."
             notes.append(Message(said, Remedy.NAME_ID_COLUMN))
         prose, labels = self._unread_columns()
-        if prose := [name for name in prose if name not in table.added_columns.values()]:
+        if prose := [name for name in prose if name not in (*table.added_columns.values(), *self.question_columns)]:
             said = (
                 f"The model will not read the prose in {self._listed(prose)}. To include it, name each column of text."
             )
             notes.append(Message(said, Remedy.NAME_TEXT_COLUMN))
+            if answers := [name for name in prose if name in self.open_answers]:
+                whose = "each be a question of their own" if len(answers) > 1 else "be a question of its own"
+                notes.append(Message(f"{self._listed(answers)} can also {whose}.", Remedy.SEPARATE_QUESTIONS))
         if len(self._maybe_flags) > 1 and not columns.labels:
             said = f"The columns {self._listed(self._maybe_flags)} hold only yes and no. If they are labels, name each."
             notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
@@ -88,13 +105,13 @@ class ColumnChoice:
         if not self.columns.text:
             headless = " If its first row is no header, give 0 as the header row." if self.table.header_row else ""
             choice = self.candidates or f"{describe_columns(self.table.columns)}{headless}"
-            raise RubricatorError(
-                f"Cannot tell which column of {self.name} holds the text. {choice} Name the text's column.",
-                remedy=Remedy.NAME_TEXT_COLUMN,
-            )
+            said = f"Cannot tell which column of {self.name} holds the text. {choice} Name the text's column"
+            if self.candidates and len(self.open_answers) > 1:
+                raise RubricatorError(f"{said}, or make a question of each.", remedy=Remedy.NAME_OR_SEPARATE)
+            raise RubricatorError(f"{said}.", remedy=Remedy.NAME_TEXT_COLUMN)
 
     def _candidates(self, headings: list[str]) -> str:
-        taken = [name for name in headings if name in (*self.columns.labels, self.columns.id)]
+        taken = [name for name in headings if name in (*self.columns.labels, self.columns.id, *self.question_columns)]
         close = guess_text([name for name in headings if name not in taken], taken, self.table.sample).candidates
         return f"The likeliest columns are {self._listed(close)}." if close else ""
 

@@ -57,8 +57,9 @@ def choose_columns(available: Sequence[str], options: ReadOptions, file_name: st
     if options.text_columns is not None:
         text = with_alike(list(map(named, options.text_columns)))
     else:
-        others = [name for name in available if name not in labels + ids]
-        text = with_alike(guess_text(others, labels + ids, sample).columns)
+        taken = (*labels, *ids, *map(named, options.question_columns))
+        others = [name for name in available if name not in taken]
+        text = with_alike(guess_text(others, taken, sample).columns)
         if not text and len(others) == 1 and (labels or ids):
             text = (others[0],)
     if ids and sample and options.id_column is None:

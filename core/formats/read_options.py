@@ -32,6 +32,8 @@ class ReadOptions:
     header_row: int | None = None  # 0: there is none
     also_expected: tuple[str, ...] = ()  # headings that tell a header from a title
     exact_columns: bool = False  # a named column does not bring those that are headed like it
+    question_columns: tuple[str, ...] = ()  # that other questions read. An import adds any such question that is new
+    question: str | None = None  # whose labels to read, of a table given back with several questions'
 
     @property
     def expected_keys(self) -> set[str]:
@@ -39,7 +41,8 @@ class ReadOptions:
 
     @property
     def named_columns(self) -> list[str]:
-        return [name for name in (*(self.text_columns or ()), *(self.label_columns or ()), self.id_column) if name]
+        named = (*(self.text_columns or ()), *(self.label_columns or ()), *self.question_columns, self.id_column)
+        return [name for name in named if name]
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,8 @@ class ShareHeader:
     replaces: tuple[str, ...] = ()  # the same project's earlier hand-backs
     context_columns: tuple[str, ...] = ()
     has_sentiment: bool = False
+    question: str = ""  # its name, if the project has several
+    question_uid: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class ShareFile:
     name: str
     head: ShareHeader
     entries: Callable[[], Iterable[SharedDocument]]
+    is_one_of_several: bool = False  # questions of a project that is merged whole
 
 
 def is_share(path: Path) -> bool:
@@ -158,7 +161,8 @@ def _head(fields: dict[str, Any]) -> ShareHeader:
     head = ShareHeader(*who, _text(fields["encoder"]), bool(fields["blind"]), int(fields["documents"]), labels, pasts)
     replaces, context = (tuple(map(_text, fields.get(name, ()))) for name in ("replaces", "context_columns"))
     head = replace(head, has_sentiment=bool(fields.get("has_sentiment")))
-    return replace(head, id=_text(fields.get("id", "")), replaces=replaces, context_columns=context)
+    texts: dict[str, Any] = {name: _text(fields.get(name, "")) for name in ("id", "question", "question_uid")}
+    return replace(head, replaces=replaces, context_columns=context, **texts)
 
 
 def _words(label: dict[str, Any]) -> dict[str, bool]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from rubricator.core.formats import READERS
 from rubricator.core.formats.folder import (
@@ -22,7 +23,7 @@ from rubricator.core.formats.record import Record, Row, RowKind, RowProblem
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.table_reader import TableReader
 from rubricator.core.formats.tools import adapted, doccano
-from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.errors import Remedy, RubricatorError
 from rubricator.core.util.progress import Progress, Step, silent
 
 _ROWS_A_STEP = 200
@@ -102,7 +103,37 @@ class Source:
 
     @property
     def is_given_back(self) -> bool:
-        return self._first.assigned is not None
+        return self._first.assigned is not None or bool(self.given_back_for)
+
+    @property
+    def given_back_for(self) -> list[str]:
+        """The names of the questions whose labels it has, if it was given back by a project with several."""
+        return self._first.given_back_for
+
+    @property
+    def open_answers(self) -> list[str]:
+        """The columns that hold people's own words, whether they are read or not."""
+        return self._first.choice.open_answers
+
+    @property
+    def question_columns(self) -> tuple[str, ...]:
+        """Those of its options, as its table spells them."""
+        return self._first.choice.question_columns
+
+    def with_separate_questions(self) -> "Source":
+        """With a question for each text column that was named, or else for each column of open answers."""
+        named = self.columns.text if self.options.text_columns else ()
+        first, *others = named if len(named) > 1 else dict.fromkeys([*named, *self.open_answers]) or [""]
+        if not others:
+            raise RubricatorError(
+                f"{self.name} does not seem to have several columns of open answers. Name each of them.",
+                remedy=Remedy.NAME_TEXT_COLUMN,
+            )
+        return self.with_options(text_columns=(first,), question_columns=tuple(others))
+
+    def with_options(self, **changed: Any) -> "Source":
+        options = replace(self.options, **changed)
+        return self if options == self.options else Source(self._origin, options)
 
     @property
     def has_unsigned_labels(self) -> bool:

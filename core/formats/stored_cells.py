@@ -108,6 +108,16 @@ def for_writing(cell: Any) -> Any:
     return Cell(cell["value"], cell.get("type"), cell.get("format", ""), cell.get("arrow"))
 
 
+def as_value(cell: Any) -> Any:
+    """As a document's column holds it."""
+    if type(cell) is not dict:
+        return "" if cell is None else cell
+    if "type" in cell:
+        return as_written(cell)
+    shown = as_shown(cell["value"], cell.get("format", ""))
+    return shown if shown and "." not in shown and shown != str(cell["value"]) else cell["value"]
+
+
 def as_written(cell: Any) -> str:
     """As a CSV file holds it. Two cells are the same if this is, whichever formats they came in."""
     if isinstance(cell, str):

@@ -6,7 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from rubricator.core.domain.documents import State
-from rubricator.core.formats.assigned_columns import added_columns_of, with_assigned
+from rubricator.core.formats.assigned_columns import (
+    added_by_question,
+    added_columns_for,
+    added_columns_of,
+    with_assigned,
+)
 from rubricator.core.formats.cells import document_text, split_labels
 from rubricator.core.formats.column_choice import ColumnChoice
 from rubricator.core.formats.headings import column_key, find_column, listed
@@ -38,8 +43,15 @@ _UNSEEN = Annotation(state=State.UNSEEN)
 class TableReader:
     def __init__(self, name: str, table: Table, options: ReadOptions, *, holds_documents: bool = False) -> None:
         self._own = is_own_export(table.columns)
-        self.assigned = added_columns_of(table, options) if not self._own else None
-        added = self.assigned.names if self.assigned else ()
+        by_question = {} if self._own else added_by_question(table.columns)
+        self.given_back_for = list(by_question)  # the questions' names, if it was given back with several
+        if by_question:
+            own = by_question.get(self.given_back_for[0] if options.question is None else options.question)
+            self.assigned = added_columns_for(table, own) if own else None
+            added = tuple(name for each in by_question.values() for name in each)
+        else:
+            self.assigned = added_columns_of(table, options) if not self._own else None
+            added = self.assigned.names if self.assigned else ()
         if added and options.label_columns:
             named = (each for each in options.label_columns if find_column(each, table.columns) not in added)
             options = replace(options, label_columns=tuple(named))

@@ -87,13 +87,15 @@ def check_source(
     may_be_blank: bool = False,
     exported: Collection[int] = (),
     tree: LabelTree | None = None,
+    *,
+    with_answers: bool = True,
 ) -> tuple[list[LabelPath], list[CheckedPart]]:
     labels, checked = dict.fromkeys(source.header_labels), list[CheckedPart]()
     rejected_before, first_blank = len(report.rejected), None
     for part in source.parts(progress, "Checking"):
         repeats, spool = RepeatedRows(part), Spool(spool_file) if spool_file else None
         assigned, as_exported, given = 0, 0, Counter[LabelPath]()
-        for found in part.records:
+        for found in part.records if with_answers else map(_unanswered, part.records):
             if isinstance(row := fit_to_project(found, single_label), Record):
                 repeats.see(row)
                 if row.labels and row.no_labels is None:
@@ -123,6 +125,12 @@ def check_source(
         if first:
             raise nothing_usable(first)
     return list(labels), checked
+
+
+def _unanswered(row: Record | RowProblem) -> Record | RowProblem:
+    if isinstance(row, RowProblem):
+        return row
+    return Record(row.text, row.id, meta=row.meta, row=row.row, file=row.file, cells=row.cells)
 
 
 def _are_leaves(paths: Sequence[LabelPath], tree: LabelTree) -> bool:

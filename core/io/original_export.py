@@ -1,8 +1,9 @@
 """Giving a person's table back: every row with its own cells as they were, followed by its label."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from rubricator.core.formats.assigned_columns import (
     NON_ANSWER,
     SENTIMENT_HEADINGS,
     SOURCE,
+    heading_in,
     level_cells,
     level_headings,
 )
@@ -58,31 +60,35 @@ def export_original(
     document_ids: Sequence[int] | None = None,
     masked: bool = False,
 ) -> int:
-    """Every row, or the rows of those documents. Returns how many documents they have.
+    """Every row, or the rows of those documents. Returns how many documents they have in this question.
 
-    With `predictions`, suggestions fill the gaps.
+    Each question adds its own columns. With `predictions`, suggestions fill the gaps.
     """
     format_name = table_format(target, format_name)
     refuse_protected(project, target)
-    if predictions:
-        score_backlog(project, progress, document_ids)
-    table, tree = _OwnTable(project, project.rows.ids(document_ids), progress), project.tree()
-    added, masker = _AddedColumns(project, tree, predictions), CellMasker(project, progress) if masked else None
+    row_ids, questions = project.rows.ids(document_ids), project.each_question()
+    if predictions:  # for the other questions, as far as they have a model
+        for each in (one for one in questions if one.question_id == project.question_id or one.models.active()):
+            chosen = None if document_ids is None else list(each.rows.documents(row_ids.tolist()).values())
+            score_backlog(each, progress, chosen)
+    table, masker = _OwnTable(project, row_ids, progress), CellMasker(questions[0], progress) if masked else None
+    added = [_AddedColumns(each, each.tree(), predictions) for each in questions]
+    headings = [
+        heading_in(question.questions.current().name, heading) if len(questions) > 1 else heading
+        for question, columns in zip(questions, added, strict=True)
+        for heading in columns.headings
+    ]
     numbers = table.number_columns if format_name in ("excel", "parquet") else set()
     names, texts = list(table.headings), {each.columns.text[0] for each in table.layouts if len(each.columns.text) == 1}
 
     def rows() -> Iterator[list[Any]]:
         own = list(table.headings.values())
-        yield [*map(for_writing, own), *distinct([*map(as_written, own), *added.headings])[len(own) :]]
+        yield [*map(for_writing, own), *distinct([*map(as_written, own), *headings])[len(own) :]]
         for page in table.pages("Exporting"):
-            documents = {
-                each.id: each
-                for each in project.documents.many([row.document_id or 0 for row in page], deleted_too=True)
-            }
-            suggestions = project.models.suggestions(list(documents))
-            added.look_up(list(documents))
+            documents = [each.documents_of(page) for each in added]
+            labels = [each.cells_by_row(own) for each, own in zip(added, documents, strict=True)]
             for row in page:
-                document = documents.get(row.document_id or 0)
+                document = documents[0].get(row.id)
                 cells = table.cells(row, document)
                 if table.is_from_csv(row):
                     cells |= {name: _number(cell) for name in numbers if isinstance(cell := cells.get(name), str)}
@@ -90,19 +96,18 @@ def export_original(
                     cells |= {name: document.text for name in texts if document and isinstance(cells.get(name), list)}
                 if masker:
                     cells = table.masked(row, cells, masker)
-                labels = added.cells(document, suggestions.get(row.document_id or 0))
-                yield [*(for_writing(cells.get(name)) for name in names), *labels]
-            added.note_shown()
+                yield [*(for_writing(cells.get(name)) for name in names), *chain(*(each[row.id] for each in labels))]
 
     first = table.layouts[0]
-    widths = {place: _TEXT_WIDTH if name in first.columns.text else _LEAST_WIDTH for place, name in enumerate(names)}
+    prose = {*first.columns.text, *(name for each in project.questions.all() for name in each.columns)}
+    widths = {place: _TEXT_WIDTH if name in prose else _LEAST_WIDTH for place, name in enumerate(names)}
     save_table(
         target,
         rows(),
         format_name,
         title="Documents",
         delimiter=";" if first.delimiter == ";" else ",",
-        widths=widths | dict.fromkeys(range(len(names), len(names) + len(added.headings)), _LABEL_WIDTH),
+        widths=widths | dict.fromkeys(range(len(names), len(names) + len(headings)), _LABEL_WIDTH),
         arrow_schemas=[each.arrow_schema for each in table.layouts if each.arrow_schema and not masked],
     )
     project.note_written(target, WrittenKind.MASKED_EXPORT if masked else WrittenKind.EXPORT)
@@ -120,9 +125,19 @@ class _AddedColumns:
         self.headings = [*level_headings(self._depth), SOURCE, CONFIDENCE, *[FROM_MACHINE] * self._is_mixed]
         self.headings += SENTIMENT_HEADINGS * self._has_sentiments
 
-    def look_up(self, document_ids: Sequence[int]) -> None:
-        """Before `cells` is asked for any of them."""
-        self._sentiments = self._project.sentiments.of_documents(document_ids) if self._has_sentiments else {}
+    def documents_of(self, rows: Sequence[SourceRow]) -> dict[int, Document | None]:
+        ids = self._project.rows.documents([row.id for row in rows])
+        found = {each.id: each for each in self._project.documents.many(list({*ids.values()}), deleted_too=True)}
+        return {row.id: found.get(ids.get(row.id, 0)) for row in rows}
+
+    def cells_by_row(self, documents: Mapping[int, Document | None]) -> dict[int, list[Any]]:
+        """It notes what they show."""
+        ids = [each.id for each in documents.values() if each]
+        suggestions = self._project.models.suggestions(ids)
+        self._sentiments = self._project.sentiments.of_documents(ids) if self._has_sentiments else {}
+        made = {row: self.cells(each, suggestions.get(each.id) if each else None) for row, each in documents.items()}
+        self.note_shown()
+        return made
 
     def cells(self, document: Document | None, suggestion: Suggestion | None) -> list[Any]:
         if document is None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rubricator.core.domain.corrections import COMPARED_CHARACTERS, is_correction
 from rubricator.core.formats.column_guess import ID_HEADING
 from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Part
@@ -28,8 +29,6 @@ from rubricator.core.values.dates import looks_like_dates
 _ROWS_A_STEP = 2000
 _SAMPLE_ROWS = 200
 _KEY_LENGTH = 8  # a distinct value that is shorter, such as an age, is too easily met again
-_ALIKE = 60  # percent; a text that is at least so like the earlier one is a correction of it
-_COMPARED_CHARACTERS = 5000
 
 FileRow = Record | RowProblem
 
@@ -153,18 +152,11 @@ class FileRows:
 
     def unlike_texts(self, places: Ids, row_ids: Ids) -> Ids:
         """Those of the file's rows whose texts are no mere corrections of the earlier rows' texts."""
-        from rapidfuzz.fuzz import ratio
-
         wanted, unlike = dict(zip(places.tolist(), row_ids.tolist(), strict=True)), []
         for place, row in enumerate(self.each_row() if wanted else ()):
             if place in wanted and (document_id := self._project.rows.many(np.array([wanted[place]]))[0].document_id):
-                texts = (
-                    self._text(row),
-                    self._project.documents.openings([document_id], _COMPARED_CHARACTERS, deleted_too=True)[
-                        document_id
-                    ],
-                )
-                if ratio(*(text[:_COMPARED_CHARACTERS].casefold() for text in texts)) < _ALIKE:
+                earlier = self._project.documents.openings([document_id], COMPARED_CHARACTERS, deleted_too=True)
+                if not is_correction(earlier[document_id], self._text(row)):
                     unlike.append(place)
         return np.array(unlike, np.int64)
 

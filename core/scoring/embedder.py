@@ -31,10 +31,13 @@ class Embedder:
         return {each: found[each] for each in document_ids if each in found}
 
     def embed(self, document_ids: Sequence[int], progress: Progress = silent) -> dict[int, Vectors]:
-        texts, store = self._project.documents.texts(document_ids), self._project.vectors
+        store, model = self._project.vectors, self._project.models.active()
+        keeps_vectors = not (model and model.recipe == "deep")  # or else the stored vectors are that model's own
+        borrowed = set(store.borrow(self.encoder.fingerprint, document_ids) if keeps_vectors else ())
+        texts = self._project.documents.texts([each for each in document_ids if each not in borrowed])
         encoded = self._cache.encode(list(texts.values()), progress)
         made = {each: text.vector for each, text in zip(texts, encoded, strict=True)}
-        if (model := self._project.models.active()) and model.recipe == "deep":  # the stored vectors are its own
+        if not keeps_vectors:
             return made
         store.save(self.encoder.fingerprint, made)
         return store.many(document_ids, self.encoder.fingerprint)  # rounded as stored, so that every run is the same

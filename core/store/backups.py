@@ -43,7 +43,7 @@ class Backup:
         return {AUTOMATIC: "automatic", REPLACED: "before a restore"}.get(self.kind, "before an upgrade")
 
     def counts(self) -> tuple[int, int] | None:
-        """Its documents and how many are reviewed, or None if it cannot be read."""
+        """Its documents in all questions and how many are reviewed, or None if it cannot be read."""
         query = "SELECT count(*), count(nullif(state = 'reviewed', 0)) FROM documents WHERE removed = 0"
         return _ask(self.path, query, unchanging=True)
 

@@ -19,10 +19,12 @@ from rubricator.core.store.journal import Edit
 from rubricator.core.store.machine_runs import note_machine_run
 from rubricator.core.store.models import read_suggestions
 from rubricator.core.store.review_edits import answer_changes, checked_answer
+from rubricator.core.store.row_edits import delete_rows_of
 from rubricator.core.store.rows import (
     PRESENT,
     SET_ASIDE,
     by_document,
+    of_own_document,
     read_documents,
     read_reviews,
     read_setting,
@@ -181,15 +183,17 @@ class BulkEdits:
             made = [change for pair in wanted for change in changes.machine_answer_changed(*pair)]
             return sum(answer is not None for _, answer in wanted), made
 
-        earlier = () if keep_others else self._database.scalars(select(machine_answers.c.document_id))
+        answered = select(machine_answers.c.document_id).where(of_own_document(machine_answers))
+        earlier = () if keep_others else self._database.scalars(answered)
         verb = f"At {promise}, let the model label" if promise else "Let the model label"
         return self._run(lambda _: verb, sorted([*accepted, *earlier]), label, progress, is_machine_run=True)
 
     def delete(self, document_ids: Sequence[int], progress: Progress = silent) -> int:
-        """They are hidden, with their decisions, so that undo can bring them back."""
+        """They are hidden, with their decisions, so that undo can bring them back. Their rows leave every question."""
 
-        def hide(batch: _Batch, _edit: Edit) -> tuple[int, list[Change]]:
-            return len(batch.documents), [changes.document_deleted(document.id) for document in batch.documents]
+        def hide(batch: _Batch, edit: Edit) -> tuple[int, list[Change]]:
+            delete_rows_of(batch.connection, edit, [document.id for document in batch.documents])
+            return len(batch.documents), []
 
         return self._run(lambda _: "Delete", document_ids, hide, progress)
 

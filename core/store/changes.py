@@ -25,11 +25,13 @@ from rubricator.core.domain.documents import (
     in_bulk_of,
 )
 from rubricator.core.domain.labels import Label, LabelTree
+from rubricator.core.domain.questions import Question
 from rubricator.core.domain.sentiment_answers import SentimentAnswer
 from rubricator.core.store.cells import reindex_cells
 from rubricator.core.store.copy_keys import refresh_copy_keys
 from rubricator.core.store.database import record
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
+from rubricator.core.store.question_scope import question_of
 from rubricator.core.store.rows import read_setting, text_hash, unindexed, write_setting
 from rubricator.core.store.schema import (
     contributions,
@@ -43,6 +45,7 @@ from rubricator.core.store.schema import (
     machine_sentiments,
     marks,
     predictions,
+    questions,
     reviews,
     seeds,
     sentiment_features,
@@ -56,7 +59,8 @@ from rubricator.core.store.statuses import refresh_statuses
 MACHINE_RUNS = "machine_runs"  # a kind of change, and the setting that it writes
 OF_ANSWERS = ("review", "standing", "machine_labels")
 OF_ONE_DOCUMENT = (*OF_ANSWERS, "text", "meta", "deleted", "aside", "marks", "contribution", "sentiment")
-_OF_ROWS = ("rows", "row", "row_order")
+OF_ONE_ROW = ("row", "row_deleted")
+_OF_ROWS = (*OF_ONE_ROW, "rows", "row_order")
 
 Assignments = Sequence[tuple[Any, Any]]  # a subject, and the value to give it
 
@@ -77,6 +81,13 @@ class Change:
 
     def inverse(self) -> "Change":
         return Change(self.kind, self.subject, self.after, self.before)
+
+
+def question_changed(before: Question | None, after: Question | None) -> Change:
+    either = after or before
+    assert either
+    both = (each and {"uid": each.uid, "name": each.name, "columns": each.columns} for each in (before, after))
+    return Change("question", either.id, *both)
 
 
 def label_added(label: Label) -> Change:
@@ -143,6 +154,11 @@ def row_changed(row_id: int, before: dict[str, Any], after: dict[str, Any]) -> C
     return Change("row", row_id, before, after)
 
 
+def row_deleted(row_id: int) -> Change:
+    """For a row with no document in the first question. Any other goes with that document."""
+    return Change("row_deleted", row_id, False, True)
+
+
 def rows_reordered(before: Ids, after: Ids) -> Change:
     """Both list the same rows. They are kept as runs of consecutive ids, since whole files move."""
     runs = (np.split(ids, np.flatnonzero(np.diff(ids) != 1) + 1) for ids in (before, after))
@@ -202,10 +218,11 @@ def _summary(changes: Sequence[Change]) -> ChangeSet:
         each.before and (not each.after or each.after["parent_id"] != each.before["parent_id"]) for each in of_labels
     )
     # A row that comes or goes with no document still changes the base of the results.
-    many = len(changes) > MOST_LISTED or any(each.kind in _OF_ROWS and each.after is not True for each in changes)
+    many = len(changes) > MOST_LISTED or any(each.kind in _OF_ROWS and not _adds_rows(each) for each in changes)
     many |= any(each.kind == "aside" for each in changes)
     listed = () if many else (change.document_id for change in changes if change.kind not in ("presence", "sentiment"))
     return ChangeSet(
+        questions=any(change.kind == "question" for change in changes),
         labels=any(change.kind in ("label", "heir", "seeds") for change in changes),
         documents=frozenset(filter(None, listed)),
         many_documents=many or reshaped or not all(presence),
@@ -214,21 +231,35 @@ def _summary(changes: Sequence[Change]) -> ChangeSet:
     )
 
 
+def _adds_rows(change: Change) -> bool:
+    return change.kind == "rows" and change.after
+
+
+def _write_questions(connection: Connection, assignments: Assignments) -> None:
+    for question_id, question in assignments:
+        if question is None:
+            connection.execute(update(questions).where(questions.c.id == question_id).values(removed=True))
+        else:
+            values = question | {"id": question_id, "removed": False}
+            connection.execute(upsert(questions).values(values).on_conflict_do_update(["id"], set_=values))
+
+
 def _write_labels(connection: Connection, assignments: Assignments) -> None:
     for label_id, label in assignments:
         if label is None:
             connection.execute(delete(labels).where(labels.c.id == label_id))
         else:
-            connection.execute(upsert(labels).values(label).on_conflict_do_update(index_elements=["id"], set_=label))
+            added = upsert(labels).values(label | {"question_id": question_of(connection)})
+            connection.execute(added.on_conflict_do_update(index_elements=["id"], set_=label))
 
 
 def _write_values(table: Table, connection: Connection, assignments: Assignments) -> None:
-    """To a table of a key and a value. None leaves the key with no row."""
-    key, _ = table.c
+    """To a table of a key, a value and perhaps the question. None leaves the key with no row."""
+    key, _, *question = table.c
     for subject, value in assignments:
         connection.execute(delete(table).where(key == subject))
         if value is not None:
-            connection.execute(insert(table).values((subject, value)))
+            connection.execute(insert(table).values((subject, value, *(question_of(connection) for _ in question))))
 
 
 def _write_deleted(connection: Connection, assignments: Assignments) -> None:
@@ -283,6 +314,10 @@ def _write_row_presence(connection: Connection, assignments: Assignments) -> Non
     for (first_id, last_id), present in assignments:
         others = source_rows.c.id.between(first_id, last_id) & (source_rows.c.removed == present)
         connection.execute(update(source_rows).where(others).values(removed=not present))
+
+
+def _write_row_deleted(connection: Connection, assignments: Assignments) -> None:
+    _write_row_presence(connection, [((row_id, row_id), not is_deleted) for row_id, is_deleted in assignments])
 
 
 def _write_rows(connection: Connection, assignments: Assignments) -> None:
@@ -362,6 +397,7 @@ def _write_machine_runs(connection: Connection, assignments: Assignments) -> Non
 
 
 _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
+    "question": _write_questions,
     "label": _write_labels,
     "heir": partial(_write_values, label_replacements),
     "seeds": partial(_write_values, seeds),
@@ -370,6 +406,7 @@ _WRITERS: dict[str, Callable[[Connection, Assignments], None]] = {
     "text": _write_texts,
     "rows": _write_row_presence,
     "row": _write_rows,
+    "row_deleted": _write_row_deleted,
     "row_order": _write_row_order,
     "deleted": _write_deleted,
     "aside": _write_aside,

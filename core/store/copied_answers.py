@@ -9,6 +9,7 @@ from rubricator.core.domain.documents import Origin, Review, State
 from rubricator.core.store.copies import IS_COPY
 from rubricator.core.store.database import Database, chunks
 from rubricator.core.store.journal import Edit
+from rubricator.core.store.question_scope import of_question
 from rubricator.core.store.review_edits import answer_changes
 from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, of_effective_review, read_documents, unindexed
 from rubricator.core.store.schema import documents, reviews, statuses
@@ -57,7 +58,7 @@ def reopen_parted_copies(connection: Connection, annotator: str) -> int:
     """Those that took their answer from a document which is no longer their copy. Returns how many."""
     own = (reviews.c.document_id == _OTHER.c.id) & (reviews.c.annotator == _OTHER.c.annotator)
     answered = select(_OTHER.c.copy_key).join(reviews, own)
-    answered = answered.where(reviews.c.origin.not_in([Origin.COPY, Origin.IMPORT, Origin.BULK]))
+    answered = answered.where(of_question(_OTHER), reviews.c.origin.not_in([Origin.COPY, Origin.IMPORT, Origin.BULK]))
     parted = select(documents.c.id).where(PRESENT, documents.c.state == State.REVIEWED, IS_COPY)
     ids = connection.scalars(parted.where(documents.c.copy_key.not_in(answered))).all()
     edit = Edit(annotator, "Reopen the copies that have another context")

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, null, select
 from rubricator.core.domain.context import CONTEXT_COLUMNS, context_of
 from rubricator.core.domain.copies import folded
 from rubricator.core.store.id_arrays import among, id_array
+from rubricator.core.store.question_scope import of_question
 from rubricator.core.store.rows import read_setting, text_hash
 from rubricator.core.store.schema import documents
 from rubricator.core.util.progress import Progress, in_steps, silent
@@ -28,9 +29,10 @@ def read_context_columns(connection: Connection) -> list[str]:
 def refresh_copy_keys(
     connection: Connection, document_ids: Sequence[int] | None = None, progress: Progress = silent
 ) -> None:
-    """Of those documents, or of all."""
+    """Of those documents, or of all the question's."""
     columns = read_context_columns(connection)
-    ids = sorted(id_array(connection, select(documents.c.id)).tolist()) if document_ids is None else document_ids
+    own = select(documents.c.id).where(of_question(documents))
+    ids = sorted(id_array(connection, own).tolist()) if document_ids is None else document_ids
     query = select(documents.c.id, documents.c.copy_key, documents.c.text, documents.c.meta if columns else null())
     for some in in_steps(ids, "Finding the copies", progress, _AT_ONCE):
         rows = connection.execute(query.where(among(documents.c.id, some))).all()

@@ -7,29 +7,42 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from rubricator.core.domain.deciders import UNTOUCHED, LabelSource, Status
 from rubricator.core.domain.documents import State
+from rubricator.core.store.question_scope import in_every_question, of_question
 from rubricator.core.store.rows import PRESENT
 from rubricator.core.store.schema import documents, statuses, tallies
 
 _IS_PRESENT = "(SELECT NOT removed FROM documents WHERE id = {}.document_id)"
-_ADD = "INSERT INTO tallies SELECT {1}, {0} {2} ON CONFLICT DO UPDATE SET count = count + excluded.count;"
+_ADD = (
+    "INSERT INTO tallies SELECT {0}.question_id, {2}, {1} {3} ON CONFLICT DO UPDATE SET count = count + excluded.count;"
+)
 _TRIGGERS = {
     "document_added": (
         "INSERT ON documents",
-        "UPDATE tallies SET count = count + 1 WHERE name = new.state AND NOT new.removed;",
+        "UPDATE tallies SET count = count + 1 "
+        "WHERE question_id = new.question_id AND name = new.state AND NOT new.removed;",
+    ),
+    "question_added": (
+        "INSERT ON questions",
+        f"INSERT OR IGNORE INTO tallies VALUES (new.id, '{State.UNSEEN}', 0);",
     ),
     "document_changed": (
         "UPDATE OF removed, state ON documents",
-        _ADD.format(-1, "old.state", "WHERE NOT old.removed")
-        + _ADD.format(1, "new.state", "WHERE NOT new.removed")
+        _ADD.format("old", -1, "old.state", "WHERE NOT old.removed")
+        + _ADD.format("new", 1, "new.state", "WHERE NOT new.removed")
         + _ADD.format(
+            "new",
             "old.removed - new.removed",
             "status",
             "FROM statuses WHERE old.removed != new.removed AND document_id = new.id",
         ),
     ),
-    "status_added": ("INSERT ON statuses", _ADD.format(1, "new.status", f"WHERE {_IS_PRESENT.format('new')}")),
-    "status_removed": ("DELETE ON statuses", _ADD.format(-1, "old.status", f"WHERE {_IS_PRESENT.format('old')}")),
+    "status_added": ("INSERT ON statuses", _ADD.format("new", 1, "new.status", f"WHERE {_IS_PRESENT.format('new')}")),
+    "status_removed": (
+        "DELETE ON statuses",
+        _ADD.format("old", -1, "old.status", f"WHERE {_IS_PRESENT.format('old')}"),
+    ),
 }
+_COUNTERS = select(*tallies.c["name", "count"]).where(of_question(tallies), tallies.c.count != 0)
 
 
 @dataclass(frozen=True)
@@ -89,13 +102,15 @@ def read_counts(connection: Connection) -> Counts:
 
 
 def read_counters(connection: Connection) -> dict[str, int]:
-    return _with_every_state(dict(connection.execute(select(tallies).where(tallies.c.count != 0)).all()))
+    return _with_every_state(dict(connection.execute(_COUNTERS).all()))
 
 
 def count_afresh(connection: Connection) -> dict[str, int]:
     by_state = select(documents.c.state, func.count()).where(PRESENT).group_by(documents.c.state)
     removed = select(documents.c.id).where(documents.c.removed)
-    by_status = select(statuses.c.status, func.count()).where(statuses.c.document_id.not_in(removed))
+    by_status = select(statuses.c.status, func.count()).where(
+        of_question(statuses), statuses.c.document_id.not_in(removed)
+    )
     both = (*connection.execute(by_state), *connection.execute(by_status.group_by(statuses.c.status)))
     return _with_every_state({str(name): count for name, count in both})
 
@@ -112,8 +127,8 @@ def stop_counting(connection: Connection) -> None:
 
 def start_counting(connection: Connection) -> None:
     connection.execute(delete(tallies))
-    connection.execute(
-        insert(tallies), [{"name": name, "count": count} for name, count in count_afresh(connection).items()]
-    )
+    for question_id in in_every_question(connection):
+        counted = [{"name": name, "count": count} for name, count in count_afresh(connection).items()]
+        connection.execute(insert(tallies).values(question_id=question_id), counted)
     for name, (event, statements) in _TRIGGERS.items():
         connection.exec_driver_sql(f"CREATE TRIGGER {name} AFTER {event} BEGIN {statements} END")

@@ -5,14 +5,20 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from copy import copy
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, Self, TypeVar, TypeVarTuple
 
 from sqlalchemy import URL, Connection, Engine, Row, Select, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from rubricator.core.domain.change_set import ChangeSet
+from rubricator.core.domain.questions import FIRST_QUESTION
 from rubricator.core.store.id_arrays import Ids, id_array
+from rubricator.core.store.question_scope import CURRENT_QUESTION, QUESTION_KEY
 from rubricator.core.util.errors import DamagedProject, ProjectInUse, ProjectMoved, RubricatorError
 from rubricator.core.util.locks import LONG_EDIT, holding
 
@@ -42,9 +48,11 @@ def open_engine(path: Path, *pragmas: str) -> Engine:
     engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, hide_parameters=True, max_overflow=-1)
 
     @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: object) -> None:
+    def configure(connection: sqlite3.Connection, pooled: ConnectionPoolEntry) -> None:
         connection.isolation_level = None  # the driver's own BEGIN would leave DDL and reads outside
         connection.create_function("casefold", 1, _casefold, deterministic=True)  # SQLite's lower() knows only ASCII
+        question = partial(pooled.info.get, QUESTION_KEY, FIRST_QUESTION)
+        connection.create_function(CURRENT_QUESTION.name, 0, question, deterministic=True)
         # The file may be a stranger's. Without fullfsync, macOS leaves a commit in the drive's own cache.
         for pragma in ("trusted_schema=0", "fullfsync=1", *pragmas):
             connection.execute(f"PRAGMA {pragma}")
@@ -75,9 +83,10 @@ def explained(error: BaseException | None, path: Path) -> RubricatorError:
 
 
 @contextmanager
-def transaction(engine: Engine, begin: str) -> Iterator[Connection]:
+def transaction(engine: Engine, begin: str, question_id: int = FIRST_QUESTION) -> Iterator[Connection]:
     try:
         with engine.begin() as connection:
+            connection.info[QUESTION_KEY] = question_id
             connection.exec_driver_sql(begin)
             yield connection
     except IntegrityError:
@@ -124,11 +133,19 @@ def compact(engine: Engine, pulse: Callable[[], object]) -> None:
         raise ProjectInUse(f"Another program is reading {path.parent}. Try again when it is done.")
 
 
+@dataclass
+class _Shared:
+    """What changes in a database, whichever question it is used for."""
+
+    opened: os.stat_result | None = None
+    changes: ChangeSet = field(default_factory=ChangeSet)
+
+
 class Database:
-    """Any number of readers, and one writing connection that threads take in turn."""
+    """Any number of readers, and one writing connection that threads take in turn. They work on one question."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.question_id = path, FIRST_QUESTION
         self._readers = open_engine(path, "query_only=1")
         self._writer = open_engine(
             path,
@@ -137,10 +154,15 @@ class Database:
             *("cache_size=-48000", "wal_autocheckpoint=16000", "journal_size_limit=8000000"),
         )
         self._turn = threading.Lock()
-        self._opened: os.stat_result | None = None
-        self._changes, self._changes_lock = ChangeSet(), threading.Lock()
+        self._shared, self._changes_lock = _Shared(), threading.Lock()
         for engine in (self._readers, self._writer):  # SQLite would create a new file at the old path
             event.listen(engine, "do_connect", lambda *_: self.require_in_place())
+
+    def for_question(self, question_id: int) -> Self:
+        """With the same connections."""
+        other = copy(self)
+        other.question_id = question_id
+        return other
 
     def require_in_place(self) -> None:
         """SQLite goes on writing to a file that was moved or deleted, and says nothing."""
@@ -148,13 +170,13 @@ class Database:
             now = self.path.stat()
         except OSError as error:
             raise ProjectMoved(self.path.parent) from error
-        self._opened = self._opened or now
-        if not os.path.samestat(now, self._opened):
+        self._shared.opened = self._shared.opened or now
+        if not os.path.samestat(now, self._shared.opened):
             raise ProjectMoved(self.path.parent)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with transaction(self._readers, "BEGIN") as connection:
+        with transaction(self._readers, "BEGIN", self.question_id) as connection:
             yield connection
 
     # These four are for a read of one statement.
@@ -179,7 +201,7 @@ class Database:
     def write(self) -> Iterator[Connection]:
         with self._turn:
             self.require_in_place()
-            with transaction(self._writer, "BEGIN IMMEDIATE") as connection:
+            with transaction(self._writer, "BEGIN IMMEDIATE", self.question_id) as connection:
                 self._notice_other_programs(connection)
                 connection.info[_CHANGES] = ChangeSet()
                 yield connection
@@ -196,7 +218,7 @@ class Database:
             finally:
                 self._turn.release()
         with self._changes_lock:
-            taken, self._changes = self._changes, ChangeSet()
+            taken, self._shared.changes = self._shared.changes, ChangeSet()
         return taken
 
     @contextmanager
@@ -217,7 +239,7 @@ class Database:
     def close(self) -> None:
         self._readers.dispose()
         self._writer.dispose()
-        self._opened = None
+        self._shared.opened = None
 
     def _notice_other_programs(self, connection: Connection) -> None:
         version = connection.exec_driver_sql("PRAGMA data_version").scalar()  # only others' commits change it
@@ -227,7 +249,7 @@ class Database:
 
     def _add_changes(self, made: ChangeSet) -> None:
         with self._changes_lock:
-            self._changes |= made
+            self._shared.changes |= made
 
 
 def record(connection: Connection, made: ChangeSet) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, and_, exists, func, select
+from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select, and_, exists, func, select, union_all
 
 from rubricator.core.domain.deciders import Status
 from rubricator.core.domain.documents import State
@@ -22,6 +22,7 @@ from rubricator.core.store.column_values import column_values, sample_values
 from rubricator.core.store.disputes import disputed_ids
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array
 from rubricator.core.store.ordering import Ordering
+from rubricator.core.store.question_scope import CURRENT_QUESTION, of_question
 from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, of_effective_review, read_setting, read_tree, unindexed
 from rubricator.core.store.schema import (
     cells,
@@ -42,6 +43,11 @@ from rubricator.core.values.sort_keys import TEXT, holds_dates
 FIRST_ROWS = 50
 _TESTED = (100, 500, 1500, 4000)  # how far into the order the search for the first rows goes, step by step
 _ID = documents.c.id
+_ABSENT = union_all(  # as three ranges of the queue's index
+    select(_ID).where(documents.c.removed),
+    select(_ID).where(~documents.c.removed, documents.c.question_id < CURRENT_QUESTION),
+    select(_ID).where(~documents.c.removed, documents.c.question_id > CURRENT_QUESTION),
+)
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ def matching_ids(connection: Connection, wanted: Filter) -> Ids:
     elif wanted.only is not None or len(ids) <= FIRST_ROWS:
         ids = _passing(connection, ids)
     else:
-        ids = ids[~np.isin(ids, id_array(connection, select(_ID).where(documents.c.removed)))]
+        ids = ids[~np.isin(ids, id_array(connection, _ABSENT))]
     return Ordering(connection, wanted, tree).arrange(ids)
 
 
@@ -193,9 +199,8 @@ def _shown(show: Show) -> _Condition:
             return _having(marks.c.document_id, marks.c.note != "")
         case Show.DUPLICATES:
             other = documents.alias()
-            copied = exists().where(
-                other.c.copy_key == documents.c.copy_key, other.c.id != _ID, unindexed(~other.c.removed)
-            )
+            is_present = unindexed(~other.c.removed & of_question(other))
+            copied = exists().where(other.c.copy_key == documents.c.copy_key, other.c.id != _ID, is_present)
             repeated = select(other.c.copy_key).group_by(other.c.copy_key).having(func.count() > 1)
             return _Condition(copied, select(_ID).where(documents.c.copy_key.in_(repeated)), listing_is_exact=False)
     return _where(documents.c.state == show.value)

@@ -10,7 +10,7 @@ from rubricator.core.domain.documents import State
 from rubricator.core.store.counters import read_counters
 from rubricator.core.store.database import Database, chunks, record
 from rubricator.core.store.id_arrays import Ids, among, id_array
-from rubricator.core.store.rows import PRESENT_BY_ID
+from rubricator.core.store.rows import PRESENT_BY_ID, of_own_document
 from rubricator.core.store.schema import documents, handed_out, machine_answers, reviews
 
 _NEGLIGIBLE = 0.01  # of the unreviewed documents; leaving so few out cannot move a proportion by more than that
@@ -62,8 +62,8 @@ class HandedOut:
     def take_back(self, people: Collection[str]) -> int:
         """From everyone, if nobody is named. Returns how many documents are no longer with any colleague."""
         with self._database.write() as connection:
-            before = len(_awaited(connection))
-            connection.execute(delete(handed_out).where(*([handed_out.c.annotator.in_(people)] if people else [])))
+            before, theirs = len(_awaited(connection)), [handed_out.c.annotator.in_(people)] if people else []
+            connection.execute(delete(handed_out).where(of_own_document(handed_out), *theirs))
             record(connection, ChangeSet(many_documents=True, settings=True))
             return before - len(_awaited(connection))
 

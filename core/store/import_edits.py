@@ -17,7 +17,7 @@ from rubricator.core.formats.stored_cells import as_written, stored
 from rubricator.core.store import changes
 from rubricator.core.store.changes import Change
 from rubricator.core.store.exported_labels import ExportedLabels, read_exported
-from rubricator.core.store.id_arrays import among
+from rubricator.core.store.id_arrays import Ids, among
 from rubricator.core.store.import_report import FileOutcome, ImportReport
 from rubricator.core.store.imported_answers import ImportedAnswers, has_answers
 from rubricator.core.store.imports import begin_import, extend_import
@@ -64,10 +64,17 @@ class FileImport:
             self._row_ids[new_places] = self._add(connection, new, made)
         if self._import_id:
             extend_import(connection, self._import_id)
-        self._edit.apply(connection, sorted(made, key=lambda change: change.kind))
-        note_machine_run(
-            connection, self._edit, [each for each in made if each.kind == "machine_labels" and _gives_labels(each)]
-        )
+        write_imported(connection, self._edit, made)
+
+    @property
+    def row_ids(self) -> Ids:
+        """Of the table's rows, in its order."""
+        return self._row_ids
+
+    @property
+    def touched_rows(self) -> Ids:
+        """Those that are new, or may have changed."""
+        return np.extract((self._links.earlier == 0) | self._links.may_differ, self._row_ids)
 
     def finish(self, connection: Connection) -> None:
         if self._import_id:
@@ -75,8 +82,8 @@ class FileImport:
         if self._done:
             self._report.files.append(self._outcome)
 
-    def _begin(self, connection: Connection) -> int:
-        """A file that changes nothing leaves no trace."""
+    def begin(self, connection: Connection) -> int:
+        """Returns the import's id. A file that changes nothing leaves no trace."""
         self._import_id = self._import_id or begin_import(connection, self._part.name, self._part.layout)
         return self._import_id
 
@@ -99,7 +106,7 @@ class FileImport:
         return add_rows(connection, self._edit, self._import_id, new)
 
     def _add_documents(self, connection: Connection, records: Sequence[Record], made: list[Change]) -> range:
-        self._begin(connection)
+        self.begin(connection)
         ids = add_documents(connection, self._edit, records)
         for document_id, record in zip(ids, records, strict=True):
             if record.shared_as:
@@ -129,16 +136,12 @@ class FileImport:
         reviews, self._exported = read_reviews(connection, document_ids), read_exported(connection, document_ids)
         if any(isinstance(row, Record) and row.sentiments for _, row in compared):
             self._answers.sentiments.look_up(connection, document_ids)
-        # Undo goes by the journal's order, so this entry must not change what a later one has changed.
-        later = select(journal_changes.c.subject).where(journal_changes.c.entry_id > (self._edit.entry_id or 2**62))
-        subjects = connection.scalars(later.where(journal_changes.c.kind.in_(["standing", "marks"])))
-        edited_meanwhile, made = set(subjects), list[Change]()
+        edited, made = edited_meanwhile(connection, self._edit), list[Change]()
         for place, row in compared:
             before = earlier[links.earlier[place]]
             document = found.get(before.document_id or 0)
-            if before.document_id in edited_meanwhile:
-                reason = "its document was edited during the import, and is left as it is"
-                self._report.conflicts.append(RowProblem(row.row, reason, row.file))
+            if before.document_id in edited:
+                self._report.conflicts.append(left_as_edited(row))
                 self._report.unchanged += 1
                 if isinstance(row, Record) and row.shared_as and before.document_id:
                     self._shared.setdefault(row.shared_as, before.document_id)
@@ -248,11 +251,26 @@ class FileImport:
             return row, False
         has_every_column = respelt(earlier, own.headings).keys() <= {*own.headings, *cells}
         if has_every_column and (not is_exact or is_rewritten or (layout and layout.headings != own.headings)):
-            return row._replace(layout_id=self._begin(connection), cells=later.cells), has_news
+            return row._replace(layout_id=self.begin(connection), cells=later.cells), has_news
         if layout is None:
             combined = earlier | own.named(later.cells or {})
-            return row._replace(layout_id=self._begin(connection), cells=combined), has_news
+            return row._replace(layout_id=self.begin(connection), cells=combined), has_news
         return row._replace(cells=(earlier if is_rewritten else layout.named(row.cells or {})) | differing), has_news
+
+
+def write_imported(connection: Connection, edit: Edit, made: Sequence[Change]) -> None:
+    edit.apply(connection, sorted(made, key=lambda change: change.kind))
+    note_machine_run(connection, edit, [each for each in made if each.kind == "machine_labels" and _gives_labels(each)])
+
+
+def edited_meanwhile(connection: Connection, edit: Edit) -> set[int]:
+    """The documents that later entries have changed. Undo goes by the journal's order, so this one must leave them."""
+    later = select(journal_changes.c.subject).where(journal_changes.c.entry_id > (edit.entry_id or 2**62))
+    return set(connection.scalars(later.where(journal_changes.c.kind.in_(["standing", "marks"]))))
+
+
+def left_as_edited(row: FileRow) -> RowProblem:
+    return RowProblem(row.row, "its document was edited during the import, and is left as it is", row.file)
 
 
 def _gives_labels(change: Change) -> bool:

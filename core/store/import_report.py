@@ -44,7 +44,25 @@ class FileOutcome:
 
 
 @dataclass
+class QuestionOutcome:
+    """For a question after the first."""
+
+    name: str
+    is_new: bool = False
+    added: int = 0
+    updated: int = 0  # in their text or their columns
+    labelled: int = 0  # documents for which the file had new labels or marks
+    copies: int = 0
+    id_range: tuple[int, int] | None = None
+
+    def summary(self) -> dict[str, Any]:
+        return {"name": self.name, "added": self.added, "updated": self.updated, "labelled": self.labelled}
+
+
+@dataclass
 class ImportReport:
+    """Its counts of documents are the first question's."""
+
     added: int = 0
     updated: int = 0
     unchanged: int = 0
@@ -60,19 +78,25 @@ class ImportReport:
     entry_id: int | None = None  # in the journal, unless it changed nothing
     files: list[FileOutcome] = field(default_factory=list)
     later_labels: dict[LabelPath, str] = field(default_factory=dict)  # unknown before the file that is named
+    questions: dict[int, QuestionOutcome] = field(default_factory=dict)  # by id
+    notes: list[str] = field(default_factory=list)  # on what a question could not read
 
     def summary(self) -> dict[str, Any]:
-        return {
-            "added": self.added,
-            "updated": self.updated,
-            "unchanged": self.unchanged,
-            "blank": self.blank,
-            "rejected": [problem.summary() for problem in self.rejected],
-            "conflicts": [problem.summary() for problem in self.conflicts],
-            "new_labels": self.new_labels,
-            "files": [each.summary() for each in self.files],
-        } | {
-            name: count
-            for name, count in (("joined", self.joined), ("erased", self.erased), ("copies", self.copies))
-            if count
-        }
+        return (
+            {
+                "added": self.added,
+                "updated": self.updated,
+                "unchanged": self.unchanged,
+                "blank": self.blank,
+                "rejected": [problem.summary() for problem in self.rejected],
+                "conflicts": [problem.summary() for problem in self.conflicts],
+                "new_labels": self.new_labels,
+                "files": [each.summary() for each in self.files],
+            }
+            | {
+                name: count
+                for name, count in (("joined", self.joined), ("erased", self.erased), ("copies", self.copies))
+                if count
+            }
+            | ({"questions": [each.summary() for each in self.questions.values()]} if self.questions else {})
+        )

@@ -1,15 +1,17 @@
 """The files that brought the project's rows and documents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, exists, insert, select, update
 
+from rubricator.core.domain.questions import FIRST_QUESTION
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.store.database import Database
+from rubricator.core.store.question_scope import of_question
 from rubricator.core.store.rows import PRESENT_BY_ID, next_id
-from rubricator.core.store.schema import documents, imports, source_rows
+from rubricator.core.store.schema import documents, import_ranges, imports, source_rows
 from rubricator.core.store.source_rows import ROW_IS_PRESENT
 
 
@@ -30,8 +32,13 @@ class ImportStore:
         self._database = database
 
     def all(self) -> list[Import]:
-        """Oldest first, those that have documents."""
-        return self._where(exists().where(documents.c.id.between(imports.c.first_id, imports.c.last_id), PRESENT_BY_ID))
+        """Oldest first, those that have documents in this question."""
+        if self._database.question_id == FIRST_QUESTION:
+            return self._where(_has_documents(imports))
+        query = select(*import_ranges.c["import_id", "first_id", "last_id"])
+        found = self._database.rows(query.where(of_question(import_ranges), _has_documents(import_ranges)))
+        ranges = {each: {"first_id": first_id, "last_id": last_id} for each, first_id, last_id in found}
+        return [replace(each, **ranges[each.id]) for each in self._where(imports.c.id.in_(ranges))]
 
     def with_rows(self, after: int = 0) -> list[Import]:
         """Oldest first. One that brought only blank rows is among them."""
@@ -46,6 +53,10 @@ class ImportStore:
         with self._database.read() as connection:
             rows = connection.execute(select(imports).where(condition).order_by(imports.c.id)).mappings().all()
         return [Import(**{**row, "layout": row["layout"] and SourceLayout.from_json(row["layout"])}) for row in rows]
+
+
+def _has_documents(ranges: Table) -> ColumnElement[bool]:
+    return exists().where(documents.c.id.between(ranges.c.first_id, ranges.c.last_id), PRESENT_BY_ID)
 
 
 def read_layout(connection: Connection, import_id: int) -> SourceLayout | None:

@@ -51,6 +51,16 @@ def ensure_labels(
     return after
 
 
+def copy_tree(connection: Connection, edit: Edit, tree: LabelTree) -> None:
+    """Gives a question with no labels copies of another's, which then go their own way."""
+    ids = {old: new for new, old in enumerate(sorted(label.id for label in tree), next_id(connection, labels))}
+    copies = (
+        replace(label, id=ids[label.id], uid=uuid.uuid4().hex, parent_id=ids.get(label.parent_id or 0))
+        for label in tree
+    )
+    edit.apply(connection, list(map(changes.label_added, copies)))
+
+
 def adopt_tree(connection: Connection, tree: LabelTree, highest_id: int) -> None:
     """Gives a project with no labels those of another, ids and all, so that the other's models fit it.
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 
 from rubricator.core.formats.share_file import Event
 from rubricator.core.store.changes import Change
+from rubricator.core.store.question_scope import of_question
 from rubricator.core.store.reconciling import FIELDS, LabelHistory
 from rubricator.core.store.rows import read_setting, read_tree, write_setting
 from rubricator.core.store.schema import journal, journal_changes, label_pasts
@@ -23,12 +24,14 @@ def note_undone(connection: Connection, made_at: str, taken_back: Sequence[Chang
 
 
 def stored_pasts(connection: Connection) -> dict[str, Any]:
-    return dict(connection.execute(select(label_pasts)).all())
+    return dict(connection.execute(select(*label_pasts.c["uid", "past"]).where(of_question(label_pasts))).all())
 
 
 def read_history(connection: Connection) -> LabelHistory:
     query = select(journal.c.id, journal.c.created_at, *journal_changes.c["kind", "before", "after"]).join(journal)
-    on_labels = query.where(~journal.c.undone, journal_changes.c.kind.in_(["label", "label_past"]))
+    on_labels = query.where(
+        ~journal.c.undone, of_question(journal_changes), journal_changes.c.kind.in_(["label", "label_past"])
+    )
     rows = connection.execute(on_labels.order_by(journal_changes.c.id)).all()
     merges, edits = {row.id for row in rows if row.kind == "label_past"}, [row for row in rows if row.kind == "label"]
     today = [vars(label) for label in read_tree(connection)]

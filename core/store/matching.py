@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 from rubricator.core.domain.documents import Document
 from rubricator.core.formats.record import Record
 from rubricator.core.store.id_arrays import among
+from rubricator.core.store.question_scope import of_question
 from rubricator.core.store.rows import DELETED, read_documents, text_hash
 from rubricator.core.store.schema import documents
 
@@ -40,7 +41,7 @@ class Matcher:
     def _look_up(self, connection: Connection, hashes: Sequence[int]) -> dict[int, _Waiting]:
         waiting = {each: self._frequent.get(each) or defaultdict(deque) for each in hashes}
         sought = among(documents.c.text_hash, [each for each in waiting if each not in self._frequent])
-        query = select(*documents.c["id", "text_hash", "external_id"]).where(sought, ~DELETED)
+        query = select(*documents.c["id", "text_hash", "external_id"]).where(sought, ~DELETED, of_question(documents))
         rows = connection.execute(
             query.where(documents.c.id < self._first_new_id).order_by(documents.c.text_hash, documents.c.id)
         ).all()

@@ -21,7 +21,6 @@ from rubricator.core.domain.documents import (
     in_bulk_of,
 )
 from rubricator.core.domain.labels import LabelTree, with_distinct_colours
-from rubricator.core.formats.record import Record, RowKind
 from rubricator.core.formats.share_file import SharedDocument, SharedRecord, ShareFile
 from rubricator.core.privacy.pseudonyms import is_pseudonym, pseudonym
 from rubricator.core.privacy.row_keys import RowContent
@@ -30,18 +29,18 @@ from rubricator.core.store.changes import Change
 from rubricator.core.store.contributions import read_contributions
 from rubricator.core.store.erased_keys import ErasedKeys
 from rubricator.core.store.id_arrays import among
-from rubricator.core.store.imports import begin_import, extend_import
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_history import read_history, stored_pasts
 from rubricator.core.store.matching import Matcher
 from rubricator.core.store.merged_sentiments import merged_sentiments
-from rubricator.core.store.new_documents import add_documents, as_added
+from rubricator.core.store.new_documents import as_added
+from rubricator.core.store.question_scope import of_question
 from rubricator.core.store.reconciling import reconcile
 from rubricator.core.store.review_edits import machine_changes
-from rubricator.core.store.rows import DELETED, by_document, next_id, read_reviews, read_tree, text_hash
+from rubricator.core.store.row_edits import RowAdder
+from rubricator.core.store.rows import DELETED, by_document, next_id, read_reviews, read_tree, text_hash, unindexed
 from rubricator.core.store.schema import documents, journal, journal_changes, labels
 from rubricator.core.store.sentiment_edits import read_sentiment_answers
-from rubricator.core.store.source_rows import add_rows
 from rubricator.core.util.progress import Progress, Step
 
 _BATCH = 500
@@ -69,7 +68,8 @@ class ShareMerge:
         self._theirs = LabelTree(share.head.labels)
         self._clashes: dict[str, int] = {}
         self._answered_elsewhere = False
-        self._import_id = self._left_out = self._long_notes = self._erased_here = 0
+        self._rows = RowAdder(edit, share.name)
+        self._left_out = self._long_notes = self._erased_here = 0
         self._erased = ErasedKeys.read(connection)
         self._corrected, self._deleted = self._corrected_texts(), self._deleted_documents()
         self._deleted_texts = Counter(text for text, _ in self._deleted)
@@ -113,7 +113,7 @@ class ShareMerge:
         """By a person, and not by undoing an import. Those that were imported again since are left out."""
         done = select(journal_changes.c.subject).join(journal).where(~journal.c.undone)
         deleted_ids = self._connection.scalars(done.where(journal_changes.c.kind == "deleted")).all()
-        keys = select(*documents.c["text_hash", "external_id"])
+        keys = select(*documents.c["text_hash", "external_id"]).where(unindexed(of_question(documents)))
         gone = set(self._connection.execute(keys.where(among(documents.c.id, deleted_ids))))
         has_same_text = among(documents.c.text_hash, [row[0] for row in gone])
         back = self._connection.execute(keys.add_columns(DELETED.label("is_deleted")).where(has_same_text))
@@ -166,7 +166,7 @@ class ShareMerge:
 
     def _merge_documents(self, matched: Sequence[tuple[SharedDocument, Document | None]]) -> None:
         new = [record for (record, _), known in matched if not known]
-        added = map(as_added, self._add(new), new)
+        added = map(as_added, self._rows.add(self._connection, new), new)
         self._report.added += len(new)
         ids = [known.id for _, known in matched if known]
         earlier, recorded = by_document(read_reviews(self._connection, ids)), read_contributions(self._connection, ids)
@@ -188,15 +188,6 @@ class ShareMerge:
                 if (before := stored.get(each.identity)) != each
             ]
         self._edit.apply(self._connection, sorted(made, key=lambda change: change.kind))
-
-    def _add(self, records: Sequence[Record]) -> range:
-        if not records:
-            return range(0)
-        self._import_id = self._import_id or begin_import(self._connection, self._share.name, None)
-        ids = add_documents(self._connection, self._edit, records)
-        add_rows(self._connection, self._edit, self._import_id, [(each, RowKind.ANSWER, None) for each in ids])
-        extend_import(self._connection, self._import_id)
-        return ids
 
     def _corrected_texts(self) -> dict[tuple[str | None, str], str]:
         """A share that was handed out before a text was corrected still has the earlier one."""

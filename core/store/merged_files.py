@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, exists, func, select
 
 from rubricator.core.formats.share_file import ShareHeader
+from rubricator.core.store.journal import CONCERNS_QUESTION
 from rubricator.core.store.rows import read_setting, write_setting
 from rubricator.core.store.schema import journal
 
@@ -16,6 +17,6 @@ def is_merged(connection: Connection, hand_back_id: str) -> bool:
 
 
 def note_merged(connection: Connection, head: ShareHeader) -> None:
-    entry_id = connection.scalar(select(func.max(journal.c.id)).where(~journal.c.undone)) or 0
+    entry_id = connection.scalar(select(func.max(journal.c.id)).where(~journal.c.undone, CONCERNS_QUESTION)) or 0
     if new := [each for each in (*head.replaces, head.id) if each and not is_merged(connection, each)]:
         write_setting(connection, _MERGED, (read_setting(connection, _MERGED) or {}) | dict.fromkeys(new, entry_id))

@@ -22,7 +22,8 @@ from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.store.database import Database, chunks, record
 from rubricator.core.store.id_arrays import Ids
-from rubricator.core.store.rows import PRESENT_BY_ID, read_setting, read_tree, write_setting
+from rubricator.core.store.question_scope import of_question, question_of
+from rubricator.core.store.rows import PRESENT_BY_ID, of_own_document, read_setting, read_tree, write_setting
 from rubricator.core.store.sampling import shuffled_after, shuffled_head
 from rubricator.core.store.schema import documents, journal, models, predictions, reviews, suggestions
 
@@ -30,6 +31,7 @@ ACTIVE_MODEL = "active_model"  # a setting
 _SCORE_TYPE = "<f4"
 _LEAST_SCORE = 1e-30  # ONNX Runtime rounds a very small sigmoid to zero
 _MOST_RANKED = 50_000
+_MODELS = select(*(each for each in models.c if each is not models.c.question_id))
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ class ModelStore:
     def active(self) -> ModelInfo | None:
         with self._database.read() as connection:
             active_id = read_setting(connection, ACTIVE_MODEL)
-            row = connection.execute(select(models).where(models.c.id == active_id)).first()
+            row = connection.execute(_MODELS.where(models.c.id == active_id)).first()
         return ModelInfo(*row) if row else None
 
     def replace_active(self, expected: ModelInfo | None, model: ModelInfo) -> bool:
@@ -108,7 +110,8 @@ class ModelStore:
 
     def all(self) -> list[ModelInfo]:
         """Newest first, pruned ones too."""
-        return [ModelInfo(*row) for row in self._database.rows(select(models).order_by(models.c.number.desc()))]
+        own = _MODELS.where(of_question(models))
+        return [ModelInfo(*row) for row in self._database.rows(own.order_by(models.c.number.desc()))]
 
     def add(self, job: TrainedJob, entry_id: int) -> ModelInfo:
         """A model that took long to train starts pinned."""
@@ -125,10 +128,10 @@ class ModelStore:
     ) -> ModelInfo:
         label_ids, parent_ids = [label.id for label in labels], [label.parent_id for label in labels]
         with self._database.write() as connection:
-            number = (connection.scalar(select(func.max(models.c.number))) or 0) + 1
+            number = (connection.scalar(select(func.max(models.c.number)).where(of_question(models))) or 0) + 1
             created_at = datetime.now(UTC).isoformat(timespec="seconds")
             model = ModelInfo(model_id, number, created_at, *training, label_ids, parent_ids, pinned, basis)
-            connection.execute(insert(models).values(vars(model)))
+            connection.execute(insert(models).values(vars(model) | {"question_id": question_of(connection)}))
             record(connection, ChangeSet(models=True))
         return model
 
@@ -150,6 +153,7 @@ class ModelStore:
     def surest(self) -> dict[int, tuple[int, float]]:
         """For each document with a suggestion, its surest label as the model knew it, and its confidence."""
         query = select(*suggestions.c["document_id", "label_id"], predictions.c.confidence).join(predictions)
+        query = query.where(of_own_document(predictions))
         with self._database.read() as connection:
             return {
                 row.document_id: (row.label_id, row.confidence)
@@ -231,7 +235,7 @@ class ModelStore:
         return self._database.scalars(query)
 
     def scored(self) -> Ids:
-        """By any model."""
+        """By any model, in any question."""
         return self._database.ids(select(predictions.c.document_id))
 
     def count_scored(self, model_id: str) -> int:
@@ -267,7 +271,7 @@ def _readers(connection: Connection) -> Callable[[str], tuple[list[int], LabelRe
 
     @cache
     def reader_for(model_id: str) -> tuple[list[int], LabelRemapper]:
-        model = ModelInfo(*connection.execute(select(models).where(models.c.id == model_id)).one())
+        model = ModelInfo(*connection.execute(_MODELS.where(models.c.id == model_id)).one())
         return model.label_ids, model.remapper(tree, single_label)
 
     return reader_for

@@ -12,7 +12,7 @@ from rubricator.core.domain.filters import Filter, Order, Show
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store.cells import TEXT_COLUMN, column_number
 from rubricator.core.store.id_arrays import FEW, Ids, among, id_array, without_repeats
-from rubricator.core.store.rows import of_effective_review, unindexed
+from rubricator.core.store.rows import PRESENT, of_effective_review, unindexed
 from rubricator.core.store.schema import cells, decisions, documents, machine_labels, predictions, suggestions
 
 
@@ -81,7 +81,7 @@ def _sorting(connection: Connection, wanted: Filter, tree: LabelTree) -> _Sortin
             column = TEXT_COLUMN if wanted.order == Order.TEXT else column_number(connection, wanted.order_column or "")
             return _Sorting(cells.c.document_id, (cells.c.number, cells.c.folded), cells.c.column_id, [column])
         case Order.STATE:
-            return _Sorting(documents.c.id, (), documents.c.state, sorted(State), [~documents.c.removed])
+            return _Sorting(documents.c.id, (), documents.c.state, sorted(State), [PRESENT])
         case Order.LABELS if tree:
             effective = exists().where(of_effective_review(decisions)).correlate(decisions)
             given = select(*decisions.c["document_id", "label_id"]).where(decisions.c.value == "yes", effective)

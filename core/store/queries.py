@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import TextClause, case, exists, func, select, true
+from sqlalchemy import ColumnElement, Exists, Table, TextClause, case, exists, func, select, true
 
 from rubricator.core.domain.context import context_of
 from rubricator.core.domain.deciders import UNTOUCHED, Status
@@ -20,7 +20,9 @@ from rubricator.core.store.database import Database, chunks, pulsing
 from rubricator.core.store.disputes import shared_answers
 from rubricator.core.store.filtering import first_matching_ids, matching_ids
 from rubricator.core.store.id_arrays import Ids, among
+from rubricator.core.store.journal import CONCERNS_QUESTION
 from rubricator.core.store.maintenance import update_cells, update_words
+from rubricator.core.store.question_scope import of_question
 from rubricator.core.store.rows import (
     DELETED,
     PRESENT,
@@ -28,6 +30,7 @@ from rubricator.core.store.rows import (
     SET_ASIDE,
     by_document,
     of_effective_review,
+    of_own_document,
     read_disputes,
     read_documents,
     read_machine_answers,
@@ -50,6 +53,8 @@ from rubricator.core.store.statuses import ids_having, reviews_alike
 from rubricator.core.util.progress import Progress, Step, silent
 
 _PAGE = 500
+_IN_EFFECT = unindexed(~journal.c.undone & CONCERNS_QUESTION)
+_OWN = unindexed(of_question(documents))
 
 
 class DocumentQueries:
@@ -161,16 +166,14 @@ class DocumentQueries:
 
     def first_shown(self, limit: int) -> dict[int, dict[str, Any]]:
         """For the documents of the latest answers, oldest first, the suggestion that was on screen the first time."""
-        query = select(*journal.c["document_id", "shown"]).where(
-            journal.c.shown.is_not(None), unindexed(~journal.c.undone)
-        )
+        query = select(*journal.c["document_id", "shown"]).where(journal.c.shown.is_not(None), _IN_EFFECT)
         return dict(reversed(dict(self._database.rows(query.order_by(journal.c.id.desc()).limit(limit))).items()))
 
     def served_for(self) -> dict[int, dict[int, int]]:
         """By label, the documents that the queue served in search of it, each with its first journal entry."""
         sought = journal.c.shown[SOUGHT].as_integer()
         query = select(sought, journal.c.document_id, func.min(journal.c.id)).group_by(sought, journal.c.document_id)
-        served = query.where(sought.is_not(None), unindexed(~journal.c.undone))
+        served = query.where(sought.is_not(None), _IN_EFFECT)
         found: dict[int, dict[int, int]] = defaultdict(dict)
         for label_id, document_id, entry_id in self._database.rows(served):
             found[label_id][document_id] = entry_id
@@ -178,14 +181,16 @@ class DocumentQueries:
 
     def last_addition(self) -> int:
         """The latest journal entry that brought documents."""
-        adds = exists().where(journal_changes.c.entry_id == journal.c.id, journal_changes.c.kind == "presence")
-        query = select(func.max(journal.c.id)).where(
-            journal.c.document_id.is_(None), unindexed(~journal.c.undone), adds
+        adds = exists().where(
+            journal_changes.c.entry_id == journal.c.id,
+            journal_changes.c.kind == "presence",
+            of_question(journal_changes),
         )
+        query = select(func.max(journal.c.id)).where(journal.c.document_id.is_(None), _IN_EFFECT, adds)
         return self._database.scalar(query) or 0
 
     def count_deleted(self, first_id: int, last_id: int) -> int:
-        query = select(func.count()).where(DELETED, documents.c.id.between(first_id, last_id))
+        query = select(func.count()).where(DELETED, documents.c.id.between(first_id, last_id), _OWN)
         return self._database.scalar(query) or 0
 
     def count_set_aside(self, *, machine_labelled_up_to: int | None = None) -> int:
@@ -243,11 +248,13 @@ class DocumentQueries:
 
     def any_imported_draws(self) -> bool:
         """Whether imports say which of their documents were drawn at random, and so that the others were not."""
-        return bool(self._database.scalar(select(exists().where(reviews.c.came_labelled, reviews.c.drawn_at_random))))
+        return bool(
+            self._database.scalar(select(_any_row(reviews, reviews.c.came_labelled, reviews.c.drawn_at_random)))
+        )
 
     def one_label_each(self) -> dict[int, int]:
         query = select(documents.c.id, func.max(decisions.c.label_id)).join(decisions, of_effective_review(decisions))
-        return dict(self._database.rows(query.where(decisions.c.value == "yes").group_by(documents.c.id)))
+        return dict(self._database.rows(query.where(decisions.c.value == "yes", _OWN).group_by(documents.c.id)))
 
     def counts(self) -> Counts:
         with self._database.read() as connection:
@@ -302,7 +309,7 @@ class DocumentQueries:
 
     def any_marked(self) -> bool:
         """Whether some document is flagged, has a note, or was drawn at random."""
-        marked = exists().where(marks.c.flagged | (marks.c.note != "")) | exists().where(reviews.c.drawn_at_random)
+        marked = _any_row(marks, marks.c.flagged | (marks.c.note != "")) | _any_row(reviews, reviews.c.drawn_at_random)
         return bool(self._database.scalar(select(marked)))
 
     def indexed_columns(self) -> list[str]:
@@ -336,20 +343,16 @@ class DocumentQueries:
 
     def last_id(self) -> int:
         """Of the newest document, even if it is set aside."""
-        return (
-            self._database.scalar(
-                select(documents.c.id).where(unindexed(~DELETED)).order_by(documents.c.id.desc()).limit(1)
-            )
-            or 0
-        )
+        newest = select(documents.c.id).where(unindexed(~DELETED), _OWN).order_by(documents.c.id.desc())
+        return self._database.scalar(newest.limit(1)) or 0
 
     def last_entry_id(self) -> int:
-        return self._database.scalar(select(func.max(journal.c.id)).where(~journal.c.undone)) or 0
+        return self._database.scalar(select(func.max(journal.c.id)).where(~journal.c.undone, CONCERNS_QUESTION)) or 0
 
     def last_answer_id(self) -> int:
         """The journal entry of the newest answer."""
-        newest = select(reviews.c.entry_id).where(reviews.c.state == State.REVIEWED).order_by(reviews.c.entry_id.desc())
-        return self._database.scalar(newest.limit(1)) or 0
+        answers = select(reviews.c.entry_id).where(reviews.c.state == State.REVIEWED, of_own_document(reviews))
+        return self._database.scalar(answers.order_by(reviews.c.entry_id.desc()).limit(1)) or 0
 
     def reviewed_since(self, entry_id: int) -> int:
         """How many documents were reviewed, or reviewed again, after that journal entry. Copies count once."""
@@ -358,6 +361,10 @@ class DocumentQueries:
         newer = (reviews.c.entry_id > entry_id, reviews.c.state == State.REVIEWED, reviews.c.origin != Origin.COPY)
         query = select(func.count()).select_from(reviews).join(documents, of_effective_review(reviews))
         return self._database.scalar(query.where(PRESENT_BY_ID, *newer)) or 0
+
+
+def _any_row(table: Table, *conditions: ColumnElement[bool]) -> Exists:
+    return exists().where(*conditions, of_own_document(table))
 
 
 def _present(deleted_too: bool) -> list[TextClause]:

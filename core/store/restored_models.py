@@ -12,10 +12,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from rubricator.core.domain.questions import FIRST_QUESTION
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import MANIFEST_NAME, Manifest
 from rubricator.core.store.models import ACTIVE_MODEL
 from rubricator.core.store.schema import models
+from rubricator.core.store.setting_names import stored_key
 from rubricator.core.util.errors import RubricatorError
 
 Row = dict[str, Any]
@@ -33,7 +35,8 @@ class ModelHistory:
 def read_history(connection: sqlite3.Connection) -> ModelHistory:
     rows = connection.execute("SELECT * FROM models ORDER BY number")
     columns = [column[0] for column in rows.description]
-    settings = connection.execute("SELECT key, value FROM settings WHERE key IN (?, 'encoder')", [ACTIVE_MODEL])
+    query = "SELECT key, value FROM settings WHERE key GLOB ? || '*' OR key GLOB 'encoder*'"  # of every question
+    settings = connection.execute(query, [ACTIVE_MODEL])
     return ModelHistory(
         [dict(zip(columns, row, strict=True)) for row in rows],
         dict(settings),
@@ -47,25 +50,39 @@ def keep_models(restored: sqlite3.Connection, replaced: ModelHistory, project_fo
     own, kept = read_history(restored), dict(_models_in(project_folder / "models"))
     for table, last_id in replaced.last_ids.items():
         _reserve_ids(restored, table, last_id)
-    for row in replaced.models:
+    has_questions = "question_id" in _columns(restored)
+    for row in (each for each in replaced.models if has_questions or _question_of(each) == FIRST_QUESTION):
         if not _insert(restored, row):
             _keep_pin(restored, row)
     known = {row["id"] for row in read_history(restored).models}
+    known |= {row["id"] for row in replaced.models if _question_of(row) != FIRST_QUESTION}
     for folder, manifest in kept.items():
         if manifest.id not in known:
             _adopt(restored, folder, manifest)
-    as_settings = {json.dumps(manifest.id): manifest for manifest in kept.values()}
-    if ACTIVE_MODEL in own.settings and own.settings[ACTIVE_MODEL] not in as_settings:
-        if (in_use := replaced.settings.get(ACTIVE_MODEL)) in as_settings:
-            settings = {ACTIVE_MODEL: in_use, "encoder": replaced.settings["encoder"]}
-        else:
-            encoder = json.loads(own.settings["encoder"])
-            fitting = (
-                key for key, each in reversed(as_settings.items()) if each.own_encoder or each.encoder == encoder
-            )
-            settings = {ACTIVE_MODEL: next(fitting, "null")}
-        restored.executemany("REPLACE INTO settings (key, value) VALUES (?, ?)", settings.items())
+    owners = {row["id"]: _question_of(row) for row in read_history(restored).models}
+    for question_id in {FIRST_QUESTION, *owners.values()}:
+        manifests = [each for each in kept.values() if owners.get(each.id) == question_id]
+        _keep_one_active(restored, own, replaced, manifests, question_id)
     restored.execute("COMMIT")
+
+
+def _keep_one_active(
+    restored: sqlite3.Connection, own: ModelHistory, replaced: ModelHistory, kept: list[Manifest], question_id: int
+) -> None:
+    active, encoder = (stored_key(key, question_id) for key in (ACTIVE_MODEL, "encoder"))
+    as_settings = {json.dumps(manifest.id): manifest for manifest in kept}
+    if active in own.settings and own.settings[active] not in as_settings:
+        if (in_use := replaced.settings.get(active)) in as_settings:
+            settings = {active: in_use, encoder: replaced.settings[encoder]}
+        else:
+            name = json.loads(own.settings[encoder])
+            fitting = (key for key, each in reversed(as_settings.items()) if each.own_encoder or each.encoder == name)
+            settings = {active: next(fitting, "null")}
+        restored.executemany("REPLACE INTO settings (key, value) VALUES (?, ?)", settings.items())
+
+
+def _question_of(model: Row) -> int:
+    return int(model.get("question_id", FIRST_QUESTION))
 
 
 def _models_in(models_folder: Path) -> Iterator[tuple[Path, Manifest]]:
@@ -91,6 +108,9 @@ def _adopt(restored: sqlite3.Connection, folder: Path, manifest: Manifest) -> No
     row = {name: getattr(manifest, name) for name in ("id", "head", "recipe", "examples")}
     row |= {"number": number, "created_at": made.isoformat(timespec="seconds"), "entry_id": entry_id, "pinned": True}
     row |= {"label_ids": json.dumps(label_ids), "parent_ids": json.dumps([each.parent_id for each in manifest.labels])}
+    if "question_id" in _columns(restored):
+        owner = "SELECT coalesce(max(question_id), ?) FROM labels WHERE id IN (SELECT value FROM json_each(?))"
+        (row["question_id"],) = restored.execute(owner, [FIRST_QUESTION, row["label_ids"]]).fetchone()
     _insert(restored, row)
 
 

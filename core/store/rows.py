@@ -4,16 +4,31 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Table, and_, bindparam, false, func, select, text, true
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    FromClause,
+    Table,
+    and_,
+    bindparam,
+    exists,
+    false,
+    func,
+    select,
+    text,
+    true,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from rubricator.core.domain.disputes import answers_in_play, disputed_labels
 from rubricator.core.domain.documents import Document, MachineAnswer, Origin, Review, State
 from rubricator.core.domain.labels import Label, LabelTree
 from rubricator.core.store.database import chunks
+from rubricator.core.store.question_scope import of_question, question_of
 from rubricator.core.store.schema import (
     decisions,
     documents,
@@ -25,21 +40,23 @@ from rubricator.core.store.schema import (
     reviews,
     settings,
 )
+from rubricator.core.store.setting_names import stored_key
 
 LONG_BYTES = 30  # of UTF-8; two people seldom write a longer text alike
-PRESENT = documents.c.removed == false()
+# Both mean the current question's documents.
+PRESENT = (documents.c.removed == false()) & of_question(documents)
 # The same, written so that SQLite walks the ids and does not sort the whole of the queue's index.
-PRESENT_BY_ID = text("NOT removed")
-SET_ASIDE = documents.c.set_aside == true()
+PRESENT_BY_ID = text("(NOT removed AND +documents.question_id = current_question())")
+SET_ASIDE = (documents.c.set_aside == true()) & of_question(documents)
 DELETED = documents.c.removed & ~documents.c.set_aside
 
 
 _SETTING = select(settings.c.value).where(settings.c.key == bindparam("key"))  # built once, since every edit reads some
 _WHOLE_TREE = select(
-    *(
-        select(func.json_group_array(func.json_array(*table.c))).scalar_subquery()
-        for table in (labels, label_replacements)
-    )
+    select(func.json_group_array(func.json_array(*(labels.c[each.name] for each in fields(Label)))))
+    .where(of_question(labels))
+    .scalar_subquery(),
+    select(func.json_group_array(func.json_array(*label_replacements.c))).scalar_subquery(),
 )
 
 
@@ -53,12 +70,17 @@ def of_effective_review(rows: FromClause) -> ColumnElement[bool]:
     return and_(documents.c.id == rows.c.document_id, documents.c.annotator == rows.c.annotator)
 
 
+def of_own_document(rows: Table) -> ColumnElement[bool]:
+    """For a table of what documents have: the rows of the current question's, deleted ones too."""
+    return exists().where(documents.c.id == rows.c.document_id, of_question(documents)).correlate(rows)
+
+
 def read_setting(connection: Connection, key: str) -> Any:
-    return connection.scalar(_SETTING, {"key": key})
+    return connection.scalar(_SETTING, {"key": stored_key(key, question_of(connection))})
 
 
 def write_setting(connection: Connection, key: str, value: Any) -> None:
-    statement = insert(settings).values(key=key, value=value)
+    statement = insert(settings).values(key=stored_key(key, question_of(connection)), value=value)
     connection.execute(
         statement.on_conflict_do_update(index_elements=["key"], set_={"value": statement.excluded.value})
     )
@@ -69,7 +91,7 @@ def read_tree(connection: Connection) -> LabelTree:
     return _tree_from(*connection.execute(_WHOLE_TREE).one())
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _tree_from(labels_json: str, replacements_json: str) -> LabelTree:
     return LabelTree((Label(*row) for row in json.loads(labels_json)), dict(json.loads(replacements_json)))
 

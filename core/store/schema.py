@@ -14,6 +14,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    UniqueConstraint,
     text,
 )
 
@@ -31,6 +32,22 @@ metadata = MetaData(
 def _owning_document() -> Column[int]:
     return Column("document_id", Integer, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True)
 
+
+def _owning_question() -> Column[int]:
+    return Column("question_id", Integer, nullable=False, server_default="1")
+
+
+# One that is removed is only hidden, with all that it owns, so that undo can bring it back.
+questions = Table(
+    "questions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("uid", Text, nullable=False),
+    Column("name", Text, nullable=False),  # empty while a project has only its first
+    Column("columns", JSON, nullable=False),
+    Column("removed", Boolean, nullable=False),
+    sqlite_autoincrement=True,
+)
 
 settings = Table(
     "settings",
@@ -51,6 +68,7 @@ labels = Table(
     Column("guideline", Text, nullable=False, server_default=""),
     Column("evidence_words", Text, nullable=False, server_default=""),
     Column("ignored_words", Text, nullable=False, server_default=""),
+    _owning_question(),
     sqlite_autoincrement=True,
 )
 
@@ -76,6 +94,7 @@ label_pasts = Table(
     metadata,
     Column("uid", Text, primary_key=True),
     Column("past", JSON, nullable=False),
+    _owning_question(),
 )
 
 documents = Table(
@@ -94,9 +113,10 @@ documents = Table(
     Column("copy_key", Integer, nullable=False, server_default="0"),  # see `store/copy_keys.py`
     # A non-answer is removed too, so that nothing counts or serves it, but its rows stay in the table.
     Column("set_aside", Boolean, nullable=False, server_default="0"),
+    _owning_question(),  # and so that of its reviews, marks and predictions
     CheckConstraint("state IN ('unseen', 'skipped', 'reviewed')", name="state"),
-    Index("ix_documents_queue", "removed", "state"),
-    Index("ix_documents_copies", "copy_key", "removed", "state"),
+    Index("ix_documents_queue", "removed", "question_id", "state"),
+    Index("ix_documents_copies", "copy_key", "removed", "state", "question_id"),
     Index("ix_documents_set_aside", "set_aside", sqlite_where=text("set_aside = 1")),
     sqlite_autoincrement=True,
 )
@@ -115,7 +135,17 @@ imports = Table(
     Column("layout", JSON(none_as_null=True)),  # null if it was no table of the person's own
 )
 
-# Every document has at least one. A row is hidden with its document, or by undoing its import.
+# The documents that an import gave each question but the first.
+import_ranges = Table(
+    "import_ranges",
+    metadata,
+    Column("import_id", Integer, primary_key=True),
+    Column("question_id", Integer, primary_key=True),
+    Column("first_id", Integer, nullable=False),
+    Column("last_id", Integer, nullable=False),
+)
+
+# Every document has at least one. A row is hidden with its first question's document, or by undoing its import.
 source_rows = Table(
     "source_rows",
     metadata,
@@ -127,6 +157,16 @@ source_rows = Table(
     Column("removed", Boolean, nullable=False),
     Column("cells", JSON(none_as_null=True)),  # see `formats/stored_cells.py`
     sqlite_autoincrement=True,
+)
+
+# The documents that a row has had in each question but the first. The newest that is not deleted is today's.
+row_documents = Table(
+    "row_documents",
+    metadata,
+    Column("row_id", Integer, ForeignKey("source_rows.id", ondelete="CASCADE"), primary_key=True),
+    _owning_document(),
+    Index("ix_row_documents_document_id", "document_id"),
+    sqlite_with_rowid=False,
 )
 
 # Salted hashes of the rows that were erased. See `store/erased_keys.py`.
@@ -150,6 +190,7 @@ imported_files = Table(
 tallies = Table(
     "tallies",
     metadata,
+    Column("question_id", Integer, primary_key=True),
     Column("name", Text, primary_key=True),
     Column("count", Integer, nullable=False),
 )
@@ -222,7 +263,9 @@ statuses = Table(
     "statuses",
     metadata,
     _owning_document(),
-    Column("status", Integer, nullable=False, index=True),
+    Column("status", Integer, nullable=False),
+    _owning_question(),
+    Index("ix_statuses_status", "status", "question_id"),
 )
 
 # The labels that the tables given back have shown, by which an import knows which cells a person has changed.
@@ -278,7 +321,7 @@ models = Table(
     "models",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("number", Integer, nullable=False, unique=True),
+    Column("number", Integer, nullable=False),
     Column("created_at", Text, nullable=False),
     Column("head", Text, nullable=False),
     Column("recipe", Text, nullable=False),
@@ -289,6 +332,8 @@ models = Table(
     Column("pinned", Boolean, nullable=False, server_default="0"),
     Column("basis", Text),  # for a cross-validation, a digest of all that it learned from
     Column("quality", JSON(none_as_null=True)),  # its headline figure then, with both ends of the interval
+    _owning_question(),
+    UniqueConstraint("question_id", "number"),
 )
 
 predictions = Table(
@@ -357,6 +402,7 @@ journal = Table(
     Column("shown", JSON(none_as_null=True)),  # the suggestion that was on screen
     Column("undone", Boolean, nullable=False, index=True),
     Column("is_merge", Boolean, nullable=False, server_default="0"),
+    Column("question_id", Integer, server_default="1"),  # null if it concerns them all
     sqlite_autoincrement=True,
 )
 
@@ -369,4 +415,5 @@ journal_changes = Table(
     Column("subject", JSON, nullable=False),
     Column("before", JSON(none_as_null=True)),
     Column("after", JSON(none_as_null=True)),
+    _owning_question(),
 )

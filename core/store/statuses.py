@@ -11,8 +11,9 @@ from rubricator.core.domain.documents import MachineAnswer, Origin, Review, Stat
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.store.database import chunks
 from rubricator.core.store.id_arrays import FEW, among, id_array
-from rubricator.core.store.rows import read_setting, read_tree
-from rubricator.core.store.schema import machine_answers, reviews, statuses
+from rubricator.core.store.question_scope import of_question
+from rubricator.core.store.rows import read_setting, read_tree, unindexed
+from rubricator.core.store.schema import documents, machine_answers, reviews, statuses
 
 # Many documents are decided alike, so each comes as two short texts, which are parsed once for all that share them.
 _ANSWERS = """
@@ -32,7 +33,8 @@ FROM json_each(?) AS wanted
 def having(wanted: Status, but_not: Status = Status(0)) -> ColumnElement[bool]:  # noqa: B008 (it cannot change)
     """As a list of values, which the index can look up."""
     every = range(2 * max(Status))
-    return statuses.c.status.in_([each for each in every if each & wanted == wanted and not each & but_not])
+    fitting = [each for each in every if each & wanted == wanted and not each & but_not]
+    return statuses.c.status.in_(fitting) & of_question(statuses)
 
 
 def ids_having(wanted: Status, but_not: Status = Status(0)) -> Select[Any]:  # noqa: B008
@@ -41,19 +43,26 @@ def ids_having(wanted: Status, but_not: Status = Status(0)) -> Select[Any]:  # n
 
 
 def refresh_statuses(connection: Connection, document_ids: Sequence[int] | None = None) -> None:
-    """Of those documents, or of all."""
-    if document_ids is None:
-        decided = union(*(select(table.c.document_id) for table in (reviews, machine_answers, statuses)))
-        document_ids = id_array(connection, decided).tolist()
-    for some in chunks(document_ids, FEW):
-        stored: dict[int, int] = dict(
-            connection.execute(select(statuses).where(among(statuses.c.document_id, some))).all()
-        )
+    """Of those documents, or of all the question's."""
+    for some in chunks(decided_ids(connection) if document_ids is None else document_ids, FEW):
+        stored = stored_statuses(connection, some)
         stale = {each: status for each, status in work_out_statuses(connection, some) if stored.get(each) != status}
         if replaced := [each for each in stale if each in stored]:
             connection.execute(delete(statuses).where(among(statuses.c.document_id, replaced)))
         if rows := [(each, status) for each, status in stale.items() if status is not None]:
-            connection.exec_driver_sql("INSERT INTO statuses VALUES (?, ?)", rows)
+            connection.exec_driver_sql("INSERT INTO statuses VALUES (?, ?, current_question())", rows)
+
+
+def decided_ids(connection: Connection) -> list[int]:
+    """The question's documents that have a status, or should have one."""
+    decided = union(*(select(table.c.document_id) for table in (reviews, machine_answers, statuses)))
+    own = select(documents.c.id).where(documents.c.id.in_(decided), unindexed(of_question(documents)))
+    return list(id_array(connection, own).tolist())
+
+
+def stored_statuses(connection: Connection, document_ids: Sequence[int]) -> dict[int, int]:
+    query = select(*statuses.c["document_id", "status"]).where(among(statuses.c.document_id, document_ids))
+    return dict(connection.execute(query).all())
 
 
 def work_out_statuses(connection: Connection, document_ids: Sequence[int]) -> Iterator[tuple[int, int | None]]:

@@ -10,6 +10,7 @@ from rubricator.core.domain.copies import folded
 from rubricator.core.domain.documents import State
 from rubricator.core.store.database import Database, pulsing
 from rubricator.core.store.id_arrays import parse_ids
+from rubricator.core.store.question_scope import of_question
 from rubricator.core.store.rows import DELETED
 from rubricator.core.store.schema import documents
 from rubricator.core.util.progress import Progress, Step, in_steps
@@ -32,7 +33,9 @@ def stock_texts(database: Database, short: int, is_wanted: Callable[[str], bool]
     )
     reviewed = func.count().filter(documents.c.state == State.REVIEWED)
     query = select(documents.c.text, func.group_concat(documents.c.id), documents.c.set_aside, reviewed)
-    query = query.where(~DELETED, is_candidate).group_by(documents.c.text, documents.c.set_aside)
+    query = query.where(~DELETED, of_question(documents), is_candidate).group_by(
+        documents.c.text, documents.c.set_aside
+    )
     with database.read() as connection, pulsing(connection, lambda: progress(Step(_STAGE))):
         rows = connection.execute(query).all()
     counts = Counter[str]()

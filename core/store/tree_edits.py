@@ -36,7 +36,15 @@ from rubricator.core.store.id_arrays import among
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.label_edits import ensure_labels
 from rubricator.core.store.review_edits import answer_changes
-from rubricator.core.store.rows import PRESENT, PRESENT_BY_ID, read_documents, read_reviews, read_setting, read_tree
+from rubricator.core.store.rows import (
+    PRESENT,
+    PRESENT_BY_ID,
+    of_own_document,
+    read_documents,
+    read_reviews,
+    read_setting,
+    read_tree,
+)
 from rubricator.core.store.schema import decisions, documents, machine_answers, machine_labels, reviews, seeds
 from rubricator.core.store.sentiment_edits import carry_sentiments_over
 from rubricator.core.store.statuses import ids_having, reviews_alike
@@ -156,10 +164,10 @@ class TreeEdits:
         involved = [*displaced, *plan.same_meaning.values()]
         concerned = union(
             select(decisions.c.document_id).where(decisions.c.label_id.in_(involved)),
-            select(reviews.c.document_id).where(reviews.c.newest_label_id < before.newest_id),
+            select(reviews.c.document_id).where(reviews.c.newest_label_id < before.newest_id, of_own_document(reviews)),
             select(machine_labels.c.document_id).where(machine_labels.c.label_id.in_(displaced)),
             select(machine_answers.c.document_id).where(
-                machine_answers.c.newest_label_id < max([0, *plan.same_meaning])
+                machine_answers.c.newest_label_id < max([0, *plan.same_meaning]), of_own_document(machine_answers)
             ),
         )
         for some in in_steps(connection.scalars(concerned).all(), plan.description, progress):

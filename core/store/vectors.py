@@ -10,9 +10,12 @@ from sqlalchemy.dialects.sqlite import insert
 from rubricator.core.analysis.similarity import Vectors, unit
 from rubricator.core.store.database import Database, chunks
 from rubricator.core.store.id_arrays import Ids, among
+from rubricator.core.store.question_scope import in_every_question
+from rubricator.core.store.questions import further_questions
 from rubricator.core.store.rows import PRESENT_BY_ID
 from rubricator.core.store.sampling import shuffled_after, shuffled_head
 from rubricator.core.store.schema import documents, vectors
+from rubricator.core.store.source_rows import documents_of_rows, rows_of
 
 _PAGE = 4000
 
@@ -34,6 +37,27 @@ class VectorStore:
                     [{"subject": each, "packed": _pack(by_document[each])} for each in missing],
                 )
 
+    def borrow(self, encoder: str, document_ids: Sequence[int]) -> list[int]:
+        """Gives those documents the vector that their text has in another question. Returns the ones that got one."""
+        with self._database.read() as connection:
+            if not further_questions(connection):
+                return []
+            rows = rows_of(connection, document_ids)
+            own = documents_of_rows(connection, rows)
+            beside = [
+                pair for _ in in_every_question(connection) for pair in documents_of_rows(connection, rows).items()
+            ]
+            ids = among(documents.c.id, [each for _, each in beside])
+            hashes: dict[int, int] = dict(connection.execute(select(*documents.c["id", "text_hash"]).where(ids)).all())
+        lenders = self.many([each for _, each in beside], encoder)
+        found = {
+            own[row]: lenders[each]
+            for row, each in beside
+            if each in lenders and row in own and hashes[each] == hashes[own[row]]
+        }
+        self.save(encoder, found)
+        return list(found)
+
     def encoder_of(self, document_id: int) -> str | None:
         return self._database.scalar(select(vectors.c.encoder).where(vectors.c.document_id == document_id))
 
@@ -53,7 +77,7 @@ class VectorStore:
             return shuffled_head(connection, limit, None, vectors)
 
     def encoded(self) -> Ids:
-        """By any encoder."""
+        """By any encoder, in any question."""
         return self._database.ids(select(vectors.c.document_id))
 
     def encoded_among(self, document_ids: Ids) -> Ids:

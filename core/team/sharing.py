@@ -62,7 +62,7 @@ def hand_out(
     reviewed here.
     """
     people = list(map(checked_person, people))
-    files = [folder / (file_stem(f"{project.name} for {name}") + SHARE_SUFFIX) for name in people]
+    files = [folder / (file_stem(f"{project.title} for {name}") + SHARE_SUFFIX) for name in people]
     if not people or len({file.name.casefold() for file in files}) < len(people):
         raise RubricatorError("Name at least one colleague, and give each a different name.")
     for file in filter(Path.exists, files):
@@ -125,6 +125,8 @@ def open_share(file: Path, folder: Path, encoder: str | None = None, progress: P
         project.set_setting(SHARE_OF, content.head.project)
         project.set_setting(CONTEXT_COLUMNS, content.head.context_columns)
         project.set_setting(SENTIMENT_ON, content.head.has_sentiment)
+        if content.head.question:
+            project.questions.adopt(content.head.question, content.head.question_uid)
         merge_shares(project, [content], progress)
 
     return Project.create(folder, single_label=content.head.single_label, encoder=encoder, fill=fill)

@@ -21,6 +21,8 @@ class Remedy(StrEnum):
     NAME_ENCODING = auto()
     NAME_HEADER_ROW = auto()
     NAME_TEXT_COLUMN = auto()
+    SEPARATE_QUESTIONS = auto()
+    NAME_OR_SEPARATE = auto()
     NAME_LABEL_COLUMN = auto()
     NAME_ID_COLUMN = auto()
     READ_NO_LABELS = auto()

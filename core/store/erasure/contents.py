@@ -16,7 +16,7 @@ from rubricator.core.store.database import chunks
 from rubricator.core.store.erasure.search import SUBJECT_ID, ErasureTargets
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.imports import read_layout
-from rubricator.core.store.schema import documents, imports, journal_changes, marks, source_rows
+from rubricator.core.store.schema import documents, imports, journal_changes, marks, row_documents, source_rows
 
 
 class Provenance(NamedTuple):
@@ -29,7 +29,7 @@ class Provenance(NamedTuple):
 class RowToErase:
     id: int  # a document that no longer has a row stands in for one, under the negative of its id
     provenance: Provenance
-    versions: list[RowContent]  # today's comes first
+    versions: list[RowContent]  # today's in the first question comes first
     has_own_id: bool
     is_hidden: bool
     note: str = ""
@@ -67,10 +67,11 @@ def rows_to_erase(connection: Connection, targets: ErasureTargets) -> Iterator[R
         both = ([getattr(document, kind), *history.get((kind, document.id), ())] for kind in ("text", "meta"))
         return [RowContent.of_document(document.external_id, *each) for each in product(*both)]
 
-    def read(row: Any, document: Any) -> RowToErase:
+    def read(row: Any, document: Any, further: list[Any]) -> RowToErase:
         layout, provenance = layout_of(row.layout_id), provenances.of_row(row.id)
         bare = (each for each in history.get(("row", row.id), ()) if not each["document_id"])
         earlier = [RowContent.of_bare_row(layout_of(each["layout_id"]), each["cells"]) for each in bare]
+        earlier += [version for each in further for version in versions_of(each)]
         if document is None:
             now = RowContent.of_bare_row(layout, row.cells)
             return RowToErase(row.id, provenance, [now, *earlier], bool(now.id), row.removed)
@@ -84,8 +85,12 @@ def rows_to_erase(connection: Connection, targets: ErasureTargets) -> Iterator[R
     for some in chunks(sorted(targets.rows)):
         rows = connection.execute(select(source_rows).where(among(source_rows.c.id, some)).order_by("id")).all()
         found = documents_among([row.document_id for row in rows if row.document_id])
-        without_row -= found.keys()
-        yield from (read(row, found.get(row.document_id)) for row in rows if row.kind != RowKind.EMPTY)
+        links = connection.execute(select(row_documents).where(among(row_documents.c.row_id, some))).all()
+        linked, further = documents_among([each for _, each in links]), defaultdict(list)
+        for row_id, each in links:
+            further[row_id].append(linked[each])
+        without_row -= found.keys() | linked.keys()
+        yield from (read(row, found.get(row.document_id), further[row.id]) for row in rows if row.kind != RowKind.EMPTY)
     for some in chunks(sorted(without_row)):
         for each in documents_among(some).values():
             has_own_id = each.external_id != str(each.id)

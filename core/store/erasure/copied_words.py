@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select, update
 from rubricator.core.privacy.sought_text import evenly_spaced
 from rubricator.core.store.erasure.search import ErasureTargets, every_text
 from rubricator.core.store.label_history import UNDONE
+from rubricator.core.store.question_scope import in_every_question, in_question
 from rubricator.core.store.rows import read_setting, write_setting
 from rubricator.core.store.schema import journal, journal_changes, label_pasts, labels
 from rubricator.core.store.setting_names import TOPICS
@@ -24,10 +25,12 @@ class CopiedWords:
     """It reads each text before that goes, and then clears the phrases that no remaining document holds."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection, self._topics = connection, read_setting(connection, TOPICS)
+        self._connection = connection
+        drafts = {each: read_setting(connection, TOPICS) for each in in_every_question(connection)}
+        self._topics = {question_id: saved for question_id, saved in drafts.items() if saved}
         self._phrases, self._prose, self._theirs, self._quoted = set[str](), set[str](), set[str](), set[str]()
         self._rewrite_labels(self._collect)
-        for topic in self._topics["scheme"]["topics"] if self._topics else ():
+        for topic in (each for saved in self._topics.values() for each in saved["scheme"]["topics"]):
             self._phrases.update(map(evenly_spaced, topic["phrases"]), _words(topic["name"]), _words(topic["group"]))
 
     def read(self, text: str, *, is_telling: bool) -> None:
@@ -45,8 +48,9 @@ class CopiedWords:
                 break
         if self._theirs or self._quoted:
             self._rewrite_labels(self._cleared)
-        if self._topics:
-            self._clear_topics(targets)
+        for question_id, saved in self._topics.items():
+            with in_question(self._connection, question_id):
+                self._clear_topics(saved, targets)
 
     def _collect(self, field: str, value: str) -> str:
         self._phrases.update(map(evenly_spaced, value.splitlines() if field in _WORD_LISTS else ()))
@@ -73,7 +77,7 @@ class CopiedWords:
         for label in connection.execute(select(labels)).mappings().all():
             if (made := state(label)) != dict(label):
                 connection.execute(update(labels).where(labels.c.id == label["id"]).values(made))
-        for uid, told in connection.execute(select(label_pasts)).all():
+        for uid, told in connection.execute(select(*label_pasts.c["uid", "past"])).all():
             if (made := past(told)) != told:
                 connection.execute(update(label_pasts).where(label_pasts.c.uid == uid).values(past=made))
         of_labels = select(journal_changes).where(journal_changes.c.kind.in_(["label", "label_past"]))
@@ -85,12 +89,13 @@ class CopiedWords:
                 if before == after:  # its description quotes the phrase
                     entry = (journal.c.id == change.entry_id) & journal.c.description.startswith("Mark ")
                     connection.execute(update(journal).where(entry).values(description=_ERASED_MARK))
-        undone = read_setting(connection, UNDONE) or []
-        if (made := [[at, state(before), state(after)] for at, before, after in undone]) != undone:
-            write_setting(connection, UNDONE, made)
+        for _ in in_every_question(connection):
+            undone = read_setting(connection, UNDONE) or []
+            if (made := [[at, state(before), state(after)] for at, before, after in undone]) != undone:
+                write_setting(connection, UNDONE, made)
 
-    def _clear_topics(self, targets: ErasureTargets) -> None:
-        draft, renamed = self._topics["scheme"], dict[str, str]()
+    def _clear_topics(self, saved: dict[str, Any], targets: ErasureTargets) -> None:
+        draft, renamed = saved["scheme"], dict[str, str]()
 
         def name(written: str) -> str:
             is_theirs = not self._theirs.isdisjoint(_words(written))
@@ -107,7 +112,7 @@ class CopiedWords:
             for topic in draft["topics"]
             if (left := [each for each in topic["document_ids"] if each not in targets.documents])
         ]
-        saved = self._topics | {"scheme": draft | {"topics": topics}}
+        saved = saved | {"scheme": draft | {"topics": topics}}
         write_setting(self._connection, TOPICS, saved if topics else None)
 
 

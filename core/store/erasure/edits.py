@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, select, update
 
 from rubricator.core.privacy.sought_text import SoughtText
-from rubricator.core.store.changes import OF_ONE_DOCUMENT
+from rubricator.core.store.changes import OF_ONE_DOCUMENT, OF_ONE_ROW
 from rubricator.core.store.database import pulsing
 from rubricator.core.store.erased_keys import ErasedKey, keys_of, save_keys
 from rubricator.core.store.erasure.contents import rows_to_erase
@@ -56,15 +56,17 @@ def erase_rows(connection: Connection, targets: ErasureTargets, sought: SoughtTe
 
 def _telling_texts(connection: Connection, targets: ErasureTargets, sought: SoughtText | None) -> Callable[[str], bool]:
     """Whether a text alone shows that a row is one of these."""
-    own = select(documents.c.text_hash).where(among(documents.c.id, sorted(targets.documents)))
-    erased = Counter(connection.scalars(own))
-    copies = select(documents.c.text_hash, func.count()).where(documents.c.text_hash.in_(own)).group_by("text_hash")
-    held: dict[int, int] = dict(connection.execute(copies).all())
+    chosen = among(documents.c.id, sorted(targets.documents))
+    counts = select(documents.c.text_hash, func.count(), func.count().filter(chosen))
+    counts = counts.where(documents.c.text_hash.in_(select(documents.c.text_hash).where(chosen).correlate(None)))
+    erased, others = Counter[int](), set[int]()
+    for hashed, held, theirs in connection.execute(counts.group_by(*documents.c["text_hash", "question_id"])):
+        erased[hashed] = max(erased[hashed], theirs)  # two questions may read one column
+        others.update([hashed] if held > theirs else ())
 
     def is_telling(text: str) -> bool:
         hashed, names_them = text_hash(text), sought is not None and sought.is_in(text)
-        is_only_theirs = held.get(hashed, 0) == erased[hashed]
-        return is_long(text) and is_only_theirs and (names_them or erased[hashed] <= _MOST_COPIES)
+        return is_long(text) and hashed not in others and (names_them or erased[hashed] <= _MOST_COPIES)
 
     return is_telling
 
@@ -79,7 +81,7 @@ def _clear_journal(connection: Connection, targets: ErasureTargets) -> None:
 
     document_ids = sorted(targets.documents)
     gone = kind.in_(OF_ONE_DOCUMENT) & among(SUBJECT_ID, document_ids)
-    gone |= (kind == "row") & among(SUBJECT_ID, sorted(targets.rows))
+    gone |= kind.in_(OF_ONE_ROW) & among(SUBJECT_ID, sorted(targets.rows))
     gone |= ((kind == "presence") & is_emptied(documents)) | ((kind == "rows") & is_emptied(source_rows))
     connection.execute(delete(journal_changes).where(gone))
     is_empty = ~exists().where(journal_changes.c.entry_id == journal.c.id)

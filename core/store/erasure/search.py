@@ -12,7 +12,7 @@ from rubricator.core.privacy.sought_text import SoughtText
 from rubricator.core.store.erased_keys import ErasedKeys, KeyStrength
 from rubricator.core.store.id_arrays import among
 from rubricator.core.store.imports import read_layout
-from rubricator.core.store.schema import documents, journal_changes, marks, source_rows
+from rubricator.core.store.schema import documents, journal_changes, marks, row_documents, source_rows
 from rubricator.core.util.progress import Progress, Step
 
 _SUBJECT = journal_changes.c.subject
@@ -67,8 +67,11 @@ def containing(connection: Connection, sought: SoughtText, progress: Progress) -
 
 def rows_by_id(connection: Connection, external_ids: Collection[str]) -> dict[str, set[int]]:
     """Rows with no text have ids too."""
-    named = select(source_rows.c.id).join(documents)
-    found = {each: set(connection.scalars(named.where(documents.c.external_id == each))) for each in external_ids}
+    named = (select(source_rows.c.id).join(documents), select(row_documents.c.row_id).join(documents))
+    found = {
+        each: {row_id for rows in named for row_id in connection.scalars(rows.where(documents.c.external_id == each))}
+        for each in external_ids
+    }
     for row_id, content in _bare_rows(connection):
         found.get(content.id, set()).add(row_id)
     return found
@@ -98,7 +101,7 @@ def existing(connection: Connection, targets: ErasureTargets) -> ErasureTargets:
 
 
 def completed(connection: Connection, targets: ErasureTargets) -> ErasureTargets:
-    """With every document that those rows have had, and every row that those documents have had."""
+    """With every document that those rows have had in any question, and every row that those documents have had."""
     owners = (func.json_extract(each, "$.document_id") for each in journal_changes.c["before", "after"])
     changed = connection.execute(select(SUBJECT_ID, *owners).where(journal_changes.c.kind == "row"))
     earlier = [(row_id, each) for row_id, *both in changed for each in both if each]
@@ -106,6 +109,9 @@ def completed(connection: Connection, targets: ErasureTargets) -> ErasureTargets
         touched = among(source_rows.c.id, sorted(targets.rows))
         touched |= among(source_rows.c.document_id, sorted(targets.documents))
         pairs = [tuple(each) for each in connection.execute(select(*source_rows.c["id", "document_id"]).where(touched))]
+        linked = among(row_documents.c.row_id, sorted(targets.rows))
+        linked |= among(row_documents.c.document_id, sorted(targets.documents))
+        pairs += map(tuple, connection.execute(select(row_documents).where(linked)))
         pairs += [(row_id, each) for row_id, each in earlier if row_id in targets.rows or each in targets.documents]
         grown = targets | ErasureTargets.of((each for _, each in pairs if each), (row_id for row_id, _ in pairs))
         if grown == targets:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, select, update
 from rubricator.core.store.column_keys import KEYED
 from rubricator.core.store.erasure.search import ErasureTargets
 from rubricator.core.store.id_arrays import among
+from rubricator.core.store.question_scope import in_every_question
 from rubricator.core.store.rows import read_documents, read_setting, read_tree, write_setting
 from rubricator.core.store.schema import documents, seeds, settings
 from rubricator.core.store.setting_names import SPOT_CHECK, UI_STATE
@@ -15,12 +16,13 @@ from rubricator.core.store.setting_names import SPOT_CHECK, UI_STATE
 def clear_settings(connection: Connection, targets: ErasureTargets) -> None:
     """Before the documents go."""
     connection.execute(delete(settings).where(settings.c.key == KEYED))  # it quotes a cell, and is made again
-    if place := read_setting(connection, UI_STATE):  # the last search may well have been for the person
-        queue = place.get("queue", {})
-        is_filtered = queue.get("queue", {}).get("filter")
-        write_setting(connection, UI_STATE, place | {"filter": {}, "queue": {} if is_filtered else queue})
-    if check := read_setting(connection, SPOT_CHECK):
-        write_setting(connection, SPOT_CHECK, _spot_check_without(connection, check, targets.documents))
+    for _ in in_every_question(connection):
+        if place := read_setting(connection, UI_STATE):  # the last search may well have been for the person
+            queue = place.get("queue", {})
+            is_filtered = queue.get("queue", {}).get("filter")
+            write_setting(connection, UI_STATE, place | {"filter": {}, "queue": {} if is_filtered else queue})
+        if check := read_setting(connection, SPOT_CHECK):
+            write_setting(connection, SPOT_CHECK, _spot_check_without(connection, check, targets.documents))
     for label_id, ids in connection.execute(select(seeds)).all():
         left = [each for each in ids if each not in targets.documents]
         connection.execute(update(seeds).where(seeds.c.label_id == label_id).values(document_ids=left))

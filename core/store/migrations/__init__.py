@@ -9,11 +9,12 @@ from rubricator.core.store.backups import back_up, list_backups
 from rubricator.core.store.copy_keys import refresh_copy_keys
 from rubricator.core.store.counters import start_counting, stop_counting
 from rubricator.core.store.database import temporary_engine, transaction
+from rubricator.core.store.question_scope import in_every_question
 from rubricator.core.store.statuses import refresh_statuses
 from rubricator.core.util.errors import DamagedProject, RubricatorError
 
 # Revisions are numbered in order, so that opening a current project need not import Alembic.
-HEAD = "0012"
+HEAD = "0013"
 SCRIPTS = Path(__file__).parent
 
 
@@ -54,8 +55,9 @@ def _upgrade(path: Path) -> None:
         config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
         stop_counting(connection)
         command.upgrade(config, HEAD)
-        refresh_statuses(connection)
-        refresh_copy_keys(connection)
+        for _ in in_every_question(connection):
+            refresh_statuses(connection)
+            refresh_copy_keys(connection)
         start_counting(connection)
         if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise RubricatorError(f"Cannot update {path}: its rows do not fit together. It was left as it was.")

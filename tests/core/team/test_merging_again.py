@@ -9,14 +9,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from alembic.command import upgrade
+from alembic.config import Config
 from colleagues import answer, label, later, meaning, paths
 from corpus import add, contents, messages
 
 from rubricator.core.domain.documents import MAX_NOTE_LENGTH, State
 from rubricator.core.formats.share_file import read_share, write_share
 from rubricator.core.project import Project
+from rubricator.core.store import migrations
+from rubricator.core.store.database import temporary_engine
 from rubricator.core.store.integrity import faults_in
 from rubricator.core.store.migrations.versions.r0009_merges_and_shares import down_revision
+from rubricator.core.store.schema import metadata
 from rubricator.core.team.merging import merge
 from rubricator.core.team.sharing import hand_back, hand_out, open_share
 from rubricator.core.util.errors import RubricatorError
@@ -280,6 +285,22 @@ def test_a_folder_that_cannot_be_merged_is_named(project, new_project, tmp_path)
         merge(project, [tmp_path / "absent"])
 
 
+def rewrite_in_format(path, revision):
+    """With as much as that format's tables could hold."""
+    with temporary_engine(older := path.with_name("older.db")) as engine, engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(migrations.SCRIPTS))
+        upgrade(config, revision)
+    with contextlib.closing(sqlite3.connect(older, isolation_level=None)) as connection:
+        connection.execute("ATTACH ? AS today", [str(path)])
+        connection.execute("DELETE FROM today.journal_changes WHERE kind = 'contribution'")
+        for (table,) in connection.execute("SELECT name FROM main.sqlite_master WHERE type = 'table'").fetchall():
+            if table in metadata.tables:
+                names = ", ".join(f'"{row[1]}"' for row in connection.execute(f"PRAGMA main.table_info({table})"))
+                connection.execute(f"REPLACE INTO main.{table} ({names}) SELECT {names} FROM today.{table}")
+    older.replace(path)
+
+
 def test_an_upgrade_recalls_what_was_withdrawn_and_handed_out(new_team):
     team = new_team(people=["first"])
     lead, (first,) = team.lead, team.colleagues
@@ -291,15 +312,7 @@ def test_an_upgrade_recalls_what_was_withdrawn_and_handed_out(new_team):
     lead.set_setting("handed_out", [1, 2])
     for project in (lead, first):
         project.close()
-        with contextlib.closing(sqlite3.connect(project.folder / "project.db")) as connection:
-            connection.executescript(
-                "DROP TABLE contributions; DROP TABLE handed_out; DROP TABLE erased_keys;"
-                "ALTER TABLE journal DROP COLUMN is_merge;"
-                "DROP INDEX ix_documents_copies; DROP INDEX ix_documents_set_aside;"
-                "ALTER TABLE documents DROP COLUMN copy_key; ALTER TABLE documents DROP COLUMN set_aside;"
-                "DELETE FROM journal_changes WHERE kind = 'contribution';"
-                f"UPDATE alembic_version SET version_num = '{down_revision}'"
-            )
+        rewrite_in_format(project.folder / "project.db", down_revision)
     with Project.open(lead.folder) as upgraded:
         assert upgraded.handed_out.ids().tolist() == [1]
         assert merge(upgraded, [first.folder]).withdrawn == 1
