@@ -53,7 +53,8 @@ class SentimentController(QObject):
         self._on_screen: tuple[int, frozenset[int]] = (0, frozenset())
         self._unsaved: list[tuple[Pair, Sentiment]] = []
         review.answer_changed.connect(self._follow_ticks)
-        runner.read.connect(self._show)
+        runner.read.connect(self._follow_reading)
+        runner.advanced.connect(lambda: self._follow_reading(self._on_screen[0]))
         runner.cancelled.connect(lambda: self.turn(on=False))
 
     @property
@@ -119,6 +120,10 @@ class SentimentController(QObject):
             self._on_screen = (0, frozenset())
             self._follow_ticks()
         elif changes.sentiments or changes.outside:
+            self._show()
+
+    def _follow_reading(self, document_id: int) -> None:
+        if document_id == self._on_screen[0] and not all(each.ranked for each in self.shown.values()):
             self._show()
 
     def _follow_ticks(self) -> None:

@@ -28,7 +28,7 @@ _CLOSING_PATIENCE = 5.0  # a stalled download cannot be interrupted, and must no
 
 class SentimentRunner(QObject):
     changed = Signal()  # what it is doing, or why it cannot
-    read = Signal()  # some labels that were asked for
+    read = Signal(int)  # a document that was asked for
     advanced = Signal()  # so many of the machine's sentiments are new that what was counted from them is out of date
     cancelled = Signal()  # the download, by the person
     failed = Signal(object)
@@ -129,7 +129,10 @@ class SentimentRunner(QObject):
                 self._submit(partial(self._choose, self.chosen), self._chosen, self._stepped)
         elif self._wanted:
             document_id = next(iter(self._wanted))
-            self._submit(partial(_read, scorer, document_id, self._wanted.pop(document_id)), lambda _: self.read.emit())
+            self._submit(
+                partial(_read, scorer, document_id, self._wanted.pop(document_id)),
+                lambda _: self.read.emit(document_id),
+            )
         elif self._must_learn and is_settled:
             self._must_learn = False
             self._submit(lambda _: scorer.learn(), self._learned)
@@ -207,11 +210,10 @@ class SentimentRunner(QObject):
 
 
 def _read(scorer: SentimentScorer, document_id: int, label_ids: Collection[int] | None, _progress: Progress) -> None:
-    with encoding_priority(low=True):
-        if label_ids is None:
-            scorer.read_documents([document_id])
-        else:
-            scorer.read_labels(document_id, label_ids)
+    if label_ids is None:
+        scorer.read_documents([document_id])
+    else:
+        scorer.read_labels(document_id, label_ids)
 
 
 def _next(steps: Iterator[Walked], _progress: Progress) -> Walked | None:

@@ -53,6 +53,7 @@ class LabelPanel(QWidget):
         session.review.answer_changed.connect(self._show_answer)
         session.model_status_changed.connect(self._show_answer)
         session.sentiments.changed.connect(self._show_answer)
+        session.sentiment_runner.changed.connect(self._show_sentiment_hint)
         self._show_tree()
 
     def start_finding(self, typed: str) -> None:
@@ -82,22 +83,24 @@ class LabelPanel(QWidget):
             self.shortlist.doItemsLayout()
         heights = [self.shortlist.sizeHintForRow(place) for place in range(min(len(label_ids), _MOST_SHORTLIST_ROWS))]
         self.shortlist.setFixedHeight(min(sum(heights), _MOST_SHORTLIST_ROWS * min(heights, default=0)) + 2)
-        self.sentiment_hint.setText(self._sentiment_hint())
-        self.sentiment_hint.setVisible(self._session.sentiments.is_on)
+        self._show_sentiment_hint()
         self._heading.setText("Likeliest" if review.answer.suggestion else "Labels")
         self.hint.setText(self._hint())
         self.hint.setVisible(bool(self.hint.text()))
         self.shortlist.follow_selection(scroll=True)
         self.tree.follow_selection(scroll=review.selected_label not in label_ids)
 
+    def _show_sentiment_hint(self) -> None:
+        if is_on := self._session.sentiments.is_on:
+            self.sentiment_hint.setText(self._sentiment_hint())
+        self.sentiment_hint.setVisible(is_on)
+
     def _sentiment_hint(self) -> str:
-        chosen, keys = (
-            self._session.sentiment_runner.chosen,
-            f"To change a sentiment, click it, or press . or {key_name('Alt+1')[:-1]}its number.",
-        )
-        return (
-            f"{keys} No model reads {chosen.unserved}, so it learns from yours." if chosen and chosen.unserved else keys
-        )
+        chosen, keys = self._session.sentiment_runner.chosen, key_name("Alt+1")
+        hint = f"To change a sentiment, click it, or press {keys} for label 1, and so on."
+        if chosen and chosen.unserved:
+            return f"{hint} No sentiment model reads {chosen.unserved}, so it learns from your answers alone."
+        return hint if self._session.is_blind else f"{hint} Dashed ones are the model's."
 
     def _hint(self) -> str:
         answer = self._session.review.answer
