@@ -112,7 +112,7 @@ class SentimentScorer:
         new: dict[Text, str] = {}
         for (document_id, label_id), key in zip(pairs, keys := self._texts(pairs), strict=True):
             if key not in found:
-                found[key] = self._machine.reading_of_copy(*key, self._basis(tree, label_id))
+                found[key] = self._machine.reading_of_copy(key[0], self._basis(tree, label_id))
                 new |= {} if found[key] else {key: texts[document_id]}
         readings = (
             self.reader.read([(text, tree.names(label_id)) for (_, label_id), text in new.items()]) if new else []

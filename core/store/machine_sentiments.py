@@ -24,7 +24,7 @@ _READING_OF_COPY = """
 SELECT text, features, clause_start, clause_end FROM documents
 CROSS JOIN machine_sentiments AS said ON said.document_id = documents.id
 CROSS JOIN sentiment_features USING (document_id, label_id)
-WHERE copy_key = ? AND label_id = ? AND basis = ? LIMIT 1
+WHERE copy_key = ? AND basis = ? LIMIT 1
 """
 
 
@@ -97,10 +97,10 @@ class MachineSentiments:
             select(key_column(table.document_id, table.label_id)).where(among(table.document_id, document_ids))
         )
 
-    def reading_of_copy(self, copy_key: int, label_id: int, basis: int) -> tuple[str, Reading] | None:
-        """With the text that it was made from."""
+    def reading_of_copy(self, copy_key: int, basis: int) -> tuple[str, Reading] | None:
+        """With the text that it was made from. It may be another question's, with a label of the same name."""
         with self._database.read() as connection:
-            row = connection.exec_driver_sql(_READING_OF_COPY, (copy_key, label_id, basis)).first()
+            row = connection.exec_driver_sql(_READING_OF_COPY, (copy_key, basis)).first()
         return (row.text, Reading(_unpacked(row.features), (row.clause_start, row.clause_end))) if row else None
 
     def clauses(self, document_ids: Sequence[int]) -> dict[tuple[int, int], tuple[int, int]]:

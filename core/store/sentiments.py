@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, case, exists, false, func, select, union_all
+from sqlalchemy import Connection, exists, func, select
 
-from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
-from rubricator.core.domain.sentiment_answers import inheritor
 from rubricator.core.store.current_labels import LabelledBy, current_labels
 from rubricator.core.store.database import Database
-from rubricator.core.store.id_arrays import Ids, among, id_array
+from rubricator.core.store.given_sentiments import read_given
+from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.machine_sentiments import Chances, MachineSentiments, read_chances
-from rubricator.core.store.pair_keys import joined, key_column, parted, places_in
+from rubricator.core.store.pair_keys import joined, parted
 from rubricator.core.store.rows import PRESENT_BY_ID, read_tree
 from rubricator.core.store.schema import documents, machine_sentiments, sentiments
 from rubricator.core.store.sentiment_edits import give_sentiments
@@ -129,50 +128,5 @@ def by_label(arrays: SentimentArrays) -> dict[int, dict[int, LabelSentiment]]:
 def _arrays_of(
     connection: Connection, keys: Ids, labelled_by: NDArray[np.int8], document_ids: Sequence[int] | None
 ) -> SentimentArrays:
-    said, values, were_drawn = _said(connection, document_ids)
-    (places, found), given = places_in(keys, said), np.full(len(keys), -1, np.int8)
-    drawn = np.zeros(len(keys), np.bool_)
-    given[places], drawn[places] = values[found], were_drawn[found]
-    for source, place in _inherited(said, np.flatnonzero(~found), keys, read_tree(connection)):
-        if given[place] < 0:
-            given[place], drawn[place] = values[source], were_drawn[source]
-    return SentimentArrays(*parted(keys), labelled_by, given, drawn, *read_chances(connection, keys, document_ids))
-
-
-def _said(connection: Connection, document_ids: Sequence[int] | None) -> tuple[Ids, Ids, NDArray[np.bool_]]:
-    """For each pair, the latest sentiment that was given here to it or to a copy, or else the latest merged one."""
-    row, copy = sentiments.c, documents.alias()
-    value = case({each: place for place, each in enumerate(SENTIMENTS)}, value=row.sentiment)
-    rank = func.printf("%012d %s %s", row.entry_id, row.made_at, row.annotator)
-    own = select(key_column(row.document_id, row.label_id).label("pair"), value.label("value"), rank.label("rank"))
-    own = own.add_columns(row.drawn_at_random.label("drawn"))
-    of_texts = select(documents.c.copy_key, row.label_id, value.label("value"), func.max(rank).label("rank"))
-    of_texts = of_texts.join_from(sentiments, documents).where(~row.imported)
-    copies = []
-    if document_ids is not None:
-        own, copies = own.where(among(row.document_id, document_ids)), [among(copy.c.id, document_ids)]
-        of_texts = of_texts.where(documents.c.copy_key.in_(select(copy.c.copy_key).where(*copies).correlate(None)))
-    latest = of_texts.group_by(documents.c.copy_key, row.label_id).subquery()
-    followed = select(key_column(copy.c.id, latest.c.label_id), latest.c.value, latest.c.rank, false())
-    every = union_all(
-        own, followed.join_from(latest, copy, copy.c.copy_key == latest.c.copy_key).where(*copies)
-    ).subquery()
-    packed = (every.c.pair * len(SENTIMENTS) + every.c.value) * 2 + every.c.drawn
-    rest, drawn = np.divmod(id_array(connection, select(packed).order_by(every.c.rank.desc())), 2)
-    pairs, values = np.divmod(rest, len(SENTIMENTS))
-    distinct, first = np.unique(pairs, return_index=True)
-    return distinct, values[first], np.isin(distinct, pairs[drawn > 0])
-
-
-def _inherited(said: Ids, unused: Ids, keys: Ids, tree: LabelTree) -> list[tuple[int, int]]:
-    """Places in `said`, each with the place in `keys` of the sub-label that it now speaks for."""
-    (owners, labels), found = parted(keys), []
-    unused = unused[np.isin(parted(said[unused])[1], [label.id for label in tree if not tree.is_leaf(label.id)])]
-    for source, document_id, label_id in zip(
-        unused.tolist(), *(each.tolist() for each in parted(said[unused])), strict=True
-    ):
-        start, end = np.searchsorted(owners, [document_id, document_id + 1])
-        own = labels[start:end].tolist()
-        if heir := inheritor(label_id, [each for each in own if each in tree], tree):
-            found.append((len(tree.ancestors(label_id)), source, int(start) + own.index(heir)))
-    return [(source, place) for _, source, place in sorted(found, reverse=True)]  # the nearest ancestor first
+    given = read_given(connection, keys, document_ids)
+    return SentimentArrays(*parted(keys), labelled_by, *given, *read_chances(connection, keys, document_ids))

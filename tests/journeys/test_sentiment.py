@@ -1,8 +1,14 @@
+import time
+
 from corpus import add, ids_of
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from rubricator.app.dialogs.sentiment_check import SentimentCheckDialog
+from rubricator.core.inference.entailment import MODEL_VARIABLE
+from rubricator.core.inference.hub import DOWNLOADING
+from rubricator.core.util.errors import EncoderUnavailable
+from rubricator.core.util.progress import Step
 
 TEXTS = ["The staff were kind, but the food was awful", "The food was great", "The staff were rude"]
 
@@ -63,3 +69,31 @@ def test_turning_it_on_correcting_it_and_checking_it_at_random(person, new_proje
     session.open_document(1)
     assert not any(each.ranked or each.clause for each in session.sentiments.shown.values())
     assert spoken(person)["Staff"].endswith("(a person's sentiment)")
+
+
+def test_a_cancelled_download_turns_it_off_and_a_failed_one_leaves_peoples_sentiments(person, project, monkeypatch):
+    def stall(_name, progress):
+        while is_stalling:
+            progress(Step(DOWNLOADING, unit="B"))
+            time.sleep(0.01)
+        raise EncoderUnavailable("huggingface.co does not answer.")
+
+    is_stalling = True
+    monkeypatch.delenv(MODEL_VARIABLE)
+    monkeypatch.setattr("rubricator.core.inference.entailment.find_weights", lambda _: None)
+    monkeypatch.setattr("rubricator.core.inference.entailment.require_hub", stall)
+    monkeypatch.setattr("rubricator.app.session.training_controller.TrainingController.train_if_due", lambda _: None)
+    add(project, [{"text": TEXTS[0]}])
+    person.start(project.folder)
+    notice, sentiments = person.bench.notice, person.session.sentiments
+    person.command("Sentiment for each label")
+    assert "MB) is downloaded from huggingface.co" in person.answer_question(Qt.Key.Key_Return)
+    person.wait(notice.cancel.isVisible)
+    person.click(notice.cancel)
+    person.wait(lambda: not sentiments.is_on and not notice.isVisible())
+    is_stalling = False
+    sentiments.turn(on=True)
+    person.wait(lambda: "does not answer" in notice.message.text())
+    assert "answers alone" in notice.message.text() and notice.retry.isVisible()
+    person.keys("1", ".")
+    assert list(spoken(person).values()) == ["positive (a person's sentiment)"]

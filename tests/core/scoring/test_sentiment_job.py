@@ -3,9 +3,10 @@ import json
 import numpy as np
 import pytest
 from corpus import add, ids_of, write_jsonl
+from questions import BETTER, answer, import_survey, read, save
 from tiny_entailment import BLAME, PRAISE
 
-from rubricator.core.api import Cancelled, Sentiment, score_sentiments
+from rubricator.core.api import Cancelled, Sentiment, Source, export_original, import_files, score_sentiments
 from rubricator.core.inference.entailment import MODEL_VARIABLE
 from rubricator.core.inference.sentiment_reader import SentimentReader
 
@@ -87,3 +88,18 @@ def test_with_no_entailment_model_it_says_so_and_learns_from_answers_alone(new_p
     assert project.sentiments.arrays().by_machine[-4:].tolist() == [0, 1, 0, 1]
     monkeypatch.setattr("rubricator.core.scoring.project_encoder._shares", lambda _: {"de": 1})
     assert score_sentiments(project).note.startswith("No sentiment model reads German.")
+
+
+def test_each_question_has_its_own_sentiments_in_the_project_and_in_its_table(new_project, asked, tmp_path):
+    first = new_project(labels=LABELS)
+    second = import_survey(first, tmp_path / "march.csv")
+    answer(first, "R-1001", "Staff")
+    answer(second, "R-1002", "Food")
+    assert score_sentiments(second).by_machine == len(asked) == 1
+    assert second.has_sentiment and not (first.has_sentiment or first.sentiments.any())
+    export_original(first, tmp_path / "back.csv")
+    rows = read(tmp_path / "back.csv")
+    (by_people,) = (name for name in rows[0] if "from people" in name)
+    rows[1][by_people] = "mixed"
+    import_files(first, [Source(save(tmp_path / "edited.csv", [each.values() for each in rows], rows[0]))])
+    assert BETTER in by_people and second.sentiments.arrays().given.tolist() == [3] and not first.sentiments.any()
