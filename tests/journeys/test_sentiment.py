@@ -1,16 +1,25 @@
 import time
 
+import pytest
 from corpus import add, ids_of
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from rubricator.app.dialogs.sentiment_check import SentimentCheckDialog
+from rubricator.app.session.training_controller import TrainingController
 from rubricator.core.inference.entailment import MODEL_VARIABLE
 from rubricator.core.inference.hub import DOWNLOADING
 from rubricator.core.util.errors import EncoderUnavailable
 from rubricator.core.util.progress import Step
 
 TEXTS = ["The staff were kind, but the food was awful", "The food was great", "The staff were rude"]
+
+
+@pytest.fixture(autouse=True)
+def untrained(monkeypatch):
+    """Sentiment needs no model of the labels, and starting the trainer takes seconds."""
+    for name in ("encoder_loaded", "train_if_due"):
+        monkeypatch.setattr(TrainingController, name, lambda *_, **__: None)
 
 
 def spoken(person):
@@ -23,10 +32,8 @@ def spoken(person):
     return {parts[0]: parts[-1] for parts in said}
 
 
-def test_turning_it_on_correcting_it_and_checking_it_at_random(person, new_project, offline):
-    project = new_project(
-        labels={("Staff",): "", ("Food",): ""}, encoder=None
-    )  # offline, so that no time goes on training
+def test_turning_it_on_correcting_it_and_checking_it_at_random(person, new_project):
+    project = new_project(labels={("Staff",): "", ("Food",): ""})
     add(project, [{"text": TEXTS[0]}, {"text": TEXTS[1], "labels": ["Food"]}, {"text": TEXTS[2], "labels": ["Staff"]}])
     project.set_setting("blind", True)
     staff, food = sorted(ids_of(project, "Staff", "Food"))
@@ -82,7 +89,6 @@ def test_a_cancelled_download_turns_it_off_and_a_failed_one_leaves_peoples_senti
     monkeypatch.delenv(MODEL_VARIABLE)
     monkeypatch.setattr("rubricator.core.inference.entailment.find_weights", lambda _: None)
     monkeypatch.setattr("rubricator.core.inference.entailment.require_hub", stall)
-    monkeypatch.setattr("rubricator.app.session.training_controller.TrainingController.train_if_due", lambda _: None)
     add(project, [{"text": TEXTS[0]}])
     person.start(project.folder)
     notice, sentiments = person.bench.notice, person.session.sentiments
