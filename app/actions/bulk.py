@@ -118,9 +118,10 @@ def delete_documents(window: QWidget, session: Session) -> None:
     def delete() -> None:
         _run(window, session, ids, lambda progress: bulk.delete(ids, progress), "", teaches=False)
 
+    rows = " Their rows leave the other questions too." * session.has_several_questions
     question = (
-        f"Delete {count_of(len(ids), 'document')} from the project? You can undo it, so the project's files keep the "
-        "text. To remove it from them too, choose Browse ▸ Erase the selected for good."
+        f"Delete {count_of(len(ids), 'document')} from the project?{rows} You can undo it, so the project's files keep "
+        "the text. To remove it from them too, choose Browse ▸ Erase the selected for good."
     )
     ask(window, question, {"&Delete": delete})
 

@@ -20,6 +20,7 @@ from rubricator.app.wording.imports import import_notes, import_summary, notes_w
 from rubricator.app.wording.non_answers import left_out_of_export
 from rubricator.app.wording.phrases import export_summary, labels_imported, masking_note, undecided_note
 from rubricator.core.domain.filters import Filter
+from rubricator.core.domain.questions import FIRST_QUESTION
 from rubricator.core.domain.row_links import TreatAs, UnclearFile
 from rubricator.core.formats import WRITERS
 from rubricator.core.formats.input_file import InputFile
@@ -28,6 +29,7 @@ from rubricator.core.formats.source import Origin, Selection, Source
 from rubricator.core.io.exporting import export_file
 from rubricator.core.io.importing import read_like_earlier
 from rubricator.core.io.original_export import export_original
+from rubricator.core.io.question_readings import readings_of
 from rubricator.core.privacy.masker import Masker
 from rubricator.core.redaction.masking import masker_for
 from rubricator.core.results.quotations import Quotation, propose_quotations
@@ -89,7 +91,12 @@ class ImportExport:
         has_model = session.model is not None and not session.is_blind
         tables = [each.name for each in session.project.imports.all() if each.layout]
         dialog = ExportDialog(
-            self._window, session.project.name, scopes, has_model=has_model, table_name="".join(tables[-1:])
+            self._window,
+            session.project.name,
+            scopes,
+            has_model=has_model,
+            table_name="".join(tables[-1:]),
+            has_several_questions=session.has_several_questions,
         )
         dialog.chosen.connect(lambda chosen: self._export(session, chosen))
         dialog.open()
@@ -145,14 +152,17 @@ class ImportExport:
 
         def look() -> tuple[Source, list[str]] | None:
             alike = read_like_earlier(session.project, waiting[0])
-            return alike and (alike[0], notes_when_read_alike(*alike))
+            shown = alike and readings_of(session.project.question(FIRST_QUESTION), alike[0]).shown
+            return (alike[0], notes_when_read_alike(shown, alike[1])) if alike and shown else None
 
         def go_on(alike: tuple[Source, list[str]] | None) -> None:
             if not alike:
                 self._preview(session, waiting[0], waiting[1:])
                 return
             take = partial(self._import, session, waiting[0], waiting[1:], *alike)
-            if alike[0].has_unsigned_labels:
+            if alike[0].columns.labels and not session.question.is_first:  # they may be for either question
+                self._preview(session, waiting[0], waiting[1:])
+            elif alike[0].has_unsigned_labels:
                 ask(
                     self._window,
                     f"Who gave the labels in {alike[0].name}?\n\nPeople's labels count as answers, and the model "
@@ -168,15 +178,7 @@ class ImportExport:
     def _preview(
         self, session: Session, origin: Origin, waiting: Sequence[Path | Selection], format_name: str | None = None
     ) -> None:
-        dialog = ImportDialog(
-            self._window,
-            self._worker,
-            origin,
-            session.tree,
-            single_label=session.single_label,
-            format_name=format_name,
-            has_rows=bool(session.state.counts.documents),
-        )
+        dialog = ImportDialog(self._window, self._worker, origin, session, format_name)
         dialog.chosen.connect(lambda source, *said: self._import(session, origin, waiting, source, [], *said))
         dialog.open()
 
@@ -189,24 +191,30 @@ class ImportExport:
         notes: list[str],
         treat_as: str | None = None,
         machine: bool = False,
+        question_id: int = FIRST_QUESTION,
     ) -> None:
         def arrival_of(report: ImportReport) -> Arrival:
             # Without a trained model, this is the project's first file and not next month's.
             model = session.project.models.active()
-            count = (
-                session.imports.count_unlabelled(report.id_range) if report.id_range and model and model.examples else 0
-            )
-            return Arrival(origin, report.entry_id, report.id_range, count, [*import_notes(report), *notes])
+            ids = report.questions.get(session.project.question_id, report).id_range
+            count = session.imports.count_unlabelled(ids) if ids and model and model.examples else 0
+            return Arrival(origin, report.entry_id, ids, count, [*import_notes(report), *notes])
 
         def done(report: ImportReport) -> None:
             session.status_message.emit(import_summary(report))
             session.read(lambda: arrival_of(report), session.imports.announce)
             self._preview_next(session, waiting)
-            if report.rejected or report.conflicts or not report.added:
+            if (
+                report.rejected
+                or report.conflicts
+                or not any(each.added for each in (report, *report.questions.values()))
+            ):
                 show_import_report(self._window, report)
 
         def ask_what_it_is(unclear: UnclearFile) -> None:
-            again = partial(self._import, session, origin, waiting, source, notes, machine=machine)
+            again = partial(
+                self._import, session, origin, waiting, source, notes, machine=machine, question_id=question_id
+            )
             ask(
                 self._window,
                 f"{unclear.finding}\n\nIf its rows are new, all of them are added. If it is an update, it corrects the "
@@ -214,7 +222,7 @@ class ImportExport:
                 {"Add as new rows": partial(again, TreatAs.NEW), "Update earlier rows": partial(again, TreatAs.UPDATE)},
             )
 
-        session.imports.take(source, done, treat_as, ask_what_it_is, machine=machine)
+        session.imports.take(source, done, treat_as, ask_what_it_is, machine=machine, question_id=question_id)
 
     def _export(self, session: Session, chosen: Export) -> None:
         def write(progress: Progress) -> tuple[int, int | None]:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from rubricator.app.actions.import_export import ImportExport
@@ -19,6 +19,7 @@ from rubricator.app.dialogs.messages import ask, inform, show_error
 from rubricator.app.dialogs.new_project import NewProjectDialog
 from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.dialogs.shares import SHARE_FILES, JoinDialog
+from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.settings.device import restore_device
 from rubricator.app.settings.preferences import Preferences
@@ -32,6 +33,7 @@ from rubricator.core.formats.share_file import ShareFile, is_share, read_share
 from rubricator.core.io.demo import ensure_demo
 from rubricator.core.project import DATABASE_NAME, Project, is_project, project_folder
 from rubricator.core.store.backups import Backup, list_backups, restore
+from rubricator.core.store.setting_names import OPEN_QUESTION
 from rubricator.core.util.errors import Cancelled, DamagedProject
 from rubricator.core.util.locks import WINDOW, holding
 from rubricator.core.util.log import log_failure
@@ -89,6 +91,23 @@ class ProjectManager(QObject):
         if is_saved := self.finish_writing():
             self._replace_session(None)
         return is_saved
+
+    def switch_question(self, question_id: int) -> None:
+        if not (session := self.session) or question_id == session.project.question_id:
+            return
+        is_removed = session.question.id != session.project.question_id
+        is_long_run = session.training.is_training and session.training.recipe_in_training != "quick"
+        if session.imports.is_running and not is_removed:
+            session.status_message.emit("Wait for the import to end, and then go to the other question.")
+        elif is_long_run and not is_removed:
+            said = "A model is being trained for this question. Stop it, and go to the other question?"
+            ask(
+                self.window,
+                f"{said} Retrain goes on from where it stopped.",
+                {"&Stop": partial(self._switch, question_id)},
+            )
+        else:
+            self._switch(question_id)
 
     def take_dropped(self, paths: Sequence[Path]) -> None:
         if is_project(paths[0]) or paths[0].name == DATABASE_NAME:
@@ -161,7 +180,27 @@ class ProjectManager(QObject):
         ask(self.window, f"Merge {', '.join(file.name for file in files)} into {session.project.name}?", answers)
 
     def _open(self, locate: Callable[[], Path]) -> None:
-        self._worker.submit(lambda _: Project.open(locate()), self._adopt, self.fail)
+        def open_last_question(_progress: Progress) -> Project:
+            project = Project.open(locate())
+            last = project.setting(OPEN_QUESTION)
+            return project.question(last) if any(each.id == last for each in project.questions.all()) else project
+
+        self._worker.submit(open_last_question, self._adopt, self.fail)
+
+    def _switch(self, question_id: int) -> None:
+        """The page in front stays, if the other question has labels. The window keeps its lock meanwhile."""
+        if not ((old := self.session) and self.finish_writing()):
+            return
+        project, page, lock = old.project.question(question_id), old.navigation.page, self._lock.pop_all()
+        old.close()  # first, since both would run the model
+        self.session = None
+        if self._start(project, lock) and (session := self.session):
+            session.writes.submit(lambda _: project.remember(OPEN_QUESTION, question_id))
+            if session.tree and page is not Page.DISCOVER:
+                session.navigation.show(page)
+        else:
+            self.session_changed.emit()
+        old.deleteLater()
 
     def _restore(self, database: Path, backup: Backup) -> None:
         was_open = self.session and self.session.project.database.path == database
@@ -204,22 +243,28 @@ class ProjectManager(QObject):
         if (self.session and self.session.project.folder == project.folder) or not self.finish_writing():
             project.close()
             return
-        lock = ExitStack()
+        if self._start(project, None) and self.session:
+            self.import_export.import_files(self.session, files)
+
+    def _start(self, project: Project, held: ExitStack | None) -> bool:
+        lock = held or ExitStack()
         try:
-            lock.enter_context(holding(project.folder, WINDOW, "another window"))
+            if not held:
+                lock.enter_context(holding(project.folder, WINDOW, "another window"))
             session = Session(project, self)
         except Exception as error:
             log_failure(_log, "Opening a project", error)
             lock.close()
             project.close()
             self.fail(error)
-            return
+            return False
+        session.question_wanted.connect(self.switch_question, Qt.ConnectionType.QueuedConnection)
         session.failed.connect(self.fail)
         session.history.would_remove_documents.connect(self._ask_before_undoing)
         remember_project(project.folder)
         self._replace_session(session)
         self._lock = lock
-        self.import_export.import_files(session, files)
+        return True
 
     def _ask_before_undoing(self, description: str) -> None:
         if session := self.session:

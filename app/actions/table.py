@@ -14,6 +14,7 @@ from rubricator.app.actions import (
     finishing,
     maintenance,
     preparing,
+    questions,
     sentiment,
     team,
     tree,
@@ -306,6 +307,7 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
                 "like", (Page.REVIEW, Page.BROWSE), keywords="similar documents, by embedding"),
         *(_queue(kind) for kind in QueueKind if kind is not QueueKind.FILTER and not Queue(kind).is_detour),
     ),
+    "&Questions": questions.ACTIONS,
     "&Labels": (
         ActionSpec("new_label", "New label…", ("Ctrl+Shift+N",), with_window(tree.new_label), _always, "add"),
         ActionSpec("edit_label", "Rename or describe the label…", ("F2",), _on_label(tree.edit_label), _has_label,

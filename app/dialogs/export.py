@@ -18,6 +18,7 @@ Scope = Filter | list[int] | None  # None: every document
 _ORIGINAL = (
     "Your rows and columns as they came in, followed by each row's label, its source and the model's confidence."
 )
+_OF_EACH, _OF_ONE = " Each question adds its own columns.", " It has only the question that is open."
 _WHOLE = "The file holds ids, labels, states and your own columns, and can be imported again."
 _ABOUT = {
     "label-studio": "Tasks with their annotations. The labelling config is written beside them, as a .config.xml file.",
@@ -43,11 +44,18 @@ class ExportDialog(FormDialog):
     chosen = Signal(object)  # an Export
 
     def __init__(
-        self, parent: QWidget, project_name: str, scopes: Mapping[str, Scope], *, has_model: bool, table_name: str = ""
+        self,
+        parent: QWidget,
+        project_name: str,
+        scopes: Mapping[str, Scope],
+        *,
+        has_model: bool,
+        table_name: str = "",
+        has_several_questions: bool = False,
     ) -> None:
         """The first of the scopes is chosen. After a table was imported, so is giving it back, in its own format."""
         super().__init__(parent, "Export", "Choose a file…")
-        self._project_name, self._scopes = project_name, scopes
+        self._project_name, self._scopes, self._has_several = project_name, scopes, has_several_questions
         self.scope, self.format = QComboBox(), QComboBox()
         self.scope.addItems(list(scopes))
         self.columns = QComboBox()
@@ -84,7 +92,8 @@ class ExportDialog(FormDialog):
         )
 
     def _describe(self) -> None:
-        self._about.setText(_ORIGINAL if self._is_original else _ABOUT.get(self.format.currentData(), _WHOLE))
+        about = _ORIGINAL if self._is_original else _ABOUT.get(self.format.currentData(), _WHOLE)
+        self._about.setText(about + (_OF_EACH if self._is_original else _OF_ONE) * self._has_several)
 
     def submit(self) -> None:
         name = self.format.currentData()

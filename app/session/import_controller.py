@@ -10,6 +10,7 @@ from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Task, Worker
 from rubricator.core.domain.change_set import ChangeSet
 from rubricator.core.domain.filters import Filter, Show
+from rubricator.core.domain.questions import FIRST_QUESTION
 from rubricator.core.domain.row_links import UnclearFile
 from rubricator.core.formats.source import Origin, Source
 from rubricator.core.io.importing import import_files
@@ -55,12 +56,16 @@ class ImportController(QObject):
         ask: Callable[[UnclearFile], object] | None = None,
         *,
         machine: bool = False,
+        question_id: int = FIRST_QUESTION,
     ) -> None:
-        """`ask` is called in place of `failed` if only the person can tell what the file is."""
+        """`ask` is called in place of `failed` if only the person can tell what the file is.
+
+        The file's labels are for that question.
+        """
 
         def work(progress: Progress) -> ImportReport:
             return import_files(
-                self._project,
+                self._project.question(question_id),
                 [source],
                 progress=progress,
                 largest_batch=SMALL_BATCH,

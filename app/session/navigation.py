@@ -30,10 +30,12 @@ class Navigation(QObject):
         self.page = Page(saved.get("page") or Page.REVIEW)
         self.history_is_open: bool = saved.get("history", False)
         self.guideline_is_open: bool = saved.get("guideline", True)
+        self.shows_other_answers: bool = saved.get("other_answers", True)
         self.insight = "attention"  # the view on that page
 
     def as_json(self) -> dict[str, Any]:
-        return {"page": self.page, "history": self.history_is_open, "guideline": self.guideline_is_open}
+        panels = {"history": self.history_is_open, "guideline": self.guideline_is_open}
+        return panels | {"page": self.page, "other_answers": self.shows_other_answers}
 
     def show(self, page: Page) -> None:
         self.page = page
@@ -52,6 +54,10 @@ class Navigation(QObject):
 
     def toggle_history(self) -> None:
         self.history_is_open = not self.history_is_open
+        self.changed.emit()
+
+    def toggle_other_answers(self) -> None:
+        self.shows_other_answers = not self.shows_other_answers
         self.changed.emit()
 
     def toggle_guideline(self) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from rubricator.core.domain.change_set import ChangeSet
 from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.questions import Question
 from rubricator.core.project import Project
 from rubricator.core.store.counters import Counts
 from rubricator.core.store.journal import Entry
@@ -11,13 +12,15 @@ from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.base_model import inherited
 from rubricator.core.training.policy import USUALLY_EVERY
 
-_EVERYTHING = ChangeSet(labels=True, models=True, settings=True)
+_EVERYTHING = ChangeSet(questions=True, labels=True, models=True, settings=True)
 _SETTINGS = ("is_blind", "retrain_every", "has_sentiment")
 
 
 @dataclass(frozen=True)
 class ProjectState:
     tree: LabelTree
+    questions: tuple[Question, ...] = ()
+    text_columns: frozenset[str] = frozenset()  # that its questions read, if it has several
     model: ModelInfo | None = None  # the active one
     is_blind: bool = False
     has_sentiment: bool = False
@@ -38,6 +41,10 @@ class ProjectState:
     def after(self, project: Project, changes: ChangeSet) -> "ProjectState":
         """The tree, the model and the settings are read again only if they changed, so none changes unannounced."""
         state, changes = self, _EVERYTHING if changes.outside else changes
+        if changes.questions:
+            asked = project.questions.all()
+            read = (name for each in asked if len(asked) > 1 for name in project.questions.columns_of(each))
+            state = replace(state, questions=tuple(asked), text_columns=frozenset(read))
         if changes.labels:
             state = replace(state, tree=project.tree())
         if changes.settings:
@@ -66,6 +73,7 @@ class ProjectState:
         edited = (self.undo, self.redo, self.hand_out_records) != (earlier.undo, earlier.redo, earlier.hand_out_records)
         context = self.context_columns != earlier.context_columns
         return ChangeSet(
+            questions=self.questions != earlier.questions,
             labels=self.tree is not earlier.tree,
             many_documents=edited or context or self.counts.documents < earlier.counts.documents,
             added_documents=self.counts.documents > earlier.counts.documents,

@@ -1,7 +1,7 @@
-"""An open project: its controllers, and the order in which they follow a change. Views talk only to this.
+"""One question of an open project: its controllers, and the order in which they follow a change.
 
-Controllers report to the session by signals, and the session calls the others in the order written here. Views connect
-to whatever they show, and only read, so the order of connections never matters.
+Views talk only to this. Controllers report to the session by signals, and the session calls the others in the order
+written here. Views connect to whatever they show, and only read, so the order of connections never matters.
 """
 
 import logging
@@ -46,6 +46,7 @@ from rubricator.core.domain.deciders import UNTOUCHED, Status, status_of
 from rubricator.core.domain.documents import Document
 from rubricator.core.domain.filters import Filter
 from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.questions import Question
 from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
@@ -66,6 +67,7 @@ class Session(QObject):
     rows_changed = Signal(object)  # the ids of documents whose answers or scores changed, or None if any may have
     model_status_changed = Signal()  # of the active model, its encoder, its scoring or the next one's training
     status_message = Signal(str)
+    question_wanted = Signal(int)  # the id of another, which needs a session of its own
     failed = Signal(object)
 
     def __init__(self, project: Project, parent: QObject | None = None) -> None:
@@ -161,6 +163,16 @@ class Session(QObject):
     @property
     def tree(self) -> LabelTree:
         return self.state.tree
+
+    @property
+    def question(self) -> Question:
+        """The first, for the moment in which this one has been removed."""
+        every = self.state.questions
+        return next((each for each in every if each.id == self.project.question_id), every[0])
+
+    @property
+    def has_several_questions(self) -> bool:
+        return len(self.state.questions) > 1
 
     @property
     def model(self) -> ModelInfo | None:
@@ -272,6 +284,8 @@ class Session(QObject):
         self.changed.emit(changes)
         if changes.models:
             self.model_status_changed.emit()
+        if self.question.id != self.project.question_id:
+            self.question_wanted.emit(self.question.id)
 
     def _leave_discover_if_labels_came(self) -> None:
         """A new project opens on Discover before its file is read, and that file may bring labels."""

@@ -42,7 +42,7 @@ class TrainingController(QObject):
         model = writes.state.model or next(iter(project.models.all()), None)  # an erasure may have deleted it
         # The recipe is not carried over, so that nobody starts an hour's training by habit.
         self.options = TrainOptions(head=model.head if model else None, device=restore_device())
-        self.outcome = ""
+        self.outcome = self.recipe_in_training = ""
         self.download: Step | None = None  # of a further encoder, which even a background training shows
         self._project, self._writes, self._encoder = project, writes, encoder
         self._policy = RetrainPolicy.on_opening(writes.state.tree)
@@ -156,6 +156,7 @@ class TrainingController(QObject):
 
         had_base = bool(self._writes.state.inherited_examples)
         self._policy, self._is_unasked = self._policy.started(self._situation), unasked
+        self.recipe_in_training = options.recipe
         self._run.start(self._worker, work, done, self._failed, self._stepped)
         self.started.emit()
         self.changed.emit()

@@ -13,6 +13,11 @@ def describe_question(question: Question, columns: Sequence[str]) -> str:
     return f"It reads {text}, and takes {'one label' if question.single_label else 'any number of labels'} a document."
 
 
+def new_questions_note(columns: Sequence[str]) -> str:
+    become = "each become a further question" if len(columns) > 1 else "become a further question"
+    return f"{listed(columns)} will {become}, with a document for each row that answers it." * bool(columns)
+
+
 def import_outcome(outcome: QuestionOutcome) -> str:
     counts = {
         f"has {count_of(outcome.added, 'document' if outcome.is_new else 'new document')}": outcome.added

@@ -22,6 +22,7 @@ from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Record, Row, RowKind, RowProblem
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.table_reader import TableReader
+from rubricator.core.formats.text_headings import asks
 from rubricator.core.formats.tools import adapted, doccano
 from rubricator.core.util.errors import Remedy, RubricatorError
 from rubricator.core.util.progress import Progress, Step, silent
@@ -119,6 +120,12 @@ class Source:
     def question_columns(self) -> tuple[str, ...]:
         """Those of its options, as its table spells them."""
         return self._first.choice.question_columns
+
+    @property
+    def seems_a_survey(self) -> bool:
+        """It has several columns of open answers, and either none is plainly the text, or several are asked."""
+        answers = self.open_answers
+        return len(answers) > 1 and (not self.columns.text or sum(map(asks, answers)) > 1)
 
     def with_separate_questions(self) -> "Source":
         """With a question for each text column that was named, or else for each column of open answers."""

@@ -1,12 +1,16 @@
 """How one file is read for a project with several questions: once for its rows, and once for each question's labels."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
-from rubricator.core.domain.questions import Question, name_key
+from rubricator.core.domain.questions import FIRST_QUESTION, Question, name_key
 from rubricator.core.formats.headings import column_key, listed
+from rubricator.core.formats.record import Record
 from rubricator.core.formats.source import Source
 from rubricator.core.project import Project
+
+_SAMPLE = 100  # rows
 
 Columns = tuple[str, ...]
 
@@ -24,6 +28,10 @@ class Readings:
         """The one that the person should be told of."""
         return self.rows if self.rows and self.has_first_labels else self.answers[0][1]
 
+    @property
+    def shown_question(self) -> int:
+        return FIRST_QUESTION if self.rows and self.has_first_labels else self.answers[0][0].id
+
 
 def readings_of(project: Project, source: Source) -> Readings:
     """The file's labels are for the project's current question, unless its columns say whose they are."""
@@ -38,9 +46,13 @@ def readings_of(project: Project, source: Source) -> Readings:
     own = {each.id: found(each.columns) for each in further if each.columns}
     named = (each for each in further if source.options.text_columns and own.get(each.id) == source.columns.text)
     asked = next(named, first) if (current := project.questions.current()).is_first else current
+    exported = None if source.source_layout else _exported_from(project, source, further, own)
+    if exported and exported != asked:
+        note = f"{source.name} has the texts of the question {exported.name}, so its labels go there."
+        return Readings(None, False, [(exported, source)], [note])
     earlier = next((found(each) for each in project.questions.first_columns() if len(found(each)) == len(each)), ())
     taken = tuple(name for columns in own.values() for name in columns)
-    new = tuple(name for name in source.question_columns if name not in taken)
+    new = tuple(name for name in source.question_columns if name not in (*taken, *earlier))
     text = _first_text(source, earlier, taken + new)
     if asked.columns and not (own[asked.id] and text) and not source.given_back_for:
         return Readings(None, False, [(asked, _reading(source, own[asked.id] or source.columns.text, ()))])
@@ -73,6 +85,21 @@ def readings_of(project: Project, source: Source) -> Readings:
     return Readings(
         rows.with_options(label_columns=(), left_out=left_out, question=asked.name), False, answers, notes, new
     )
+
+
+def _exported_from(
+    project: Project, source: Source, further: list[Question], own: dict[int, Columns]
+) -> Question | None:
+    """The question with its own column whose documents the file has. Their ids are the first question's too."""
+    lacking = [each for each in further if each.columns and not own[each.id]]
+    records = islice(source.records(), _SAMPLE) if lacking and source.columns.text else ()
+    sample = {(each.id, each.text) for each in records if isinstance(each, Record) and each.id}
+
+    def held(question_id: int) -> int:
+        named = project.question(question_id).documents.named([own_id for own_id, _ in sample])
+        return len(sample & {(each.external_id, each.text) for each in named})
+
+    return next((each for each in lacking if held(each.id) > max(len(sample) / 2, held(FIRST_QUESTION))), None)
 
 
 def _first_text(source: Source, earlier: Columns, taken: Columns) -> Columns:

@@ -1,26 +1,30 @@
 """Importing a file: every guess can be changed, and the result is shown before anything is stored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QRadioButton, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
 from rubricator.app.dialogs.importing.settings import ReadingSettings
 from rubricator.app.dialogs.importing.tables import ColumnRoles, TablePreview
+from rubricator.app.session.session import Session
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, frame, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import count_of
+from rubricator.app.wording.questions import new_questions_note
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.labels import LabelTree, format_path, path_key
 from rubricator.core.domain.row_links import TreatAs
+from rubricator.core.formats.headings import listed
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Origin, Source
 from rubricator.core.io.importing import ImportPreview, preview, survey
+from rubricator.core.io.question_readings import Readings, readings_of
 from rubricator.core.util.progress import Progress, Step
 
 T = TypeVar("T")
@@ -37,28 +41,31 @@ _TREATMENTS = {
 @dataclass(frozen=True)
 class _Look:
     source: Source
+    readings: Readings
     notes: list[str]
     first_cells: list[dict[str, Any]]
     first_records: list[Record | RowProblem]
-    has_unsigned_labels: bool
+    open_answers: list[str]  # the columns that may each become a question
+    tree: LabelTree  # this and the next are of the question that is shown
+    single_label: bool
 
 
 class ImportDialog(FormDialog):
-    chosen = Signal(object, object, bool)  # a Source; what the person says that it is; whether its labels are a model's
+    # A Source; what the person says that it is; whether its labels are a model's; the id of the question they are for.
+    chosen = Signal(object, object, bool, int)
 
     def __init__(
         self,
         parent: QWidget,
         worker: Worker,
         path: Origin,
-        tree: LabelTree,
-        *,
-        single_label: bool,
+        session: Session,
         format_name: str | None = None,
-        has_rows: bool = False,
     ) -> None:
         super().__init__(parent, "Import documents", "Import")
-        self._worker, self._path, self._tree, self._single_label = worker, path, tree, single_label
+        self._worker, self._path, self._project, self._tree = worker, path, session.project, session.tree
+        self._questions, has_rows = session.state.questions, bool(session.state.counts.documents)
+        self._may_separate = not (has_rows or session.has_several_questions or session.share_of)
         self._source: Source | None = None
         self._reading = LatestTask()
         self.settings, self.roles, self.preview = ReadingSettings(format_name), ColumnRoles(), TablePreview()
@@ -73,24 +80,37 @@ class ImportDialog(FormDialog):
         self.by_people.setChecked(True)
         self.by_machine.toggled.connect(lambda: self._show_survey(self._found) if self._found else None)
         self._found: ImportPreview | None = None
+        self._new_questions: Sequence[str] = ()
         self._who = frame(
             row(plain_label("Who gave these labels?", "heading"), 8, self.by_people, self.by_machine, STRETCH)
         )
+        self.separate = QCheckBox()
+        self.separate.clicked.connect(self._separate_clicked)
+        self._is_separate: bool | None = None  # until the person says
+        self.question = QComboBox()
+        self.question.setAccessibleName("Its labels are for")
+        for each in self._questions:
+            self.question.addItem(one_line(each.name, 60), each.id)
+        self.question.setCurrentIndex(self._questions.index(session.question))
+        self.question.currentIndexChanged.connect(self._read_afresh)
+        self._whose = frame(row(plain_label("Its labels are for", "muted"), self.question, STRETCH))
         heading = plain_label("The first rows, as they will be stored", "heading")
         self.lay_out(
             ElidedLabel(one_line(path.name), "title"),
             self.settings,
             self.roles,
+            self.separate,
             2,
             heading,
             self.preview,
             self._who,
             self.summary,
             self.new_labels,
-            relation,
+            row(relation, self._whose),
         )
         relation.setVisible(has_rows)
-        self._who.hide()
+        for part in (self._who, self._whose, self.separate):
+            part.hide()
         self.resize(1040, 640)
         self.settings.file_changed.connect(self.roles.forget)
         for changed in (self.settings.file_changed, self.settings.labels_changed, self.roles.changed):
@@ -100,7 +120,7 @@ class ImportDialog(FormDialog):
     def submit(self) -> None:
         if source := self._source:
             self.accept()
-            self.chosen.emit(source, self.treat_as.currentData(), self._is_by_machine)
+            self.chosen.emit(source, self.treat_as.currentData(), self._is_by_machine, self.question.currentData())
 
     @property
     def _is_by_machine(self) -> bool:
@@ -114,14 +134,21 @@ class ImportDialog(FormDialog):
         self._reading.start(self._worker, work, done, self._show_failure, self._show_step)
 
     def _read(self) -> None:
-        options = ReadOptions(**self.settings.chosen(), **self.roles.chosen())
+        options = ReadOptions(**self.settings.chosen(), **(roles := self.roles.chosen()))
+        project, is_separate = self._project.question(self.question.currentData()), self._is_separate
 
         def look(progress: Progress) -> _Look:
             progress(Step("Reading"))
             source = Source(self._path, options)
-            cells = source.table.sample[:_PREVIEW_ROWS]
-            records = preview(source, _PREVIEW_ROWS, self._single_label, progress) if source.columns.text else []
-            return _Look(source, source.guesses, cells, records, source.has_unsigned_labels)
+            offered = source.open_answers if self._may_separate and source.source_layout else []
+            if len(offered) > 1 and not roles and (source.seems_a_survey if is_separate is None else is_separate):
+                source = source.with_separate_questions()
+            readings = readings_of(project, source)
+            own = project.question(readings.shown_question)
+            shown, cells = readings.shown, source.table.sample[:_PREVIEW_ROWS]
+            records = preview(shown, _PREVIEW_ROWS, own.single_label, progress) if shown.columns.text else []
+            notes = [*readings.notes, *shown.guesses]
+            return _Look(source, readings, notes, cells, records, offered, own.tree(), own.single_label)
 
         self._source = self._found = None
         self.go.setEnabled(False)
@@ -129,21 +156,36 @@ class ImportDialog(FormDialog):
         self._run(look, self._show_look)
 
     def _show_look(self, look: _Look) -> None:
-        source = look.source
+        source, self._tree = look.readings.shown, look.tree
         self.settings.show_guesses(source)
         if not self.roles.boxes:
-            self.roles.show_columns(source.table.columns, source.columns, look.first_cells)
+            self.roles.show_columns(source, look.first_cells)
+        answers = listed(look.open_answers, among=source.table.columns).replace("&", "&&")
+        self.separate.setText(f"Make a &question of each column of open answers: {answers}")
+        self.separate.setChecked(bool(source.question_columns))
+        self.separate.setVisible(len(look.open_answers) > 1)
+        has_labels = bool(source.columns.labels or source.is_given_back) and not source.given_back_for
+        self._whose.setVisible(len(self._questions) > 1 and has_labels)
+        self._new_questions = look.readings.new_columns
         self.preview.show_rows(look.first_records)
-        self._who.setVisible(look.has_unsigned_labels)
+        self._who.setVisible(source.has_unsigned_labels)
         self.summary.clear()
         if not source.columns.text:
             candidates = "".join(reader.choice.candidates for reader in source.first_readers[:1])
             self.show_problem(f"Choose the column that holds the text. {candidates}".strip())
             return
         self.show_problem("\n".join(map(for_window, look.notes[:_MOST_NOTES])))
-        self._source = source
+        self._source = look.source
         self.go.setEnabled(True)
-        self._run(lambda progress: survey(source, self._single_label, progress), self._show_survey)
+        self._run(lambda progress: survey(source, look.single_label, progress), self._show_survey)
+
+    def _separate_clicked(self, is_checked: bool) -> None:
+        self._is_separate = is_checked
+        self._read_afresh()
+
+    def _read_afresh(self) -> None:
+        self.roles.forget()
+        self._read()
 
     def _show_step(self, step: Step) -> None:
         self.summary.setText(f"{step.stage}… {f'{step.done / step.total:.0%}' if step.total else ''}")
@@ -160,7 +202,8 @@ class ImportDialog(FormDialog):
         said = {f"{reviewed:,} of them will count as reviewed.": reviewed}
         said[f"{by_machine:,} will get machine labels, which train no model."] = by_machine
         labelled = " ".join(sentence for sentence, count in said.items() if count) or "None has labels."
-        self.summary.setText(f"{count_of(found.documents, 'document')}{problems}. {labelled}{blank}")
+        said_of_all = f"{count_of(found.documents, 'document')}{problems}. {labelled}{blank}"
+        self.summary.setText(" ".join(filter(None, [said_of_all, new_questions_note(self._new_questions)])))
         self.new_labels.setText(
             one_line(f"{count_of(len(new), 'label')} will be created: {', '.join(new[:100])}", 600)
             if new

@@ -14,10 +14,11 @@ from rubricator.app.wording.phrases import value_text
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.labels import format_path
-from rubricator.core.formats.read_options import Columns
 from rubricator.core.formats.record import Annotations, Record, RowKind, RowProblem
+from rubricator.core.formats.source import Source
 
-TEXT, LABELS, ID, EXTRA, LEFT_OUT = ROLES = ("Text", "Labels", "Id", "Keep as it is", "Leave out")
+ROLES = ("Text", "Another question", "Labels", "Id", "Keep as it is", "Leave out")
+TEXT, QUESTION, LABELS, ID, EXTRA, LEFT_OUT = ROLES
 _MOST_COLUMNS = 300
 _ROWS_IN_VIEW = 5
 
@@ -44,13 +45,15 @@ class ColumnRoles(_Table):
     changed = Signal()
 
     def __init__(self) -> None:
-        super().__init__("Columns", {"Column": 160, "Use as": 150, "First value": 0})
+        super().__init__("Columns", {"Column": 240, "Use as": 160, "First value": 0})
         self.boxes: dict[str, QComboBox] = {}
         self._touched = False
         self._unlisted_labels: tuple[str, ...] = ()
 
-    def show_columns(self, names: Sequence[str], guess: Columns, first_rows: Sequence[dict[str, Any]]) -> None:
-        guessed = {guess.id: ID} | dict.fromkeys(guess.text, TEXT) | dict.fromkeys(guess.labels, LABELS)
+    def show_columns(self, source: Source, first_rows: Sequence[dict[str, Any]]) -> None:
+        names, guess = source.table.columns, source.columns
+        guessed = {guess.id: ID} | dict.fromkeys(guess.text, TEXT) | dict.fromkeys(source.question_columns, QUESTION)
+        guessed |= dict.fromkeys(guess.labels, LABELS)
         # The guessed columns come first, in the order in which their texts are joined.
         names = list(dict.fromkeys([*filter(None, guessed), *names]))[:_MOST_COLUMNS]
         self.boxes, self._touched = {}, False
@@ -75,6 +78,7 @@ class ColumnRoles(_Table):
             return {}
         return {
             "text_columns": self._named(TEXT),
+            "question_columns": self._named(QUESTION),
             "label_columns": self._named(LABELS) + self._unlisted_labels,
             "id_column": next(iter(self._named(ID)), ""),
             "left_out": self._named(LEFT_OUT),

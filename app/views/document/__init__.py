@@ -9,6 +9,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.theme import label_colour
 from rubricator.app.views.document.dispute import DisputePanel
+from rubricator.app.views.document.other_answers import OtherAnswersPanel
 from rubricator.app.views.document.word_bar import WordBar
 from rubricator.app.views.guideline import GuidelinePanel
 from rubricator.app.widgets.common import (
@@ -43,7 +44,7 @@ class DocumentView(QFrame):
         self.pane = MarkingPane()
         self.word_bar = WordBar(session, actions)
         self.limit = plain_label(look="warning", wrap=True)
-        self.dispute = DisputePanel(session)
+        self.dispute, self.other_answers = DisputePanel(session), OtherAnswersPanel(session)
         self.guideline = GuidelinePanel(session, 24)
         self.confirm = ActionButton(actions["confirm"], "", "primary")
         self.confirm.setMinimumWidth(170)
@@ -66,6 +67,7 @@ class DocumentView(QFrame):
             self.pane,
             column(self.limit, self._with_copies, self.word_bar, margins=(24, 4, 24, 10)),
             self.dispute,
+            self.other_answers,
             self.guideline,
             frame(
                 row(
@@ -101,7 +103,7 @@ class DocumentView(QFrame):
         if document:
             self.title.setText(one_line(f"Document {document.external_id}"))
             columns = self._session.state.context_columns
-            details = document_details(document, columns)
+            details = document_details(document, (*columns, *self._session.state.text_columns))
             self.meta.setText("   ·   ".join(details))
             self.meta.setToolTip(plain_tooltip("\n".join(details)))
             drawn = document.id in self._session.queue.drawn or (document.review and document.review.drawn_at_random)
@@ -113,6 +115,7 @@ class DocumentView(QFrame):
         else:
             for widget in (self.drawn, self._with_copies, self.note, self.context):
                 widget.hide()
+        self.other_answers.refresh()
         self.pane.show_text(document.text if document else "")
 
     def _show_answer(self) -> None:

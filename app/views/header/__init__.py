@@ -1,4 +1,4 @@
-"""The strip above the workbench: the project, how far it has come, and Retrain."""
+"""The strip above the workbench: the project or its question, how far it has come, and Retrain."""
 
 from collections.abc import Mapping
 
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.views.header.finish_line import FinishLineLabel
+from rubricator.app.views.header.question_switch import QuestionSwitch
 from rubricator.app.views.header.training_menu import TrainingMenu
 from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, button, column, row, set_look
 from rubricator.app.wording.phrases import count_of
@@ -35,11 +36,10 @@ class Header(QFrame):
         self.options.setMenu(self.menu)
         tools = row(*(ActionButton(actions[name], "", "tool") for name in ("import", "export", "history")), spacing=0)
         self.tabs = {page: ActionButton(actions[f"page_{page}"], page.capitalize(), "tab") for page in Page}
-        name = ElidedLabel(session.project.name, "title")
-        name.setMaximumWidth(190)
+        self.question = QuestionSwitch(session, actions)
         self.setLayout(
             row(
-                name,
+                self.question,
                 8,
                 row(*self.tabs.values(), spacing=2),
                 STRETCH,
