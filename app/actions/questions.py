@@ -1,5 +1,6 @@
 """Going from one question to another, and adding, renaming and removing questions."""
 
+import sys
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -12,6 +13,8 @@ from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.domain.questions import checked_question_name
+
+_CONTROL = "Meta" if sys.platform == "darwin" else "Ctrl"  # there, Qt's Ctrl is Command, and the system has its Tab
 
 
 def _go(step: int, session: Session) -> None:
@@ -50,10 +53,10 @@ def _has_several(session: Session) -> bool:
 
 # fmt: off
 ACTIONS = (
-    ActionSpec("next_question", "Next question", ("F8", "Ctrl+PgDown"), on_session(partial(_go, 1)), _has_several,
-            keywords="switch the question"),
-    ActionSpec("previous_question", "Previous question", ("Shift+F8", "Ctrl+PgUp"), on_session(partial(_go, -1)),
-            _has_several),
+    ActionSpec("next_question", "Next question", (f"{_CONTROL}+Tab", "Ctrl+PgDown"), on_session(partial(_go, 1)),
+            _has_several, keywords="switch the question"),
+    ActionSpec("previous_question", "Previous question", (f"{_CONTROL}+Shift+Tab", "Ctrl+PgUp"),
+            on_session(partial(_go, -1)), _has_several),
     ActionSpec("other_answers", "Show the row's other answers", ("Ctrl+Shift+O",),
             on_session(lambda s: s.navigation.toggle_other_answers()), _has_several, pages=(Page.REVIEW,),
             checked=lambda m: bool(m.session and _has_several(m.session) and m.session.navigation.shows_other_answers)),

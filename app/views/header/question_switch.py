@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from rubricator.app.session.session import Session
@@ -39,7 +39,7 @@ class QuestionSwitch(QWidget):
         shown = self.chooser.fontMetrics().elidedText(question.name, Qt.TextElideMode.ElideMiddle, _WIDTH - _PADDING)
         self.chooser.setText(shown.replace("&", "&&"))
         place = f"Question {session.state.questions.index(question) + 1} of {len(session.state.questions)}"
-        key = self._actions["next_question"].shortcut().toString()
+        key = self._actions["next_question"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         self.chooser.setToolTip(plain_tooltip(f"{place}: {question.name}\n{key} goes to the next."))
 
     def _fill_menu(self) -> None:
