@@ -18,6 +18,7 @@ from rubricator.core.io.original_export import export_original
 from rubricator.core.model import Model
 from rubricator.core.project import Project
 from rubricator.core.results.counts import count_results
+from rubricator.core.results.sentiments import count_by_sentiment
 from rubricator.core.review.sentiment_check import draw_sentiments
 from rubricator.core.scoring.scorer import scoring_here
 from rubricator.core.scoring.sentiment_job import score_sentiments
@@ -40,6 +41,7 @@ __all__ = [
     "TrainerProcess",
     "apply_plan",
     "best_guesses",
+    "count_by_sentiment",
     "count_results",
     "draw_sentiments",
     "export_file",

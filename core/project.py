@@ -165,7 +165,7 @@ class Project:
         """The same project, for the question with that name or id. Closing either closes both."""
         question_id = self.questions.named(which).id if isinstance(which, str) else which
         other = type(self)(self.folder, self.database.for_question(question_id))
-        other.annotator = self.annotator
+        other.annotator, other.cache_folder = self.annotator, self.cache_folder
         return other
 
     def each_question(self) -> list[Self]:

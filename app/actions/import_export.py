@@ -32,8 +32,8 @@ from rubricator.core.io.original_export import export_original
 from rubricator.core.io.question_readings import readings_of
 from rubricator.core.privacy.masker import Masker
 from rubricator.core.redaction.masking import masker_for
-from rubricator.core.results.quotations import Quotation, propose_quotations
-from rubricator.core.results.report import write_report
+from rubricator.core.results.quotations import Quotation
+from rubricator.core.results.report import quotations_to_offer, write_report
 from rubricator.core.search.document_search import find_documents
 from rubricator.core.store.import_report import ImportReport
 from rubricator.core.util.progress import Progress
@@ -104,7 +104,7 @@ class ImportExport:
     def choose_report(self, session: Session) -> None:
         def propose(progress: Progress) -> tuple[Masker, list[list[Quotation]]]:
             masker = masker_for(session.project, progress)
-            return masker, propose_quotations(session.project, masker, progress)
+            return masker, quotations_to_offer(session.project, masker, progress)
 
         def show(found: tuple[Masker, list[list[Quotation]]]) -> None:
             masker, proposed = found
@@ -115,7 +115,10 @@ class ImportExport:
             if not proposed:
                 chosen({})
                 return
-            offers = [(session.tree.path(each[0].label_id), [one.text for one in each]) for each in proposed]
+            has_several = len({each[0].question for each in proposed}) > 1
+            offers = [
+                (f"{each[0].question}: " * has_several + each[0].path, [one.text for one in each]) for each in proposed
+            ]
             about = f"The report quotes one document for each ticked label. {masking_note(masker.name_columns)}"
             QuotationsDialog(self._window, "Save a report", about, offers, chosen).open()
 
@@ -125,7 +128,8 @@ class ImportExport:
         def write(path: Path, progress: Progress) -> None:
             model, score = session.project.models.active(), session.scoring.scoring_aside(progress)
             predictor = session.insight_runner.predictor(model) if model else None
-            write_report(session.project, path, predictor, progress, None, score, quotations, masker)
+            others = partial(session.scoring.scoring_aside, progress)
+            write_report(session.project, path, predictor, progress, None, score, quotations, masker, scoring_of=others)
 
         def chosen(path: Path) -> None:
             run_edit(

@@ -7,7 +7,15 @@ from typing import Any
 
 import click
 
-from rubricator.app.cli.terminal import PATH, json_flag, opened, progress_bars, scoring_if_possible, show
+from rubricator.app.cli.terminal import (
+    PATH,
+    asked_question,
+    json_flag,
+    opened,
+    progress_bars,
+    scoring_if_possible,
+    show,
+)
 from rubricator.app.wording.phrases import masking_note
 from rubricator.core.estimation.grouping import Breakdown, resolved
 from rubricator.core.formats.plain_table import table_format
@@ -15,10 +23,9 @@ from rubricator.core.inference.predicting import load_predictor
 from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project
 from rubricator.core.redaction.masking import masker_for
-from rubricator.core.results import tables
+from rubricator.core.results import sentiments, tables
 from rubricator.core.results.counts import count_results
-from rubricator.core.results.quotations import propose_quotations
-from rubricator.core.results.report import write_report
+from rubricator.core.results.report import quotations_to_offer, write_report
 from rubricator.core.results.summaries import describe_deciders
 from rubricator.core.results.tables import ResultTable
 from rubricator.core.util.files import refuse_wrong_ending
@@ -32,20 +39,23 @@ def _breakdown_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command `breakdown_in`, which finds in a project what the flags describe."""
 
     @click.option("--by", metavar="COLUMN", help=f"Count for each value of this column, or for each `{_IMPORT}`.")
+    @click.option("--by-question", metavar="NAME", help="Count for each label of this other question.")
     @click.option("--every", type=click.Choice([each.value for each in Period]), help="Count over time.")
     @click.option("--day-first", is_flag=True, help="Read 03/04/26 as 3 April 2026. The project remembers it.")
     @click.option("--month-first", is_flag=True, help="Read it as 4 March 2026.")
     @click.option("--year-first", is_flag=True, help="Read it as 26 April 2003.")
     @functools.wraps(command)
-    def with_breakdown(by: str | None, every: str | None, **others: Any) -> None:
+    def with_breakdown(by: str | None, by_question: str | None, every: str | None, **others: Any) -> None:
         orders = [order for order in DateOrder if others.pop(f"{order}_first")]
         if len(orders) > 1:
             raise click.UsageError("Give only one of --day-first, --month-first and --year-first.")
+        if by_question is not None and (by or every):
+            raise click.UsageError("Give --by-question without --by and --every.")
 
         def breakdown_in(project: Project, progress: Progress) -> Breakdown | None:
             if by == _IMPORT and not every and by not in project.documents.indexed_columns():
                 return Breakdown(by_import=True)
-            found = resolved(project, Breakdown(by, every), progress)
+            found = resolved(project, Breakdown(by, every, question=by_question), progress)
             if every and by is None:
                 click.echo(f"Note: The dates are taken from '{found.column}'.", err=True)
             if orders and found.column is not None:
@@ -61,6 +71,7 @@ def _breakdown_flags(command: Callable[..., None]) -> Callable[..., None]:
 @click.argument("folder", metavar="PROJECT", type=PATH)
 @click.option("--changes", is_flag=True, help="List what rose or fell beyond chance since the last period or import.")
 @click.option("--together", is_flag=True, help="List the labels that occur together.")
+@click.option("--sentiment", is_flag=True, help="Count each label by sentiment, and give its net sentiment.")
 @click.option("--to", "target", type=PATH, metavar="FILE", help="Also save the table, such as results.xlsx.")
 @json_flag
 @_breakdown_flags
@@ -68,23 +79,29 @@ def results(
     folder: Path,
     changes: bool,
     together: bool,
+    sentiment: bool,
     target: Path | None,
     as_json: bool,
     breakdown_in: Callable[[Project, Progress], Breakdown | None],
 ) -> None:
     """Count each label: people's answers, machine labels, and an estimate of the truth."""
-    if changes and together:
-        raise click.UsageError("Give either --changes or --together.")
+    if changes + together + sentiment > 1:
+        raise click.UsageError("Give either --changes or --together or --sentiment.")
     with opened(folder) as project, progress_bars() as progress:
         if target:
             table_format(target)
             refuse_protected(project, target)
         breakdown = breakdown_in(project, progress) or Breakdown(by_import=changes)
-        found = count_results(
-            project, breakdown, None if together else scoring_if_possible(project, progress), progress
-        )
+        if breakdown.question and (changes or together or sentiment):
+            raise click.UsageError("Give --by-question without --changes, --together and --sentiment.")
+        scoring_of = functools.partial(scoring_if_possible, progress=progress)
+        found = count_results(project, breakdown, None if together else scoring_of(project), progress, scoring_of)
+        felt = sentiments.with_sentiments(project, found, progress) if sentiment else None
         single_label = project.single_label
-    if changes:
+    if felt:
+        table, listed = sentiments.sentiment_table(felt), sentiments.sentiment_records(felt)
+        note = sentiments.describe_sentiments(felt) + " The command `sentiment` gives them." * felt.is_empty
+    elif changes:
         table, note = tables.changes_table(found), tables.describe_changes(found)
         listed = [{"label": label, "before": before, "after": after} for label, _, before, after, _ in table.rows]
     elif together:
@@ -92,7 +109,9 @@ def results(
         listed = [{"labels": labels, "documents": count, "lift": lift} for *labels, count, lift in table.rows]
     else:
         table, listed = tables.counts_table(found), tables.records(found)
-        note = "" if found.is_known.all() and not found.unfamiliar else tables.describe_counts(found)
+        note = (
+            "" if found.is_known.all() and not (found.unfamiliar or found.crossing) else tables.describe_counts(found)
+        )
     for each in filter(None, (tables.describe_base(found), describe_deciders(found.counts), found.groups.note, note)):
         click.echo(each, err=True)
     if target:
@@ -117,19 +136,26 @@ def report(
     as_json: bool,
     breakdown_in: Callable[[Project, Progress], Breakdown | None],
 ) -> None:
-    """Write the results, the model's quality, the methods and some masked quotations as one HTML file."""
+    """Write the results, the models' quality, the methods and some masked quotations as one HTML file.
+
+    It covers every question, unless --question names one.
+    """
     refuse_wrong_ending(file, ".html")
     with opened(folder) as project, progress_bars() as progress:
         refuse_protected(project, file)
-        model, breakdown, tree = project.models.active(), breakdown_in(project, progress), project.tree()
-        masker = masker_for(project, progress)
-        quotations = (
-            [] if no_quotations else [each[0] for each in propose_quotations(project, masker, progress, without)]
-        )
+        model, breakdown = project.models.active(), breakdown_in(project, progress)
+        masker, alone = masker_for(project, progress), asked_question() is not None
+        offered = [] if no_quotations else quotations_to_offer(project, masker, progress, without, alone=alone)
+        quotations = [each[0] for each in offered]
         if not dry_run:
             predictor = load_predictor(project.models_folder / model.id, project.encoder, progress) if model else None
-            write_report(project, file, predictor, progress, breakdown, quotations=quotations, masker=masker)
-    listed = [{"id": each.external_id, "label": tree.path(each.label_id), "text": each.text} for each in quotations]
+            write_report(project, file, predictor, progress, breakdown, None, quotations, masker, alone=alone)
+        has_several = len(project.questions.all()) > 1
+    listed = [
+        {"id": each.external_id, "label": each.path, "text": each.text}
+        | ({"question": each.question} if has_several else {})
+        for each in quotations
+    ]
     lines = [f"{each['id']}  {each['label']}: {' '.join(each['text'].split())}" for each in listed]
     if lines:
         lines.append(f"{masking_note(masker.name_columns)} --without ID swaps a quotation.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -9,9 +10,17 @@ from rubricator.app.session.scoring_controller import ScoringController
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
-from rubricator.core.estimation.grouping import BREAKDOWN, Breakdown, DatedColumn, dated_columns
+from rubricator.core.estimation.grouping import (
+    BREAKDOWN,
+    Breakdown,
+    DatedColumn,
+    dated_columns,
+    last_breakdown,
+    other_questions,
+)
 from rubricator.core.project import Project
 from rubricator.core.results.counts import Results, count_results
+from rubricator.core.results.sentiments import SentimentResults, with_sentiments
 from rubricator.core.store.maintenance import update_cell_values
 from rubricator.core.util.errors import Cancelled, is_expected
 from rubricator.core.util.progress import Progress, Step
@@ -24,6 +33,7 @@ class Choices:
 
     columns: tuple[str, ...] = ()
     dated: tuple[DatedColumn, ...] = ()
+    questions: tuple[str, ...] = ()  # the others
 
     @property
     def date_columns(self) -> list[str]:
@@ -42,10 +52,12 @@ class ResultsController(QObject):
 
     def __init__(self, project: Project, writes: WriteQueue, scoring: ScoringController, parent: QObject) -> None:
         super().__init__(parent)
-        self.breakdown = Breakdown(**project.setting(BREAKDOWN) or {})
+        self.breakdown = last_breakdown(project)
         self._stated = project.setting(DAY_FIRST)
         self.choices = Choices()
         self.found: Results | None = None
+        self.wants_sentiments = False
+        self.sentiments: SentimentResults | None = None  # of what was found, if they are wanted
         self.problem: Exception | None = None
         self.is_stale = True
         self._project, self._writes, self._scoring = project, writes, scoring
@@ -59,9 +71,16 @@ class ResultsController(QObject):
 
     def choose(self, breakdown: Breakdown) -> None:
         breakdown = self.choices.fitted(breakdown)
-        self.breakdown, self.found, self.problem = breakdown, None, None
+        self.breakdown, self.found, self.sentiments, self.problem = breakdown, None, None, None
         self._writes.submit(lambda _: self._project.remember(BREAKDOWN, asdict(breakdown)))
         self.count()
+
+    def want_sentiments(self, wanted: bool) -> None:
+        is_new, self.wants_sentiments = wanted and not self.wants_sentiments, wanted
+        if is_new and self.breakdown.question is not None:
+            self.choose(Breakdown())
+        elif is_new:
+            self.count()
 
     def read_dates_with(self, column: str, order: DateOrder, done: Callable[[], object] = lambda: None) -> None:
         said = self._stated = with_order(self._stated, column, order)
@@ -81,18 +100,20 @@ class ResultsController(QObject):
         self._worker.close()
 
     def _count(self, *, with_scoring: bool) -> None:
-        breakdown, holder = self.breakdown, object()
+        breakdown, holder, wants_sentiments = self.breakdown, object(), self.wants_sentiments
 
-        def work(progress: Progress) -> Results:
+        def work(progress: Progress) -> tuple[Results, SentimentResults | None]:
             score = self._scoring.scoring_aside(progress) if with_scoring else None
-            found = count_results(self._project, breakdown, score, progress)
+            found = count_results(
+                self._project, breakdown, score, progress, partial(self._scoring.scoring_aside, progress)
+            )
             found.changes()  # the first call imports SciPy's statistics, which would stall the window
-            return found
+            return found, with_sentiments(self._project, found, progress) if wants_sentiments else None
 
-        def done(found: Results) -> None:
-            self.found, self.problem = found, None
+        def done(both: tuple[Results, SentimentResults | None]) -> None:
+            (self.found, self.sentiments), self.problem = both, None
             self.stepped.emit(None)
-            if found.could_score_more and not with_scoring:
+            if self.found.could_score_more and not with_scoring:
                 self._count(with_scoring=True)
             self.changed.emit()
 
@@ -104,7 +125,8 @@ class ResultsController(QObject):
 
     def _list_choices(self, progress: Progress) -> Choices:
         update_cell_values(self._project.database, progress)
-        return Choices(tuple(self._project.documents.indexed_columns()), tuple(dated_columns(self._project, progress)))
+        columns, dated = self._project.documents.indexed_columns(), dated_columns(self._project, progress)
+        return Choices(tuple(columns), tuple(dated), tuple(other_questions(self._project)))
 
     def _show_choices(self, choices: Choices) -> None:
         if choices != self.choices:
@@ -113,7 +135,7 @@ class ResultsController(QObject):
 
     def _failed(self, error: Exception) -> None:
         if not (isinstance(error, Cancelled) and self.found):
-            self.found, self.problem = None, error
+            self.found, self.sentiments, self.problem = None, None, error
         self.stepped.emit(None)
         self.changed.emit()
         if not is_expected(error):

@@ -78,14 +78,14 @@ class ScoringController(QObject):
         if not held and self.loaded_id is None:
             self.inference.restart_backlog()  # which counts what that work has embedded
 
-    def scoring_aside(self, progress: Progress) -> Score:
+    def scoring_aside(self, progress: Progress, question: Project | None = None) -> Score:
         """For another thread, which needs some documents' scores before the backlog has come to them."""
+        project = question or self._project
 
         def score(document_ids: Sequence[int], seconds: float) -> None:
-            model = self._project.models.active()
-            if model and not self.is_paused and self.is_working:
+            if project.models.active() and not self.is_paused and (question or self.is_working):
                 with encoding_priority(low=True):
-                    score_backlog(self._project, progress, document_ids, seconds=seconds, encoder=self._encoder.require)
+                    score_backlog(project, progress, document_ids, seconds=seconds, encoder=self._encoder.require)
 
         return score
 

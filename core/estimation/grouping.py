@@ -28,10 +28,18 @@ class Breakdown:
     column: str | None = None
     period: str | None = None  # the column holds dates
     by_import: bool = False
+    question: str | None = None  # its labels are the groups, and a document may be in several
 
     @property
     def heading(self) -> str:
+        if self.question is not None:
+            return self.question
         return "Import" if self.by_import else self.period.capitalize() if self.period else self.column or ""
+
+    @property
+    def title(self) -> str:
+        """The heading, as it stands after "by"."""
+        return self.heading if self.question else self.heading.lower()
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,16 @@ class DatedColumn:
         return Breakdown(self.name, max(period, self.precision, key=lambda each: each.rank))
 
 
+def other_questions(project: Project) -> list[str]:
+    return [each.name for each in project.questions.all() if each.id != project.question_id]
+
+
+def last_breakdown(project: Project) -> Breakdown:
+    """The one last chosen in the window, unless it was by a question that has since been renamed or removed."""
+    found = Breakdown(**project.setting(BREAKDOWN) or {})
+    return found if found.question is None or found.question in other_questions(project) else Breakdown()
+
+
 def dated_columns(project: Project, progress: Progress = silent) -> list[DatedColumn]:
     """The most precise first."""
     found, names = [], project.documents.indexed_columns()
@@ -73,6 +91,8 @@ def date_columns(project: Project, progress: Progress = silent) -> list[DatedCol
 
 def resolved(project: Project, wanted: Breakdown, progress: Progress = silent) -> Breakdown:
     """With its column as the project spells it. A period with no column takes the one with the most precise dates."""
+    if wanted.question is not None:
+        return _by_question(project, wanted)
     if wanted.by_import or not (wanted.column or wanted.period):
         return wanted
     update_cell_values(project.database, progress)
@@ -105,6 +125,15 @@ def divide(project: Project, ids: Ids, wanted: Breakdown, progress: Progress = s
     line = lay_out(dates, values, wanted.column, Period(wanted.period))
     groups = _groups(ids, filled, line.places, line.names, NO_DATE, len(line.names), line.note)
     return replace(groups, assumed_order=dates.order if dates.is_assumed else None)
+
+
+def _by_question(project: Project, wanted: Breakdown) -> Breakdown:
+    if wanted != Breakdown(question=wanted.question):
+        raise RubricatorError("Count either by another question, or by a column, a period or the imports.")
+    other = project.questions.named(wanted.question or "")
+    if other.id == project.question_id:
+        raise RubricatorError(f"'{other.name}' is the question that is being counted. Cross it with another one.")
+    return Breakdown(question=other.name)
 
 
 def _groups(

@@ -22,14 +22,14 @@ def label_columns(label_ids: Ids, tree: LabelTree) -> Ids:
 
 def label_matrix(pairs: Pairs, rows: int, tree: LabelTree) -> Any:
     columns = label_columns(pairs.labels, tree)
-    return _sparse(pairs.documents[columns >= 0], columns[columns >= 0], (rows, len(tree)))
+    return sparse_ones(pairs.documents[columns >= 0], columns[columns >= 0], (rows, len(tree)))
 
 
 def lineage(tree: LabelTree) -> Any:
     """[labels, labels]: 1 where the column is the row's label, or one of its ancestors."""
     links = np.array([(label.id, each) for label in tree for each in tree.with_ancestors([label.id])], np.int64)
     below, above = (label_columns(each, tree) for each in links.reshape(-1, 2).T)
-    return _sparse(below, above, (len(tree), len(tree)))
+    return sparse_ones(below, above, (len(tree), len(tree)))
 
 
 def count_in_groups(carried: Any, groups: Groups, tree: LabelTree) -> Counts:
@@ -46,7 +46,7 @@ def group_sizes(groups: Groups, ids: Ids) -> Ids:
 def stand_ins(groups: Groups, sampled: Ids, population: Ids) -> Any:
     """[groups, sampled]: how many of the group's documents in the `population` each sampled one stands for."""
     weights = group_sizes(groups, population) / group_sizes(groups, sampled).clip(1)
-    members = _sparse(groups.of[sampled], np.arange(len(sampled)), (len(groups.names), len(sampled)))
+    members = sparse_ones(groups.of[sampled], np.arange(len(sampled)), (len(groups.names), len(sampled)))
     return members.multiply(weights[:, None]).tocsr()
 
 
@@ -59,7 +59,7 @@ def group_totals(groups: Groups, sampled: Ids, population: Ids, values: NDArray[
     return total, size * (size - seen).clip(0) * spread / seen.clip(0.25)
 
 
-def _sparse(rows: Ids, columns: Ids, shape: tuple[int, int]) -> Any:
+def sparse_ones(rows: Ids, columns: Ids, shape: tuple[int, int]) -> Any:
     from scipy.sparse import csr_array
 
     return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape)

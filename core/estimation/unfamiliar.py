@@ -90,10 +90,10 @@ class NewFile:
         return np.asarray(chances > (1 - chances) * confidences)
 
 
-def shuffled(ids: Ids, count: int, weights: NDArray[np.float64] | None = None) -> Ids:
-    """At most that many, in an order that is as good as random, and always the same."""
-    keys = ids.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    places = ((keys ^ (keys >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)) / 2.0**64
+def shuffled(ids: Ids, count: int, weights: NDArray[np.float64] | None = None, keys: Ids | None = None) -> Ids:
+    """At most that many, in an order that is as good as random, and always the same for the same `keys`."""
+    mixed = (ids if keys is None else keys).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    places = ((mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)) / 2.0**64
     places = places if weights is None else -np.log1p(-places.clip(max=1 - 1e-12)) / weights
     head = np.argpartition(places, count - 1)[:count] if count < len(ids) else np.arange(len(ids))
     return ids[head[np.argsort(places[head])]]

@@ -131,11 +131,16 @@ def always_gives_a_label(project: Project, model: ModelInfo) -> bool:
 
 
 def sample_unlabelled(
-    project: Project, score: Score | None = None, progress: Progress = silent, population: Ids | None = None
+    project: Project,
+    score: Score | None = None,
+    progress: Progress = silent,
+    population: Ids | None = None,
+    keys: Ids | None = None,
 ) -> UnlabelledSample | None:
     """None if there is no model, no document is left, or too few are scored. Without `score`, it scores none.
 
-    By default, the `population` is the documents in which people left some label open.
+    By default, the `population` is the documents in which people left some label open. `keys`, by document id, stand
+    in for the ids in the draw, so that two questions can sample the same rows.
     """
     model, tree = project.models.active(), project.tree()
     population = project.arrays.unfinished() if population is None else population
@@ -143,7 +148,7 @@ def sample_unlabelled(
         return None
     # Not the backlog's order, from whose head the queue has taken the hard documents.
     size = min(max(_MOST_SCORES // len(tree), _FEWEST_SAMPLED), _MOST_SAMPLED, len(population))
-    wanted = shuffled(population, size)
+    wanted = shuffled(population, size, keys=None if keys is None else keys[population])
     if score:
         score(wanted[:_FEWEST_SAMPLED].tolist(), math.inf)
         score(wanted.tolist(), _SCORING_SECONDS)

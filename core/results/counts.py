@@ -1,28 +1,24 @@
 """How many documents each label has: by people's answers, by machine labels, and as an estimate of the truth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from enum import Enum, auto
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rubricator.core.analysis.intervals import Z
 from rubricator.core.analysis.trends import beyond_chance
-from rubricator.core.domain.deciders import Status, awaiting_sub_label
-from rubricator.core.domain.documents import Review, State
+from rubricator.core.domain.documents import State
 from rubricator.core.domain.filters import Filter, Show
 from rubricator.core.domain.labels import LabelTree
-from rubricator.core.estimation.count_estimates import doubt_of_later_labels, estimate_counts
-from rubricator.core.estimation.finish_line import has_evidence
+from rubricator.core.estimation.crossed_counts import CrossedCounts, Side, cross
 from rubricator.core.estimation.grouping import Breakdown, Groups, divide, resolved
-from rubricator.core.estimation.label_matrices import Counts, count_in_groups, group_sizes, label_matrix
+from rubricator.core.estimation.label_matrices import Counts
+from rubricator.core.estimation.labelling import LabelCounts, Labelling, carried_labels, count_both, document_ids
 from rubricator.core.estimation.unfamiliar import NewFile
-from rubricator.core.estimation.unlabelled_sample import UnlabelledSample, sample_unlabelled
 from rubricator.core.project import Project
-from rubricator.core.scoring.scorer import Score
+from rubricator.core.scoring.scorer import Score, scoring_here
 from rubricator.core.store.counters import Counts as DocumentCounts
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.source_rows import RowCounts
@@ -54,31 +50,66 @@ class LabelPair:
 
 
 @dataclass(frozen=True, eq=False)
-class Results:
-    """A parent counts each document under it once."""
+class Crossing:
+    """The other question, whose labels are the groups."""
 
-    tree: LabelTree
+    own: Side
+    other: Side
+    counts: CrossedCounts
+
+
+@dataclass(frozen=True, eq=False)
+class Results(LabelCounts):
+    labelling: Labelling
     breakdown: Breakdown
     groups: Groups
-    sizes: Ids  # documents in each group
-    people: Counts
-    machine: Counts
-    estimate: Counts
-    low: Counts
-    high: Counts
-    own_variance: Counts  # from the errors that another group does not share
-    is_known: NDArray[np.bool_]  # by label; or else its interval allows it for each document in which it is unknown
-    has_scores: bool  # and enough answers to estimate from them
-    could_score_more: bool
-    by_people: Any  # sparse [document ids, labels], without ancestors
-    by_machine: Any
     rows: RowCounts
     counts: DocumentCounts
-    unfamiliar: Sequence[NewFile] = ()
+    crossing: Crossing | None = None
+
+    @property
+    def tree(self) -> LabelTree:
+        return self.labelling.tree
+
+    @property
+    def by_people(self) -> Any:
+        return self.labelling.by_people
+
+    @property
+    def by_machine(self) -> Any:
+        return self.labelling.by_machine
+
+    @property
+    def has_scores(self) -> bool:
+        return self.labelling.has_scores
+
+    @property
+    def could_score_more(self) -> bool:
+        return self.labelling.could_score_more or bool(self.crossing and self.crossing.other.labelling.could_score_more)
+
+    @property
+    def unfamiliar(self) -> Sequence[NewFile]:
+        return self.labelling.sample.unfamiliar if self.labelling.sample and self.has_scores else ()
 
     @property
     def is_estimated(self) -> bool:
         return self.has_scores or bool(self.is_known.all())
+
+    @property
+    def shares(self) -> tuple[Counts, Counts, Counts]:
+        """Of each group, with the low and the high end of their intervals."""
+        if self.crossing:
+            return self.crossing.counts.shares
+        whole = self.sizes.clip(1)[:, None]
+        return self.estimate / whole, self.low / whole, self.high / whole
+
+    @property
+    def largest_leaves(self) -> list[int]:
+        """Their places in the tree, the largest first."""
+        totals = self.estimate.sum(0)
+        return sorted(
+            (at for at, each in enumerate(self.tree) if self.tree.is_leaf(each.id)), key=lambda at: -totals[at]
+        )
 
     @property
     def latest_two(self) -> list[int]:
@@ -111,13 +142,20 @@ class Results:
     def documents(
         self, project: Project, label_id: int, group: int | None = None, whose: LabelledBy = LabelledBy.ANY
     ) -> Ids:
-        branch = np.isin([label.id for label in self.tree], list(self.tree.branch(label_id))).astype(np.int32)
-        sources = {LabelledBy.PEOPLE: [self.by_people], LabelledBy.MACHINE: [self.by_machine]}
-        ids = np.flatnonzero(sum(each @ branch for each in sources.get(whose, [self.by_people, self.by_machine])))
-        if whose is LabelledBy.ANY:
-            suggested = project.documents.matching_array(Filter(show=Show.OPEN, suggested=label_id))
-            ids = np.union1d(ids, suggested[suggested < len(self.groups.of)])
-        return ids if group is None else ids[self.groups.of[ids] == group]
+        if not self.crossing:
+            ids = _having(project, self.labelling, label_id, whose)
+            return ids if group is None else ids[self.groups.of[ids] == group]
+        own, other = self.crossing.own, self.crossing.other
+        if whose is not LabelledBy.ANY and group is not None:
+            at = [label.id for label in self.tree].index(label_id)
+            given = (own.by_people[:, [at]] * other.by_people[:, [group]]).nonzero()[0]
+            carried = (own.carried[:, [at]] * other.carried[:, [group]]).nonzero()[0]
+            return np.unique(own.ids[given if whose is LabelledBy.PEOPLE else np.setdiff1d(carried, given)])
+        rows = np.isin(own.ids, _having(project, own.labelling, label_id, whose))
+        if group is not None:
+            question, label = project.question(self.breakdown.heading), list(other.labelling.tree)[group]
+            rows &= np.isin(other.ids, _having(question, other.labelling, label.id, whose))
+        return np.unique(own.ids[rows])
 
     def documents_with(self, pair: LabelPair) -> Ids:
         both = np.isin([label.id for label in self.tree], [pair.first, pair.second]).astype(np.int32)
@@ -125,49 +163,39 @@ class Results:
 
 
 def count_results(
-    project: Project, breakdown: Breakdown | None = None, score: Score | None = None, progress: Progress = silent
+    project: Project,
+    breakdown: Breakdown | None = None,
+    score: Score | None = None,
+    progress: Progress = silent,
+    scoring_of: Callable[[Project], Score] | None = None,
 ) -> Results:
-    """Without `score`, the estimates use only the scores that are stored."""
-    breakdown, tree = resolved(project, breakdown or Breakdown(), progress), project.tree()
+    """Without `score`, the estimates use only the scores that are stored.
+
+    With it, a question that is crossed is scored too: by what `scoring_of` gives for that question, or else here.
+    """
+    breakdown = resolved(project, breakdown or Breakdown(), progress)
     progress(Step("Counting"))
-    unreviewed, partly_known = project.arrays.ids(State.UNSEEN, State.SKIPPED), project.documents.partly_known()
-    ids = np.append(unreviewed, project.arrays.ids(State.REVIEWED))
-    uncertain = np.concatenate([unreviewed, *partly_known.values()])
+    unreviewed, ids = document_ids(project)
     with ThreadPoolExecutor(1) as other_core:  # both halves mostly wait for SQLite
         dividing = other_core.submit(divide, project, ids, breakdown, progress)
-        by_people, by_machine = _carried(project, ids, tree)
-        sample, rows = sample_unlabelled(project, None, progress, uncertain), project.rows.counts()
-    groups = dividing.result()
-    if len(groups.names) * len(tree) > MOST_COUNTS:
-        raise RubricatorError(
-            f"{len(groups.names):,} groups of {len(tree):,} labels are over the limit of {MOST_COUNTS:,} counts. "
-            "Choose a longer period, or a column with fewer values."
-        )
-    if score and not (sample and sample.is_complete):
-        sample = sample_unlabelled(project, score, progress, uncertain)
+        labelling, rows = Labelling.of(project, unreviewed, ids).sampled(project, None, progress), project.rows.counts()
+    groups, crossing = dividing.result(), None
+    other = None if breakdown.question is None else project.question(breakdown.question)
+    _refuse_too_many(len(other.tree() if other else groups.names), len(labelling.tree), is_crossed=bool(other))
+    if score and labelling.could_score_more:
+        labelling = labelling.sampled(project, score, progress)
     progress(Step("Counting"))
-    people, machine = _count_both(by_people, by_machine, groups, tree)
-    sizes, left = (group_sizes(groups, each) for each in (ids, uncertain))
-    unknown, predating = _count_unknown(partly_known, groups, tree)
-    unknown += group_sizes(groups, unreviewed)[:, None]
-    sample = sample if sample and list(sample.tree) == list(tree) else None  # the labels were edited meanwhile
-    gain, own_variance, from_model = (0 * people,) * 3
-    if sample and np.array_equal(sample.mix.ids, np.sort(ids)):  # or else documents were imported meanwhile
-        gain, own_variance, from_model = estimate_counts(sample, groups, people, machine)
-        own_variance += doubt_of_later_labels(sample, groups, predating, people + machine + gain, sizes)
-    else:
-        sample = None
-    most = np.minimum(people + unknown, sizes[:, None])
-    estimate = (people + machine + gain).clip(people, most)
-    has_scores = sample is not None and has_evidence(project)
-    is_known = (_is_learned(sample) if sample and has_scores else False) | (unknown.sum(0) == 0)
-    half = np.where(is_known, Z * np.sqrt(own_variance + from_model), np.inf)
-    low, high = np.floor(estimate - half + 0.5).clip(people), np.ceil(estimate + half - 1e-3).clip(max=most)
-    could_score_more = bool(left.any() and project.models.active() and not (sample and sample.is_complete))
-    figures = (people, machine, estimate, np.minimum(low, np.floor(estimate)), np.maximum(high, estimate), own_variance)
-    known = (is_known, has_scores, could_score_more)
-    about = (rows, project.documents.counts(), sample.unfamiliar if sample and has_scores else ())
-    return Results(tree, breakdown, groups, sizes, *figures, *known, by_people, by_machine, *about)
+    if other:
+        score = score and (scoring_of(other) if scoring_of else scoring_here(other, progress))
+        crossing = _cross(project, labelling, other, score, progress)
+        tree = crossing.other.labelling.tree
+        groups = replace(groups, names=[tree.path(label.id) for label in tree])
+    counted = crossing.counts if crossing else labelling.count(groups)
+    figures = {each.name: getattr(counted, each.name) for each in fields(LabelCounts)}
+    counts = project.documents.counts()
+    return Results(
+        **figures, labelling=labelling, breakdown=breakdown, groups=groups, rows=rows, counts=counts, crossing=crossing
+    )
 
 
 def branch_counts(project: Project, tree: LabelTree) -> tuple[dict[int, int], dict[int, int]]:
@@ -176,40 +204,35 @@ def branch_counts(project: Project, tree: LabelTree) -> tuple[dict[int, int], di
     groups, label_ids = divide(project, ids, Breakdown()), [label.id for label in tree]
     people, machine = (
         dict(zip(label_ids, each[0].astype(int).tolist(), strict=True))
-        for each in _count_both(*_carried(project, ids, tree), groups, tree)
+        for each in count_both(*carried_labels(project, ids, tree), groups, tree)
     )
     return people, machine
 
 
-def _carried(project: Project, ids: Ids, tree: LabelTree) -> tuple[Any, Any]:
-    both = (project.arrays.answers(), project.arrays.machine_labels().among(project.arrays.having(Status.MACHINE)))
-    by_people, by_machine = (label_matrix(pairs.among(ids), ids.max(initial=0) + 1, tree) for pairs in both)
-    return by_people, by_machine
+def _refuse_too_many(groups: int, labels: int, *, is_crossed: bool) -> None:
+    if groups * labels > MOST_COUNTS:
+        remedy = "a question with fewer labels" if is_crossed else "a longer period, or a column with fewer values"
+        raise RubricatorError(
+            f"{groups:,} groups of {labels:,} labels are over the limit of {MOST_COUNTS:,} counts. Choose {remedy}."
+        )
 
 
-def _count_both(by_people: Any, by_machine: Any, groups: Groups, tree: LabelTree) -> tuple[Counts, Counts]:
-    """A parent that a document has from both counts as people's."""
-    people = count_in_groups(by_people, groups, tree)
-    return people, count_in_groups(by_people + by_machine, groups, tree) - people
+def _cross(project: Project, own: Labelling, question: Project, score: Score | None, progress: Progress) -> Crossing:
+    other = Labelling.of(question, *document_ids(question))
+    ids, other_ids = project.rows.partners(question)
+    is_present = np.isin(ids, own.ids) & np.isin(other_ids, other.ids)  # or else it was imported meanwhile
+    ids, other_ids, keys = ids[is_present], other_ids[is_present], np.arange(other.ids.max(initial=0) + 1)
+    keys[other_ids] = ids
+    sides = Side(own, ids), Side(other.sampled(question, score, progress, keys), other_ids)
+    return Crossing(*sides, cross(*sides, progress))
 
 
-def _count_unknown(partly_known: dict[Review, list[int]], groups: Groups, tree: LabelTree) -> tuple[Counts, Counts]:
-    """The reviewed documents that may yet have each label, and those of them whose whole answer is older than it."""
-    column = {label.id: place for place, label in enumerate(tree)}
-    unknown, predating = np.zeros((2, len(groups.names), len(tree)))
-    for review, ids in partly_known.items():
-        if not all(each in tree for each in review.yes):  # the labels were edited meanwhile
-            continue
-        given, sizes = tree.with_ancestors(review.yes), group_sizes(groups, np.array(ids))[:, None]
-        left = tree.with_ancestors(filter(tree.is_leaf, review.unknown_labels(tree))) - given
-        unknown[:, [column[each] for each in left]] += sizes
-        split = frozenset[int]().union(*map(tree.branch, awaiting_sub_label(review, tree)))
-        predating[:, [column[each] for each in left - split]] += sizes * (not review.is_partial)
-    return unknown, predating
-
-
-def _is_learned(sample: UnlabelledSample) -> NDArray[np.bool_]:
-    tree = sample.tree
-    learned = tree.replacements(sample.model.label_ids)
-    lacking = tree.with_ancestors(label.id for label in tree if tree.is_leaf(label.id) and label.id not in learned)
-    return np.array([label.id not in lacking for label in tree])
+def _having(project: Project, labelling: Labelling, label_id: int, whose: LabelledBy) -> Ids:
+    tree, both = labelling.tree, [labelling.by_people, labelling.by_machine]
+    branch = np.isin([label.id for label in tree], list(tree.branch(label_id))).astype(np.int32)
+    sources = {LabelledBy.PEOPLE: both[:1], LabelledBy.MACHINE: both[1:]}.get(whose, both)
+    ids = np.flatnonzero(sum(each @ branch for each in sources))
+    if whose is not LabelledBy.ANY:
+        return ids
+    suggested = project.documents.matching_array(Filter(show=Show.OPEN, suggested=label_id))
+    return np.union1d(ids, suggested[suggested < both[0].shape[0]])

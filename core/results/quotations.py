@@ -16,6 +16,8 @@ _CHARACTERS, _LONGEST_DETAIL = 1200, 300
 @dataclass(frozen=True)
 class Quotation:
     label_id: int
+    path: str
+    question: str
     external_id: str  # for the person who chooses; the report leaves it out
     text: str
     is_labelled: bool  # by people, and not only suggested
@@ -35,6 +37,8 @@ def propose_quotations(
     leaves = (label.id for label in tree if tree.is_leaf(label.id))
     commonest = sorted(leaves, key=lambda label_id: -sum(each.get(label_id, 0) for each in counts))[:_LABELS]
 
+    question = project.questions.current().name
+
     def choices(label_id: int) -> Iterator[Quotation]:
         given = project.documents.matching(Filter(label=label_id, people_only=True))
         ids = given or project.documents.matching(Filter(suggested=label_id, order=Order.CONFIDENCE, descending=True))
@@ -45,7 +49,9 @@ def propose_quotations(
             if document.text not in refused:
                 first_with_text.setdefault(document.text, document)
         chosen = list(first_with_text.values())[:_CHOICES]
-        return (_quotation(label_id, each, masker, is_labelled=bool(given)) for each in chosen)
+        for each in chosen:
+            text, has_details = _masked_opening(each, masker)
+            yield Quotation(label_id, tree.path(label_id), question, each.external_id, text, bool(given), has_details)
 
     proposed = []
     for done, label_id in enumerate(commonest):
@@ -54,10 +60,10 @@ def propose_quotations(
     return list(filter(None, proposed))
 
 
-def _quotation(label_id: int, document: Document, masker: Masker, *, is_labelled: bool) -> Quotation:
-    """The text is cut only after it is searched, so that no half of an address is left."""
+def _masked_opening(document: Document, masker: Masker) -> tuple[str, bool]:
+    """With whether it had details. It is cut only after it is searched, so that no half of an address is left."""
     found = masker.details(document.text[: _CHARACTERS + _LONGEST_DETAIL], document.meta)
     details = [each for each in found if each.start < _CHARACTERS]
     end = max([_CHARACTERS, *(each.end for each in details)])
     text = masked(document.text[:end], details) + "…" * (len(document.text) > end)
-    return Quotation(label_id, document.external_id, text, is_labelled, bool(details))
+    return text, bool(details)

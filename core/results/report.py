@@ -1,22 +1,27 @@
-"""One HTML file with a project's results, quality, methods and some examples. It loads nothing and runs nothing."""
+"""One HTML file with each question's results, quality, methods and examples. It loads nothing and runs nothing."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
+from itertools import combinations
 from pathlib import Path
+
+import numpy as np
 
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.estimation.finish_line import finish_line
-from rubricator.core.estimation.grouping import BREAKDOWN, Breakdown, date_columns
+from rubricator.core.estimation.grouping import Breakdown, date_columns, last_breakdown
 from rubricator.core.evaluation.assessment import assess
 from rubricator.core.inference.evidence import WordWeight
+from rubricator.core.inference.predicting import load_predictor
 from rubricator.core.inference.predictor import Predictor
 from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.privacy.masker import Masker, is_placeholder_at, is_prose, mask_details
 from rubricator.core.project import Project
 from rubricator.core.redaction.masking import masker_for
-from rubricator.core.results import tables
+from rubricator.core.results import sentiments, tables
 from rubricator.core.results.counts import Results, count_results
 from rubricator.core.results.quotations import Quotation, propose_quotations
 from rubricator.core.results.screening_progress import recall_goal, screening_progress
@@ -27,6 +32,7 @@ from rubricator.core.results.screening_summaries import (
     describe_stopping,
     prisma_table,
 )
+from rubricator.core.results.sentiments import SentimentResults
 from rubricator.core.results.summaries import (
     describe_deciders,
     describe_finish_line,
@@ -55,6 +61,7 @@ class _BreakdownSection:
     note: str
     results: Results | None = None
     columns: dict[int, str] = field(default_factory=dict)  # the groups that are shown, with their masked names
+    sentiments: SentimentResults | None = None
 
 
 def write_report(
@@ -66,38 +73,130 @@ def write_report(
     score: Score | None = None,
     quotations: Sequence[Quotation] | None = None,
     masker: Masker | None = None,
+    *,
+    alone: bool = False,
+    scoring_of: Callable[[Project], Score] | None = None,
 ) -> None:
-    """`predictor` is the active model's, if there is one. Without `quotations`, it takes the first proposed."""
+    """Of every question, or of this one `alone`. Without `quotations`, it takes the first proposed.
+
+    `predictor`, `score` and `masker` are this question's, and `scoring_of` gives another question's `score`.
+    """
     refuse_protected(project, target)
-    masker = masker or masker_for(project, progress)
-    if quotations is None:
-        quotations = [each[0] for each in propose_quotations(project, masker, progress)]
-    counts, model, single_label = project.documents.counts(), project.models.active(), project.single_label
-    score = score or scoring_here(project, progress)
-    assessment = assess(project, model, predictor, progress) if model else None
-    results, line = count_results(project, None, score, progress), finish_line(project, None, progress)
+    scoring_of = scoring_of or partial(scoring_here, progress=progress)
+    questions, sections = _questions(project, alone=alone), []
+    for each in questions:
+        if each is project:
+            own = (predictor, score or scoring_of(each), masker or masker_for(each, progress))
+        else:
+            own = (_predictor_of(each, progress), scoring_of(each), masker_for(each, progress))
+        asked = None if breakdown and breakdown.question and not alone else breakdown  # all are crossed anyway
+        sections.append(_question(each, *own, asked, quotations, scoring_of, progress))
     page = render(
         "report.html",
         title=project.name,
-        summary=[
+        questions=sections,
+        has_several=len(project.questions.all()) > 1,
+        crossings=[_crossing(*pair, scoring_of, progress) for pair in combinations(questions, 2)],
+        tables=tables,
+        felt=sentiments,
+    )
+    with explain_os_errors(f"write {target}"), replacing(target) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+    project.note_written(target, WrittenKind.REPORT)
+
+
+def _questions(project: Project, *, alone: bool) -> list[Project]:
+    every = [project if each.question_id == project.question_id else each for each in project.each_question()]
+    return [project] if alone else every
+
+
+def quotations_to_offer(
+    project: Project, masker: Masker, progress: Progress = silent, without: Collection[str] = (), *, alone: bool = False
+) -> list[list[Quotation]]:
+    """A few for each common label of each question. `masker` is this question's."""
+    return [
+        choices
+        for each in _questions(project, alone=alone)
+        for choices in propose_quotations(
+            each, masker if each is project else masker_for(each, progress), progress, without
+        )
+    ]
+
+
+def _predictor_of(project: Project, progress: Progress) -> Predictor | None:
+    model = project.models.active()
+    return load_predictor(project.models_folder / model.id, project.encoder, progress) if model else None
+
+
+def _question(
+    project: Project,
+    predictor: Predictor | None,
+    score: Score,
+    masker: Masker,
+    breakdown: Breakdown | None,
+    quotations: Sequence[Quotation] | None,
+    scoring_of: Callable[[Project], Score],
+    progress: Progress,
+) -> dict[str, object]:
+    if quotations is None:
+        quotations = [each[0] for each in propose_quotations(project, masker, progress)]
+    counts, model, single_label = project.documents.counts(), project.models.active(), project.single_label
+    assessment = assess(project, model, predictor, progress) if model else None
+    results, line = count_results(project, None, score, progress), finish_line(project, None, progress)
+    found = _sentiments(project, results, progress)
+    if breakdown and breakdown.question:
+        breakdowns = [_crossed(project, breakdown.question, scoring_of, progress)]
+    else:
+        breakdowns = list(_breakdowns(project, breakdown, masker, progress))
+    return {
+        "name": project.questions.current().name,
+        "summary": [
             f"{describe_deciders(counts)} {date.today()}.",
             describe_non_answers(project.documents.count_set_aside()),
             describe_finish_line(line, counts, single_label=single_label),
             describe_weakest(line) if line else "",
             describe_spot_check(current_spot_check(project), single_label=single_label),
         ],
-        searches=list(_searches(project, progress)),
-        results=results,
-        breakdowns=list(_breakdowns(project, breakdown, masker, progress)),
-        single_label=single_label,
-        tables=tables,
-        assessment=assessment,
-        methods=describe_methods(project, assessment, line),
-        examples=list(_examples(quotations, predictor, results.tree, progress)) if predictor else [],
-    )
-    with explain_os_errors(f"write {target}"), replacing(target) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
-    project.note_written(target, WrittenKind.REPORT)
+        "searches": list(_searches(project, progress)),
+        "results": results,
+        "sentiments": found,
+        "breakdowns": breakdowns,
+        "single_label": single_label,
+        "assessment": assessment,
+        "methods": describe_methods(project, assessment, line),
+        "examples": list(_examples(quotations, predictor, results.tree, progress)) if predictor else [],
+    }
+
+
+def _sentiments(project: Project, results: Results, progress: Progress) -> SentimentResults | None:
+    found = sentiments.with_sentiments(project, results, progress) if project.sentiments.any() else None
+    return None if found is None or found.is_empty else found
+
+
+def _crossing(
+    first: Project, second: Project, scoring_of: Callable[[Project], Score], progress: Progress
+) -> _BreakdownSection:
+    """The question with fewer labels gives the columns."""
+    rows, columns = sorted((first, second), key=lambda each: -len(each.tree()))
+    section = _crossed(rows, columns.questions.current().name, scoring_of, progress)
+    return replace(section, heading=f"“{rows.questions.current().name}” by {section.heading}")
+
+
+def _crossed(
+    project: Project, other: str, scoring_of: Callable[[Project], Score], progress: Progress
+) -> _BreakdownSection:
+    heading = f"“{other}”"
+    try:
+        results = count_results(project, Breakdown(question=other), scoring_of(project), progress, scoring_of)
+    except Cancelled:
+        raise
+    except RubricatorError as error:
+        return _BreakdownSection(heading, str(error))
+    if not results.estimate.size:
+        return _BreakdownSection(heading, "One of these questions has no labels yet.")
+    shown = sorted(np.argsort(-results.sizes, kind="stable")[:_MOST_GROUPS].tolist())
+    note = f"{tables.describe_base(results)} {tables.describe_counts(results)}"
+    return _BreakdownSection(heading, note, results, {each: results.groups.names[each] for each in shown})
 
 
 def _searches(project: Project, progress: Progress) -> Iterator[dict[str, object]]:
@@ -117,31 +216,30 @@ def _breakdowns(
     project: Project, asked: Breakdown | None, masker: Masker, progress: Progress
 ) -> Iterator[_BreakdownSection]:
     """Unless one is asked for: the window's last, or the months of the first dates; and the imports, if several."""
-    wanted = [asked or Breakdown(**project.setting(BREAKDOWN) or {})]
+    wanted = [asked or last_breakdown(project)]
     if not asked:
         update_cell_values(project.database, progress)
         if not wanted[0].period:
             wanted += [column.fitting(Period.MONTH) for column in date_columns(project, progress)[:1]]
         wanted += [Breakdown(by_import=True)] * (len(project.imports.all()) > 1)
-    for breakdown in (each for each in dict.fromkeys(wanted) if each.heading):
+    for breakdown in (each for each in dict.fromkeys(wanted) if each.heading and each.question is None):
         if not asked and breakdown.column and masker.masks_whole(breakdown.column):
-            yield _BreakdownSection(breakdown.heading, "This table is left out, because its column identifies people.")
+            yield _BreakdownSection(breakdown.title, "This table is left out, because its column identifies people.")
             continue
         try:
             results = count_results(project, breakdown, None, progress)
         except RubricatorError as error:
             if asked or isinstance(error, Cancelled):
                 raise
-            yield _BreakdownSection(breakdown.heading, str(error))
+            yield _BreakdownSection(breakdown.title, str(error))
             continue
         source = f"The dates are those of '{results.breakdown.column}'. " if breakdown.period else ""
         note = f"{source}Each figure is an estimate, with its 95% interval. {results.groups.note}"
         count, in_time = len(results.sizes), results.groups.in_time
         # The latest periods, or the commonest values.
         shown = [*range(max(0, in_time - _MOST_GROUPS), in_time), *range(in_time, count)][: _MOST_GROUPS + 1]
-        yield _BreakdownSection(
-            breakdown.heading, note, results, {each: _group_name(results, each, masker) for each in shown}
-        )
+        columns = {each: _group_name(results, each, masker) for each in shown}
+        yield _BreakdownSection(breakdown.title, note, results, columns, _sentiments(project, results, progress))
 
 
 def _group_name(results: Results, group: int, masker: Masker) -> str:

@@ -21,6 +21,12 @@ from rubricator.core.store.models import ModelInfo
 from rubricator.core.training.options import HEADS
 
 TOO_EARLY = f"An estimate of how right the project is takes {FEWEST_ANSWERS} answers and a model."
+_SENTIMENT_METHOD = (
+    "Each label of a document is positive, negative, neutral or mixed. People's sentiments count as given. A model's "
+    "chances stand for the others, weighted by the chance that the label applies, adjusted to each label's and group's "
+    "own mix (prior shift), and corrected by any sentiments that people checked at random. Their 95% intervals allow "
+    "for chance, for the model's bias, and for documents whose label or sentiment is unknown."
+)
 
 
 def percent(share: float) -> str:
@@ -192,6 +198,7 @@ def describe_methods(project: Project, found: Assessment | None, line: FinishLin
             "Estimated counts add the model's calibrated scores to people's answers, after adjusting the scores to "
             "each group's own share of the label (Saerens, Latinne and Decaestecker, 2002). Intervals are at 95%.",
         ]
+    sentences.append(_SENTIMENT_METHOD * project.sentiments.any())
     return " ".join(filter(None, sentences))
 
 

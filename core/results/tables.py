@@ -6,15 +6,24 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rubricator.core.estimation.label_matrices import Counts
 from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.headings import listed
 from rubricator.core.formats.plain_table import save_table
 from rubricator.core.formats.stored_cells import Cell
-from rubricator.core.results.counts import Results
+from rubricator.core.results.counts import Crossing, Results
 from rubricator.core.results.summaries import describe_unfamiliar
 from rubricator.core.util.progress import Progress, Step, silent
+
+CROSSING_METHOD = (
+    "A row counts as people gave it. Where they did not, each model's calibrated scores stand in, joined by an odds "
+    "ratio for each pair of labels, since a plain product would shrink the association. That ratio is estimated from "
+    "the scores, and from people's answers against their held-out scores. The 95% intervals allow for the doubt about "
+    "it, for chance, and for the bias of both models."
+)
 
 
 class Figure(StrEnum):
@@ -54,7 +63,7 @@ class ResultTable:
 def records(results: Results) -> list[dict[str, Any]]:
     """One for each group and label, as `results --json` prints them."""
     paths, is_grouped = [results.tree.path(label.id) for label in results.tree], bool(results.breakdown.heading)
-    figures = (results.people, results.machine, results.estimate, results.low, results.high)
+    figures = (results.people, results.machine, results.estimate, results.low, results.high, *results.shares)
     return [
         {
             "label": path,
@@ -64,11 +73,13 @@ def records(results: Results) -> list[dict[str, Any]]:
             "estimate": round(estimate, 1),
             "low": round(low),
             "high": round(high + 0.499),
-            "share": round(estimate / size, 4) if size else None,
+            "share": round(share, 4) if size else None,
+            "share_low": round(share_low, 4) if size else None,
+            "share_high": round(share_high, 4) if size else None,
             "documents": size,
         }
         for group, (name, size) in enumerate(zip(results.groups.names, results.sizes.tolist(), strict=True))
-        for path, people, machine, estimate, low, high in zip(
+        for path, people, machine, estimate, low, high, share, share_low, share_high in zip(
             paths, *(each[group].tolist() for each in figures), strict=True
         )
     ]
@@ -82,10 +93,7 @@ def counts_table(results: Results) -> ResultTable:
             *([each["group"], each["documents"]] if heading else []),
             *(each[name] for name in ("label", "people", "machine")),
             round(each["estimate"]),
-            each["low"],
-            each["high"],
-            each["share"],
-            *(round(each[end] / each["documents"], 4) if each["documents"] else None for end in ("low", "high")),
+            *(each[name] for name in ("low", "high", "share", "share_low", "share_high")),
         ]
         for each in records(results)
     ]
@@ -98,8 +106,7 @@ def values_of(results: Results, figure: Figure) -> tuple[Counts, Counts, Counts]
     """With the low and the high end of their intervals."""
     if figure in (Figure.PEOPLE, Figure.MACHINE):
         return (results.people if figure is Figure.PEOPLE else results.machine,) * 3
-    whole = results.sizes.clip(1)[:, None] if figure is Figure.SHARE else 1
-    return results.estimate / whole, results.low / whole, results.high / whole
+    return results.shares if figure is Figure.SHARE else (results.estimate, results.low, results.high)
 
 
 def cross_table(results: Results, figure: Figure) -> ResultTable:
@@ -109,11 +116,17 @@ def cross_table(results: Results, figure: Figure) -> ResultTable:
     if is_share:  # a group with no documents has none
         cells = [[each if size else None for each, size in zip(own, results.sizes, strict=True)] for own in cells]
     rows = [[results.tree.path(label.id), *own] for label, own in zip(results.tree, cells, strict=True)]
-    rows += [] if is_share else [["All documents", *results.sizes.tolist()]]
+    rows += [] if is_share else [["All documents", *_group_sizes(results, figure)]]
     shares = frozenset(range(1, len(results.sizes) + 1) if is_share else ())
-    return ResultTable(
-        f"{figure} by {results.breakdown.heading.lower()}", ["Label", *results.groups.names], rows, shares
-    )
+    return ResultTable(f"{figure} by {results.breakdown.title}", ["Label", *results.groups.names], rows, shares)
+
+
+def _group_sizes(results: Results, figure: Figure) -> list[int]:
+    """Another question's labels are counted in the same way as the cells above them."""
+    if not results.crossing or figure is Figure.ESTIMATE:
+        return list(results.sizes.tolist())
+    given, carried = (each.sum(0) for each in (results.crossing.other.by_people, results.crossing.other.carried))
+    return list((given if figure is Figure.PEOPLE else carried - given).tolist())
 
 
 def changes_table(results: Results) -> ResultTable:
@@ -134,6 +147,8 @@ def pairs_table(results: Results) -> ResultTable:
 
 def describe_base(results: Results) -> str:
     """What the counts and the shares are of."""
+    if results.crossing:
+        return _describe_crossed_base(results, results.crossing)
     rows, documents = results.rows, int(results.sizes.sum())
     in_group = f" in its {results.breakdown.heading.lower()}" if results.groups.in_time else " in its group"
     within = in_group if results.breakdown.heading else ""
@@ -151,13 +166,34 @@ def describe_base(results: Results) -> str:
     return f"{held} Some rows repeat one answer, so a share is of the {documents:,} documents{within}, and not of rows."
 
 
+def _describe_crossed_base(results: Results, crossing: Crossing) -> str:
+    name, both = results.breakdown.heading, len(crossing.own.ids)
+    own, other = (len(side.labelling.ids) - len(np.unique(side.ids)) for side in (crossing.own, crossing.other))
+    apart = {"this one": own, f"'{name}'": other}
+    left_out = " and ".join(
+        f"{count:,} that answer{'s' * (count == 1)} only {which}" for which, count in apart.items() if count
+    )
+    overlap = "" if crossing.other.labelling.single_label else ", and a row may have several"
+    return (
+        f"The base is {both:,} row{'s' * (both != 1)} with an answer to both questions"
+        f"{f', without {left_out}' * bool(left_out)}. A share is of the rows with that label of '{name}'{overlap}."
+    )
+
+
 def describe_counts(results: Results) -> str:
+    if results.crossing and not results.crossing.counts.is_group_known.all():
+        return (
+            f"The estimates need {FEWEST_ANSWERS} answers to '{results.breakdown.heading}', and the scores of a model "
+            "that has learned its labels. Until then, the intervals allow a label wherever nobody decided it."
+        )
     if not results.is_estimated:
         return (
             f"The estimates need {FEWEST_ANSWERS} answers and the model's scores. Until then, the intervals allow "
             "a label for every document in which nobody decided it."
         )
     said = "An estimate covers every document, labelled or not, and its 95% interval allows for the model's errors."
+    if results.crossing:
+        said = "An estimate's 95% interval allows for both models' errors. “People” means that people gave both labels."
     return " ".join(filter(None, [said, describe_unlearned(results), describe_unfamiliar(results.unfamiliar)]))
 
 

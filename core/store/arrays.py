@@ -76,6 +76,14 @@ class ArrayQueries:
         query = select(predictions.c.document_id).where(among(predictions.c.document_id, document_ids))
         return self._database.ids(query.where(predictions.c.model_id.concat("") == model_id))  # not by its index
 
+    def copies(self) -> tuple[Ids, Ids]:
+        """The documents that have copies, and for each the first of them."""
+        key, own = documents.c.copy_key, documents.alias()
+        several = select(key, func.min(documents.c.id).label("first")).group_by(key).having(func.count() > 1).subquery()
+        pairs = select(own.c.id * 2**32 + several.c.first).join_from(several, own, own.c.copy_key == several.c.copy_key)
+        ids, firsts = np.divmod(self._database.ids(pairs), 2**32)
+        return ids, firsts
+
     def column(self, name: str, *, as_dates: bool = False) -> ColumnValues:
         with self._database.read() as connection:
             return column_values(connection, name, as_dates=as_dates)

@@ -30,6 +30,8 @@ TINY_RUNS = {
     "base_model": f"{ON_ENCODER} --sets arxiv banking77 --base 60 --sizes 0 20 --seeds 1",
     "batch_review": f"{ON_ENCODER} --shrink 30",
     "batch_stopping": f"{ON_ENCODER} --sets banking77 arxiv --shrink 30",
+    "crossing": f"{ON_ENCODER} --crossings planted --planted arxiv --sentiments arxiv --from-answers"
+    " --seeds 0 --shrink 3",
     "departures": f"{ON_ENCODER} --sets arxiv --examples 40",
     "discovery": f"{ON_ENCODER} --sets banking77 --sizes 200 --shrink 10",
     "encoding": f"{ON_TRANSFORMER} --sets banking77",
@@ -95,7 +97,8 @@ def write_data_set(folder):
             for row in rows:
                 # It keeps the texts distinct, and gives scale.py long words to name labels with.
                 word = "".join(chance.choices(string.ascii_lowercase, k=8))
-                print(json.dumps(row | {"text": f"{row['text']} {word}"}), file=file)
+                said = chance.choice(["positive", "negative"])
+                print(json.dumps(row | {"text": f"{row['text']} {word}", "sentiment": said}), file=file)
 
 
 def write_inputs(scratch):

@@ -12,15 +12,16 @@ from rubricator.core.training.retrain import retrain
 LEAVES = list(PATHS.values())
 
 
-def score_all(project, trainer, rows, confidence, accuracy):
+def score_all(project, trainer, rows, confidence, accuracy, suggested=None):
     """Imports unlabelled rows. Returns each one's true label, which the suggestion matches at that rate."""
-    add(project, rows)
+    if rows:
+        add(project, rows)
     model, chance = retrain(project, trainer, encode_corpus=False), random.Random(0)
     manifest = Manifest.load(project.models_folder / model.id)
     decoder, leaves = Decoder(manifest), [min(ids_of(project, each)) for each in LEAVES]
     truth, suggestions = {}, {}
     for each in project.documents.ids():
-        said = leaves[each % len(leaves)]
+        said = leaves[LEAVES.index(suggested[each]) if suggested else each % len(leaves)]
         truth[each] = said if chance.random() < accuracy else chance.choice([one for one in leaves if one != said])
         scores = [confidence if output == said else (1 - confidence) / (len(leaves) - 1) for output in manifest.outputs]
         suggestions[each] = decoder.suggestion(np.array(scores, np.float32))

@@ -1,4 +1,4 @@
-"""The results as a chart: bars for the labels, bars side by side for a column's values, or lines over time."""
+"""The results as a chart: bars for the labels, diverging ones for sentiment, bars side by side, or lines over time."""
 
 import html
 from collections.abc import Callable, Sequence
@@ -11,20 +11,24 @@ from PySide6.QtCore import QPointF, Qt
 from rubricator.app.settings.theme import palette_colour
 from rubricator.app.views.plots import Bars
 from rubricator.app.widgets.common import one_line
+from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
 from rubricator.core.results.counts import Results
+from rubricator.core.results.sentiments import COLOURS, DivergingBars, SentimentResults, net_text
 from rubricator.core.results.tables import Figure, values_of
 
 _MOST_BARS, _USUAL_SERIES, _MOST_SERIES, _MOST_VALUES = 15, 5, 9, 8
 _MOST_TICKS, _MOST_DOTS, _MOST_BANDS = 10, 60, 3
 _LEGEND_ROW = 22  # pixels
+_AXIS = "#85827b"  # which shows in either theme
 _WHISKERS_APART = 0.03  # of the chart's width, for all the lines together
 
 
 class ResultsChart(Bars):
-    def __init__(self, opened: Callable[[int, int], object]) -> None:
-        """`opened` takes a label's place in the tree, and a group."""
+    def __init__(self, opened: Callable[[int, int, Sentiment | None], object]) -> None:
+        """`opened` takes a label's place in the tree, a group, and perhaps a sentiment."""
         super().__init__("Results", lambda index: opened(*self._cells[index]), empty="There is nothing to plot yet.")
-        self._cells: list[tuple[int, int]] = []
+        self._cells: list[tuple[int, int, Sentiment | None]] = []
+        self._diverging: DivergingBars | None = None
         self._points, self._bar_width = np.zeros((0, 2)), 0.0
         item = self.getPlotItem()
         item.setContentsMargins(6, 10, 6, 0)
@@ -34,41 +38,46 @@ class ResultsChart(Bars):
 
     def show_results(self, results: Results, figure: Figure, chosen: Sequence[int]) -> None:
         """For the labels at those places in the tree, or else for the largest."""
-        tree, (values, low, high) = results.tree, values_of(results, figure)
-        scale, is_grouped = 100 if figure is Figure.SHARE else 1, bool(results.breakdown.heading)
-        labels, totals = list(tree), results.estimate.sum(0)
-        largest = sorted((at for at, each in enumerate(labels) if tree.is_leaf(each.id)), key=lambda at: -totals[at])
-        places = (list(chosen[:_MOST_SERIES]) or largest[:_USUAL_SERIES]) if is_grouped else largest[:_MOST_BARS]
-        names, title = [labels[at].name for at in places], f"{figure}, %" if scale > 1 else str(figure)
-        count = results.groups.in_time if results.breakdown.period else min(len(results.sizes), _MOST_VALUES)
-        start = max(0, results.groups.in_time - count)
-        groups = [each for each in range(start, start + count) if results.sizes[each] or figure is not Figure.SHARE]
-        self._cells = [(at, group) for at in places for group in groups]
-        figures = [scale * each[np.ix_(groups, places)].T for each in (values, low, high)]
+        scale = 100 if figure is Figure.SHARE else 1
+        places, groups = self._begin(results, chosen, with_empty=figure is not Figure.SHARE)
+        figures = [scale * each[np.ix_(groups, places)].T for each in values_of(results, figure)]
         tips = [
-            f"{tree.path(labels[at].id)}{f', {results.groups.names[group]}' if is_grouped else ''}: "
+            f"{_name_of(results, at, group)}: "
             + (f"{value:.1f}% ({least:.1f}–{most:.1f})" if scale > 1 else f"{value:,.0f} ({least:,.0f}–{most:,.0f})")
-            for (at, group), value, least, most in zip(self._cells, *(each.ravel() for each in figures), strict=True)
+            for (at, group, _), value, least, most in zip(self._cells, *map(np.ravel, figures), strict=True)
         ]
-        item = self.getPlotItem()
-        item.clear()
-        item.legend.clear()
-        item.legend.setMaximumSize(0, 0)
-        if is_grouped:
+        names, title = _names(results, places), f"{figure}, %" if scale > 1 else str(figure)
+        if results.breakdown.heading:
             self.tips = tips
-            self.title_axes(results.breakdown.heading, title)
-            self._show_series(
-                names, np.array(groups), results.groups.names, figures, as_lines=bool(results.breakdown.period)
-            )
+            self._show_series(results, title, names, groups, figures, (0, 1.05 * figures[2].max(initial=0) or 1))
         else:
-            self._points = np.zeros((0, 2))
-            self.title_axes(title, "Label" if len(places) == len(largest) else f"The {len(places)} largest labels")
-            item.getAxis("bottom").setTicks(None)
+            self.title_axes(title, _rows_title(results, places))
             value, least, most = (each.ravel().tolist() for each in figures)
             self.show_bars(names, value, tips, rows=8, intervals=list(zip(least, most, strict=True)))
         self.set_empty(not figures[0].any())
 
+    def show_sentiments(self, found: SentimentResults, chosen: Sequence[int]) -> None:
+        """Each label's praise and blame, or its net sentiment in each group."""
+        results = found.results
+        places, groups = self._begin(results, chosen, with_empty=False, usual=_MOST_BANDS)
+        if not results.breakdown.heading:
+            self._show_diverging(found, places)
+            return
+        figures = [100 * each[np.ix_(groups, places)].T for each in found.net]
+        self.tips = [
+            f"{_name_of(results, at, group)}: {' '.join(net_text(found, group, at))}" for at, group, _ in self._cells
+        ]
+        self._show_series(results, "Net sentiment, %", _names(results, places), groups, figures, (-104, 104))
+        self.getPlotItem().getAxis("left").setTicks([[(each, str(each)) for each in range(-100, 101, 50)]])
+        self.addItem(pyqtgraph.InfiniteLine(0, 0, pen=pyqtgraph.mkPen(_AXIS)))
+        self.set_empty(bool(np.isnan(figures[0]).all()))
+
     def index_at(self, place: QPointF) -> int | None:
+        if bars := self._diverging:
+            if not 0 <= (at := round(place.y())) < len(bars.starts):
+                return None
+            gaps = np.maximum(bars.starts[at] - place.x(), place.x() - bars.ends[at])
+            return at * len(SENTIMENTS) + int(gaps.argmin())
         if not len(self._points):
             return super().index_at(place)
         if not self._bar_width:
@@ -76,13 +85,72 @@ class ResultsChart(Bars):
         gaps = np.abs(self._points[:, 0] - place.x())
         return int(gaps.argmin()) if gaps.min() <= self._bar_width / 2 else None
 
-    def _show_series(self, names: list[str], x: Any, ticks: list[str], figures: list[Any], *, as_lines: bool) -> None:
-        item, points = self.getPlotItem(), [np.zeros((0, 2))]
+    def _begin(
+        self, results: Results, chosen: Sequence[int], *, with_empty: bool, usual: int = _USUAL_SERIES
+    ) -> tuple[list[int], list[int]]:
+        """Clears the chart, and gives the labels' places and the groups that it has room for."""
+        places = results.largest_leaves
+        places = (list(chosen[:_MOST_SERIES]) or places[:usual]) if results.breakdown.heading else places[:_MOST_BARS]
+        count = results.groups.in_time if results.breakdown.period else min(len(results.sizes), _MOST_VALUES)
+        start = max(0, results.groups.in_time - count)
+        groups = [each for each in range(start, start + count) if results.sizes[each] or with_empty]
+        if results.crossing:  # its labels come in their tree's order, and not the commonest first
+            groups = sorted(np.argsort(-results.sizes, kind="stable")[:count].tolist())
+        self._cells = [(at, group, None) for at in places for group in groups]
+        self._points, self._diverging, item = np.zeros((0, 2)), None, self.getPlotItem()
+        item.clear()
+        item.legend.clear()
+        item.legend.setMaximumSize(0, 0)
+        item.getAxis("bottom").setTicks(None)
+        return places, groups
+
+    def _show_diverging(self, found: SentimentResults, places: list[int]) -> None:
+        item, results, rows = self.getPlotItem(), found.results, np.arange(len(places))
+        bars = self._diverging = DivergingBars.of(found, places)
+        self._cells = [(at, 0, each) for at in places for each in SENTIMENTS]
+        self.tips = [
+            f"{_name_of(results, at, 0)}, {each}: {found.estimate[0, at, kind]:,.0f} "
+            f"({found.low[0, at, kind]:,.0f}–{found.high[0, at, kind]:,.0f})"
+            for at in places
+            for kind, each in enumerate(SENTIMENTS)
+        ]
+        for sentiment, colour in COLOURS.items():
+            start, end = (each[:, SENTIMENTS.index(sentiment)] for each in (bars.starts, bars.ends))
+            item.addItem(bar := pyqtgraph.BarGraphItem(x0=start, x1=end, y=rows, height=0.62, brush=colour, pen=None))
+            item.legend.addItem(bar, sentiment.capitalize())
+        for left, right in bars.whiskers.values():
+            item.addItem(pyqtgraph.ErrorBarItem(x=left, y=rows, left=0 * left, right=right - left, beam=0.3))
+        for at in (0, bars.aside):
+            item.addItem(pyqtgraph.InfiniteLine(at, 90, pen=pyqtgraph.mkPen(_AXIS)))
+        item.legend.setMaximumSize(-1, _LEGEND_ROW * len(COLOURS))
+        item.getAxis("bottom").setTicks([[(at, f"{count:,}") for at, count in bars.ticks]])
+        self.title_axes("Estimated documents", _rows_title(results, places))
+        self._name_rows(_names(results, places), 28)
+        self.setRange(xRange=(bars.left, bars.right), yRange=(-0.5, max(len(places), 8) - 0.5), padding=0.02)
+        self.colour_like(self.colours)
+        self.set_empty(not found.estimate[0, places].any())
+
+    def _show_series(
+        self,
+        results: Results,
+        title: str,
+        names: list[str],
+        groups: list[int],
+        figures: list[Any],
+        reach: tuple[float, float],
+    ) -> None:
+        """A figure that is NaN is left out."""
+        item, points, as_lines = self.getPlotItem(), [np.zeros((0, 2))], bool(results.breakdown.period)
+        x = np.array(groups) if as_lines else np.arange(len(groups))
+        ticks = [(at, one_line(results.groups.names[each], 18)) for at, each in zip(x.tolist(), groups, strict=True)]
+        self.title_axes(results.breakdown.heading, title)
         self._bar_width = 0 if as_lines else 0.8 / max(1, len(names))
         has_bands = as_lines and len(names) <= _MOST_BANDS  # more would hide one another
         for number, (name, y, low, high) in enumerate(zip(names, *figures, strict=True)):
             apart = self._bar_width or (0 if has_bands else _WHISKERS_APART * min(len(x), 12) / len(names))
             colour, at = palette_colour(number), x + (number - (len(names) - 1) / 2) * apart
+            points.append(np.column_stack([np.where(np.isnan(y), np.inf, at), np.nan_to_num(y)]))
+            at, y, low, high = (each[~np.isnan(y)] for each in (at, y, low, high))
             if has_bands:
                 faint = palette_colour(number)
                 faint.setAlpha(40)
@@ -104,16 +172,28 @@ class ResultsChart(Bars):
                 )
                 item.addItem(_whiskers(at, y, low, high))
             item.legend.addItem(shown, html.escape(one_line(name, 44)))
-            points.append(np.column_stack([at, y]))
         item.legend.setMaximumSize(-1, _LEGEND_ROW * len(names))
         self._points, step = np.concatenate(points), -(-len(x) // _MOST_TICKS) or 1
-        item.getAxis("bottom").setTicks([[(each, one_line(ticks[each], 18)) for each in x[::step].tolist()]])
+        item.getAxis("bottom").setTicks([ticks[::step]])
         item.getAxis("left").setTicks(None)
         item.getAxis("left").setWidth(None)
         item.invertY(False)
-        across = (x.min(initial=len(ticks)) - 0.5, x.max(initial=0) + 0.5)
-        self.setRange(xRange=across, yRange=(0, 1.05 * figures[2].max(initial=0) or 1), padding=0)
+        self.setRange(xRange=(min(x, default=0) - 0.5, max(x, default=0) + 0.5), yRange=reach, padding=0)
         self.colour_like(self.colours)
+
+
+def _names(results: Results, places: list[int]) -> list[str]:
+    labels = list(results.tree)
+    return [labels[at].name for at in places]
+
+
+def _name_of(results: Results, place: int, group: int) -> str:
+    path = results.tree.path(list(results.tree)[place].id)
+    return f"{path}, {results.groups.names[group]}" if results.breakdown.heading else path
+
+
+def _rows_title(results: Results, places: list[int]) -> str:
+    return "Label" if len(places) == len(results.largest_leaves) else f"The {len(places)} largest labels"
 
 
 def _whiskers(x: Any, y: Any, low: Any, high: Any, **options: Any) -> Any:

@@ -11,16 +11,19 @@ from rubricator.app.session.session import Session
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.views.results.chart import ResultsChart
 from rubricator.app.views.results.controls import EVERY_FIGURE, BreakdownControls
+from rubricator.app.views.results.sentiment_cells import SentimentCells
 from rubricator.app.views.results.table import ResultsTable
 from rubricator.app.widgets.busy import BusyStrip
 from rubricator.app.widgets.common import STRETCH, ActionButton, button, column, plain_label, row, tab_buttons
 from rubricator.app.widgets.date_order_question import DateOrderQuestion
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.filters import Filter
+from rubricator.core.domain.sentiment import Sentiment
 from rubricator.core.estimation.grouping import Breakdown
 from rubricator.core.evaluation.assessment import assess
 from rubricator.core.results import tables
 from rubricator.core.results.counts import LabelledBy, Results
+from rubricator.core.results.sentiments import NET, SentimentResults, describe_sentiments
 from rubricator.core.results.summaries import describe_deciders, describe_finish_line, describe_methods
 from rubricator.core.results.tables import Figure, ResultTable
 from rubricator.core.store.id_arrays import Ids
@@ -34,10 +37,15 @@ _WHOSE = {
     Figure.MACHINE: LabelledBy.MACHINE,
 }
 _CLICKING = "Click a figure to open its documents."
+_PLOTTING = " Click a label to plot it, and hold Ctrl for several."
+_NOT_ON = "A model can tell praise from blame for each label of a document, with no example."
+_NOT_READ = "They appear here as the model reads your documents' labels, and as you give them in Review."
+_CHART_WIDTH = 400  # pixels, which the table beside it leaves at least
 
 
 class Tab(StrEnum):
     COUNTS = "Counts"
+    SENTIMENT = "Sentiment"
     CHANGES = "Changes"
     TOGETHER = "Labels together"
     METHODS = "Methods"
@@ -57,7 +65,7 @@ class ResultsContent(QWidget):
         self.methods.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.methods.setMaximumWidth(820)
         self.table = ResultsTable(session.project)
-        self.chart = ResultsChart(self._open_counted)
+        self.chart = ResultsChart(self._open_plotted)
         self._busy = BusyStrip()
         self._busy.keep_room(False)
         self._both = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -67,12 +75,15 @@ class ResultsContent(QWidget):
         self.copy_methods = button("Copy the paragraph")
         self._for_table = [ActionButton(each, each.text()) for each in (self.table.export.copy, self.table.export.save)]
         self._save_chart = ActionButton(self.chart.save, self.chart.save.text())
+        self.turn_on = ActionButton(actions["sentiment"], "Turn sentiment on…", "primary")
+        self.check = ActionButton(actions["check_sentiments"], "Check sentiments at random…")
         handing_over = (ActionButton(actions["report"], "Save a report…"), ActionButton(actions["export"], "Export…"))
         layout = column(
             row(row(*self.tabs.values(), spacing=2), 16, self.controls, STRETCH, self._busy),
             self.verdict,
             self.base,
             self.about,
+            row(self.turn_on, STRETCH),
             self.question,
             self.problem,
             self.methods,
@@ -82,7 +93,7 @@ class ResultsContent(QWidget):
         )
         layout.setStretchFactor(self._both, 1)
         layout.addStretch(0)
-        layout.addLayout(row(*self._for_table, self._save_chart, self.copy_methods, STRETCH, *handing_over))
+        layout.addLayout(row(*self._for_table, self._save_chart, self.copy_methods, self.check, STRETCH, *handing_over))
         self.setLayout(layout)
         self.setFocusProxy(self.table)
         self.table.export.copy.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
@@ -94,7 +105,8 @@ class ResultsContent(QWidget):
         self.copy_methods.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.methods.text()))
         self._busy.cancel.clicked.connect(self._results.cancel)
         self._results.stepped.connect(self._busy.follow)
-        for changed in (self._results.changed, session.finish.changed, self.controls.figure.currentIndexChanged):
+        figures = (each.currentIndexChanged for each in (self.controls.figure, self.controls.of_sentiment))
+        for changed in (self._results.changed, session.finish.changed, session.sentiments.changed, *figures):
             changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -106,8 +118,14 @@ class ResultsContent(QWidget):
         chosen = self.controls.figure.currentText()
         return Figure(chosen) if self._results.breakdown.heading and chosen != EVERY_FIGURE else None
 
+    @property
+    def _sentiments(self) -> SentimentCells | None:
+        found = self._results.sentiments if self.tab is Tab.SENTIMENT else None
+        return SentimentCells(found, self.controls.of_sentiment.currentText()) if found else None
+
     def _choose(self, tab: Tab) -> None:
         self.tab, now = tab, self._results.breakdown
+        self._results.want_sentiments(tab is Tab.SENTIMENT)
         if tab is Tab.CHANGES and not (now.period or now.by_import):
             dated = [Breakdown(name, Period.MONTH) for name in self._results.choices.date_columns]
             self._results.choose([*dated, Breakdown(by_import=True)][0])
@@ -124,15 +142,23 @@ class ResultsContent(QWidget):
             f"{tables.describe_base(found)} {describe_deciders(found.counts)}" if found and found.sizes.any() else ""
         )
         self.base.setVisible(bool(self.base.text()) and tab in (Tab.COUNTS, Tab.CHANGES))
-        self.controls.setVisible(tab in (Tab.COUNTS, Tab.CHANGES))
+        felt = self._sentiments
+        self.controls.setVisible(
+            tab in (Tab.COUNTS, Tab.CHANGES) or (tab is Tab.SENTIMENT and not (felt and felt.found.is_empty))
+        )
+        self.controls.of_sentiment.setVisible(tab is Tab.SENTIMENT)
         self.controls.figure.setVisible(tab is Tab.COUNTS and bool(self._results.breakdown.heading))
+        self.turn_on.setVisible(tab is Tab.SENTIMENT and not session.sentiments.is_on)
+        self.check.setVisible(tab is Tab.SENTIMENT and session.sentiments.is_on)
         self.question.show_state(problem if isinstance(problem, AmbiguousDates) else None, self._results.date_order)
         said = "" if isinstance(problem, AmbiguousDates) else for_window(problem) or "Cancelled."
         self.problem.setText(said if problem else found.groups.note if found else "")
         self.problem.setVisible(bool(self.problem.text()))
         for part in (self.methods, self.copy_methods):
             part.setVisible(tab is Tab.METHODS)
-        if (now := (found, problem, tab, self._figure, tab is Tab.METHODS and line)) != self._shown:
+        if (
+            now := (found, problem, tab, self._figure, felt, session.sentiments.is_on, tab is Tab.METHODS and line)
+        ) != self._shown:
             self._shown = now
             self._show(found)
         had_no_rows = self._both.isHidden()
@@ -152,6 +178,8 @@ class ResultsContent(QWidget):
             self.table.show_table(ResultTable("", [], []))
         elif not found:
             self.about.setText("" if self._results.problem else "The labels are being counted.")
+        elif self.tab is Tab.SENTIMENT:
+            self._show_sentiments(found)
         elif self.tab is Tab.CHANGES:
             self.about.setText(tables.describe_changes(found))
             self._lay_out(tables.changes_table(found), found)
@@ -159,13 +187,27 @@ class ResultsContent(QWidget):
             self.about.setText(tables.describe_pairs(found, single_label=self._session.single_label))
             self._lay_out(tables.pairs_table(found), found)
         else:
-            plotting = " Click a label to plot it, and hold Ctrl for several." if found.breakdown.heading else ""
+            plotting = _PLOTTING * bool(found.breakdown.heading)
             self.about.setText(f"{tables.describe_counts(found)} {_CLICKING}{plotting}")
             figure = self._figure
             self._lay_out(tables.cross_table(found, figure) if figure else tables.counts_table(found), found)
 
+    def _show_sentiments(self, found: Results) -> None:
+        if not (felt := self._sentiments) or felt.found.is_empty:
+            none = _NOT_READ if self._session.sentiments.is_on else _NOT_ON
+            self.about.setText(f"No label has a sentiment yet. {none}" if felt else "The sentiments are being counted.")
+            self.table.show_table(ResultTable("", [], []))
+            return
+        plotting = _PLOTTING * bool(found.breakdown.heading)
+        self.about.setText(f"{NET} {describe_sentiments(felt.found)} {_CLICKING}{plotting}")
+        self._lay_out(felt.table(), found)
+
     def _lay_out(self, table: ResultTable, found: Results) -> None:
+        felt = self._sentiments
+
         def interval(at: int, place: int) -> str:
+            if felt:
+                return felt.tip(at, place)
             if not (self.tab is Tab.COUNTS and self._figure and place and at < len(found.tree)):
                 return ""
             return (
@@ -177,10 +219,15 @@ class ResultsContent(QWidget):
         self.table.show_table(table, 440 if is_wide else 300, interval)
         if is_new:
             self._both.setOrientation(Qt.Orientation.Vertical if is_wide else Qt.Orientation.Horizontal)
-            self._both.setSizes([1000, 1100] if is_wide else [1250, 750])
+            room = self.width() - 32
+            beside = max(room // 2, min(self.table.full_width, room - _CHART_WIDTH))
+            self._both.setSizes([1000, 1100] if is_wide else [beside, room - beside])
         self._show_chart()
 
     def _show_chart(self) -> None:
+        if felt := self._sentiments:
+            chosen = [felt.cell(each, 0)[0] for each in self.table.selected_rows()]
+            self.chart.show_sentiments(felt.found, list(dict.fromkeys(chosen)))
         if not (found := self._results.found) or self.tab not in (Tab.COUNTS, Tab.CHANGES):
             return
         is_change = self.tab is Tab.CHANGES
@@ -204,19 +251,31 @@ class ResultsContent(QWidget):
     def _open_cell(self, at: int, place: int) -> None:
         if not (found := self._results.found):
             return
-        if self.tab is Tab.TOGETHER:
+        if felt := self._sentiments:
+            self._open_felt(felt.found, *felt.cell(at, place))
+        elif self.tab is Tab.TOGETHER:
             pair = found.pairs()[at]
             caption = f"{found.tree[pair.first].name} with {found.tree[pair.second].name}"
             self._browse(lambda: found.documents_with(pair), caption)
         elif cell := self._cell_of(found, at, place):
             self._open_counted(*cell)
 
+    def _open_plotted(self, label_place: int, group: int, sentiment: Sentiment | None) -> None:
+        if felt := self._sentiments:
+            self._open_felt(felt.found, label_place, group, sentiment, LabelledBy.ANY)
+        else:
+            self._open_counted(label_place, group)
+
     def _open_counted(self, label_place: int, group: int | None, whose: LabelledBy = LabelledBy.ANY) -> None:
         if found := self._results.found:
-            label = list(found.tree)[label_place]
-            by = {LabelledBy.PEOPLE: "by people", LabelledBy.MACHINE: "by the machine"}.get(whose, "")
-            caption = ", ".join(filter(None, (label.name, "" if group is None else found.groups.names[group], by)))
-            self._browse(lambda: found.documents(self._session.project, label.id, group, whose), caption)
+            label_id, caption = list(found.tree)[label_place].id, _caption(found, label_place, group, None, whose)
+            self._browse(lambda: found.documents(self._session.project, label_id, group, whose), caption)
+
+    def _open_felt(
+        self, found: SentimentResults, place: int, group: int | None, sentiment: Sentiment | None, whose: LabelledBy
+    ) -> None:
+        caption = _caption(found.results, place, group, sentiment, whose)
+        self._browse(lambda: found.documents(place, group, sentiment, whose), caption)
 
     def _browse(self, find: Callable[[], Ids], caption: str) -> None:
         def done(ids: Ids) -> None:
@@ -241,3 +300,9 @@ class ResultsContent(QWidget):
             self.methods.setText,
             lambda error: self.methods.setText(for_window(error)),
         )
+
+
+def _caption(found: Results, place: int, group: int | None, sentiment: Sentiment | None, whose: LabelledBy) -> str:
+    by = {LabelledBy.PEOPLE: "by people", LabelledBy.MACHINE: "by the machine"}.get(whose)
+    parts = (list(found.tree)[place].name, None if group is None else found.groups.names[group], sentiment, by)
+    return ", ".join(filter(None, parts))

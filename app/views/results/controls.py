@@ -1,5 +1,6 @@
 """Choosing what the counts are broken down by."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from rubricator.app.session.results_controller import ResultsController
@@ -9,18 +10,20 @@ from rubricator.core.results.tables import Figure
 from rubricator.core.values.dates import Period
 
 EVERY_FIGURE = "All figures, with intervals"
+NET, SUMMARY, APART = "Net sentiment", "Estimates, with intervals", "People's and machine's apart"
 
 
 class BreakdownControls(QFrame):
     def __init__(self, results: ResultsController) -> None:
         super().__init__()
         self._results, self._offered, self._periods = results, list[Breakdown](), list[Period]()
-        self.by, self.every, self.figure = QComboBox(), QComboBox(), QComboBox()
-        for box, name in ((self.by, "Count by"), (self.every, "Period"), (self.figure, "Figure")):
+        self.by, self.every, self.figure, self.of_sentiment = (QComboBox() for _ in range(4))
+        boxes = {self.by: "Count by", self.every: "Period", self.figure: "Figure", self.of_sentiment: "Figures"}
+        for box, name in boxes.items():
             box.setAccessibleName(name)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.figure.addItems([*Figure, EVERY_FIGURE])
-        self.setLayout(row(plain_label("Count by", "muted"), self.by, self.every, self.figure))
+        self.setLayout(row(plain_label("Count by", "muted"), *boxes))
         for box in (self.by, self.every):
             box.activated.connect(self._choose)
         results.changed.connect(self._refresh)
@@ -36,7 +39,9 @@ class BreakdownControls(QFrame):
         over_time = [Breakdown(name, Period.MONTH) for name in choices.date_columns]
         others = [Breakdown(name) for name in choices.columns if name not in choices.date_columns]
         possible = [Breakdown(each.name, Period.MONTH) for each in choices.dated]
-        offered = list(dict.fromkeys([Breakdown(), *over_time, *others, *possible, Breakdown(by_import=True), current]))
+        crossed = [Breakdown(question=name) for name in choices.questions if not self._results.wants_sentiments]
+        offered = [Breakdown(), *crossed, *over_time, *others, *possible, Breakdown(by_import=True), current]
+        offered = list(dict.fromkeys(offered))
         if offered != self._offered:
             self._offered = offered
             self.by.clear()
@@ -51,9 +56,16 @@ class BreakdownControls(QFrame):
                 self.every.addItem(f"Every {period}", period.value)
         self.every.setCurrentIndex(self.every.findData(str(now.period or Period.MONTH)))
         self.every.setVisible(bool(now.period))
+        figures = [*[NET] * bool(now.heading), SUMMARY, APART]
+        if len(figures) != self.of_sentiment.count():
+            with QSignalBlocker(self.of_sentiment):
+                self.of_sentiment.clear()
+                self.of_sentiment.addItems(figures)
 
 
 def _name(breakdown: Breakdown) -> str:
+    if breakdown.question is not None:
+        return f"Question: {one_line(breakdown.question, 40)}"
     if breakdown.column is None:
         return "Import" if breakdown.by_import else "Label alone"
     return one_line(breakdown.column, 40) + (", over time" if breakdown.period else "")

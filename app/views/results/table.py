@@ -1,10 +1,11 @@
 """A table of results that sorts, copies and saves, and that opens a cell's documents."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from rubricator.app.views.table_export import TableExport
@@ -16,6 +17,7 @@ from rubricator.core.values.sort_keys import sort_keys
 
 _Role = Qt.ItemDataRole
 _MEASURED_ROWS = 200
+_NARROWEST = 110  # pixels, for a column of names
 
 
 class _Rows(QAbstractTableModel):
@@ -35,6 +37,8 @@ class _Rows(QAbstractTableModel):
             return None
         if role == _Role.TextAlignmentRole:
             return self._alignment(section)
+        if role == _Role.ToolTipRole:
+            return plain_tooltip(self.table.headings[section])
         return one_line(self.table.headings[section], 60) if role == _Role.DisplayRole else None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
@@ -70,7 +74,7 @@ class ResultsTable(QTableView):
 
     def __init__(self, project: Project) -> None:
         super().__init__()
-        self.rows = _Rows(self)
+        self.rows, self._widths = _Rows(self), list[int]()
         self.setModel(self.rows)
         self.setAccessibleName("Results")
         self.setProperty("look", "table")
@@ -99,8 +103,10 @@ class ResultsTable(QTableView):
         scrolled = [(bar, bar.value() * is_same) for bar in (self.horizontalScrollBar(), self.verticalScrollBar())]
         self.rows.table, self.rows.tip_of, self.rows.order = table, tip_of, []
         self.sortByColumn(header.sortIndicatorSection() if is_same else -1, header.sortIndicatorOrder())
-        if not is_same:
-            self._fit_columns(table, widest)
+        widths = self._measure(table, widest)
+        if not is_same or any(new > old for new, old in zip(widths, self._widths, strict=True)):
+            self._widths = widths
+            self._fit_columns()
         selection = self.selectionModel()
         selection.setCurrentIndex(
             self.rows.index(current.row() * is_same, current.column() * is_same), selection.SelectionFlag.NoUpdate
@@ -113,14 +119,35 @@ class ResultsTable(QTableView):
     def selected_rows(self) -> list[int]:
         return list(dict.fromkeys(self.rows.order[each.row()] for each in self.selectedIndexes()))
 
-    def _fit_columns(self, table: ResultTable, widest: int) -> None:
-        width_of = self.fontMetrics().horizontalAdvance
+    @property
+    def full_width(self) -> int:
+        """With no column cut, and room for a scroll bar."""
+        return sum(self._widths) + 2 * self.frameWidth() + self.verticalScrollBar().sizeHint().width()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit_columns()
+
+    def _measure(self, table: ResultTable, widest: int) -> list[int]:
+        width_of, widths = self.fontMetrics().horizontalAdvance, []
         for column, heading in enumerate(table.headings):
             values = [row[column] or 0 for row in table.rows]
             is_text = any(isinstance(each, str) for each in values[:_MEASURED_ROWS])
-            measured = range(len(values))[:_MEASURED_ROWS] if is_text or not values else [values.index(max(values))]
+            measured: Sequence[int] = range(len(values))[:_MEASURED_ROWS]
+            if values and not is_text:
+                measured = [values.index(max(values)), values.index(min(values))]
             cells = (table.text(row, column) + "0" for row in measured)
-            self.setColumnWidth(column, min(max(map(width_of, [heading, *cells])) + 18, widest))
+            widths.append(min(max(map(width_of, [heading, *cells])) + 18, widest))
+        return widths
+
+    def _fit_columns(self) -> None:
+        """The widest column gives way, if all the others are then in sight."""
+        widths, excess = list(self._widths), self.full_width - self.width()
+        if widths and 0 < excess <= max(widths) - _NARROWEST:
+            widths[widths.index(max(widths))] -= excess
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
 
     def _as_shown(self) -> ResultTable:
         return replace(self.rows.table, rows=[self.rows.table.rows[row] for row in self.rows.order])
