@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.threads.worker import Task, Worker
 from rubricator.app.wording.remedies import for_window
-from rubricator.core.inference.runtime import core_count
 from rubricator.core.project import Project
 from rubricator.core.scoring.project_reader import ChosenReader, choose_reader, unserved_languages
 from rubricator.core.scoring.sentiment_scorer import SentimentScorer, Walked
@@ -19,7 +18,7 @@ from rubricator.core.util.progress import Progress, Step, silent
 
 T = TypeVar("T")
 
-_LABELS_A_CORE = 4  # in a step, which the document on screen may have to wait for
+_STEP_SECONDS = 0.5  # the longest that the backlog should keep the labels on screen waiting
 _SETTLING = 700  # milliseconds, so that a run of corrections or scores starts the work once
 _FEWEST_NEW = 200
 _MOST_WANTED = 120
@@ -138,7 +137,7 @@ class SentimentRunner(QObject):
             self._submit(lambda _: scorer.learn(), self._learned)
         elif not self._is_held:
             if self._must_walk and is_settled and not self._backlog:
-                self._must_walk, self._backlog = False, scorer.backlog(_LABELS_A_CORE * core_count())
+                self._must_walk, self._backlog = False, scorer.backlog(_STEP_SECONDS)
             self._turns += 1
             if self._updates and (self._turns % 2 or not self._backlog):
                 self._submit(partial(_next, self._updates), self._updated)

@@ -16,7 +16,7 @@ from rubricator.core.store.sentiments import SENTIMENT_ON
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Progress, Step, silent
 
-_STEP = 64
+_STEP_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def score_sentiments(project: Project, progress: Progress = silent) -> Sentiment
             read += step.read
         return read
 
-    read = walk("Reading sentiments", scorer.backlog(_STEP))
+    read = walk("Reading sentiments", scorer.backlog(_STEP_SECONDS))
     progress(Step("Learning from people's sentiments"))
     if scorer.learn():
         walk("Updating sentiments", scorer.update_chances())

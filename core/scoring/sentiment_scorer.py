@@ -4,6 +4,7 @@ The backlog is the labels with no reading, so it resumes after a crash with no j
 of short steps, between which the window's thread can turn to the document on screen.
 """
 
+import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,15 +14,16 @@ from numpy.typing import NDArray
 from rubricator.core.analysis.sentiment_model import UNANSWERED_SAMPLE, fit_sentiment_model
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.sentiment import SENTIMENTS, Reading
+from rubricator.core.inference.runtime import core_count
 from rubricator.core.inference.sentiment_reader import Reader
 from rubricator.core.project import Project
 from rubricator.core.store.current_labels import Pair
-from rubricator.core.store.database import chunks
 from rubricator.core.store.machine_sentiments import Chances, ReadPair
 from rubricator.core.store.rows import text_hash
 from rubricator.core.store.sentiments import SENTIMENT_FIT, SentimentArrays
 
 _PAGE = 500  # documents
+_LARGEST_STEP = 256  # labels
 _MOST_ANSWERED = 5000  # documents that are read before the rest, and that the model learns from
 
 Text = tuple[int, int]  # a copy key, and a label's id
@@ -51,15 +53,25 @@ class SentimentScorer:
     def read_documents(self, document_ids: Sequence[int]) -> None:
         self._read(self._unread(self._project.sentiments.arrays(document_ids)))
 
-    def backlog(self, step: int) -> Iterator[Walked]:
-        """`step` labels at a time. After people's answers, the order is shuffled, so any head is a fair sample."""
-        sentiments, walked, after = self._project.sentiments, 0, 0
-        for some in chunks(self._unread(sentiments.arrays(sentiments.answered(_MOST_ANSWERED))), step):
-            yield Walked(0, self._read(some))
+    def backlog(self, seconds: float) -> Iterator[Walked]:
+        """In steps of about that length. After people's answers it is shuffled, so any head is a fair sample."""
+        sentiments, walked, after, size = self._project.sentiments, 0, 0, core_count()
+
+        def in_steps(waiting: list[Pair]) -> Iterator[tuple[int, int]]:
+            nonlocal size
+            while waiting:
+                some, waiting, started = waiting[:size], waiting[size:], time.monotonic()
+                read = self._read(some)
+                fitting = int(len(some) * seconds / max(time.monotonic() - started, 1e-3))
+                size = max(core_count(), min(fitting, 2 * size, _LARGEST_STEP))
+                yield some[-1][0], read
+
+        for _, read in in_steps(self._unread(sentiments.arrays(sentiments.answered(_MOST_ANSWERED)))):
+            yield Walked(0, read)
         while page := self._project.documents.shuffled(after=after, limit=_PAGE):
             after, place = page[-1], {each: number for number, each in enumerate(page)}
-            for some in chunks(sorted(self._unread(sentiments.arrays(page)), key=lambda pair: place[pair[0]]), step):
-                yield Walked(walked + place[some[-1][0]], self._read(some))
+            for last, read in in_steps(sorted(self._unread(sentiments.arrays(page)), key=lambda pair: place[pair[0]])):
+                yield Walked(walked + place[last], read)
             yield Walked(walked := walked + len(page), 0)
 
     def learn(self) -> bool:

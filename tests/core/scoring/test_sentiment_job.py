@@ -49,10 +49,7 @@ def test_the_commands_give_export_and_check_sentiments(new_project, as_json, com
     assert as_json("sentiment", project.folder)["read"] == 2 and asked[-1][1] == ("Nurses",)
 
 
-def test_a_stopped_run_has_read_a_fair_sample_and_the_next_learns_without_reading_again(
-    new_project, asked, monkeypatch
-):
-    monkeypatch.setattr("rubricator.core.scoring.sentiment_job._STEP", 10)
+def test_a_stopped_run_has_read_a_fair_sample_and_the_next_learns_without_reading_again(new_project, asked):
     project = new_project(labels=LABELS)
     food = about_food(project, [f"the food was {word} {number}" for number in range(20) for word in ("good", "slow")])
 
@@ -63,8 +60,8 @@ def test_a_stopped_run_has_read_a_fair_sample_and_the_next_learns_without_readin
     with pytest.raises(Cancelled):
         score_sentiments(project, stop)
     arrays = project.sentiments.arrays()
-    assert set(arrays.documents[arrays.by_machine >= 0]) == set(project.documents.sample(10))
-    assert score_sentiments(project).read == 30
+    assert set(arrays.documents[arrays.by_machine >= 0]) == set(project.documents.sample(first := len(asked)))
+    assert score_sentiments(project).read == 40 - first > 0
     before = project.sentiments.arrays().chances
     for document_id in range(2, 30, 2):  # slow food is a style of cooking
         project.sentiments.give(document_id, {food: Sentiment.NEUTRAL}, drawn_at_random=[food])
