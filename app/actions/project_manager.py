@@ -269,7 +269,8 @@ class ProjectManager(QObject):
     def _ask_before_undoing(self, description: str) -> None:
         if session := self.session:
             question = f"Undo “{description}”? Its documents will leave the project."
-            ask(self.window, question, {"&Undo the import": lambda: session.history.undo(even_an_import=True)})
+            verb = "&Undo the import" if description.startswith("Import") else "&Undo"
+            ask(self.window, question, {verb: lambda: session.history.undo(even_an_import=True)})
 
     def _replace_session(self, session: Session | None) -> None:
         old, self.session = self.session, session

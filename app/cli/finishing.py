@@ -50,9 +50,11 @@ def status(folder: Path, written: str | None, sought: str | None, as_json: bool)
         search = screening_progress(project, find_label(project, sought), score, progress) if sought else None
         line = finish_line(project, score, progress)
         counts, model, check = status_of(project, line, goal), project.models.active(), current_spot_check(project)
-        decided = project.documents.counts()
+        decided, questions, question = project.documents.counts(), project.questions.all(), project.questions.current()
     single_label, machine = counts["single_label"], counts["machine_labelled"]
+    counts |= {"question": question.name} if len(questions) > 1 else {}
     lines = [
+        len(questions) > 1 and f"Question {questions.index(question) + 1} of {len(questions)}: {question.name}",
         describe_deciders(decided) + f" People skipped {decided.skipped:,}." * bool(decided.skipped),
         describe_non_answers(counts["non_answers"]),
         model_name(model) if model else "No model yet",

@@ -14,6 +14,7 @@ DOCS = RESOURCES.parent / "docs"
 _FIRST = (
     "guide",
     "surveys",
+    "questions",
     "discover",
     "finishing",
     "screening",

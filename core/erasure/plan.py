@@ -64,13 +64,13 @@ class ErasurePlan:
     since: str | None  # when the first of their documents came
     text_hashes: list[int]
     models: list[ModelInfo]
-    active_model: ModelInfo | None  # if it is among those
+    active_model: ModelInfo | None  # one of those that is in use, and first one that took long to train
     backups: int
     out_of_reach: OutOfReach
 
 
 def plan_erasure(database: Database, choice: RowChoice, progress: Progress = silent) -> ErasurePlan:
-    folder, store, stores = database.path.parent, ModelStore(database), model_stores(database)
+    folder, stores = database.path.parent, model_stores(database)
     sought = None if choice.containing is None else SoughtText(choice.containing)
     record = _base_record(stores[0], folder / "models")
     targets = ErasureTargets.of(choice.document_ids) | _with_ids(database, choice)
@@ -91,7 +91,7 @@ def plan_erasure(database: Database, choice: RowChoice, progress: Progress = sil
         since, hashes = Provenances(connection).earliest(targets), search.text_hashes_of(connection, targets)
         trees = [read_tree(connection) for _ in in_every_question(connection)]
     models = [one for each in stores for one in models_to_delete(each, folder / "models", since, targets.documents)]
-    active = store.active()
+    lost = [one for each in stores if (one := each.active()) and one in models]
     out_of_reach = OutOfReach(
         list(filter(None, sources)),
         [each for each in written_files(folder) if sources and each.made_at[:19] >= min(sources.values())],
@@ -103,7 +103,7 @@ def plan_erasure(database: Database, choice: RowChoice, progress: Progress = sil
         ],
         is_in_base,
     )
-    active, backups = active if active in models else None, len(list_backups(database.path))
+    active, backups = max(lost, key=lambda each: each.has_own_encoder, default=None), len(list_backups(database.path))
     return ErasurePlan(targets, choice.containing, count, shown, since, hashes, models, active, backups, out_of_reach)
 
 

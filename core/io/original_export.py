@@ -67,8 +67,8 @@ def export_original(
     format_name = table_format(target, format_name)
     refuse_protected(project, target)
     row_ids, questions = project.rows.ids(document_ids), project.each_question()
-    if predictions:  # for the other questions, as far as they have a model
-        for each in (one for one in questions if one.question_id == project.question_id or one.models.active()):
+    if predictions:
+        for each in [one for one in questions if one.models.active()] or [project]:  # which then says that it has none
             chosen = None if document_ids is None else list(each.rows.documents(row_ids.tolist()).values())
             score_backlog(each, progress, chosen)
     table, masker = _OwnTable(project, row_ids, progress), CellMasker(questions[0], progress) if masked else None

@@ -18,6 +18,7 @@ from data_sets import add_shrink_flag, parser, shrunk
 
 from rubricator.core.project import Project
 from rubricator.core.store.maintenance import keep_up
+from rubricator.core.store.setting_names import OPEN_QUESTION
 
 COMMAND = [sys.executable, "-c", "from rubricator.app.cli import main; main()"]
 PAGE = 3000  # characters
@@ -95,11 +96,29 @@ def measure_size(arguments, count):
         else None
     )
     if in_window := [
-        f"{step}={more}" if step == "importing" else step for step in steps if step not in ("import", "again")
+        f"{step}={more}" if step == "importing" else step
+        for step in steps
+        if step not in ("import", "again", "question")
     ]:
         window(arguments, folder, *in_window)
     if more:
         more.unlink()
+    if "question" in steps:
+        measure_second_question(arguments, folder)
+
+
+def measure_second_question(arguments, folder):
+    """Over the same texts. Each question is then opened in the window."""
+    name = f"Second {time.time_ns()}"
+    with Project.open(folder) as project:
+        first = project.questions.all()[0].name
+    added = command("questions", folder, "add", name, "--labels-from", first)
+    print("  adding a second question: {:.1f} s, {} MB".format(*added))
+    for each in (name, first):
+        with Project.open(folder) as project:
+            project.remember(OPEN_QUESTION, project.question(each).question_id)
+        print(f"  with the {'second' if each == name else 'first'} of two questions open")
+        window(arguments, folder, "keys")
 
 
 def measure_retraining(arguments, examples):
@@ -160,7 +179,9 @@ def main():
     others = {"labels": measure_many_labels, "long": measure_long_documents, "endurance": measure_endurance}
     flags = parser(__doc__)
     flags.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000, 1_000_000])
-    flags.add_argument("--steps", nargs="*", default=["import", "again", "keys", "browsing", "training", "importing"])
+    flags.add_argument(
+        "--steps", nargs="*", default=["import", "again", "keys", "browsing", "training", "importing", "question"]
+    )
     flags.add_argument("--retrain", type=int, nargs="*", default=[200, 2000], metavar="EXAMPLES")
     flags.add_argument("--also", nargs="*", default=list(others), choices=list(others))
     add_shrink_flag(flags)
