@@ -99,7 +99,7 @@ def export_original(
                 yield [*(for_writing(cells.get(name)) for name in names), *chain(*(each[row.id] for each in labels))]
 
     first = table.layouts[0]
-    prose = {*first.columns.text, *(name for each in project.questions.all() for name in each.columns)}
+    prose = {*first.columns.text, *(name for name in names if column_key(name) in table.further_texts)}
     widths = {place: _TEXT_WIDTH if name in prose else _LEAST_WIDTH for place, name in enumerate(names)}
     save_table(
         target,
@@ -186,6 +186,7 @@ class _OwnTable:
         self.layouts: list[SourceLayout] = []
         self.headings: Cells = {}  # by each column's name, the header's cell
         self.number_columns: set[str] = set()  # of CSV files, which have no types
+        self.further_texts = {column_key(name) for each in project.questions.all() for name in each.columns}
         self._survey()
 
     def pages(self, stage: str) -> Iterator[list[SourceRow]]:
@@ -204,6 +205,7 @@ class _OwnTable:
     def masked(self, row: SourceRow, cells: Cells, masker: CellMasker) -> Cells:
         columns = self._layout(row.layout_id).columns
         texts, labels = ({self._name(row.layout_id, name) for name in each} for each in (columns.text, columns.labels))
+        texts |= {name for name in cells if column_key(name) in self.further_texts}
         values = {name: cell["value"] if type(cell) is dict else cell for name, cell in cells.items()}
 
         def mask(name: str, value: Any) -> Any:
