@@ -126,7 +126,7 @@ def record_answers(project: Project, file: Path) -> dict[str, int]:
 
     One bad row leaves the project as it was.
     """
-    answers, blank = read_answers(file)
+    answers, blank, unread = read_answers(file)
     tree, check = project.tree(), current_spot_check(project)
     served: dict[int, dict[str, Any]] = {each["id"]: each for each in project.setting(_SERVED) or []}
     if check and not check.is_void:
@@ -172,6 +172,7 @@ def record_answers(project: Project, file: Path) -> dict[str, int]:
     answered = sum(each.labels is not None for each in answers)
     skipped = sum(each.labels is None and not each.sentiments for each in answers)
     further = {"copies": covered, "sentiments": sum(len(each.sentiments) for each in answers)}
+    further["unread_sentiments"] = unread
     return {"answered": answered, "skipped": skipped, "blank": blank} | {name: n for name, n in further.items() if n}
 
 

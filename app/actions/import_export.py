@@ -200,7 +200,8 @@ class ImportExport:
         def arrival_of(report: ImportReport) -> Arrival:
             # Without a trained model, this is the project's first file and not next month's.
             model = session.project.models.active()
-            ids = report.questions.get(session.project.question_id, report).id_range
+            own = report.questions.get(session.project.question_id)
+            ids = own.id_range if own else report.id_range
             count = session.imports.count_unlabelled(ids) if ids and model and model.examples else 0
             return Arrival(origin, report.entry_id, ids, count, [*import_notes(report), *notes])
 

@@ -140,6 +140,8 @@ def answer(folder: Path, file: Path, as_json: bool) -> None:
     lines = [
         f"Recorded {count_of(counts['answered'], 'answer')}.",
         "sentiments" in counts and f"Recorded {count_of(counts['sentiments'], 'sentiment')}.",
+        "unread_sentiments" in counts
+        and f"In {count_of(counts['unread_sentiments'], 'row')}, the sentiment names no label, and was not read.",
         "copies" in counts and f"They also cover {count_of(counts['copies'], 'further document')} with the same text.",
         counts["skipped"] and f"Skipped {count_of(counts['skipped'], 'document')}.",
         counts["blank"] and f"Left out {count_of(counts['blank'], 'row')} with no label.",

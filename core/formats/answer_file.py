@@ -14,10 +14,9 @@ from rubricator.core.formats.format_detection import detect_format
 from rubricator.core.formats.headings import column_key, describe_columns
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_columns import LabelColumns
-from rubricator.core.formats.native import has_own_sentiment, is_own_export
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import BULK_COLUMN, SENTIMENT, RowKind, RowProblem
-from rubricator.core.formats.sentiment_cells import split_sentiments
+from rubricator.core.formats.sentiment_cells import names_labels, split_sentiments
 from rubricator.core.formats.tools.predictions import are_predictions
 from rubricator.core.util.errors import Remedy, RubricatorError
 
@@ -31,8 +30,11 @@ class FileAnswer:
     sentiments: dict[LabelPath, Sentiment]
 
 
-def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
-    """Also returns how many rows are blank. The empty list, [], is no blank: it says that no label fits."""
+def read_answers(path: Path) -> tuple[list[FileAnswer], int, int]:
+    """Also returns how many rows are blank, and how many have a sentiment that names no label and so is not read.
+
+    The empty list, [], is no blank: it says that no label fits.
+    """
     file, options = InputFile.at(path), ReadOptions()
     table = READERS[detect_format(file, options)].read(file, options)
     if are_predictions(table) or has_added_headings(table.columns):
@@ -47,7 +49,7 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
             f"{file.name} needs a column 'id' and a column 'labels'. {describe_columns(table.columns)}"
         )
     labels, answers, blank = LabelColumns(table, columns.labels, options), [], 0
-    is_export = is_own_export(table.columns)
+    unread = 0
     for row in table.rows():
         if isinstance(row, RowProblem) and row.kind is not RowKind.REJECTED:
             continue
@@ -60,8 +62,9 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
                 as_text(row.cells.get(name or "")) for name in (columns.id, by_key.get("state"), by_key.get("text"))
             )
             given = next((annotation.labels for annotation in labels.annotations(row.cells)), ())
-            is_users = is_export and not has_own_sentiment(row.cells)
-            felt = {} if is_users else split_sentiments(row.cells.get(by_key.get(SENTIMENT, SENTIMENT)))
+            cell = row.cells.get(by_key.get(SENTIMENT, SENTIMENT))
+            is_users = bool(columns.labels) and not names_labels(cell)  # many tables have such a column
+            felt, unread = {} if is_users else split_sentiments(cell), unread + (is_users and cell not in (None, ""))
         except RubricatorError as error:
             raise RubricatorError(f"{file.name}, row {row.number}: {error}. No answer was recorded.") from error
         says_none = state != State.UNSEEN and any(row.cells.get(name) in ([], "[]") for name in columns.labels)
@@ -73,4 +76,4 @@ def read_answers(path: Path) -> tuple[list[FileAnswer], int]:
             )
         else:
             blank += 1
-    return answers, blank
+    return answers, blank, unread

@@ -23,6 +23,11 @@ def join_sentiments(by_label: Mapping[LabelPath, Sentiment]) -> str:
     return "; ".join(f"{path}: {sentiment}" for path, sentiment in written.items())
 
 
+def names_labels(cell: Any) -> bool:
+    """Whether it is meant as either form, and is no plain value such as "negative" or 4."""
+    return isinstance(cell, dict | list) or (isinstance(cell, str) and ":" in cell)
+
+
 def split_sentiments(cell: Any, labels: Sequence[LabelPath] = ()) -> dict[LabelPath, Sentiment]:
     """The reverse of both. Beside exactly one of `labels`, the sentiment alone will do."""
     found = {}

@@ -124,11 +124,16 @@ def test_an_answer_and_its_sentiments_are_one_step_and_a_served_one_is_a_random_
     assert not felt.documents.get(3).labels and stated(felt) == STATED | {("b", DELAY): (NEUTRAL, None, True)}
 
 
+def test_a_column_of_the_persons_own_that_is_called_sentiment_stops_no_answer(felt, tmp_path):
+    rows = [{"id": "c", "labels": [REFUND], "sentiment": "negative"}]
+    counts = record_answers(felt, write_jsonl(tmp_path / "answers.jsonl", rows))
+    assert (counts["answered"], counts["unread_sentiments"], stated(felt)) == (1, 1, STATED)
+
+
 def test_a_bad_sentiment_is_named_and_no_answer_is_recorded(felt, tmp_path):
     for sentiment, cause in (
         ({DELAY: "great"}, f"'great' of {DELAY} is none of positive, negative, neutral, mixed"),
         ({DELAY: None}, "'null' of"),
-        ("positive", "must name its label"),
         (["positive"], "must name its label"),
         ({"Food": "positive"}, "no label Food"),
         ({REFUND: "positive"}, f"{REFUND}, which the document lacks. Its labels are {DELAY}"),
