@@ -22,6 +22,7 @@ def convert_entailment_model(weights: Path, target: Path, progress: Progress) ->
     progress(Step("Converting the sentiment model"))
     published, quicker = (_Entailment(load_pretrained(AutoModelForSequenceClassification, weights)) for _ in range(2))
     _fix_position_keys(quicker.model.deberta.encoder)
+    _finish_first_token_only(quicker.model.deberta.encoder)
     _halve_word_vectors(quicker.model.deberta.embeddings)
     target.mkdir()
     for name in (TOKENIZER, CONFIG):
@@ -47,9 +48,15 @@ class _Entailment(nn.Module):
         output = self.model(input_ids=input_ids, output_hidden_states=True, output_attentions=True)
         log_odds = output.logits[:, self._yes] - output.logits[:, self._others].logsumexp(1)
         depth = len(output.attentions)
-        # The middle layers match the hypothesis's words with the premise's.
-        attention = torch.cat(output.attentions[depth // 4 : depth - depth // 4], 1).mean(1)
-        return log_odds, torch.cat([output.hidden_states[depth - depth // 4], output.hidden_states[-1]], 2), attention
+        # The middle layers match the premise's words with the hypothesis's. The last ones keep little but the verdict.
+        first, last = depth // 4, depth - depth // 4
+        return log_odds, output.hidden_states[last], torch.cat(output.attentions[first:last], 1).mean(1)
+
+
+def _finish_first_token_only(encoder: Any) -> None:
+    """The verdict reads no other token of the last layer."""
+    if len(encoder.layer) >= 4:
+        encoder.layer[-1].attention.register_forward_hook(lambda _module, _inputs, out: (out[0][:, :1], *out[1:]))
 
 
 def _fix_position_keys(encoder: Any) -> None:
@@ -65,19 +72,17 @@ class _PositionScores:
         self._heads, self._zero = attention.num_attention_heads, attention.pos_ebd_size
         with torch.no_grad():
             self._keys, self._queries = (
-                attention.transpose_for_scores(project(distances[None]), self._heads).transpose(1, 2).contiguous()
+                attention.transpose_for_scores(project(distances[None]), self._heads)
                 / (3 * attention.attention_head_size) ** 0.5
                 for project in (attention.key_proj, attention.query_proj)
             )
 
     def scores(self, queries: Tensor, keys: Tensor, distances: Tensor, *_: object) -> Tensor:
         reach = distances.max()
-        used, places = (
-            slice(self._zero - reach, self._zero + reach + 1),
-            (distances + reach).expand(self._heads, -1, -1),
-        )
-        to_position = torch.gather(queries @ self._keys[:, :, used], 2, places)
-        from_position = torch.gather(keys @ self._queries[:, :, used], 2, places.transpose(1, 2))
+        used = slice(self._zero - reach, self._zero + reach + 1)
+        places = (distances + reach).expand(self._heads, -1, -1)
+        to_position = torch.gather(queries @ self._keys[:, used].transpose(1, 2), 2, places)
+        from_position = torch.gather(keys @ self._queries[:, used].transpose(1, 2), 2, places.transpose(1, 2))
         return to_position + from_position.transpose(1, 2)
 
 

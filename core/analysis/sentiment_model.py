@@ -23,6 +23,7 @@ UNANSWERED_SAMPLE = 2000  # no more are read
 FEWEST_ANSWERS = 10  # for a reader with no opinion
 _KINDS = len(SENTIMENTS)
 _SPREADS = (0.3, 0.6, 1.2, 2.4)  # of the prior, in logits
+_DOUBT = 1.0  # each looser prior needs this much more held-out log likelihood, so that a few answers move little
 _FOLDS = 4
 _MOST_ITERATIONS = 40
 
@@ -83,7 +84,8 @@ def fit_sentiment_model(
     for fold in range(_FOLDS):
         held_out[:, folds == fold] = inputs[: len(folds)][folds == fold] @ _fits(rows.only(folds != fold), price)
     held_out += rows.offsets
-    shares = _softmax(-np.array([_loss(logits, rows, price)[0] for logits in held_out]))
+    losses = np.array([_loss(logits, rows, price)[0] for logits in held_out])
+    shares = _softmax(-losses - _DOUBT * np.arange(len(_SPREADS)))
     weights = np.tensordot(shares, fits, 1)
     direct = projection @ weights[:-1]
     chances = _softmax(np.tensordot(shares, held_out, 1)[: len(given)]).astype(np.float32)

@@ -8,6 +8,7 @@ _CONTRASTS = "but|however|although|though|whereas|aber|jedoch|obwohl|mais|cepend
 _BREAK = regex.compile(
     rf"[.!?…;,]+[\"'”’)]*\s+|[。！？；，\n]\s*|\s[-–—]+\s+|\s(?=(?:{_CONTRASTS})\b)", regex.IGNORECASE
 )
+_CONTRAST = regex.compile(rf"\b(?:{_CONTRASTS})\b", regex.IGNORECASE)
 _FEWEST_WORDS = 2
 
 
@@ -18,3 +19,7 @@ def clause_starts(text: str) -> list[int]:
         if len(WORD.findall(text, starts[-1], found.end())) >= _FEWEST_WORDS:
             starts.append(found.end())
     return starts[1:] if WORD.search(text, starts[-1]) else starts[1:-1]
+
+
+def has_contrast(text: str) -> bool:
+    return _CONTRAST.search(text) is not None

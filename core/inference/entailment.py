@@ -29,6 +29,7 @@ MODEL_VARIABLE = "RUBRICATOR_SENTIMENT_MODEL"  # a folder to read it from, on a 
 OUTPUTS = ["logits", "states", "attention"]
 WINDOW_TOKENS = 200  # of a premise
 _SUBJECT_TOKENS = 32
+_CONVERTED = ".entailment-1"  # raise it when the graph changes
 
 
 class Hypothesis(NamedTuple):
@@ -87,7 +88,7 @@ def fetch_entailment_model(progress: Progress) -> EncoderFiles:
             download(name, WEIGHT_FILES, None, announcing)
         if not (weights := find_weights(name)):
             raise EncoderUnavailable(f"{MODEL_VARIABLE} names {name}, which must hold {', '.join(WEIGHT_FILES)}.")
-        if not (folder := converted_folder(weights).with_suffix(".entailment")).is_dir():
+        if not (folder := converted_folder(weights).with_suffix(_CONVERTED)).is_dir():
             convert(name, weights, folder, progress, entailment=True)
     ensure_int8(files := EncoderFiles.in_folder(folder), progress)
     return files

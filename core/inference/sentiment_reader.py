@@ -6,29 +6,39 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from rubricator.core.domain.clauses import clause_starts
+from rubricator.core.domain.clauses import clause_starts, has_contrast
 from rubricator.core.domain.labels import LabelPath
-from rubricator.core.domain.sentiment import Reading
+from rubricator.core.domain.sentiment import SENTIMENTS, Reading
 from rubricator.core.inference.entailment import Entailment, Judgement, fetch_entailment_model
 from rubricator.core.inference.readings import best_clause, sketch, subject_of
 from rubricator.core.inference.runtime import core_count
-from rubricator.core.inference.tokens import Floats
+from rubricator.core.inference.splitter import Ids
 from rubricator.core.util.priority import encodes_at_low_priority, lower_thread_priority
 from rubricator.core.util.progress import Progress, silent
 
 SERVED_LANGUAGES = ("en",)
-_VERSION = 1  # of the features: raise it when they change, so that stored readings are made again
-_SKETCHED = 120
-# From the log odds that the clause calls the subject good, that it calls it bad, and that the whole text calls it bad,
-# whether the text has several clauses, and a constant, to the logits of SENTIMENTS.
+_VERSION = 2  # of the features: raise it when they change, so that stored readings are made again
+_SKETCHED = 147
+# What comes before and after the label's subject in each hypothesis.
+_NEGATIVE, _GOOD = ("The sentiment about the", "is negative."), ("The", "is good.")
+_WANTING, _COMPLAINT = ("The", "could be better."), ("The writer complains about the", ".")
+_SURE, _UNSURE, _FAINT, _UNASKED = 1.0, -2.0, -4.0, -7.0  # log odds
+# From each piece of evidence to the logits of SENTIMENTS. `tests/benchmarks/sentiment.py --steps calibration` fits it.
 _CALIBRATION = np.array(
     [
-        [0.25, -0.20, -0.20, 0.00, 0.0],
-        [-0.19, 0.20, 0.12, 0.00, 1.2],
-        [-0.33, -0.15, 0.02, -0.68, -1.4],
-        [0.15, 0.15, 0.06, 1.00, -1.0],
+        [-0.56, 0.29, 0.21, 0.06],  # the log odds of _NEGATIVE
+        [0.54, -0.15, -0.29, -0.10],  # the same, if they are above _FAINT
+        [0.34, -0.30, 0.09, -0.13],  # of _GOOD
+        [-0.07, -0.08, -0.18, 0.33],  # the same, if they are above _FAINT
+        [-0.19, 0.27, -0.09, 0.01],  # of _WANTING
+        [-0.07, 0.07, -0.15, 0.15],  # of _COMPLAINT
+        [0.37, -0.38, 1.02, -1.02],  # whether that was asked
+        [-0.04, -0.41, -0.68, 1.12],  # whether the text has several clauses
+        [-0.39, -0.37, -0.11, 0.86],  # whether it has a word such as "but"
+        [0.00, 1.95, -1.55, -0.40],  # a constant
     ]
 )
+EVIDENCE = slice(len(SENTIMENTS), len(SENTIMENTS) + len(_CALIBRATION) - 1)  # its place among the features
 
 
 class Reader(Protocol):
@@ -38,8 +48,8 @@ class Reader(Protocol):
 
 
 class SentimentReader:
-    """It asks of the whole text whether the label's subject is bad, and sees from the attention which clause speaks of
-    the subject. Then it asks of that clause alone, since a whole text's tone drowns a second theme's."""
+    """It asks of the whole text whether it is negative about the label, and sees from the attention which clause speaks
+    of the label. Its further questions are about that clause alone, since a text's tone drowns a second theme's."""
 
     def __init__(self, model: Entailment) -> None:
         self._model, self.fingerprint = model, f"entailment-{_VERSION}-{model.fingerprint}"
@@ -58,21 +68,27 @@ class SentimentReader:
         return [readings[pair] for pair in pairs]
 
     def _read(self, text: str, path: LabelPath) -> Reading:
-        good, bad = (self._model.hypothesis("The", subject_of(path), f"is {word}.") for word in ("good", "bad"))
-        split, starts = self._model.splitter.split(text), clause_starts(text)
-        wholes = [self._model.judge(window, bad) for window in split.windows]
+        subject, splitter = subject_of(path), self._model.splitter
+
+        def ask(premise: Ids, wording: tuple[str, str]) -> Judgement:
+            return self._model.judge(premise, self._model.hypothesis(wording[0], subject, wording[1]))
+
+        split, starts = splitter.split(text), clause_starts(text)
+        wholes = [ask(window, _NEGATIVE) for window in split.windows]
         clause, token = best_clause(text, starts, split.word_spans, np.concatenate([each.focus for each in wholes]))
         place = int(np.searchsorted(np.cumsum([len(window) for window in split.windows]), token, "right"))
-        whole, premise = wholes[place], split.windows[place]
-        if starts:
-            premise = self._model.splitter.split(text[slice(*clause)]).windows[0]
-        praise = self._model.judge(premise, good)
-        blame = self._model.judge(premise, bad) if starts else whole
-        return Reading(_features(praise, blame, whole, bool(starts)), clause)
+        windows = splitter.split(text[slice(*clause)]).windows
+        premise = windows[0] if len(windows) == 1 else split.windows[place]
 
-
-def _features(praise: Judgement, blame: Judgement, whole: Judgement, has_clauses: bool) -> Floats:
-    said = np.array([praise.log_odds, blame.log_odds, whole.log_odds, has_clauses])
-    logits = _CALIBRATION @ np.r_[said, 1]
-    states = sketch(np.concatenate([praise.summary, whole.summary]), _SKETCHED)
-    return np.concatenate([logits - np.logaddexp.reduce(logits), said, states], dtype=np.float32)
+        negative, good = wholes[place], ask(premise, _GOOD)
+        wanting = ask(premise, _WANTING).log_odds if good.log_odds < _SURE else _UNASKED
+        # Blame is often only implied, as in "I waited four hours".
+        is_unsure = max(negative.log_odds, good.log_odds, wanting) < _UNSURE
+        complaint = ask(premise, _COMPLAINT).log_odds if is_unsure else _UNASKED
+        evidence = [
+            *(value for each in (negative, good) for value in (each.log_odds, max(each.log_odds, _FAINT))),
+            *(wanting, complaint, is_unsure, bool(starts), has_contrast(text)),
+        ]
+        logits = np.r_[evidence, 1] @ _CALIBRATION
+        states = sketch(np.concatenate([negative.summary, good.summary]), _SKETCHED)
+        return Reading(np.r_[logits - np.logaddexp.reduce(logits), evidence, states].astype(np.float32), clause)

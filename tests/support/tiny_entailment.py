@@ -12,7 +12,7 @@ from tiny_encoder import FILLERS, TOPICS
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 PRAISE = "good great lovely wonderful kind excellent friendly quick thanks".split()  # noqa: SIM905
-BLAME = "bad awful terrible rude poor slow late broken dirty".split()  # noqa: SIM905
+BLAME = "bad negative awful terrible rude poor slow late broken dirty".split()  # noqa: SIM905
 SUBJECTS = [*TOPICS.values(), "staff nurses nurse doctor", "food meal", "service waiter", "price", "parking"]
 _BREAKS = [*".,;!?", "but"]
 _WIDTH = 32
@@ -23,7 +23,7 @@ tiny (int64[1, tokens] input_ids) => (
     float[1] logits, float[1, tokens, 32] states, float[1, tokens, tokens] attention
 )
 <int64 along = {1}, int64[1] across = {1}, int64[1] last = {2}, int64 claim_at = {-3}, float none = {0},
- float little = {0.001}, float steep = {4}, float rise = {12}, float doubt = {-8}>
+ float little = {0.001}, float steep = {4}, float rise = {10}>
 {
     states = Gather(vectors, input_ids)
     subject = Gather(subjects, input_ids)
@@ -61,6 +61,8 @@ tiny (int64[1, tokens] input_ids) => (
     bounded = Tanh(sharp)
     borne_out = Relu(bounded)
     scaled = Mul(borne_out, rise)
+    each_doubt = Gather(doubts, input_ids)
+    doubt = Gather <axis = 1> (each_doubt, claim_at)
     logits = Add(scaled, doubt)
 }
 """
@@ -76,6 +78,7 @@ def build_entailment_model(folder):
         "subjects": [[token in subject.split() for subject in SUBJECTS] for token in tokens],
         "separators": [token == "[SEP]" for token in tokens],
         "breaks": [token in (*_BREAKS, "[SEP]") for token in tokens],
+        "doubts": [{"negative": -4.5, "good": -7}.get(token, -8) for token in tokens],  # as the real one has them
         "tones": [(token in PRAISE) - (token in BLAME) for token in tokens],
     }
     model = parser.parse_model(_GRAPH)
@@ -100,7 +103,7 @@ def build_deberta(folder):
     tokenizer = Tokenizer.from_file(str(build_entailment_model(folder) / "tokenizer.json"))
     (folder / "model.onnx").unlink()
     torch.manual_seed(0)
-    sizes = {"num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16, "pooler_hidden_size": _WIDTH}
+    sizes = {"num_hidden_layers": 4, "num_attention_heads": 2, "intermediate_size": 16, "pooler_hidden_size": _WIDTH}
     config = DebertaV2Config(
         vocab_size=tokenizer.get_vocab_size(),
         hidden_size=_WIDTH,
