@@ -201,13 +201,15 @@ def describe_sentiments(found: SentimentResults) -> str:
     mentions = found.mentions
     given, guessed = (int((is_leaf[mentions.labels] & each).sum()) for each in (mentions.is_given, ~mentions.is_given))
     unknown = round(found.unknown[:, is_leaf].sum())
-    sentences = [f"People gave {given:,} of the sentiments, and the model {guessed:,}."]
+    suggested = int((is_leaf[mentions.labels] & ~mentions.is_carried).sum())
+    of_suggested = f" Of these, {suggested:,} belong to labels that are only suggested." * bool(suggested)
+    sentences = [f"People gave {given:,} of the sentiments, and the model {guessed:,}.{of_suggested}"]
     if unknown:
         sentences.append(f"The sentiment of {unknown:,} further label{'s' * (unknown > 1)} is unknown.")
     if guessed and found.random_answers < FEWEST_DOCUMENTS:
-        checked = f"Only {found.random_answers} of them were" if found.random_answers > 1 else "Hardly any were"
+        checked = "Too few were" if found.random_answers else "None was"
         sentences.append(
-            f"{checked if found.random_answers else 'None was'} checked at random, so the intervals allow for an "
+            f"{checked} checked at random, so the intervals allow for an "
             "unknown bias of the model. Checking 50 or more would narrow them."
         )
     elif guessed:

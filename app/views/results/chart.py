@@ -18,7 +18,7 @@ from rubricator.core.results.tables import Figure, values_of
 
 _MOST_BARS, _USUAL_SERIES, _MOST_SERIES, _MOST_VALUES = 15, 5, 9, 8
 _MOST_TICKS, _MOST_DOTS, _MOST_BANDS = 10, 60, 3
-_LEGEND_ROW = 22  # pixels
+_LEGEND_ROW, _LEGEND_WIDTH = 22, 380  # pixels
 _AXIS = "#85827b"  # which shows in either theme
 _WHISKERS_APART = 0.03  # of the chart's width, for all the lines together
 
@@ -33,8 +33,8 @@ class ResultsChart(Bars):
         item = self.getPlotItem()
         item.setContentsMargins(6, 10, 6, 0)
         item.legend = pyqtgraph.LegendItem(verSpacing=-4)
+        item.layout.removeItem(item.getAxis("top"))  # the legend may take its place
         item.layout.addItem(item.legend, 2, 3)
-        item.layout.setAlignment(item.legend, Qt.AlignmentFlag.AlignTop)
 
     def show_results(self, results: Results, figure: Figure, chosen: Sequence[int]) -> None:
         """For the labels at those places in the tree, or else for the largest."""
@@ -100,9 +100,18 @@ class ResultsChart(Bars):
         self._points, self._diverging, item = np.zeros((0, 2)), None, self.getPlotItem()
         item.clear()
         item.legend.clear()
-        item.legend.setMaximumSize(0, 0)
+        self._place_legend(is_above=False)
         item.getAxis("bottom").setTicks(None)
         return places, groups
+
+    def _place_legend(self, *, is_above: bool) -> None:
+        """In one line above the chart, or else in a column beside it. It takes no room until it is filled."""
+        item = self.getPlotItem()
+        item.layout.removeItem(item.legend)
+        item.layout.addItem(item.legend, *((1, 0, 1, 2) if is_above else (2, 3)))
+        item.layout.setAlignment(item.legend, Qt.AlignmentFlag.AlignRight if is_above else Qt.AlignmentFlag.AlignTop)
+        item.legend.setColumnCount(len(COLOURS) if is_above else 1)
+        item.legend.setMaximumSize(0, 0)
 
     def _show_diverging(self, found: SentimentResults, places: list[int]) -> None:
         item, results, rows = self.getPlotItem(), found.results, np.arange(len(places))
@@ -114,6 +123,7 @@ class ResultsChart(Bars):
             for at in places
             for kind, each in enumerate(SENTIMENTS)
         ]
+        self._place_legend(is_above=True)
         for sentiment, colour in COLOURS.items():
             start, end = (each[:, SENTIMENTS.index(sentiment)] for each in (bars.starts, bars.ends))
             item.addItem(bar := pyqtgraph.BarGraphItem(x0=start, x1=end, y=rows, height=0.62, brush=colour, pen=None))
@@ -122,11 +132,11 @@ class ResultsChart(Bars):
             item.addItem(pyqtgraph.ErrorBarItem(x=left, y=rows, left=0 * left, right=right - left, beam=0.3))
         for at in (0, bars.aside):
             item.addItem(pyqtgraph.InfiniteLine(at, 90, pen=pyqtgraph.mkPen(_AXIS)))
-        item.legend.setMaximumSize(-1, _LEGEND_ROW * len(COLOURS))
+        item.legend.setMaximumSize(_LEGEND_WIDTH, _LEGEND_ROW + 12)
         item.getAxis("bottom").setTicks([[(at, f"{count:,}") for at, count in bars.ticks]])
         self.title_axes("Estimated documents", _rows_title(results, places))
         self._name_rows(_names(results, places), 28)
-        self.setRange(xRange=(bars.left, bars.right), yRange=(-0.5, max(len(places), 8) - 0.5), padding=0.02)
+        self.setRange(xRange=(bars.left, bars.right), yRange=(-0.3, max(len(places), 6) - 0.7), padding=0.04)
         self.colour_like(self.colours)
         self.set_empty(not found.estimate[0, places].any())
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 from rubricator.app.session.session import Session
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.views.results.chart import ResultsChart
-from rubricator.app.views.results.controls import EVERY_FIGURE, BreakdownControls
+from rubricator.app.views.results.controls import APART, EVERY_FIGURE, BreakdownControls
 from rubricator.app.views.results.sentiment_cells import SentimentCells
 from rubricator.app.views.results.table import ResultsTable
 from rubricator.app.widgets.busy import BusyStrip
@@ -215,7 +215,7 @@ class ResultsContent(QWidget):
             )
 
         is_new = table.headings != self.table.rows.table.headings
-        is_wide = bool(found.breakdown.heading) or self.tab is Tab.TOGETHER
+        is_wide = bool(found.breakdown.heading) or self.tab is Tab.TOGETHER or bool(felt and felt.figure == APART)
         self.table.show_table(table, 440 if is_wide else 300, interval)
         if is_new:
             self._both.setOrientation(Qt.Orientation.Vertical if is_wide else Qt.Orientation.Horizontal)

@@ -10,7 +10,7 @@ from rubricator.core.results.tables import Figure
 from rubricator.core.values.dates import Period
 
 EVERY_FIGURE = "All figures, with intervals"
-NET, SUMMARY, APART = "Net sentiment", "Estimates, with intervals", "People's and machine's apart"
+NET, SUMMARY, APART = "Net sentiment", "Estimates, with intervals", "All figures, with who gave them"
 
 
 class BreakdownControls(QFrame):
