@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rubricator.core.analysis.association import RowChances, count_together
 from rubricator.core.analysis.intervals import Z
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS
 from rubricator.core.estimation.group_shares import given_and_scored
 from rubricator.core.estimation.grouping import Groups
 from rubricator.core.estimation.label_matrices import Counts, lineage, sparse_ones
@@ -116,12 +117,15 @@ def cross(first: Side, second: Side, progress: Progress = silent) -> CrossedCoun
     most = (other_labels.T @ (other_rows.T @ own_rows) @ own_labels).toarray()
     estimate, sizes = carried, np.asarray(second.carried.sum(0), float)
     variance = of_share = 0 * people
-    if (first.is_open | second.is_open).any() and people.size:
+    is_open = first.is_open | second.is_open
+    # Of a large project, the samples may hold hardly any of the rows that answer both.
+    is_sampled = (is_open & first.is_available & second.is_available).sum() >= min(is_open.sum(), FEWEST_DOCUMENTS)
+    if is_open.any() and is_sampled and people.size:
         estimate, sizes, variance, of_share = _estimate(first, second, people, most, progress)
     estimate = estimate.clip(people, most)
     least_size, most_size = second.by_people.sum(0)[:, None], (other_rows.sum(0) @ other_labels)[:, None]
     sizes = np.maximum(sizes[:, None], estimate.max(1, keepdims=True, initial=0)).clip(least_size, most_size)
-    is_known = second.counts.is_known[:, None] & first.counts.is_known
+    is_known = second.counts.is_known[:, None] & first.counts.is_known & is_sampled
     low, high = count_interval(estimate, np.where(is_known, variance, np.inf), people, most)
     # At the extremes, every row that is open in the second question goes the way that moves the share.
     surely_other = least_size - (second.by_people.T @ own_rows @ own_labels).toarray()

@@ -1,6 +1,6 @@
 """One HTML file with each question's results, quality, methods and examples. It loads nothing and runs nothing."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -90,7 +90,8 @@ def write_report(
         else:
             own = (_predictor_of(each, progress), scoring_of(each), masker_for(each, progress))
         asked = None if breakdown and breakdown.question and not alone else breakdown  # all are crossed anyway
-        sections.append(_question(each, *own, asked, quotations, scoring_of, progress))
+        breakdowns = _breakdowns(each, asked, own[2], scoring_of, progress, is_strict=each is project)
+        sections.append(_question(each, *own, quotations, breakdowns, progress))
     page = render(
         "report.html",
         title=project.name,
@@ -133,9 +134,8 @@ def _question(
     predictor: Predictor | None,
     score: Score,
     masker: Masker,
-    breakdown: Breakdown | None,
     quotations: Sequence[Quotation] | None,
-    scoring_of: Callable[[Project], Score],
+    breakdowns: Iterable[_BreakdownSection],
     progress: Progress,
 ) -> dict[str, object]:
     if quotations is None:
@@ -144,10 +144,6 @@ def _question(
     assessment = assess(project, model, predictor, progress) if model else None
     results, line = count_results(project, None, score, progress), finish_line(project, None, progress)
     found = _sentiments(project, results, progress)
-    if breakdown and breakdown.question:
-        breakdowns = [_crossed(project, breakdown.question, scoring_of, progress)]
-    else:
-        breakdowns = list(_breakdowns(project, breakdown, masker, progress))
     return {
         "name": project.questions.current().name,
         "summary": [
@@ -160,7 +156,7 @@ def _question(
         "searches": list(_searches(project, progress)),
         "results": results,
         "sentiments": found,
-        "breakdowns": breakdowns,
+        "breakdowns": list(breakdowns),
         "single_label": single_label,
         "assessment": assessment,
         "methods": describe_methods(project, assessment, line),
@@ -213,9 +209,21 @@ def _searches(project: Project, progress: Progress) -> Iterator[dict[str, object
 
 
 def _breakdowns(
-    project: Project, asked: Breakdown | None, masker: Masker, progress: Progress
+    project: Project,
+    asked: Breakdown | None,
+    masker: Masker,
+    scoring_of: Callable[[Project], Score],
+    progress: Progress,
+    *,
+    is_strict: bool,
 ) -> Iterator[_BreakdownSection]:
-    """Unless one is asked for: the window's last, or the months of the first dates; and the imports, if several."""
+    """Unless one is asked for: the window's last, or the months of the first dates; and the imports, if several.
+
+    With `is_strict`, it is an error if the one that was asked for cannot be counted.
+    """
+    if asked and asked.question:
+        yield _crossed(project, asked.question, scoring_of, progress)
+        return
     wanted = [asked or last_breakdown(project)]
     if not asked:
         update_cell_values(project.database, progress)
@@ -229,7 +237,7 @@ def _breakdowns(
         try:
             results = count_results(project, breakdown, None, progress)
         except RubricatorError as error:
-            if asked or isinstance(error, Cancelled):
+            if (asked and is_strict) or isinstance(error, Cancelled):
                 raise
             yield _BreakdownSection(breakdown.title, str(error))
             continue

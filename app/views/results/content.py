@@ -139,7 +139,9 @@ class ResultsContent(QWidget):
         self.verdict.setText(describe_finish_line(line, session.state.counts, single_label=session.single_label))
         self.verdict.setVisible(bool(line) and tab is Tab.COUNTS)
         self.base.setText(
-            f"{tables.describe_base(found)} {describe_deciders(found.counts)}" if found and found.sizes.any() else ""
+            f"{tables.describe_base(found)} {describe_deciders(found.counts)}"
+            if found and len(found.labelling.ids)
+            else ""
         )
         self.base.setVisible(bool(self.base.text()) and tab in (Tab.COUNTS, Tab.CHANGES))
         felt = self._sentiments
@@ -173,11 +175,14 @@ class ResultsContent(QWidget):
     def _show(self, found: Results | None) -> None:
         if self.tab is Tab.METHODS:
             self._describe_methods()
-        elif found and not (found.tree and found.sizes.any()):
+        elif found and not (found.tree and len(found.labelling.ids)):
             self.about.setText("Results need documents and labels. Import a file, and find its labels in Discover.")
             self.table.show_table(ResultTable("", [], []))
         elif not found:
             self.about.setText("" if self._results.problem else "The labels are being counted.")
+        elif self.tab is Tab.COUNTS and not found.groups.names:
+            self.about.setText(f"'{found.breakdown.heading}' has no labels yet.")
+            self.table.show_table(ResultTable("", [], []))
         elif self.tab is Tab.SENTIMENT:
             self._show_sentiments(found)
         elif self.tab is Tab.CHANGES:
