@@ -8,6 +8,7 @@ Shapes: N mentions of a label, G groups, L labels, 4 sentiments, and 5 figures: 
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,9 +31,28 @@ _USUAL_WEIGHT = 20  # answers
 
 
 @dataclass(frozen=True)
-class Mentions:
-    labels: Places
+class Cells:
+    """The group and the label of each mention."""
+
     groups: Places
+    labels: Places
+    group_count: int
+    is_leaf: NDArray[np.bool_]  # [L]
+
+    @property
+    def places(self) -> Places:
+        return self.groups * len(self.is_leaf) + self.labels
+
+    def sums(self, values: NDArray[Any]) -> Matrix:
+        """[G, L, columns], from [N, columns] values, or from [N] as one column."""
+        columns, places, shape = np.column_stack([values]).T, self.places, (self.group_count, len(self.is_leaf))
+        sums = [np.bincount(places, each, shape[0] * shape[1]) for each in columns]
+        return np.stack(sums, -1).reshape(*shape, len(columns)).astype(float)
+
+
+@dataclass(frozen=True)
+class Mentions:
+    cells: Cells
     weights: Matrix  # the chance that the label applies
     given: Places  # a person's sentiment, or -1
     chances: Matrix  # [N, 4]; held out where a person answered, and NaN where there are none
@@ -50,24 +70,22 @@ class Corrected:
     error: Matrix  # [5]: the variance of one mention's error
 
 
-def correct_chances(mentions: Mentions, shape: tuple[int, int], is_leaf: NDArray[np.bool_]) -> Corrected:
+def correct_chances(mentions: Mentions) -> Corrected:
     """A parent's mentions repeat those of its leaves, so they say nothing further of the whole model."""
     is_given, is_read = mentions.given >= 0, mentions.has_chances
     answers, is_guessed = np.eye(len(SENTIMENTS))[mentions.given] * is_given[:, None], is_read & ~is_given
-    raw, cells = np.nan_to_num(mentions.chances), mentions.groups * shape[1] + mentions.labels
-    shifted = _shifted(raw, answers, mentions.weights * is_read, cells, shape)
+    raw, cells, is_leaf = np.nan_to_num(mentions.chances), mentions.cells, mentions.cells.is_leaf
+    shifted = _shifted(raw, answers, mentions.weights * is_read, cells)
     checked = mentions.is_random & is_given & is_read
     errors = answers[checked] - shifted[checked]
-    change, covariance = _fit_bias(shifted[checked], errors, mentions.labels[checked], is_leaf)
-    chances = (shifted + np.einsum("nk,nks->ns", shifted, change[mentions.labels])).clip(0)
+    change, covariance = _fit_bias(shifted[checked], errors, cells.labels[checked], is_leaf)
+    chances = (shifted + np.einsum("nk,nks->ns", shifted, change[cells.labels])).clip(0)
     chances = np.where(is_guessed[:, None], chances / chances.sum(1, keepdims=True).clip(1e-9), answers)
     own = (shifted @ FIGURES**2 - (shifted @ FIGURES) ** 2)[is_read].sum(0) / max(1, is_read.sum())
-    measured = errors[is_leaf[mentions.labels[checked]]] @ FIGURES
+    measured = errors[is_leaf[cells.labels[checked]]] @ FIGURES
     error = (_USUAL_WEIGHT * np.maximum(own, _USUAL_ERROR) + (measured**2).sum(0)) / (_USUAL_WEIGHT + len(measured))
-    said, moved = (
-        cell_sums(cells, each * (mentions.weights * is_guessed)[:, None], shape) for each in (shifted, shifted - raw)
-    )
-    of_group = _OF_GROUP**2 * _ALIKE * (shape[0] > 1)
+    said, moved = (cells.sums(each * (mentions.weights * is_guessed)[:, None]) for each in (shifted, shifted - raw))
+    of_group = _OF_GROUP**2 * _ALIKE * (cells.group_count > 1)
     bias = np.einsum("glk,lkj,glj->gl", said, covariance + of_group, said)[..., None] * error
     # A label is still pulled towards the mix of all labels, as far as no random answers have tested it.
     untested = np.trace(covariance, axis1=1, axis2=2) / np.trace((_OF_MODEL**2 + _OF_LABEL**2) * _ALIKE)
@@ -79,13 +97,7 @@ def correct_chances(mentions: Mentions, shape: tuple[int, int], is_leaf: NDArray
     return Corrected(chances, bias, error)
 
 
-def cell_sums(cells: Places, values: Matrix, shape: tuple[int, int]) -> Matrix:
-    """[G, L, columns], from [N, columns] values."""
-    sums = [np.bincount(cells, each, shape[0] * shape[1]) for each in values.T]
-    return np.stack(sums, -1).reshape(*shape, values.shape[1]).astype(float)
-
-
-def _shifted(raw: Matrix, answers: Matrix, weights: Matrix, cells: Places, shape: tuple[int, int]) -> Matrix:
+def _shifted(raw: Matrix, answers: Matrix, weights: Matrix, cells: Cells) -> Matrix:
     """To each group's own mix within its label, by the EM procedure of Saerens, Latinne and Decaestecker.
 
     A whole label is not shifted, since how it reads depends as much on its name as on its true mix.
@@ -93,12 +105,12 @@ def _shifted(raw: Matrix, answers: Matrix, weights: Matrix, cells: Places, shape
     is_given, chances = answers.any(1, keepdims=True), raw
 
     def totals() -> Matrix:
-        return cell_sums(cells, np.where(is_given, answers, chances) * weights[:, None], shape)
+        return cells.sums(np.where(is_given, answers, chances) * weights[:, None])
 
     usual = totals().sum(0) + 1e-3
     usual /= usual.sum(1, keepdims=True)
-    for _ in range(_SHIFT_STEPS if shape[0] > 1 else 0):
-        chances = raw * (pooled(totals(), usual) / usual).reshape(-1, len(SENTIMENTS))[cells]
+    for _ in range(_SHIFT_STEPS if cells.group_count > 1 else 0):
+        chances = raw * (pooled(totals(), usual) / usual)[cells.groups, cells.labels]
         chances /= chances.sum(1, keepdims=True).clip(1e-12)
     return chances
 

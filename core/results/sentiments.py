@@ -53,7 +53,7 @@ class SentimentResults(SentimentCounts):
         if sentiment:
             chosen &= found.sentiments == SENTIMENTS.index(sentiment)
         if whose is not LabelledBy.ANY:
-            chosen &= found.is_carried & (found.is_given == (whose is LabelledBy.PEOPLE))
+            chosen &= found.is_counted & (found.is_given == (whose is LabelledBy.PEOPLE))
         return np.asarray(found.documents[chosen])
 
 
@@ -201,8 +201,8 @@ def describe_sentiments(found: SentimentResults) -> str:
     mentions = found.mentions
     given, guessed = (int((is_leaf[mentions.labels] & each).sum()) for each in (mentions.is_given, ~mentions.is_given))
     unknown = round(found.unknown[:, is_leaf].sum())
-    suggested = int((is_leaf[mentions.labels] & ~mentions.is_carried).sum())
-    of_suggested = f" Of these, {suggested:,} belong to labels that are only suggested." * bool(suggested)
+    suggested = int((is_leaf[mentions.labels] & ~mentions.is_counted).sum())
+    of_suggested = f" Of the model's, {suggested:,} belong to labels that are only suggested." * bool(suggested)
     sentences = [f"People gave {given:,} of the sentiments, and the model {guessed:,}.{of_suggested}"]
     if unknown:
         sentences.append(f"The sentiment of {unknown:,} further label{'s' * (unknown > 1)} is unknown.")
