@@ -55,6 +55,7 @@ OUR_THREADS = (
 PLUGINS = (
     "colleagues",
     "commands",
+    "hub",
     "simulated_gpu",
     "quicker_export",
     "shared_sessions",

@@ -24,6 +24,9 @@ FEWEST_ANSWERS = 10  # for a reader with no opinion
 _KINDS = len(SENTIMENTS)
 _SPREADS = (0.3, 0.6, 1.2, 2.4)  # of the prior, in logits
 _DOUBT = 1.0  # each looser prior needs this much more held-out log likelihood, so that a few answers move little
+_CONSTANT = 0.5  # the input that carries the biases, where all the others together have a length of one
+_FREEDOM = 3.0  # how much looser the prior is where there is no opinion to keep to
+_LEAST_ERROR_RATE, _USUAL_ERROR_RATE = 0.05, 0.2
 _FOLDS = 4
 _MOST_ITERATIONS = 40
 
@@ -51,7 +54,7 @@ class _Rows(NamedTuple):
 
     inputs: Floats
     offsets: Floats
-    targets: NDArray[np.intp]  # the answer, or else the reader's choice
+    targets: NDArray[np.intp]  # the answer, or else the choice that was shown
     is_answer: NDArray[np.bool_]
 
     def only(self, kept: NDArray[np.bool_]) -> "_Rows":
@@ -71,39 +74,40 @@ def fit_sentiment_model(
         return SentimentModel(np.full((len(given), _KINDS), np.nan, np.float32))
     everything = np.vstack([features, *([unanswered[:UNANSWERED_SAMPLE]] if len(unanswered) else [])]).astype(float)
     offsets, is_answer = everything[:, :_KINDS], np.arange(len(everything)) < len(given)
-    centre, projection = _standardising(everything)
-    inputs = np.c_[(everything - centre) @ projection, np.full(len(everything), 0.5)]
-    rows = _Rows(inputs, offsets, np.r_[given, offsets[~is_answer].argmax(1)], is_answer)
-    looked_at = _looked_at(rows, ~np.asarray(drawn_at_random, bool)) if has_opinion else 0.0
-    if not looked_at:
-        rows = rows.only(is_answer)
-    price = looked_at / max(1, int((~rows.is_answer).sum()))
+    centre, spread = everything.mean(0), everything.std(0)
+    scales = (spread > 1e-6) / np.maximum(spread, 1e-6) / np.sqrt(len(spread)) * (1 if has_opinion else _FREEDOM)
+    constant = _CONSTANT if has_opinion else _FREEDOM
+    inputs = np.c_[(everything - centre) * scales, np.full(len(everything), constant)]
 
+    def rows_after(shown: Floats) -> _Rows:
+        return _Rows(inputs, offsets, np.r_[given, shown[~is_answer].argmax(1)], is_answer)
+
+    is_chosen = ~np.asarray(drawn_at_random, bool)
+    if has_opinion:
+        shown, error_rate = offsets, max(1 - _softmax(offsets).max(1).mean(), _LEAST_ERROR_RATE)
+    else:  # what people corrected was the choice of earlier fits, for which a plain one stands in
+        weights, held_out = _blended_fit(rows_after(offsets), 0)
+        shown, error_rate = np.vstack([held_out, inputs[~is_answer] @ weights]), _USUAL_ERROR_RATE
+    is_wrong = (shown[is_answer].argmax(1) != given)[is_chosen]
+    # How many readings it took to find the corrections. Someone who confirms as many is answering all that they see.
+    looked_at = max(0, is_wrong.sum() - (~is_wrong).sum()) / error_rate
+    if has_opinion or looked_at:
+        weights, held_out = _blended_fit(rows_after(shown), looked_at)
+    direct = scales[:, None] * weights[:-1]
+    return SentimentModel(_softmax(held_out).astype(np.float32), direct, constant * weights[-1] - centre @ direct)
+
+
+def _blended_fit(rows: _Rows, looked_at: float) -> tuple[Floats, Floats]:
+    """The weights, and the answers' held-out logits. Each prior counts as far as it foretells what is held out."""
+    rows = rows if looked_at else rows.only(rows.is_answer)
+    price = looked_at / max(1, int((~rows.is_answer).sum()))
     folds = np.arange(len(rows.targets)) % _FOLDS
-    held_out, fits = np.zeros((len(_SPREADS), *rows.offsets.shape)), _fits(rows, price)
+    held_out = np.stack([rows.offsets] * len(_SPREADS))
     for fold in range(_FOLDS):
-        held_out[:, folds == fold] = inputs[: len(folds)][folds == fold] @ _fits(rows.only(folds != fold), price)
-    held_out += rows.offsets
+        held_out[:, folds == fold] += rows.inputs[folds == fold] @ _fits(rows.only(folds != fold), price)
     losses = np.array([_loss(logits, rows, price)[0] for logits in held_out])
     shares = _softmax(-losses - _DOUBT * np.arange(len(_SPREADS)))
-    weights = np.tensordot(shares, fits, 1)
-    direct = projection @ weights[:-1]
-    chances = _softmax(np.tensordot(shares, held_out, 1)[: len(given)]).astype(np.float32)
-    return SentimentModel(chances, direct, 0.5 * weights[-1] - centre @ direct)
-
-
-def _standardising(features: Floats) -> tuple[Floats, Floats]:
-    scale = np.maximum(features.std(0), 1e-6) * np.sqrt(features.shape[1])
-    return features.mean(0), np.diag((features.std(0) > 1e-6) / scale)
-
-
-def _looked_at(rows: _Rows, is_chosen: NDArray[np.bool_]) -> float:
-    """How many readings it took to find the corrections. Someone who also confirms as many is answering them all."""
-    if rows.is_answer.all():
-        return 0.0
-    is_wrong = (rows.targets != rows.offsets.argmax(1))[rows.is_answer][is_chosen]
-    error_rate = 1 - _softmax(rows.offsets).max(1).mean()
-    return float(max(0, is_wrong.sum() - (~is_wrong).sum()) / max(error_rate, 0.05))
+    return np.tensordot(shares, _fits(rows, price), 1), np.tensordot(shares, held_out, 1)[rows.is_answer]
 
 
 def _fits(rows: _Rows, price: float) -> Floats:

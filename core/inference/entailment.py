@@ -22,14 +22,14 @@ from rubricator.core.inference.runtime import open_session, run
 from rubricator.core.inference.splitter import Ids, Splitter
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.util.errors import EncoderUnavailable, first_line
-from rubricator.core.util.progress import Progress
+from rubricator.core.util.progress import Progress, Step
 
 ENTAILMENT_MODEL, ENTAILMENT_MEGABYTES = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", 150
 MODEL_VARIABLE = "RUBRICATOR_SENTIMENT_MODEL"  # a folder to read it from, on a computer with no network
 OUTPUTS = ["logits", "states", "attention"]
 WINDOW_TOKENS = 200  # of a premise
 _SUBJECT_TOKENS = 32
-_CONVERTED = ".entailment-1"  # raise it when the graph changes
+_CONVERTED = ".entailment-2"  # raise it when the graph changes
 
 
 class Hypothesis(NamedTuple):
@@ -78,20 +78,30 @@ def is_downloaded() -> bool:
 
 
 def fetch_entailment_model(progress: Progress) -> EncoderFiles:
-    """Its publisher's ONNX gives no states and no attention, so the weights are converted."""
+    """A published ONNX graph would give no states and no attention, so the weights are converted."""
     name = _name()
     if is_folder(name) and all(Path(name, file).is_file() for file in (GRAPH, TOKENIZER)):
         folder = Path(name)
     else:
         if not is_downloaded():
-            require_hub(name, announcing := naming_download(name, "to tell praise from blame", progress))
-            download(name, WEIGHT_FILES, None, announcing)
+            _download(naming_download(name, "to tell praise from blame", progress))
         if not (weights := find_weights(name)):
             raise EncoderUnavailable(f"{MODEL_VARIABLE} names {name}, which must hold {', '.join(WEIGHT_FILES)}.")
         if not (folder := converted_folder(weights).with_suffix(_CONVERTED)).is_dir():
             convert(name, weights, folder, progress, entailment=True)
-    ensure_int8(files := EncoderFiles.in_folder(folder), progress)
+    ensure_int8(files := EncoderFiles.in_folder(folder), lambda _: progress(Step("Preparing the sentiment model")))
     return files
+
+
+def _download(progress: Progress) -> None:
+    try:
+        require_hub(ENTAILMENT_MODEL, progress)
+        download(ENTAILMENT_MODEL, WEIGHT_FILES, None, progress)
+    except EncoderUnavailable as error:
+        raise EncoderUnavailable(
+            f"Cannot download the sentiment model {ENTAILMENT_MODEL} from huggingface.co "
+            f"({first_line(error.__cause__ or error).rstrip('.')}). Check the connection."
+        ) from error
 
 
 def _name() -> str:

@@ -158,12 +158,13 @@ def _download_graph(repository: str, revision: str | None, progress: Progress) -
 
 
 def convert(name: str, weights: Path, target: Path, progress: Progress, *, entailment: bool = False) -> None:
-    with explain_os_errors(f"keep the converted encoder in {target.parent}"):
+    kind = "sentiment model" if entailment else "encoder"
+    with explain_os_errors(f"keep the converted {kind} in {target.parent}"):
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as draft, TrainerProcess() as trainer:
             try:
                 trainer.convert(weights, Path(draft) / "encoder", progress, entailment=entailment)
             except RubricatorError as error:
-                raise EncoderUnavailable(f"Cannot use the encoder {name}. {error}") from error
+                raise EncoderUnavailable(f"Cannot use the {kind} {name}. {error}") from error
             if not target.is_dir():  # another process may have been quicker
                 rename_with_retries(Path(draft) / "encoder", target)

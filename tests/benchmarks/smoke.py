@@ -20,7 +20,9 @@ from corpus import LABELS, PATHS, add, messages
 from feedback import MULTI_LABEL
 from scale import COMMAND
 from tiny_encoder import build_encoder, build_transformer
+from tiny_entailment import build_entailment_model
 
+from rubricator.core.inference.entailment import MODEL_VARIABLE
 from rubricator.core.project import Project
 from rubricator.core.util.log import log_path
 
@@ -54,6 +56,7 @@ TINY_RUNS = {
     "scale": f"{ON_ENCODER} --sizes 200 --retrain 20 --shrink 50"
     " --steps import again keys resting browsing training importing",
     "screening": f"{ON_ENCODER} --sets banking77 --seeds 0",
+    "sentiment": f"{ON_ENCODER} --sets arxiv --sizes 1 20 --draws 1 --steps accuracy speed int8 calibration",
     "streaming": "model data/arxiv/test.jsonl.gz --rows 20",
     "suspects": f"{ON_ENCODER} --sets banking77 --shrink 10",
     "teaching": f"{ON_ENCODER} --sets banking77 --sizes 0",
@@ -98,13 +101,15 @@ def write_data_set(folder):
                 # It keeps the texts distinct, and gives scale.py long words to name labels with.
                 word = "".join(chance.choices(string.ascii_lowercase, k=8))
                 said = chance.choice(["positive", "negative"])
-                print(json.dumps(row | {"text": f"{row['text']} {word}", "sentiment": said}), file=file)
+                sentiments = {"sentiment": said, "polarity": dict.fromkeys(row["labels"], said)}
+                print(json.dumps(row | {"text": f"{row['text']} {word}"} | sentiments), file=file)
 
 
 def write_inputs(scratch):
     for name in ("aapd", "arxiv", "banking77"):
         write_data_set(scratch / "data" / name)
     build_transformer(scratch / "transformer")
+    os.environ[MODEL_VARIABLE] = str(build_entailment_model(scratch / "entailment"))
     with Project.create(scratch / "project", labels=LABELS, encoder=str(build_encoder(scratch / "encoder"))) as project:
         add(project, messages(20))
     for line in (["train", project.folder], ["export-model", project.folder, scratch / "model"]):

@@ -5,6 +5,9 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+from huggingface_hub import constants
+
 
 @contextmanager
 def serving(files, commits=None):
@@ -41,3 +44,17 @@ def serving(files, commits=None):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}", requests
         server.shutdown()
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """Its commits, to fill in. The cache starts empty."""
+    commits = {}
+    monkeypatch.setenv("HF_HUB_CACHE", cache := str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", cache)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    with serving({}, commits) as (address, _):
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        yield commits

@@ -6,8 +6,7 @@ import shutil
 import onnx
 import pytest
 from corpus import add, messages
-from hub import serving
-from huggingface_hub import constants, hf_hub_download
+from huggingface_hub import hf_hub_download
 from tiny_encoder import build_encoder
 
 from rubricator.core.deployment.model_export import export_model
@@ -36,20 +35,6 @@ def with_external_data(folder, seed=0):
     graph = build_encoder(folder, seed) / "model.onnx"
     onnx.save(onnx.load(graph), graph, save_as_external_data=True, location="model.onnx_data")
     return folder
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    """Its commits, to fill in. The cache starts empty."""
-    commits = {}
-    monkeypatch.setenv("HF_HUB_CACHE", cache := str(tmp_path / "hub"))
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", cache)
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    with serving({}, commits) as (address, _):
-        monkeypatch.setattr(
-            constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
-        )
-        yield commits
 
 
 def test_a_model_keeps_its_encoder_when_the_hub_moves_on(hub, new_project, tmp_path):

@@ -1,11 +1,17 @@
 import numpy as np
 import pytest
+from huggingface_hub import constants
+from tiny_entailment import build_deberta
 
 from rubricator.core.analysis.sentiment_model import fit_sentiment_model
 from rubricator.core.domain.sentiment import SENTIMENTS
 from rubricator.core.inference.encoder_reader import EncoderReader
+from rubricator.core.inference.entailment import MODEL_VARIABLE, Entailment, fetch_entailment_model, is_downloaded
+from rubricator.core.inference.hub import DOWNLOADING
 from rubricator.core.inference.readings import subject_of
 from rubricator.core.inference.sentiment_reader import SentimentReader
+from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import silent
 
 BOTH = "The nurses were kind, but the waiting was awful."
 
@@ -72,3 +78,31 @@ def test_the_encoder_s_reader_says_nothing_until_it_is_taught(encoder):
     new = features_of(EncoderReader(encoder).read([("wonderful zebra", ("Order",)), ("broken zebra", ("Order",))]))
     assert fit_sentiment_model(taught[:2], [0, 1], [False] * 2, new).chances(new) is None
     assert fit_sentiment_model(taught, [0, 1] * 6, [False] * 12, new).chances(new).argmax(1).tolist() == [0, 1]
+
+
+def test_the_model_is_downloaded_in_sight_and_then_works_offline(hub, tmp_path, monkeypatch):
+    monkeypatch.delenv("HF_HUB_CACHE")  # in the usual environment, a warm trainer converts it
+    monkeypatch.setattr("rubricator.core.inference.entailment.MODEL_VARIABLE", "NOT_SET")
+    with pytest.raises(RubricatorError, match="Cannot download the sentiment model"):
+        SentimentReader.open()
+    assert not is_downloaded()
+    hub["1" * 40], steps = {path.name: path for path in build_deberta(tmp_path / "deberta").iterdir()}, []
+    monkeypatch.setattr("rubricator.core.inference.quantising.SMALLEST_BYTES", 0)
+    pairs = [(BOTH, ("Staff",)), ("It was slow. " * 100, ("Delay",))]
+    first = SentimentReader.open(steps.append)
+    assert steps[0].stage.startswith(DOWNLOADING) and any(step.done for step in steps)
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    again = SentimentReader.open(lambda step: pytest.fail(step.stage))
+    assert is_downloaded() and again.fingerprint == first.fingerprint
+    assert np.array_equal(features_of(again.read(pairs[:1])), features_of(first.read(pairs))[:1])
+    exact = SentimentReader(Entailment(fetch_entailment_model(silent), int8=False))
+    assert exact.fingerprint != first.fingerprint
+    assert np.abs(features_of(exact.read(pairs)) - features_of(first.read(pairs))).mean() < 0.05
+
+
+def test_a_folder_with_another_model_is_refused(encoder_folder, tmp_path, monkeypatch):
+    for folder, cause in ((tmp_path, "must hold model.safetensors"), (encoder_folder, "Cannot load the sentiment")):
+        monkeypatch.setenv(MODEL_VARIABLE, str(folder))
+        with pytest.raises(RubricatorError, match=cause):
+            SentimentReader.open()
