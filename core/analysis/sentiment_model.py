@@ -20,7 +20,7 @@ from rubricator.core.domain.sentiment import SENTIMENTS
 Floats = NDArray[np.float64]
 
 UNANSWERED_SAMPLE = 2000  # no more are read
-FEWEST_ANSWERS = 10  # for a reader with no opinion
+FEWEST_ANSWERS = 20  # for a reader with no opinion
 _KINDS = len(SENTIMENTS)
 _SPREADS = (0.3, 0.6, 1.2, 2.4)  # of the prior, in logits
 _DOUBT = 1.0  # each looser prior needs this much more held-out log likelihood, so that a few answers move little
@@ -89,8 +89,8 @@ def fit_sentiment_model(
         weights, held_out = _blended_fit(rows_after(offsets), 0)
         shown, error_rate = np.vstack([held_out, inputs[~is_answer] @ weights]), _USUAL_ERROR_RATE
     is_wrong = (shown[is_answer].argmax(1) != given)[is_chosen]
-    # How many readings it took to find the corrections. Someone who confirms as many is answering all that they see.
-    looked_at = max(0, is_wrong.sum() - (~is_wrong).sum()) / error_rate
+    # How many readings it took to find the corrections. Someone who confirms twice as many answers all they see.
+    looked_at = max(0, is_wrong.sum() - (~is_wrong).sum() / 2) / error_rate
     if has_opinion or looked_at:
         weights, held_out = _blended_fit(rows_after(shown), looked_at)
     direct = scales[:, None] * weights[:-1]
@@ -117,7 +117,7 @@ def _fits(rows: _Rows, price: float) -> Floats:
     def objective(flat: Floats, spread: float) -> tuple[float, Floats]:
         weights = flat.reshape(-1, _KINDS)
         loss, slopes = _loss(rows.offsets + rows.inputs @ weights, rows, price)
-        return loss + flat @ flat / (2 * spread**2), (rows.inputs.T @ slopes + weights / spread**2).ravel()
+        return loss + float(flat @ flat) / (2 * spread**2), (rows.inputs.T @ slopes + weights / spread**2).ravel()
 
     fits = [np.zeros(rows.inputs.shape[1] * _KINDS)]
     for spread in _SPREADS:

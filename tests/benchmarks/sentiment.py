@@ -158,7 +158,11 @@ def report_accuracy(arguments, reader, name):
             any(each["start"] <= start < each["end"] for each in sentences)
             for (start, _), sentences in zip(test.clauses, test.sentences, strict=True)
         ]
-        print(f"\nThe clause lies in a sentence about the theme for {np.mean(hits):.1%}.")
+        shares = [
+            sum(each["end"] - each["start"] for each in sentences) / len(text)
+            for (text, _), sentences in zip(test.pairs, test.sentences, strict=True)
+        ]
+        print(f"\nThe clause is in a sentence on the theme for {np.mean(hits):.1%} (by chance {np.mean(shares):.1%}).")
     answered, started = np.flatnonzero(pool.features[:, :4].argmax(1) != pool.truth)[:300], time.process_time()
     fitted(pool, orders[0], answered, False)
     print(f"\nA fit to {len(answered)} corrections takes {time.process_time() - started:.2f} CPU seconds.")

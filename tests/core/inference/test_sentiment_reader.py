@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from huggingface_hub import constants
+from tiny_encoder import FILLERS
 from tiny_entailment import build_deberta
 
 from rubricator.core.analysis.sentiment_model import fit_sentiment_model
@@ -73,11 +74,11 @@ def test_a_label_is_put_into_words(path, subject):
 
 
 def test_the_encoder_s_reader_says_nothing_until_it_is_taught(encoder):
-    texts = [f"{word} {filler}" for filler in ("order", "today", "it", "was", "my", "a") for word in ("lovely", "torn")]
+    texts = [f"{word} {filler}" for filler in FILLERS[:10] for word in ("lovely", "torn")]
     taught = features_of(EncoderReader(encoder).read([(text, ("Order",)) for text in texts]))
     new = features_of(EncoderReader(encoder).read([("wonderful zebra", ("Order",)), ("broken zebra", ("Order",))]))
     assert fit_sentiment_model(taught[:2], [0, 1], [False] * 2, new).chances(new) is None
-    assert fit_sentiment_model(taught, [0, 1] * 6, [False] * 12, new).chances(new).argmax(1).tolist() == [0, 1]
+    assert fit_sentiment_model(taught, [0, 1] * 10, [False] * 20, new).chances(new).argmax(1).tolist() == [0, 1]
 
 
 def test_the_model_is_downloaded_in_sight_and_then_works_offline(hub, tmp_path, monkeypatch):
