@@ -29,6 +29,7 @@ from rubricator.core.scoring.project_encoder import project_encoder
 from rubricator.core.scoring.scorer import score_backlog, scoring_here
 from rubricator.core.scoring.sentiment_scorer import SentimentScorer
 from rubricator.core.training.retrain import retrain
+from rubricator.core.util.progress import silent
 
 MOST_ROWS, ANSWERS, CHECKED = 1200, 200, 200
 COMMON = 10  # documents; the interval of a rarer count holds too easily
@@ -184,7 +185,7 @@ def feel(arguments, trainer, name, how, seed):
             for path, said in polarities(row).items()
         }
         if arguments.from_answers:
-            reader = EncoderReader(StateCache(arguments.work, project_encoder(project), None))
+            reader = EncoderReader(StateCache(arguments.work, project_encoder(project, silent), None))
         else:
             reader = KeptReader(SentimentReader.open(), arguments.work)
         scorer = SentimentScorer(project, reader)

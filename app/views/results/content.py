@@ -171,6 +171,8 @@ class ResultsContent(QWidget):
             widget.setVisible(has_rows and tab is not Tab.TOGETHER)
         if has_rows and had_no_rows and not isinstance(self.window().focusWidget(), QComboBox):
             self.table.setFocus()
+        elif not (has_rows or had_no_rows) and self.turn_on.isVisible():
+            self.turn_on.setFocus()
 
     def _show(self, found: Results | None) -> None:
         if self.tab is Tab.METHODS:
