@@ -5,6 +5,7 @@ import json
 import random
 import time
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from data_sets import add_shrink_flag, open_cache, parser, shrunk
@@ -24,7 +25,6 @@ POSITIVE, NEGATIVE, NEUTRAL, MIXED = range(4)
 POLARITIES = {"positive": POSITIVE, "negative": NEGATIVE, "neutral": NEUTRAL, "conflict": MIXED}
 NHS, NHS_NO_THEMES = "nhs-themes", ("Positive experience", "Negative experience", "Labelling not possible")
 TRAINING_THEMES = {NHS: 900, "restaurant-reviews": 400}  # of the others, all are read
-REFIT_EVERY = 10  # corrections
 
 
 @dataclass(frozen=True)
@@ -98,14 +98,14 @@ def after_answers(pool, order, sizes):
     return [fitted(pool, order, order[:size], True) for size in sizes]
 
 
-def after_corrections(pool, order, sizes):
+def after_corrections(pool, order, sizes, refit_every):
     """A person goes through the themes, and answers only where the machine is wrong or silent."""
     corrected, model, models = [], fitted(pool, order, order[:0], False), []
     for place in order:
         chances = model.chances(pool.features[[place]])
         if chances is None or chances.argmax() != pool.truth[place]:
             corrected.append(place)
-            if len(corrected) in sizes or len(corrected) % REFIT_EVERY == 0:
+            if len(corrected) in sizes or len(corrected) % refit_every == 0:
                 model = fitted(pool, order, np.array(corrected), False)
                 models += [model] * (len(corrected) in sizes)
         if len(models) == len(sizes):
@@ -134,7 +134,8 @@ def report_accuracy(arguments, reader, name):
     allowed = np.arange(held_out, len(pool.truth))
     orders = [np.random.default_rng(seed).permutation(allowed) for seed in range(arguments.draws)]
     found = {"No example": [figures(fitted(pool, allowed, allowed[:0], False), test)]}
-    for learn, what in ((after_answers, "random answers"), (after_corrections, "corrected errors")):
+    correcting = partial(after_corrections, refit_every=arguments.refit_every)
+    for learn, what in ((after_answers, "random answers"), (correcting, "corrected errors")):
         draws = [learn(pool, order, arguments.sizes) for order in orders]
         for size, models in zip(arguments.sizes, zip(*draws, strict=False), strict=False):  # the errors may run out
             found[f"{size} {what}"] = [figures(model, test) for model in models]
@@ -218,6 +219,7 @@ def main():
     flags.add_argument("--steps", nargs="+", default=["accuracy"], choices=["accuracy", "speed", "int8", "calibration"])
     flags.add_argument("--sizes", nargs="+", type=int, default=[1, 5, 20, 50, 200])
     flags.add_argument("--draws", type=int, default=5)
+    flags.add_argument("--refit-every", type=int, default=10, help="corrections")
     flags.add_argument("--tuning", action="store_true", help="score on a third of the training rows")
     flags.add_argument("--from-answers", action="store_true", help="read with --encoder, as for other languages")
     add_shrink_flag(flags)
