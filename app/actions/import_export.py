@@ -212,7 +212,7 @@ class ImportExport:
             if (
                 report.rejected
                 or report.conflicts
-                or not any(each.added for each in (report, *report.questions.values()))
+                or not (report.added or any(each.added for each in report.questions.values()))
             ):
                 show_import_report(self._window, report)
 

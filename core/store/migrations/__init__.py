@@ -14,7 +14,7 @@ from rubricator.core.store.statuses import refresh_statuses
 from rubricator.core.util.errors import DamagedProject, RubricatorError
 
 # Revisions are numbered in order, so that opening a current project need not import Alembic.
-HEAD = "0013"
+HEAD = "0012"
 SCRIPTS = Path(__file__).parent
 
 

@@ -1,13 +1,18 @@
-"""Several questions. All that a project holds so far belongs to its first."""
+"""Several questions, and the sentiment of each label. All that a project holds so far is its first question's."""
 
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0013"
-down_revision = "0012"
+revision = "0012"
+down_revision = "0011"
 
 
 def upgrade() -> None:
+    _add_questions()
+    _add_sentiments()
+
+
+def _add_questions() -> None:
     op.create_table(
         "questions",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -63,3 +68,48 @@ def upgrade() -> None:
 
 def _question() -> sa.Column[int]:
     return sa.Column("question_id", sa.Integer(), nullable=False, server_default="1")
+
+
+def _add_sentiments() -> None:
+    _create_for_documents(
+        "sentiments",
+        ("annotator", "label_id"),
+        sa.Column("annotator", sa.Text(), nullable=False),
+        sa.Column("label_id", sa.Integer(), nullable=False),
+        sa.Column("sentiment", sa.Text(), nullable=False),
+        sa.Column("drawn_at_random", sa.Boolean(), nullable=False),
+        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.Column("entry_id", sa.Integer(), nullable=False),
+        sa.Column("made_at", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["label_id"], ["labels.id"], name="fk_sentiments_label_id"),
+    )
+    op.create_index("ix_sentiments_label_id", "sentiments", ["label_id"])
+    _create_for_documents(
+        "machine_sentiments",
+        ("label_id",),
+        sa.Column("label_id", sa.Integer(), nullable=False),
+        sa.Column("chances", sa.Integer(), nullable=False),
+        sa.Column("basis", sa.Integer(), nullable=False),
+        sa.Column("clause_start", sa.Integer(), nullable=False),
+        sa.Column("clause_end", sa.Integer(), nullable=False),
+        with_rowid=False,
+    )
+    _create_for_documents(
+        "sentiment_features",
+        ("label_id",),
+        sa.Column("label_id", sa.Integer(), nullable=False),
+        sa.Column("features", sa.LargeBinary(), nullable=False),
+    )
+
+
+def _create_for_documents(
+    name: str, keys: tuple[str, ...], *parts: sa.schema.SchemaItem, with_rowid: bool = True
+) -> None:
+    op.create_table(
+        name,
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        *parts,
+        sa.ForeignKeyConstraint(["document_id"], ["documents.id"], name=f"fk_{name}_document_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("document_id", *keys, name=f"pk_{name}"),
+        sqlite_with_rowid=with_rowid,
+    )
