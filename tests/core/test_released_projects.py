@@ -52,7 +52,7 @@ def test_its_journal_still_steps_and_newer_features_work_on_it(released):
     before = released.models.suggestions([1])[1].scores
     released.labels.move(refund, praise)
     assert released.models.suggestions([1])[1].scores[praise] >= before[refund] > before[praise]
-    while released.journal.undo():
+    while released.question(released.journal.question_of_next(undo=True) or 1).journal.undo():
         pass
     assert released.documents.counts().documents == 0
 
@@ -128,6 +128,19 @@ def test_its_context_its_copies_and_its_non_answers_are_there(released):
     assert released.copies.sizes([first.id, other.id]) == {first.id: 2, other.id: 1}
     assert (released.context_columns, copy.labels, copy.review.is_answer) == (["Question"], first.labels, False)
     assert released.rows.counts().non_answers == 1
+
+
+@pytest.mark.parametrize("released", RELEASES[9:], ids=lambda path: path.stem, indirect=True)
+def test_its_questions_and_its_sentiments_are_there(released):
+    assert [(each.name, each.columns) for each in released.questions.all()[1:]] == [
+        ("Urgency", ()),
+        ("Asked", ("Question",)),
+    ]
+    assert [each.external_id for each in released.question("Asked").documents][:3] == ["c1", "c2", "c3"]
+    urgency = released.question("Urgency")
+    (document,), high = urgency.documents.named(["m0-0"]), urgency.tree().find(("High",)).id
+    assert urgency.single_label and document.labels == {high}
+    assert urgency.sentiments.of_documents([document.id])[document.id][high].given == "negative"
 
 
 def test_importing_its_sources_again_brings_back_the_rows_that_it_dropped_and_doubles_none(tmp_path):

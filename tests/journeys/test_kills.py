@@ -4,7 +4,7 @@ import pytest
 from corpus import add, messages, write_jsonl
 from kills import Hold, kill_erasure, kill_import, kill_migration, kill_training, kill_window, to_erase
 
-from rubricator.core.io.importing import SMALL_BATCH
+from rubricator.core.io.table_imports import SMALL_BATCH
 from rubricator.core.training.retrain import retrain
 from rubricator.core.util.locks import LOCKS_FOLDER, WINDOW, is_held
 

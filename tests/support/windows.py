@@ -61,14 +61,13 @@ class Person:
         self.wait(lambda: session.model and session.model.number == number and session.review.prediction)
 
     def wait_until_saved(self):
-        if not (session := self.session):
-            return
-        self.wait(
-            lambda: (
-                not (session.writes.unfinished or session.browser.is_searching or session.imports.is_running)
-                and session.queue.is_settled
-                and not (self.bench and self.bench.queue._soon.isActive())  # it follows a moment after a key
-            )
+        self.wait(lambda: not self.session or self._is_saved(self.session))
+
+    def _is_saved(self, session):
+        return (
+            not (session.writes.unfinished or session.browser.is_searching or session.imports.is_running)
+            and session.queue.is_settled
+            and not (self.bench and self.bench.queue._soon.isActive())  # it follows a moment after a key
         )
 
     def keys(self, *written):

@@ -86,7 +86,7 @@ def test_an_import_parses_its_file_once(project, tmp_path, monkeypatch):
     (tmp_path / "a.jsonl").write_text('{"text": "x", "label": "a"}\n' * 50)
     source, parsed, decode = Source(tmp_path / "a.jsonl"), [], json.JSONDecoder.decode
     monkeypatch.setattr(json.JSONDecoder, "decode", lambda self, line: parsed.append(line) or decode(self, line))
-    assert import_files(project, [source]).added == sum('"text"' in line for line in parsed) == 50
+    assert import_files(project, [source]).added == sum('"text": "x"' in line for line in parsed) == 50
 
 
 def test_a_name_beside_true_or_false(imported):

@@ -102,7 +102,7 @@ def test_a_close_call_is_a_question_that_names_the_candidates(source):
         RubricatorError, match=r"likeliest columns are 'What went \w+\?' and 'What went \w+\?'\."
     ) as asked:
         list(opened.records())
-    assert remedy_of(asked.value) is Remedy.NAME_TEXT_COLUMN and not opened.columns.text
+    assert remedy_of(asked.value) is Remedy.NAME_OR_SEPARATE and not opened.columns.text
 
 
 def test_closed_questions_alone_give_no_text(source):
