@@ -19,7 +19,7 @@ from rubricator.core.domain.labels import (
 )
 from rubricator.core.erasure.erasing import finish_erasure
 from rubricator.core.erasure.written_files import WRITTEN_NAME, WrittenKind, note_written
-from rubricator.core.formats.headings import describe_columns, find_column
+from rubricator.core.formats.headings import describe_columns, find_column, listed
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER, encoder_reference
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.state_cache import SIZE_LIMIT
@@ -180,6 +180,12 @@ class Project:
             else self.name
         )
 
+    @property
+    def subject(self) -> str:
+        """For the start of a sentence that holds of this question alone."""
+        has_several = len(self.questions.all()) > 1
+        return f"The question {listed([self.questions.current().name])}" if has_several else "The project"
+
     def setting(self, key: str) -> Any:
         with self.database.read() as connection:
             return read_setting(connection, key)
@@ -224,7 +230,7 @@ class Project:
         found = {name: find_column(name, available) for name in names}
         for name in (name for name, column in found.items() if column is None):
             others = describe_columns(available) if available else "It has none beside the text, the id and the labels."
-            raise RubricatorError(f"The project has no column '{name}'{purpose}. {others}")
+            raise RubricatorError(f"{self.subject} has no column '{name}'{purpose}. {others}")
         return list(dict.fromkeys(filter(None, found.values())))
 
     @property

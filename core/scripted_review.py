@@ -141,7 +141,7 @@ def record_answers(project: Project, file: Path) -> dict[str, int]:
         for answer in answers:
             try:
                 if unknown := [path for path in (*(answer.labels or ()), *answer.sentiments) if not tree.find(path)]:
-                    raise RubricatorError(f"The project has no label {format_path(unknown[0])}.")
+                    raise RubricatorError(f"{project.subject} has no label {format_path(unknown[0])}.")
                 document = _document_of(answer, named[answer.id], awaited)
                 felt = {label.id: said for path, said in answer.sentiments.items() if (label := tree.find(path))}
                 at_random = [each for each in felt if (document.id, each) in drawn]
@@ -181,7 +181,7 @@ def _document_of(answer: FileAnswer, named: list[Document], served: Collection[i
     with_text = [each for each in named if each.text == answer.text] or named
     found = [each for each in with_text if each.id in served] or with_text
     if not found:
-        raise RubricatorError(f"The project has no document with the id {answer.id}.")
+        raise RubricatorError(f"There is no document with the id {answer.id}.")
     if len(found) > 1:
         raise RubricatorError(f"{len(found)} documents have the id {answer.id}. Give the text too, to tell them apart.")
     return found[0]

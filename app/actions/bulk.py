@@ -69,7 +69,7 @@ def add_label(window: QWidget, session: Session) -> None:
             return
         question = (
             f"{others:,} of the {count_of(len(ids), 'selected document')} already {'has' if others == 1 else 'have'} "
-            "another label, and this project takes one label a document."
+            "another label, and a document can have only one."
         )
         answers = {"&Keep their labels": lambda: add(label_id), "&Replace their labels": lambda: add(label_id, True)}
         ask(window, question, answers)

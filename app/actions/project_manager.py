@@ -103,7 +103,7 @@ class ProjectManager(QObject):
             said = "A model is being trained for this question. Stop it, and go to the other question?"
             ask(
                 self.window,
-                f"{said} Retrain goes on from where it stopped.",
+                f"{said} Retrain goes on from there, unless you begin another long run first.",
                 {"&Stop": partial(self._switch, question_id)},
             )
         else:
@@ -268,7 +268,10 @@ class ProjectManager(QObject):
 
     def _ask_before_undoing(self, description: str) -> None:
         if session := self.session:
-            question = f"Undo “{description}”? Its documents will leave the project."
+            going = "Its documents will leave the project."
+            if description.startswith("Add the question"):
+                going = "The question will leave the project, and the rows will stay."
+            question = f"Undo “{description}”? {going}"
             verb = "&Undo the import" if description.startswith("Import") else "&Undo"
             ask(self.window, question, {verb: lambda: session.history.undo(even_an_import=True)})
 

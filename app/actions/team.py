@@ -47,7 +47,7 @@ def hand_back(window: QWidget, session: Session) -> None:
 
         run_edit(window, session.writes, "Hand back", partial(sharing.hand_back, project, file), done)
 
-    name = sharing.file_stem(f"{session.share_of or project.name} from {project.annotator}")
+    name = sharing.file_stem(f"{session.share_of or project.title} from {project.annotator}")
     choose_new_file(window, "Hand back your answers", name, SHARE_SUFFIX[1:], chosen)
 
 

@@ -12,6 +12,7 @@ from rubricator.app.cli.terminal import (
     json_flag,
     opened,
     progress_bars,
+    question_words,
     read_labels,
     reading_flags,
     show,
@@ -104,14 +105,15 @@ def import_(
         sources = [tell_guesses(readings_of(project, each).shown) for each in found]
         progress = until_reported.enter_context(interruptible_at_steps(bars))
         report = import_files(project, found, annotator, progress, labels, treat_as=treat_as, machine=machine)
-        is_offered = report.added and project.documents.counts().machine_labelled
-        offer = " `rubricator autolabel --all --keep` gives the new documents machine labels too." if is_offered else ""
+        added, flag = report.questions.get(project.question_id, report).added, question_words(project)
+        is_offered = added and project.documents.counts().machine_labelled
+        offer = f" `rubricator autolabel --all --keep{flag}` gives the new documents machine labels too."
         taken = (sentence for source in sources for sentence in columns_taken(source))
-        proposed = proposal(new_non_answers(project)) if report.added else ""
-        advice = [f"{proposed} `rubricator non-answers` lists them, and can set them aside."] * bool(proposed)
+        proposed = proposal(new_non_answers(project)) if added else ""
+        advice = [f"{proposed} `rubricator non-answers{flag}` lists them, and can set them aside."] * bool(proposed)
         for sentence in dict.fromkeys([*taken, *import_notes(report), *advice]):
             click.echo(f"Note: {for_terminal(sentence)}", err=True)
-        show(as_json, report.summary(), import_summary(report) + offer)
+        show(as_json, report.summary(), import_summary(report) + offer * bool(is_offered))
         if not as_json:
             warn_of("Rejected", report.rejected)
             warn_of("Conflict", report.conflicts)

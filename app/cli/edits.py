@@ -49,7 +49,7 @@ def list_(project: Project, as_json: bool) -> None:
     for each in listed:
         machine = f" {each['machine']:>8,}" if by_machine else ""
         lines.append(f"{each['documents']:>8,}{machine}  {each['path']}  {each['description']}".rstrip())
-    show(as_json, listed, "\n".join(lines) or "The project has no labels yet.")
+    show(as_json, listed, "\n".join(lines) or f"{project.subject} has no labels yet.")
 
 
 @labels.on_project("add")
@@ -248,7 +248,7 @@ def _step(project: Project, as_json: bool, *, undo: bool) -> Project:
         ("undone", "Undid", project.journal.undo()) if undo else ("redone", "Redid", project.journal.redo())
     )
     is_one_of_several = entry and entry.question_id and len(project.questions.all()) > 1
-    where = f", in the question {project.questions.current().name}" if is_one_of_several else ""
+    where = f", in the question '{project.questions.current().name}'" if is_one_of_several else ""
     text = f"{verb}: {entry.description}{where}." if entry else f"There is nothing to be {key}."
     show(as_json, {key: entry and entry.description}, text)
     return project

@@ -13,17 +13,18 @@ from rubricator.app.cli.terminal import (
     PROBLEMS_SHOWN,
     editing,
     json_flag,
-    open_source,
     opened,
     progress_bars,
     reading_flags,
     show,
+    tell_guesses,
 )
 from rubricator.app.wording.remedies import for_terminal
+from rubricator.core.formats.headings import find_column
 from rubricator.core.formats.jsonl_format import json_line
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import RowProblem
-from rubricator.core.formats.source import Source
+from rubricator.core.formats.source import Origin, Source
 from rubricator.core.inference.fetching import fetch_encoder
 from rubricator.core.inference.manifest import is_model
 from rubricator.core.inference.state_cache import trim_cache
@@ -106,7 +107,7 @@ def predict(
         if ray is None:
             predictor, done = None, 0
             for file, name in named:
-                source = open_source(file, reading)
+                source = _open_for(folder, file, reading)
                 predictor = predictor or _model(folder, progress)[1]
                 records = numbered_records(_with_context_notes(source, predictor), reject)
                 for line in predict_records(predictor, records, evidence, file=name):
@@ -134,7 +135,7 @@ def evaluate(folder: Path, file: Path, reading: ReadOptions, as_json: bool) -> N
     from rubricator.core.inference.predicting import evaluate_file
 
     with progress_bars() as progress:
-        source = open_source(file, reading)
+        source = _open_for(folder, file, reading)
         predictor = _model(folder, progress)[1]
         result = evaluate_file(predictor, _with_context_notes(source, predictor), progress)
     lines = [f"{'documents':<14}{result['documents']:,}"]
@@ -144,6 +145,18 @@ def evaluate(folder: Path, file: Path, reading: ReadOptions, as_json: bool) -> N
     if result["labels_not_in_model"]:
         lines.append(f"The model does not know: {', '.join(result['labels_not_in_model'])}.")
     show(as_json, result, "\n".join(lines))
+
+
+def _open_for(folder: Path, file: Origin, reading: ReadOptions) -> Source:
+    """A table that has the column of the project's question is read by that, and not by another question's."""
+    source = Source(file, reading)
+    if reading.text_columns is None and not is_model(folder):
+        with opened(folder) as project:
+            asked = project.questions
+            columns = asked.columns_of(asked.current()) if len(asked.all()) > 1 else ()
+        if columns and source.source_layout and all(find_column(name, source.table.columns) for name in columns):
+            source = source.with_options(text_columns=columns)
+    return tell_guesses(source)
 
 
 def _with_context_notes(source: Source, predictor: "Predictor") -> Source:

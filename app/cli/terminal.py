@@ -111,6 +111,12 @@ def asked_question() -> str | None:
     return click.get_current_context().meta.get(_QUESTION)
 
 
+def question_words(project: Project) -> str:
+    """What a command that is suggested needs at its end, to mean the same question."""
+    question = project.questions.current()
+    return "" if question.is_first else f' --question "{question.name}"'
+
+
 @contextmanager
 def opened(folder: Path) -> Iterator[Project]:
     """For the question that --question names."""

@@ -23,7 +23,7 @@ class BackupsDialog(FormDialog):
         self.table.setAccessibleName("Backups")
         self.table.setRootIsDecorated(False)
         self.table.setHeaderLabels(["Made", "Holds", "Why", "Size"])
-        for place, width in enumerate((150, 290, 150, 70)):
+        for place, width in enumerate((150, 360, 150, 70)):
             self.table.setColumnWidth(place, width)
         self.table.addTopLevelItems([QTreeWidgetItem(backup_cells(*each)) for each in backups])
         readable = [place for place, (_, counts) in enumerate(backups) if counts]
@@ -42,7 +42,7 @@ class BackupsDialog(FormDialog):
             plain_label(about, wrap=True),
             self.table,
         )
-        self.setMinimumWidth(740 if backups else 520)
+        self.setMinimumWidth(810 if backups else 520)
 
     def submit(self) -> None:
         backup, _ = self._backups[self.table.currentIndex().row()]

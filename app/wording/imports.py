@@ -83,8 +83,8 @@ def import_notes(report: ImportReport) -> list[str]:
 
 
 def _decision(file: FileOutcome) -> str:
-    earlier, known, new = listed(file.earlier_names), count_of(file.known, "row"), count_of(file.new, "new row")
-    new = new if file.new else "no row"
+    earlier, known = listed([*dict.fromkeys(file.earlier_names)]), count_of(file.known, "row")
+    new = count_of(file.new, "new row") if file.new else "no row"
     said = {
         FileKind.NEW: [f"{file.name} is taken as {new}."],
         FileKind.SAME: [f"{file.name} is the same again: the project has its {known} from {earlier}."],

@@ -76,7 +76,8 @@ def size_text(size: int) -> str:
 
 
 def backup_cells(backup: Backup, counts: tuple[int, int] | None) -> list[str]:
-    holds = f"{count_of(counts[0], 'document')}, {counts[1]:,} reviewed" if counts else "cannot be read"
+    spread = f" in {questions} questions" if (questions := backup.count_questions()) > 1 else ""
+    holds = f"{count_of(counts[0], 'document')}{spread}, {counts[1]:,} reviewed" if counts else "cannot be read"
     return [f"{backup.made_at.astimezone():%Y-%m-%d %H:%M}", holds, backup.reason, size_text(backup.size)]
 
 

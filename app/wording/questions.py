@@ -19,12 +19,19 @@ def new_questions_note(columns: Sequence[str]) -> str:
 
 
 def import_outcome(outcome: QuestionOutcome) -> str:
-    counts = {
-        f"has {count_of(outcome.added, 'document' if outcome.is_new else 'new document')}": outcome.added
-        or outcome.is_new,
-        f"has {count_of(outcome.updated, 'updated document')}": outcome.updated,
-        f"took the file's labels for {count_of(outcome.labelled, 'document')}": outcome.labelled,
-        f"gave {count_of(outcome.copies, 'repeated text')} their earlier answer": outcome.copies,
+    question = f"The {'new ' * outcome.is_new}question {listed([outcome.name])}"
+    held = {
+        count_of(outcome.added, "document" if outcome.is_new else "new document"): outcome.added or outcome.is_new,
+        count_of(outcome.updated, "updated document"): outcome.updated,
     }
-    said = " and ".join(phrase for phrase, count in counts.items() if count)
-    return f"The {'new ' * outcome.is_new}question {listed([outcome.name])} {said}." if said else ""
+    has = " and ".join(phrase for phrase, count in held.items() if count)
+    counts = {
+        f"has {has}": has,
+        f"took the file's labels for {count_of(outcome.labelled, 'document')}": outcome.labelled,
+        f"gave an earlier answer to {count_of(outcome.copies, 'repeated text')}": outcome.copies,
+        f"lost {count_of(outcome.replaced, 'document')} whose text the file replaces or empties, with any labels": (
+            outcome.replaced
+        ),
+    }
+    said = [phrase for phrase, count in counts.items() if count]
+    return " ".join(f"{'It' if place else question} {phrase}." for place, phrase in enumerate(said))

@@ -41,7 +41,7 @@ def model_card(project: Project, model: ModelInfo, manifest: Manifest, progress:
     has_encoder = f"{OWN_ENCODER}/{GRAPH}" in manifest.files
     return render(
         "model_card.md",
-        project=_plain(project.name),
+        project=_plain(project.title),
         gives="one label at most" if manifest.single_label else "any number of labels",
         model=_plain(f"{HEADS[manifest.head]}, {manifest.recipe} recipe{variant}, seed {manifest.seed}"),
         encoder=_plain(manifest.encoder) if has_encoder else "none: it has its own word vectors",

@@ -51,7 +51,7 @@ def map_corpus(project: Project, progress: Progress = silent) -> CorpusMap:
     if not (drawn := map_documents(ids, lambda some: project.vectors.many(some, encoder), progress)):
         if project.documents.counts().documents:
             raise RubricatorError("The encoder has read no document yet. The map appears here once it has.")
-        raise RubricatorError("The project has no documents to put on a map. Import some.", remedy=Remedy.IMPORT)
+        raise RubricatorError(f"{project.subject} has no documents to put on a map. Import some.", remedy=Remedy.IMPORT)
     placed = drawn.document_ids.tolist()
     tree, given, suggested = project.tree(), project.documents.one_label_each(), project.models.surest()
     surest = [suggested.get(each, (0, np.nan)) for each in placed]

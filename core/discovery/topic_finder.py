@@ -117,7 +117,7 @@ class TopicFinder:
         """Those to cluster, how many were looked at, and how many that sample stands for."""
         documents = self._project.documents
         if not (total := documents.counts().documents):
-            raise NoTopics("The project has no documents to find topics in. Import some.", remedy=Remedy.IMPORT)
+            raise NoTopics("There are no documents to find topics in. Import some.", remedy=Remedy.IMPORT)
         if scope.under:
             inside = inside_label(self._project, self._project.tree().require(scope.under).id, progress)
             chosen = random.Random(0).sample(inside, min(most, len(inside)))

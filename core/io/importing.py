@@ -1,6 +1,5 @@
 """Adding files' documents to a project, and their labels as decisions."""
 
-from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from rubricator.core.formats.repeated_rows import RepeatedRows
 from rubricator.core.formats.source import Origin, Source
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.io.import_check import CheckedPart, check_source, fit_to_project
-from rubricator.core.io.question_imports import CheckedAnswers, QuestionImports
+from rubricator.core.io.question_imports import QuestionImports
 from rubricator.core.io.question_readings import readings_of
 from rubricator.core.io.table_imports import LARGE_BATCH, TableImports, add_labels
 from rubricator.core.project import Project
@@ -64,15 +63,16 @@ def import_files(
         TemporaryFile(dir=project.folder) as spool_file,
     ):
         # Reading all first finds a broken file before anything is stored, and lets rows answer for later rows' labels.
-        further = QuestionImports(project, edit, report, progress)
+        further = QuestionImports(project, edit, report, progress, spool_file, named, machine)
         own_labels = dict(labels or {}) if asked.question_id == FIRST_QUESTION else {}
-        wanted, checked, answers = dict(own_labels), list[CheckedPart](), list[tuple[range | None, CheckedAnswers]]()
+        wanted, checked = dict(own_labels), list[CheckedPart]()
         with project.database.read() as connection:
             exported = exported_digests(connection)
-        every_reading = [readings_of(asked, source) for source in sources]
-        for readings in every_reading:
+        for source in sources:
+            readings, places = readings_of(asked, source), None
+            if readings.refusal:
+                raise readings.refusal
             report.notes += readings.notes
-            places = None
             if rows := readings.rows:
                 how = (spool_file, _is_like_earlier(project, rows), exported, project.tree())
                 paths, parts = check_source(
@@ -80,29 +80,19 @@ def import_files(
                 )
                 wanted |= {path: "" for path in paths if path not in wanted}
                 places, checked = range(len(checked), len(checked) + len(parts)), checked + parts
-            answers += [(places, further.check(*pair, spool_file)) for pair in readings.answers]
+            further.expect(source, readings, places)
         with project.database.alone("an import", _PATIENCE), project.journal.all_or_nothing(edit):
             if labels and not own_labels:
                 add_labels(asked, edit, labels, report)
             tables = TableImports(project, edit, report, said, progress, bool(exported))
             tables.expect(checked, wanted, own_labels)
-            row_ids: list[dict[tuple[str, int], int]] = []
             for place, whole in enumerate(checked):
-                stored, writer = tables.store(place, whole, named, machine, largest_batch)
-                further.follow(writer)
-                is_needed = any(places and place in places for places, _ in answers)
-                numbered = zip(stored.rows(), writer.row_ids.tolist(), strict=True) if is_needed else ()
-                row_ids.append({(row.file, row.row): row_id for row, row_id in numbered})
+                further.follow(place, *tables.store(place, whole, named, machine, largest_batch))
             if not checked:
                 add_labels(project, edit, wanted, report)
-            for places, each in answers:
-                further.store(
-                    each, None if places is None else ChainMap(*(row_ids[at] for at in places)), named, machine
-                )
             if report.id_range:
                 report.copies = answer_new_copies(project.database, edit, report.id_range[0], progress)
             further.finish()
-            further.add(dict.fromkeys(name for each in every_reading for name in each.new_columns))
             with project.database.write() as connection:
                 note_imported_files(connection, (file for source in sources for file in source.files))
             progress(Step("Imported", 1, 1))  # the last moment at which it can be cancelled

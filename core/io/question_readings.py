@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from rubricator.core.domain.questions import FIRST_QUESTION, Question, name_key
+from rubricator.core.domain.questions import FIRST_QUESTION, Question, name_from_heading, name_key
 from rubricator.core.formats.headings import column_key, listed
 from rubricator.core.formats.record import Record
 from rubricator.core.formats.source import Source
 from rubricator.core.project import Project
+from rubricator.core.util.errors import Remedy, RubricatorError
 
 _SAMPLE = 100  # rows
 
@@ -22,6 +23,7 @@ class Readings:
     answers: list[tuple[Question, Source]] = field(default_factory=list)  # for the other questions
     notes: list[str] = field(default_factory=list)
     new_columns: Columns = ()  # each becomes a question
+    refusal: RubricatorError | None = None  # why it cannot be imported, though it can be shown
 
     @property
     def shown(self) -> Source:
@@ -48,7 +50,7 @@ def readings_of(project: Project, source: Source) -> Readings:
     asked = next(named, first) if (current := project.questions.current()).is_first else current
     exported = None if source.source_layout else _exported_from(project, source, further, own)
     if exported and exported != asked:
-        note = f"{source.name} has the texts of the question {exported.name}, so its labels go there."
+        note = f"{source.name} has the texts of the question {listed([exported.name])}, so its labels go there."
         return Readings(None, False, [(exported, source)], [note])
     earlier = next((found(each) for each in project.questions.first_columns() if len(found(each)) == len(each)), ())
     taken = tuple(name for columns in own.values() for name in columns)
@@ -57,18 +59,26 @@ def readings_of(project: Project, source: Source) -> Readings:
     if asked.columns and not (own[asked.id] and text) and not source.given_back_for:
         return Readings(None, False, [(asked, _reading(source, own[asked.id] or source.columns.text, ()))])
     notes = [
-        f"{source.name} has no column {listed(each.columns)}, so its rows count as blank for the question {each.name}."
+        f"{source.name} has no column {listed(each.columns)}, so the question {listed([each.name])} gets nothing "
+        "from it. If that column has another heading there, change the heading and import the file again."
         for each in further
         if each.columns and not own[each.id]
     ]
     rows = _reading(source, text, taken + new)
+    if taken and not rows.columns.text and (lacking := project.questions.columns_of(first)):
+        said = (
+            f"{source.name} has no column {listed(lacking)}, which the first question reads. If nobody answered it, "
+            "add an empty column with that heading. If it has another heading there, name that column."
+        )
+        return Readings(rows, refusal=RubricatorError(said, remedy=Remedy.NAME_TEXT_COLUMN))
     if source.given_back_for:
         whose = _given_back(source.given_back_for, [first, *further])
+        coming = {name_key(name_from_heading(name)) for name in new}
         notes += [
             f"The labels of {listed([name])} are not read, because the project has no such question. "
             "Add that question, and import the file again."
             for name in source.given_back_for
-            if name not in whose.values()
+            if name not in whose.values() and name_key(name) not in coming
         ]
         answers = [
             (each, source.with_options(text_columns=own.get(each.id, text), label_columns=(), question=whose[each.id]))

@@ -91,7 +91,8 @@ def _linked(
     """The table without the rows that were erased before, and what its rows are to the project."""
     if not erased:
         return checked, linker.link(checked.part, checked.rows, checked.count)
-    found = ErasedInFile.find(erased, checked.part, checked.rows(), checked.count, progress)
+    further = [each.columns for each in project.questions.all() if each.columns]
+    found = ErasedInFile.find(erased, checked.part, checked.rows(), checked.count, further, progress)
     checked = checked.without(found.proved, report)
     links = linker.link(checked.part, checked.rows, checked.count)
     places = found.unproved(links, project.imports.with_rows(), is_said_new=said is TreatAs.NEW)

@@ -1,18 +1,20 @@
 """Finding the rows of a file that were erased from the project before."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 from rubricator.core.domain.row_links import RowLinks
 from rubricator.core.formats.record import Record, RowKind
 from rubricator.core.formats.source import Part
+from rubricator.core.formats.source_layout import respelt
 from rubricator.core.linkage.compared_rows import FileRow
 from rubricator.core.linkage.evidence import NEARLY_ALL
 from rubricator.core.privacy.row_keys import RowContent
 from rubricator.core.store.erased_keys import ErasedKeys, KeyStrength
 from rubricator.core.store.imports import Import
+from rubricator.core.store.rows import is_long
 from rubricator.core.util.progress import Progress, Step
 
 _ROWS_A_STEP = 2000
@@ -30,20 +32,33 @@ class ErasedInFile:
     accounted_for: set[int] = field(default_factory=set)  # the ids of erased rows
 
     @classmethod
-    def find(cls, keys: ErasedKeys, part: Part, rows: Iterable[FileRow], count: int, progress: Progress) -> Self:
+    def find(
+        cls,
+        keys: ErasedKeys,
+        part: Part,
+        rows: Iterable[FileRow],
+        count: int,
+        further: Sequence[Sequence[str]],
+        progress: Progress,
+    ) -> Self:
+        """`further` are the columns of each later question that has its own."""
         found, proving = cls(keys), set[int]()
         for place, row in enumerate(rows):
             if not place % _ROWS_A_STEP:
                 progress(Step(f"Looking for erased rows in {part.name}", place, count))
             if not isinstance(row, Record) and row.kind is RowKind.EMPTY:
                 found.empty.add(place - len(found.proved))
-            elif not (digests := keys.digests(content := _content(part, row))):
-                found.others += 1
-            elif proofs := keys.digests(content, KeyStrength.PROOF):
+                continue
+            content = _content(part, row)
+            digests = keys.digests(content)
+            proofs = keys.digests(content, KeyStrength.PROOF) if digests else []
+            if proofs := proofs or _proofs_in_other_answers(keys, content, further):
                 found.proved.add(place)
                 proving.update(proofs)
-            else:
+            elif digests:
                 found.alike[place - len(found.proved)] = digests
+            else:
+                found.others += 1
         found.accounted_for = {key.row_id for digest in proving for key in keys.by_digest[digest]}
         return found
 
@@ -80,6 +95,16 @@ class ErasedInFile:
             if in_file[each] >= NEARLY_ALL * erased[each]
             and (linked or each in proved or (not self.others and len(self.alike) == erased[each]))
         }
+
+
+def _proofs_in_other_answers(keys: ErasedKeys, content: RowContent, further: Sequence[Sequence[str]]) -> list[int]:
+    """For a row whose answer to the first question is missing, or too short to tell whose it is."""
+    proofs = list[int]()
+    for columns in () if is_long(content.text) else further:
+        cells = respelt(content.cells, columns)
+        if is_long(text := "\n".join(cells.get(name, "") for name in columns)):
+            proofs += keys.digests(RowContent("", text, {}), KeyStrength.PROOF)
+    return proofs
 
 
 def _content(part: Part, row: FileRow) -> RowContent:

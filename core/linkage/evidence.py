@@ -119,8 +119,13 @@ class FileComparison:
             return FileRelation.UNCLEAR if is_alike and long.mean() < MOST else FileRelation.UNRELATED
         if self.has_dates and (file.dates[here] == earlier.dates[there]).mean() < MOST:
             return FileRelation.UNCLEAR if same_text.all() and len(here) > 1 else FileRelation.UNRELATED
-        if self.is_numbered and not self.has_dates and same_cells.mean() <= MOST and len(here) < _ENOUGH_SHORT_TEXTS:
-            return FileRelation.UNCLEAR if same_text.all() else FileRelation.UNRELATED
+        if self.is_numbered and not self.has_dates and same_cells.mean() <= MOST:
+            if len(here) < _ENOUGH_SHORT_TEXTS:
+                return FileRelation.UNCLEAR if same_text.all() else FileRelation.UNRELATED
+            # Nearly everyone passed this question over, and the answers to others would be overwritten.
+            is_uniform = np.unique(file.text[here], return_counts=True)[1].max() > MOST * len(here)
+            if is_uniform and same_text.mean() >= NEARLY_ALL:
+                return FileRelation.UNCLEAR
         if same_text.mean() >= NEARLY_ALL or (self.has_dates and same_text.mean() >= MOST):
             return FileRelation.REPEATS_BY_KEY
         return FileRelation.UNCLEAR if (same_text & same_cells).mean() > MOST else FileRelation.UNRELATED

@@ -24,15 +24,24 @@ def masker_for(project: Project, progress: Progress = silent) -> Masker:
     progress(Step("Looking for names"))
     lexicon = Lexicon(project.documents.sample_texts(*_SAMPLE))
     finder, known = NameFinder(lexicon), set[str]()
-    columns = [
-        name
-        for name in project.documents.indexed_columns()
-        if heads_names(name) or _are_names(project.arrays.some_values(name), finder)
-    ]
+    columns = _name_columns(project, finder)
     for name in columns:
         progress(Step("Looking for names"))
         known |= name_parts(set(project.arrays.column(name).values))
     return Masker(NameFinder(lexicon, known), columns)
+
+
+def _name_columns(project: Project, finder: NameFinder) -> list[str]:
+    """A row that is blank for this question has its names in another question's documents, or in none."""
+    holders = {name: each for each in (*project.each_question(), project) for name in each.documents.indexed_columns()}
+    own = project.questions.current().columns or {name for each in project.questions.first_columns() for name in each}
+    headings = (name for each in project.questions.layouts() for name in each.kept_headings)
+    return [
+        name
+        for name in dict.fromkeys([*holders, *headings])
+        if name not in own or holders.get(name) is project
+        if heads_names(name) or (name in holders and _are_names(holders[name].arrays.some_values(name), finder))
+    ]
 
 
 def _are_names(values: Sequence[str], finder: NameFinder) -> bool:

@@ -25,7 +25,7 @@ def require_model(project: Project) -> ModelInfo:
     model = project.models.active()
     if model is None:
         raise RubricatorError(
-            f"{project.name} has no model yet. Train one, which needs no examples.", remedy=Remedy.TRAIN
+            f"{project.title} has no model yet. Train one, which needs no examples.", remedy=Remedy.TRAIN
         )
     return model
 

@@ -45,7 +45,12 @@ class Backup:
     def counts(self) -> tuple[int, int] | None:
         """Its documents in all questions and how many are reviewed, or None if it cannot be read."""
         query = "SELECT count(*), count(nullif(state = 'reviewed', 0)) FROM documents WHERE removed = 0"
-        return _ask(self.path, query, unchanging=True)
+        kept = " AND question_id IN (SELECT id FROM questions WHERE removed = 0)"  # which earlier formats lack
+        return _ask(self.path, query + kept, unchanging=True) or _ask(self.path, query, unchanging=True)
+
+    def count_questions(self) -> int:
+        found = _ask(self.path, "SELECT count(*), 0 FROM questions WHERE removed = 0", unchanging=True)
+        return found[0] if found else 1
 
 
 def list_backups(database: Path) -> list[Backup]:

@@ -120,8 +120,9 @@ def label_past_changed(uid: str, before: dict[str, Any] | None, after: dict[str,
     return Change("label_past", uid, before, after)
 
 
-def document_deleted(document_id: int) -> Change:
-    return Change("deleted", document_id, False, True)
+def document_deleted(document_id: int, is_set_aside: bool) -> list[Change]:
+    """A non-answer is brought back first, since it is hidden in the same way and would stay one."""
+    return [document_set_aside(document_id, False)] * is_set_aside + [Change("deleted", document_id, False, True)]
 
 
 def document_set_aside(document_id: int, is_aside: bool) -> Change:

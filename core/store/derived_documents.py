@@ -1,5 +1,6 @@
 """The documents of each question but the first. They are made from the rows, and follow every change to those."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -21,7 +22,7 @@ from rubricator.core.store.new_documents import add_documents
 from rubricator.core.store.question_scope import in_question, of_question
 from rubricator.core.store.rows import DELETED, text_hash, unindexed
 from rubricator.core.store.schema import documents, import_ranges, row_documents, source_rows
-from rubricator.core.store.source_rows import ROW_IS_PRESENT, SourceRow, documents_of_rows, read_rows
+from rubricator.core.store.source_rows import ROW_IS_PRESENT, documents_of_rows, read_rows
 
 # Rows that share a document in the first question share one here too, if they have the same text.
 _Sharing = tuple[int, int]
@@ -31,7 +32,7 @@ class DerivedDocuments:
     def __init__(self, edit: Edit, question: Question) -> None:
         self._edit, self.question = edit, question
         self.id_range: tuple[int, int] | None = None  # of the documents that it has added
-        self.added = self.updated = 0
+        self.added = self.updated = self.replaced = 0
 
     def follow(
         self, connection: Connection, row_ids: Sequence[int], import_id: int | Callable[[Connection], int]
@@ -45,6 +46,7 @@ class DerivedDocuments:
             layout_of, made = cache(partial(read_layout, connection)), list[Change]()
             new: dict[_Sharing, tuple[Record, list[int]]] = {}
             links: list[tuple[int, int]] = []
+            leaving: dict[int, set[int]] = defaultdict(set)  # by document, the rows that no longer have its text
             for row in sorted(rows.values()):
                 first, old = firsts.get(row.document_id or 0), held.get(current.get(row.id, 0))
                 if self.question.columns and row.kind != RowKind.REJECTED:
@@ -53,16 +55,20 @@ class DerivedDocuments:
                     record = Record(first.text, first.external_id, meta=first.meta) if first else None
                 if old and record and (old.text == record.text or is_correction(old.text, record.text)):
                     made += (news := _corrections(old, record))
+                    held[old.id] = replace(old, text=record.text, meta=record.meta) if news else old
                     self.updated += bool(news)
                     continue
-                if old and not _has_other_rows(connection, old.id, row):
-                    made.append(changes.document_deleted(old.id))
+                if old:
+                    leaving[old.id].add(row.id)
                 if record:
                     key = (row.document_id or -row.id, text_hash(record.text))
                     if key in shared:
                         links.append((row.id, shared[key]))
                     else:
                         new.setdefault(key, (record, []))[1].append(row.id)
+            for old in (held[each] for each, left in leaving.items() if not _has_other_rows(connection, each, left)):
+                made += changes.document_deleted(old.id, old.is_set_aside)
+                self.replaced += 1
             if new and callable(import_id):
                 import_id = import_id(connection)
             ids = add_documents(connection, self._edit, [record for record, _ in new.values()])
@@ -97,10 +103,13 @@ def _shared(connection: Connection, first_ids: Sequence[int]) -> dict[_Sharing, 
 
 def _corrections(old: Document, record: Record) -> list[Change]:
     made = [changes.meta_changed(old, record.meta)] * (old.meta != record.meta)
-    return made + [changes.text_corrected(old, record.text)] * (old.text != record.text)
+    if old.text != record.text:
+        made.append(changes.text_corrected(old, record.text))
+        made += [changes.document_set_aside(old.id, False)] * old.is_set_aside
+    return made
 
 
-def _has_other_rows(connection: Connection, document_id: int, row: SourceRow) -> bool:
+def _has_other_rows(connection: Connection, document_id: int, row_ids: set[int]) -> bool:
     others = select(row_documents.c.row_id).where(row_documents.c.document_id == document_id)
-    rows = [each for each in connection.scalars(others) if each != row.id]
+    rows = [each for each in connection.scalars(others) if each not in row_ids]
     return document_id in documents_of_rows(connection, rows).values()

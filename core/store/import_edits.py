@@ -173,7 +173,7 @@ class FileImport:
                 )
         else:
             if document and is_only_row:
-                made.append(changes.document_deleted(document.id))
+                made += changes.document_deleted(document.id, document.is_set_aside)
             self._outcome.replaced_texts += bool(document)
             if record and not record.is_further_row:
                 document_id = self._add_documents(connection, [record], made)[0]
@@ -182,11 +182,7 @@ class FileImport:
         is_labelled_anew = (
             record and record.assigned and record.assigned.labels and any(each.kind == "review" for each in made)
         )
-        if (
-            document
-            and document.is_set_aside
-            and (is_labelled_anew or (is_rewritten and (is_only_row or is_corrected)))
-        ):
+        if document and document.is_set_aside and (is_labelled_anew or (is_rewritten and is_corrected)):
             made.append(changes.document_set_aside(document.id, False))
         after = before._replace(document_id=document_id, kind=RowKind.ANSWER if isinstance(row, Record) else row.kind)
         after, has_news = self._with_cells(connection, after, row, document)

@@ -51,6 +51,7 @@ class QuestionOutcome:
     is_new: bool = False
     added: int = 0
     updated: int = 0  # in their text or their columns
+    replaced: int = 0  # documents that are gone, because their rows have another text or none
     labelled: int = 0  # documents for which the file had new labels or marks
     copies: int = 0
     id_range: tuple[int, int] | None = None

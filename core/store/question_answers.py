@@ -20,8 +20,9 @@ from rubricator.core.store.source_rows import documents_of_rows
 
 
 class AnswerImport:
-    def __init__(self, edit: Edit, answers: ImportedAnswers, conflicts: list[RowProblem]) -> None:
-        self._edit, self._answers, self._conflicts = edit, answers, conflicts
+    def __init__(self, edit: Edit, answers: ImportedAnswers, conflicts: list[RowProblem], first_new_id: int) -> None:
+        """The documents from that id on came with this import."""
+        self._edit, self._answers, self._conflicts, self._first_new_id = edit, answers, conflicts, first_new_id
         self._matcher: Matcher | None = None
         self.matched = self.changed = 0
 
@@ -55,6 +56,8 @@ class AnswerImport:
             is_labelled_anew = record.assigned and record.assigned.labels and any(one.kind == "review" for one in own)
             if document.is_set_aside and is_labelled_anew:
                 own.append(changes.document_set_aside(document.id, False))
+            elif record.assigned and record.assigned.is_non_answer and document.id >= self._first_new_id:
+                own += [changes.document_set_aside(document.id, True)] * (not document.is_set_aside)
             made += own
             self.changed += bool(own)
         write_imported(connection, self._edit, made)

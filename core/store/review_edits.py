@@ -95,7 +95,7 @@ def checked_answer(connection: Connection, tree: LabelTree, yes: frozenset[int])
     if not all(label_id in tree for label_id in yes):
         raise RubricatorError("One of the ticked labels is no longer in the project.")
     if read_setting(connection, "single_label") and len(tree.most_specific(yes)) > 1:
-        raise RubricatorError("This project takes one label a document.")
+        raise RubricatorError("Only one label a document is allowed here.")
     return yes
 
 

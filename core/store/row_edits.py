@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from rubricator.core.domain.questions import FIRST_QUESTION
 from rubricator.core.formats.record import Record, RowKind
 from rubricator.core.formats.stored_cells import stored
 from rubricator.core.store import changes
 from rubricator.core.store.derived_documents import DerivedDocuments
+from rubricator.core.store.id_arrays import among
 from rubricator.core.store.imports import begin_import, extend_import
 from rubricator.core.store.journal import Edit
 from rubricator.core.store.new_documents import add_documents
 from rubricator.core.store.question_scope import in_question, question_of
 from rubricator.core.store.questions import further_questions
+from rubricator.core.store.schema import documents
 from rubricator.core.store.source_rows import NewRow, add_rows, documents_of_rows, read_rows, rows_of
 
 
 def delete_rows_of(connection: Connection, edit: Edit, document_ids: Sequence[int]) -> None:
-    edit.apply(connection, list(map(changes.document_deleted, document_ids)))
+    _delete(connection, edit, document_ids)
     if not (further := further_questions(connection)):
         return
     rows = read_rows(connection, rows_of(connection, document_ids))
@@ -26,9 +28,14 @@ def delete_rows_of(connection: Connection, edit: Edit, document_ids: Sequence[in
         row_ids = sorted({*rows, *rows_of(connection, [row.document_id for row in rows.values() if row.document_id])})
     for question_id in (FIRST_QUESTION, *(each.id for each in further)):
         with in_question(connection, question_id):
-            left = sorted(set(documents_of_rows(connection, row_ids).values()))
-            edit.apply(connection, list(map(changes.document_deleted, left)))
+            _delete(connection, edit, list(documents_of_rows(connection, row_ids).values()))
     edit.apply(connection, [changes.row_deleted(row.id) for row in rows.values() if not row.document_id])
+
+
+def _delete(connection: Connection, edit: Edit, document_ids: Sequence[int]) -> None:
+    found = connection.execute(select(*documents.c["id", "set_aside"]).where(among(documents.c.id, document_ids)))
+    made = [change for each in found for change in changes.document_deleted(*each)]
+    edit.apply(connection, sorted(made, key=lambda change: change.kind))
 
 
 class RowAdder:

@@ -77,7 +77,7 @@ def _question_for(project: Project, share: ShareFile, every: list[Question], rep
         return None
     found = found or (every[0] if share.is_one_of_several else current)
     if found != current and not share.is_one_of_several:
-        report.notes.append(f"{share.name} belongs to the question {found.name}, and was merged there.")
+        report.notes.append(f"{share.name} belongs to the question {listed([found.name])}, and was merged there.")
     return found
 
 
@@ -88,7 +88,7 @@ def share_file_of(
         pasts = read_history(connection).pasts
     settings, question = (project.single_label, project.encoder, project.is_blind), project.questions.current()
     head = ShareHeader(
-        project.name,
+        project.title,
         project.annotator,
         *settings,
         len(document_ids),

@@ -40,7 +40,7 @@ def snapshot(project: Project, options: TrainOptions) -> Job:
     examples = [] if options.names_only else training_examples(project, _chosen_documents(project, options), columns)
     tree, single_label = project.tree(), project.single_label
     if not tree:
-        raise RubricatorError("The project has no labels to learn. Add some, or import a file that has them.")
+        raise RubricatorError(f"{project.subject} has no labels to learn. Add some, or import a file that has them.")
     options.check(single_label, len(examples))
     corpus_size = _VOCABULARY_SAMPLE if options.glove else (CORPUS_SAMPLE, _CORPUS_TEXT_CHARACTERS)
     corpus = project.documents.sample_openings(*corpus_size)

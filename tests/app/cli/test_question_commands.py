@@ -54,12 +54,12 @@ def test_commands_mean_the_first_question_unless_told(command, as_json, folder, 
     assert as_json("status", folder, "--question", "Urgency")["labels"] == {"High": 1, "Low": 0}
     as_json("export", folder, tmp_path / "back.csv", "--original")
     assert read(tmp_path / "back.csv")[0]["Urgency: Assigned label"] == "High"
-    assert command("undo", folder)[1] == "Undid: Label document R-1001, in the question Urgency.\n"
+    assert command("undo", folder)[1] == "Undid: Label document R-1001, in the question 'Urgency'.\n"
     code, _, err = command("status", folder, "--question", "Mood")
     assert code == 1 and f"no question 'Mood'. It has '{WELL}' and 'Urgency'" in err
 
 
-def test_each_question_has_its_own_models_and_an_erasure_reaches_them_all(as_json, folder, tmp_path):
+def test_each_question_has_its_own_models_and_an_erasure_reaches_them_all(command, as_json, folder, tmp_path):
     theirs = ["R-77-jixolotl", "East", "", "Vorlakin the porter dropped my bag on the stairs"]
     file = save(tmp_path / "march.csv", [*MARCH, theirs])
     as_json("import", folder, file, "--separate", "--id", "Response ID")
@@ -68,6 +68,8 @@ def test_each_question_has_its_own_models_and_an_erasure_reaches_them_all(as_jso
     as_json("train", folder, "--question", BETTER)
     before = as_json("status", folder, "--question", BETTER)["model"]
     assert (before["number"], as_json("status", folder)["model"]) == (1, None)
+    predicted = command("predict", folder, save(tmp_path / "april.csv", APRIL), "--question", BETTER)[1]
+    assert len(predicted.splitlines()) == len(APRIL)  # one of which is blank for the first question
     with Project.open(folder) as project:
         project.question(BETTER).set_setting("place", {"filter": {"search": "vorlakin"}})
     back_up(folder / "project.db")
@@ -76,3 +78,12 @@ def test_each_question_has_its_own_models_and_an_erasure_reaches_them_all(as_jso
     assert as_json("import", folder, file)["erased"] == 1
     after = as_json("status", folder, "--question", BETTER)
     assert (after["documents"], after["model"]["number"]) == (4, 2)
+
+
+def test_an_erased_row_is_known_by_its_answer_to_a_later_question(command, as_json, folder, tmp_path):
+    rows, headings = [row[2:] for row in MARCH], [WELL, BETTER]
+    as_json("import", folder, save(tmp_path / "march.csv", rows, headings), "--separate")
+    as_json("erase", folder, "--containing", "food was cold", "--yes")
+    later = save(tmp_path / "april.csv", [rows[1], APRIL[1][2:]], headings)
+    assert as_json("import", folder, later)["erased"] == 1
+    assert "8 documents in 2 questions" in command("backups", folder, "--make")[1]

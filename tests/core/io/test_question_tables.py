@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 from questions import APRIL, BETTER, HEADINGS, MARCH, WELL, answer, answers, import_survey, read, save, texts
 
+from rubricator.app.wording.imports import import_summary
 from rubricator.core.estimation.grouping import Breakdown
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
@@ -153,3 +154,62 @@ def test_rows_that_share_a_document_share_it_in_a_later_question(project, tmp_pa
     urgency = project.question("Urgency")
     assert (list(texts(urgency)), urgency.documents.counts().documents) == (["t1", "t2"], 2)
     assert urgency.rows.counts().answered == 3
+
+
+def test_a_replaced_text_leaves_no_document_behind_and_is_told(project, tmp_path):
+    headings, labels = ["id", "text", "Reply", "label"], ("Cards", "Fraud")
+    for name, reply in (("one.csv", "We have blocked it"), ("two.csv", "Ring your branch tomorrow")):
+        path = save(
+            tmp_path / name, [["t1", "My card was stolen on the bus today", reply, each] for each in labels], headings
+        )
+        report = import_files(project, [Source(path, ReadOptions(question_columns=("Reply",)))])
+    assert [each.text for each in project.question("Reply").documents] == ["Ring your branch tomorrow"]
+    assert "It lost 1 document whose text" in import_summary(report)
+
+
+@pytest.mark.parametrize("text", ["Did not answer yet", "The lifts were out of order", ""])
+def test_a_non_answer_follows_a_corrected_copy(survey, tmp_path, text):
+    first, better = survey
+    better.bulk.set_aside([better.documents.named(["R-1004"])[0].id])
+    again(first, save(tmp_path / "fixed.csv", [[*row[:3], text] if row[0] == "R-1004" else row for row in MARCH]))
+    assert (texts(better).get("R-1004", ""), better.documents.count_set_aside()) == (text, 0)
+    first.journal.undo()
+    assert ("R-1004" in texts(better), better.documents.count_set_aside()) == (False, 1)
+
+
+def test_numbered_months_that_pass_the_first_question_over_do_not_overwrite_each_other(project, tmp_path):
+    def month(name):
+        rows = [[number, "Did not answer", f"What patient {number} said in {name}"] for number in range(1, 13)]
+        options = ReadOptions(text_columns=(WELL,), id_column="id", question_columns=(BETTER,))
+        return [Source(save(tmp_path / f"{name}.csv", rows, ["id", WELL, BETTER]), options)]
+
+    import_files(project, month("May"))
+    with pytest.raises(RubricatorError, match="whether the same people answered"):
+        import_files(project, month("June"))
+
+
+def test_a_table_that_lacks_the_first_questions_column_is_refused_with_the_cause(survey, tmp_path):
+    path = save(tmp_path / "april.csv", [[row[0], row[3]] for row in APRIL], ["Response ID", BETTER])
+    with pytest.raises(RubricatorError, match=r"no column 'What went well\?', which the first question reads"):
+        import_files(survey[0], [Source(path)])
+
+
+def test_a_new_project_takes_every_questions_labels_from_a_table_given_back(survey, new_project, tmp_path):
+    first, better = survey
+    answer(first, "R-1001", "Staff")
+    answer(better, "R-1002", "Food")
+    better.bulk.set_aside([better.documents.named(["R-1004"])[0].id])
+    export_original(first, path := tmp_path / "back.csv")
+    other = new_project(labels={})
+    report = import_files(other, [Source(path, ReadOptions(id_column="Response ID")).with_separate_questions()])
+    theirs = other.question(BETTER)
+    assert (answers(other), answers(theirs), report.notes) == ({"R-1001": ["Staff"]}, {"R-1002": ["Food"]}, [])
+    assert (texts(theirs), len(theirs.tree())) == (texts(better), 1)
+
+
+def test_a_name_is_masked_in_a_row_that_is_blank_for_the_first_question(project, tmp_path):
+    rows = [["Zubrowka Vantongeren", "", "More tea would be welcome"], ["", "The nurses were kind", ""]]
+    options = ReadOptions(text_columns=(WELL,), question_columns=(BETTER,))
+    import_files(project, [Source(save(tmp_path / "in.csv", rows, ["Name", WELL, BETTER]), options)])
+    export_original(project, tmp_path / "back.csv", masked=True)
+    assert read(tmp_path / "back.csv")[0]["Name"] == "[name]"

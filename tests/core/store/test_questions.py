@@ -194,3 +194,14 @@ def test_a_backup_holds_every_question(survey):
     first.close()
     restore(first.database.path, list_backups(first.database.path)[0])
     assert answers(first.question(BETTER)) == {"R-1002": ["Food"]}
+
+
+def test_deleting_a_row_takes_its_non_answers_too_and_undo_leaves_them_aside(survey):
+    for going, aside in (survey, survey[::-1]):
+        aside.bulk.set_aside([aside.documents.named(["R-1004"])[0].id])
+        before = aside.rows.counts()
+        going.bulk.delete([going.documents.named(["R-1004"])[0].id])
+        assert (aside.documents.count_set_aside(), len(aside.rows.ids())) == (0, 5)
+        going.journal.undo()
+        assert aside.rows.counts() == before and "R-1004" not in texts(aside)
+        aside.journal.undo()

@@ -36,7 +36,7 @@ def test_a_hand_back_goes_to_its_question_whichever_is_open(survey, handed_back)
     assert (len(first.handed_out.ids()), len(second.handed_out.ids())) == (0, 4)
     answer(second, "R-1002", "Food")
     (note,) = merge(first, [handed_back]).notes
-    assert f"belongs to the question {BETTER}" in note
+    assert f"belongs to the question '{BETTER}'" in note
     assert (answers(first), len(texts(first))) == ({}, 4)
     assert [measure_agreement(each).documents for each in survey] == [0, 1]
     assert second.journal.undo().description == "Merge back.rubricator"
