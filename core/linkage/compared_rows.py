@@ -12,6 +12,7 @@ import numpy as np
 
 from rubricator.core.domain.corrections import COMPARED_CHARACTERS, is_correction
 from rubricator.core.formats.column_guess import ID_HEADING
+from rubricator.core.formats.headings import column_key
 from rubricator.core.formats.record import Record, RowKind, RowProblem
 from rubricator.core.formats.source import Part
 from rubricator.core.formats.source_layout import cells_by_name, respelt
@@ -59,13 +60,17 @@ class FileRows:
         )
         self.is_given_back = any(isinstance(row, Record) and row.assigned for row in sample)
         texts, long, self.has_answers = array("q"), bytearray(), False
+        further, long_elsewhere = [name for each in project.questions.all() for name in each.columns], bytearray()
         for row in self.each_row():
+            cells = respelt(self._cells(row), further) if further else {}
+            long_elsewhere.append(any(is_long(as_written(cells.get(name))) for name in further))
             texts.append(text_hash(text) if (text := self._text(row)) else 0)
             long.append(is_long(text))
             self.has_answers = self.has_answers or (
                 isinstance(row, Record) and bool(row.annotations or row.machine_answered)
             )
-        self._texts = np.frombuffer(texts, np.int64)
+        self._texts, self._further = np.frombuffer(texts, np.int64), set(map(column_key, further))
+        self._is_long_elsewhere = np.frombuffer(long_elsewhere, bool)
         self.is_long = long_or_distinct(self._texts, np.frombuffer(long, bool))
         distinct = np.unique(self._texts)
         found = [project.rows.with_texts(some) for some in np.array_split(distinct, len(distinct) // FEW + 1)]
@@ -81,6 +86,10 @@ class FileRows:
 
     def has_own_ids(self, columns: SharedColumns) -> bool:
         return self.part.has_own_ids and self.is_id(columns.key) and not self.is_numbered(columns)
+
+    def long_elsewhere(self, columns: SharedColumns) -> Mask:
+        """The rows with a long answer to a later question, if those answers are compared."""
+        return self._is_long_elsewhere & (self._further <= set(map(column_key, columns.others)))
 
     def candidates(self, imports: list[Import]) -> list[Import]:
         """Those worth comparing row by row. A file may begin where the latest ended, on a few stock answers."""

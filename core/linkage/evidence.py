@@ -23,7 +23,7 @@ from rubricator.core.store.id_arrays import Ids
 NEARLY_ALL, MOST = 0.9, 0.5
 _ENOUGH_LONG_TEXTS = 3
 _ENOUGH_SHORT_TEXTS = 10
-_BEYOND_CHANCE = 0.2  # the share of long texts that may recur with no row being the same, as forms and templates do
+BEYOND_CHANCE = 0.2  # the share of long texts that may recur with no row being the same, as forms and templates do
 
 
 class FileRelation(Enum):
@@ -44,6 +44,7 @@ class FileComparison:
     earlier: Fingerprints
     long_in_file: Mask
     long_in_earlier: Mask
+    long_elsewhere: Mask  # the file's rows with a long answer to a later question, which is among their cells
     has_dates: bool = False
     has_own_ids: bool = False  # on both sides, so that rows with other ids are other rows
     is_numbered: bool = False  # its keys count from 1, as every month's file may
@@ -58,6 +59,8 @@ class FileComparison:
         if self.has_other_ids:
             is_doubled = self.has_dates and by_text is FileRelation.REPEATS and self.is_contained
             return FileRelation.UNCLEAR if is_doubled else FileRelation.UNRELATED
+        if not by_text.is_repeat and self.share_proved_elsewhere > MOST and self.equal_rows >= _ENOUGH_LONG_TEXTS:
+            return FileRelation.REPEATS if self.is_contained else FileRelation.OVERLAPS
         return by_text
 
     def finding_if_told(self) -> FileRelation:
@@ -75,6 +78,14 @@ class FileComparison:
         """As an import has that brought only a cumulative file's blanks. They prove nothing, yet must not double."""
         has_them = self.is_contained or (self.has_dates and self.equal_rows > 0)
         return has_them and not (self.long_in_earlier.any() or self.has_other_ids)
+
+    @cached_property
+    def share_proved_elsewhere(self) -> float:
+        """Of the smaller table's rows, those with a long later answer that the other has cell for cell."""
+        if self.has_other_ids or not self.long_elsewhere.any() or not len(self.earlier):
+            return 0.0
+        here, _ = unique_pairs(self.file.content * self.long_elsewhere, self.earlier.content)
+        return len(here) / min(len(self.file), len(self.earlier))
 
     @cached_property
     def long_pairs(self) -> tuple[Ids, Ids]:
@@ -146,7 +157,7 @@ class FileComparison:
             return FileRelation.UNRELATED
         in_step = np.unique((there - here)[equal], return_counts=True)[1].max()
         is_stretch = in_step > max(1, MOST * equal.sum()) or self._joins_on(here[equal][0], there[equal][0])
-        is_many = equal.sum() >= max(_ENOUGH_LONG_TEXTS, _BEYOND_CHANCE * fewest)
+        is_many = equal.sum() >= max(_ENOUGH_LONG_TEXTS, BEYOND_CHANCE * fewest)
         if self.has_dates and (is_stretch or is_many):
             return FileRelation.REPEATS
         return FileRelation.OVERLAPS if is_stretch else FileRelation.UNCLEAR if is_many else FileRelation.UNRELATED
@@ -186,7 +197,7 @@ class FileComparison:
             return FileRelation.UNCLEAR if is_stretch or self.is_contained else FileRelation.UNRELATED
         if np.array_equal(self.file.text, self.earlier.text) and np.array_equal(self.file.dates, self.earlier.dates):
             return FileRelation.REPEATS if (file == earlier).mean() >= MOST or self.has_dates else FileRelation.UNCLEAR
-        return FileRelation.UNCLEAR if self.has_dates and share >= _BEYOND_CHANCE else FileRelation.UNRELATED
+        return FileRelation.UNCLEAR if self.has_dates and share >= BEYOND_CHANCE else FileRelation.UNRELATED
 
 
 def _is_stretch_of(whole: Hashes, part: Hashes) -> bool:

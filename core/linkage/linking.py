@@ -11,7 +11,7 @@ from rubricator.core.domain.row_links import RowLinks, TreatAs, UnclearFile
 from rubricator.core.formats.headings import listed
 from rubricator.core.formats.source import Part
 from rubricator.core.linkage.compared_rows import EarlierRows, FileRow, FileRows
-from rubricator.core.linkage.evidence import FileComparison, FileRelation
+from rubricator.core.linkage.evidence import BEYOND_CHANCE, FileComparison, FileRelation
 from rubricator.core.linkage.fingerprints import Fingerprints, SharedColumns, mixed
 from rubricator.core.linkage.identical_rows import pair_by_labels
 from rubricator.core.linkage.pairing import UNPAIRED, Pairing
@@ -64,7 +64,7 @@ class Linker:
         keyed = joined(each.finding is FileRelation.REPEATS_BY_KEY for each in related)
         if keyed.any():
             pairing.by_key(keyed, keys_are_ids=file.part.has_own_ids and file.is_id(columns.key))
-        pairing.by_long_texts(file.is_long)
+        pairing.by_long_texts(file.is_long, file.long_elsewhere(columns))
         pairing.by_place_and_content(joined(each.finding is not FileRelation.OVERLAPS for each in related))
 
         here = np.flatnonzero(pairing.partner != UNPAIRED)
@@ -103,6 +103,7 @@ class Linker:
                 rows.prints,
                 file.is_long,
                 rows.is_long,
+                file.long_elsewhere(columns),
                 has_dates=bool(columns.dates),
                 has_own_ids=file.has_own_ids(columns),
                 is_numbered=file.is_numbered(columns),
@@ -121,7 +122,10 @@ class Linker:
             if rows.finding.is_repeat:
                 related.append(rows)
             # An export that repeats one import goes on through the later ones, but need not reach further back.
-            elif is_update and min(repeated) < rows.source.id and compared.has_only_stock_rows_of_the_file:
+            elif is_update and (
+                (min(repeated) < rows.source.id and compared.has_only_stock_rows_of_the_file)
+                or compared.share_proved_elsewhere >= BEYOND_CHANCE
+            ):
                 related.append(replace(rows, finding=FileRelation.REPEATS))
             elif rows.finding is FileRelation.UNCLEAR:
                 unclear.append((rows, compared))

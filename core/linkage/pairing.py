@@ -48,10 +48,13 @@ class Pairing:
         if keys_are_ids and keyed.all():
             self._open &= ~has_key
 
-    def by_long_texts(self, long_in_file: Mask) -> None:
-        here, there = unique_pairs(self._file.text * long_in_file, self._earlier.text)
-        waiting = self._open[here] & self._free[there]
-        self._pair(here[waiting], there[waiting])
+    def by_long_texts(self, long_in_file: Mask, long_elsewhere: Mask) -> None:
+        """Those of the first question, and then those of later ones, which are among a row's cells."""
+        file, earlier = self._file, self._earlier
+        for sides in ((file.text * long_in_file, earlier.text), (file.content * long_elsewhere, earlier.content)):
+            here, there = unique_pairs(*sides)
+            waiting = self._open[here] & self._free[there]
+            self._pair(here[waiting], there[waiting])
 
     def by_place_and_content(self, searched: Mask) -> None:
         """`searched` are the earlier rows that an equal row may be paired with, wherever it stands in the file."""

@@ -213,3 +213,21 @@ def test_a_name_is_masked_in_a_row_that_is_blank_for_the_first_question(project,
     import_files(project, [Source(save(tmp_path / "in.csv", rows, ["Name", WELL, BETTER]), options)])
     export_original(project, tmp_path / "back.csv", masked=True)
     assert read(tmp_path / "back.csv")[0]["Name"] == "[name]"
+
+
+def test_rows_with_no_ids_are_known_by_their_long_answers_to_a_later_question(project, tmp_path):
+    def take(name, rows):
+        options = ReadOptions(text_columns=(WELL,), question_columns=(BETTER,))
+        import_files(project, [Source(save(tmp_path / name, rows, [WELL, BETTER]), options)])
+
+    march = [row[2:] for row in MARCH]
+    april = [["", f"The lift on floor {floor} was out of order again"] for floor in range(7)]
+    take("march.csv", march)
+    take("april.csv", april[:5])
+    take("april again.csv", april[2:])
+    april[2][1] += " today"
+    take("both.csv", march + april)
+    export_original(project, tmp_path / "back.csv")
+    assert [[row[WELL], row[BETTER]] for row in read(tmp_path / "back.csv") if row[BETTER]] == [
+        row for row in march + april if row[1]
+    ]
