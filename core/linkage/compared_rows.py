@@ -89,7 +89,8 @@ class FileRows:
 
     def long_elsewhere(self, columns: SharedColumns) -> Mask:
         """The rows with a long answer to a later question, if those answers are compared."""
-        return self._is_long_elsewhere & (self._further <= set(map(column_key, columns.others)))
+        are_compared = self._further <= set(map(column_key, columns.others))
+        return np.asarray(self._is_long_elsewhere & are_compared, np.bool_)
 
     def candidates(self, imports: list[Import]) -> list[Import]:
         """Those worth comparing row by row. A file may begin where the latest ended, on a few stock answers."""
