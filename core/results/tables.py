@@ -1,7 +1,7 @@
 """The results as tables, which the window, the command and the report all show."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,14 @@ class ResultTable:
     headings: list[str]
     rows: list[list[Any]]
     shares: frozenset[int] = frozenset()  # the columns that hold fractions
+    screen_order: tuple[list[int], list[int]] | None = None  # of its rows and its columns, if not their own
+
+    def rearranged(self, rows: Sequence[int], columns: Sequence[int]) -> "ResultTable":
+        cells = [[self.rows[row][column] for column in columns] for row in rows]
+        shares = frozenset(place for place, column in enumerate(columns) if column in self.shares)
+        return replace(
+            self, headings=[self.headings[each] for each in columns], rows=cells, shares=shares, screen_order=None
+        )
 
     def text(self, row: int, column: int) -> str:
         value = self.rows[row][column]
@@ -118,7 +126,12 @@ def cross_table(results: Results, figure: Figure) -> ResultTable:
     rows = [[results.tree.path(label.id), *own] for label, own in zip(results.tree, cells, strict=True)]
     rows += [] if is_share else [["All documents", *_group_sizes(results, figure)]]
     shares = frozenset(range(1, len(results.sizes) + 1) if is_share else ())
-    return ResultTable(f"{figure} by {results.breakdown.title}", ["Label", *results.groups.names], rows, shares)
+    table = ResultTable(f"{figure} by {results.breakdown.title}", ["Label", *results.groups.names], rows, shares)
+    if not results.crossing:
+        return table
+    # Two label trees make a large table that is mostly zeros, so a screen begins with its largest rows and columns.
+    down, across = (np.argsort(-each, kind="stable") for each in (results.estimate.sum(0), results.sizes))
+    return replace(table, screen_order=([*down.tolist(), *range(len(down), len(rows))], [0, *(across + 1).tolist()]))
 
 
 def _group_sizes(results: Results, figure: Figure) -> list[int]:

@@ -20,8 +20,11 @@ def test_a_crossed_count_and_a_bar_of_blame_open_their_documents(person, project
     page.controls.by.setCurrentText("Question: Mood")
     page.controls.by.activated.emit(1)
     person.wait(lambda: "Cross/Angry" in table.rows.table.headings)
-    assert table.rows.table.rows[0] == ["Billing", 2, 2, 1, 0] and "answer to both questions" in page.base.text()
-    table.opened.emit(0, 3)
+    shown = table.rows.table
+    assert shown.rows[-1][1:] == sorted(shown.rows[-1][1:], reverse=True)
+    billing, sad = [row[0] for row in shown.rows].index("Billing"), shown.headings.index("Cross/Sad")
+    assert shown.rows[billing][sad] == 1 and "answer to both questions" in page.base.text()
+    table.clicked.emit(table.rows.index(billing, sad))
     person.wait(lambda: person.session.browser.filter.caption == "Billing, Cross/Sad")
     assert person.session.browser.filter.only == (1,)
 

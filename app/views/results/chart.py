@@ -1,6 +1,7 @@
 """The results as a chart: bars for the labels, diverging ones for sentiment, bars side by side, or lines over time."""
 
 import html
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ from rubricator.core.results.tables import Figure, values_of
 _MOST_BARS, _USUAL_SERIES, _MOST_SERIES, _MOST_VALUES = 15, 5, 9, 8
 _MOST_TICKS, _MOST_DOTS, _MOST_BANDS = 10, 60, 3
 _LEGEND_ROW, _LEGEND_WIDTH = 22, 380  # pixels
+_TICK_CHARACTERS = 17  # in a line
 _AXIS = "#85827b"  # which shows in either theme
 _WHISKERS_APART = 0.03  # of the chart's width, for all the lines together
 
@@ -152,7 +154,7 @@ class ResultsChart(Bars):
         """A figure that is NaN is left out."""
         item, points, as_lines = self.getPlotItem(), [np.zeros((0, 2))], bool(results.breakdown.period)
         x = np.array(groups) if as_lines else np.arange(len(groups))
-        ticks = [(at, one_line(results.groups.names[each], 18)) for at, each in zip(x.tolist(), groups, strict=True)]
+        ticks = [(at, _tick_text(results.groups.names[each])) for at, each in zip(x.tolist(), groups, strict=True)]
         self.title_axes(results.breakdown.heading, title)
         self._bar_width = 0 if as_lines else 0.8 / max(1, len(names))
         has_bands = as_lines and len(names) <= _MOST_BANDS  # more would hide one another
@@ -195,6 +197,10 @@ class ResultsChart(Bars):
 def _names(results: Results, places: list[int]) -> list[str]:
     labels = list(results.tree)
     return [labels[at].name for at in places]
+
+
+def _tick_text(name: str) -> str:
+    return textwrap.fill(one_line(name), _TICK_CHARACTERS, max_lines=2, placeholder="…")
 
 
 def _name_of(results: Results, place: int, group: int) -> str:

@@ -75,6 +75,7 @@ class ResultsTable(QTableView):
     def __init__(self, project: Project) -> None:
         super().__init__()
         self.rows, self._widths = _Rows(self), list[int]()
+        self._places: tuple[Sequence[int], Sequence[int]] = ((), ())  # of the rows and columns that are shown
         self.setModel(self.rows)
         self.setAccessibleName("Results")
         self.setProperty("look", "table")
@@ -97,11 +98,14 @@ class ResultsTable(QTableView):
         self, table: ResultTable, widest: int = 0, tip_of: Callable[[int, int], str] = lambda _row, _column: ""
     ) -> None:
         """The same table with newer figures keeps its order, its selection and its place."""
+        down, across = self._places = table.screen_order or (range(len(table.rows)), range(len(table.headings)))
+        table = table.rearranged(down, across) if table.screen_order else table
         header, is_same = self.horizontalHeader(), table.headings == self.rows.table.headings
         selected, current = self.selectionModel().selection(), self.currentIndex()
         places = [(each.row(), each.column()) for each in selected.indexes()] if is_same else []
         scrolled = [(bar, bar.value() * is_same) for bar in (self.horizontalScrollBar(), self.verticalScrollBar())]
-        self.rows.table, self.rows.tip_of, self.rows.order = table, tip_of, []
+        self.rows.table, self.rows.order = table, []
+        self.rows.tip_of = lambda row, column: tip_of(down[row], across[column])
         self.sortByColumn(header.sortIndicatorSection() if is_same else -1, header.sortIndicatorOrder())
         widths = self._measure(table, widest)
         if not is_same or any(new > old for new, old in zip(widths, self._widths, strict=True)):
@@ -117,7 +121,7 @@ class ResultsTable(QTableView):
             bar.setValue(value)
 
     def selected_rows(self) -> list[int]:
-        return list(dict.fromkeys(self.rows.order[each.row()] for each in self.selectedIndexes()))
+        return list(dict.fromkeys(self._places[0][self.rows.order[each.row()]] for each in self.selectedIndexes()))
 
     @property
     def full_width(self) -> int:
@@ -153,4 +157,4 @@ class ResultsTable(QTableView):
         return replace(self.rows.table, rows=[self.rows.table.rows[row] for row in self.rows.order])
 
     def _open(self, index: QModelIndex) -> None:
-        self.opened.emit(self.rows.order[index.row()], index.column())
+        self.opened.emit(self._places[0][self.rows.order[index.row()]], self._places[1][index.column()])
