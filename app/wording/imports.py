@@ -21,7 +21,13 @@ def columns_taken(source: Source) -> list[str]:
         sheet = f"the {kind} {listed(table.sheets[:1])} of " if table.sheets else ""
         labels = [table.added_columns.get(name, name) for name in columns.labels]
         of_labels = "any screening decisions come" if table.added_columns.keys() & columns.labels else "the labels come"
-        roles = {"the text comes": columns.text, of_labels: labels, "the id comes": [columns.id or ""]}
+        further = reader.choice.question_columns
+        roles = {
+            "the text comes": columns.text,
+            "other questions' answers come": further,
+            of_labels: labels,
+            "the id comes": [columns.id or ""],
+        }
         if columns.text and not table.has_sure_ids:
             *first, last = [
                 f"{role} from {listed(names, among=table.columns)}" for role, names in roles.items() if any(names)
@@ -44,9 +50,9 @@ def notes_when_read_alike(source: Source, earlier: Import) -> list[str]:
 
 
 def import_summary(report: ImportReport) -> str:
-    parts = [f"Added {count_of(report.added, 'document')}"]
+    parts = [f"Added {count_of(report.added, 'document')}{' to the first question' * bool(report.questions)}"]
     if report.new_labels:
-        parts[0] += f" and {count_of(report.new_labels, 'label')}"
+        parts[0] += f"{',' * bool(report.questions)} and {count_of(report.new_labels, 'label')}"
     if report.blank:
         parts.append(f"{count_of(report.blank, 'row')} with no text kept")
     if report.joined:
@@ -76,7 +82,8 @@ def import_notes(report: ImportReport) -> list[str]:
         notes.append(f"No file before {name} uses {paths}, so that is taken as unknown in the earlier files.")
     if report.copies:
         verb = "repeats an answered text, and takes" if report.copies == 1 else "repeat an answered text, and take"
-        notes.append(f"{count_of(report.copies, 'new document')} {verb} its answer.")
+        where = " of the first question" * bool(report.questions)
+        notes.append(f"{count_of(report.copies, 'new document')}{where} {verb} its answer.")
     if report.blank_with_labels:
         notes.append(f"Labels with no text are not counted. They stand in {count_of(report.blank_with_labels, 'row')}.")
     return notes + report.notes

@@ -41,11 +41,15 @@ _EXAMPLES = {
 }
 
 
-def examples_of_tone(name: str) -> tuple[str, ...]:
-    """For a name that says nothing but one polarity, as "Very negative" does and "Gram-negative" does not."""
+def polarity_of(name: str) -> str:
+    """Of a name that says nothing but one, as "Very negative" does and "Gram-negative" does not. Otherwise empty."""
     words = [word for word in WORD.findall(name.casefold()) if word not in _BESIDE_A_POLARITY.split()]
     polarities = {_POLARITY_OF.get(word, "") for word in words if not word.isdigit()}
-    return _EXAMPLES.get(polarities.pop(), ()) if len(polarities) == 1 else ()
+    return polarities.pop() if len(polarities) == 1 else ""
+
+
+def examples_of_tone(name: str) -> tuple[str, ...]:
+    return _EXAMPLES.get(polarity_of(name), ())
 
 
 def share_about_tone(tree: LabelTree) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from rubricator.core.domain.clauses import clause_starts, has_contrast
 from rubricator.core.domain.labels import LabelPath
 from rubricator.core.domain.sentiment import SENTIMENTS, Reading
+from rubricator.core.domain.tone import polarity_of
 from rubricator.core.inference.entailment import Entailment, Judgement, fetch_entailment_model
 from rubricator.core.inference.readings import best_clause, sketch, subject_of
 from rubricator.core.inference.runtime import core_count
@@ -23,6 +24,7 @@ _SKETCHED = 147
 _NEGATIVE, _GOOD = ("The sentiment about the", "is negative."), ("The", "is good.")
 _WANTING, _COMPLAINT = ("The", "could be better."), ("The writer complains about the", ".")
 _SURE, _UNSURE, _FAINT, _UNASKED = 1.0, -2.0, -4.0, -7.0  # log odds
+_NAMED = 4.0  # added to the logit of a sentiment that the label's name states
 # From each piece of evidence to the logits of SENTIMENTS. `tests/benchmarks/sentiment.py --steps calibration` fits it.
 _CALIBRATION = np.array(
     [
@@ -89,6 +91,7 @@ class SentimentReader:
             *(value for each in (negative, good) for value in (each.log_odds, max(each.log_odds, _FAINT))),
             *(wanting, complaint, is_unsure, bool(starts), has_contrast(text)),
         ]
-        logits = np.r_[evidence, 1] @ _CALIBRATION
+        # "Nothing" reads as blame, until it has a label such as Praise.
+        logits = np.r_[evidence, 1] @ _CALIBRATION + _NAMED * (np.array(SENTIMENTS) == polarity_of(path[-1]))
         states = sketch(np.concatenate([negative.summary, good.summary]), _SKETCHED)
         return Reading(np.r_[logits - np.logaddexp.reduce(logits), evidence, states].astype(np.float32), clause)

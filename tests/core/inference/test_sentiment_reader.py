@@ -36,6 +36,15 @@ def told(reader, *pairs):
     ]
 
 
+def test_a_label_whose_name_is_a_sentiment_has_that_sentiment(reader):
+    labels = [("General", "Praise"), ("Complaints",), ("Gram-negative bacteria",)]
+    assert [said for said, _ in told(reader, *(("I had a meal.", each) for each in labels))] == [
+        "positive",
+        "negative",
+        "neutral",
+    ]
+
+
 def test_each_label_takes_the_tone_of_its_own_clause(reader):
     assert told(reader, (BOTH, ("Staff",)), (BOTH, ("Care", "Waiting")), (" I had a meal. ", ("Food",))) == [
         ("positive", "The nurses were kind,"),
