@@ -84,8 +84,10 @@ class ScoringController(QObject):
 
         def score(document_ids: Sequence[int], seconds: float) -> None:
             if project.models.active() and not self.is_paused and (question or self.is_working):
+                is_shared = not question or question.encoder == self._encoder.reference  # each question has its own
+                encoder = self._encoder.require if is_shared else None
                 with encoding_priority(low=True):
-                    score_backlog(project, progress, document_ids, seconds=seconds, encoder=self._encoder.require)
+                    score_backlog(project, progress, document_ids, seconds=seconds, encoder=encoder)
 
         return score
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 from corpus import add, ids_of, messages
+from tiny_encoder import build_encoder
 from windows import PATIENCE
 
 from rubricator.app.session.session import Session
@@ -15,6 +16,7 @@ from rubricator.core.store.backups import back_up, list_backups, restore
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
 from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import silent
 
 
 @pytest.fixture
@@ -184,3 +186,18 @@ def test_undoing_what_the_model_learned_retrains_it(open_session, trained, train
     session.history.undo()
     wait(lambda: session.model.number == 3)
     assert session.model.examples == 10 and not session.state.model_learned_undone_answers
+
+
+def test_another_question_is_scored_with_its_own_encoder(open_session, wait, project, trainer, tmp_path):
+    add(project, messages(20, labelled=False))
+    other = project.question(project.questions.add("Tone", labels_from="Question 1").id)
+    other.use_encoder(str(build_encoder(tmp_path / "another encoder", seed=1)))
+    ids = other.documents.ids()
+    for document_id, row in zip(ids, messages(10), strict=False):
+        other.review(document_id, ids_of(other, *row["labels"]))
+    retrain(other, trainer)
+    session = open_session(project)
+    wait(lambda: session.encoder.current)
+    assert other.models.unscored_among(other.models.active().id, ids)
+    session.scoring.scoring_aside(silent, other)(ids, PATIENCE)
+    assert not other.models.unscored_among(other.models.active().id, ids)
