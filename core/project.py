@@ -174,16 +174,14 @@ class Project:
     @property
     def title(self) -> str:
         """Its name, with the question's if it has several."""
-        return (
-            f"{self.name}, {self.questions.current().name[:_SHOWN_OF_A_QUESTION]}"
-            if len(self.questions.all()) > 1
-            else self.name
-        )
+        if not self.questions.are_several():
+            return self.name
+        return f"{self.name}, {self.questions.current().name[:_SHOWN_OF_A_QUESTION]}"
 
     @property
     def subject(self) -> str:
         """For the start of a sentence that holds of this question alone."""
-        has_several = len(self.questions.all()) > 1
+        has_several = self.questions.are_several()
         return f"The question {listed([self.questions.current().name])}" if has_several else "The project"
 
     def setting(self, key: str) -> Any:

@@ -247,7 +247,7 @@ def _step(project: Project, as_json: bool, *, undo: bool) -> Project:
     key, verb, entry = (
         ("undone", "Undid", project.journal.undo()) if undo else ("redone", "Redid", project.journal.redo())
     )
-    is_one_of_several = entry and entry.question_id and len(project.questions.all()) > 1
+    is_one_of_several = entry and entry.question_id and project.questions.are_several()
     where = f", in the question '{project.questions.current().name}'" if is_one_of_several else ""
     text = f"{verb}: {entry.description}{where}." if entry else f"There is nothing to be {key}."
     show(as_json, {key: entry and entry.description}, text)

@@ -18,7 +18,8 @@ questions = project_group("questions", "List, add, rename or remove questions. `
 def list_(project: Project, as_json: bool) -> None:
     """Print each question, with the columns that it reads and how far it has come."""
     every = project.questions.all()
-    show(as_json, [_summary(project, each) for each in every], "\n".join(_line(project, each) for each in every))
+    summaries = [_summary(project, each) for each in every]
+    show(as_json, summaries, "\n".join(map(_line, every, summaries)))
 
 
 @questions.on_project("add")
@@ -42,7 +43,8 @@ def add(
         added = project.questions.add(
             name, text=text, single_label=single_label, labels=tree, labels_from=labels_from, progress=progress
         )
-    show(as_json, _summary(project, added), f"Added {_line(project, added)}")
+    summary = _summary(project, added)
+    show(as_json, summary, f"Added {_line(added, summary)}")
 
 
 @questions.on_project("rename")
@@ -75,8 +77,7 @@ def _summary(project: Project, question: Question) -> dict[str, Any]:
     }
 
 
-def _line(project: Project, question: Question) -> str:
-    found = _summary(project, question)
+def _line(question: Question, found: dict[str, Any]) -> str:
     sizes = f"{count_of(found['labels'], 'label')} and {count_of(found['documents'], 'document')}"
     about = describe_question(question, found["text"])
     return f"{question.name}: {about} It has {sizes}, of which {found['reviewed']:,} are reviewed."

@@ -150,7 +150,7 @@ def report(
         if not dry_run:
             predictor = load_predictor(project.models_folder / model.id, project.encoder, progress) if model else None
             write_report(project, file, predictor, progress, breakdown, None, quotations, masker, alone=alone)
-        has_several = len(project.questions.all()) > 1
+        has_several = project.questions.are_several()
     listed = [
         {"id": each.external_id, "label": each.path, "text": each.text}
         | ({"question": each.question} if has_several else {})

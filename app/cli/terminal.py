@@ -149,10 +149,6 @@ def read_labels(file: Path) -> Codebook:
     return codebook
 
 
-def open_source(file: Path, reading: ReadOptions) -> Source:
-    return tell_guesses(Source(file, reading))
-
-
 def tell_guesses(source: Source) -> Source:
     if source.table.tool:
         click.echo(f"Note: {source.name} is read as the work of {source.table.tool}.", err=True)

@@ -161,7 +161,7 @@ def bring_back(project: Project, job_folder: Path, progress: Progress = silent, 
     manifest, tree = Manifest.load(made), project.tree()
     same_labels = [tree[label.id].uid == label.uid for label in manifest.labels if label.id in tree]
     if not (same_labels and all(same_labels) and origin.is_in(project)):
-        whose = "project or question" if len(project.questions.all()) > 1 else "project"
+        whose = "project or question" if project.questions.are_several() else "project"
         raise RubricatorError(f"{job_folder} is a job from another {whose} than {project.title}.")
     if origin.erasures != project.erasures:
         raise RubricatorError(

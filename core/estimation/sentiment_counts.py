@@ -15,7 +15,7 @@ from rubricator.core.estimation.labelling import LabelCounts, Labelling, count_i
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.store.sentiments import SentimentArrays
 
-_POSITIVE, _NEGATIVE, _NEUTRAL, _MIXED = (SENTIMENTS.index(Sentiment[each.name]) for each in Sentiment)
+_POSITIVE, _NEGATIVE, _NEUTRAL, _MIXED = map(SENTIMENTS.index, Sentiment)
 # How far the documents that lack a sentiment may be from those that have one, in deviations of one document.
 _UNLIKE = 0.35
 _UNSEEN_KIND = 0.02  # the share that a sentiment may have among them, though no other document has it

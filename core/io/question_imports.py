@@ -13,6 +13,7 @@ from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Source
 from rubricator.core.io.import_check import CheckedPart, check_source
 from rubricator.core.io.question_readings import Readings, readings_of
+from rubricator.core.io.table_imports import add_labels
 from rubricator.core.project import Project
 from rubricator.core.store.copied_answers import answer_new_copies
 from rubricator.core.store.database import chunks
@@ -22,10 +23,10 @@ from rubricator.core.store.import_edits import FileImport
 from rubricator.core.store.import_report import ImportReport, QuestionOutcome
 from rubricator.core.store.imported_answers import ImportedAnswers
 from rubricator.core.store.journal import Edit
-from rubricator.core.store.label_edits import copy_tree, ensure_labels
+from rubricator.core.store.label_edits import copy_tree
 from rubricator.core.store.question_answers import AnswerImport
 from rubricator.core.store.question_edits import add_question
-from rubricator.core.store.rows import next_id, read_tree
+from rubricator.core.store.rows import next_id
 from rubricator.core.store.schema import documents
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Progress, Step
@@ -120,10 +121,7 @@ class QuestionImports:
         question, report, named = checked.question, self._report, self._annotator
         row_ids = None if checked.places is None else ChainMap(*(self._row_ids[at] for at in checked.places))
         own, outcome = self._project.question(question.id), self._outcome(question)
-        with own.database.write() as connection:
-            known = len(read_tree(connection))
-            tree = ensure_labels(connection, self._edit, dict.fromkeys(checked.labels, ""))
-        report.new_labels += len(tree) - known
+        tree = add_labels(own, self._edit, dict.fromkeys(checked.labels, ""), report)
         for part in checked.parts:
             answers = ImportedAnswers(
                 self._edit,

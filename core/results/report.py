@@ -96,7 +96,7 @@ def write_report(
         "report.html",
         title=project.name,
         questions=sections,
-        has_several=len(project.questions.all()) > 1,
+        has_several=project.questions.are_several(),
         crossings=[_crossing(*pair, scoring_of, progress) for pair in combinations(questions, 2)],
         tables=tables,
         felt=sentiments,

@@ -25,6 +25,10 @@ class QuestionQueries:
         with self._database.read() as connection:
             return read_questions(connection)
 
+    def are_several(self) -> bool:
+        with self._database.read() as connection:
+            return bool(further_questions(connection))
+
     def current(self) -> Question:
         """Even if it has been removed meanwhile."""
         with self._database.read() as connection:

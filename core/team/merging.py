@@ -96,7 +96,7 @@ def share_file_of(
         pasts,
         context_columns=tuple(project.context_columns),
         has_sentiment=project.has_sentiment,
-        question=question.name if question.uid or len(project.questions.all()) > 1 else "",
+        question=question.name if question.uid or project.questions.are_several() else "",
         question_uid=question.uid,
     )
 
