@@ -80,6 +80,7 @@ class MainWindow(QMainWindow):
                 session.finish,
                 session.imports,
                 session.words,
+                session.shading,
                 session.sentiments,
             ):
                 part.changed.connect(self._refresh_actions)

@@ -51,7 +51,7 @@ class BaseTerm(nn.Module):
         self.register_buffer("siblings", (sources.T @ sources + torch.eye(sources.shape[1])).clamp(max=1))
         self.register_buffer("is_known", sources.any(0))
         self.register_buffer("named", NAME_SCALE * prototypes.T)
-        self._zero_shot, self._base_logit = prior_calibration(targets), targets.base_logit()
+        self._zero_shot, self.base_logit = prior_calibration(targets), targets.base_logit()
 
     def forward(self, scores: Tensor, smoothed: Tensor) -> Tensor:
         by_name = smoothed @ self.named
@@ -62,7 +62,7 @@ class BaseTerm(nn.Module):
             return torch.where(self.is_known, chances.clamp(min=1e-8).log(), by_name - of_known)
         chances = chances.clamp(1e-5, 1 - 1e-3)  # beyond these, rounding decides the logit
         return torch.where(
-            self.is_known, (chances / (1 - chances)).log(), self._zero_shot.adjust(by_name + self._base_logit)
+            self.is_known, (chances / (1 - chances)).log(), self._zero_shot.adjust(by_name + self.base_logit)
         )
 
 
@@ -80,8 +80,8 @@ class ContinuedHead(nn.Module):
         return logits + self._offset(*inputs), attention / attention.sum(-1, keepdim=True)
 
     def details(self, *inputs: Tensor) -> dict[str, Tensor]:
-        found, offset = self.head.details(*inputs[:-2]), self._offset(*inputs)
-        return found | {"logits_without_attention": found["logits_without_attention"] + offset, "base_term": offset}
+        found = self.head.details(*inputs[:-2])
+        return found | {"blank_logits": found["blank_logits"] + self.weight * self.term.base_logit}
 
     def _offset(self, *inputs: Tensor) -> Tensor:
         states, _, kinds, *_, scores, _ = inputs

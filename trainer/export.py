@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
@@ -17,13 +18,16 @@ from rubricator.trainer.calibration import CalibratedHead
 from rubricator.trainer.joined_graphs import BASE_INPUTS, join_graphs
 
 TOLERANCE = 1e-3
-_NOT_BY_TOKEN = ("terms", "base_term", "scores_without_attention")
+_NOT_BY_TOKEN = ("blank_logits", "calibration")
 Inputs = Mapping[str, NDArray[Any]]  # each [texts, ...]
 _BY_OUTPUT = ({0: "texts"}, {0: "texts", 2: "tokens"})  # the axes of scores and of attention
 
 
 class _LaidOpen(nn.Module):
-    """A head with its inner workings as further outputs: for a batch's first text only, so that they cost little."""
+    """A head with its logits and its inner workings as further outputs.
+
+    The workings are those of a batch's first text only, so that they cost little.
+    """
 
     def __init__(self, head: CalibratedHead) -> None:
         super().__init__()
@@ -31,14 +35,13 @@ class _LaidOpen(nn.Module):
 
     def details(self, *inputs: Tensor) -> dict[str, Tensor]:
         found: dict[str, Tensor] = self.head.head.details(*(each[:1] for each in inputs))  # type: ignore[operator]
-        if "logits_without_attention" in found:
-            found["scores_without_attention"] = self.head.calibration.probabilities(
-                found.pop("logits_without_attention")
-            )
-        return {name: detail[0] for name, detail in found.items()}
+        rule = self.head.calibration
+        calibration = torch.tensor([float(each) for each in (rule.slope, rule.rivalry, rule.shift)])
+        return {name: detail[0] for name, detail in found.items()} | {"calibration": calibration}
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return *self.head(*inputs), *self.details(*inputs).values()
+        logits, attention = self.head.head(*inputs)
+        return self.head.calibration.probabilities(logits), attention, logits, *self.details(*inputs).values()
 
 
 def export_head(head: CalibratedHead, traced: Sequence[EncodedText], path: Path, base: Path | None = None) -> None:
@@ -47,7 +50,19 @@ def export_head(head: CalibratedHead, traced: Sequence[EncodedText], path: Path,
     with torch.no_grad():
         details = laid_open.details(*map(torch.from_numpy, inputs.values()))
     axes = {name: {} if name in _NOT_BY_TOKEN else {detail.dim() - 1: "tokens"} for name, detail in details.items()}
-    export(laid_open, inputs, dict(zip(("scores", "attention"), _BY_OUTPUT, strict=True)) | axes, path)
+    by_label, by_token = _BY_OUTPUT
+    axes = {"scores": by_label, "attention": by_token, "logits": by_label} | axes
+    # The weights keep their names and values, so that a held-out fit's can take their place. ONNX Runtime folds them.
+    export(laid_open, inputs, axes, path, do_constant_folding=False, keep_initializers_as_inputs=True)
+    graph = onnx.load(path, load_external_data=False)
+    del graph.graph.input[len([each for each in graph.graph.input if each.name in inputs]) :]
+    onnx.save(graph, path)
+
+
+def differing_weights(head: CalibratedHead, other: CalibratedHead) -> dict[str, NDArray[Any]]:
+    """Those of the other head that are not the same in the first, under their names in its graph."""
+    own, others = (_LaidOpen(each.cpu()).state_dict() for each in (head, other))
+    return {name: weight.numpy() for name, weight in others.items() if not torch.equal(weight, own[name])}
 
 
 def check_export(head: CalibratedHead, texts: Sequence[EncodedText], path: Path, base: Path | None = None) -> None:
@@ -67,7 +82,9 @@ def _inputs(texts: Sequence[EncodedText], base: Path | None) -> Inputs:
     return batch | dict(zip(BASE_INPUTS, run(open_session(base, allow_cuda=False), batch, outputs=2), strict=True))
 
 
-def export(module: nn.Module, inputs: Inputs, output_axes: dict[str, dict[int, str]], path: Path) -> None:
+def export(
+    module: nn.Module, inputs: Inputs, output_axes: dict[str, dict[int, str]], path: Path, **options: Any
+) -> None:
     axes = dict(zip(BASE_INPUTS, _BY_OUTPUT, strict=True)) | {
         "views": {0: "texts", 1: "clauses"},
         "context": {0: "texts"},
@@ -83,6 +100,7 @@ def export(module: nn.Module, inputs: Inputs, output_axes: dict[str, dict[int, s
             input_names=list(inputs),
             output_names=list(output_axes),
             dynamic_axes={name: axes.get(name, {0: "texts", 1: "tokens"}) for name in inputs} | output_axes,
+            **options,
         )
 
 

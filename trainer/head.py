@@ -3,7 +3,6 @@
 Shapes: B texts, T tokens, L labels.
 """
 
-import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
@@ -47,32 +46,39 @@ class Head(nn.Module):
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [B, L] and attention [B, L, T]."""
-        _, attention, terms = self._read(*inputs)
-        return sum(terms, self.bias), attention
+        logits, attention, *_ = self._read(*inputs)
+        return logits, attention
 
     def details(self, *inputs: Tensor) -> dict[str, Tensor]:
-        """The attention's own, and the terms of the score apart from its bias, [B, L, 3 or 4]."""
-        text, _, terms = self._read(*inputs)
+        """The attention's own; each token's own terms of the logits, [B, L, T]; and the logits of no words, [B, L]."""
+        _, attention, text, tf_idf, covered = self._read(*inputs)
+        by_token = tf_idf[..., None] * self.bag.weights_of(inputs[1])
+        if self.taught and covered is not None:
+            by_token = by_token + self.taught.token_features(covered, text.summary, tf_idf) @ self.phrases
+        from_attention = self.attention_weight * text.read_out(attention, self.attention.readout)
+        blank = (self.bias + self.attention_weight * self.attention.bias)[None]
+        if self.context:
+            blank = blank + self.context(inputs[-1], 0 * text.summary) @ self.in_context
         return self.attention.details(text) | {
-            "terms": torch.stack(terms, dim=-1),
-            "logits_without_attention": sum(terms[1:], self.bias),
+            "token_terms": by_token.transpose(1, 2) + from_attention,
+            "blank_logits": blank,
         }
 
     def _read(
         self, states: Tensor, ids: Tensor, kinds: Tensor, repeats: Tensor, pieces: Tensor, *further: Tensor
-    ) -> tuple[Reading, Tensor, list[Tensor]]:
-        """With the attention, and the terms: from it, the whole text, the tokens, and taught words if there are any.
+    ) -> tuple[Tensor, Tensor, Reading, Tensor, Tensor | None]:
+        """Logits and attention, with the reading, the TF-IDF weights and the tokens of taught phrases.
 
         `further` are the inputs that `head_inputs` adds.
         """
         text, tf_idf = self.reader(states, ids, kinds, pieces), self.reader.tf_idf(ids, kinds, repeats)
-        summary, from_words = text.summary, [self.bag(ids, tf_idf)]
+        summary, from_words, covered = text.summary, self.bag(ids, tf_idf), None
         from_whole = summary @ self.plain.T + self.smoother(summary) @ self.smoothed.T
         if self.context:
             from_whole = from_whole + self.context(further[-1], summary) @ self.in_context
         if self.taught:
             covered = self.taught(ids, pieces * (kinds == WORD))
-            from_words.append(self.taught.features(covered, summary, tf_idf) @ self.phrases)
+            from_words = from_words + self.taught.features(covered, summary, tf_idf) @ self.phrases
             text = text._replace(taught=(covered @ self.taught.signs).transpose(1, 2))
         logits, attention = self.attention(text)
         from_attention = self.attention_weight * logits
@@ -82,4 +88,4 @@ class Head(nn.Module):
             if from_clauses is not None:
                 on_clause = on_clause if text.taught is None else on_clause.masked_fill(text.taught > 0, 1)
                 from_attention, attention = from_attention + from_clauses, normalize(attention * on_clause, 1, dim=-1)
-        return text, attention, [from_attention, from_whole, *from_words]
+        return self.bias + from_attention + from_whole + from_words, attention, text, tf_idf, covered

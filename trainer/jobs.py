@@ -17,17 +17,19 @@ from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.rare_words import FEWEST_HOLDERS
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.encoder_files import EncoderFiles, find_encoder, unpinned
+from rubricator.core.inference.held_out_fits import HeldOutFit, save_fits
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.manifest import GRAPH_NAME, OWN_ENCODER, Manifest
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.training.job import Job
+from rubricator.core.training.model_inputs import ModelInputs
 from rubricator.core.util.errors import EncoderUnavailable
 from rubricator.core.util.progress import Progress, Step
 from rubricator.trainer import distributed
 from rubricator.trainer.deep import train_deep
 from rubricator.trainer.devices import choose_device, gpu_problem_in, leave_gpu
-from rubricator.trainer.export import check_export, export_head, join_base
+from rubricator.trainer.export import check_export, differing_weights, export_head, join_base
 from rubricator.trainer.paper import train_paper
 from rubricator.trainer.quick import train_quick
 from rubricator.trainer.recipe import TrainContext, Trained
@@ -112,9 +114,12 @@ def _save(context: TrainContext, trained: Trained) -> None:
     if base:
         join_base(head, checked, folder / GRAPH_NAME, base)
     (job.base.record() if job.base else TrainingRecord()).followed_by(context.texts).save(folder)
-    rows = trained.held_out.numpy()
+    ModelInputs.of(job).save(folder)
+    rows, ids = trained.held_out.numpy(), np.array([example.document_id for example in job.examples], np.int64)
+    fits = [HeldOutFit(ids[fold.numpy()], differing_weights(head, each)) for fold, each in trained.held_out_fits]
+    save_fits(folder, fits)
     HeldOutScores(
-        np.array([example.document_id for example in job.examples], np.int64),
+        ids,
         rows,
         head.calibration.probabilities(trained.held_out_logits).numpy(),
         context.copies.is_counted.numpy()[rows],

@@ -60,6 +60,12 @@ class Reading(NamedTuple):
         attention = logits.softmax(-1)
         return attention, CONTEXT_SHARE * self.offset[:, None, :] + attention @ self.deviations
 
+    def read_out(self, attention: Tensor, readout: Tensor) -> Tensor:
+        """What each token's deviation gives the product of a label's readout [L, D] and attended vector, [B, L, T]."""
+        attended = CONTEXT_SHARE * self.offset[:, None, :] + attention @ self.deviations
+        lengths: Tensor = attended.norm(dim=-1, keepdim=True).clamp(min=1e-6)
+        return ATTENDED_LENGTH * attention * (readout @ self.deviations.transpose(1, 2)) / lengths
+
 
 class TokenReader(nn.Module):
     centre: Tensor

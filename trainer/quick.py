@@ -126,7 +126,7 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
             stage = f"Calibrating, round {next(numbers)} of {len(folds)}"
             fit = rounds.fit(everything[~torch.isin(everything, fold)], blend, stage)
             found.append(rounds.logits(fit, fold))
-            fits.extend([fit] * (len(fits) < FOLDS))
+            fits.append(fit)
         return torch.cat(found)
 
     held_out, deciding = torch.cat([everything[:0], *folds]), _enough(folds, copies)
@@ -154,13 +154,19 @@ def train_quick(context: TrainContext, cache: StateCache) -> Trained:
         counted = np.array(sizes) + record.examples
         extras |= {"curve_sizes": counted, "curve_rows": judged.numpy(), "curve_scores": scores.numpy()}
     final = rounds.fit(everything, blend, "Training on every example")
-    own = rounds.head(final, blend)
-    head = ContinuedHead(own, final.base_term, blend.base_weight) if final.base_term else own
+    own, *held_out_heads = heads = [rounds.head(each, blend) for each in (final, *fits)]
     calibration = calibrate(*evidence(logits, held_out), rule)
     if not base:  # whose scores say how common each label is
-        extras["drift"] = _drift([own, *(rounds.head(each, blend) for each in fits)], calibration, dataset, context)
-        logits = logits + _correct_prior(own, calibration, dataset, context)
-    return Trained(CalibratedHead(head, calibration), encoder, held_out, logits, extras)
+        extras["drift"] = _drift([own, *held_out_heads[:FOLDS]], calibration, dataset, context)
+        correction = _prior_correction(own, calibration, dataset, context)
+        logits = logits + correction
+        for each in heads:
+            each.bias.data += correction
+    head, *others = (
+        CalibratedHead(ContinuedHead(each, fit.base_term, blend.base_weight) if fit.base_term else each, calibration)
+        for each, fit in zip(heads, (final, *fits), strict=True)
+    )
+    return Trained(head, encoder, held_out, logits, extras, list(zip(folds, others, strict=True)))
 
 
 def _drift(heads: Sequence[Head], calibration: Calibration, dataset: EncodedDataset, context: TrainContext) -> Floats:
@@ -183,8 +189,8 @@ def _reopen_answers_of_no_label(dataset: EncodedDataset, context: TrainContext) 
         targets.yes[rows, -1], targets.known[rows, -1] = 0, False
 
 
-def _correct_prior(head: Head, calibration: Calibration, dataset: EncodedDataset, context: TrainContext) -> Tensor:
-    """Returns what it has added to the head's biases."""
+def _prior_correction(head: Head, calibration: Calibration, dataset: EncodedDataset, context: TrainContext) -> Tensor:
+    """What is to be added to the head's biases."""
     targets, nothing = context.targets, torch.zeros(len(context.outputs))
     if not (len(targets) and context.job.corpus):
         return nothing
@@ -195,9 +201,7 @@ def _correct_prior(head: Head, calibration: Calibration, dataset: EncodedDataset
     texts, smoothed = dataset.corpus_sample()
     fitted = logits_of(head, texts, torch.arange(len(texts)), context.device)
     by_names = prior_calibration(targets, dataset.labels_a_text).probabilities(smoothed @ named + targets.base_logit())
-    correction = prior_correction(fitted, calibration, by_names, weight)
-    head.bias.data += correction
-    return correction
+    return prior_correction(fitted, calibration, by_names, weight)
 
 
 def _enough(folds: Sequence[Tensor], copies: CopyGroups) -> list[Tensor]:

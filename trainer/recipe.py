@@ -1,5 +1,6 @@
 """What every recipe is given, and what it returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -55,3 +56,4 @@ class Trained:
     held_out: Tensor  # rows of the examples
     held_out_logits: Tensor  # for those, from fits that had not seen them
     extras: dict[str, Any] = field(default_factory=dict)  # further parts of its HeldOutScores
+    held_out_fits: Sequence[tuple[Tensor, CalibratedHead]] = ()  # each with the rows that it had not seen

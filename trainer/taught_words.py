@@ -51,6 +51,11 @@ class TaughtWords(nn.Module):
         in_summary = occurs * torch.relu(summaries @ self.directions.T)
         return torch.cat([occurs, in_summary, (tf_idf[:, None, :] @ covered)[:, 0]], dim=-1)
 
+    def token_features(self, covered: Tensor, summaries: Tensor, tf_idf: Tensor) -> Tensor:
+        """[B, T, 3P]: those features, each divided evenly among its phrase's tokens."""
+        shares = covered / covered.sum(1, keepdim=True).clamp(min=1)
+        return torch.cat([shares] * 3, dim=-1) * self.features(covered, summaries, tf_idf)[:, None, :]
+
     def weights(self, bonus: Tensor, from_summary: Tensor, weights_of: Callable[[Tensor], Tensor]) -> Tensor:
         """[3P, L]. Evidence adds the bonus. For no evidence, it takes back what the label got from the phrase.
 

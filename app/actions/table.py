@@ -40,10 +40,10 @@ from rubricator.core.training.policy import RETRAIN_EVERY
 
 _REVIEW, _BROWSE, _WITH_TREE = (Page.REVIEW,), (Page.BROWSE,), (Page.REVIEW, Page.LABELS)
 _INSIGHT_KEYWORDS = {
-    "attention": "explanation, attention",
-    "words": "keywords, important words",
+    "document": "explanation, attribution, attention, heat map, influential examples, error analysis",
+    "words": "keywords, important words, shortcuts, spurious correlation",
     "quality": "accuracy, F1, cross-validation, confusion matrix",
-    "versions": "model versions, roll back",
+    "versions": "model versions, roll back, compare models",
     "map": "embedding plot",
     "mistakes": "label errors, cross-validation",
     "finish": "auto-labelling, precision, cross-validation",
@@ -167,13 +167,13 @@ def _page(page: Page, text: str, key: str, keywords: str = "") -> ActionSpec:
 
 
 def _insight(name: str, title: str) -> ActionSpec:
-    keys, icon = (("F7",), "insight") if name == "attention" else ((), "")
-    text = {"attention": "Why did it say that?", "search": "Have I found them all?"}.get(name, title)
+    keys, icon = (("F7",), "insight") if name == "document" else ((), "")
+    text = {"document": "Why did it say that?", "search": "Have I found them all?"}.get(name, title)
     return ActionSpec(
         f"insight_{name}",
         text,
         keys,
-        on_session(lambda s: s.navigation.show_insight(name)),
+        on_session(Session.explain if name == "document" else lambda s: s.navigation.show_insight(name)),
         _always if name == BLIND_INSIGHT else _sighted,
         icon,
         submenu="Insight",
@@ -267,6 +267,9 @@ MENUS: dict[str, tuple[ActionSpec, ...]] = {
         _page(Page.BATCH, "Batch review", "Ctrl+6", "bulk labelling"),
         _page(Page.RESULTS, "Results", "Ctrl+7", "counts, prevalence, trends, crosstab, co-occurrence"),
         *(_insight(name, title) for views in INSIGHT_VIEWS.values() for name, title in views.items()),
+        ActionSpec("attention", "Shade by attention", ("Shift+F7",), on_session(lambda s: s.shading.toggle_attention()),
+                _sighted, checked=lambda m: bool(m.session and m.session.shading.shows_attention),
+                keywords="where the model looked, highlights, contributions"),
         ActionSpec("guideline", "Guideline", ("Ctrl+G",), on_session(lambda s: s.navigation.toggle_guideline()),
                 _always, checked=lambda m: bool(m.session and m.session.navigation.guideline_is_open),
                 keywords="codebook, annotation guidelines, examples"),

@@ -121,7 +121,8 @@ def agreement(folder: Path, as_json: bool) -> None:
         lines += [f"{figure(each.kappa):>6}{each.documents:>11,}  {' and '.join(each.people)}" for each in found.pairs]
         lines += ["", " Alpha  Documents  Label"]
         lines += [
-            f"{figure(each.alpha):>6}{each.given:>11,}  {found.tree.path(each.label_id)}" for each in found.labels
+            f"{figure(each.alpha.value if each.alpha else None):>6}{each.given:>11,}  {found.tree.path(each.label_id)}"
+            for each in found.labels
         ]
     show(as_json, found.summary(), "\n".join(lines))
 

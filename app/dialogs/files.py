@@ -1,5 +1,6 @@
 """Asking for a file or a folder without blocking the event loop."""
 
+import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from rubricator.core.util.location import seems_synced
 
 DOCUMENT_FILES = f"Documents ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, '.gz'))});;All files (*)"
 LABEL_FILES = "Labels (*.csv *.tsv *.txt *.md *.xlsx *.xls *.ods *.json *.qdc *.xml *.ttl *.rdf);;All files (*)"
+
+_NOT_IN_A_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 
 Chosen = Callable[[Path], object]
 
@@ -71,7 +74,7 @@ def choose_new_file(
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.split()[0].lower()))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
-    dialog.selectFile(f"{name}.{suffix}")
+    dialog.selectFile(f"{_NOT_IN_A_NAME.sub(' ', name)}.{suffix}")
     dialog.open()
 
 

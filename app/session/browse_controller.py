@@ -1,7 +1,7 @@
 """What Browse shows: a filter, the documents that match it, and those of them that are selected."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,15 +12,35 @@ from rubricator.app.threads.worker import MainThreadInvoker, Worker
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.filters import Filter
 from rubricator.core.domain.suggestion import Suggestion
+from rubricator.core.evaluation.comparison import Comparison
 from rubricator.core.project import Project
 from rubricator.core.search.document_search import find_documents
 from rubricator.core.store.id_arrays import FEW
 from rubricator.core.store.imports import Import
 from rubricator.core.store.maintenance import keep_up
+from rubricator.core.store.models import ModelInfo
 from rubricator.core.util.errors import is_expected
 from rubricator.core.util.progress import Progress, Step
 
 _TYPING_PAUSE = 180  # milliseconds
+
+
+@dataclass(frozen=True)
+class HeldOutSuggestions:
+    """Those behind a figure. Today's model has learned these documents, and mostly gets them right."""
+
+    by_document: Mapping[int, Suggestion]
+    models: tuple[ModelInfo, ...] = ()  # the one that made them, if it was kept, and any that it was compared with
+    label_ids: Collection[int] = ()  # that the figure is about
+
+    @classmethod
+    def of(cls, compared: Comparison, shown: int, label_ids: Collection[int] = ()) -> "HeldOutSuggestions":
+        """Those of its first model, or with 1, of its second."""
+        return cls(compared.suggestions[shown], (compared.models[shown], compared.models[1 - shown]), label_ids)
+
+    @property
+    def heading(self) -> str:
+        return f"Model {self.models[0].number}, when held out" if self.models else "Suggested when held out"
 
 
 class BrowseController(QObject):
@@ -39,7 +59,7 @@ class BrowseController(QObject):
         self.ids: list[int] = []
         self.columns: list[str] = []
         self.imports: list[Import] = []
-        self.held_out: Mapping[int, Suggestion] = {}  # shown in place of today's suggestions, while `only` stays
+        self.held_out: HeldOutSuggestions | None = None  # shown in place of today's suggestions, while `only` stays
         self.step: Step | None = None
         self.problem = ""
         self._project = project
@@ -74,7 +94,7 @@ class BrowseController(QObject):
         wanted = wanted.without_model() if self.is_blind else wanted
         if wanted != self.filter:
             if wanted.only != self.filter.only:
-                self.show_held_out({})
+                self.show_held_out(None)
             self.filter = wanted
             self.filter_changed.emit()
             if still_typing:
@@ -83,7 +103,7 @@ class BrowseController(QObject):
             else:
                 self.refresh()
 
-    def show_held_out(self, suggestions: Mapping[int, Suggestion]) -> None:
+    def show_held_out(self, suggestions: HeldOutSuggestions | None) -> None:
         if suggestions != self.held_out:
             self.held_out = suggestions
             self.columns_changed.emit()

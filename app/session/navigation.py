@@ -1,9 +1,13 @@
 """Which page of the workbench is in front."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+
+from rubricator.core.evaluation.explaining import ModelChoice
 
 BLIND_INSIGHT = "agreement"  # the one view that is not about the model
 
@@ -21,6 +25,15 @@ class Page(StrEnum):
 MODEL_PAGES = (Page.DISCOVER, Page.BATCH, Page.RESULTS)  # which blind mode closes
 
 
+@dataclass(frozen=True, eq=False)
+class Explained:
+    """The document that a person asked about, and the models whose suggestions they were looking at."""
+
+    document_id: int
+    models: tuple[ModelChoice, ...] = ()
+    label_ids: Collection[int] = ()  # whose errors they were looking at
+
+
 class Navigation(QObject):
     changed = Signal()
     field_wanted = Signal()  # the page's search field is to take the keyboard
@@ -31,7 +44,8 @@ class Navigation(QObject):
         self.history_is_open: bool = saved.get("history", False)
         self.guideline_is_open: bool = saved.get("guideline", True)
         self.shows_other_answers: bool = saved.get("other_answers", True)
-        self.insight = "attention"  # the view on that page
+        self.insight = "document"  # the view on that page
+        self.explained: Explained | None = None  # with none, Insight explains the document that is open in Review
 
     def as_json(self) -> dict[str, Any]:
         panels = {"history": self.history_is_open, "guideline": self.guideline_is_open}
@@ -39,7 +53,13 @@ class Navigation(QObject):
 
     def show(self, page: Page) -> None:
         self.page = page
+        if page is Page.REVIEW:
+            self.explained = None
         self.changed.emit()
+
+    def explain(self, explained: Explained | None) -> None:
+        self.explained = explained
+        self.show_insight("document")
 
     def show_insight(self, view: str) -> None:
         self.insight = view

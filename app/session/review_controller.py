@@ -17,7 +17,6 @@ from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.domain.documents import Document, Origin, Review, State
 from rubricator.core.domain.suggestion import Suggestion
-from rubricator.core.inference.evidence import WordWeight
 from rubricator.core.inference.predictor import Prediction
 from rubricator.core.project import Project
 from rubricator.core.store.copies import Coverage
@@ -79,9 +78,6 @@ class ReviewController(QObject):
         awaited = self._will_suggest() and not self._writes.state.is_blind
         considered = answer.suggestion or answer.edited is not None or answer.is_reviewed or not awaited
         return bool(self.document and answer.tree and considered)
-
-    def evidence(self) -> list[WordWeight]:
-        return self.prediction.evidence(self.selected_label) if self.prediction and self.selected_label else []
 
     def resume(self, document_id: int | None) -> None:
         if document_id and self._project.documents.get(document_id):

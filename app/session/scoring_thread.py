@@ -146,7 +146,7 @@ class ScoringThread(QObject):
         """The window need not wait for the store, whose turn may be an import's."""
         yield_to_gui()
         with encoding_priority(low=False):  # it may be called between the backlog's steps
-            predictions = scorer.predict([document_id], keep=True)
+            predictions = scorer.explain(document_id)
         for prediction in predictions.values():
             self._invoker.post(self.predicted.emit, document_id, prediction)
         yield_to_gui()

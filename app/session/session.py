@@ -5,7 +5,7 @@ written here. Views connect to whatever they show, and only read, so the order o
 """
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.auto_backup import AutoBackup
 from rubricator.app.session.batch_controller import BatchController
-from rubricator.app.session.browse_controller import BrowseController
+from rubricator.app.session.browse_controller import BrowseController, HeldOutSuggestions
 from rubricator.app.session.discovery_controller import DiscoveryController
 from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.encoder_loader import EncoderLoader
@@ -24,12 +24,13 @@ from rubricator.app.session.import_controller import ImportController
 from rubricator.app.session.insight_runner import InsightRunner
 from rubricator.app.session.label_editor import LabelEditor
 from rubricator.app.session.model_loader import ModelLoader
-from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Navigation, Page
+from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Explained, Navigation, Page
 from rubricator.app.session.new_label_candidates import NewLabelCandidates
 from rubricator.app.session.non_answer_controller import NonAnswerController
 from rubricator.app.session.project_state import ProjectState
 from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.session.review_controller import ReviewController
+from rubricator.app.session.review_shading import ReviewShading
 from rubricator.app.session.scoring_controller import ScoringController
 from rubricator.app.session.screening_controller import ScreeningController
 from rubricator.app.session.sentiment_controller import SentimentController
@@ -47,7 +48,7 @@ from rubricator.core.domain.documents import Document
 from rubricator.core.domain.filters import Filter
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.questions import Question
-from rubricator.core.domain.suggestion import Suggestion
+from rubricator.core.evaluation.explaining import ModelChoice
 from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
 from rubricator.core.review.batches import BatchSource
@@ -122,6 +123,7 @@ class Session(QObject):
         self.model_loader = loader = ModelLoader(project, writes, self.encoder, self.scoring, self.training)
         self.review = ReviewController(project, writes, self.queue, self.suggester, lambda: loader.will_suggest, self)
         self.sentiments = SentimentController(project, writes, self.review, self.queue, self.sentiment_runner)
+        self.shading = keep(closing(ReviewShading(project, self.review, self.navigation, self.insight_runner, self)))
         self.words = WordMarker(project, writes, self.review, self)
         self.labels = LabelEditor(project, writes, self.review, self.candidates)
         self.history = UndoController(
@@ -131,7 +133,7 @@ class Session(QObject):
     def _connect(self) -> None:
         speaking = (self.training, self.review, self.discovery, self.batches, self.finish, self.history)
         silent = (self.writes, self.auto_backup, self.imports, self.scoring, self.browser, self.queue, self.results)
-        for part in (*speaking, *silent, self.screening, self.sentiments, self.sentiment_runner):
+        for part in (*speaking, *silent, self.screening, self.sentiments, self.sentiment_runner, self.shading):
             part.failed.connect(self.failed)
         for source in (*speaking, self.words, self.labels, self.encoder, self.sentiments):
             source.status_message.connect(self.status_message)
@@ -207,12 +209,25 @@ class Session(QObject):
         self.review.open(document_id)
         self.navigation.show(Page.REVIEW)
 
-    def browse(self, wanted: Filter, held_out: Mapping[int, Suggestion] | None = None) -> None:
+    def browse(self, wanted: Filter, held_out: HeldOutSuggestions | None = None) -> None:
         if wanted.like:
             self.scoring.inference.prefer([wanted.like])
         self.browser.use(wanted)
-        self.browser.show_held_out(held_out or {})
+        self.browser.show_held_out(held_out)
         self.navigation.show(Page.BROWSE)
+
+    def explain(self) -> None:
+        """The document that the page in front is about."""
+        page, held_out, sheet = self.navigation.page, self.browser.held_out, self.batches.sheet
+        explained = self.navigation.explained
+        if page is Page.BROWSE and self.browser.selected_count:
+            models = tuple(ModelChoice(each, held_out=True) for each in (held_out.models if held_out else ()))
+            explained = Explained(self.browser.selected_ids()[0], models, held_out.label_ids if held_out else ())
+        elif page is Page.BATCH and sheet:
+            explained = Explained(sheet.documents[self.batches.row].id)
+        elif page is Page.REVIEW and self.review.document:
+            explained = Explained(self.review.document.id)
+        self.navigation.explain(explained)
 
     def discover(self, scope: Scope) -> None:
         self.discovery.find(scope)

@@ -33,15 +33,21 @@ class WordMarker(QObject):
             self.changed.emit()
 
     def mark(self, *, is_evidence: bool) -> None:
-        """Marking a phrase as it is marked already removes the mark."""
         label_id, phrase = self._review.selected_label, self.phrase
         if not (label_id and self.can_mark):
             return
-        verdict, path = None if self.verdict is is_evidence else is_evidence, self._review.answer.tree.path(label_id)
-        outcome = {True: "is evidence", False: "is no evidence", None: "is no longer marked"}[verdict]
         self._review.select_label(label_id)  # so that it stays selected when the scores move
         self.select("")
+        self.toggle(label_id, phrase, is_evidence=is_evidence)
+
+    def toggle(self, label_id: int, *phrases: str, is_evidence: bool) -> None:
+        """Marking phrases as they are marked already removes the marks."""
+        tree = self._writes.state.tree
+        is_marked = all(verdict_on(tree.require(label_id), each) is is_evidence for each in phrases)
+        verdict = None if is_marked else is_evidence
+        outcome = {True: "is evidence", False: "is no evidence", None: "is no longer marked"}[verdict]
+        said = f"“{' '.join(phrases)}” {outcome} for {tree.path(label_id)}. The next retrain learns that."
         self._writes.submit(
-            lambda _: self._project.labels.change(label_id, words={phrase: verdict}),
-            lambda _: self.status_message.emit(f"“{phrase}” {outcome} for {path}. The next retrain learns that."),
+            lambda _: self._project.labels.change(label_id, words=dict.fromkeys(phrases, verdict)),
+            lambda _: self.status_message.emit(said),
         )

@@ -11,15 +11,19 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
-from rubricator.app.views.plots import Plot
-from rubricator.app.widgets.common import one_line
+from rubricator.app.views.figures.plots import Plot, Renamer
+from rubricator.app.widgets.common import one_line, shortened
 from rubricator.app.widgets.painting import paint_rounded, smaller
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.analysis.projection import inside
 from rubricator.core.discovery.corpus_map import DocumentMap
 from rubricator.core.domain.filters import Filter
+from rubricator.core.results.tables import ResultTable
+from rubricator.core.store.database import chunks
 
+_MOST_AS_SHAPES = 20_000  # points; a saved map of more holds them as an image
 _WIDEST_CAPTION = 190  # pixels
+_MOST_CAPTIONS, _MOST_IN_THE_KEY = 30, 45
 _CAPTION_SHIFTS = (0, -1, 1)  # lines
 
 
@@ -52,13 +56,22 @@ class Scatter(Plot):
     def __init__(self, session: Session, clicked: Callable[[int], object], group_of: Callable[[int], str]) -> None:
         """Both functions take the number of a point."""
         box = _LassoBox(lambda outline: self.browse(inside(self.points, outline)))
-        super().__init__("Map of the corpus", clicked, "t-SNE, first dimension", "t-SNE, second dimension", viewBox=box)
+        super().__init__(
+            session.project,
+            "Map of the corpus",
+            clicked,
+            "t-SNE, first dimension",
+            "t-SNE, second dimension",
+            viewBox=box,
+        )
         self.box, self._session, self._group_of = box, session, group_of
         self.document_ids = np.zeros(0, int)
         self.points, self._colours = np.zeros((0, 2), np.float32), np.zeros(0, np.uint32)
         self._order = np.zeros(0, int)
         self._image = pyqtgraph.ImageItem(axisOrder="row-major")
-        self._places: Sequence[Any] = ()  # of its names
+        self.has_captions = True
+        self._places: list[Any] = []  # of its names
+        self._groups: Sequence[tuple[str, Any]] = ()
         box.addItem(self._image, ignoreBounds=True)
         box.setMouseEnabled(True, True)
         self._show_axes(False)
@@ -74,8 +87,9 @@ class Scatter(Plot):
         """`colours` holds RGBA bytes for each point. `groups` pairs captions with their points, the foremost first."""
         self._colours = np.ascontiguousarray(colours, np.uint8).view(np.uint32)[:, 0]
         self._order = np.argsort(in_front, kind="stable")
-        self.names = [name for name, members in groups if members.any()]
-        self._places = [np.median(self.points[members], axis=0) for _, members in groups if members.any()]
+        self._groups = [(name, members) for name, members in groups if members.any()]
+        self.names = [name for name, _ in self._groups]
+        self._places = [np.median(self.points[members], axis=0) for _, members in self._groups[:_MOST_CAPTIONS]]
         self.draw()
 
     def browse(self, members: Any) -> None:
@@ -85,10 +99,55 @@ class Scatter(Plot):
     def show_names(self, names: Sequence[str]) -> None:
         self.names = names
 
+    def table(self, renamed: Renamer) -> ResultTable:
+        names, documents = np.full(len(self.points), "", object), self._session.project.documents
+        for name, members in self._groups:
+            names[members] = renamed(name)
+        ids = {
+            each: own
+            for some in chunks(self.document_ids.tolist())
+            for each, own in documents.external_ids(some).items()
+        }
+        rows = zip(self.document_ids.tolist(), names.tolist(), self.points.astype(float).round(4).tolist(), strict=True)
+        return ResultTable(
+            "Map",
+            ["Id", "Group", *self.axis_titles],
+            [[ids[each], name, *place] for each, name, place in rows if each in ids],
+        )
+
     def save_image(self, path: Path) -> None:
+        colours = self._colours.view(np.uint8).reshape(-1, 4)
+        keyed = zip(self.names[:_MOST_IN_THE_KEY], self._groups, strict=False)
+        self.key = [
+            (QColor(*colours[members.argmax()].tolist()), f"{shortened(name, 48)} ({members.sum():,})")
+            for name, (_, members) in keyed
+        ]
+        if more := len(self.names) - len(self.key):
+            self.key = [*self.key, (None, f"And {more:,} smaller groups")]
+        ungrouped = ~np.any([np.zeros(len(colours), bool), *(members for _, members in self._groups)], axis=0)
+        if ungrouped.any():
+            self.key = [
+                *self.key,
+                (QColor(*colours[ungrouped.argmax()].tolist()), f"In no group ({ungrouped.sum():,})"),
+            ]
+        shapes = pyqtgraph.ScatterPlotItem(pen=None, size=5 if len(self.points) <= 3000 else 3)
+        if len(self.points) <= _MOST_AS_SHAPES:
+            brushes = {
+                each: pyqtgraph.mkBrush(*np.array([each], np.uint32).view(np.uint8).tolist())
+                for each in set(self._colours.tolist())
+            }
+            shapes.setData(
+                *self.points[self._order].T, brush=[brushes[each] for each in self._colours[self._order].tolist()]
+            )
+            self._image.hide()
+        self.box.addItem(shapes, ignoreBounds=True)
         self._show_axes(True)
-        super().save_image(path)
-        self._show_axes(False)
+        try:
+            super().save_image(path)
+        finally:
+            self._show_axes(False)
+            self.box.removeItem(shapes)
+            self._image.show()
 
     def _show_axes(self, is_shown: bool) -> None:
         for side in ("left", "bottom"):
@@ -113,7 +172,7 @@ class Scatter(Plot):
         """Where each is drawn. One that would cover an earlier one moves a line, or else waits for a closer view."""
         metrics, frame = QFontMetrics(smaller(self.font())), self.box.sceneBoundingRect()
         placed: list[tuple[str, QRectF]] = []
-        for name, place in zip(self.names, self._places, strict=True):
+        for name, place in zip(self.names, self._places * self.has_captions, strict=False):
             centre = self.box.mapViewToScene(QPointF(*map(float, place)))
             if not frame.contains(centre):
                 continue

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, button, column, plain_label, row, show_step
+from rubricator.core.results.tables import ResultTable
 from rubricator.core.util.progress import Step
 
 _GREY = "#87837c"  # shows in both themes
@@ -17,7 +18,7 @@ _REDRAW_AFTER = 100  # milliseconds; painting every step would take a core from 
 class TrainingPanel(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._training = session.training
+        self._training, self._project = session.training, session.project
         self.setProperty("look", "section")
         self.stage = ElidedLabel(look="muted")
         self.bar = QProgressBar(textVisible=False)
@@ -47,6 +48,7 @@ class TrainingPanel(QFrame):
         self._curve, self._curve_stage = None, ""
         if self.plot:
             self.plot.clear()
+            self.plot.numbers.rows.clear()
         self._stepped(Step("Starting"))
         self.setVisible(not self._training.is_in_background)
 
@@ -57,6 +59,7 @@ class TrainingPanel(QFrame):
             return
         if step.stage != self._curve_stage:
             self._begin_curve(step.stage)
+        self.plot.numbers.rows.append([step.stage, len(self._losses), step.loss])
         self._losses.append(step.loss)
         if not self._redraw.isActive():
             self._redraw.start()
@@ -79,20 +82,13 @@ class TrainingPanel(QFrame):
         # It takes a third of a second, but stays on this thread: PySide may crash if another sets up its classes.
         import pyqtgraph
 
+        from rubricator.app.views.figures.plots import Plot
+
         colours = theme()
         if self.plot is None:
-            self.plot = pyqtgraph.PlotWidget(self, background=None, enableMenu=False)
+            self.plot = Plot(self._project, "Training loss", None, "step", "error")
+            self.plot.numbers = ResultTable("Training loss", ["Stage", "Step", "Error"], [])
             self.plot.setFixedHeight(130)
-            self.plot.setAccessibleName("Training loss")
-            self.plot.setMouseEnabled(False, False)
-            self.plot.hideButtons()
-            for side, title in (("left", "error"), ("bottom", "step")):
-                axis = self.plot.getAxis(side)
-                axis.enableAutoSIPrefix(False)
-                axis.setPen(_GREY)
-                axis.setTextPen(_GREY)
-                axis.setLabel(title)
-                axis.setStyle(maxTickLevel=0)
             self._layout.addWidget(self.plot)
         self._draw()
         if self._curve is not None:

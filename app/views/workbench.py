@@ -31,7 +31,7 @@ from rubricator.app.views.status_line import StatusLine
 from rubricator.app.views.training_panel import TrainingPanel
 from rubricator.app.views.unfamiliar_strip import UnfamiliarStrip
 from rubricator.app.widgets.common import column, frame, row
-from rubricator.app.widgets.keys import is_typing
+from rubricator.app.widgets.keys import ARROWS, is_typing
 
 
 class Workbench(QWidget):
@@ -89,9 +89,11 @@ class Workbench(QWidget):
         self._show_page()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Letters that no widget wanted start a search."""
+        """Letters that no widget wanted start a search, and arrows from the text select a label."""
         if is_typing(event) and self._navigation.page is Page.REVIEW:
             self.labels.start_finding(event.text())
+        elif event.key() in ARROWS and self.document.pane.hasFocus():
+            self.labels.move_selection(event)
         else:
             super().keyPressEvent(event)
 

@@ -64,6 +64,11 @@ def one_line(text: str, length: int = 300) -> str:
     return " ".join(text[:length].split())
 
 
+def shortened(text: str, length: int) -> str:
+    """On one line, with an ellipsis if it is cut."""
+    return one_line(text, length - 1) + "…" if len(text) > length else one_line(text)
+
+
 class ElidedLabel(QLabel):
     """One line that gives way, however long its text."""
 

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier  # as Windows reports that key
 _SIGNS = {"Left": "←", "Right": "→", "Return": "Enter"}
-_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Down)
+_LIST_KEYS = (*ARROWS, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 def key_name(keys: str) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor, QMouseEvent, QTextCursor
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from rubricator.app.widgets.display_text import MAX_SHOWN
+from rubricator.app.widgets.keys import ARROWS
 from rubricator.app.widgets.reading_pane import ReadingPane
 from rubricator.core.domain.label_words import occurrences
-from rubricator.core.domain.words import widen_to_words
+from rubricator.core.domain.words import Span, widen_to_words
 
 _MOST_MARKS = 100  # of each kind
 
@@ -18,10 +19,11 @@ _MOST_MARKS = 100  # of each kind
 class MarkingPane(ReadingPane):
     phrase_selected = Signal(str)  # "" when nothing is
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, *, centred: bool = True) -> None:
+        super().__init__(centred=centred)
         self._marked: tuple[str | None, Mapping[str, bool]] = (None, {})
         self._spans: list[tuple[int, int, bool]] = []
+        self.selected_span = (0, 0)  # of the phrase that was selected last
         self.selectionChanged.connect(self._follow_selection)
 
     def set_marks(self, words: Mapping[str, bool]) -> None:
@@ -34,10 +36,23 @@ class MarkingPane(ReadingPane):
                 for span in occurrences(text, [phrase for phrase, own in words.items() if own is kind])[:_MOST_MARKS]
             ]
 
+    def select(self, span: Span) -> None:
+        """As a click on those words would, and it scrolls to them."""
+        self.setTextCursor(self._cursor_over(*span))
+        self.selected_span = span
+        self.phrase_selected.emit(" ".join((self._source or "")[slice(*span)].split()))
+
     def deselect(self) -> None:
         if (cursor := self.textCursor()).hasSelection():
             cursor.clearSelection()
             self._set_cursor(cursor)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Up and Down choose the label that a selected word is marked for, so they belong to the page."""
+        if event.key() in ARROWS:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         """A click selects a word, and a drag the words that it touches."""
@@ -59,6 +74,7 @@ class MarkingPane(ReadingPane):
             cursor.setPosition(self.display.position(min(first, start)))
             cursor.setPosition(self.display.position(max(last, end)), QTextCursor.MoveMode.KeepAnchor)
             self._set_cursor(cursor)
+        self.selected_span = (first, last)
         self.phrase_selected.emit(" ".join(text[first:last].split()))
 
     def _set_cursor(self, cursor: QTextCursor) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor, QTextDocu
 
 from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.display_text import DisplayText
-from rubricator.app.widgets.reading_pane import shade_of, standing_out
+from rubricator.app.widgets.shading import shade_of, standing_out
 from rubricator.core.inference.evidence import WordWeight, telling_passage
 
 _LENGTH = 300  # characters

@@ -1,37 +1,17 @@
 """A text set for reading, with words shaded by their weight."""
 
-import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QResizeEvent, QTextBlockFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from rubricator.app.settings.theme import theme
 from rubricator.app.widgets.display_text import DisplayText
-from rubricator.core.inference.evidence import WordWeight, telling_clause
+from rubricator.app.widgets.shading import Shade, shade_of
 
 _LINE_HEIGHT = 122
 _MEASURE = 60  # the widest line, in pixels for each point of the text's size
 _PIECE = 4000  # characters
-_MOST_WORDS = 60
-_SHARE_OF_WORDS = 0.12  # shading more would hide what stands out
-_FEWEST = 3
-_CLAUSE_STRENGTH = 0.06
-_FAINTEST = 0.04  # of the heaviest word's weight
-
-
-def standing_out(words: Sequence[WordWeight]) -> list[WordWeight]:
-    """Of words that come heaviest first, those worth shading: never one below an even share of the attention."""
-    floor = max(sum(word.weight for word in words) / len(words) * 0.999, _FAINTEST * words[0].weight) if words else 0
-    heaviest = words[: min(_MOST_WORDS, _FEWEST + int(_SHARE_OF_WORDS * len(words)))]
-    return [word for word in heaviest if word.weight >= floor and word.weight]
-
-
-def shade_of(colour: QColor, strength: float) -> QColor:
-    shade = QColor(colour)
-    shade.setAlphaF(theme().shade * math.sqrt(min(1.0, strength)))
-    return shade
 
 
 class ReadingPane(QTextEdit):
@@ -43,15 +23,14 @@ class ReadingPane(QTextEdit):
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._source: str | None = None
         self.display = DisplayText("")
-        self._to_come, self._shaded, self._colour = "", 0, QColor()
-        self._words: list[WordWeight] = []
-        self._clause: tuple[int, int] | None = None
+        self._to_come, self._shaded = "", 0
+        self.shades: Sequence[Shade] = ()
         self._more = QTimer(self, interval=15)
         self._more.timeout.connect(self._add_piece)
 
     @property
     def is_shaded(self) -> bool:
-        return bool(self._words)
+        return bool(self.shades)
 
     def set_size(self, points: int) -> None:
         if (font := self.font()).pointSize() != points:
@@ -64,7 +43,7 @@ class ReadingPane(QTextEdit):
             return
         self._source, self.display = text, DisplayText(text)
         self.setExtraSelections([])
-        self._to_come, self._words = self.display.shown, []
+        self._to_come, self.shades = self.display.shown, ()
         self.clear()
         spacing = QTextBlockFormat()
         spacing.setLineHeight(_LINE_HEIGHT, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
@@ -73,10 +52,8 @@ class ReadingPane(QTextEdit):
         self._add_piece()
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
-    def shade(self, words: Sequence[WordWeight], colour: QColor) -> None:
-        """`words` come heaviest first."""
-        self._words, self._colour = standing_out(words), colour
-        self._clause = telling_clause(self._source or "", words)
+    def shade(self, shades: Sequence[Shade]) -> None:
+        self.shades = shades
         self._shade_what_is_there()
 
     def _add_piece(self) -> None:
@@ -85,19 +62,14 @@ class ReadingPane(QTextEdit):
         end = QTextCursor(self.document())
         end.movePosition(QTextCursor.MoveOperation.End)
         end.insertText(piece)
-        if self._shaded < len(self._words) or not self._to_come:
+        if self._shaded < len(self.shades) or not self._to_come:
             self._shade_what_is_there()
         (self._more.start if self._to_come else self._more.stop)()
 
     def _shade_what_is_there(self) -> None:
-        there = [each for each in self._words if self._has(each.end)]
+        there = [self.shaded(*each) for each in self.shades if self._has(each.end)]
         self._shaded = len(there)
-        shades = [
-            self.shaded(each.start, each.end, self._colour, each.weight / self._words[0].weight) for each in there
-        ]
-        if there and self._clause and self._has(self._clause[1]):
-            shades.append(self.shaded(*self._clause, self._colour, _CLAUSE_STRENGTH))
-        self.setExtraSelections(shades + self._marks())
+        self.setExtraSelections(there + self._marks())
 
     def _marks(self) -> list[QTextEdit.ExtraSelection]:
         return []
@@ -105,14 +77,17 @@ class ReadingPane(QTextEdit):
     def _has(self, offset: int) -> bool:
         return not self._to_come or self.display.position(offset) < self.document().characterCount()
 
-    def shaded(self, start: int, end: int, colour: QColor, strength: float) -> QTextEdit.ExtraSelection:
+    def _cursor_over(self, start: int, end: int) -> QTextCursor:
         while not self._has(end):
             self._add_piece()
         cursor = QTextCursor(self.document())
         cursor.setPosition(self.display.position(start))
         cursor.setPosition(self.display.position(end), QTextCursor.MoveMode.KeepAnchor)
+        return cursor
+
+    def shaded(self, start: int, end: int, colour: QColor, strength: float) -> QTextEdit.ExtraSelection:
         selection = QTextEdit.ExtraSelection()
-        selection.cursor = cursor
+        selection.cursor = self._cursor_over(start, end)
         selection.format.setBackground(shade_of(colour, strength))
         return selection
 

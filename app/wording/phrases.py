@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.domain.deciders import LabelSource, Status
 from rubricator.core.domain.documents import Document, State
 from rubricator.core.domain.label_words import phrases_of
@@ -26,7 +27,7 @@ if TYPE_CHECKING:  # every command would wait for these
     from rubricator.core.team.sharing import Share
 
 INSIGHT_VIEWS = {
-    "Why did it say that?": {"attention": "This document", "words": "A label's words"},
+    "Why did it say that?": {"document": "This document", "words": "A label's words"},
     "How good is it?": {"quality": "Quality", "versions": "Model history", "map": "Map"},
     "Which labels are wrong?": {"mistakes": "Possible mistakes"},
     "Can it do the rest?": {"finish": "Label the rest"},
@@ -218,13 +219,16 @@ def figure(value: float | None) -> str:
     return "–" if value is None else f"{value:.2f}"
 
 
-def agreement_summary(alpha: float | None, documents: int) -> str:
+def agreement_summary(alpha: Estimate | None, documents: int) -> str:
     if not documents:
         return "No document has answers by two people yet. Hand out shares with an overlap, and merge them."
     basis = f"{count_of(documents, 'document')} that several people answered"
     if alpha is None:
         return f"All answers are the same on the {basis}, so agreement cannot be told from chance."
-    return f"Krippendorff's alpha is {figure(alpha)}, on {basis}."
+    return (
+        f"Krippendorff's alpha is {alpha.value:.2f}, on {basis}. Its 95% interval is {alpha.low:.2f} to "
+        f"{alpha.high:.2f}."
+    )
 
 
 def guesses_summary(guesses: "BestGuesses", *, is_done: bool) -> str:

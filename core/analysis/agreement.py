@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from rubricator.core.analysis.intervals import Estimate, ratio
 from rubricator.core.util.progress import Progress, Step, silent
 
 _PAIRS_A_STEP = 2_000_000
@@ -14,8 +15,11 @@ _PAIRS_A_STEP = 2_000_000
 Unit = Mapping[str, frozenset[Hashable]]  # one document's answers, by person
 
 
-def alpha(units: Sequence[Unit], progress: Progress = silent) -> float | None:
-    """Krippendorff's. Two sets are as far apart as MASI says, which for single labels is the nominal distance."""
+def alpha(units: Sequence[Unit], progress: Progress = silent) -> Estimate | None:
+    """Krippendorff's. Two sets are as far apart as MASI says, which for single labels is the nominal distance.
+
+    The interval is Wilson's for the observed disagreement, by document. The expected disagreement is taken as known.
+    """
     from sklearn.feature_extraction import DictVectorizer
 
     answers = [list(unit.values()) for unit in units if len(unit) > 1]
@@ -23,13 +27,15 @@ def alpha(units: Sequence[Unit], progress: Progress = silent) -> float | None:
     if len(counts) < 2:
         return None
     differing = [
-        (len(one & other), len(one), len(other), 2 / (len(unit) - 1))
-        for unit in answers
+        (len(one & other), len(one), len(other), 2 / (len(unit) - 1), place)
+        for place, unit in enumerate(answers)
         for one, other in combinations(unit, 2)
         if one != other
     ]
-    *overlaps, weights = np.array(differing).reshape(-1, 4).T
-    observed = weights @ (1 - _masi_similarity(*overlaps))
+    *overlaps, weights, places = np.array(differing).reshape(-1, 5).T
+    by_unit = np.bincount(places.astype(int), weights * (1 - _masi_similarity(*overlaps)), len(answers))
+    observed = ratio(by_unit / [len(unit) for unit in answers], np.ones(len(answers)))
+    value = by_unit.sum() / sum(map(len, answers))
     # Sets that share no label have no similarity, so a sparse product finds all the pairs that count.
     members = DictVectorizer(sort=False).fit_transform([dict.fromkeys(answer or [()], 1) for answer in counts])
     sizes, times, step = np.diff(members.indptr), np.array([*counts.values()], float), _PAIRS_A_STEP // len(counts) + 1
@@ -39,7 +45,9 @@ def alpha(units: Sequence[Unit], progress: Progress = silent) -> float | None:
         shared = (members[start : start + step] @ members.T).tocoo()
         one, other = shared.row + start, shared.col
         expected -= (times[one] * times[other]) @ _masi_similarity(shared.data, sizes[one], sizes[other])
-    return float(1 - (times.sum() - 1) * observed / expected)
+    by_chance = expected / (times.sum() * (times.sum() - 1))
+    shares = (value, max(value, observed.high), min(value, observed.low))
+    return Estimate(*(max(-1.0, float(1 - each / by_chance)) for each in shares))
 
 
 def _masi_similarity(

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 Z = 1.96  # standard deviations, for 95%
 
@@ -49,3 +49,10 @@ def sign_test_p(wins: int, losses: int) -> float:
     from scipy.special import bdtr
 
     return float(bdtr(wins, wins + losses, 0.5))
+
+
+def holm(p_values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Holm's correction, for having made that many tests."""
+    order, corrected = np.argsort(p_values), np.empty(len(p_values))
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return corrected

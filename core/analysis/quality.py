@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from rubricator.core.analysis.intervals import Estimate, share
 from rubricator.core.analysis.metrics import MIN_SUPPORT, Outcomes, Tally
@@ -65,14 +66,27 @@ def by_label(examples: Sequence[HeldOutExample], tree: LabelTree) -> dict[int, O
     return {label.id: tally.by_label[label.id] for label in tree}
 
 
+def confusion_matrix(examples: Sequence[HeldOutExample]) -> dict[tuple[int | None, int | None], list[int]]:
+    """The documents by a label that was given and one that was suggested. None stands for no label.
+
+    Of a document with several labels, each that was missed is paired with each that was wrongly suggested.
+    """
+    cells: dict[tuple[int | None, int | None], list[int]] = defaultdict(list)
+    for example in examples:
+        missed, extra = example.given - example.suggested, example.suggested - example.given
+        pairs: list[tuple[int | None, int | None]] = [(each, each) for each in example.given & example.suggested]
+        if missed or extra or not pairs:
+            pairs += product(missed or [None], extra or [None])
+        for pair in pairs:
+            cells[pair].append(example.document_id)
+    return dict(cells)
+
+
 def confusions(examples: Sequence[HeldOutExample]) -> list[tuple[int, int, list[int]]]:
     """A label that was given, the one suggested in its place, and the documents; the commonest first."""
-    pairs: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for example in examples:
-        for missed in example.given - example.suggested:
-            for extra in example.suggested - example.given:
-                pairs[missed, extra].append(example.document_id)
-    return sorted(((*pair, ids) for pair, ids in pairs.items()), key=lambda each: (-len(each[2]), each[:2]))
+    cells = confusion_matrix(examples).items()
+    pairs = ((given, other, ids) for (given, other), ids in cells if given and other and given != other)
+    return sorted(pairs, key=lambda each: (-len(each[2]), each[:2]))
 
 
 def calibration(examples: Sequence[HeldOutExample]) -> list[Bin]:

@@ -146,3 +146,14 @@ class Document:
     @property
     def machine_labels(self) -> frozenset[int]:
         return self.machine.labels if self.machine else frozenset()
+
+
+@dataclass(frozen=True)
+class AnswerSources:
+    """How many answered documents were chosen in each way."""
+
+    coders: int  # who answered documents that did not come labelled
+    imported: int = 0
+    at_random: int = 0
+    by_active_learning: int = 0
+    otherwise: int = 0  # or in a way that was not recorded

@@ -1,6 +1,7 @@
 """The words and phrases that people mark as evidence for a label, or as no evidence."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -53,6 +54,12 @@ def with_words_of(label: Label, others: Iterable[Label]) -> Label:
     """Where they disagree, the label keeps its own verdict."""
     theirs = {phrase: verdict for other in others for phrase, verdict in words_of(other).items()}
     return with_words(with_words(label, theirs), words_of(label))
+
+
+def as_phrases(passage: str) -> list[str]:
+    """In pieces that can each be marked."""
+    pieces = (each for part in passage.split(";") for each in textwrap.wrap(part, MAX_PHRASE_LENGTH))
+    return [checked_phrase(each) for each in pieces if len(word_spans(each))]
 
 
 def checked_phrase(written: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 SOUGHT = "sought"  # in what the journal keeps beside an answer: the label that the queue was searching for
+ACTIVE_LEARNING = "active_learning"  # there too: the queue that chooses by what the model would learn had served it
 
 
 @dataclass(frozen=True)

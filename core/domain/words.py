@@ -1,5 +1,7 @@
 """Finding the whole words that tokens belong to."""
 
+from collections.abc import Collection
+
 import numpy as np
 import regex
 from numpy.typing import NDArray
@@ -9,6 +11,8 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}_\u00ad\u200c]*"
 WORD = regex.compile(rf"{_UNSPACED}\p{{M}}*|{_RUN}(?:['’]{_RUN})*", regex.V1)
+
+Span = tuple[int, int]  # code-point offsets
 
 
 def is_unspaced(word: str) -> bool:
@@ -30,3 +34,11 @@ def widen_to_words(text: str, token_spans: NDArray[np.int32]) -> NDArray[np.int3
     widened[touches, 0] = words[first[touches], 0]
     widened[touches, 1] = words[last[touches], 1]
     return widened
+
+
+def without_words(text: str, struck: Collection[Span]) -> str:
+    kept, place = [], 0
+    for start, end in sorted(struck):
+        kept.append(text[place:start])
+        place = max(place, end)
+    return "".join([*kept, text[place:]])

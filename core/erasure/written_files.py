@@ -20,6 +20,7 @@ class WrittenKind(StrEnum):
     EXPORT = "export"
     MASKED_EXPORT = "masked export"
     REPORT = "report"
+    FIGURE = "figure"
     SHARE = "share"
     MODEL = "exported model"
     JOB = "training job"

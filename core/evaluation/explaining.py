@@ -1,68 +1,81 @@
-"""What lies behind suggestions: for one text, and for one label across the corpus."""
+"""What lies behind a model's suggestion for one document, and which model and labels an error calls for."""
 
-import math
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from rubricator.core.domain.filters import Filter
-from rubricator.core.domain.suggestion import any_of
+from rubricator.core.domain.documents import Document, State
+from rubricator.core.domain.labels import LabelTree
+from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.evidence import WordWeight, weigh_words
+from rubricator.core.inference.held_out_fits import fit_without, has_fit_without
+from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.predictor import Prediction, Predictor
-from rubricator.core.inference.tokens import Floats
 from rubricator.core.project import Project
-from rubricator.core.search.document_search import nearest_to
-from rubricator.core.util.progress import Progress, in_steps, silent
+from rubricator.core.store.models import ModelInfo
+from rubricator.core.training.versions import is_kept
+from rubricator.core.util.progress import Progress, silent
 
-_DOCUMENTS_READ = 200
-Span = tuple[int, int]
+OpenModel = Callable[[ModelInfo], Predictor]
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    model: ModelInfo
+    held_out: bool = False  # its fit that had not learned the document, if it has one
 
 
 @dataclass(frozen=True)
 class Explanation:
-    text: str
+    choice: ModelChoice  # `held_out` only if there was such a fit
+    predictor: Predictor
+    document: Document
     prediction: Prediction
-    details: dict[str, Floats]  # what the head lays open, each [outputs, ...]; nothing in a model of the first format
-    single_label: bool = False
-    context: str = ""
+    learned: frozenset[int]  # the documents that it learned from
 
     @classmethod
-    def of(cls, predictor: Predictor, text: str, context: str = "") -> "Explanation":
-        return cls(text, *predictor.inspect(text, context), predictor.manifest.single_label, context)
+    def of(
+        cls,
+        project: Project,
+        open_model: OpenModel,
+        choice: ModelChoice,
+        document: Document,
+        progress: Progress = silent,
+        *,
+        occlude: bool = True,
+    ) -> "Explanation":
+        predictor = open_model(choice.model).cached_in(project.cache_folder, project.cache_limit)
+        held_out = HeldOutScores.load(predictor.folder)
+        learned = set(held_out.examples.tolist() if held_out else ())
+        if held_out and choice.model.recipe != "quick":
+            learned.difference_update(held_out.examples[held_out.rows].tolist())
+        if fit := fit_without(predictor.folder, document.id) if choice.held_out else None:
+            predictor = predictor.with_weights(fit.weights)
+            learned.difference_update(fit.documents.tolist())
+        prediction = predictor.explain(document.text, predictor.context_of(document.meta), progress, occlude=occlude)
+        return cls(ModelChoice(choice.model, bool(fit)), predictor, document, prediction, frozenset(learned))
 
-    def words(self, label_id: int, view: str = "") -> list[WordWeight]:
-        """Heaviest first. GLEN also has the views "global" and "local"."""
-        attention, output = self.details.get(f"{view}_attention"), self._output(label_id)
+    @property
+    def suggestion(self) -> Suggestion:
+        return self.prediction.suggestion
+
+    def scores_of(self, text: str) -> dict[int, float]:
+        """For an altered copy of the document, which is not cached."""
+        encoded = self.predictor.view_encoder.uncached().encode([text], [self.predictor.context_of(self.document.meta)])
+        return self.predictor.predict_encoded(encoded, attention=False)[0].suggestion.scores
+
+    def attention(self, label_id: int, extractor: str = "") -> list[WordWeight]:
+        """Heaviest first. GLEN also has the extractors "global" and "local"."""
+        attention, output = self.prediction.details.get(f"{extractor}_attention"), self._output(label_id)
         if attention is None or output is None:
             return self.prediction.evidence(label_id)
         return weigh_words(attention[output], self.prediction.word_spans)
 
-    def terms(self, label_id: int) -> list[float]:
-        """The score before calibration: from the attention, the whole text, word counts, and any marked words."""
-        output = self._output(label_id)
-        return self.details["terms"][output].tolist() if "terms" in self.details and output is not None else []
-
-    def leads(self, label_id: int) -> list[float]:
-        """How far each of those terms lies above the average label's."""
-        terms = self.terms(label_id)
-        return (terms - self.details["terms"].mean(0)).tolist() if terms else []
-
-    def base_lead(self, label_id: int) -> float | None:
-        """The same for the term from a base model. None if the model learned on from none."""
-        term, output = self.details.get("base_term"), self._output(label_id)
-        return None if term is None or output is None else float(term[output] - term.mean())
-
-    def score_without_attention(self, label_id: int) -> float | None:
-        """None for a model whose attention is no separate term."""
-        scores, under = self.details.get("scores_without_attention"), self.prediction.outputs_under.get(label_id)
-        return None if scores is None or not under else any_of(scores[under].tolist(), self.single_label)
-
     def matched_vectors(self, label_id: int) -> dict[int, int]:
         """LguidedLearn's: by each word's start, which of the label's vectors its heaviest token is nearest to."""
-        output = self._output(label_id)
-        if "cosines" not in self.details or output is None:
+        output, details = self._output(label_id), self.prediction.details
+        if "cosines" not in details or output is None:
             return {}
-        nearest, spans = self.details["cosines"][output].argmax(0), self.prediction.word_spans
+        nearest, spans = details["cosines"][output].argmax(0), self.prediction.word_spans
         return {
             int(spans[token, 0]): int(nearest[token])
             for token in self.prediction.attention[output].argsort()
@@ -76,61 +89,67 @@ class Explanation:
         )
 
 
-def without_words(text: str, struck: Collection[Span]) -> str:
-    kept, place = [], 0
-    for start, end in sorted(struck):
-        kept.append(text[place:start])
-        place = max(place, end)
-    return "".join([*kept, text[place:]])
-
-
 @dataclass(frozen=True)
-class TopWord:
-    word: str
-    weight: float  # its mean share of the label's attention
-    document_ids: list[int]
+class GivenLabels:
+    """What a person says of a document."""
+
+    given: frozenset[int]  # the most specific labels
+    unknown: frozenset[int] = frozenset()
+
+    @classmethod
+    def on(cls, document: Document, tree: LabelTree) -> "GivenLabels | None":
+        if document.review is None or document.state is not State.REVIEWED:
+            return None
+        return cls(tree.most_specific(tree.replacements(document.labels)), document.review.unknown_labels(tree))
+
+    def wrongly_suggested(self, suggestion: Suggestion) -> list[int]:
+        return [each for each in suggestion.labels if each not in self.given | self.unknown]
+
+    def missed(self, suggestion: Suggestion) -> list[int]:
+        """Of the labels that the model knows, the likeliest first."""
+        known = (each for each in self.given.difference(suggestion.labels) if each in suggestion.scores)
+        return sorted(known, key=lambda each: -suggestion.scores[each])
 
 
-def top_words(
-    project: Project, predictor: Predictor, label_id: int, count: int, progress: Progress = silent
-) -> list[TopWord]:
-    """In documents that carry the label or are suggested it, spread over the corpus."""
-    members = sorted(
-        {
-            each
-            for wanted in (Filter(label=label_id, people_only=True), Filter(suggested=label_id))
-            for each in project.documents.matching(wanted)
-        }
-    )
-    members = members[:: math.ceil(len(members) / _DOCUMENTS_READ) or 1]
-    predictor = predictor.cached_in(project.cache_folder, project.cache_limit)
-    weights: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    for some in in_steps(members, "Reading its documents", progress, 8):
-        documents = project.documents.many(some)
-        for position, prediction in predictor.predict_lazily(predictor.encode(documents), attention=True):
-            document = documents[position]
-            for word in prediction.evidence(label_id)[:30]:
-                weights[document.text[word.start : word.end].lower()][document.id] += word.weight
-    found = (
-        TopWord(word, sum(each.values()) / len(members), list(each))
-        for word, each in weights.items()
-        if any(each.values())
-    )
-    return sorted(found, key=lambda each: -each.weight)[:count]
+def labels_to_contrast(
+    suggestion: Suggestion, answer: GivenLabels | None, preferred: Collection[int] = ()
+) -> tuple[int | None, int | None]:
+    """On an error, the suggested label and the right one, or the one of them that there is. Else the likeliest."""
+    errors = (answer.wrongly_suggested(suggestion), answer.missed(suggestion)) if answer else ()
+    at_fault = [min(each, key=lambda label_id: label_id not in preferred) for each in errors if each]
+    if len(at_fault) == 2:
+        return at_fault[0], at_fault[1]
+    likeliest = sorted(
+        suggestion.scores, key=lambda each: (-suggestion.scores[each], -each)
+    )  # a child before its parent
+    return next(iter([*at_fault, *suggestion.labels, *likeliest]), None), None
 
 
-def nearest_examples(
-    project: Project, document_id: int, label_id: int, count: int, progress: Progress = silent
-) -> list[int]:
-    """Documents that people gave that label, nearest to this one first."""
-    given = project.documents.matching(Filter(label=label_id, people_only=True))
-    examples = [each for each in given if each != document_id]
-    return nearest_to(project, document_id, examples, progress)[:count]
+def model_that_erred(
+    project: Project, open_model: OpenModel, active: ModelInfo, document: Document, answer: GivenLabels | None
+) -> ModelChoice:
+    """Or else the active one. Once a model has learned an answer, it mostly gets that document right."""
+
+    def choices() -> Iterator[ModelChoice]:
+        yield ModelChoice(active)
+        shown = project.documents.model_first_shown(document.id)
+        earlier = (each for each in project.models.all() if each.id == shown and each != active)
+        yield from (ModelChoice(each) for each in earlier if is_kept(project, each))
+        yield ModelChoice(active, held_out=True)
+
+    for choice in choices() if answer else ():
+        suggestion = Explanation.of(project, open_model, choice, document, occlude=False).suggestion
+        if answer and (answer.wrongly_suggested(suggestion) or answer.missed(suggestion)):
+            return choice
+    return ModelChoice(active)
 
 
-def heaviest_words(by_label: Sequence[Sequence[WordWeight]], count: int) -> list[Span]:
-    """Those that any of the labels weighs most, in the order of the text."""
-    heaviest: dict[Span, float] = defaultdict(float)
-    for word in (word for words in by_label for word in words if word.weight):
-        heaviest[word.start, word.end] = max(heaviest[word.start, word.end], word.weight)
-    return sorted(sorted(heaviest, key=lambda span: -heaviest[span])[:count])
+def model_choices(project: Project, document_id: int) -> Sequence[ModelChoice]:
+    """Every model that can still run, newest first, each followed by its fit that had not learned the document."""
+    return [
+        ModelChoice(model, held_out)
+        for model in project.models.all()
+        if is_kept(project, model)
+        for held_out in (False, True)
+        if not held_out or has_fit_without(project.models_folder / model.id, document_id)
+    ]

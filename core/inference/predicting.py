@@ -14,6 +14,7 @@ from rubricator.core.formats.record import Record, RowProblem
 from rubricator.core.formats.source import Source, nothing_usable
 from rubricator.core.inference.bundle import bundled_tree
 from rubricator.core.inference.encoder import Encoder
+from rubricator.core.inference.evidence import WordWeight
 from rubricator.core.inference.fetching import fetch_encoder, fetch_second
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predictor import Prediction, Predictor
@@ -77,8 +78,12 @@ def predict_records(
     paths = {label.id: tree.path(label.id) for label in tree}
     origin = {"file": file.encode(errors="replace").decode()} if file else {}
 
+    def listed(words: Iterable[WordWeight]) -> list[dict[str, Any]]:
+        return [vars(word) | {"weight": weight} for word in words if (weight := round(word.weight, 6))]
+
     def line(record: Record, prediction: Prediction) -> dict[str, Any]:
         suggestion = prediction.suggestion
+        contributions = {each: prediction.contributions(each) for each in suggestion.labels}
         scores = {label_id: round(score, 6) for label_id, score in suggestion.scores.items()}
         return {
             "id": record.id,
@@ -86,18 +91,14 @@ def predict_records(
             "labels": [paths[label_id] for label_id in suggestion.labels],
             "scores": {paths[label_id]: score for label_id, score in scores.items() if tree.is_leaf(label_id)},
             "branches": {paths[label_id]: score for label_id, score in scores.items() if not tree.is_leaf(label_id)},
-            "evidence": {
-                paths[label_id]: [
-                    vars(word) | {"weight": round(word.weight, 6)}
-                    for word in prediction.evidence(label_id)[:evidence]
-                    if word.weight
-                ]
-                for label_id in suggestion.labels
+            "evidence": {paths[each]: listed(prediction.evidence(each)[:evidence]) for each in suggestion.labels},
+            "contributions": {
+                paths[each]: listed(found.strongest(evidence)) if found else [] for each, found in contributions.items()
             },
             **origin,
         }
 
-    yield from _predictions(predictor, records, line, silent, attention=evidence > 0)
+    yield from _predictions(predictor, records, line, silent, explained=evidence > 0)
 
 
 def evaluate_file(predictor: Predictor, source: Source, progress: Progress = silent) -> dict[str, Any]:
@@ -114,7 +115,7 @@ def evaluate_file(predictor: Predictor, source: Source, progress: Progress = sil
             if record.state is State.REVIEWED:
                 yield record
 
-    for record, prediction in _predictions(predictor, labelled(), lambda *pair: pair, progress, attention=False):
+    for record, prediction in _predictions(predictor, labelled(), lambda *pair: pair, progress, explained=False):
         suggested = {path_key(tree.names(label_id)) for label_id in prediction.suggestion.labels}
         tally.add(set(map(path_key, record.labels)), suggested, set(map(path_key, record.unknown_labels)))
         unknown_to_model |= {path_key(path): format_path(path) for path in record.labels if not tree.find(path)}
@@ -136,12 +137,16 @@ def _predictions(
     reduce: Callable[[Record, Prediction], T],
     progress: Progress,
     *,
-    attention: bool,
+    explained: bool,
 ) -> Iterator[T]:
     """Each prediction is reduced as soon as it is made, since its attention can take a hundred megabytes."""
     records, done = iter(records), 0
     while some := list(islice(records, TEXTS_A_STEP)):
-        made = predictor.predict_lazily(predictor.encode(some), attention=attention)
+        made = (
+            enumerate(predictor.explain_all(some))
+            if explained
+            else predictor.predict_lazily(predictor.encode(some), attention=False)
+        )
         reduced = {position: reduce(some[position], prediction) for position, prediction in made}
         yield from (reduced[position] for position in range(len(some)))
         done += len(some)

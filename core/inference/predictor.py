@@ -1,4 +1,4 @@
-"""A model folder at work: scores, suggestions and word evidence from one ONNX call."""
+"""A model folder at work: scores, suggestions, attention, and each word's contribution."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
@@ -13,6 +13,7 @@ from rubricator.core.domain.context import context_of
 from rubricator.core.domain.label_remapping import LabelRemapper
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import Suggestion
+from rubricator.core.inference.attribution import Attribution, Contributions, Reals
 from rubricator.core.inference.decoding import Decoder
 from rubricator.core.inference.encoder import Encoder
 from rubricator.core.inference.evidence import WordWeight, weigh_words
@@ -21,9 +22,12 @@ from rubricator.core.inference.runtime import device_of, open_session, run
 from rubricator.core.inference.state_cache import StateCache
 from rubricator.core.inference.tokens import EncodedText, Floats, group_by_length, head_inputs
 from rubricator.core.inference.view_encoder import ViewEncoder
+from rubricator.core.inference.word_removal import Outputs, by_occlusion, calibrated_logits, inside_the_head
 from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.progress import Progress, silent
 
 _BATCH_TOKENS = 4096
+_ATTENTION_DETAILS = ("global_attention", "local_attention", "cosines")
 
 
 class Row(Protocol):
@@ -45,6 +49,8 @@ class Prediction:
     outputs_under: dict[int, list[int]]
     reached_limit: bool  # of the tokens that the model reads
     vector: Floats = field(default_factory=lambda: np.zeros(0, np.float32))  # the text's, from the encoder
+    attribution: Attribution | None = None
+    details: Mapping[str, Floats] = field(default_factory=dict)  # what else the head lays open, each [outputs, ...]
 
     @property
     def read_up_to(self) -> int:
@@ -57,8 +63,15 @@ class Prediction:
         outputs_under = remapper.outputs_under(self.outputs_under)
         return replace(self, suggestion=remapper.suggestion(self.suggestion), outputs_under=outputs_under)
 
+    def contributions(self, label_id: int, rival_id: int | None = None) -> Contributions | None:
+        """To the label's logit, or to its lead over the rival. None if the model has not learned both."""
+        outputs, rivals = self.outputs_under.get(label_id), self.outputs_under.get(rival_id or 0, [])
+        if not (self.attribution and outputs) or (rival_id and not rivals):
+            return None
+        return self.attribution.contributions(outputs, rivals)
+
     def evidence(self, label_id: int) -> list[WordWeight]:
-        """Heaviest first. A parent's is that of the labels under it, each counting by its score."""
+        """Its attention, heaviest first. A parent's is that of the labels under it, each counting by its score."""
         outputs = self.outputs_under.get(label_id)
         if not outputs or not len(self.attention):
             return []
@@ -76,6 +89,7 @@ def open_head(folder: Path, *, allow_cuda: bool) -> Any:
 class Predictor:
     def __init__(self, folder: Path, shared_encoder: Callable[[], Encoder]) -> None:
         """`shared_encoder` is called only for a model that has no encoder of its own."""
+        self.folder = folder
         self.manifest = manifest = Manifest.load(folder)
         shared = None if manifest.own_encoder else shared_encoder()
         files = manifest.as_trained(shared.files if shared else own_encoder_files(folder))
@@ -135,12 +149,64 @@ class Predictor:
                 own = weights[0][row] if attention else np.zeros((0, 0), np.float32)
                 yield position, self._prediction(texts[position], scores[row], own)
 
-    def inspect(self, text: str, context: str = "") -> tuple[Prediction, dict[str, Floats]]:
-        """With whatever else the head lays open about it."""
-        (encoded,) = self.view_encoder.encode([text], [context])
-        scores, attention, *details = run(self._session, head_inputs([encoded]))
-        names = [output.name for output in self._session.get_outputs()[2:]]
-        return self._prediction(encoded, scores[0], attention[0]), dict(zip(names, details, strict=True))
+    @property
+    def needs_occlusion(self) -> bool:
+        """Whether attributing a text's scores to its words takes a run of the encoder for each word."""
+        return "token_terms" not in self._output_names or self.manifest.recipe != "quick"
+
+    def explain(
+        self, text: str, context: str = "", progress: Progress = silent, *, keep: bool = False, occlude: bool = True
+    ) -> Prediction:
+        """With its attribution, unless that needs occlusion and `occlude` is off. `keep` is as for the cache."""
+        (encoded,) = self.view_encoder.encode([text], [context], keep=keep, view_tokens=True)
+        return self.explain_encoded(text, context, encoded, progress, occlude=occlude)
+
+    def explain_all(self, rows: Sequence[Row], progress: Progress = silent) -> Iterator[Prediction]:
+        """In their order. They are encoded together, which is quicker."""
+        texts, contexts = [row.text for row in rows], [self.context_of(row.meta) for row in rows]
+        encoded = self.view_encoder.encode(texts, contexts, view_tokens=True)
+        for each in zip(texts, contexts, encoded, strict=True):
+            yield self.explain_encoded(*each, progress)
+
+    def explain_encoded(
+        self, text: str, context: str, encoded: EncodedText, progress: Progress = silent, *, occlude: bool = True
+    ) -> Prediction:
+        """The text must have been encoded with its views' tokens."""
+        found, single_label, attribution = self._outputs(encoded), self.manifest.single_label, None
+
+        def logits_of(texts: Sequence[str]) -> Reals:
+            shortened = self.view_encoder.uncached().encode(texts, [context] * len(texts))
+            return np.concatenate([calibrated_logits(self._outputs(each), single_label) for each in shortened])
+
+        if not self.needs_occlusion:
+            attribution = inside_the_head(
+                encoded, found, single_label, lambda batch: run(self._session, batch, ["logits"])[0]
+            )
+        elif occlude:
+            attribution = by_occlusion(text, encoded, found, single_label, logits_of, progress)
+        details = {name: found[name] for name in _ATTENTION_DETAILS if name in found}
+        made = self._prediction(encoded, found["scores"][0], found["attention"][0])
+        return replace(made, attribution=attribution, details=details)
+
+    def with_weights(self, weights: Mapping[str, NDArray[Any]]) -> "Predictor":
+        """With those in place of its head's own, by name."""
+        import onnx  # it takes a second
+
+        graph = onnx.load(self.folder / GRAPH_NAME, load_external_data=False)
+        for each in graph.graph.initializer:
+            if each.name in weights:
+                own_type = onnx.helper.tensor_dtype_to_np_dtype(each.data_type)
+                each.CopyFrom(onnx.numpy_helper.from_array(weights[each.name].astype(own_type), each.name))
+        other = copy(self)
+        other._session = open_session(graph.SerializeToString(), allow_cuda=False)
+        return other
+
+    @property
+    def _output_names(self) -> list[str]:
+        return [output.name for output in self._session.get_outputs()]
+
+    def _outputs(self, text: EncodedText) -> Outputs:
+        return dict(zip(self._output_names, run(self._session, head_inputs([text])), strict=True))
 
     def _view_encoder(self, cache: StateCache) -> ViewEncoder:
         manifest = self.manifest

@@ -29,6 +29,7 @@ class EncodedText:
     )
     clause_of: NDArray[np.intp] | None = None  # [tokens]
     context: Floats | None = None  # a unit vector, or zeros where the text has no context
+    view_tokens: tuple[Sequence["EncodedText"], ...] = ()  # if asked for: the tokens behind each of a view's vectors
 
     @classmethod
     def pack(cls, ids: NDArray[np.int64], word_spans: NDArray[np.int32], states: Floats) -> "EncodedText":
@@ -67,6 +68,12 @@ class EncodedText:
     def vector(self) -> Floats:
         """The direction of the mean state."""
         return unit(self.rows["scale"] @ self.rows["state"])
+
+    def shifted(self, offset: int) -> "EncodedText":
+        """As a part of a longer text, in which it starts at that offset."""
+        rows = self.rows.copy()
+        rows["word"][self.is_word] += offset
+        return EncodedText(rows)
 
     def clause_numbers(self, starts: Sequence[int]) -> NDArray[np.intp]:
         """[tokens], given where each clause but the first begins."""

@@ -23,6 +23,7 @@ from rubricator.core.project import Project
 from rubricator.core.redaction.masking import masker_for
 from rubricator.core.results import sentiments, tables
 from rubricator.core.results.counts import Results, count_results
+from rubricator.core.results.methods import describe_methods
 from rubricator.core.results.quotations import Quotation, propose_quotations
 from rubricator.core.results.screening_progress import recall_goal, screening_progress
 from rubricator.core.results.screening_summaries import (
@@ -36,7 +37,6 @@ from rubricator.core.results.sentiments import SentimentResults
 from rubricator.core.results.summaries import (
     describe_deciders,
     describe_finish_line,
-    describe_methods,
     describe_non_answers,
     describe_spot_check,
     describe_weakest,
@@ -159,7 +159,7 @@ def _question(
         "breakdowns": list(breakdowns),
         "single_label": single_label,
         "assessment": assessment,
-        "methods": describe_methods(project, assessment, line),
+        "methods": describe_methods(project, assessment, line, progress),
         "examples": list(_examples(quotations, predictor, results.tree, progress)) if predictor else [],
     }
 

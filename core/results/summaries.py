@@ -1,32 +1,18 @@
-"""The finish line, the spot check and the methods in sentences, for the window, the commands and the report alike."""
+"""The finish line and the spot check in sentences, for the window, the commands and the report alike."""
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 from rubricator.core.analysis.intervals import Estimate
-from rubricator.core.analysis.quality import tally_of
 from rubricator.core.domain.deciders import MIXED, LabelSource, Status
 from rubricator.core.estimation.finish_line import WEAKEST_NAMED, FinishLine
 from rubricator.core.estimation.unfamiliar import NewFile
 from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
-from rubricator.core.evaluation.assessment import Assessment
 from rubricator.core.formats.headings import listed
-from rubricator.core.inference.manifest import Manifest
-from rubricator.core.project import Project
-from rubricator.core.review.spot_check import SpotCheck, current_spot_check
-from rubricator.core.store.changes import MACHINE_RUNS
+from rubricator.core.review.spot_check import SpotCheck
 from rubricator.core.store.counters import Counts
-from rubricator.core.store.models import ModelInfo
-from rubricator.core.training.options import HEADS
 
 TOO_EARLY = f"An estimate of how right the project is takes {FEWEST_ANSWERS} answers and a model."
-_SENTIMENT_METHOD = (
-    "Each label of a document is positive, negative, neutral or mixed. People's sentiments count as given. A model's "
-    "chances stand for the others, weighted by the chance that the label applies, adjusted to each label's and group's "
-    "own mix (prior shift), and corrected by any sentiments that people checked at random. Their 95% intervals allow "
-    "for chance, for the model's bias, and for documents whose label or sentiment is unknown."
-)
 
 
 def percent(share: float) -> str:
@@ -166,55 +152,3 @@ def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:
             f" For the {check.others:,} documents that are left, the figure is {with_interval(check.figure_of_others)}."
         )
     return said
-
-
-def describe_methods(project: Project, found: Assessment | None, line: FinishLine | None) -> str:
-    """A paragraph for a paper. `found` assesses the active model."""
-    counts, tree, single_label = project.documents.counts(), project.tree(), project.single_label
-    leaves = {label.id for label in tree if tree.is_leaf(label.id)}
-    sentences = [
-        f"We sorted {counts.documents:,} documents into {len(leaves):,} labels with Rubricator, giving each document "
-        f"{'one label' if single_label else 'any number of labels'}.",
-        f"There were {describe_deciders(counts)}",
-        describe_non_answers(project.documents.count_set_aside()),
-    ]
-    if found:
-        manifest = Manifest.load(project.models_folder / found.model.id)
-        encoder = Path(manifest.encoder).name if Path(manifest.encoder).is_absolute() else manifest.encoder
-        reads = {"quick": f"on the frozen encoder {encoder}", "deep": f"on the fine-tuned encoder {encoder}"}
-        sentences.append(
-            f"The active model is {HEADS[manifest.head]} {reads.get(manifest.recipe, 'as its paper defines it')}, "
-            f"trained by the {manifest.recipe} recipe on {manifest.examples:,} answers with the seed {manifest.seed}."
-        )
-        if elsewhere := found.elsewhere.examples:
-            sentences.append(f"Of those answers, {elsewhere:,} were given in an earlier project.")
-        if counts.machine_labelled and _is_newer_than_machine_labels(project, found.model):
-            sentences.append("The machine labels come from an earlier model.")
-        sentences.append(_held_out_figures(found, leaves, single_label))
-    sentences.append(describe_spot_check(current_spot_check(project), single_label=single_label))
-    if line and line.unfinished:
-        sentences += [
-            describe_finish_line(line, counts, single_label=single_label),
-            "Estimated counts add the model's calibrated scores to people's answers, after adjusting the scores to "
-            "each group's own share of the label (Saerens, Latinne and Decaestecker, 2002). Intervals are at 95%.",
-        ]
-    sentences.append(_SENTIMENT_METHOD * project.sentiments.any())
-    return " ".join(filter(None, sentences))
-
-
-def _is_newer_than_machine_labels(project: Project, model: ModelInfo) -> bool:
-    return any(int(entry) < model.entry_id for entry in list(project.setting(MACHINE_RUNS) or {})[-1:])
-
-
-def _held_out_figures(found: Assessment, leaves: set[int], single_label: bool) -> str:
-    if not found.elsewhere.is_complete:
-        return "It has no held-out figures, because the model that it started from has no record of its training texts."
-    if not (figure := found.headline or found.overall.f1):
-        return "Too few documents were held out to measure it."
-    tally = tally_of(found.random_examples if found.headline else found.examples)
-    chosen = "that were drawn at random or imported with labels" if found.headline else "that are no random sample"
-    measure = "accuracy" if found.headline and single_label else "micro-F1"
-    return (
-        f"On {tally.documents:,} held-out documents {chosen}, its {measure} is {figure} and its macro-F1 is "
-        f"{tally.metrics(leaves)['macro_f1']:.0%}."
-    )

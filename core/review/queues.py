@@ -14,7 +14,7 @@ from rubricator.core.analysis.similarity import Vectors
 from rubricator.core.domain.deciders import Status
 from rubricator.core.domain.documents import State
 from rubricator.core.domain.filters import Filter, Order, Show
-from rubricator.core.domain.suggestion import SOUGHT
+from rubricator.core.domain.suggestion import ACTIVE_LEARNING, SOUGHT
 from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
 from rubricator.core.screening.decisions import MOST_SCREENED, decisions_on
@@ -82,6 +82,8 @@ class Queue:
 
     def as_shown(self, suggestion: dict[str, Any] | None) -> dict[str, Any] | None:
         """What the journal keeps beside the answer to a document that this queue served."""
+        if self.kind == QueueKind.MIXED and suggestion:
+            return suggestion | {ACTIVE_LEARNING: True}
         return (suggestion or {}) | {SOUGHT: self.label_id} if self.kind == QueueKind.LABEL else suggestion
 
     @property

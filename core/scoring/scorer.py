@@ -58,6 +58,14 @@ class Scorer:
         )
         return dict(zip(texts, self._predictor.predict_encoded(encoded, attention=attention), strict=True))
 
+    def explain(self, document_id: int) -> dict[int, Prediction]:
+        """For a document on screen, whose states are cached. It has its attribution, if that needs no occlusion."""
+        predictor = self._predictor
+        return {
+            each.id: predictor.explain(each.text, predictor.context_of(each.meta), keep=True, occlude=False)
+            for each in self._project.documents.many([document_id])
+        }
+
     def store(self, by_id: Mapping[int, Prediction]) -> None:
         if self._vector_source:
             self._project.vectors.save(self._vector_source, {each: found.vector for each, found in by_id.items()})

@@ -26,12 +26,12 @@ def find_many(project: Project, wanted: Filter, progress: Progress = silent) -> 
     ids = project.documents.matching_array(wanted, progress)
     if wanted.like is None:
         return ids
-    nearest = nearest_to(project, wanted.like, ids[np.isin(ids, project.vectors.encoded())].tolist(), progress)
+    nearest = list(nearest_to(project, wanted.like, ids[np.isin(ids, project.vectors.encoded())].tolist(), progress))
     return np.array(nearest, np.int64) if wanted.order == Order.FILE else ids[np.isin(ids, nearest)]
 
 
-def nearest_to(project: Project, document_id: int, among: list[int], progress: Progress = silent) -> list[int]:
-    """Nearest first, of those that the encoder has read."""
+def nearest_to(project: Project, document_id: int, among: list[int], progress: Progress = silent) -> dict[int, float]:
+    """With their cosines, nearest first, of those that the encoder has read."""
     encoder = project.vectors.encoder_of(document_id)
     if encoder is None:
         raise RubricatorError("The encoder has not read this document yet. Try again in a moment.")
@@ -44,7 +44,7 @@ def nearest_to(project: Project, document_id: int, among: list[int], progress: P
         progress(Step("Comparing documents", done, len(among)))
         distances = (1 - unit(vectors - centre) @ target).tolist()
         best, done = heapq.nsmallest(NEAREST, [*best, *zip(distances, ids, strict=True)]), done + len(ids)
-    return [each for _, each in best]
+    return {each: 1 - distance for distance, each in best}
 
 
 def probably_needing(project: Project, names: NameMatcher, label_id: int) -> list[int]:

@@ -139,11 +139,19 @@ class BulkEdits:
             if verdict == frozenset() or (batch.single_label and given):
                 return _as_read(self._finished(document, given, tree.newest_id), given)
             no = frozenset() if label_id in tree.with_ancestors(given) else tree.branch(label_id)
-            review = self._amended(document, tree, tree.most_specific(document.labels - no | given), no)
-            read = _as_read(review, given | no)
-            return replace(read, origin=Origin.BULK) if review.is_bulk and not review.is_partial else read
+            return self._decided(document, tree, given, no)
 
         return self._answer_rows(lambda tree: f"Review {_path(tree, label_id)} in", verdicts, answer_for)
+
+    def correct_answer(self, document_id: int, wrong: frozenset[int], right: frozenset[int]) -> int:
+        """Puts the right labels in place of the wrong ones, in a document that a person has read and in its copies."""
+
+        def answer_for(batch: _Batch, _row: Document, document: Document) -> Review:
+            if batch.single_label:
+                return _as_read(self._finished(document, right, batch.tree.newest_id), right)
+            return self._decided(document, batch.tree, right, wrong - batch.tree.with_ancestors(right))
+
+        return self._answer_rows(lambda _: "Correct the answer to", {document_id: right}, answer_for)
 
     def answer_spot_check(self, given: Mapping[int, frozenset[int]], *, drawn_at_random: bool) -> int:
         """A person's whole answer for each of these documents, and for its copies."""
@@ -245,6 +253,12 @@ class BulkEdits:
         unchanged = (old.yes & new.yes) | (old.no & new.no) | kept
         read = unchanged - bulk_labels(old, tree)
         return replace(new, no=new.no | kept, in_bulk=(new.yes | new.no | kept) - read)
+
+    def _decided(self, document: Document, tree: LabelTree, yes: frozenset[int], no: frozenset[int]) -> Review:
+        """By a person who read the document for those labels alone."""
+        review = self._amended(document, tree, tree.most_specific(document.labels - no | yes), no)
+        read = _as_read(review, yes | no)
+        return replace(read, origin=Origin.BULK) if review.is_bulk and not review.is_partial else read
 
     def _answer_rows(
         self,

@@ -10,10 +10,10 @@ from sqlalchemy import ColumnElement, Exists, Table, TextClause, case, exists, f
 
 from rubricator.core.domain.context import context_of
 from rubricator.core.domain.deciders import UNTOUCHED, Status
-from rubricator.core.domain.documents import Document, MachineAnswer, Origin, Review, State
+from rubricator.core.domain.documents import AnswerSources, Document, MachineAnswer, Origin, Review, State
 from rubricator.core.domain.filters import Filter, Order, Show
 from rubricator.core.domain.labels import LabelTree
-from rubricator.core.domain.suggestion import SOUGHT
+from rubricator.core.domain.suggestion import ACTIVE_LEARNING, SOUGHT
 from rubricator.core.store.cells import column_names
 from rubricator.core.store.counters import Counts, read_counts
 from rubricator.core.store.database import Database, chunks, pulsing
@@ -169,6 +169,11 @@ class DocumentQueries:
         query = select(*journal.c["document_id", "shown"]).where(journal.c.shown.is_not(None), _IN_EFFECT)
         return dict(reversed(dict(self._database.rows(query.order_by(journal.c.id.desc()).limit(limit))).items()))
 
+    def model_first_shown(self, document_id: int) -> str | None:
+        """The id of the model whose suggestion was on screen when the document was first answered."""
+        query = select(journal.c.shown["model"].as_string()).where(journal.c.document_id == document_id, _IN_EFFECT)
+        return self._database.scalar(query.where(journal.c.shown.is_not(None)).order_by(journal.c.id).limit(1))
+
     def served_for(self) -> dict[int, dict[int, int]]:
         """By label, the documents that the queue served in search of it, each with its first journal entry."""
         sought = journal.c.shown[SOUGHT].as_integer()
@@ -245,6 +250,26 @@ class DocumentQueries:
         """Those of each document that several people came to."""
         with self._database.read() as connection:
             return {document_id: answers for document_id, _, answers in shared_answers(connection)}
+
+    def answer_sources(self) -> AnswerSources:
+        """Of the documents that people read and answered, apart from copies."""
+        is_read = (
+            (reviews.c.newest_label_id > 0) & (reviews.c.origin != Origin.COPY) & (reviews.c.state == State.REVIEWED)
+        )
+        is_read &= (reviews.c.origin != Origin.BULK) | reviews.c.came_labelled
+        chosen = select(journal.c.document_id).where(journal.c.shown[ACTIVE_LEARNING].as_boolean(), _IN_EFFECT)
+        how = case(
+            (reviews.c.came_labelled, "imported"),
+            (reviews.c.drawn_at_random, "at_random"),
+            (reviews.c.document_id.in_(chosen), "by_active_learning"),
+            else_="otherwise",
+        )
+        answers = select(how, func.count()).select_from(documents).join(reviews, of_effective_review(reviews))
+        coders = select(func.count(reviews.c.annotator.distinct())).select_from(reviews.join(documents))
+        is_made_here = ~reviews.c.came_labelled & (reviews.c.origin != Origin.SETTLED)
+        with self._database.read() as connection:
+            counts = dict(connection.execute(answers.where(PRESENT, is_read).group_by(how)).all())
+            return AnswerSources(connection.scalar(coders.where(PRESENT, is_read, is_made_here)) or 0, **counts)
 
     def any_imported_draws(self) -> bool:
         """Whether imports say which of their documents were drawn at random, and so that the others were not."""

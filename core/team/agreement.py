@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from rubricator.core.analysis.agreement import Unit, alpha, kappa
+from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.domain.disputes import overrules
 from rubricator.core.domain.documents import Origin, Review
 from rubricator.core.domain.filters import Filter, Show
@@ -18,7 +19,7 @@ from rubricator.core.util.progress import Progress, Step, silent
 @dataclass(frozen=True)
 class LabelAgreement:
     label_id: int
-    alpha: float | None
+    alpha: Estimate | None
     given: int  # documents to which somebody gave it
     differing: list[int]  # those of them on which somebody said no
 
@@ -35,7 +36,7 @@ class PairAgreement:
 class Agreement:
     tree: LabelTree
     documents: int
-    alpha: float | None
+    alpha: Estimate | None
     labels: list[LabelAgreement]
     pairs: list[PairAgreement]
     disputes: int  # that are still to be settled
@@ -43,9 +44,11 @@ class Agreement:
     def summary(self) -> dict[str, Any]:
         return {
             "documents": self.documents,
-            "alpha": self.alpha,
+            "alpha": self.alpha and self.alpha.value,
+            "alpha_low": self.alpha and self.alpha.low,
+            "alpha_high": self.alpha and self.alpha.high,
             "disputes": self.disputes,
-            "labels": {self.tree.path(each.label_id): each.alpha for each in self.labels},
+            "labels": {self.tree.path(each.label_id): each.alpha and each.alpha.value for each in self.labels},
             "pairs": [
                 {"annotators": list(each.people), "documents": each.documents, "kappa": each.kappa}
                 for each in self.pairs

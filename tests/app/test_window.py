@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from rubricator.app.dialogs.label import LabelDialog
 from rubricator.app.session.pace import Pace
 from rubricator.app.settings.theme import DARK, LIGHT, palette_colour, theme
+from rubricator.app.widgets.shading import AGAINST, FOR
 from rubricator.core.domain.labels import COLOURS
 
 
@@ -38,8 +39,8 @@ def contrast(first, second):
 @pytest.mark.parametrize("colours", [LIGHT, DARK])
 def test_text_is_readable_on_the_strongest_highlight_of_every_colour(colours):
     page, text = QColor(colours.page).getRgbF()[:3], QColor(colours.text).getRgbF()[:3]
-    for place in range(20 * len(COLOURS)):
-        pairs = zip(palette_colour(place).getRgbF(), page, strict=False)
+    for colour in (FOR, AGAINST, *map(palette_colour, range(20 * len(COLOURS)))):
+        pairs = zip(colour.getRgbF(), page, strict=False)
         assert contrast([colours.shade * over + (1 - colours.shade) * under for over, under in pairs], text) >= 4.5
 
 

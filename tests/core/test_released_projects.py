@@ -80,6 +80,8 @@ def test_its_exported_model_and_its_share_still_work(released, tmp_path):
     expected = read_jsonl(tmp_path / "old" / "export.jsonl")
     lines = Model(tmp_path / "old" / "exported").predict(line["text"] for line in expected)
     assert [line["labels"] for line in lines] == [line["suggested_labels"] for line in expected]
+    (line,) = Model(tmp_path / "old" / "exported").predict(["please repay my order"], evidence=1)
+    assert line["contributions"]["Billing/Refund"][0]["start"] == 7  # by occlusion, since its graph tells nothing
     report = merge(released, [tmp_path / "old" / "share.rubricator"])
     assert (report.answers, report.disputes) == ({"second": 1}, 1)
     assert released.documents.get(15).labels == ids_of(released, "Praise")

@@ -22,7 +22,7 @@ def test_the_paper_recipe_is_chosen_from_the_menu_and_needs_no_download(person, 
     person.click(header.retrain)
     person.wait_for_model(1)
     assert person.bench.status.model.text() == "Model 1: LguidedLearn (paper) from 12 examples"
-    assert person.shaded()
+    person.wait(person.shaded)
 
 
 def test_an_unreadable_script_is_pointed_out_and_another_encoder_takes_over(person, project, trainer, tmp_path):

@@ -79,8 +79,8 @@ def test_quotations_are_seen_masked_and_can_be_swapped_or_dropped(person, folder
     assert not files_with(["vorlakin"], report)
 
     person.session.open_document(1)
-    person.session.navigation.show_insight("attention")
-    heat = person.bench.insight.views["attention"].heat
+    person.session.navigation.show_insight("document")
+    heat = person.bench.insight.views["document"].charts.heat
     person.wait(lambda: "Vorlakin" in heat.names)
     heat.save.trigger()
     person.click(person.dialog(QuotationsDialog).go)

@@ -93,7 +93,7 @@ def test_from_a_goal_to_checked_results_my_table_back_and_next_months_file(perso
         each.strip() for each in etree.parse(tmp_path / "chart.svg").getroot().itertext()
     }
     person.click(page.tabs[Tab.METHODS])
-    person.wait(lambda: "drew 50 of 90" in page.methods.text())
+    person.wait(lambda: "drew 50 of 90" in page.methods.toPlainText())
     person.click(page.tabs[Tab.COUNTS])
     QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(table.rows.index(6, 2)).center())
     person.wait(lambda: session.navigation.page is Page.BROWSE and not session.browser.is_searching)

@@ -28,19 +28,10 @@ def test_the_four_questions(person, project, trainer):
         QTest.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=place)
         person.wait_until_saved()
 
-    why = view("why", "attention")
-    assert why.text.pane.tip_of((7, 12)).startswith(("Refund: 0.", "Refund: 1.0"))
-    click(why.heat, 0, 0)  # the cell of "repay"; function words have no row
-    person.wait(lambda: why.scores.topLevelItem(0).text(2).endswith("↓"))
-    assert why.struck == {(7, 12)} and project.documents.get(1).text == "please repay my order"
-
     words = view("words", "words")
-    assert (
-        words.words[0].word in {"refund", "money", "repay", "reimburse", "credit"}
-        and words.examples.topLevelItemCount()
-    )
-    click(words.bars, 0.1, 0)
-    assert person.session.browser.ids == sorted(words.words[0].document_ids)
+    assert set(words.profile.in_favour[0].text.split()) & {"refund", "money", "repay", "reimburse", "credit"}
+    click(words.in_favour, 0.1, 0)
+    assert set(words.profile.in_favour[0].document_ids) <= set(person.session.browser.ids) < set(range(122))
 
     quality = view("quality", "quality")
     assert "F1 is 9" in quality.verdict.text()
@@ -49,8 +40,8 @@ def test_the_four_questions(person, project, trainer):
     assert quality.confused.isVisible()
     quality.confused.itemActivated.emit(quality.confused.topLevelItem(0), 0)
     person.wait_until_saved()
-    assert person.session.browser.ids == [2] and person.session.browser.held_out[2].labels == (2,)
-    assert (person.table("Labels"), person.table("Suggestion")) == (["Praise"], ["Refund"])
+    assert person.session.browser.ids == [2] and person.session.browser.held_out.by_document[2].labels == (2,)
+    assert (person.table("Labels"), person.table("Suggestion")) == (["Praise"], ["Adds Refund; misses Praise"])
 
     corpus = view("map", "map")
     refunds = corpus.map.points[corpus.map.suggested == min(ids_of(project, "Billing/Refund"))]
@@ -74,7 +65,11 @@ def test_the_four_questions(person, project, trainer):
     versions = view("history", "versions")
     versions.table.topLevelItem(2).setSelected(True)
     person.click(versions.compare)
-    person.wait(lambda: "model 1 has" in versions.outcome.text())
+    person.wait(lambda: "model 1 has" in versions.comparison.outcome.text())
+    assert "now GLEN by the quick recipe" in versions.table.topLevelItem(1).text(7).lower().replace("glen", "GLEN")
+    person.click(versions.comparison.groups[3])
+    person.wait_until_saved()
+    assert person.session.browser.ids == [2] and person.table("Suggestion") == ["Adds Refund; misses Praise"]
 
     mistakes = view("mistakes", "mistakes")
     person.click(mistakes.look)

@@ -83,6 +83,7 @@ def test_skip_back_undo_and_choosing_a_label(person, project, trainer):
     person.wait_for_model(1)
 
     colours = set()
+    person.keys("Shift+F7")  # the attention is shaded in the label's own colour
     for path, word in (("Shipping/Damage", "broken"), ("Billing/Refund", "repay")):
         person.click_label(path, on_box=False)
         assert person.shaded()[0] == word

@@ -23,6 +23,7 @@ def test_marking_words_moves_the_shading_and_can_be_taken_back(person, project):
     project.set_setting("retrain_every", 0)
     person.start(project.folder)
     person.wait_for_model(1)
+    person.keys("Shift+F7")
     pane, bar, (praise,) = person.bench.document.pane, person.bench.document.word_bar, ids_of(project, "Praise")
     assert person.shaded()[0] == "great" and not {"the", "was"} & set(person.shaded())
 

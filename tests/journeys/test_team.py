@@ -123,7 +123,7 @@ def test_blind_mode_shows_nothing_that_the_model_says(person, project, trainer):
     person.keys("Ctrl+2")
     assert set(person.table("Suggestion") + person.table("Confidence")) == {""}
     assert bench.browse.table.isColumnHidden(4) and not bench.browse.filters.least.isVisible()
-    closed = ("bulk_accept", "like", "queue_confident", "queue_label", "insight_attention", "insight_map", "report")
+    closed = ("bulk_accept", "like", "queue_confident", "queue_label", "insight_document", "insight_map", "report")
     assert not any(person.window.named_actions[name].isEnabled() for name in closed)
     person.keys("Ctrl+4")
     assert list(bench.insight.views) == ["agreement"] and bench.insight.contents.item(1).isHidden()

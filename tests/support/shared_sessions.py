@@ -9,7 +9,7 @@ _sessions = {}
 
 
 def _open_session(model, *, allow_cuda):
-    if (allow_cuda and runtime.cuda_is_plausible()) or model.stat().st_size > _LARGEST:
+    if isinstance(model, bytes) or (allow_cuda and runtime.cuda_is_plausible()) or model.stat().st_size > _LARGEST:
         return runtime.open_session(model, allow_cuda=allow_cuda)
     content = model.read_bytes()
     _sessions[content] = session = _sessions.pop(content, None) or runtime.open_session(model, allow_cuda=False)

@@ -104,11 +104,15 @@ def test_lguided_follows_equations_4_to_9():
 
 
 @pytest.mark.parametrize("name", ["glen", "lguided"])
-def test_the_terms_that_a_head_lays_open_add_up_to_its_score(name):
+def test_the_tokens_own_terms_add_up_to_what_tf_idf_gives_and_no_words_leave_the_biases(name):
     head, inputs = make_head(name), [torch.from_numpy(each) for each in TokenBatch.pad([TEXT])]
-    details, logits = head.details(*inputs), head(*inputs)[0]
-    torch.testing.assert_close(details["terms"].sum(-1) + head.bias, logits)
-    torch.testing.assert_close(details["logits_without_attention"] + details["terms"][..., 0], logits)
+    torch.testing.assert_close(
+        head.details(*inputs)["blank_logits"][0], head.bias + ATTENTION_WEIGHT * head.attention.bias
+    )
+    head.attention_weight = 0
+    terms, logits = head.details(*inputs)["token_terms"], head(*inputs)[0]
+    head.bag.weights.zero_()
+    torch.testing.assert_close(terms.sum(-1), logits - head(*inputs)[0])
 
 
 @pytest.mark.parametrize("name", ["glen", "lguided"])

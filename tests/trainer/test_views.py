@@ -18,7 +18,9 @@ from rubricator.core.inference.encoder_files import find_encoder
 from rubricator.core.inference.evidence import telling_clause
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predicting import load_predictor
-from rubricator.core.inference.views import APART, POOLED, SECOND
+from rubricator.core.inference.state_cache import StateCache
+from rubricator.core.inference.view_encoder import ViewEncoder
+from rubricator.core.inference.views import APART, POOLED, SECOND, View
 from rubricator.core.model import Model
 from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.training.retrain import retrain
@@ -124,3 +126,15 @@ def test_answers_choose_a_second_encoder_which_travels_with_the_model(new_projec
         later = load_predictor(continued.models_folder / retrain(continued, trainer).id, continued.encoder)
         for each in (predictor, later):
             assert [each.tree.path(one.suggestion.labels[0]) for one in each.predict(texts)] == [*PATHS.values()] * 2
+
+
+@pytest.mark.parametrize("kind", [POOLED, APART])
+def test_a_views_tokens_make_up_its_vectors_and_stand_at_their_words(encoder, kind):
+    text = "  the parcel was broken, but please repay it.  Thanks for that"
+    (encoded,) = ViewEncoder(StateCache(None, encoder), [View(kind)], by_clause=True).encode([text], view_tokens=True)
+    (parts,) = encoded.view_tokens
+    np.testing.assert_allclose([each.vector for each in parts], encoded.views, atol=1e-5)
+    words = [
+        " ".join(dict.fromkeys(text[start:end] for start, end in each.word_spans[each.is_word])) for each in parts[1:]
+    ]
+    assert words == ["the parcel was broken", "but please repay it", "Thanks for that"]

@@ -95,10 +95,9 @@ class PaperGlen(nn.Module):
         return y_t + y_c, attention  # (15), before the sigmoid
 
     def details(self, _states: Tensor, ids: Tensor, kinds: Tensor, *_rest: Tensor) -> dict[str, Tensor]:
-        """Where each extractor would attend alone, [B, L, T], and the terms of the score, [B, L, 2]."""
-        y_t, y_c, _, *alone = self._read(ids, kinds, each_alone=True)
-        attentions = zip(("global_attention", "local_attention"), alone, strict=False)
-        return {"terms": torch.stack([y_t, y_c], dim=-1), **dict(attentions)}
+        """Where each extractor would attend alone, [B, L, T]."""
+        _, _, _, *alone = self._read(ids, kinds, each_alone=True)
+        return dict(zip(("global_attention", "local_attention"), alone, strict=False))
 
     def _read(self, ids: Tensor, kinds: Tensor, *, each_alone: bool = False) -> list[Tensor]:
         """y_t and u y_c, each [B, L], and the attention. With `each_alone`, that of each extractor follows."""

@@ -23,6 +23,7 @@ from rubricator.app.widgets.common import (
 )
 from rubricator.app.widgets.context_view import ContextView
 from rubricator.app.widgets.reading_pane import ReadingPane
+from rubricator.app.widgets.shading import attention_shades
 from rubricator.core.domain.labels import LabelTree
 
 _BUTTONS = {"batch_give": "Other  /", "batch_none": "None  0", "batch_later": "Later  →"}
@@ -80,7 +81,9 @@ class SidePanel(QFrame):
         self.context.show_context(sheet.contexts[document.id])
         self.pane.show_text(document.text)
         if label_id := sheet.shaded_label(batches.row):
-            self.pane.shade(sheet.evidence.get(document.id, []), label_colour(tree[label_id]))
+            self.pane.shade(
+                attention_shades(document.text, sheet.evidence.get(document.id, []), label_colour(tree[label_id]))
+            )
         is_ticking, given = sheet.batch.checked and not self._session.single_label, sheet.given(batches.row) or ()
         self._saved.setVisible(batches.takes_several)
         self._hint.setVisible(not batches.takes_several)

@@ -31,6 +31,7 @@ _BUTTONS = {
     "bulk_add": "Add label…",
     "bulk_remove": "Take off…",
     "bulk_accept": "Accept",
+    "insight_document": "Why?",
     "like": "",
     "bulk_export": "",
     "bulk_delete": "",

@@ -14,6 +14,7 @@ from rubricator.core.domain.deciders import LabelSource
 from rubricator.core.domain.documents import Document
 from rubricator.core.domain.filters import Order
 from rubricator.core.domain.suggestion import Suggestion
+from rubricator.core.evaluation.explaining import GivenLabels
 
 # Each with what it sorts by, and its width.
 OWN_COLUMNS = {
@@ -49,8 +50,8 @@ class DocumentRows(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         wanted = role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
-        if wanted and section == _SUGGESTION and self._session.browser.held_out:
-            return "Suggested when held out"
+        if wanted and section == _SUGGESTION and (held_out := self._session.browser.held_out):
+            return held_out.heading
         return one_line(self.headings[section], 60) if wanted else None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
@@ -82,7 +83,8 @@ class DocumentRows(QAbstractTableModel):
             self._session.scoring.inference.prefer(
                 [each for each in ids if each not in suggestions or suggestions[each].model_id != model.id]
             )
-        loaded, shown = project.documents.many(ids), self._session.browser.held_out or suggestions
+        held_out = self._session.browser.held_out
+        loaded, shown = project.documents.many(ids), held_out.by_document if held_out else suggestions
         return {each: {} for each in ids} | {
             document.id: self._cells(document, shown.get(document.id), copies.get(document.id, 1) - 1)
             for document in loaded
@@ -97,7 +99,7 @@ class DocumentRows(QAbstractTableModel):
             self._snippet(document.text),
             state_name(document, status) + (f" · ×{copies + 1:,}" if copies else ""),
             decided_names(document, status, tree, is_blind=self._session.is_blind),
-            (label_names(tree, suggestion.labels) or "No label") if suggestion else "",
+            self._suggested(document, suggestion) if suggestion else "",
             "" if confidence is None else f"{confidence:.0%}",
             *(one_line(value_text(document.meta.get(name))) for name in self.headings[len(OWN_COLUMNS) :]),
         ]
@@ -123,6 +125,14 @@ class DocumentRows(QAbstractTableModel):
         cells[_STATE, _Role.DecorationRole] = self._icons.get("flag" if document.flagged else document.note and "note")
         cells[_CONFIDENCE, _Role.TextAlignmentRole] = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return cells
+
+    def _suggested(self, document: Document, suggestion: Suggestion) -> str:
+        """Among several labels, a held-out error would hide behind the right ones, so it stands alone."""
+        session, tree = self._session, self._session.tree
+        answer = GivenLabels.on(document, tree) if session.browser.held_out and not session.single_label else None
+        errors = {"adds": answer.wrongly_suggested(suggestion), "misses": answer.missed(suggestion)} if answer else {}
+        said = "; ".join(f"{how} {label_names(tree, ids)}" for how, ids in errors.items() if ids)
+        return said[:1].upper() + said[1:] or label_names(tree, suggestion.labels) or "No label"
 
     def _snippet(self, text: str) -> str:
         """It starts near the first word searched for, if that would be out of sight."""

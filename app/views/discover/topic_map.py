@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import palette_colour, rgba
-from rubricator.app.views.figure_words import mask_when_saved
+from rubricator.app.views.figure_masking import mask_when_saved
 from rubricator.app.views.scatter import Scatter
 from rubricator.app.widgets.common import plain_label
 from rubricator.core.discovery.corpus_map import DocumentMap

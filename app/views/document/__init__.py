@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtGui import QAction, QColor, QShowEvent
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedLayout
 
 from rubricator.app.session.session import Session
@@ -28,10 +28,12 @@ from rubricator.app.widgets.common import (
 from rubricator.app.widgets.context_view import ContextView
 from rubricator.app.widgets.display_text import MAX_SHOWN
 from rubricator.app.widgets.marking_pane import MarkingPane
+from rubricator.app.widgets.shading import Shade, attention_shades, contribution_shades
 from rubricator.app.wording.phrases import coverage_summary, document_details, state_name
 from rubricator.core.domain.context import context_of
 from rubricator.core.domain.deciders import LabelSource
 from rubricator.core.domain.label_words import words_of
+from rubricator.core.domain.labels import Label
 
 
 class DocumentView(QFrame):
@@ -49,7 +51,7 @@ class DocumentView(QFrame):
         self.confirm = ActionButton(actions["confirm"], "", "primary")
         self.confirm.setMinimumWidth(170)
         back, skip = (ActionButton(actions[name], name.capitalize()) for name in ("back", "skip"))
-        tools = [ActionButton(actions[name], "", "tool") for name in ("flag", "note", "like", "insight_attention")]
+        tools = [ActionButton(actions[name], "", "tool") for name in ("flag", "note", "like", "insight_document")]
         self.drawn = plain_label("Drawn at random", "muted")
         self.drawn.setToolTip("One document in five is drawn at random, since only those measure the model fairly.")
         self.note = plain_label(look="note", wrap=True)
@@ -89,6 +91,8 @@ class DocumentView(QFrame):
         self._review.answer_changed.connect(self._show_answer)
         self.pane.phrase_selected.connect(session.words.select)
         session.words.changed.connect(self._show_phrase)
+        session.shading.stepped.connect(self._show_phrase)
+        session.shading.changed.connect(self._show_answer)
         preferences.changed.connect(self._show_answer)
         session.model_status_changed.connect(self._show_answer)
         self._show_document()
@@ -136,12 +140,17 @@ class DocumentView(QFrame):
         verb = "Settle as ticked" if answer.rivals else "Confirm"
         self.confirm.setText(f"{verb}  ↵" if answer.ticks or not review.can_confirm else "No label fits  ↵")
         selected = review.selected_label
-        colour = label_colour(answer.tree[selected]) if selected else QColor()
         self.pane.set_marks(words_of(answer.tree[selected]) if selected else {})
-        self.pane.shade(review.evidence(), colour)
+        self.pane.shade(self._shades(answer.document.text, answer.tree[selected]) if selected else [])
         self._show_phrase()
         self.limit.setText(self._limits())
         self.limit.setVisible(bool(self.limit.text()))
+
+    def _shades(self, text: str, label: Label) -> list[Shade]:
+        shading, prediction = self._session.shading, self._review.prediction
+        if shading.shows_attention:
+            return attention_shades(text, prediction.evidence(label.id), label_colour(label)) if prediction else []
+        return contribution_shades(found) if (found := shading.contributions()) else []
 
     def _show_phrase(self) -> None:
         if not self._session.words.phrase:

@@ -67,8 +67,8 @@ class InsightPage(QFrame):
         # pyqtgraph takes half a second to import, so that waits until a view is wanted.
         from rubricator.app.views.insight import (
             agreement,
-            attention,
             corpus_map,
+            document,
             finish,
             mistakes,
             quality,
@@ -78,7 +78,7 @@ class InsightPage(QFrame):
         )
 
         kinds: dict[str, Callable[[Session], InsightView]] = {
-            "attention": partial(attention.AttentionView, preferences=self._preferences),
+            "document": partial(document.ExplanationView, preferences=self._preferences),
             "words": words.WordsView,
             "quality": quality.QualityView,
             "versions": versions.VersionsView,

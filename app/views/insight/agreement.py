@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QTreeWidgetItem
 
 from rubricator.app.session.session import Session
 from rubricator.app.views.insight.view import InsightView, heading, table
+from rubricator.app.views.table_export import Number, add_row
 from rubricator.app.widgets.common import button, column, frame, one_line, plain_label, plain_tooltip, row
-from rubricator.app.wording.phrases import agreement_summary, count_of, figure
+from rubricator.app.wording.phrases import agreement_summary, count_of
 from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.team.agreement import Agreement, measure_agreement
 
@@ -49,12 +50,20 @@ class AgreementView(InsightView):
         self.settle.setText(f"Settle {count_of(found.disputes, 'disagreement')}")
         self.settle.setVisible(bool(found.disputes))
         self._tables.setVisible(bool(found.documents))
-        by_label = [(found.tree.path(each.label_id), each.alpha, each.given, each.differing) for each in found.labels]
-        by_pair = [(" and ".join(each.people), each.kappa, each.documents, each.differing) for each in found.pairs]
+        by_label = [
+            (found.tree.path(each.label_id), Number.decimal(each.alpha), each.given, each.differing)
+            for each in found.labels
+        ]
+        by_pair = [
+            (" and ".join(each.people), Number.decimal(each.kappa), each.documents, each.differing)
+            for each in found.pairs
+        ]
         for rows, figures in ((self.labels, by_label), (self.pairs, by_pair)):
             rows.clear()
-            for name, value, count, differing in sorted(figures, key=lambda each: 1 if each[1] is None else each[1]):
-                item = QTreeWidgetItem(rows, [one_line(name), figure(value), f"{count:,}", f"{len(differing):,}"])
+            for name, value, count, differing in sorted(
+                figures, key=lambda each: 1 if each[1].value is None else each[1].value
+            ):
+                item = add_row(rows, one_line(name), value, count, len(differing))
                 item.setToolTip(0, plain_tooltip(name))
                 item.setData(0, Qt.ItemDataRole.UserRole, differing)
 

@@ -11,13 +11,12 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import label_colour, palette_colour, rgba, theme
 from rubricator.app.views.insight.view import InsightView
 from rubricator.app.views.scatter import Scatter
-from rubricator.app.widgets.common import button, make_plain_list, one_line, row, swatch
+from rubricator.app.widgets.common import ActionButton, button, make_plain_list, one_line, row, swatch
 from rubricator.core.discovery.corpus_map import CorpusMap, map_corpus
 
 _COLOURED_BY = ("Colour by suggestion", "Colour by label", "Colour by confidence")
 # From light to dark, so that the order shows without telling hues apart.
 _CONFIDENCE = {0.0: "#e8c21c", 0.5: "#6ec05a", 0.7: "#21a08c", 0.9: "#3b62b0"}
-_NAMES_DRAWN = 30
 
 
 class MapView(InsightView):
@@ -38,7 +37,13 @@ class MapView(InsightView):
         self.colouring.setAccessibleName("Colour")
         make_plain_list(self.legend, "Legend")
         self.legend.setFixedWidth(240)
-        self.lay_out(row(self.scatter, self.legend), self.colouring, self.lasso, self.redraw)
+        self.lay_out(
+            row(self.scatter, self.legend),
+            self.colouring,
+            self.lasso,
+            self.redraw,
+            ActionButton(self.scatter.save, "Save…"),
+        )
         self.colouring.currentIndexChanged.connect(self._colour_in)
         self.lasso.toggled.connect(lambda lassoing: setattr(self.scatter.box, "lassoing", lassoing))
         session.scoring.more_embedded.connect(self.refresh_if_stale)
@@ -101,8 +106,8 @@ class MapView(InsightView):
         groups = self._groups[place : place + 1] if place >= 0 else self._groups
         in_front = groups[0][1] if place >= 0 else self._colours[:, 3] > 0
         colours = np.where(in_front[:, None], self._colours, rgba(QColor(theme().line if groups else theme().muted)))
-        named = [] if self.colouring.currentIndex() == 2 else groups[:_NAMES_DRAWN]
-        self.scatter.colour_in(colours, in_front, named)
+        self.scatter.has_captions = self.colouring.currentIndex() != 2
+        self.scatter.colour_in(colours, in_front, groups)
 
     def _open_document(self, point: int) -> None:
         self.session.open_document(int(self.scatter.document_ids[point]))

@@ -11,10 +11,10 @@ from rubricator.app.dialogs.progress import run_edit
 from rubricator.app.session.finish_controller import SHARES
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
+from rubricator.app.views.figures.plots import Points
 from rubricator.app.views.insight.goal import GoalPanel, percent_box
 from rubricator.app.views.insight.spot_check import SpotCheckPanel
 from rubricator.app.views.insight.view import InsightView, heading
-from rubricator.app.views.plots import Points
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row, set_look
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.estimation.autolabel_precision import AutolabelPlan, PrecisionCurve, apply_plan, precision_curve
@@ -38,6 +38,7 @@ class FinishView(InsightView):
         self.accept, self.work_out, self.draw = button("", "primary"), button("Work it out", "primary"), button("")
         self.see, self.verdict = button("See them"), plain_label(wrap=True)
         self.plot = Points(
+            session.project,
             "Expected precision",
             self._choose_point,
             "Share of the unfinished documents that is labelled, %",

@@ -1,9 +1,8 @@
 """Which of my labels are wrong?"""
 
-from PySide6.QtWidgets import QTreeWidgetItem
-
 from rubricator.app.session.session import Session
 from rubricator.app.views.insight.view import InsightView, table
+from rubricator.app.views.table_export import Number, add_row
 from rubricator.app.widgets.common import STRETCH, button, column, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import count_of, label_names
 from rubricator.core.domain.documents import Origin
@@ -51,8 +50,12 @@ class MistakesView(InsightView):
         for each in self.suspects:
             perhaps = self._change(each) + (", as its near-copy" if each.twin_id else "")
             text = documents[each.document_id].text
-            item = QTreeWidgetItem(
-                self.table, [f"{each.score:.0%}", label_names(tree, each.given) or "No label", perhaps, one_line(text)]
+            item = add_row(
+                self.table,
+                Number.share(each.score),
+                label_names(tree, each.given) or "No label",
+                perhaps,
+                one_line(text),
             )
             item.setToolTip(3, plain_tooltip(text))
         self.summary.setText(

@@ -1,14 +1,19 @@
 """How good is it? Overall, by label, in what it confuses, in its confidence, and as labels grow."""
 
+from collections.abc import Collection
+
 import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout, QTreeWidgetItem
 
+from rubricator.app.session.browse_controller import HeldOutSuggestions
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
+from rubricator.app.views.figures.plots import Points
+from rubricator.app.views.insight.confusion import ConfusionPanel
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
-from rubricator.app.views.plots import Points
-from rubricator.app.widgets.common import STRETCH, button, column, plain_label, plain_tooltip, row, tab_buttons
+from rubricator.app.views.table_export import Number, add_row
+from rubricator.app.widgets.common import STRETCH, button, column, frame, plain_label, plain_tooltip, row, tab_buttons
 from rubricator.core.analysis.metrics import Outcomes
 from rubricator.core.evaluation.assessment import Assessment, assess
 from rubricator.core.training.retrain import cross_validated_model
@@ -27,7 +32,7 @@ class QualityView(InsightView):
         super().__init__(session, "Quality", about)
         self.found: Assessment | None = None
         self._is_training = False
-        self._outcomes: list[tuple[str, Outcomes]] = []
+        self._outcomes: list[tuple[str, Outcomes, Collection[int]]] = []
         self.verdict, self.basis = plain_label(look="verdict", wrap=True), plain_label(look="muted", wrap=True)
         self.cross_validate = button("Cross-validate")
         self.cross_validate.setToolTip(
@@ -36,14 +41,22 @@ class QualityView(InsightView):
         self.table = table(session, "Quality by label", {"Label": 0} | _FIGURES, nested=True)
         self.confused = table(session, "Confusions", {"Your label": 0, "The model's label": 0, "Count": 56})
         too_few = "There are too few held-out documents for this chart."
-        self.calibration = Points("Calibration", self._open_bin, "Confidence, %", "Right, %", empty=too_few)
-        self.curve = Points("Learning curve", self._open_point, empty=too_few)
-        plots = column(
-            heading("Is its confidence justified?", self.calibration), heading("Would more answers help?", self.curve)
+        self.calibration = Points(
+            session.project, "Calibration", self._open_bin, "Confidence, %", "Right, %", empty=too_few
+        )
+        self.curve = Points(session.project, "Learning curve", self._open_point, empty=too_few)
+        self.confusion = ConfusionPanel(session.project, self._open_held_out)
+        plots = frame(
+            column(
+                heading("Is its confidence justified?", self.calibration),
+                heading("Would more answers help?", self.curve),
+            )
         )
         tables = QStackedLayout()
-        self.tabs = tab_buttons(self, ["By label", "What it confuses"], tables.setCurrentIndex)
-        for view in (self.table, self.confused):
+        self.tabs = tab_buttons(self, ["By label", "What it confuses", "Confusion matrix"], tables.setCurrentIndex)
+        for beside in (plots, self.basis):  # the matrix needs their room
+            self.tabs[-1].toggled.connect(beside.setHidden)
+        for view in (self.table, self.confused, self.confusion):
             tables.addWidget(view)
         tabbed = column(row(*self.tabs, STRETCH, spacing=2), tables, self.basis, spacing=4)
         figures = row(tabbed, plots, spacing=14, stretch=[9, 4])
@@ -88,11 +101,14 @@ class QualityView(InsightView):
                 font.setBold(True)
                 total.setFont(0, font)
             for label in tree:
-                items[label.id] = self._add_row(items[label.parent_id], label.name, found.by_label[label.id])  # type: ignore[index]
+                items[label.id] = self._add_row(
+                    items[label.parent_id], label.name, found.by_label[label.id], tree.branch(label.id)
+                )  # type: ignore[index]
         self.table.expandAll()
+        self.confusion.show_assessment(found)
         self.confused.clear()
         for given, other, ids in found.confusions[:_PAIRS]:
-            item = QTreeWidgetItem(self.confused, [tree[given].name, tree[other].name, f"{len(ids):,}"])
+            item = add_row(self.confused, tree[given].name, tree[other].name, len(ids))
             for place, label_id in enumerate((given, other)):
                 item.setToolTip(place, plain_tooltip(tree.path(label_id)))
         self.calibration.show_points(
@@ -115,33 +131,41 @@ class QualityView(InsightView):
         )
         self.curve.setXRange(0, max((each.examples for each in found.curve), default=100))
 
-    def _add_row(self, parent: QTreeWidgetItem, name: str, outcomes: Outcomes) -> QTreeWidgetItem:
-        figures = (str(each or "–") for each in (outcomes.precision, outcomes.recall, outcomes.f1))
-        item = QTreeWidgetItem(parent, [name, f"{outcomes.support:,}", *figures])
+    def _add_row(
+        self, parent: QTreeWidgetItem, name: str, outcomes: Outcomes, label_ids: Collection[int] = ()
+    ) -> QTreeWidgetItem:
+        item = add_row(
+            parent, name, outcomes.support, *map(Number.share, (outcomes.precision, outcomes.recall, outcomes.f1))
+        )
         item.setToolTip(0, plain_tooltip(name))
         item.setData(0, Qt.ItemDataRole.UserRole, len(self._outcomes))
-        self._outcomes.append((name, outcomes))
+        self._outcomes.append((name, outcomes, label_ids))
         return item
 
     def _open_cell(self, item: QTreeWidgetItem, place: int) -> None:
         """Precision opens the wrong suggestions, and recall the misses; where there are none, the hits."""
-        name, outcomes = self._outcomes[item.data(0, Qt.ItemDataRole.UserRole)]
+        name, outcomes, label_ids = self._outcomes[item.data(0, Qt.ItemDataRole.UserRole)]
         what, ids = {
             2: ("wrongly suggested", outcomes.extra),
             3: ("missed", outcomes.missed),
             4: ("all mistakes", outcomes.extra + outcomes.missed),
         }.get(place, ("", None))
-        self._open_held_out(list(ids or outcomes.hits + outcomes.missed), f"{name}: {what if ids else 'held out'}")
+        self._open_held_out(
+            list(ids or outcomes.hits + outcomes.missed), f"{name}: {what if ids else 'held out'}", label_ids
+        )
 
-    def _open_held_out(self, ids: list[int], caption: str) -> None:
+    def _open_held_out(self, ids: list[int], caption: str, label_ids: Collection[int] = ()) -> None:
         """With the scores that made the figure. Today's model has learned these documents, and gets them right."""
         assert self.found
-        self.open_documents(ids, caption, {example.document_id: example.suggestion for example in self.found.examples})
+        held_out = {example.document_id: example.suggestion for example in self.found.examples}
+        self.open_documents(ids, caption, HeldOutSuggestions(held_out, (self.found.model,), label_ids))
 
     def _open_pair(self, item: QTreeWidgetItem) -> None:
         assert self.found
         given, other, ids = self.found.confusions[self.confused.indexOfTopLevelItem(item)]
-        self._open_held_out(ids, f"{self.found.tree[given].name} taken for {self.found.tree[other].name}")
+        self._open_held_out(
+            ids, f"{self.found.tree[given].name} taken for {self.found.tree[other].name}", (given, other)
+        )
 
     def _open_bin(self, place: int) -> None:
         assert self.found
@@ -153,6 +177,9 @@ class QualityView(InsightView):
         point = self.found.curve[place]
         if point.wrong_ids:
             held_out = {example.document_id: example.suggestion for example in point.wrong}
-            self.open_documents(point.wrong_ids, f"Wrong with {point.examples:,} examples", held_out)
+            made_by = (self.found.model,) * (point.examples == self.found.model.examples)  # smaller fits are not kept
+            self.open_documents(
+                point.wrong_ids, f"Wrong with {point.examples:,} examples", HeldOutSuggestions(held_out, made_by)
+            )
         else:
             self.session.navigation.show_insight("versions")

@@ -2,17 +2,18 @@
 
 import pyqtgraph
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTreeWidgetItem
 
 from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
+from rubricator.app.views.figures.plots import BLUE, Points
 from rubricator.app.views.insight.goal import percent_box
 from rubricator.app.views.insight.view import InsightView, heading, table
-from rubricator.app.views.plots import BLUE, Points
+from rubricator.app.views.table_export import add_row
 from rubricator.app.widgets.common import STRETCH, button, column, one_line, plain_label, plain_tooltip, row, set_look
 from rubricator.core.results.screening_progress import ScreeningProgress
 from rubricator.core.results.screening_summaries import GUARANTEE, describe_found
+from rubricator.core.results.tables import ResultTable
 from rubricator.core.review.queues import Queue, QueueKind
 
 
@@ -29,7 +30,12 @@ class ScreeningView(InsightView):
         self.recall.setKeyboardTracking(False)
         self.found, self.stopping = plain_label(look="verdict", wrap=True), plain_label(wrap=True)
         self.plot = Points(
-            "Found against read", None, "Documents read", "Found", empty="The curve begins with your first answer."
+            session.project,
+            "Found against read",
+            None,
+            "Documents read",
+            "Found",
+            empty="The curve begins with your first answer.",
         )
         self.prisma = table(session, "PRISMA", {"Box of the flow diagram": 0, "Records": 70})
         halves = row(
@@ -62,7 +68,7 @@ class ScreeningView(InsightView):
         set_look(self.stopping, "good" if figures and figures.may_stop else "")
         self.prisma.clear()
         for box, count in figures.prisma.rows if figures else ():
-            QTreeWidgetItem(self.prisma, [box, f"{count:,}"]).setToolTip(0, plain_tooltip(box))
+            add_row(self.prisma, box, count).setToolTip(0, plain_tooltip(box))
         self._plot(search if search and len(search.read) else None)
 
     def _plot(self, search: ScreeningProgress | None) -> None:
@@ -79,6 +85,7 @@ class ScreeningView(InsightView):
         else:
             self.plot.show_points([(len(search.read), search.found)], [f"{search.found:,} found so far"])
         self.plot.getPlotItem().plot(*search.curve.T, pen=pyqtgraph.mkPen(BLUE, width=2), antialias=True)
+        self.plot.numbers = ResultTable("Found against read", list(self.plot.axis_titles), search.curve.tolist())
         self.plot.setRange(xRange=(0, documents), yRange=(0, max(1, total.high if total else 1.5 * search.found)))
 
     def _read_on(self) -> None:

@@ -1,20 +1,26 @@
 """Every version of the model: compare two, go back to one, or pin it."""
 
 from datetime import datetime
+from itertools import pairwise
 
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidget
 
 from rubricator.app.session.session import Session
+from rubricator.app.views.insight.comparison import ComparisonPanel
+from rubricator.app.views.insight.task_strip import TaskStrip
 from rubricator.app.views.insight.view import NO_MODEL, InsightView, table
-from rubricator.app.views.plots import Bars
-from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
+from rubricator.app.views.table_export import Number, add_row
+from rubricator.app.widgets.common import button, column, plain_tooltip
 from rubricator.core.analysis.intervals import Estimate
 from rubricator.core.evaluation.assessment import measure_name
+from rubricator.core.evaluation.comparison import Comparison, compare_models
 from rubricator.core.store.models import ModelInfo
-from rubricator.core.training.held_out import held_out_examples
+from rubricator.core.training.model_changes import describe_model_changes
 from rubricator.core.training.options import HEADS
-from rubricator.core.training.versions import VERSIONS_KEPT, ModelComparison, also_read_by, is_kept
+from rubricator.core.training.versions import VERSIONS_KEPT, also_read_by, is_kept
 from rubricator.core.util.progress import Progress
+
+_CHANGES = 7  # the column
 
 
 class VersionsView(InsightView):
@@ -26,24 +32,26 @@ class VersionsView(InsightView):
         )
         super().__init__(session, "Model history", about)
         self._models: list[ModelInfo] = []
-        self._groups: dict[str, list[int]] = {}
         widths = {
-            "Model": 70,
-            "Made": 150,
-            "Recipe": 170,
-            "Examples": 90,
-            measure_name(session.single_label): 140,
-            "State": 100,
-            "Also reads": 200,
+            "Model": 54,
+            "Made": 124,
+            "Recipe": 130,
+            "Examples": 74,
+            measure_name(session.single_label): 100,
+            "State": 70,
+            "Also reads": 150,
+            "What changed": 0,
         }
         self.table = table(session, "Versions", widths)
         self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.use, self.pin, self.compare = button("Use this one"), button("Pin"), button("Compare")
-        self.outcome = plain_label(look="verdict", wrap=True)
-        self.bars = Bars("Two models compared", self._open_group, "Documents", "Which model was right")
-        self.bars.setFixedHeight(150)
-        self.lay_out(column(self.table, row(self.use, self.pin, self.compare, STRETCH), self.outcome, self.bars))
-        self.bars.hide()
+        self.comparison, self._changes = ComparisonPanel(session), TaskStrip(self.show_failure)
+        self.comparison.hide()
+        self.table.setMinimumHeight(7 * self.fontMetrics().height())
+        self._changes.keep_room(False)
+        self.lay_out(
+            column(self.table, self.comparison, stretch=[1, 3]), self._changes, self.use, self.pin, self.compare
+        )
         self.table.itemSelectionChanged.connect(self._enable)
         self.use.clicked.connect(self._use)
         self.pin.clicked.connect(self._pin)
@@ -64,17 +72,32 @@ class VersionsView(InsightView):
                 "pinned": model.pinned,
                 "pruned": not is_kept(project, model),
             }
-            cells = [
-                str(model.number),
+            cells: list[str | int | Number] = [
+                model.number,
                 f"{datetime.fromisoformat(model.created_at).astimezone():%Y-%m-%d %H:%M}",
                 f"{HEADS[model.head]}, {model.recipe}{', cross-validated' if model.basis else ''}",
-                f"{model.examples:,}",
-                str(Estimate(*model.quality)) if model.quality else "too little data",
+                model.examples,
+                Number.share(Estimate(*model.quality) if model.quality else None, "too little data"),
                 ", ".join(name for name, is_so in marks.items() if is_so),
                 ", ".join(also_read_by(project, model)),
             ]
-            QTreeWidgetItem(self.table, cells).setSelected(model in selected)
+            item = add_row(self.table, *cells)
+            item.setSelected(model in selected)
+            for place in range(item.columnCount()):
+                item.setToolTip(place, plain_tooltip(item.text(place)))
         self._enable()
+        pairs = list(pairwise(self._models))
+        self._changes.run(
+            self.session.insight_runner.quick,
+            lambda _: [describe_model_changes(project, before, after) for after, before in pairs],
+            self._show_changes,
+        )
+
+    def _show_changes(self, changes: list[str]) -> None:
+        for place, said in enumerate([*changes, "The first model."]):
+            if item := self.table.topLevelItem(place):
+                item.setText(_CHANGES, said)
+                item.setToolTip(_CHANGES, plain_tooltip(said))
 
     def _selected(self) -> list[ModelInfo]:
         places = sorted(map(self.table.indexOfTopLevelItem, self.table.selectedItems()))
@@ -100,30 +123,16 @@ class VersionsView(InsightView):
         session.writes.submit(lambda _: session.project.models.update(model, pinned=not model.pinned))
 
     def _compare(self) -> None:
-        session, (first, second) = self.session, self._pair()
+        project, runner = self.session.project, self.session.insight_runner
+        first, second = sorted(self._pair(), key=lambda model: model.number)
 
-        def work(progress: Progress) -> ModelComparison:
-            return ModelComparison.of(
-                *(
-                    held_out_examples(session.project, each, session.insight_runner.predictor(each), progress)
-                    for each in (first, second)
-                )
+        def work(progress: Progress) -> tuple[Comparison, str]:
+            return compare_models(project, runner.predictor, first, second, progress), describe_model_changes(
+                project, first, second
             )
 
-        def done(found: ModelComparison) -> None:
-            self._groups = {
-                "Both right": found.both_right,
-                f"Only model {first.number} right": found.first_only,
-                f"Only model {second.number} right": found.second_only,
-                "Both wrong": found.neither,
-            }
-            self.outcome.setText(found.describe(first, second))
-            counts = list(map(len, self._groups.values()))
-            self.bars.show_bars(list(self._groups), counts, [f"{count:,}" for count in counts])
-            self.bars.setVisible(bool(found.documents))
+        def done(found: tuple[Comparison, str]) -> None:
+            self.comparison.show_comparison(*found)
+            self.comparison.show()
 
         self.run(work, done)
-
-    def _open_group(self, place: int) -> None:
-        name, ids = list(self._groups.items())[place]
-        self.open_documents(ids, name)

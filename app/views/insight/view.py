@@ -1,22 +1,22 @@
 """What every view of Insight has: a title, a line that explains it, and work in the background that can be stopped."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QLayout, QTreeWidget, QWidget
+from PySide6.QtGui import QColor, QIcon, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
+from rubricator.app.session.browse_controller import HeldOutSuggestions
 from rubricator.app.session.session import Session
-from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
+from rubricator.app.views.insight.task_strip import TaskStrip
 from rubricator.app.views.table_export import TableExport, shown_in
-from rubricator.app.widgets.busy import BusyStrip
-from rubricator.app.widgets.common import STRETCH, Part, column, frame, plain_label, row
+from rubricator.app.widgets.common import STRETCH, Part, column, frame, plain_label, row, shortened, swatch
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.filters import Filter
-from rubricator.core.domain.suggestion import Suggestion
+from rubricator.core.domain.labels import Label
 from rubricator.core.util.errors import RubricatorError, is_expected
-from rubricator.core.util.progress import Progress, Step
+from rubricator.core.util.progress import Progress
 
 T = TypeVar("T")
 
@@ -30,15 +30,13 @@ class InsightView(QWidget):
         self.message = plain_label(look="warning", wrap=True)
         self.message.hide()
         self._title, self._about = plain_label(title, "title"), plain_label(about, "muted", wrap=True)
-        self._busy = BusyStrip()
-        self._task = LatestTask()
+        self._busy = TaskStrip(self.show_failure)
         self._shown_for: object = None
-        self._busy.cancel.clicked.connect(self._task.cancel)
         session.changed.connect(self.refresh_if_stale)
 
     @property
     def is_busy(self) -> bool:
-        return self._task.is_running
+        return any(each.is_running for each in (self._busy, *self.findChildren(TaskStrip)))
 
     def lay_out(self, body: QLayout, *tools: Part) -> None:
         self.body = frame(body)
@@ -64,12 +62,15 @@ class InsightView(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh_if_stale()
 
+    def describe(self, about: str) -> None:
+        self._about.setText(about)
+
     def say(self, message: str) -> None:
         self.message.setText(message)
         self.message.setVisible(bool(message))
 
     def open_documents(
-        self, document_ids: Iterable[int], caption: str, held_out: Mapping[int, Suggestion] | None = None
+        self, document_ids: Iterable[int], caption: str, held_out: HeldOutSuggestions | None = None
     ) -> None:
         if ids := tuple(dict.fromkeys(document_ids)):
             self.session.browse(Filter(only=ids, caption=caption), held_out)
@@ -82,21 +83,10 @@ class InsightView(QWidget):
         ended: Callable[[], object] = lambda: None,
     ) -> None:
         """In place of whatever this view was working on. `ended` is called however it ends."""
-
-        def end() -> None:
-            if not self.is_busy:
-                self._busy.follow(None)
-            ended()
-
-        def begin(progress: Progress) -> T:
-            progress(Step("Working"))
-            return work(progress)
-
         self.say("")
-        self._busy.follow(Step("Waiting for other work"))
-        self._task.start(worker or self.session.insight_runner.slow, begin, done, self._failed, self._busy.follow, end)
+        self._busy.run(worker or self.session.insight_runner.slow, work, done, ended)
 
-    def _failed(self, error: Exception) -> None:
+    def show_failure(self, error: Exception) -> None:
         self._shown_for = None if isinstance(error, RubricatorError) else self._shown_for
         if is_expected(error):
             self.say(for_window(error) or "Cancelled.")
@@ -124,3 +114,17 @@ def table(session: Session, name: str, widths: dict[str, int], *, nested: bool =
 
 def heading(text: str, *parts: Part) -> QLayout:
     return column(plain_label(text, "heading"), *parts, spacing=2)
+
+
+def show_label(chooser: QPushButton, label: Label | None, instead: str = "") -> None:
+    """On a button that picks one."""
+    chooser.setText(f"{shortened(label.name, 38) if label else instead}  ▾".replace("&", "&&"))
+
+
+def fit_rows(view: QTreeWidget, rows: int) -> None:
+    """Makes the table as high as that many rows."""
+    probe = QTreeWidgetItem(view, ["0"])
+    probe.setIcon(0, QIcon(swatch(QColor())))
+    view.ensurePolished()
+    view.setFixedHeight(view.header().sizeHint().height() + rows * view.sizeHintForRow(0) + 4)
+    view.takeTopLevelItem(view.indexOfTopLevelItem(probe))

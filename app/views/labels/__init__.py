@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from rubricator.app.session.navigation import Page
@@ -59,6 +59,11 @@ class LabelPanel(QWidget):
     def start_finding(self, typed: str) -> None:
         self.finder.setFocus()
         self.finder.insert(typed)
+
+    def move_selection(self, arrow: QKeyEvent) -> None:
+        rows = self.shortlist if self._session.review.selected_label in self.shortlist.items_by_id else self.tree
+        rows.keyPressEvent(arrow)
+        arrow.accept()
 
     def _focus_finder(self) -> None:
         if self._session.navigation.page is Page.REVIEW:

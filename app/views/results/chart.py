@@ -8,27 +8,34 @@ from typing import Any
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush, QColor
 
-from rubricator.app.settings.theme import palette_colour
-from rubricator.app.views.plots import Bars
+from rubricator.app.settings.theme import label_colour
+from rubricator.app.views.figures.plots import Bars
 from rubricator.app.widgets.common import one_line
+from rubricator.core.domain.labels import COLOURS as HUES
 from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
+from rubricator.core.project import Project
 from rubricator.core.results.counts import Results
 from rubricator.core.results.sentiments import COLOURS, DivergingBars, SentimentResults, net_text
-from rubricator.core.results.tables import Figure, values_of
+from rubricator.core.results.tables import Figure, ResultTable, values_of
 
 _MOST_BARS, _USUAL_SERIES, _MOST_SERIES, _MOST_VALUES = 15, 5, 9, 8
 _MOST_TICKS, _MOST_DOTS, _MOST_BANDS = 10, 60, 3
 _LEGEND_ROW, _LEGEND_WIDTH = 22, 380  # pixels
 _TICK_CHARACTERS = 17  # in a line
 _AXIS = "#85827b"  # which shows in either theme
+_LINES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
+_FILLS = (Qt.BrushStyle.SolidPattern, Qt.BrushStyle.BDiagPattern, Qt.BrushStyle.Dense6Pattern, Qt.BrushStyle.HorPattern)
 _WHISKERS_APART = 0.03  # of the chart's width, for all the lines together
 
 
 class ResultsChart(Bars):
-    def __init__(self, opened: Callable[[int, int, Sentiment | None], object]) -> None:
+    def __init__(self, project: Project, opened: Callable[[int, int, Sentiment | None], object]) -> None:
         """`opened` takes a label's place in the tree, a group, and perhaps a sentiment."""
-        super().__init__("Results", lambda index: opened(*self._cells[index]), empty="There is nothing to plot yet.")
+        super().__init__(
+            project, "Results", lambda index: opened(*self._cells[index]), empty="There is nothing to plot yet."
+        )
         self._cells: list[tuple[int, int, Sentiment | None]] = []
         self._diverging: DivergingBars | None = None
         self._points, self._bar_width = np.zeros((0, 2)), 0.0
@@ -51,7 +58,7 @@ class ResultsChart(Bars):
         names, title = _names(results, places), f"{figure}, %" if scale > 1 else str(figure)
         if results.breakdown.heading:
             self.tips = tips
-            self._show_series(results, title, names, groups, figures, (0, 1.05 * figures[2].max(initial=0) or 1))
+            self._show_series(results, title, places, groups, figures, (0, 1.05 * figures[2].max(initial=0) or 1))
         else:
             self.title_axes(title, _rows_title(results, places))
             value, least, most = (each.ravel().tolist() for each in figures)
@@ -69,7 +76,7 @@ class ResultsChart(Bars):
         self.tips = [
             f"{_name_of(results, at, group)}: {' '.join(net_text(found, group, at))}" for at, group, _ in self._cells
         ]
-        self._show_series(results, "Net sentiment, %", _names(results, places), groups, figures, (-104, 104))
+        self._show_series(results, "Net sentiment, %", places, groups, figures, (-104, 104))
         self.getPlotItem().getAxis("left").setTicks([[(each, str(each)) for each in range(-100, 101, 50)]])
         self.addItem(pyqtgraph.InfiniteLine(0, 0, pen=pyqtgraph.mkPen(_AXIS)))
         self.set_empty(bool(np.isnan(figures[0]).all()))
@@ -101,6 +108,7 @@ class ResultsChart(Bars):
         self._cells = [(at, group, None) for at in places for group in groups]
         self._points, self._diverging, item = np.zeros((0, 2)), None, self.getPlotItem()
         item.clear()
+        self._name_length = 0  # until it names rows
         item.legend.clear()
         self._place_legend(is_above=False)
         item.getAxis("bottom").setTicks(None)
@@ -125,6 +133,19 @@ class ResultsChart(Bars):
             for at in places
             for kind, each in enumerate(SENTIMENTS)
         ]
+        self.numbers = ResultTable(
+            "Sentiment",
+            ["Label", "Sentiment", "Estimated documents", "Low", "High"],
+            [
+                [
+                    _name_of(results, at, 0),
+                    str(each),
+                    *(float(own[0, at, kind]) for own in (found.estimate, found.low, found.high)),
+                ]
+                for at in places
+                for kind, each in enumerate(SENTIMENTS)
+            ],
+        )
         self._place_legend(is_above=True)
         for sentiment, colour in COLOURS.items():
             start, end = (each[:, SENTIMENTS.index(sentiment)] for each in (bars.starts, bars.ends))
@@ -146,13 +167,27 @@ class ResultsChart(Bars):
         self,
         results: Results,
         title: str,
-        names: list[str],
+        places: list[int],
         groups: list[int],
         figures: list[Any],
         reach: tuple[float, float],
     ) -> None:
         """A figure that is NaN is left out."""
         item, points, as_lines = self.getPlotItem(), [np.zeros((0, 2))], bool(results.breakdown.period)
+        names, labels = _names(results, places), [list(results.tree)[at] for at in places]
+        self.numbers = ResultTable(
+            "Results",
+            ["Label", results.breakdown.heading, title, f"{title}, low", f"{title}, high"],
+            [
+                [
+                    results.tree.path(label.id),
+                    results.groups.names[group],
+                    *(None if np.isnan(each) else float(each) for each in own),
+                ]
+                for label, *rows in zip(labels, *figures, strict=True)
+                for group, *own in zip(groups, *rows, strict=True)
+            ],
+        )
         x = np.array(groups) if as_lines else np.arange(len(groups))
         ticks = [(at, _tick_text(results.groups.names[each])) for at, each in zip(x.tolist(), groups, strict=True)]
         self.title_axes(results.breakdown.heading, title)
@@ -160,11 +195,13 @@ class ResultsChart(Bars):
         has_bands = as_lines and len(names) <= _MOST_BANDS  # more would hide one another
         for number, (name, y, low, high) in enumerate(zip(names, *figures, strict=True)):
             apart = self._bar_width or (0 if has_bands else _WHISKERS_APART * min(len(x), 12) / len(names))
-            colour, at = palette_colour(number), x + (number - (len(names) - 1) / 2) * apart
+            # A label has one colour everywhere, so a pattern tells apart those of one hue.
+            alike = sum(each.colour % len(HUES) == labels[number].colour % len(HUES) for each in labels[:number])
+            colour, at = label_colour(labels[number]), x + (number - (len(names) - 1) / 2) * apart
             points.append(np.column_stack([np.where(np.isnan(y), np.inf, at), np.nan_to_num(y)]))
             at, y, low, high = (each[~np.isnan(y)] for each in (at, y, low, high))
             if has_bands:
-                faint = palette_colour(number)
+                faint = QColor(colour)
                 faint.setAlpha(40)
                 item.addItem(
                     pyqtgraph.FillBetweenItem(*(pyqtgraph.PlotCurveItem(at, each) for each in (low, high)), faint)
@@ -175,12 +212,24 @@ class ResultsChart(Bars):
                     if len(x) <= _MOST_DOTS
                     else {}
                 )
-                shown = item.plot(at, y, pen=pyqtgraph.mkPen(colour, width=2), antialias=True, **dots)
+                shown = item.plot(
+                    at,
+                    y,
+                    pen=pyqtgraph.mkPen(colour, width=2, style=_LINES[alike % len(_LINES)]),
+                    antialias=True,
+                    **dots,
+                )
                 if not has_bands:
                     item.addItem(_whiskers(at, y, low, high, pen=pyqtgraph.mkPen(colour), keeps_colour=True))
             else:
                 item.addItem(
-                    shown := pyqtgraph.BarGraphItem(x=at, height=y, width=0.9 * self._bar_width, brush=colour, pen=None)
+                    shown := pyqtgraph.BarGraphItem(
+                        x=at,
+                        height=y,
+                        width=0.9 * self._bar_width,
+                        brush=QBrush(colour, _FILLS[alike % len(_FILLS)]),
+                        pen=colour,
+                    )
                 )
                 item.addItem(_whiskers(at, y, low, high))
             item.legend.addItem(shown, html.escape(one_line(name, 44)))

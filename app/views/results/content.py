@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSplitter, QWidget
 
 from rubricator.app.session.session import Session
 from rubricator.app.threads.latest_task import LatestTask
@@ -23,8 +23,9 @@ from rubricator.core.estimation.grouping import Breakdown
 from rubricator.core.evaluation.assessment import assess
 from rubricator.core.results import tables
 from rubricator.core.results.counts import LabelledBy, Results
+from rubricator.core.results.methods import describe_methods
 from rubricator.core.results.sentiments import NET, SentimentResults, describe_sentiments
-from rubricator.core.results.summaries import describe_deciders, describe_finish_line, describe_methods
+from rubricator.core.results.summaries import describe_deciders, describe_finish_line
 from rubricator.core.results.tables import Figure, ResultTable
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.util.progress import Progress
@@ -61,18 +62,19 @@ class ResultsContent(QWidget):
         self.controls, self.question = BreakdownControls(self._results), DateOrderQuestion()
         self.verdict, self.about = plain_label(look="verdict", wrap=True), plain_label(look="muted", wrap=True)
         self.base = plain_label(wrap=True)
-        self.problem, self.methods = plain_label(look="warning", wrap=True), plain_label(look="verdict", wrap=True)
-        self.methods.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.methods.setMaximumWidth(820)
+        self.problem, self.methods = plain_label(look="warning", wrap=True), QPlainTextEdit(readOnly=True)
+        self.methods.setProperty("look", "field")
+        self.methods.setAccessibleName("Methods")
+        self.methods.setTabChangesFocus(True)
         self.table = ResultsTable(session.project)
-        self.chart = ResultsChart(self._open_plotted)
+        self.chart = ResultsChart(session.project, self._open_plotted)
         self._busy = BusyStrip()
         self._busy.keep_room(False)
         self._both = QSplitter(childrenCollapsible=False, handleWidth=1)
         for part in (self.table, self.chart):
             self._both.addWidget(part)
         self._both.hide()
-        self.copy_methods = button("Copy the paragraph")
+        self.copy_methods = button("Copy the text")
         self._for_table = [ActionButton(each, each.text()) for each in (self.table.export.copy, self.table.export.save)]
         self._save_chart = ActionButton(self.chart.save, self.chart.save.text())
         self.turn_on = ActionButton(actions["sentiment"], "Turn sentiment on…", "primary")
@@ -91,7 +93,8 @@ class ResultsContent(QWidget):
             margins=(16, 10, 16, 8),
             spacing=6,
         )
-        layout.setStretchFactor(self._both, 1)
+        for filling in (self._both, self.methods):
+            layout.setStretchFactor(filling, 1)
         layout.addStretch(0)
         layout.addLayout(row(*self._for_table, self._save_chart, self.copy_methods, self.check, STRETCH, *handing_over))
         self.setLayout(layout)
@@ -102,7 +105,7 @@ class ResultsContent(QWidget):
             lambda order: self._results.read_dates_with(self._results.breakdown.column or "", order)
         )
         self.table.selectionModel().selectionChanged.connect(self._show_chart)
-        self.copy_methods.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.methods.text()))
+        self.copy_methods.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.methods.toPlainText()))
         self._busy.cancel.clicked.connect(self._results.cancel)
         self._results.stepped.connect(self._busy.follow)
         figures = (each.currentIndexChanged for each in (self.controls.figure, self.controls.of_sentiment))
@@ -298,14 +301,14 @@ class ResultsContent(QWidget):
 
         def describe(progress: Progress) -> str:
             found = assess(session.project, model, session.insight_runner.predictor(model), progress) if model else None
-            return describe_methods(session.project, found, line)
+            return describe_methods(session.project, found, line, progress)
 
-        self.about.setText("This paragraph describes how the labels were made, for a paper or a report.")
+        self.about.setText("This text describes how the labels were made, for a paper or a report.")
         self._describing.start(
             session.insight_runner.slow,
             describe,
-            self.methods.setText,
-            lambda error: self.methods.setText(for_window(error)),
+            self.methods.setPlainText,
+            lambda error: self.methods.setPlainText(for_window(error)),
         )
 
 

@@ -6,7 +6,7 @@ from rubricator.core.formats.record import Table
 from rubricator.core.formats.tools.adapting import converted, structured, without
 
 TOOL = "Rubricator's predict"
-_OF_THE_MODEL = ("scores", "branches", "evidence")
+_OF_THE_MODEL = ("scores", "branches", "evidence", "contributions")
 
 
 def are_predictions(table: Table) -> bool:

@@ -47,7 +47,7 @@ def test_the_whole_loop(command, as_json, tmp_path, encoder_folder):
     assert command("predict", trained["folder"], test, "--evidence", 2)[1] == out
     lines = [json.loads(line) for line in out.splitlines()]
     assert [(line["id"], line["labels"]) for line in lines] == [(row["id"], row["labels"]) for row in read_jsonl(test)]
-    assert set(lines[0]) == {"id", "text", "labels", "scores", "branches", "evidence"}
+    assert set(lines[0]) == {"id", "text", "labels", "scores", "branches", "evidence", "contributions"}
     assert [set(word) for word in lines[0]["evidence"]["Billing/Refund"]] == [{"start", "end", "weight"}] * 2
     assert as_json("status", project) == status
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from corpus import PATHS, add, ids_of, messages
+from scipy.special import expit
 
 from rubricator.app.session.project_state import ProjectState
 from rubricator.core.deployment.jobs import bring_back, save_job
@@ -14,14 +15,13 @@ from rubricator.core.deployment.model_export import export_model, start_from
 from rubricator.core.diagnostics.project_check import check_project
 from rubricator.core.estimation.autolabel_precision import precision_curve
 from rubricator.core.evaluation.assessment import assess
-from rubricator.core.evaluation.explaining import Explanation
 from rubricator.core.evaluation.suspects import find_suspects
 from rubricator.core.inference.encoder_files import DEFAULT_ENCODER
 from rubricator.core.inference.manifest import Manifest
 from rubricator.core.inference.predicting import load_predictor
 from rubricator.core.inference.training_record import RECORD_NAME, TrainingRecord
 from rubricator.core.project import Project
-from rubricator.core.results.summaries import describe_methods
+from rubricator.core.results.methods import describe_methods
 from rubricator.core.training import versions
 from rubricator.core.training.base_model import inherited
 from rubricator.core.training.held_out import held_out_examples
@@ -102,12 +102,15 @@ def test_a_few_answers_add_to_what_the_base_model_knows(of_each_kind, trainer, t
         assert retrain_if_behind(project, trainer).number == 3
         assert project.setting("retrain_every") is None and not ProjectState.of(project).new_reviews
         (refund,) = ids_of(project, REFUND)
-        explanation = Explanation.of(predictor_of(project), text := "please repay my order")
-        heaviest = explanation.words(refund)[0]
-        assert text[heaviest.start : heaviest.end] == "repay" and explanation.base_lead(refund) > 1
+        prediction = predictor_of(project).explain(text := "please repay my order")
+        found = prediction.contributions(refund)
+        assert {text[word.start : word.end] for word in (prediction.evidence(refund)[0], found.words[0])} == {"repay"}
+        assert expit(found.baseline + sum(word.weight for word in found.words)) == pytest.approx(
+            prediction.suggestion.scores[refund], abs=1e-4
+        )
         project.labels.change(refund, words={"repay": False})
         retrain(project, trainer)
-        shaded = Explanation.of(predictor_of(project), text).words(refund)
+        shaded = predictor_of(project).explain(text).evidence(refund)
         assert [text[each.start : each.end] for each in shaded if each.weight and each.start == 7] == []
 
 

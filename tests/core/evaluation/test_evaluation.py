@@ -15,11 +15,10 @@ from rubricator.core.analysis.quality import HeldOutExample
 from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.estimation.autolabel_precision import apply_plan, precision_curve
 from rubricator.core.evaluation.assessment import assess
-from rubricator.core.evaluation.explaining import Explanation
 from rubricator.core.evaluation.suspects import find_suspects
 from rubricator.core.inference.predicting import load_predictor
+from rubricator.core.results.methods import describe_methods
 from rubricator.core.results.report import write_report
-from rubricator.core.results.summaries import describe_methods
 from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
@@ -176,20 +175,6 @@ def test_a_clearly_worse_model_is_kept_but_not_activated_and_old_ones_are_pruned
     assert [is_kept(project, each) for each in project.models.all()] == [True, True, False]  # a long run starts pinned
     with pytest.raises(RubricatorError, match="pruned"):
         activate(project, good)
-
-
-@pytest.mark.parametrize("head", ["glen", "lguided"])
-def test_a_head_lays_its_workings_open(project, trainer, head):
-    add(project, messages(20))
-    retrain(project, trainer, TrainOptions(head))
-    (refund,), (praise,) = ids_of(project, "Billing/Refund"), ids_of(project, "Praise")
-    found = Explanation.of(predictor_of(project), "please repay my order")
-    if head == "glen":
-        assert sum(found.terms(refund)) > sum(found.terms(praise))
-        assert [found.words(refund, view)[0].start for view in ("global", "local")] == [7, 7]
-        assert found.words(refund, "global") != found.words(refund, "local")
-    else:
-        assert found.matched_vectors(refund).keys() == {0, 7, 13, 16}
 
 
 def test_the_report_escapes_everything_of_the_users(project, trainer, tmp_path):

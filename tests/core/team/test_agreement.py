@@ -17,7 +17,7 @@ def test_alpha_equals_the_published_example(new_project):
     import_answers(project, {"A": "123321412...", "B": "1233224125..", "C": ".33323422513", "D": "12332441251."})
     found = measure_agreement(project)
     assert (found.documents, len(found.pairs), found.disputes) == (11, 6, 3)
-    assert found.alpha == pytest.approx(0.743421052632)
+    assert found.alpha.value == pytest.approx(0.743421052632)
 
 
 def test_kappa_equals_the_published_example(new_project):

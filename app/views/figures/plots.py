@@ -1,35 +1,49 @@
-"""Plots that name what is under the pointer, open it on a click, and save as an image."""
+"""Plots that name what is under the pointer, open it on a click, and save as an image or as numbers."""
 
 import html
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QHelpEvent, QImage, QPainter, QPen
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QHelpEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
-from rubricator.app.dialogs.files import choose_new_file
-from rubricator.app.dialogs.messages import show_error
-from rubricator.app.settings.theme import LIGHT, Theme, palette_colour, rgba, theme
-from rubricator.app.widgets.common import one_line, plain_tooltip, pop_up
-from rubricator.core.util.errors import RubricatorError, explain_os_errors
-from rubricator.core.util.files import replacing
+from rubricator.app.settings.theme import LIGHT, Theme, palette_colour, theme
+from rubricator.app.views.figures.files import PRINT_WIDTH, choose_figure_file, save_figure
+from rubricator.app.views.table_export import choose_table_file
+from rubricator.app.widgets.common import one_line, plain_tooltip, pop_up, shortened
+from rubricator.app.widgets.legend import Entry, paint_legend
+from rubricator.core.project import Project
+from rubricator.core.results.tables import ResultTable
 
-_PRINT_SIZE, _PRINT_INCHES, _PRINT_DPI = QSize(756, 468), 7, 300
+_KEY_COLUMNS, _KEY_SWATCH = 3, 30  # the second in pixels, with its gaps
+_PRINTED_NAME = 56  # characters
 _REACH = 14  # pixels around a point
 BLUE = palette_colour(1)
 Opener = Callable[[int], object]
+Renamer = Callable[[str], str]
 
 
 class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
+    print_size = QSize(PRINT_WIDTH, 468)
+
     def __init__(
-        self, name: str, opened: Opener | None, across: str = "", up: str = "", *, empty: str = "", **options: Any
+        self,
+        project: Project,
+        name: str,
+        opened: Opener | None,
+        across: str = "",
+        up: str = "",
+        *,
+        empty: str = "",
+        **options: Any,
     ) -> None:
         """`across` and `up` are the axes' titles. `empty` stands in place of a plot with nothing in it."""
         super().__init__(enableMenu=False, **options)
@@ -46,11 +60,18 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             item.getAxis(side).enableAutoSIPrefix(False)
             item.getAxis(side).setStyle(maxTickLevel=0)
         self.title_axes(across, up)
-        self.save = QAction("Save the chart…", self)
+        self._project = project
+        self.numbers = ResultTable(name, [], [])  # that it shows
+        # For a saved image. On screen, the view around it says these.
+        self.title = ""
+        self.key: Sequence[Entry] = ()
+        self.save, self.save_numbers = QAction("Save the chart…", self), QAction("Save the chart's data…", self)
         self.names: Sequence[str] = ()  # of its rows or its clusters
         self._name_length = 0
-        self.before_saving: Callable[[], object] = self.choose_file
-        self.save.triggered.connect(lambda: self.before_saving())
+        # It is given what to do next, with what the file says in place of each of the names.
+        self.before_saving: Callable[[Callable[[Renamer], object]], object] = lambda then: then(str)
+        self.save.triggered.connect(lambda: self.before_saving(self._choose_image_file))
+        self.save_numbers.triggered.connect(lambda: self.before_saving(self._choose_table_file))
         self.colour_like(theme())
         self.scene().sigMouseClicked.connect(self._clicked)
 
@@ -62,72 +83,91 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         return self.tips[index]
 
     def title_axes(self, across: str, up: str) -> None:
+        self.axis_titles = (across, up)
         for side, title in (("bottom", across), ("left", up)):
             self.getPlotItem().getAxis(side).setLabel(html.escape(one_line(title, 80)))
 
     def set_empty(self, is_empty: bool) -> None:
         self.is_empty = is_empty
         self.getPlotItem().setVisible(not is_empty)
-        self.save.setEnabled(not is_empty)
+        for action in (self.save, self.save_numbers):
+            action.setEnabled(not is_empty)
         self.viewport().update()
 
-    def choose_file(self, renamed: Callable[[str], str] | None = None) -> None:
-        """`renamed` gives what the image says in place of each of its `names`."""
-
-        def save(path: Path) -> None:
-            names = self.names
-            if renamed:
-                self.show_names(list(map(renamed, names)))
-            self.save_image(path)
-            if renamed:
-                self.show_names(names)
-
-        choose_new_file(self.window(), "Save the chart", self.accessibleName(), "png", save, [".svg"])
+    def table(self, renamed: Renamer) -> ResultTable:
+        """Any thread may call it."""
+        names = set(self.names)
+        return replace(
+            self.numbers, rows=[[renamed(row[0]) if row[0] in names else row[0], *row[1:]] for row in self.numbers.rows]
+        )
 
     def show_names(self, names: Sequence[str]) -> None:
         self._name_rows(names, self._name_length)
 
     def save_image(self, path: Path) -> None:
-        """As SVG, or as PNG at print size. Either is dark on white, whatever the theme and the window's size."""
+        """Dark on white, whatever the theme and the window's size."""
         size, least, most = self.size(), self.minimumSize(), self.maximumSize()
-        self.setFixedSize(_PRINT_SIZE)
+
+        line, width = self.fontMetrics().height() + 4, self.print_size.width()
+        widest = _KEY_SWATCH + max((self.fontMetrics().horizontalAdvance(text) for _, text in self.key), default=0)
+        top, across = 2 * line * bool(self.title), max(1, min(_KEY_COLUMNS, len(self.key), (width - line) // widest))
+        bottom = top + self.print_size.height()
+
+        def draw(painter: QPainter, scale: float) -> None:
+            with self._printing(scale):
+                self.render(painter, QRectF(self.rect().translated(0, top)), self.viewport().rect())
+            painter.setFont(font := self.font())
+            for place, entry in enumerate(self.key):
+                row, column = divmod(place, across)
+                area = QRect(
+                    line + column * (width - line) // across, bottom + row * line, (width - line) // across - 4, line
+                )
+                paint_legend(painter, area, [entry], LIGHT.text)
+            font.setBold(True)
+            painter.setFont(font)
+            paint_legend(painter, QRect(line, 0, width - 2 * line, top), [(None, self.title)], LIGHT.text)
+
+        self.setFixedSize(self.print_size)
+        if name_length := self._name_length:
+            self._name_rows(self.names, _PRINTED_NAME)
         self.colour_like(replace(LIGHT, line=LIGHT.muted))
         try:
             self.resizeEvent(None)
             self.grab()  # the axes find their room while they are painted
             self.getPlotItem().layout.activate()
-            with explain_os_errors(f"write {path}"), replacing(path) as draft:
-                draft.write_bytes(self._printed(as_svg=path.suffix.lower() == ".svg"))
-        except RubricatorError as error:
-            show_error(self.window(), error)
+            height = bottom + line * math.ceil(len(self.key) / across) + line // 2
+            save_figure(path, self.title or self.accessibleName(), QSize(width, height), self.logicalDpiX(), draw)
         finally:
+            if name_length:
+                self._name_rows(self.names, name_length)
             self.setMinimumSize(least)
             self.setMaximumSize(most)
             self.resize(size)
             self.colour_like(theme())
 
-    def _printed(self, *, as_svg: bool) -> bytes:
-        out, area = QBuffer(), QRectF(QRect(0, 0, _PRINT_SIZE.width(), _PRINT_SIZE.height()))
-        scale = 1 if as_svg else _PRINT_INCHES * _PRINT_DPI / area.width()
-        device: Any = QSvgGenerator() if as_svg else QImage(_PRINT_SIZE * scale, QImage.Format.Format_RGB32)
-        if as_svg:
-            device.setOutputDevice(out)
-            device.setSize(_PRINT_SIZE)
-            device.setViewBox(area)
-            device.setResolution(self.logicalDpiX())
-            device.setTitle(self.accessibleName())
-            device.setDescription("")
-        else:
-            device.setDevicePixelRatio(scale)
-        with QPainter(device) as painter, self._printing(scale):
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(area, QColor(LIGHT.page))
-            self.render(painter, area, self.viewport().rect())
-        if not as_svg:
-            for set_density in (device.setDotsPerMeterX, device.setDotsPerMeterY):
-                set_density(round(_PRINT_DPI / 0.0254))
-            device.save(out, "PNG")
-        return bytes(out.data().data())
+    def _choose_image_file(self, renamed: Renamer) -> None:
+        def save(path: Path) -> None:
+            names = self.names
+            if (shown := list(map(renamed, names))) == list(names):
+                self.save_image(path)
+                return
+            self.show_names(shown)
+            try:
+                self.save_image(path)
+            finally:
+                self.show_names(names)
+
+        choose_figure_file(self.window(), self._project, self.accessibleName(), save)
+
+    def _choose_table_file(self, renamed: Renamer) -> None:
+        choose_table_file(self.window(), self._project, self.accessibleName(), lambda: self.table(renamed))
+
+    def _keep_numbers(
+        self, headings: Sequence[str], pairs: Iterable[Sequence[Any]], intervals: Sequence[tuple[float, float]]
+    ) -> None:
+        ends = [f"{headings[1]}, {end}" for end in ("low", "high") if intervals]
+        rows = [[*pair, *interval] for pair, interval in zip_longest(pairs, intervals, fillvalue=())]
+        self.numbers = ResultTable(self.accessibleName(), [*headings, *ends], rows)
 
     @contextmanager
     def _printing(self, scale: float) -> Iterator[None]:
@@ -154,7 +194,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self.empty)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        pop_up(self, [self.save], event.globalPos())
+        pop_up(self, [self.save, self.save_numbers], event.globalPos())
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -192,7 +232,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
 
     def _name_rows(self, names: Sequence[str], length: int) -> None:
         self.names, self._name_length, axis = names, length, self.getPlotItem().getAxis("left")
-        ticks = [one_line(name, length - 1) + "…" if len(name) > length else name for name in names]
+        ticks = [shortened(name, length) for name in names]
         axis.setTicks([list(enumerate(ticks))])
         axis.setStyle(tickLength=0, hideOverlappingLabels=False)
         axis.setWidth(32 + max(map(self.fontMetrics().horizontalAdvance, ticks), default=0))
@@ -205,26 +245,35 @@ class Bars(Plot):
         names: Sequence[str],
         values: Sequence[float],
         tips: Sequence[str],
-        colour: QColor = BLUE,
+        colours: Sequence[QColor] = (),
         rows: int = 0,
         intervals: Sequence[tuple[float, float]] = (),
+        name_length: int = 36,
     ) -> None:
+        """`colours` has one for each bar, or none."""
         self.tips = tips
+        self._keep_numbers(self.axis_titles[::-1], zip(names, values, strict=True), intervals)
         self.getPlotItem().clear()
         self.set_empty(not values)
         if values:
+            brushes = list(colours) or [BLUE] * len(values)
             self.addItem(
                 pyqtgraph.BarGraphItem(
-                    x0=0, y=np.arange(len(values)), width=values, height=0.62, brush=colour, pen=None
+                    x0=0,
+                    y=np.arange(len(values)),
+                    width=values,
+                    height=0.62,
+                    brushes=brushes,
+                    pen=pyqtgraph.mkPen(None),
                 )
             )
         if intervals:
             x, (low, high) = np.array(values), np.array(intervals).T
             self.addItem(pyqtgraph.ErrorBarItem(x=x, y=np.arange(len(x)), left=x - low, right=high - x, beam=0.3))
             self.colour_like(self.colours)
-        self._name_rows(names, 36)
+        self._name_rows(names, name_length)
         self.setRange(
-            xRange=(0, max([*values, *(high for _, high in intervals)], default=0) or 1),
+            xRange=(min([0, *values]), max([0, *values, *(high for _, high in intervals)]) or int(not any(values))),
             yRange=(-0.5, max(len(values), rows, 1) - 0.5),
             padding=0.02,
         )
@@ -247,6 +296,7 @@ class Points(Plot):
         self, points: Sequence[tuple[float, float]], tips: Sequence[str], intervals: Sequence[tuple[float, float]] = ()
     ) -> None:
         self.points, self.tips = np.array(points).reshape(-1, 2), tips
+        self._keep_numbers(self.axis_titles, self.points.tolist(), intervals)
         self.getPlotItem().clear()
         self.set_empty(not len(points))
         x, y = self.points.T
@@ -263,33 +313,3 @@ class Points(Plot):
             symbolPen=None,
             antialias=True,
         )
-
-
-class HeatMap(Plot):
-    """A row for each word, and a column for each label."""
-
-    _shape = (0, 0)
-
-    def show_cells(self, words: Sequence[str], labels: Sequence[str], colours: Sequence[QColor], weights: Any) -> None:
-        self._shape = (len(words), len(labels))
-        self.tips = [
-            f"“{word}” has {weight:.4f} of the attention for {label}"
-            for word, row in zip(words, weights, strict=True)
-            for label, weight in zip(labels, row, strict=True)
-        ]
-        self.getPlotItem().clear()
-        self.set_empty(not weights.size)
-        if weights.size:
-            image = np.zeros((*self._shape, 4))
-            image[..., :3] = [rgba(colour)[:3] for colour in colours]
-            image[..., 3] = 255 * np.sqrt(weights / (weights.max() or 1))
-            item = pyqtgraph.ImageItem(image.astype(np.uint8), axisOrder="row-major")
-            item.setPos(-0.5, -0.5)
-            self.addItem(item)
-        self._name_rows(words, 16)
-        self.getPlotItem().getAxis("bottom").setTicks([[(place, str(place + 1)) for place in range(len(labels))]])
-        self.setRange(xRange=(-0.5, len(labels) - 0.5), yRange=(-0.5, max(len(words), 8) - 0.5), padding=0)
-
-    def index_at(self, place: QPointF) -> int | None:
-        row, across = round(place.y()), round(place.x())
-        return row * self._shape[1] + across if 0 <= row < self._shape[0] and 0 <= across < self._shape[1] else None

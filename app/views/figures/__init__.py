@@ -1,0 +1,1 @@
+"""Charts and other figures, on screen and as files for a paper."""
