@@ -4,7 +4,7 @@ from PySide6.QtCore import QByteArray, QEvent, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from rubricator.app.actions.menus import install_actions, refresh_actions
+from rubricator.app.actions.menus import Commands
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.dialogs.files import local_paths
 from rubricator.app.settings.recent import app_settings, recent_projects
@@ -20,7 +20,8 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.manager = ProjectManager(self)
-        self.named_actions = install_actions(self, self.manager)
+        self._commands = Commands(self, self.manager)
+        self.named_actions = self._commands.actions
         self.welcome = Welcome(self.named_actions)
         self.workbench: Workbench | None = None
         self._pages = QStackedWidget()
@@ -82,6 +83,7 @@ class MainWindow(QMainWindow):
                 session.words,
                 session.shading,
                 session.sentiments,
+                session.guide,
             ):
                 part.changed.connect(self._refresh_actions)
             for changed in (session.review.answer_changed, session.changed, session.model_status_changed):
@@ -90,4 +92,4 @@ class MainWindow(QMainWindow):
             self.welcome.show_recent(recent_projects())
 
     def _refresh_actions(self) -> None:
-        refresh_actions(self.named_actions, self.manager)
+        self._commands.refresh()

@@ -104,7 +104,7 @@ def _browse(session: Session) -> None:
     session.browse(Filter(only=ids, caption=f"Topic: {_name(session)}"))
 
 
-def _make_labels(
+def make_labels(
     window: QWidget, session: Session, topics: Sequence[Topic], then: Callable[[list[int]], object] = lambda _: None
 ) -> None:
     """A label that gains sub-labels changes its meaning, so that is never done silently."""
@@ -129,7 +129,7 @@ def _confirm(window: QWidget, session: Session) -> None:
     if label_id := session.discovery.label_of(topic):
         review(topic, label_id)
     else:
-        _make_labels(window, session, [topic], lambda made: review(topic, made[0]))
+        make_labels(window, session, [topic], lambda made: review(topic, made[0]))
 
 
 def _choose_label(window: QWidget, session: Session) -> None:
@@ -174,10 +174,10 @@ ACTIONS = (
     ActionSpec("topic_confirm", "Make it a label and review it", ("Ctrl+U",), with_window(_confirm), _topic, "batch",
             _PAGES),
     ActionSpec("topic_label", "Make the topic a label", ("Return", "Enter"),
-            with_window(lambda window, s: _make_labels(window, s, s.discovery.unmade(s.discovery.selected_topics))),
+            with_window(lambda window, s: make_labels(window, s, s.discovery.unmade(s.discovery.selected_topics))),
             lambda s: s.discovery.unmade(s.discovery.selected_topics), "labels", _PAGES, local=True),
     ActionSpec("topics_labels", "Make all topics into labels", ("Ctrl+Return", "Ctrl+Enter"),
-            with_window(lambda window, s: _make_labels(window, s, s.discovery.unmade())),
+            with_window(lambda window, s: make_labels(window, s, s.discovery.unmade())),
             lambda s: s.discovery.unmade(),
             pages=_PAGES),
     ActionSpec("topics_review", "Review the new labels in batches", (),

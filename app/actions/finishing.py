@@ -8,12 +8,16 @@ from PySide6.QtWidgets import QWidget
 
 from rubricator.app.actions.spec import ActionSpec, on_session, with_window
 from rubricator.app.dialogs.progress import ProgressDialog, run_edit
+from rubricator.app.session.navigation import Page
+from rubricator.app.session.next_step import RANDOM_ANSWERS
 from rubricator.app.session.session import Session
 from rubricator.app.wording.phrases import guesses_summary
 from rubricator.core.estimation.autolabel import BestGuesses, best_guesses
+from rubricator.core.estimation.unfamiliar import draws_from
 from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.project import Project
 from rubricator.core.review.batches import BatchSource
+from rubricator.core.review.queues import random_draws
 from rubricator.core.review.spot_check import start_spot_check
 from rubricator.core.util.progress import Progress
 
@@ -48,6 +52,15 @@ def label_best_guesses(window: QWidget, session: Session, **which: Any) -> None:
     work_out(window, session, partial(best_guesses, **which), apply)
 
 
+def review_at_random(session: Session) -> None:
+    """From the file that is unlike the answered documents, if there is one."""
+    project, line = session.project, session.finish.line
+    if file := next(iter(line.unchecked_files), None) if line else None:
+        session.read(partial(draws_from, project, [file], file.answers_needed), session.work_through)
+    else:
+        session.read(partial(random_draws, project, RANDOM_ANSWERS), session.work_through)
+
+
 def draw_spot_check(session: Session, size: int) -> None:
     session.writes.submit(lambda _: start_spot_check(session.project, size), lambda _: review_spot_check(session))
 
@@ -60,7 +73,7 @@ def _spot_check(session: Session) -> None:
     if (check := session.finish.check) and check.is_under_way:
         review_spot_check(session)
     else:
-        session.navigation.show_insight("finish")
+        session.navigation.show(Page.FINISH)
 
 
 def _can_label_arrival(session: Session) -> bool:
@@ -75,7 +88,7 @@ def _label_arrival(window: QWidget, session: Session) -> None:
 
 # fmt: off
 ACTIONS = (
-    ActionSpec("finish", "Label the rest…", ("F8",), on_session(lambda s: s.navigation.show_insight("finish")),
+    ActionSpec("finish", "Label the rest…", ("F8",), on_session(lambda s: s.navigation.show(Page.FINISH)),
             lambda s: not s.is_blind, "accept", starts_group=True, keywords="goal, finish line, best guess"),
     ActionSpec("spot_check", "Spot check…", (), on_session(_spot_check), lambda s: not s.is_blind,
             keywords="audit, random sample, validation"),

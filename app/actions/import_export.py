@@ -1,6 +1,7 @@
 """Bringing files into the open project, and writing its work out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,16 +13,18 @@ from rubricator.app.dialogs.files import DOCUMENT_FILES, choose_files, choose_fo
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.messages import ask, show_import_report
 from rubricator.app.dialogs.progress import run_edit
-from rubricator.app.dialogs.quotations import QuotationsDialog
+from rubricator.app.dialogs.report import ReportDialog
 from rubricator.app.session.import_controller import Arrival
+from rubricator.app.session.next_step import StepKind
 from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.imports import import_notes, import_summary, notes_when_read_alike
 from rubricator.app.wording.non_answers import left_out_of_export
-from rubricator.app.wording.phrases import export_summary, labels_imported, masking_note, undecided_note
+from rubricator.app.wording.phrases import export_summary, labels_imported, undecided_note
 from rubricator.core.domain.filters import Filter
 from rubricator.core.domain.questions import FIRST_QUESTION
 from rubricator.core.domain.row_links import TreatAs, UnclearFile
+from rubricator.core.estimation.grouping import Breakdown
 from rubricator.core.formats import WRITERS
 from rubricator.core.formats.input_file import InputFile
 from rubricator.core.formats.label_file import is_label_tree, read_label_file
@@ -30,10 +33,8 @@ from rubricator.core.io.exporting import export_file
 from rubricator.core.io.importing import read_like_earlier
 from rubricator.core.io.original_export import export_original
 from rubricator.core.io.question_readings import readings_of
-from rubricator.core.privacy.masker import Masker
-from rubricator.core.redaction.masking import masker_for
+from rubricator.core.report.writing import HTML, WORD, ReportProposal, propose_report, write_report
 from rubricator.core.results.quotations import Quotation
-from rubricator.core.results.report import quotations_to_offer, write_report
 from rubricator.core.search.document_search import find_documents
 from rubricator.core.store.import_report import ImportReport
 from rubricator.core.util.progress import Progress
@@ -83,7 +84,7 @@ class ImportExport:
 
     def choose_export(self, session: Session, *, selected: bool = False) -> None:
         browser = session.browser
-        scopes: dict[str, Scope] = {f"All {session.state.counts.documents:,}": None}
+        scopes: dict[str, Scope] = {"All": None}
         if browser.filter.narrows:
             scopes["Those that match the filter in Browse"] = browser.filter
         if selected:
@@ -102,45 +103,42 @@ class ImportExport:
         dialog.open()
 
     def choose_report(self, session: Session) -> None:
-        def propose(progress: Progress) -> tuple[Masker, list[list[Quotation]]]:
-            masker = masker_for(session.project, progress)
-            return masker, quotations_to_offer(session.project, masker, progress)
+        def show(proposal: ReportProposal) -> None:
+            ReportDialog(self._window, proposal, partial(self._save_report, session, proposal)).open()
 
-        def show(found: tuple[Masker, list[list[Quotation]]]) -> None:
-            masker, proposed = found
+        run_edit(
+            self._window,
+            session.writes,
+            "Report",
+            partial(propose_report, session.project, session.results.choices),
+            show,
+        )
 
-            def chosen(kept: dict[int, int]) -> None:
-                self._save_report(session, masker, [proposed[label][place] for label, place in kept.items()])
+    def _save_report(
+        self,
+        session: Session,
+        proposal: ReportProposal,
+        ending: str,
+        best_rating: str,
+        tables: list[Breakdown],
+        quotations: list[Quotation],
+    ) -> None:
+        session.results.say_best(best_rating)
+        proposal = replace(proposal, choices=session.results.choices)
 
-            if not proposed:
-                chosen({})
-                return
-            has_several = len({each[0].question for each in proposed}) > 1
-            offers = [
-                (f"{each[0].question}: " * has_several + each[0].path, [one.text for one in each]) for each in proposed
-            ]
-            about = f"The report quotes one document for each ticked label. {masking_note(masker.name_columns)}"
-            QuotationsDialog(self._window, "Save a report", about, offers, chosen).open()
-
-        run_edit(self._window, session.writes, "Report", propose, show)
-
-    def _save_report(self, session: Session, masker: Masker, quotations: list[Quotation]) -> None:
         def write(path: Path, progress: Progress) -> None:
-            model, score = session.project.models.active(), session.scoring.scoring_aside(progress)
-            predictor = session.insight_runner.predictor(model) if model else None
-            others = partial(session.scoring.scoring_aside, progress)
-            write_report(session.project, path, predictor, progress, None, score, quotations, masker, scoring_of=others)
+            write_report(proposal, path, progress, tables, quotations, partial(session.scoring.scoring_aside, progress))
+
+        def done(path: Path) -> None:
+            session.status_message.emit(f"Wrote {path}.")
+            session.guide.passed(StepKind.REPORT, path)
 
         def chosen(path: Path) -> None:
-            run_edit(
-                self._window,
-                session.writes,
-                "Report",
-                partial(write, path),
-                lambda _: session.status_message.emit(f"Wrote {path}."),
-            )
+            run_edit(self._window, session.writes, "Report", partial(write, path), lambda _: done(path))
 
-        choose_new_file(self._window, "Save a report", f"{session.project.name} report", "html", chosen)
+        choose_new_file(
+            self._window, "Save a report", f"{session.project.name} report", ending[1:], chosen, [WORD, HTML]
+        )
 
     def import_again(self, session: Session) -> None:
         """With the questions that it was spared. It is first undone, if it is the last edit."""
@@ -236,7 +234,7 @@ class ImportExport:
                 if isinstance(chosen.scope, Filter)
                 else chosen.scope
             )
-            count = (export_original if chosen.is_original else export_file)(
+            count = (partial(export_original, wide=chosen.is_wide) if chosen.is_original else export_file)(
                 session.project,
                 chosen.path,
                 chosen.format_name,
@@ -249,6 +247,7 @@ class ImportExport:
 
         def done(counts: tuple[int, int | None]) -> None:
             writer = WRITERS[chosen.format_name]
+            session.guide.passed(StepKind.EXPORT)
             wrote = export_summary(counts[0], chosen.path, writer.companion_of(chosen.path), counts[1])
             session.status_message.emit(f"{wrote} The format is {writer.title}.")
             set_aside = session.project.documents.count_set_aside() if chosen.scope is None else 0

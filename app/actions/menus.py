@@ -1,7 +1,6 @@
 """The table of commands as Qt actions in menus."""
 
 from functools import partial
-from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -12,7 +11,7 @@ from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import ActionSpec
 from rubricator.app.actions.table import MENUS
 from rubricator.app.dialogs.guide import GuideDialog
-from rubricator.app.threads.gui_priority import gui_priority
+from rubricator.app.threads.gui_priority import gui_priority, once_at_the_end
 from rubricator.app.widgets.common import icon, plain_tooltip
 
 _HELP = (
@@ -38,46 +37,52 @@ _HELP = (
 )
 ALL_MENUS: dict[str, tuple[ActionSpec, ...]] = MENUS | {"&Help": _HELP}
 ACTIONS = [spec for specs in ALL_MENUS.values() for spec in specs]
-_shown: WeakKeyDictionary[QAction, tuple[bool, str]] = WeakKeyDictionary()  # calls into Qt cost more than comparing
 
 
-def install_actions(window: QMainWindow, manager: ProjectManager) -> dict[str, QAction]:
-    actions: dict[str, QAction] = {}
+class Commands:
+    """The window's actions, by name."""
 
-    def run(spec: ActionSpec, _checked: bool = False) -> None:
+    def __init__(self, window: QMainWindow, manager: ProjectManager) -> None:
+        self.actions: dict[str, QAction] = {}
+        self._manager = manager
+        self._shown: dict[str, tuple[bool, str]] = {}  # calls into Qt cost more than comparing
+        for title, specs in ALL_MENUS.items():
+            menus: dict[str, QMenu] = {"": window.menuBar().addMenu(title)}
+            for spec in specs:
+                if spec.starts_group:
+                    menus[""].addSeparator()
+                if spec.submenu not in menus:
+                    menus[spec.submenu] = menus[""].addMenu(spec.submenu)
+                menus[spec.submenu].addAction(self._make(spec, window))
+
+    def refresh(self) -> None:
+        once_at_the_end(self._refresh)
+
+    def _make(self, spec: ActionSpec, window: QMainWindow) -> QAction:
+        action = self.actions[spec.name] = QAction(spec.text, window, autoRepeat=False)  # a held key acts once
+        action.setShortcuts([QKeySequence(key) for key in spec.keys])
+        action.setCheckable(spec.checked is not None)
+        if spec.icon:
+            action.setIcon(icon(spec.icon))
+            action.setIconVisibleInMenu(spec.checked is None)
+        if spec.local:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(partial(self._run, spec))
+        return action
+
+    def _run(self, spec: ActionSpec, _checked: bool = False) -> None:
         with gui_priority():
-            spec.run(manager)
-            refresh_actions(actions, manager)
+            spec.run(self._manager)
+            self.refresh()
 
-    for title, specs in ALL_MENUS.items():
-        menus: dict[str, QMenu] = {"": window.menuBar().addMenu(title)}
-        for spec in specs:
-            if spec.starts_group:
-                menus[""].addSeparator()
-            if spec.submenu not in menus:
-                menus[spec.submenu] = menus[""].addMenu(spec.submenu)
-            action = actions[spec.name] = QAction(spec.text, window, autoRepeat=False)  # a held key acts once
-            action.setShortcuts([QKeySequence(key) for key in spec.keys])
-            action.setCheckable(spec.checked is not None)
-            if spec.icon:
-                action.setIcon(icon(spec.icon))
-                action.setIconVisibleInMenu(spec.checked is None)
-            if spec.local:
-                action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            action.triggered.connect(partial(run, spec))
-            menus[spec.submenu].addAction(action)
-    return actions
-
-
-def refresh_actions(actions: dict[str, QAction], manager: ProjectManager) -> None:
-    for spec in ACTIONS:
-        action = actions[spec.name]
-        text = spec.text_for(manager.session)
-        state = (spec.is_enabled(manager.session), text)
-        if spec.checked:
-            action.setChecked(spec.checked(manager))
-        if state != _shown.get(action):
-            _shown[action] = state
-            action.setEnabled(state[0])
-            action.setText(text.replace("&", "&&"))
-            action.setToolTip(plain_tooltip(f"{text} ({key_names(spec)})" if spec.keys else text))
+    def _refresh(self) -> None:
+        session = self._manager.session
+        for spec in ACTIONS:
+            action, state = self.actions[spec.name], (spec.is_enabled(session), text := spec.text_for(session))
+            if spec.checked:
+                action.setChecked(spec.checked(self._manager))
+            if state != self._shown.get(spec.name):
+                self._shown[spec.name] = state
+                action.setEnabled(state[0])
+                action.setText(text.replace("&", "&&"))
+                action.setToolTip(plain_tooltip(f"{text} ({key_names(spec)})" if spec.keys else text))

@@ -1,6 +1,7 @@
 """Commands for a project and its documents."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import click
@@ -137,17 +138,27 @@ def _open_for(project: Project, file: Path, reading: ReadOptions, separate: bool
 @click.option(
     "--original", is_flag=True, help="Your own columns, followed by the label, its source and its confidence."
 )
+@click.option("--wide", is_flag=True, help="With --original, add a column of 1 and 0 for each label.")
 @click.option("--masked", is_flag=True, help="Mask names, addresses and long numbers in every column.")
 @json_flag
 def export(
-    folder: Path, file: Path, format_name: str | None, predictions: bool, original: bool, masked: bool, as_json: bool
+    folder: Path,
+    file: Path,
+    format_name: str | None,
+    predictions: bool,
+    original: bool,
+    wide: bool,
+    masked: bool,
+    as_json: bool,
 ) -> None:
     """Write every document, in import order."""
     from rubricator.core.io.exporting import export_file
     from rubricator.core.io.original_export import export_original
 
+    if wide and not original:
+        raise click.UsageError("Give --wide with --original.")
     with opened(folder) as project, progress_bars() as progress:
-        write = export_original if original else export_file
+        write = partial(export_original, wide=wide) if original else export_file
         count = write(project, file, format_name, predictions=predictions, progress=progress, masked=masked)
         rows, counts = project.rows.counts().rows if original else None, project.documents.counts()
         set_aside = project.documents.count_set_aside()

@@ -38,6 +38,7 @@ class Export:
     scope: Scope
     is_original: bool
     is_masked: bool
+    is_wide: bool
 
 
 class ExportDialog(FormDialog):
@@ -66,6 +67,7 @@ class ExportDialog(FormDialog):
         self._usual_format = _TABLE_FORMATS.get(PurePath(table_name.lower()).suffix, "csv")
         self.predictions = QCheckBox()
         self.predictions.setEnabled(has_model)
+        self.wide = QCheckBox("Add a column of &1 and 0 for each label, for a pivot table or SPSS")
         self.masked = QCheckBox("&Mask names, addresses and long numbers, for a file that goes to someone else")
         about = self._about = plain_label(look="muted", wrap=True)
         about.setMinimumHeight(2 * about.fontMetrics().height())
@@ -73,7 +75,7 @@ class ExportDialog(FormDialog):
         self.columns.currentIndexChanged.connect(self._offer_formats)
         self._offer_formats()
         form = form_layout(("&Documents", self.scope), ("&Columns", self.columns), ("&Format", self.format), spacing=12)
-        self.lay_out(form, about, self.predictions, self.masked, 6)
+        self.lay_out(form, about, self.wide, self.predictions, self.masked, 6)
 
     @property
     def _is_original(self) -> bool:
@@ -85,6 +87,7 @@ class ExportDialog(FormDialog):
         for name in TABLE_FORMATS if self._is_original else WRITERS:
             self.format.addItem(WRITERS[name].title, name)
         self.format.setCurrentIndex(max(0, self.format.findData(chosen)))
+        self.wide.setEnabled(self._is_original)
         self.predictions.setText(
             "Fill the rows that have no label with the model's &suggestions"
             if self._is_original
@@ -105,6 +108,8 @@ class ExportDialog(FormDialog):
             self.accept()
             scope = self._scopes[self.scope.currentText()]
             predictions, is_masked = self.predictions.isChecked(), self.masked.isChecked()
-            self.chosen.emit(Export(path, typed, predictions, scope, self._is_original, is_masked))
+            self.chosen.emit(
+                Export(path, typed, predictions, scope, self._is_original, is_masked, self.wide.isChecked())
+            )
 
         choose_new_file(self, "Export", f"{self._project_name} labelled", suffix, finish, also)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
 
 from rubricator.app.dialogs.form import FormDialog
-from rubricator.app.widgets.common import STRETCH, button, column, frame, one_line, plain_label, row
+from rubricator.app.widgets.common import STRETCH, Part, as_caption, button, column, frame, plain_label, row
 
 Offer = tuple[str, Sequence[str]]  # a heading, and the texts that may stand under it
 
@@ -15,7 +15,7 @@ class _Entry(QFrame):
     def __init__(self, heading: str, texts: Sequence[str]) -> None:
         super().__init__()
         self._texts, self.place = texts, 0
-        self.is_kept = QCheckBox(one_line(heading, 80).replace("&", "&&"))
+        self.is_kept = QCheckBox(as_caption(heading, 80))
         self.is_kept.setChecked(True)
         self.text, self.another = plain_label("", wrap=True), button("", "link")
         self.text.setContentsMargins(22, 0, 0, 0)
@@ -43,6 +43,7 @@ class QuotationsDialog(FormDialog):
         about: str,
         offers: Sequence[Offer],
         chosen: Callable[[dict[int, int]], object],
+        above: Sequence[Part] = (),
     ) -> None:
         """`chosen` gets the place of each offer that is kept, with the place of its text."""
         super().__init__(parent, title, "Choose a file…")
@@ -55,8 +56,10 @@ class QuotationsDialog(FormDialog):
         )
         self.none = button("Untick all", "link")
         self.none.clicked.connect(self._untick_all)
-        self.lay_out(plain_label(about, wrap=True), listed, row(self.none, STRETCH))
-        self.resize(760 if has_texts else 480, 580)
+        self.lay_out(*above, plain_label(about, wrap=True), listed, row(self.none, STRETCH))
+        for each in (listed, self.none):
+            each.setVisible(bool(offers))
+        self.resize(760 if has_texts else 480, 620 if offers else 0)
 
     def _untick_all(self) -> None:
         for each in self.entries:

@@ -119,7 +119,7 @@ class FinishController(QObject):
     def _done(self, found: tuple[FinishLine | None, list[Estimate]]) -> None:
         before, line, goal = self.line, found[0], self.goal
         if goal and before and line and line.reaches(goal) and not before.reaches(goal):
-            self.status_message.emit(f"{describe_goal(line, goal)} Choose Model ▸ Label the rest.")
+            self.status_message.emit(f"{describe_goal(line, goal)} The model can label the rest.")
         self._show(found)
         self.keep_up()
 

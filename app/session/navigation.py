@@ -13,16 +13,18 @@ BLIND_INSIGHT = "agreement"  # the one view that is not about the model
 
 
 class Page(StrEnum):
+    DISCOVER = "discover"
     REVIEW = "review"
+    FINISH = "finish"
+    RESULTS = "results"
+    BATCH = "batch"
     BROWSE = "browse"
     LABELS = "labels"
     INSIGHT = "insight"
-    DISCOVER = "discover"
-    BATCH = "batch"
-    RESULTS = "results"
 
 
-MODEL_PAGES = (Page.DISCOVER, Page.BATCH, Page.RESULTS)  # which blind mode closes
+JOB_PAGES = (Page.DISCOVER, Page.REVIEW, Page.FINISH, Page.RESULTS)  # in the order of a first job
+MODEL_PAGES = (Page.DISCOVER, Page.BATCH, Page.FINISH, Page.RESULTS)  # which blind mode closes
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from rubricator.core.domain.change_set import ChangeSet
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.questions import Question
 from rubricator.core.project import Project
+from rubricator.core.store.changes import MACHINE_RUNS
 from rubricator.core.store.counters import Counts
 from rubricator.core.store.journal import Entry
 from rubricator.core.store.models import ModelInfo
@@ -30,6 +31,7 @@ class ProjectState:
     counts: Counts = Counts()  # noqa: RUF009 (it is frozen)
     new_reviews: int = 0  # that the model has not learned from
     model_learned_undone_answers: bool = False
+    labelled_in: int = 0  # the journal's entry in which a model last gave labels
     hand_out_records: int = 0
     undo: Entry | None = None
     redo: Entry | None = None
@@ -62,6 +64,7 @@ class ProjectState:
             state,
             model=model,
             counts=counts,
+            labelled_in=max(map(int, project.setting(MACHINE_RUNS) or ()), default=0),
             new_reviews=max(newer, taken_back),
             model_learned_undone_answers=model is not None and project.models.learned_undone_answers(model),
             undo=project.journal.next_undo(),

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from rubricator.app.session.answer import Answer
 from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.pace import Pace
+from rubricator.app.session.prepared_documents import PreparedDocuments
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.wording.phrases import count_of
@@ -19,6 +20,7 @@ from rubricator.core.domain.documents import Document, Origin, Review, State
 from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.predictor import Prediction
 from rubricator.core.project import Project
+from rubricator.core.review.other_answers import OtherAnswer
 from rubricator.core.store.copies import Coverage
 from rubricator.core.util.errors import DamagedProject, ProjectMoved, RubricatorError
 
@@ -36,6 +38,7 @@ class ReviewController(QObject):
         writes: WriteQueue,
         queue: DocumentQueue,
         suggester: Suggester,
+        prepared: PreparedDocuments,
         will_suggest: Callable[[], bool],
         parent: QObject,
     ) -> None:
@@ -43,11 +46,12 @@ class ReviewController(QObject):
         self.answer = Answer(writes.state.tree)
         self.prediction: Prediction | None = None
         self.coverage = Coverage()  # of the answer to it
+        self.other_answers: list[OtherAnswer] = []  # of its row, to the other questions
         self.pace = Pace()
         self._holds = 0
         self._confirm_is_due = False
         self._project, self._writes, self._queue = project, writes, queue
-        self._suggester, self._will_suggest = suggester, will_suggest
+        self._suggester, self._prepared, self._will_suggest = suggester, prepared, will_suggest
         self._single_label = project.single_label
         self._chosen_label: int | None = None
         # What is on its way to the store, so that the window need not wait for the disk.
@@ -180,6 +184,10 @@ class ReviewController(QObject):
         self.answer = self.answer.under(self._writes.state.tree, self._stored_suggestion())
         self._take_prediction()
 
+    def follow_questions(self) -> None:
+        found = self._prepared.get(self.document.id) if self.document else None
+        self.other_answers = found.other_answers if found else []
+
     def follow_model(self) -> None:
         self._take_prediction()
 
@@ -278,11 +286,11 @@ class ReviewController(QObject):
             self.status_message.emit("Nothing is left in this queue.")
 
     def _show(self) -> None:
-        documents, spec = self._project.documents, self._queue.spec
-        document = documents.get(self._queue.current) if self._queue.current else None
+        found, spec = self._prepared.get(self._queue.current) if self._queue.current else None, self._queue.spec
+        document, self.coverage = (found.document, found.coverage) if found else (None, Coverage())
+        self.other_answers = found.other_answers if found else []
         if document and document.id in self._unsaved:
             document = replace(document, review=self._unsaved[document.id], rival_answers=(), disputed=frozenset())
-        self.coverage = self._project.copies.coverage(document) if document else Coverage()
         edited = self._refused.get(document.id) if document else None
         self.answer = Answer(
             self._writes.state.tree,
@@ -294,8 +302,8 @@ class ReviewController(QObject):
         self._chosen_label = None
         self._prefetch()
         self._take_prediction(announce=False)
-        if self.prediction is None:
-            self.answer = replace(self.answer, suggestion=self._stored_suggestion())
+        if found and not (self.prediction or self._writes.state.is_blind):
+            self.answer = replace(self.answer, suggestion=found.suggestion)
         self.document_changed.emit()
         self.answer_changed.emit()
 
@@ -304,7 +312,8 @@ class ReviewController(QObject):
 
     def _prefetch(self) -> None:
         if self._queue.current:
-            self._suggester.want([self._queue.current, *self._queue.next_ids()])
+            self._suggester.want(wanted := [self._queue.current, *self._queue.next_ids()])
+            self._prepared.want([*wanted, *filter(None, [self._queue.neighbour(-1), self._queue.neighbour(1)])])
 
     def _predicted(self, document_id: int) -> None:
         if self.document and self.document.id == document_id:

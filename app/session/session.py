@@ -20,6 +20,7 @@ from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.encoder_loader import EncoderLoader
 from rubricator.app.session.finish_controller import FinishController
 from rubricator.app.session.gpu_notice import GpuNotice
+from rubricator.app.session.guide import Guide
 from rubricator.app.session.import_controller import ImportController
 from rubricator.app.session.insight_runner import InsightRunner
 from rubricator.app.session.label_editor import LabelEditor
@@ -27,6 +28,7 @@ from rubricator.app.session.model_loader import ModelLoader
 from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Explained, Navigation, Page
 from rubricator.app.session.new_label_candidates import NewLabelCandidates
 from rubricator.app.session.non_answer_controller import NonAnswerController
+from rubricator.app.session.prepared_documents import PreparedDocuments
 from rubricator.app.session.project_state import ProjectState
 from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.session.review_controller import ReviewController
@@ -118,10 +120,16 @@ class Session(QObject):
         self.navigation = Navigation(ui_state, self)
         if not self.tree:
             self.navigation.page = Page.DISCOVER
+        self.guide = Guide(
+            project, ui_state.get("guide", {}), writes, self.navigation, self.finish, self.non_answers, self._reader
+        )
         self.suggester = Suggester(project, writes, self.scoring.inference, self)
         self.candidates = NewLabelCandidates(project, writes, self.suggester, self)
         self.model_loader = loader = ModelLoader(project, writes, self.encoder, self.scoring, self.training)
-        self.review = ReviewController(project, writes, self.queue, self.suggester, lambda: loader.will_suggest, self)
+        self._prepared = keep(closing(PreparedDocuments(project, writes, self)))
+        self.review = ReviewController(
+            project, writes, self.queue, self.suggester, self._prepared, lambda: loader.will_suggest, self
+        )
         self.sentiments = SentimentController(project, writes, self.review, self.queue, self.sentiment_runner)
         self.shading = keep(closing(ReviewShading(project, self.review, self.navigation, self.insight_runner, self)))
         self.words = WordMarker(project, writes, self.review, self)
@@ -262,6 +270,7 @@ class Session(QObject):
         ui_state = self.navigation.as_json() | {
             "filter": asdict(self.browser.filter),
             "queue": self.queue.as_json(),
+            "guide": self.guide.as_json(),
             "blind": self.is_blind,
             "paused": self.scoring.is_paused,
         }
@@ -271,6 +280,9 @@ class Session(QObject):
             self.project.set_setting("current_document", self.queue.current)
 
     def _follow(self, changes: ChangeSet, already_shown: int | None) -> None:
+        self._prepared.follow(changes)
+        if changes.questions:
+            self.review.follow_questions()
         if changes.labels:
             self.suggester.follow_tree()
             self.review.follow_tree()
@@ -293,6 +305,7 @@ class Session(QObject):
         self.finish.follow(changes)
         self.screening.follow(changes)
         self.sentiments.follow(changes)
+        self.guide.follow(changes)
         self.results.is_stale |= bool(changes)
         every_row = changes.labels or changes.many_documents or changes.settings
         self.rows_changed.emit(None if every_row else list(changes.documents))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from rubricator.app.session.scoring_thread import ScoringThread
 from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.threads.after_painting import AfterPainting
 from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.predictor import Prediction
 from rubricator.core.inference.zero_shot import NameMatcher
@@ -30,6 +31,7 @@ class Suggester(QObject):
         self._wanted: list[int] = []  # the first is on screen
         self._made: dict[int, tuple[ModelInfo, Prediction]] = {}
         self._names: NameMatcher | None = None
+        self._soon = AfterPainting(self)
         inference.predicted.connect(self._predicted)
         inference.named.connect(self._named)
 
@@ -52,7 +54,7 @@ class Suggester(QObject):
         if document_ids[:1] != self._wanted[:1]:
             self._made = {each: made for each, made in self._made.items() if made[0] == self._writes.state.model}
         self._wanted = document_ids
-        self._inference.want([each for each in document_ids if each not in self._made])
+        self._soon.call(lambda: self._inference.want([each for each in self._wanted if each not in self._made]))
 
     def follow_tree(self) -> None:
         model, tree = self._writes.state.model, self._writes.state.tree

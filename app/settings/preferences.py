@@ -19,6 +19,7 @@ class Preferences(QObject):
         theme, size = (str(app_settings().value(key)) for key in ("theme", "text_size"))
         self.theme = theme if theme in THEMES else "system"
         self.text_size = next((each for each in _POINT_SIZES if str(each) == size), _USUAL_SIZE)
+        self.shows_next_step = str(app_settings().value("next_step")) != "hidden"
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._apply_theme()
 
@@ -26,6 +27,11 @@ class Preferences(QObject):
         self.theme = name
         app_settings().setValue("theme", name)
         self._apply_theme()
+
+    def toggle_next_step(self) -> None:
+        self.shows_next_step = not self.shows_next_step
+        app_settings().setValue("next_step", "shown" if self.shows_next_step else "hidden")
+        self.changed.emit()
 
     def zoom(self, steps: int) -> None:
         """No steps goes back to the usual size."""

@@ -7,13 +7,15 @@ between the steps of their work, threads wait while the GUI thread runs a comman
 import math
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _LONGEST_WAIT = 0.1  # seconds, so that work goes on however busy the window is
 _LINGER = 0.003  # a command is followed by its painting
+_NAP = 0.012  # a thread that looked more often would interrupt what it waits for
 
 _busy_until = 0.0
+_deferred: dict[Callable[[], object], None] = {}
 
 
 def switch_threads_often() -> None:
@@ -27,11 +29,26 @@ def gui_priority() -> Iterator[None]:
     before, _busy_until = _busy_until, math.inf
     try:
         yield
+        while _deferred and before != math.inf:
+            _deferred.pop(call := next(iter(_deferred)))
+            call()
     finally:
         _busy_until = max(before, time.monotonic() + _LINGER)
+
+
+def is_gui_busy() -> bool:
+    return _busy_until == math.inf
+
+
+def once_at_the_end(call: Callable[[], object]) -> None:
+    """Of the command or the result that the GUI thread is busy with, however often that asks for it. Or else now."""
+    if is_gui_busy():
+        _deferred[call] = None
+    else:
+        call()
 
 
 def yield_to_gui() -> None:
     latest = time.monotonic() + _LONGEST_WAIT
     while time.monotonic() < min(_busy_until, latest):
-        time.sleep(_LINGER)
+        time.sleep(_NAP)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal, Slot
 
+from rubricator.app.threads.after_painting import AfterPainting
 from rubricator.app.threads.gui_priority import gui_priority, yield_to_gui
 from rubricator.core.util.errors import Cancelled
 from rubricator.core.util.log import log_failure
@@ -63,7 +64,7 @@ class Worker(QObject):
     def __init__(self, name: str, parent: QObject, *, yields_to_gui: bool = True) -> None:
         super().__init__(parent)
         self._yields_to_gui = yields_to_gui
-        self._invoker = MainThreadInvoker(self)
+        self._invoker, self._handing_over = MainThreadInvoker(self), AfterPainting(self)
         self._waiting: queue.Queue[Callable[[], None] | None] = queue.Queue()
         self._closing = False
         self._failures = 0
@@ -108,13 +109,14 @@ class Worker(QObject):
                 self._invoker.post(deliver, failed, error)
 
         self.unfinished += 1
-        self._waiting.put(run)
+        self._handing_over.call(partial(self._waiting.put, run))
         return task
 
     def drain(self) -> bool:
         """Waits for every task and delivers its outcome, and so for any that those add. Returns whether none failed."""
         failures = self._failures
         while self.unfinished:
+            self._handing_over.flush()
             self._waiting.join()
             self._invoker.deliver_now()
         return self._failures == failures
@@ -123,6 +125,7 @@ class Worker(QObject):
         """Cancels what reports progress, and waits for the rest. No outcome is delivered; `drain` does that."""
         self._closing = True
         self._invoker.close()
+        self._handing_over.flush()
         self._waiting.put(None)
         self._thread.join(patience)
 

@@ -1,4 +1,4 @@
-"""After an import: how the file was read, and the offers to label its documents and to set its non-answers aside."""
+"""After an import: how the file was read, and the offer to label its documents."""
 
 from collections.abc import Mapping
 
@@ -6,8 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
 from rubricator.app.session.session import Session
-from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, button, one_line, plain_label, row
-from rubricator.app.wording.non_answers import proposal
+from rubricator.app.widgets.common import ActionButton, button, one_line, plain_label, row
 from rubricator.app.wording.phrases import count_of
 
 _MOST_NOTES = 5
@@ -37,21 +36,3 @@ class ArrivalStrip(QFrame):
             self.label.setVisible(is_offered)
             self.again.setVisible(bool(arrival.notes))
         self.setVisible(bool(arrival and (arrival.notes or is_offered)))
-
-
-class NonAnswerStrip(QFrame):
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
-        super().__init__()
-        self._non_answers = session.non_answers
-        self.setProperty("look", "notice")
-        self.message, self.dismiss = ElidedLabel(), button("Not now", "link")
-        action = actions["non_answers"]
-        self.choose = ActionButton(action, f"Set them aside… ({action.shortcut().toString()})")
-        self.setLayout(row(self.message, STRETCH, self.choose, self.dismiss, margins=(16, 6, 12, 6)))
-        self.dismiss.clicked.connect(self._non_answers.dismiss)
-        self._non_answers.changed.connect(self._refresh)
-        self.hide()
-
-    def _refresh(self) -> None:
-        self.message.setText(proposal(self._non_answers.proposed))
-        self.setVisible(bool(self._non_answers.proposed))

@@ -1,7 +1,9 @@
 """The queue: which one it is, the documents just seen, and those that come next."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, QTimer
@@ -21,11 +23,14 @@ from rubricator.app.wording.phrases import (
     with_colleagues,
 )
 from rubricator.core.domain.deciders import Status
-from rubricator.core.domain.documents import State
+from rubricator.core.domain.documents import Document, State
+from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.review.queues import QueueKind
+from rubricator.core.util.errors import RubricatorError
 
 _SEEN_SHOWN = 60
 _NEXT_SHOWN = 8
+_SCORED_FIRST = 16
 _GLYPHS = {State.UNSEEN: "", State.SKIPPED: "–", State.REVIEWED: "✓"}
 
 
@@ -43,6 +48,8 @@ class _Rows(QAbstractListModel):
         self._session = session
         self.ids: list[int] = []
         self._loaded: dict[int, _Row] = {}
+        self._stale: set[int] = set()
+        self._is_reading = False
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return 0 if parent.isValid() else len(self.ids)
@@ -51,27 +58,36 @@ class _Rows(QAbstractListModel):
         return self.row(index.row()).snippet if role == Qt.ItemDataRole.DisplayRole else None
 
     def row(self, place: int) -> _Row:
-        if self.ids[place] not in self._loaded:
-            self._load([each for each in self.ids[place : place + 16] if each not in self._loaded])
-        return self._loaded[self.ids[place]]
+        return self._loaded.get(self.ids[place], _Row())
 
     def show(self, ids: list[int]) -> None:
         self.beginResetModel()
         self.ids, self._loaded = ids, {each: self._loaded[each] for each in ids if each in self._loaded}
         self.endResetModel()
+        self._read_stale()
 
     def forget(self, document_ids: list[int] | None) -> None:
-        if stale := self._loaded.keys() & (self.ids if document_ids is None else document_ids):
-            self._loaded = {each: row for each, row in self._loaded.items() if each not in stale}
-            self.dataChanged.emit(self.index(0), self.index(len(self.ids) - 1))
+        """A row keeps its text until the new one is read."""
+        self._stale.update(self.ids if document_ids is None else set(document_ids).intersection(self.ids))
+        self._read_stale()
 
-    def _load(self, ids: list[int]) -> None:
-        project, tree = self._session.project, self._session.tree
-        suggestions = self._session.suggester.stored(ids)
+    def _read_stale(self) -> None:
+        session, ids = self._session, [each for each in self.ids if each in self._stale or each not in self._loaded]
+        if ids and not self._is_reading:
+            self._stale, self._is_reading = set(), True
+            session.read(partial(self._read, ids), lambda found: self._take(ids, *found))
+
+    def _read(self, ids: list[int]) -> tuple[list[Document], dict[int, Suggestion]]:
+        with suppress(RubricatorError):  # the document on screen will say what is wrong
+            return self._session.project.documents.many(ids), self._session.suggester.stored(ids)
+        return [], {}
+
+    def _take(self, ids: list[int], documents: list[Document], suggestions: dict[int, Suggestion]) -> None:
+        tree, suggestions = self._session.tree, {} if self._session.is_blind else suggestions
         if not self._session.is_blind:
-            self._session.scoring.inference.prefer([each for each in ids if each not in suggestions])
+            self._session.scoring.inference.prefer([each for each in ids[-_SCORED_FIRST:] if each not in suggestions])
         self._loaded |= dict.fromkeys(ids, _Row())
-        for document in project.documents.many(ids):
+        for document in documents:
             suggested = label_names(tree, suggestions[document.id].labels if document.id in suggestions else ())
             status = self._session.status_of(document)
             if document.disputed or (document.state is State.REVIEWED and Status.UNFINISHED in status):
@@ -84,6 +100,9 @@ class _Rows(QAbstractListModel):
                 }
                 state, caption = document.state, captions[document.state]
             self._loaded[document.id] = _Row(one_line(document.text), state, caption, document.flagged)
+        self._is_reading = False
+        self.dataChanged.emit(self.index(0), self.index(len(self.ids) - 1))
+        self._read_stale()
 
 
 class QueuePanel(QWidget):

@@ -75,10 +75,10 @@ class TableExport:
         table, out = self._content(), io.BytesIO()
         rows = (
             [
-                f"{value:.2%}" if place in table.shares and value is not None else value
+                f"{value:.2%}" if table.is_share(at, place) and value is not None else value
                 for place, value in enumerate(row)
             ]
-            for row in table.rows
+            for at, row in enumerate(table.rows)
         )
         write_rows(out, [table.headings, *rows], "\t")
         QGuiApplication.clipboard().setText(out.getvalue().decode("utf-8-sig"))

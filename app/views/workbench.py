@@ -1,6 +1,7 @@
 """Places the views of one open project."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import QByteArray
 from PySide6.QtGui import QAction, QKeyEvent
@@ -10,11 +11,10 @@ from rubricator.app.session.navigation import Page
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.recent import app_settings
-from rubricator.app.views.arrival_strip import ArrivalStrip, NonAnswerStrip
+from rubricator.app.views.arrival_strip import ArrivalStrip
 from rubricator.app.views.batch import BatchPage
 from rubricator.app.views.browse import BrowsePage
 from rubricator.app.views.candidates_strip import CandidatesStrip
-from rubricator.app.views.demo_hint import DemoHint
 from rubricator.app.views.discover import DiscoverPage
 from rubricator.app.views.document import DocumentView
 from rubricator.app.views.header import Header
@@ -23,15 +23,29 @@ from rubricator.app.views.import_strip import ImportStrip
 from rubricator.app.views.insight import InsightPage
 from rubricator.app.views.label_page import LabelPage
 from rubricator.app.views.labels import LabelPanel
+from rubricator.app.views.next_step_strip import NextStepStrip
 from rubricator.app.views.notice import Notice
 from rubricator.app.views.queue_panel import QueuePanel
-from rubricator.app.views.results import ResultsPage
 from rubricator.app.views.screening_strip import ScreeningStrip
 from rubricator.app.views.status_line import StatusLine
 from rubricator.app.views.training_panel import TrainingPanel
 from rubricator.app.views.unfamiliar_strip import UnfamiliarStrip
 from rubricator.app.widgets.common import column, frame, row
 from rubricator.app.widgets.keys import ARROWS, is_typing
+from rubricator.app.widgets.lazy_page import LazyPage
+
+
+# pyqtgraph takes half a second to import, so the pages with charts wait until they are wanted.
+def _finish_content(session: Session, actions: Mapping[str, QAction]) -> QWidget:
+    from rubricator.app.views.finish.content import FinishContent
+
+    return FinishContent(session, actions)
+
+
+def _results_content(session: Session, actions: Mapping[str, QAction]) -> QWidget:
+    from rubricator.app.views.results.content import ResultsContent
+
+    return ResultsContent(session, actions)
 
 
 class Workbench(QWidget):
@@ -40,10 +54,9 @@ class Workbench(QWidget):
         self._navigation = session.navigation
         self.header = Header(session, actions)
         self.notice = Notice(session, actions)
-        self.demo_hint = DemoHint(session)
+        self.next_step = NextStepStrip(session, actions, preferences)
         self.importing = ImportStrip(session)
         self.arrival = ArrivalStrip(session, actions)
-        self.non_answers = NonAnswerStrip(session, actions)
         self.candidates = CandidatesStrip(session, actions)
         self.unfamiliar = UnfamiliarStrip(session)
         self.screening = ScreeningStrip(session, actions)
@@ -56,7 +69,8 @@ class Workbench(QWidget):
         self.insight = InsightPage(session, actions, preferences)
         self.discover = DiscoverPage(session, actions)
         self.batch = BatchPage(session, actions, preferences)
-        self.results = ResultsPage(session, actions)
+        self.finish = LazyPage(partial(_finish_content, session, actions))
+        self.results = LazyPage(partial(_results_content, session, actions))
         self.history = HistoryPanel(session, actions)
         self.status = StatusLine(session, actions)
         self._pages = {
@@ -66,6 +80,7 @@ class Workbench(QWidget):
             Page.INSIGHT: self.insight,
             Page.DISCOVER: self.discover,
             Page.BATCH: self.batch,
+            Page.FINISH: self.finish,
             Page.RESULTS: self.results,
         }
         self._stack = QStackedWidget()
@@ -73,11 +88,10 @@ class Workbench(QWidget):
             self._stack.addWidget(page)
         middle = row(self._stack, self.history, spacing=0)
         strips = (
+            self.next_step,
             self.notice,
-            self.demo_hint,
             self.importing,
             self.arrival,
-            self.non_answers,
             self.candidates,
             self.unfamiliar,
             self.screening,

@@ -69,6 +69,11 @@ def shortened(text: str, length: int) -> str:
     return one_line(text, length - 1) + "…" if len(text) > length else one_line(text)
 
 
+def as_caption(text: str, length: int) -> str:
+    """For a button or a menu, which would take an ampersand for the mark of a key."""
+    return shortened(text, length).replace("&", "&&")
+
+
 class ElidedLabel(QLabel):
     """One line that gives way, however long its text."""
 
@@ -188,6 +193,10 @@ def frame(layout: QLayout, look: str = "") -> QFrame:
     made.setProperty("look", look)
     made.setLayout(layout)
     return made
+
+
+def heading(text: str, *parts: Part) -> QLayout:
+    return column(plain_label(text, "heading"), *parts, spacing=2)
 
 
 def empty_state(title: str, advice: str | QLabel, *buttons: QWidget) -> QFrame:

@@ -26,11 +26,11 @@ if TYPE_CHECKING:  # every command would wait for these
     from rubricator.core.store.merge_edits import MergeReport
     from rubricator.core.team.sharing import Share
 
+BEST_RATINGS = {"": "Say which end is better", "higher": "Higher is better", "lower": "Lower is better"}
 INSIGHT_VIEWS = {
     "Why did it say that?": {"document": "This document", "words": "A label's words"},
     "How good is it?": {"quality": "Quality", "versions": "Model history", "map": "Map"},
     "Which labels are wrong?": {"mistakes": "Possible mistakes"},
-    "Can it do the rest?": {"finish": "Label the rest"},
     "Have I found them all?": {"search": "Find all of a label"},
     "Do people agree?": {"agreement": "Agreement"},
 }

@@ -47,6 +47,13 @@ class ColumnFilter(NamedTuple):
     value: str
     upper: str = ""
 
+    @property
+    def described(self) -> str:
+        if self.comparison != Operator.BETWEEN:
+            return f"{self.column} {self.comparison} {self.value or 'empty'}"
+        ends = (f"from {self.value}" if self.value else "", f"up to {self.upper}" if self.upper else "")
+        return " ".join(filter(None, (self.column, "is", *ends)))
+
 
 @dataclass(frozen=True)
 class Filter:

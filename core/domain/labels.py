@@ -101,6 +101,7 @@ class LabelTree:
         self._children: dict[int | None, list[Label]] = {}
         for label in self._labels.values():
             self._children.setdefault(label.parent_id, []).append(label)
+        self._paths: dict[int, str] = {}
         self._by_key = {path_key(self.names(label.id)): label for label in self._labels.values()}
 
     def __len__(self) -> int:
@@ -157,7 +158,9 @@ class LabelTree:
         return tuple(self[each].name for each in [*self.ancestors(label_id), label_id])
 
     def path(self, label_id: int) -> str:
-        return format_path(self.names(label_id))
+        if label_id not in self._paths:  # rows are painted with it after every key
+            self._paths[label_id] = format_path(self.names(label_id))
+        return self._paths[label_id]
 
     def find(self, path: LabelPath) -> Label | None:
         return self._by_key.get(path_key(path))

@@ -104,7 +104,10 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class CrossedCounts(LabelCounts):
-    """A group is a label of the second question, and its size is an estimate too."""
+    """A group is a label of the second question, and its size is an estimate too.
+
+    `own_variance` is that of each count, less the group's size times its share.
+    """
 
     shares: tuple[Counts, Counts, Counts]  # of each group, with the low and the high end
     is_group_known: NDArray[np.bool_]
@@ -134,7 +137,7 @@ def cross(first: Side, second: Side, progress: Progress = silent) -> CrossedCoun
     share, half = estimate / sizes.clip(1e-9), np.where(is_known, Z * np.sqrt(of_share) + 0.5, np.inf) / sizes.clip(1)
     share = share.clip(least_share, most_share)
     shares = share, (share - half).clip(least_share), (share + half).clip(max=most_share)
-    figures = (people, carried - people, estimate, low, high, variance, variance)
+    figures = (people, carried - people, estimate, low, high, variance, np.where(is_known, of_share, np.inf))
     whole = sizes[:, 0].round().astype(np.int64)
     return CrossedCounts(whole, *figures, first.counts.is_known, shares, second.counts.is_known)
 

@@ -14,13 +14,16 @@ from rubricator.core.store.imports import import_names
 from rubricator.core.store.maintenance import update_cell_values
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Progress, Step, silent
+from rubricator.core.values.bands import band_names, round_cuts
 from rubricator.core.values.dates import DAY_FIRST, DateOrder, Period, read_dates, stated_order
 from rubricator.core.values.dates.recognising import is_meant_as_dates, telling_values
 from rubricator.core.values.dates.shapes import numbered
 from rubricator.core.values.sort_keys import TEXT, sort_keys
+from rubricator.core.values.written_numbers import read_numbers
 
 BREAKDOWN = "breakdown"  # a setting: the one last chosen in the window
 MOST_VALUES = 500
+EMPTY = "(empty)"  # the group of documents with no value
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Breakdown:
     period: str | None = None  # the column holds dates
     by_import: bool = False
     question: str | None = None  # its labels are the groups, and a document may be in several
+    bands: tuple[float, ...] | None = None  # the column holds numbers, and bands begin at these; () chooses them
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "bands", None if self.bands is None else tuple(self.bands))  # JSON gives a list
 
     @property
     def heading(self) -> str:
@@ -49,6 +56,13 @@ class Groups:
     in_time: int = 0  # so many of the first groups follow one another in time
     note: str = ""
     assumed_order: DateOrder | None = None  # of the dates, if they allow another
+    cuts: tuple[float, ...] = ()  # at which the bands begin
+
+    def only(self, ids: Ids, inside: Ids) -> "Groups":
+        """Those of the documents that are not `inside` form a further, last group."""
+        of = np.full(len(self.of), len(self.names))
+        of[inside] = self.of[inside]
+        return replace(self, names=[*self.names, ""], of=of) if len(inside) < len(ids) else self
 
 
 @dataclass(frozen=True)
@@ -104,7 +118,7 @@ def resolved(project: Project, wanted: Breakdown, progress: Progress = silent) -
             raise RubricatorError(f"{found} dates. Name the one to count by. {describe_columns(dated or columns)}")
         return Breakdown(dated[0], wanted.period)
     if (name := find_column(wanted.column, columns)) is not None:
-        return Breakdown(name, wanted.period)
+        return replace(wanted, column=name)
     listed = describe_columns(columns) if columns else "It has no columns beside the text."
     raise RubricatorError(f"The project has no column '{wanted.column}'. {listed}")
 
@@ -119,6 +133,8 @@ def divide(project: Project, ids: Ids, wanted: Breakdown, progress: Progress = s
     is_present = np.isin(column.ids, ids, kind="table")
     filled, values = column.ids[is_present], list(compress(column.values, is_present.tolist()))
     stated = stated_order(project.setting(DAY_FIRST), wanted.column)
+    if wanted.bands is not None:
+        return _by_band(ids, filled, values, wanted.column, wanted.bands)
     if not wanted.period:
         return _by_value(project, ids, filled, values, wanted.column, stated)
     dates = read_dates(values, wanted.column, stated, progress)
@@ -152,6 +168,17 @@ def _by_import(project: Project, ids: Ids) -> Groups:
     return _groups(ids, ids, places, import_names(found), "(not imported here)", len(found))
 
 
+def _by_band(ids: Ids, filled: Ids, values: list[str], column: str, cuts: tuple[float, ...]) -> Groups:
+    read = read_numbers(values, column)
+    numbers, is_number = read.values, ~np.isnan(read.values)
+    if not is_number.any():
+        raise RubricatorError(f"The column '{column}' holds no numbers to group in bands.")
+    cuts = cuts or round_cuts(numbers[is_number])
+    names = band_names(cuts, are_whole=not (numbers[is_number] % 1).any())
+    places = np.where(is_number, np.searchsorted(cuts, numbers, "right"), -1)
+    return replace(_groups(ids, filled, places, names, "(no number)", note=read.note), cuts=cuts)
+
+
 def _by_value(
     project: Project, ids: Ids, filled: Ids, values: list[str], column: str, stated: DateOrder | None
 ) -> Groups:
@@ -174,7 +201,7 @@ def _by_value(
     if len(ranked) > MOST_VALUES:
         names.append("(other values)")
         note = f"'{column}' has {len(ranked):,} different values. The {MOST_VALUES} commonest are counted apart."
-    return _groups(ids, filled, places[numbers], names, "(empty)", note=note)
+    return _groups(ids, filled, places[numbers], names, EMPTY, note=note)
 
 
 def _listing_order(commonest_first: list[str], column: str, stated: DateOrder | None) -> Ids:

@@ -1,6 +1,6 @@
 """What is decided of one question's documents, what is still open, and the counts that follow from that."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,14 @@ from rubricator.core.domain.labels import LabelTree
 from rubricator.core.estimation.count_estimates import doubt_of_later_labels, estimate_counts
 from rubricator.core.estimation.finish_line import has_evidence
 from rubricator.core.estimation.grouping import Groups
-from rubricator.core.estimation.label_matrices import Counts, count_in_groups, group_sizes, group_totals, label_matrix
+from rubricator.core.estimation.label_matrices import (
+    Counts,
+    count_in_groups,
+    group_sizes,
+    group_totals,
+    label_matrix,
+    lineage,
+)
 from rubricator.core.estimation.unlabelled_sample import UnlabelledSample, sample_unlabelled
 from rubricator.core.inference.tokens import Floats
 from rubricator.core.project import Project
@@ -38,6 +45,12 @@ class LabelCounts:
     variance: Counts
     own_variance: Counts  # from the errors that another group does not share
     is_known: NDArray[np.bool_]  # by label; or else its interval allows it for each document in which it is unknown
+
+    def of_first(self, groups: int) -> dict[str, Any]:
+        """The fields, for so many of the first groups."""
+        return {each.name: getattr(self, each.name)[:groups] for each in fields(LabelCounts)} | {
+            "is_known": self.is_known
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +98,8 @@ class Labelling:
             own_variance += doubt_of_later_labels(sample, groups, predating, people + machine + gain, sizes)
         most, variance = np.minimum(people + unknown, sizes[:, None]), own_variance + from_model
         estimate = (people + machine + gain).clip(people, most)
+        for below, above in zip(*lineage(self.tree).nonzero(), strict=True):  # each was estimated apart
+            estimate[:, above] = np.maximum(estimate[:, above], np.minimum(estimate[:, below], most[:, above]))
         is_known = (_is_learned(sample) if sample and self.has_scores else False) | (unknown.sum(0) == 0)
         low, high = count_interval(estimate, np.where(is_known, variance, np.inf), people, most)
         return LabelCounts(sizes, people, machine, estimate, low, high, variance, own_variance, is_known)

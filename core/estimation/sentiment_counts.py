@@ -50,6 +50,17 @@ class SentimentCounts:
     random_answers: int
     mentions: CountedMentions
 
+    def of_first(self, groups: int, ids: Ids) -> "SentimentCounts":
+        """For so many of the first groups, which hold those documents."""
+        is_kept = np.isin(self.mentions.documents, ids)
+        counts = (each[:groups] for each in (self.people, self.machine, self.estimate, self.low, self.high))
+        shares, net = ((value[:groups], low[:groups], high[:groups]) for value, low, high in (self.shares, self.net))
+        mentions = CountedMentions(*(each[is_kept] for each in vars(self.mentions).values()))
+        people, machine, estimate, low, high = counts
+        return SentimentCounts(
+            people, machine, estimate, low, high, shares, net, self.unknown[:groups], self.random_answers, mentions
+        )
+
 
 def count_sentiments(
     labelling: Labelling, groups: Groups, labels: LabelCounts, pairs: SentimentArrays, copies: tuple[Ids, Ids]

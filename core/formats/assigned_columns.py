@@ -22,6 +22,16 @@ from rubricator.core.util.errors import RubricatorError
 SOURCE, CONFIDENCE, FROM_MACHINE = "Label source", "Label confidence", "Labels from the machine"
 SENTIMENT_HEADINGS = ("Sentiment from people", "Sentiment from the machine")
 NON_ANSWER = "non-answer"  # stands in the column of sources
+DOCUMENTS_SHEET, COUNTS_SHEET = "Documents", "Counts"
+COUNTS_HEADINGS = (
+    "Label",
+    "Rows with a 1",
+    "Labelled by people",
+    "Labelled by the model",
+    "Rows with a 1 or a 0",
+    "Share",
+)
+_INDICATOR = "Label = "
 _SOURCES = (*LabelSource, NON_ANSWER)
 _LABEL = "Assigned label"
 _BESIDE_LEVELS = (SOURCE, CONFIDENCE, FROM_MACHINE, *SENTIMENT_HEADINGS)
@@ -33,6 +43,17 @@ _NEARLY_ALL = 0.9
 
 def level_headings(depth: int) -> list[str]:
     return [f"{_LABEL}, level {level}" for level in range(1, depth + 1)] if depth > 1 else [_LABEL]
+
+
+def indicator_heading(path: LabelPath) -> str:
+    """Of the column that has a 1 or a 0 for one label."""
+    return _INDICATOR + "/".join(path)
+
+
+def indicator_columns(headings: Sequence[str], questions: Sequence[str]) -> tuple[str, ...]:
+    """Among the headings of a table that was given back, with the names of its questions if it has several."""
+    starts = tuple(each.casefold() for each in [heading_in(name, _INDICATOR) for name in questions] or [_INDICATOR])
+    return tuple(name for name in headings if name.casefold().startswith(starts))
 
 
 class AddedColumns(NamedTuple):

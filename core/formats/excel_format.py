@@ -6,6 +6,7 @@ from itertools import islice, starmap
 from typing import IO
 
 from rubricator.core.formats import workbook
+from rubricator.core.formats.assigned_columns import COUNTS_HEADINGS, COUNTS_SHEET
 from rubricator.core.formats.column_guess import choose_columns
 from rubricator.core.formats.grid import Line, distinct, filled_rows, find_header, further_headers
 from rubricator.core.formats.grid_rows import TypedLine, named_rows
@@ -16,7 +17,7 @@ from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.record import ExportLayout, Record, Rows, Table, sample_of
 from rubricator.core.formats.stored_cells import stored
 from rubricator.core.formats.text_column import guess_text
-from rubricator.core.formats.workbook_writer import write_workbook
+from rubricator.core.formats.workbook_writer import Sheet, write_workbook
 from rubricator.core.util.errors import Message, Remedy, RubricatorError
 
 _SAMPLE_ROWS = 200
@@ -26,6 +27,8 @@ def read(file: InputFile, options: ReadOptions) -> Table:
     with workbook.open_sheets(file) as sheets:
         limit = _SAMPLE_ROWS + (options.header_row or 0)
         tops = {title: top for title, sheet in sheets.items() if (top := filled_rows(islice(_lines(sheet), limit)))}
+        if len(tops) > 1 and COUNTS_SHEET in tops and COUNTS_HEADINGS[1] in tops[COUNTS_SHEET][0][1]:
+            del tops[COUNTS_SHEET]  # Rubricator added it when it gave the table back
         chosen = _choose_sheet(file, tops, options)
         header_row, header = find_header(tops[chosen], options)
         last_header, notes = further_headers(tops[chosen], header_row, options, file.name)
@@ -55,7 +58,7 @@ def read(file: InputFile, options: ReadOptions) -> Table:
 
 
 def write(out: IO[bytes], records: Iterable[Record], layout: ExportLayout) -> None:
-    write_workbook(out, spreadsheet_rows(records, layout), widths={1: 80, 2: 40})
+    write_workbook(out, Sheet("Documents", spreadsheet_rows(records, layout), {1: 80, 2: 40}))
 
 
 def _choose_sheet(file: InputFile, tops: dict[str, list[tuple[int, list[str]]]], options: ReadOptions) -> str:

@@ -8,7 +8,7 @@ from rubricator.core.formats import WRITERS, csv_format, json_format, jsonl_form
 from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.native import flat_cells
 from rubricator.core.formats.stored_cells import Cell, as_written
-from rubricator.core.formats.workbook_writer import write_workbook
+from rubricator.core.formats.workbook_writer import Sheet, write_workbook
 from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.files import writing
 
@@ -32,6 +32,7 @@ def save_table(
     delimiter: str = ",",
     widths: Mapping[int, int] | None = None,
     arrow_schemas: Sequence[str] = (),
+    further_sheets: Sequence[Sheet] = (),
 ) -> None:
     """The first row holds the headings. A cell may be a `Cell`. The target is replaced only by a whole table."""
     name = table_format(target, format_name)
@@ -42,7 +43,7 @@ def save_table(
                     out, (list(map(as_written, row)) for row in rows), "\t" if name == "tsv" else delimiter
                 )
             case "excel":
-                write_workbook(out, map(flat_cells, rows), title=title, widths=widths)
+                write_workbook(out, Sheet(title, map(flat_cells, rows), widths or {}), *further_sheets)
             case "parquet":
                 parquet_format.write_rows(out, _with_distinct_headings(rows), arrow_schemas)
             case "jsonl":

@@ -10,6 +10,7 @@ from rubricator.core.formats.assigned_columns import (
     added_by_question,
     added_columns_for,
     added_columns_of,
+    indicator_columns,
     with_assigned,
 )
 from rubricator.core.formats.cells import document_text, split_labels
@@ -52,6 +53,8 @@ class TableReader:
         else:
             self.assigned = added_columns_of(table, options) if not self._own else None
             added = self.assigned.names if self.assigned else ()
+        self._indicators = indicator_columns(table.columns, self.given_back_for) if added else ()
+        added += self._indicators
         if added and options.label_columns:
             named = (each for each in options.label_columns if find_column(each, table.columns) not in added)
             options = replace(options, label_columns=tuple(named))
@@ -96,6 +99,8 @@ class TableReader:
                 f"{self.name} is a table that Rubricator gave back, and its labels come from {listed(added.levels)}. "
                 f"{whose}. A label that you changed there becomes your answer, in the project that gave it back."
             )
+            if self._indicators:
+                notes.append(f"The columns of 1 and 0, such as {listed(self._indicators[:1])}, are not read.")
             if not (added.source or added.confidence):
                 said = f"If people gave all the labels in {listed(added.levels)}, say that it holds the labels."
                 notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))

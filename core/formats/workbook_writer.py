@@ -1,15 +1,16 @@
-"""Writing rows as an Excel workbook of one sheet."""
+"""Writing rows as an Excel workbook."""
 
 import errno
 import os
 import re
 import shutil
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import date, time, timedelta
 from decimal import Decimal
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from rubricator.core.formats.cells import ErrorValue
@@ -18,27 +19,48 @@ from rubricator.core.util.errors import RubricatorError
 
 MAX_CELL_LENGTH = 32_767
 MAX_ROWS = 1_048_576
+_MAX_COLUMNS = 16_384
+_USUAL_WIDTH, _LINE_HEIGHT, _MOST_HEADING_LINES = 12, 15, 8  # characters, and points
 _LARGE_SHEET = 2**30  # bytes
 _FIRST_YEAR = 1900
 _LONGEST_INTEGER = 10**15  # Excel would round a longer one, such as an id
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")  # XML cannot hold these
 
 
-def write_workbook(
-    out: IO[bytes], rows: Iterable[Sequence[Any]], *, title: str = "Documents", widths: Mapping[int, int] | None = None
-) -> None:
-    """The first row holds the headings. Widths are by a column's place."""
+class Sheet(NamedTuple):
+    title: str
+    rows: Iterable[Sequence[Any]]  # the first holds the headings
+    widths: Mapping[int, int]  # by a column's place
+
+
+def write_workbook(out: IO[bytes], *sheets: Sheet) -> None:
+    """Each sheet's headings stay in sight, and have filters."""
     from lxml.etree import SerialisationError
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.utils import get_column_letter
-    from openpyxl.worksheet._writer import WorksheetWriter
     from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
-    sheet = book.create_sheet(title)
+    with ExitStack() as files:
+        try:
+            for each in sheets:
+                # The library's own file for a sheet has a name, so a kill would leave the rows in the temporary folder.
+                spool, sheet = files.enter_context(TemporaryFile()), book.create_sheet(each.title)
+                files.callback(_discard, sheet)
+                _fill(sheet, each, spool)
+            with _Archive(out, "w", ZIP_DEFLATED) as archive:  # the library's own would stay open after a failure
+                ExcelWriter(book, archive).write_data()
+        except SerialisationError as error:
+            raise OSError(errno.ENOSPC, "The folder for temporary files is full") from error
+
+
+def _fill(sheet: Any, content: Sheet, spool: IO[bytes]) -> None:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet._writer import WorksheetWriter
+
     sheet.freeze_panes = "A2"
-    for place, width in (widths or {}).items():
+    for place, width in content.widths.items():
         sheet.column_dimensions[get_column_letter(place + 1)].width = width
 
     def cell(given: Any, row: int) -> Any:
@@ -52,26 +74,27 @@ def write_workbook(
             made.data_type = "s"  # never a formula or an error, whatever it starts with
             if value[0] in "=+-@":
                 made.quotePrefix = True  # nor after a person has edited it
+        if row == 1:
+            made.alignment = Alignment(wrap_text=True, vertical="top")
         if number_format:
             made.number_format = number_format
         return made
 
-    # The library's own file for the sheet has a name, so a kill would leave the rows in the temporary folder.
-    with TemporaryFile() as spool:
-        try:
-            sheet._writer = WorksheetWriter(sheet, spool)
-            sheet._writer.cleanup = lambda: None
-            sheet._writer.write_top()
-            for number, row in enumerate(rows, 1):
-                if number > MAX_ROWS:
-                    raise RubricatorError(f"Excel holds {MAX_ROWS:,} rows at most. Export as CSV, JSONL or Parquet.")
-                sheet.append([cell(value, number) for value in row])
-            with _Archive(out, "w", ZIP_DEFLATED) as archive:  # the library's own would stay open after a failure
-                ExcelWriter(book, archive).write_data()
-        except SerialisationError as error:
-            raise OSError(errno.ENOSPC, "The folder for temporary files is full") from error
-        finally:
-            _discard(sheet)
+    sheet._writer = WorksheetWriter(sheet, spool)
+    sheet._writer.cleanup = lambda: None
+    sheet._writer.write_top()
+    number, columns = 1, 1
+    for number, row in enumerate(content.rows, 1):
+        if number > MAX_ROWS:
+            raise RubricatorError(f"Excel holds {MAX_ROWS:,} rows at most. Export as CSV, JSONL or Parquet.")
+        if (columns := max(columns, len(row))) > _MAX_COLUMNS:
+            raise RubricatorError(f"Excel holds {_MAX_COLUMNS:,} columns at most. Export as CSV, JSONL or Parquet.")
+        if number == 1:  # no program makes room for wrapped headings by itself
+            room = (max(1, content.widths.get(place, _USUAL_WIDTH) - 4) for place in range(len(row)))
+            lines = (len(textwrap.wrap(as_written(each), width)) for each, width in zip(row, room, strict=True))
+            sheet.row_dimensions[1].height = _LINE_HEIGHT * min(max([1, *lines]), _MOST_HEADING_LINES)
+        sheet.append([cell(value, number) for value in row])
+    sheet.auto_filter.ref = f"A1:{get_column_letter(columns)}{number}"
 
 
 class _Archive(ZipFile):

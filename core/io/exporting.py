@@ -16,6 +16,7 @@ from rubricator.core.io.exported_sentiments import stated_sentiments
 from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project
 from rubricator.core.redaction.masked_cells import CellMasker
+from rubricator.core.redaction.masking import masker_for
 from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.store.counters import Counts
 from rubricator.core.util.errors import RubricatorError
@@ -52,7 +53,7 @@ def export_file(
         ids = documents.ids() if document_ids is None else sorted(documents.states(document_ids))
         in_use = frozenset(documents.count_by_label())
         disputes = bool(documents.matching(Filter(show=Show.DISPUTED)))
-        masker, columns = CellMasker(project, progress) if masked else None, documents.meta_types()
+        masker, columns = CellMasker(project, masker_for(project, progress)) if masked else None, documents.meta_types()
         layout = ExportLayout(
             {name: {"str"} if masker and masker.masks_whole(name) else types for name, types in columns.items()},
             predictions,

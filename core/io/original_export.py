@@ -7,18 +7,29 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from rubricator.core.domain.deciders import BY_PEOPLE, MIXED, LabelSource, Status, best_guess, status_of
+from rubricator.core.domain.deciders import (
+    BY_PEOPLE,
+    MIXED,
+    LabelSource,
+    Status,
+    best_guess,
+    open_labels,
+    status_of,
+    with_machine,
+)
 from rubricator.core.domain.documents import Document
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.erasure.written_files import WrittenKind
 from rubricator.core.formats.assigned_columns import (
     CONFIDENCE,
+    DOCUMENTS_SHEET,
     FROM_MACHINE,
     NON_ANSWER,
     SENTIMENT_HEADINGS,
     SOURCE,
     heading_in,
+    indicator_columns,
     level_cells,
     level_headings,
 )
@@ -31,9 +42,11 @@ from rubricator.core.formats.sentiment_cells import join_sentiments
 from rubricator.core.formats.source_layout import SourceLayout
 from rubricator.core.formats.stored_cells import as_written, for_writing, stored, with_text
 from rubricator.core.io.exported_sentiments import stated_sentiments
+from rubricator.core.io.indicators import Indicators, counts_sheet
 from rubricator.core.io.protected_files import refuse_protected
 from rubricator.core.project import Project
 from rubricator.core.redaction.masked_cells import CellMasker
+from rubricator.core.redaction.masking import masker_for
 from rubricator.core.scoring.scorer import score_backlog
 from rubricator.core.store.exported_labels import ExportedLabels, digest_of_labels, digest_of_sentiment, note_exported
 from rubricator.core.store.id_arrays import Ids
@@ -45,7 +58,7 @@ _NO_TABLE = SourceLayout(("id", "text"), Columns(("text",), (), "id"), ReadOptio
 # A number that prints as it was written. 007 and 1.10 would not, and 1.125 may have a thousands point.
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d{0,13}|-?(?:0|[1-9]\d{0,8})\.\d?[1-9]")
 _PAGE = 500
-_TEXT_WIDTH, _LABEL_WIDTH, _LEAST_WIDTH = 70, 28, 18
+_TEXT_WIDTH, _LABEL_WIDTH, _LEAST_WIDTH = 70, 34, 18
 
 Cells = dict[str, Any]
 
@@ -59,10 +72,12 @@ def export_original(
     progress: Progress = silent,
     document_ids: Sequence[int] | None = None,
     masked: bool = False,
+    wide: bool = False,
 ) -> int:
     """Every row, or the rows of those documents. Returns how many documents they have in this question.
 
-    Each question adds its own columns. With `predictions`, suggestions fill the gaps.
+    Each question adds its own columns. With `predictions`, suggestions fill the gaps. With `wide`, each label has a
+    column of 1 and 0, and a workbook has a sheet that counts them.
     """
     format_name = table_format(target, format_name)
     refuse_protected(project, target)
@@ -71,8 +86,9 @@ def export_original(
         for each in [one for one in questions if one.models.active()] or [project]:  # which then says that it has none
             chosen = None if document_ids is None else list(each.rows.documents(row_ids.tolist()).values())
             score_backlog(each, progress, chosen)
-    table, masker = _OwnTable(project, row_ids, progress), CellMasker(questions[0], progress) if masked else None
-    added = [_AddedColumns(each, each.tree(), predictions) for each in questions]
+    table = _OwnTable(project, row_ids, progress)
+    masker = CellMasker(questions[0], masker_for(questions[0], progress)) if masked else None
+    added = [_AddedColumns(each, each.tree(), predictions, wide) for each in questions]
     headings = [
         heading_in(question.questions.current().name, heading) if len(questions) > 1 else heading
         for question, columns in zip(questions, added, strict=True)
@@ -101,13 +117,23 @@ def export_original(
     first = table.layouts[0]
     prose = {*first.columns.text, *(name for name in names if column_key(name) in table.further_texts)}
     widths = {place: _TEXT_WIDTH if name in prose else _LEAST_WIDTH for place, name in enumerate(names)}
+    narrow = set(
+        indicator_columns(headings, [each.questions.current().name for each in questions] * (len(questions) > 1))
+    )
+    widths |= {at: _LEAST_WIDTH if name in narrow else _LABEL_WIDTH for at, name in enumerate(headings, len(names))}
+    indicators = {
+        one.questions.current().name: each.indicators
+        for one, each in zip(questions, added, strict=True)
+        if each.indicators
+    }
     save_table(
         target,
         rows(),
         format_name,
-        title="Documents",
+        title=DOCUMENTS_SHEET,
         delimiter=";" if first.delimiter == ";" else ",",
-        widths=widths | dict.fromkeys(range(len(names), len(names) + len(headings)), _LABEL_WIDTH),
+        widths=widths,
+        further_sheets=[counts_sheet(indicators)] * wide,
         arrow_schemas=[each.arrow_schema for each in table.layouts if each.arrow_schema and not masked],
     )
     project.note_written(target, WrittenKind.MASKED_EXPORT if masked else WrittenKind.EXPORT)
@@ -115,7 +141,7 @@ def export_original(
 
 
 class _AddedColumns:
-    def __init__(self, project: Project, tree: LabelTree, predictions: bool) -> None:
+    def __init__(self, project: Project, tree: LabelTree, predictions: bool, wide: bool) -> None:
         self._project, self._tree, self._predictions = project, tree, predictions
         self._single_label, self._shown = project.single_label, list[ExportedLabels]()
         self._depth = max((len(tree.names(label.id)) for label in tree), default=1)
@@ -124,6 +150,8 @@ class _AddedColumns:
         self._sentiments: dict[int, dict[int, LabelSentiment]] = {}
         self.headings = [*level_headings(self._depth), SOURCE, CONFIDENCE, *[FROM_MACHINE] * self._is_mixed]
         self.headings += SENTIMENT_HEADINGS * self._has_sentiments
+        self.indicators = Indicators(tree) if wide else None
+        self.headings += self.indicators.headings if self.indicators else ()
 
     def documents_of(self, rows: Sequence[SourceRow]) -> dict[int, Document | None]:
         ids = self._project.rows.documents([row.id for row in rows])
@@ -157,8 +185,20 @@ class _AddedColumns:
         scores = [suggestion.scores.get(each) for each in guessed] if suggestion else []
         confidence = round(min(filter(None, scores)), 4) if scores and all(scores) else None
         from_machine = join_labels(sorted(map(tree.names, guessed))) if source is not LabelSource.SUGGESTION else None
-        cells = [*level_cells(paths, self._depth), source.value, confidence, *[from_machine or None] * self._is_mixed]
-        return cells + (self._sentiment_cells(document.id, document.labels | guessed) if self._has_sentiments else [])
+        cells: list[Any] = [
+            *level_cells(paths, self._depth),
+            source.value,
+            confidence,
+            *[from_machine or None] * self._is_mixed,
+        ]
+        cells += self._sentiment_cells(document.id, document.labels | guessed) if self._has_sentiments else []
+        if self.indicators:
+            decided = with_machine(review, document.machine if Status.MACHINE in status else None)
+            unknown = (
+                frozenset() if source is LabelSource.SUGGESTION else open_labels(decided, tree, self._single_label)
+            )
+            cells += self.indicators.cells(document.labels, guessed, unknown)
+        return cells
 
     def _sentiment_cells(self, document_id: int, labels: frozenset[int]) -> list[Any]:
         """People's, and the machine's. With one label a document, the word stands alone, for filters and pivots."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rubricator.core.erasure.erasing import UNFINISHED_NAME
 from rubricator.core.erasure.written_files import WRITTEN_NAME
+from rubricator.core.formats.assigned_columns import COUNTS_SHEET, DOCUMENTS_SHEET
 from rubricator.core.project import DATABASE_NAME, Project, is_project
 from rubricator.core.store.backups import BACKUPS_FOLDER
 from rubricator.core.store.imported_files import was_imported
@@ -33,13 +34,16 @@ def refuse_protected(project: Project, target: Path) -> None:
             raise RubricatorError(
                 f"{target} was imported into this project, and is never written over. Choose another name."
             )
-        if (sheets := _count_sheets(path)) > 1:  # every workbook that we write has one
+        if (sheets := _count_own_sheets(path)) > 1:
             raise RubricatorError(
                 f"{target} is a workbook of {sheets} sheets, which would all be lost. Choose another name."
             )
 
 
-def _count_sheets(file: Path) -> int:
-    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError), zipfile.ZipFile(file) as archive:
-        return sum(name.rpartition("/")[0] == "xl/worksheets" and name[-1] != "/" for name in archive.namelist())
+def _count_own_sheets(file: Path) -> int:
+    """Every workbook that we write has one, beside the counts that come with a table."""
+    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError, KeyError), zipfile.ZipFile(file) as archive:
+        count = sum(name.rpartition("/")[0] == "xl/worksheets" and name[-1] != "/" for name in archive.namelist())
+        listing = archive.read("xl/workbook.xml") if count == 2 else b""
+        return count - all(f'name="{name}"'.encode() in listing for name in (DOCUMENTS_SHEET, COUNTS_SHEET))
     return 0

@@ -29,6 +29,10 @@ class Masker:
     def mask(self, text: str, cells: Mapping[str, Any] | None = None) -> str:
         return masked(text, self.details(text, cells))
 
+    def mask_category(self, value: str) -> str:
+        """One of a column's recurring values, which may be capitalised for no reason, or be a product's number."""
+        return self.mask(value) if is_prose(value) else mask_details(value, numbers=False)
+
     def mask_words(self, phrase: str, texts: Iterable[str]) -> str:
         """A name is hard to tell out of its sentence, so a word is masked if any of those texts would mask it."""
         kinds = {

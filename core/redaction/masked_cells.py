@@ -5,15 +5,14 @@ from functools import lru_cache
 from typing import Any
 
 from rubricator.core.privacy.details import DetailKind
-from rubricator.core.privacy.masker import is_prose, mask_details
+from rubricator.core.privacy.masker import Masker, is_prose, mask_details
 from rubricator.core.project import Project
-from rubricator.core.redaction.masking import id_masker, masker_for
-from rubricator.core.util.progress import Progress
+from rubricator.core.redaction.masking import id_masker
 
 
 class CellMasker:
-    def __init__(self, project: Project, progress: Progress) -> None:
-        self._masker, self.mask_id = masker_for(project, progress), id_masker(project)
+    def __init__(self, project: Project, masker: Masker) -> None:
+        self._masker, self.mask_id = masker, id_masker(project)
         self.text, self.masks_whole = self._masker.mask, self._masker.masks_whole
         self._mask_category = lru_cache(10_000)(self._category)
 

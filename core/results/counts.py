@@ -1,16 +1,19 @@
 """How many documents each label has: by people's answers, by machine labels, and as an estimate of the truth."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, fields, replace
-from enum import Enum, auto
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rubricator.core.analysis.trends import beyond_chance
+from rubricator.core.analysis.differences import against_the_rest, beyond_chance
 from rubricator.core.domain.documents import State
-from rubricator.core.domain.filters import Filter, Show
+from rubricator.core.domain.filters import ColumnFilter, Filter, Show
 from rubricator.core.domain.labels import LabelTree
 from rubricator.core.estimation.crossed_counts import CrossedCounts, Side, cross
 from rubricator.core.estimation.grouping import Breakdown, Groups, divide, resolved
@@ -26,6 +29,7 @@ from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Progress, Step, silent
 
 MOST_COUNTS = 500_000  # groups times labels
+SMALL_BASE = 30  # documents; the shares of a smaller group are flagged
 
 
 class LabelledBy(Enum):
@@ -34,11 +38,23 @@ class LabelledBy(Enum):
     ANY = auto()  # and for a document that has neither, the model's suggestion
 
 
+class Differs(StrEnum):
+    """From all other documents, or from the earlier period, by more than chance."""
+
+    HIGHER = "higher"
+    LOWER = "lower"
+
+    @classmethod
+    def of(cls, sign: float) -> "Differs | None":
+        return None if not sign else cls.HIGHER if sign > 0 else cls.LOWER
+
+
 @dataclass(frozen=True)
 class PeriodChange:
     label_id: int
     before: float  # its estimated share
     after: float
+    differs: Differs | None
 
 
 @dataclass(frozen=True)
@@ -65,6 +81,9 @@ class Results(LabelCounts):
     groups: Groups
     rows: RowCounts
     counts: DocumentCounts
+    ids: Ids  # the documents that pass the filter
+    where: tuple[ColumnFilter, ...]
+    with_the_rest: tuple[Groups, LabelCounts]  # what the filter leaves out is a further group
     crossing: Crossing | None = None
 
     @property
@@ -104,6 +123,42 @@ class Results(LabelCounts):
         return self.estimate / whole, self.low / whole, self.high / whole
 
     @property
+    def whole(self) -> int:
+        """The documents of all groups together. Another question's labels may overlap."""
+        return len(self.crossing.own.ids) if self.crossing else int(self.sizes.sum())
+
+    @property
+    def totals(self) -> LabelCounts:
+        """Counts whose groups add up to those of all the documents that are covered."""
+        return LabelCounts(**self.crossing.own.counts.of_first(1)) if self.crossing else self
+
+    @cached_property
+    def differs(self) -> NDArray[np.int8]:
+        """[groups, labels]: 1 or -1 where a share is above or below that of all other groups beyond chance."""
+        own = np.where(self.is_known, self.own_variance, np.inf)
+        if self.crossing:  # what one side of the comparison gains, the other loses
+            variances = own * (self.whole / (self.whole - self.sizes).clip(1))[:, None] ** 2, np.zeros(own.shape)
+        else:
+            variances = own, (self.own_variance.sum(0) - self.own_variance).clip(0)
+        totals = self.totals.estimate.sum(0)
+        return against_the_rest(self.estimate, self.sizes.astype(float), np.stack(variances), totals, self.whole)
+
+    @cached_property
+    def short_names(self) -> list[str]:
+        """Each label's name, or its path where another label has that name too."""
+        uses = Counter(label.name for label in self.tree)
+        return [label.name if uses[label.name] == 1 else self.tree.path(label.id) for label in self.tree]
+
+    @property
+    def is_small(self) -> NDArray[np.bool_]:
+        return (self.sizes > 0) & (self.sizes < SMALL_BASE)
+
+    @property
+    def is_plotted(self) -> NDArray[np.bool_]:
+        """By group. A share of a few documents would spike a chart, unless all groups are about as small."""
+        return np.asarray(self.sizes >= np.clip(self.sizes.max(initial=0) / 2, 1, SMALL_BASE))
+
+    @property
     def largest_leaves(self) -> list[int]:
         """Their places in the tree, the largest first."""
         totals = self.estimate.sum(0)
@@ -112,24 +167,47 @@ class Results(LabelCounts):
         )
 
     @property
+    def largest_first(self) -> list[int]:
+        """All places in the tree. A parent comes before the labels under it, and larger siblings come first."""
+        tree, totals = self.tree, self.totals.estimate.sum(0)
+        rank = {label.id: (-totals[at], at) for at, label in enumerate(tree)}
+        lines = [[rank[each] for each in (*tree.ancestors(label.id), label.id)] for label in tree]
+        return sorted(range(len(tree)), key=lines.__getitem__)
+
+    @property
     def latest_two(self) -> list[int]:
         """The last two periods or imports that have documents, or none."""
         filled = np.flatnonzero(self.sizes[: self.groups.in_time])[-2:].tolist()
         return filled if len(filled) == 2 else []
 
-    def changes(self) -> list[PeriodChange]:
-        """Those between the latest two that are beyond chance, the largest first."""
-        if not (both := self.latest_two):
+    def periods(self, names: Sequence[str] | None = None) -> list[int]:
+        """The two of those names, if both have documents. Or else the last two that have a large enough base."""
+        filled = {self.groups.names[each]: each for each in np.flatnonzero(self.sizes[: self.groups.in_time]).tolist()}
+        if names and len(set(names) & set(filled)) == 2:
+            return [filled[name] for name in names]
+        large = [each for each in filled.values() if self.is_plotted[each]]
+        return large[-2:] if len(large) > 1 else self.latest_two
+
+    def changes(self, between: Sequence[int] | None = None, *, every: bool = False) -> list[PeriodChange]:
+        """Those that are beyond chance, or `every` one that has an estimate, the largest first.
+
+        By default they are between the latest two.
+        """
+        if not (both := list(self.latest_two if between is None else between)):
             return []
         sizes = self.sizes[both].astype(float)
         before, after = self.estimate[both] / sizes[:, None]
-        is_real = beyond_chance(self.estimate[both], sizes, self.own_variance[both]) & self.is_known
-        found = [PeriodChange(label.id, before[at], after[at]) for at, label in enumerate(self.tree) if is_real[at]]
-        return sorted(found, key=lambda each: -abs(each.after - each.before))
+        is_real = beyond_chance(self.estimate[both], sizes, np.where(self.is_known, self.own_variance[both], np.inf))
+        found = [
+            PeriodChange(label.id, before[at], after[at], Differs.of(is_real[at] * (after[at] - before[at])))
+            for at, label in enumerate(self.tree)
+            if is_real[at] or (every and self.is_known[at])
+        ]
+        return sorted(found, key=lambda each: (not each.differs, -abs(each.after - each.before)))
 
     def pairs(self) -> list[LabelPair]:
         """Labels that the same documents carry, from people or from the machine. The commonest come first."""
-        carried, ids = self.by_people + self.by_machine, [label.id for label in self.tree]
+        carried, ids = (self.by_people + self.by_machine)[self.ids], [label.id for label in self.tree]
         together, labelled = (carried.T @ carried).tocoo(), np.count_nonzero(np.diff(carried.indptr))
         alone = together.diagonal().astype(float)
         found = [
@@ -144,7 +222,7 @@ class Results(LabelCounts):
     ) -> Ids:
         if not self.crossing:
             ids = _having(project, self.labelling, label_id, whose)
-            return ids if group is None else ids[self.groups.of[ids] == group]
+            return np.intersect1d(ids, self.ids) if group is None else ids[self.groups.of[ids] == group]
         own, other = self.crossing.own, self.crossing.other
         if whose is not LabelledBy.ANY and group is not None:
             at = [label.id for label in self.tree].index(label_id)
@@ -159,7 +237,7 @@ class Results(LabelCounts):
 
     def documents_with(self, pair: LabelPair) -> Ids:
         both = np.isin([label.id for label in self.tree], [pair.first, pair.second]).astype(np.int32)
-        return np.flatnonzero((self.by_people + self.by_machine) @ both == 2)
+        return np.intersect1d(np.flatnonzero((self.by_people + self.by_machine) @ both == 2), self.ids)
 
 
 def count_results(
@@ -168,33 +246,48 @@ def count_results(
     score: Score | None = None,
     progress: Progress = silent,
     scoring_of: Callable[[Project], Score] | None = None,
+    where: Sequence[ColumnFilter] = (),
+    labelling: Labelling | None = None,
 ) -> Results:
-    """Without `score`, the estimates use only the scores that are stored.
+    """Without `score`, the estimates use only the scores that are stored. An earlier count's `labelling` saves time.
 
-    With it, a question that is crossed is scored too: by what `scoring_of` gives for that question, or else here.
+    With `score`, a question that is crossed is scored too: by what `scoring_of` gives for that question, or else here.
     """
     breakdown = resolved(project, breakdown or Breakdown(), progress)
+    where = tuple(
+        each._replace(column=resolved(project, Breakdown(each.column), progress).column or "") for each in where
+    )
     progress(Step("Counting"))
-    unreviewed, ids = document_ids(project)
+    unreviewed, ids = (labelling.unreviewed, labelling.ids) if labelling else document_ids(project)
     with ThreadPoolExecutor(1) as other_core:  # both halves mostly wait for SQLite
         dividing = other_core.submit(divide, project, ids, breakdown, progress)
-        labelling, rows = Labelling.of(project, unreviewed, ids).sampled(project, None, progress), project.rows.counts()
+        labelling = labelling or Labelling.of(project, unreviewed, ids).sampled(project, None, progress)
+        rows = project.rows.counts()
     groups, crossing = dividing.result(), None
+    inside = np.intersect1d(ids, project.documents.matching_array(Filter(columns=where), progress)) if where else ids
     other = None if breakdown.question is None else project.question(breakdown.question)
     _refuse_too_many(len(other.tree() if other else groups.names), len(labelling.tree), is_crossed=bool(other))
     if score and labelling.could_score_more:
         labelling = labelling.sampled(project, score, progress)
     progress(Step("Counting"))
+    names, groups = groups.names, groups.only(ids, inside)
     if other:
         score = score and (scoring_of(other) if scoring_of else scoring_here(other, progress))
-        crossing = _cross(project, labelling, other, score, progress)
+        crossing = _cross(project, labelling, inside, other, score, progress)
         tree = crossing.other.labelling.tree
-        groups = replace(groups, names=[tree.path(label.id) for label in tree])
+        names = [tree.path(label.id) for label in tree]
     counted = crossing.counts if crossing else labelling.count(groups)
-    figures = {each.name: getattr(counted, each.name) for each in fields(LabelCounts)}
-    counts = project.documents.counts()
     return Results(
-        **figures, labelling=labelling, breakdown=breakdown, groups=groups, rows=rows, counts=counts, crossing=crossing
+        **counted.of_first(len(names)),
+        labelling=labelling,
+        breakdown=breakdown,
+        groups=replace(groups, names=names),
+        rows=rows,
+        counts=project.documents.counts(),
+        ids=inside,
+        where=where,
+        with_the_rest=(groups, counted),
+        crossing=crossing,
     )
 
 
@@ -217,10 +310,12 @@ def _refuse_too_many(groups: int, labels: int, *, is_crossed: bool) -> None:
         )
 
 
-def _cross(project: Project, own: Labelling, question: Project, score: Score | None, progress: Progress) -> Crossing:
+def _cross(
+    project: Project, own: Labelling, inside: Ids, question: Project, score: Score | None, progress: Progress
+) -> Crossing:
     other = Labelling.of(question, *document_ids(question))
     ids, other_ids = project.rows.partners(question)
-    is_present = np.isin(ids, own.ids) & np.isin(other_ids, other.ids)  # or else it was imported meanwhile
+    is_present = np.isin(ids, inside) & np.isin(other_ids, other.ids)  # or filtered out, or imported meanwhile
     ids, other_ids, keys = ids[is_present], other_ids[is_present], np.arange(other.ids.max(initial=0) + 1)
     keys[other_ids] = ids
     sides = Side(own, ids), Side(other.sampled(question, score, progress, keys), other_ids)

@@ -109,8 +109,8 @@ def count_by_sentiment(
 def with_sentiments(project: Project, results: Results, progress: Progress = silent) -> SentimentResults:
     progress(Step("Counting the sentiments"))
     pairs, copies = project.sentiments.arrays(), project.arrays.copies()
-    found = count_sentiments(results.labelling, results.groups, results, pairs, copies)
-    return SentimentResults(**vars(found), results=results)
+    found = count_sentiments(results.labelling, *results.with_the_rest, pairs, copies)
+    return SentimentResults(**vars(found.of_first(len(results.sizes), results.ids)), results=results)
 
 
 def sentiment_records(found: SentimentResults) -> list[dict[str, Any]]:

@@ -85,11 +85,25 @@ def describe_finish_line(line: FinishLine | None, counts: Counts, *, single_labe
     return f"{said} That takes people's answers as right, and judges the rest by {basis}.{left_out}{rough}"
 
 
+def describe_rightness(line: FinishLine, *, single_label: bool, is_labelled: bool, noun: str = "documents") -> str:
+    """In words that need no statistics."""
+    if line.is_rough:
+        return f"Too few {noun} were checked at random to say how often the model is right."
+    value, low = (math.floor(100 * each + 1e-6) for each in (line.right.value, line.right.low))
+    spread = f"probably {low} to {math.ceil(100 * line.right.high - 1e-6)}"
+    basis = "Taken together" if is_labelled else "With the model's best guesses for the rest"
+    if single_label:
+        return f"{basis}, about {value} {noun} in 100 have the right label ({spread})."
+    return (
+        f"{basis}, the labels score about {value} out of 100 ({spread}), where 100 means that none is wrong or missing."
+    )
+
+
 def describe_weakest(line: FinishLine) -> str:
     """Those that a goal is waiting for, or else the lowest."""
     named = (line.mostly_missed or line.weakest)[:WEAKEST_NAMED]
     recalls = ", ".join(f"{each.path} {with_interval(each.recall)}" for each in named if each.recall.value < 0.995)
-    return f"The lowest recall, which is the share of a label's documents that would get it: {recalls}." * bool(recalls)
+    return f"The model finds the smallest share of these labels' documents (recall): {recalls}." * bool(recalls)
 
 
 def describe_unfamiliar(files: Sequence[NewFile]) -> str:

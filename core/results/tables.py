@@ -14,21 +14,31 @@ from rubricator.core.formats.grid import distinct
 from rubricator.core.formats.headings import listed
 from rubricator.core.formats.plain_table import save_table
 from rubricator.core.formats.stored_cells import Cell
-from rubricator.core.results.counts import Crossing, Results
+from rubricator.core.results.counts import SMALL_BASE, Crossing, Differs, PeriodChange, Results
 from rubricator.core.results.summaries import describe_unfamiliar
 from rubricator.core.util.progress import Progress, Step, silent
 
 CROSSING_METHOD = (
-    "A row counts as people gave it. Where they did not, each model's calibrated scores stand in, joined by an odds "
+    "People's labels count as given. For any other row, each model's calibrated scores stand in, joined by an odds "
     "ratio for each pair of labels, since a plain product would shrink the association. That ratio is estimated from "
     "the scores, and from people's answers against their held-out scores. The 95% intervals allow for the doubt about "
     "it, for chance, and for the bias of both models."
 )
 
 
+MARKS = {Differs.HIGHER: "▲", Differs.LOWER: "▼", None: ""}
+SMALL_MARK, BASE_ROW, TOTAL = "*", "Base (all documents)", "All"
+_FEWEST_FOR_SHARE = 10  # documents
+DIFFERENCES_METHOD = (
+    "A cell's share is compared with that of all other groups together, and a period's with the other period's, by a "
+    "likelihood-ratio test with Yates's correction. The variance from the model's errors weakens the test, as a design "
+    "effect would. The cells of one table are held to a false discovery rate of 5% (Benjamini-Hochberg)."
+)
+
+
 class Figure(StrEnum):
-    ESTIMATE = "Estimated documents"
     SHARE = "Estimated share"
+    ESTIMATE = "Estimated documents"
     PEOPLE = "People's answers"
     MACHINE = "Machine labels"
 
@@ -40,38 +50,76 @@ class ResultTable:
     rows: list[list[Any]]
     shares: frozenset[int] = frozenset()  # the columns that hold fractions
     screen_order: tuple[list[int], list[int]] | None = None  # of its rows and its columns, if not their own
+    marks: list[list[str]] | None = None  # what follows each figure, such as ▲
+    bases: int = 0  # so many rows at the top hold counts, and stay there
 
     def rearranged(self, rows: Sequence[int], columns: Sequence[int]) -> "ResultTable":
-        cells = [[self.rows[row][column] for column in columns] for row in rows]
-        shares = frozenset(place for place, column in enumerate(columns) if column in self.shares)
+        def picked(cells: list[list[Any]]) -> list[list[Any]]:
+            return [[cells[row][column] for column in columns] for row in rows]
+
         return replace(
-            self, headings=[self.headings[each] for each in columns], rows=cells, shares=shares, screen_order=None
+            self,
+            headings=[self.headings[each] for each in columns],
+            rows=picked(self.rows),
+            shares=frozenset(place for place, column in enumerate(columns) if column in self.shares),
+            screen_order=None,
+            marks=self.marks and picked(self.marks),
         )
+
+    def is_share(self, row: int, column: int) -> bool:
+        return column in self.shares and row >= self.bases
+
+    def mark(self, row: int, column: int) -> str:
+        return self.marks[row][column] if self.marks else ""
 
     def text(self, row: int, column: int) -> str:
         value = self.rows[row][column]
         if value is None or isinstance(value, str):
             return value or ""
-        return f"{value:.1%}" if column in self.shares else f"{value:,}"
+        style = ".1%" if self.is_share(row, column) else ",.2f" if isinstance(value, float) and self.marks else ","
+        return f"{self.mark(row, column)} {value:{style}}".strip()
+
+    def cells(self) -> Iterator[list[Any]]:
+        """With the headings. In a workbook, a mark is a part of the number's format, so the cell stays a number."""
+
+        def cell(row: int, column: int) -> Any:
+            value, mark = self.rows[row][column], self.mark(row, column)
+            style = "0.0%" if self.is_share(row, column) else "General"
+            return Cell(value, None, f'"{mark} "' * bool(mark) + style) if mark or style != "General" else value
+
+        yield distinct(self.headings)
+        for row in range(len(self.rows)):
+            yield [cell(row, column) for column in range(len(self.headings))]
+
+    @property
+    def widths(self) -> dict[int, int]:
+        """In a workbook, with room for each heading and its filter's button."""
+        return {
+            place: 36 if self.rows and isinstance(self.rows[0][place], str) else min(36, max(12, len(heading) + 5))
+            for place, heading in enumerate(self.headings)
+        }
 
     def save(self, target: Path, progress: Progress = silent) -> None:
         def rows() -> Iterator[list[Any]]:
-            yield distinct(self.headings)
-            for done, row in enumerate(self.rows):
+            for done, row in enumerate(self.cells()):
                 progress(Step("Saving the table", done, len(self.rows)))
-                yield [Cell(value, None, "0.0%") if place in self.shares else value for place, value in enumerate(row)]
+                yield row
 
-        widths = {
-            place: 36 if self.rows and isinstance(self.rows[0][place], str) else 14
-            for place in range(len(self.headings))
-        }
-        save_table(target, rows(), title="Results", widths=widths)
+        save_table(target, rows(), title="Results", widths=self.widths)
 
 
 def records(results: Results) -> list[dict[str, Any]]:
     """One for each group and label, as `results --json` prints them."""
     paths, is_grouped = [results.tree.path(label.id) for label in results.tree], bool(results.breakdown.heading)
-    figures = (results.people, results.machine, results.estimate, results.low, results.high, *results.shares)
+    figures = (
+        results.people,
+        results.machine,
+        results.estimate,
+        results.low,
+        results.high,
+        *results.shares,
+        results.differs,
+    )
     return [
         {
             "label": path,
@@ -85,9 +133,10 @@ def records(results: Results) -> list[dict[str, Any]]:
             "share_low": round(share_low, 4) if size else None,
             "share_high": round(share_high, 4) if size else None,
             "documents": size,
+            "differs": Differs.of(differs),
         }
         for group, (name, size) in enumerate(zip(results.groups.names, results.sizes.tolist(), strict=True))
-        for path, people, machine, estimate, low, high, share, share_low, share_high in zip(
+        for path, people, machine, estimate, low, high, share, share_low, share_high, differs in zip(
             paths, *(each[group].tolist() for each in figures), strict=True
         )
     ]
@@ -102,12 +151,15 @@ def counts_table(results: Results) -> ResultTable:
             *(each[name] for name in ("label", "people", "machine")),
             round(each["estimate"]),
             *(each[name] for name in ("low", "high", "share", "share_low", "share_high")),
+            *[each["differs"] or ""] * bool(heading),
         ]
         for each in records(results)
     ]
     headings = [*([heading, "Documents"] if heading else []), "Label", "People", "Machine", "Estimate", "Low", "High"]
-    headings += ["Share", "Share, low", "Share, high"]
-    return ResultTable("Counts", headings, rows, frozenset(range(len(headings) - 3, len(headings))))
+    shares = frozenset(range(len(headings), len(headings) + 3))
+    headings += ["Share", "Share, low", "Share, high", *["Differs"] * bool(heading)]
+    order = None if heading else (results.largest_first, list(range(len(headings))))
+    return ResultTable("Counts", headings, rows, shares, order)
 
 
 def values_of(results: Results, figure: Figure) -> tuple[Counts, Counts, Counts]:
@@ -118,38 +170,66 @@ def values_of(results: Results, figure: Figure) -> tuple[Counts, Counts, Counts]
 
 
 def cross_table(results: Results, figure: Figure) -> ResultTable:
-    """A row for each label, and a column for each group. The last row has the groups' sizes, or their whole."""
-    is_share, values = figure is Figure.SHARE, values_of(results, figure)[0].T
+    """The bases, and then a row for each label. After the label come all groups together, and then each group."""
+    is_share, is_estimate = figure is Figure.SHARE, figure in (Figure.SHARE, Figure.ESTIMATE)
+    counts = results.totals
+    totals = {Figure.PEOPLE: counts.people, Figure.MACHINE: counts.machine}.get(figure, counts.estimate).sum(0)
+    values = np.column_stack([totals / max(1, results.whole) if is_share else totals, values_of(results, figure)[0].T])
     cells = values.round(4).tolist() if is_share else values.round().astype(int).tolist()
-    if is_share:  # a group with no documents has none
-        cells = [[each if size else None for each, size in zip(own, results.sizes, strict=True)] for own in cells]
-    rows = [[results.tree.path(label.id), *own] for label, own in zip(results.tree, cells, strict=True)]
-    rows += [] if is_share else [["All documents", *_group_sizes(results, figure)]]
-    shares = frozenset(range(1, len(results.sizes) + 1) if is_share else ())
-    table = ResultTable(f"{figure} by {results.breakdown.title}", ["Label", *results.groups.names], rows, shares)
-    if not results.crossing:
-        return table
-    # Two label trees make a large table that is mostly zeros, so a screen begins with its largest rows and columns.
-    down, across = (np.argsort(-each, kind="stable") for each in (results.estimate.sum(0), results.sizes))
-    return replace(table, screen_order=([*down.tolist(), *range(len(down), len(rows))], [0, *(across + 1).tolist()]))
+    if is_share:  # of a handful of documents, an estimated share is one that they could not have
+        is_exact = (results.shares[1] == results.shares[2]).T
+        has_share = (results.sizes > 0) & (is_exact | (results.sizes >= _FEWEST_FOR_SHARE))
+        told = np.column_stack([np.full(len(cells), results.whole > 0), has_share]).tolist()
+        cells = [
+            [each if is_told else None for each, is_told in zip(*own, strict=True)]
+            for own in zip(cells, told, strict=True)
+        ]
+    rows = [[BASE_ROW, results.whole, *_group_sizes(results, figure)]]
+    rows += [[results.tree.path(label.id), *own] for label, own in zip(results.tree, cells, strict=True)]
+    marks = [["", "", *(SMALL_MARK * bool(each) for each in results.is_small)]]
+    marks += [["", "", *(MARKS[Differs.of(each * is_estimate)] for each in own)] for own in results.differs.T.tolist()]
+    headings = ["Label", TOTAL, *results.groups.names]
+    # A large table is mostly zeros, so a screen begins with its largest rows, and with another question's largest.
+    across = np.argsort(-results.sizes, kind="stable") if results.crossing else np.arange(len(results.sizes))
+    order = [0, *(at + 1 for at in results.largest_first)], [0, 1, *(across + 2).tolist()]
+    shares = frozenset(range(1, len(headings)) if is_share else ())
+    return ResultTable(f"{figure} by {results.breakdown.title}", headings, rows, shares, order, marks, bases=1)
 
 
 def _group_sizes(results: Results, figure: Figure) -> list[int]:
-    """Another question's labels are counted in the same way as the cells above them."""
-    if not results.crossing or figure is Figure.ESTIMATE:
+    """Another question's labels are counted in the same way as the cells below them."""
+    if not results.crossing or figure in (Figure.ESTIMATE, Figure.SHARE):
         return list(results.sizes.tolist())
     given, carried = (each.sum(0) for each in (results.crossing.other.by_people, results.crossing.other.carried))
     return list((given if figure is Figure.PEOPLE else carried - given).tolist())
 
 
-def changes_table(results: Results) -> ResultTable:
-    names = [results.groups.names[each] for each in results.latest_two] or ["Before", "After"]
+def describe_marks(results: Results, noun: str = "documents") -> str:
+    groups = "periods" if results.breakdown.period else "groups"
+    said = f"No share differs from the other {groups} by more than chance."
+    if results.differs.any():
+        said = f"▲ and ▼ mark a share that is higher or lower than in the other {groups} by more than chance."
+    elif not results.is_known.any() or np.count_nonzero(results.sizes) < 2:
+        said = ""
+    if results.is_small.any():
+        left_out = ", and charts of shares leave it out" * bool((results.is_small & ~results.is_plotted).any())
+        said += f" {SMALL_MARK} marks a base of under {SMALL_BASE} {noun}. Its shares are unsteady{left_out}."
+        said += f" No share is estimated for under {_FEWEST_FOR_SHARE}." * bool(
+            (results.low < results.high)[results.is_small & (results.sizes < _FEWEST_FOR_SHARE)].any()
+        )
+    return said.strip()
+
+
+def changes_table(results: Results, between: Sequence[int], changes: Sequence[PeriodChange]) -> ResultTable:
+    names = [results.groups.names[each] for each in between] or ["Before", "After"]
+    verbs = {Differs.HIGHER: "rose", Differs.LOWER: "fell", None: "no clear change"}
     rows = [
-        [results.tree.path(each.label_id), "rose" if each.after > each.before else "fell"]
+        [results.tree.path(each.label_id), verbs[each.differs]]
         + [round(float(share), 4) for share in (each.before, each.after, each.after - each.before)]
-        for each in results.changes()
+        for each in changes
     ]
-    return ResultTable("Changes", ["Label", "Its share", *names, "Difference"], rows, frozenset([2, 3, 4]))
+    marks = [[*[""] * 4, MARKS[each.differs]] for each in changes]
+    return ResultTable("Changes", ["Label", "Its share", *names, "Difference"], rows, frozenset([2, 3, 4]), marks=marks)
 
 
 def pairs_table(results: Results) -> ResultTable:
@@ -158,13 +238,19 @@ def pairs_table(results: Results) -> ResultTable:
     return ResultTable("Labels together", ["Label", "With", "Documents", "Times as often as by chance"], rows)
 
 
-def describe_base(results: Results) -> str:
+def describe_base(results: Results, noun: str = "documents") -> str:
     """What the counts and the shares are of."""
     if results.crossing:
         return _describe_crossed_base(results, results.crossing)
     rows, documents = results.rows, int(results.sizes.sum())
     in_group = f" in its {results.breakdown.heading.lower()}" if results.groups.in_time else " in its group"
     within = in_group if results.breakdown.heading else ""
+    if results.where:
+        return (
+            f"The base is the {documents:,} of {len(results.labelling.ids):,} {noun} where "
+            f"{describe_filter(results)}. "
+            f"A share is of those {noun}{within}."
+        )
     if rows.rows == documents:
         return f"The base is {documents:,} rows, and each holds an answer. A share is of all the rows{within}."
     others = {
@@ -176,7 +262,11 @@ def describe_base(results: Results) -> str:
     held = f"Of {rows.rows:,} rows, {rows.answered:,} hold an answer{apart}."
     if rows.answered == documents:
         return f"{held} A share is of the rows with an answer{within}, and not of all rows."
-    return f"{held} Some rows repeat one answer, so a share is of the {documents:,} documents{within}, and not of rows."
+    return f"{held} Some rows repeat one answer, so a share is of the {documents:,} {noun}{within}, and not of rows."
+
+
+def describe_filter(results: Results) -> str:
+    return " and ".join(each.described for each in results.where)
 
 
 def _describe_crossed_base(results: Results, crossing: Crossing) -> str:
@@ -186,6 +276,8 @@ def _describe_crossed_base(results: Results, crossing: Crossing) -> str:
     left_out = " and ".join(
         f"{count:,} that answer{'s' * (count == 1)} only {which}" for which, count in apart.items() if count
     )
+    if results.where:
+        left_out = f"those outside the filter, which keeps the rows where {describe_filter(results)}"
     overlap = "" if crossing.other.labelling.single_label else ", and a row may have several"
     return (
         f"The base is {both:,} row{'s' * (both != 1)} with an answer to both questions"
@@ -219,17 +311,24 @@ def describe_unlearned(results: Results) -> str:
     ) * bool(paths)
 
 
-def describe_changes(results: Results) -> str:
-    if not results.latest_two:
+def describe_changes(results: Results, between: Sequence[int]) -> str:
+    if not between:
         return "Comparing takes two periods or two imports. Count by a column of dates, or by import."
-    before, after = (f"{results.groups.names[each]} ({results.sizes[each]:,} documents)" for each in results.latest_two)
+    before, after = (
+        f"{results.groups.names[each]} ({results.sizes[each]:,} document{'s' * bool(results.sizes[each] != 1)})"
+        for each in between
+    )
     if not results.is_known.any():
         return f"Comparing {after} with {before} takes {FEWEST_ANSWERS} answers and the model's scores."
     lacking = [results.tree.path(each.id) for at, each in enumerate(results.tree) if not results.is_known[at]]
     left_out = f" There is no estimate to compare for {listed(lacking)}. Retrain the model for one." * bool(lacking)
-    if not results.changes():
+    left_out += f" A base of under {SMALL_BASE} documents is too small to show much." * bool(
+        results.is_small[list(between)].any()
+    )
+    if not (count := len(results.changes(between))):
         return f"No label's share changed by more than chance from {before} to {after}.{left_out}"
-    return f"These labels' estimated shares changed by more than chance from {before} to {after}.{left_out}"
+    whose = "The estimated share of one label" if count == 1 else f"The estimated shares of {count} labels"
+    return f"{whose} changed by more than chance from {before} to {after}.{left_out}"
 
 
 def describe_pairs(results: Results, *, single_label: bool) -> str:

@@ -9,13 +9,14 @@ UI_STATE = "place"  # the window's page, filter and queue
 
 ENCODER_CHOSEN = "encoder_chosen"  # a new question starts with the first's
 OPEN_QUESTION = "open_question"  # the id of the one that the window last showed
+RATING, BEST_RATING, QUOTED_COLUMNS = "rating_column", "best_rating", "quoted_columns"  # as picked in Results
 
 # Each question has its own value of every other setting.
 _OF_THE_PROJECT = frozenset(
     (
-        *("annotator", "blind", "cache_limit", "day_first", "demo", "share_of", OPEN_QUESTION),
+        *("annotator", "blind", "cache_limit", "day_first", "share_of", OPEN_QUESTION),
         *("cell_edits", "cells_up_to", "indexed_up_to", "keyed_columns", "to_purge"),
-        *("erasures", "salt"),
+        *("erasures", "salt", RATING, BEST_RATING, QUOTED_COLUMNS),
     )
 )
 

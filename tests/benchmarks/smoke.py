@@ -43,6 +43,7 @@ TINY_RUNS = {
     "finishing": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 20",
     "gpu_check_inputs": f"{ON_TRANSFORMER} --shrink 10",
     "gpu_check": "--device cpu --seconds 0.01",
+    "differences": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 4",
     "intervals": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 6 --cases rise-next split new-subjects copies",
     "killing": "--each 1 --shrink 10",
     "mending": f"{ON_ENCODER} --sets banking77 --seeds 0 --shrink 8",

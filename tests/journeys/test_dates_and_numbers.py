@@ -37,13 +37,15 @@ def test_results_offers_the_periods_that_fit_and_sorts_its_table_by_value(person
         by.activated.emit(by.currentIndex())
 
     count_by("Year, over time")
-    person.wait(lambda: rows.table.headings == ["Label", "2019", "2020", "2021"])
+    person.wait(lambda: rows.table.headings == ["Label", "All", "2019", "2020", "2021"])
     assert results.breakdown == Breakdown("Year", "year") and page.controls.every.count() == 1
     count_by("on, over time")
     person.wait(page.question.isVisible)
     person.click(page.question.answers[DateOrder.YEAR])
-    person.wait(lambda: rows.table.headings == ["Label", "2003", "2004", "2005"])
+    person.wait(lambda: rows.table.headings == ["Label", "All", "2003", "2004", "2005"])
     count_by("sum")
+    person.wait(page.controls.cuts.text)
+    person.click(page.controls.in_bands)
     page.controls.figure.setCurrentIndex(page.controls.figure.count() - 1)
     person.wait(lambda: rows.table.headings[:2] == ["sum", "Documents"])
     page.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)

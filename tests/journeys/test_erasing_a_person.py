@@ -67,15 +67,17 @@ def test_quotations_are_seen_masked_and_can_be_swapped_or_dropped(person, folder
     person.wait_for_model(1)
     person.command("Save a report")
     dialog = person.dialog(QuotationsDialog)
-    entries = {each.is_kept.text(): each for each in dialog.entries}
-    assert entries["Billing/Refund"].text.text() == "refund for [name], at [e-mail]"
-    entries["Billing/Refund"].another.click()
-    entries["Praise"].is_kept.setChecked(False)
+    entries = {each.text.text(): each for each in dialog.entries}
+    entries["refund for [name], at [e-mail]"].is_kept.setChecked(False)
+    swapped = next(each for each in dialog.entries if each.is_kept.text() == "Praise")
+    first = swapped.text.text()
+    swapped.another.click()
+    second = swapped.text.text()
     person.click(dialog.go)
     person.choose_path(report := tmp_path / "report.html")
     person.wait(report.exists)
-    examples = report.read_text("utf-8").partition("<h2>Examples")[2]
-    assert "Dr" in examples and "[e-mail]" not in examples and "Praise" not in examples and "Delay" in examples
+    quoted = report.read_text("utf-8").partition(">Quotations<")[2]
+    assert "Dr [name]" in quoted and "[e-mail]" not in quoted and first not in quoted and second in quoted
     assert not files_with(["vorlakin"], report)
 
     person.session.open_document(1)

@@ -44,7 +44,7 @@ def test_an_unfamiliar_file_leads_to_what_is_new_and_to_random_answers(person, n
     session, strip = person.session, person.bench.unfamiliar
     person.wait(strip.isVisible)
     assert "february.jsonl" in strip.message.text()
-    assert person.bench.header.finish_line.text().endswith("needs random answers")
+    assert person.bench.header.finish_line.text().startswith("Not checked yet")
     person.click(strip.see)
     person.wait(lambda: session.navigation.page is Page.BROWSE and not session.browser.is_searching)
     assert sum(not rows[each - 301]["labels"] for each in session.browser.ids) > 0.8 * len(session.browser.ids)

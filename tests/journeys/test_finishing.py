@@ -11,6 +11,7 @@ from rubricator.app.dialogs.progress import ProgressDialog
 from rubricator.app.session.navigation import Page
 from rubricator.app.views.results.content import Tab
 from rubricator.core.estimation.autolabel import best_guesses
+from rubricator.core.results.tables import BASE_ROW
 from rubricator.core.review.spot_check import start_spot_check
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
@@ -38,10 +39,10 @@ def test_from_a_goal_to_checked_results_my_table_back_and_next_months_file(perso
     project.set_setting("retrain_every", 0)
     person.start(project.folder)
     session, header = person.session, person.bench.header.finish_line
-    person.wait(lambda: "right if finished now · set a goal" in header.text())
+    person.wait(lambda: header.text().endswith("% right if finished now"))
 
     person.keys("F8")
-    view = person.bench.insight.views["finish"]
+    view = person.bench.finish.content
     view.goal.goal.setValue(60)
     assert "goal reached" in header.text() and view.accept.text() == "Label 90 documents"
     assert view.verdict.text().startswith("Expect ") and not view.spot_check.start.isEnabled()
@@ -77,25 +78,27 @@ def test_from_a_goal_to_checked_results_my_table_back_and_next_months_file(perso
     page.controls.by.activated.emit(1)
     person.wait(page.question.isVisible)
     person.click(page.question.answers["month"])
-    person.wait(lambda: table.rows.table.headings == ["Label", "2026-01", "2026-02"])
+    person.wait(lambda: table.rows.table.headings == ["Label", "All", "2026-01", "2026-02"])
     person.wait(lambda: not (session.results.is_stale or session.results._counting.is_running))
     person.keys("Ctrl+C")
     copied = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]
-    assert (len(copied), copied[1][0], copied[-1]) == (9, "Billing", ["All documents", "150", "40"])
+    assert (len(copied), copied[1]) == (9, [BASE_ROW, "190", "150", "40"])
     table.export.save.trigger()
     person.choose_path(tmp_path / "counts.xlsx")
     person.wait(lambda: (tmp_path / "counts.xlsx").exists() and not person.window.findChildren(ProgressDialog))
-    assert list(openpyxl.load_workbook(tmp_path / "counts.xlsx").active.values)[-1] == ("All documents", 150, 40)
+    assert list(openpyxl.load_workbook(tmp_path / "counts.xlsx").active.values)[1] == (BASE_ROW, 190, 150, 40)
     for name in ("chart.png", "chart.svg"):
         page.chart.save_image(tmp_path / name)
     assert QImage(str(tmp_path / "chart.png")).width() == 2100
-    assert {"Month", "Estimated documents", "2026-02"} <= {
+    assert {"Month", "Estimated share, %", "2026-02"} <= {
         each.strip() for each in etree.parse(tmp_path / "chart.svg").getroot().itertext()
     }
     person.click(page.tabs[Tab.METHODS])
     person.wait(lambda: "drew 50 of 90" in page.methods.toPlainText())
     person.click(page.tabs[Tab.COUNTS])
-    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(table.rows.index(6, 2)).center())
+    praise = table.rows.index([row[0] for row in table.rows.table.rows].index("Praise"), 3)
+    table.scrollTo(praise)
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(praise).center())
     person.wait(lambda: session.navigation.page is Page.BROWSE and not session.browser.is_searching)
     assert set(person.table("Labels")) == {"Praise (machine)"} and min(session.browser.ids) > 150
 

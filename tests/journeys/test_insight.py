@@ -54,7 +54,8 @@ def test_the_four_questions(person, project, trainer):
         and len(person.session.browser.ids) >= len(refunds) > 20
     )
 
-    finish = view("rest", "finish")
+    person.keys("F8")
+    finish = person.bench.finish.content
     finish.precision.setValue(90)
     person.click(finish.work_out)
     person.wait(finish.accept.isVisible)

@@ -47,7 +47,7 @@ def test_import_suggest_correct_retrain_close_and_reopen(person, project, tmp_pa
     person.click(person.bench.header.retrain)
     person.wait_for_model(2)
     assert person.ticked() == {"Billing/Refund": "SUGGESTED"}
-    assert len(person.bench.training.plot.listDataItems()[-1].yData) > 5
+    assert len(person.bench.training.curve.fits[-1][1]) > 5
     person.wait(lambda: person.session.scoring.scored == 40 and person.bench.header.retrain.text() == "Retrain")
 
     person.press(ENTER)

@@ -10,6 +10,7 @@ from questions import BETTER, HEADINGS, MARCH, WELL
 from rubricator.app.dialogs.export import ExportDialog
 from rubricator.app.dialogs.importing import ImportDialog
 from rubricator.app.dialogs.question import QuestionDialog
+from rubricator.app.dialogs.report import ReportDialog
 
 
 def switch(person, act):
@@ -62,6 +63,8 @@ def test_two_questions_from_a_workbook_to_a_workbook_and_a_report(person, new_pr
 
     person.wait_until_saved()
     person.command("Save a report")
+    person.dialog(ReportDialog)
+    person.keys("Return")
     person.choose_path(tmp_path / "report.html")
     person.wait((tmp_path / "report.html").exists)
     page = html.unescape((tmp_path / "report.html").read_text(encoding="utf-8"))

@@ -120,7 +120,8 @@ def test_the_map_and_likeness_keep_up_with_no_label_and_edited_topics_survive_a_
     assert len(person.session.browser.ids) == 40 and person.session.browser.filter.like
     person.quit()
     person.start(project.folder)
-    assert wait_for_topics(person, 3)[0].name == "Mine" and person.bench.discover.again.isVisible()
+    assert wait_for_topics(person, 3)[0].name == "Mine"
+    person.wait(person.bench.discover.again.isVisible)
 
 
 def test_a_row_takes_several_labels_beside_the_batchs_or_in_its_place(person, project, trainer):
@@ -308,7 +309,8 @@ def test_the_demo_without_labels_opens_on_discover_and_says_what_to_try(person, 
     person.start()
     person.click(person.window.welcome.buttons["demo_without_labels"])
     person.wait(lambda: person.bench and "could not be loaded" in person.bench.discover.why_empty.text())
-    assert not person.session.tree and person.bench.demo_hint.message.text().startswith("Try this")
+    assert not person.session.tree and person.session.has_several_questions
+    assert person.bench.next_step.title.text() == "Next: Make your labels."
 
 
 def test_topics_follow_the_documents_and_the_encoder(person, new_project, tmp_path):

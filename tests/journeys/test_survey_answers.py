@@ -11,15 +11,14 @@ def test_context_copies_and_non_answers_by_keyboard(person, new_project, offline
     answers = [("Nothing", IMPROVE), ("n/a", GOOD), ("nothing.", IMPROVE), ("Nothing", GOOD), ("Nothing", GOOD)]
     add(project, [{"text": text, "Question": asked} for text, asked in [*answers, ("n/a", GOOD), ("-", GOOD)]])
     person.start(project.folder)
-    strip, view, header = person.bench.non_answers, person.bench.document, person.bench.header
-    person.wait(strip.isVisible)
-    assert strip.message.text() == "3 documents seem to be non-answers: “n/a” (2), “-” (1)."
+    strip, view, header = person.bench.next_step, person.bench.document, person.bench.header
+    person.wait(lambda: strip.reason.text().startswith("3 documents seem to be non-answers: “n/a” (2), “-” (1)."))
     person.keys("Ctrl+Shift+A")
     dialog = person.dialog(NonAnswersDialog)
     person.keys("Down", "Space")
     assert dialog.outcome.text() == "Saving sets aside 2 documents."
     person.keys("Return")
-    assert header.done.text() == "0 of 5 reviewed" and not strip.isVisible()
+    assert header.done.text() == "0 of 5 reviewed" and "non-answers" not in strip.title.text()
 
     assert view.copies.text() == "Your answer covers all 4 rows with this text."
     person.keys("Ctrl+Shift+X")

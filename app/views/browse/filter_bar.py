@@ -25,7 +25,7 @@ from rubricator.app.widgets.common import (
     set_look,
 )
 from rubricator.core.domain.change_set import ChangeSet
-from rubricator.core.domain.filters import ColumnFilter, Operator, Show
+from rubricator.core.domain.filters import ColumnFilter, Show
 from rubricator.core.store.imports import import_names
 from rubricator.core.store.search import MAX_SEARCH_LENGTH
 
@@ -166,18 +166,11 @@ class FilterBar(QWidget):
             self._chips.addWidget(chip)
             self.column_chips.append(chip)
         for chip, each in zip(self.column_chips, filters, strict=False):
-            chip.setText(one_line(_described(each), 48).replace("&", "&&"))
-            chip.setToolTip(plain_tooltip(f"{_described(each)}\nClick to change or remove this filter."))
+            chip.setText(one_line(each.described, 48).replace("&", "&&"))
+            chip.setToolTip(plain_tooltip(f"{each.described}\nClick to change or remove this filter."))
         for place, chip in enumerate(self.column_chips):
             chip.setVisible(place < len(filters))
         self.add_column.setVisible(bool(self._browser.columns))
 
     def _edit_column_filter(self, place: int) -> None:
         filter_by_column(self.window(), self._session, place)
-
-
-def _described(wanted: ColumnFilter) -> str:
-    if wanted.comparison != Operator.BETWEEN:
-        return f"{wanted.column} {wanted.comparison} {wanted.value or 'empty'}"
-    ends = (f"from {wanted.value}" if wanted.value else "", f"up to {wanted.upper}" if wanted.upper else "")
-    return " ".join(filter(None, (wanted.column, *ends)))

@@ -48,7 +48,7 @@ class DiscoverPage(QFrame):
         self.why_empty.setFixedWidth(620)
         self.again = ActionButton(actions["topics_again"], "Find the topics again", "link")
         self.make_all = ActionButton(actions["topics_labels"], "", "primary")
-        self.review = ActionButton(actions["topics_review"], "Review them in batches", "primary")
+        self.review = ActionButton(actions["topics_review"], "Review them in batches")
         self._right = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         self._right.addWidget(self.detail)
         body = QSplitter(handleWidth=1, childrenCollapsible=False)
@@ -129,7 +129,7 @@ class DiscoverPage(QFrame):
         advice = (
             "Rename, merge, split or dismiss the topics, and then make them into labels."
             if discovery.unmade(draft.topics)
-            else "These topics are labels now. No document has an answer until you review it."
+            else "These topics are labels now. No document has one until you review it."
         )
         outdated = (
             "These topics are out of date: they come from other documents, or from another encoder."

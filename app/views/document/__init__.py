@@ -35,6 +35,8 @@ from rubricator.core.domain.deciders import LabelSource
 from rubricator.core.domain.label_words import words_of
 from rubricator.core.domain.labels import Label
 
+_META_CHARACTERS = 60
+
 
 class DocumentView(QFrame):
     def __init__(self, session: Session, actions: Mapping[str, QAction], preferences: Preferences) -> None:
@@ -108,7 +110,9 @@ class DocumentView(QFrame):
             self.title.setText(one_line(f"Document {document.external_id}"))
             columns = self._session.state.context_columns
             details = document_details(document, (*columns, *self._session.state.text_columns))
-            self.meta.setText("   ·   ".join(details))
+            # The line may be cut, and a long id should then give way to a rating.
+            is_long = sum(map(len, details)) > _META_CHARACTERS
+            self.meta.setText("   ·   ".join(sorted(details, key=len) if is_long else details))
             self.meta.setToolTip(plain_tooltip("\n".join(details)))
             drawn = document.id in self._session.queue.drawn or (document.review and document.review.drawn_at_random)
             self.drawn.setVisible(bool(drawn) and not self._session.is_blind)

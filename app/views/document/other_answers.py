@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import ElidedLabel, column, one_line, plain_label, plain_tooltip
-from rubricator.core.review.other_answers import OtherAnswer, other_answers
+from rubricator.core.review.other_answers import OtherAnswer
 
 _MOST_SHOWN = 3  # questions
 _CHARACTERS = 420  # of all their texts together; the tooltip has more
@@ -25,10 +25,11 @@ class OtherAnswersPanel(QFrame):
         session.changed.connect(lambda changes: self.refresh() if changes.questions or changes.settings else None)
 
     def refresh(self) -> None:
-        session, document = self._session, self._session.review.document
-        is_wanted = session.has_several_questions and session.navigation.shows_other_answers
-        found = other_answers(session.project, session.state.questions, document) if document and is_wanted else []
+        found = self._session.review.other_answers * self._session.navigation.shows_other_answers
         found = [each for each in found if not each.is_same_text or self._labels_of(each)]
+        self.setVisible(bool(found))
+        if not found:
+            return
         found.sort(key=lambda each: each.text is None)
         shown, hidden = found[:_MOST_SHOWN], found[_MOST_SHOWN:]
         for place, (heading, text, labels) in enumerate(self.lines):
@@ -40,7 +41,6 @@ class OtherAnswersPanel(QFrame):
             _show(labels, self._labels_of(answer) if answer else "")
         more = "\n".join(f"{each.question.name}: {one_line(each.text or '(left blank)', 120)}" for each in hidden)
         _show(self.rest, f"Point here for the other {len(hidden)}." if hidden else "", more)
-        self.setVisible(bool(found))
 
     def _labels_of(self, answer: OtherAnswer) -> str:
         by_machine = () if self._session.is_blind else answer.machine_labels

@@ -1,17 +1,17 @@
-"""The strip above the workbench: the project or its question, how far it has come, and Retrain."""
+"""The strip above the workbench: the question, the pages in the job's order, how far it has come, and Retrain."""
 
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QMenu
 
-from rubricator.app.session.navigation import Page
+from rubricator.app.session.navigation import JOB_PAGES, Page
 from rubricator.app.session.session import Session
 from rubricator.app.views.header.finish_line import FinishLineLabel
 from rubricator.app.views.header.question_switch import QuestionSwitch
 from rubricator.app.views.header.training_menu import TrainingMenu
-from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, button, column, row, set_look
+from rubricator.app.widgets.common import STRETCH, ActionButton, ElidedLabel, button, column, plain_label, row, set_look
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.domain.deciders import MIXED, LabelSource
 from rubricator.core.results.summaries import describe_deciders
@@ -35,13 +35,19 @@ class Header(QFrame):
         self.menu = TrainingMenu(session, actions, self.options)
         self.options.setMenu(self.menu)
         tools = row(*(ActionButton(actions[name], "", "tool") for name in ("import", "export", "history")), spacing=0)
-        self.tabs = {page: ActionButton(actions[f"page_{page}"], page.capitalize(), "tab") for page in Page}
+        self.tabs = {page: ActionButton(actions[f"page_{page}"], page.capitalize(), "tab") for page in JOB_PAGES}
+        steps = [part for tab in self.tabs.values() for part in (plain_label("›", "muted"), tab)][1:]
+        self.more = button("", "tab")
+        self.more.setAccessibleName("More pages")
+        self.more.setCheckable(True)
+        self.more.setMenu(others := QMenu(self.more))
+        others.addActions([actions[f"page_{page}"] for page in Page if page not in JOB_PAGES])
         self.question = QuestionSwitch(session, actions)
         self.setLayout(
             row(
                 self.question,
                 8,
-                row(*self.tabs.values(), spacing=2),
+                row(*steps, 10, self.more, spacing=2),
                 STRETCH,
                 column(self.done, self.finish_line, spacing=0),
                 8,
@@ -52,7 +58,14 @@ class Header(QFrame):
         )
         session.changed.connect(self._refresh)
         session.model_status_changed.connect(self._refresh)
+        session.navigation.changed.connect(self._show_page)
         self._refresh()
+        self._show_page()
+
+    def _show_page(self) -> None:
+        page = self._session.navigation.page
+        self.more.setChecked(page not in JOB_PAGES)
+        self.more.setText(f"{'More' if page in JOB_PAGES else page.capitalize()} ▾")
 
     def _refresh(self) -> None:
         counts, new = self._session.state.counts, self._session.state.new_reviews

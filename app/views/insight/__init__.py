@@ -69,7 +69,6 @@ class InsightPage(QFrame):
             agreement,
             corpus_map,
             document,
-            finish,
             mistakes,
             quality,
             screening,
@@ -84,7 +83,6 @@ class InsightPage(QFrame):
             "versions": versions.VersionsView,
             "map": corpus_map.MapView,
             "mistakes": mistakes.MistakesView,
-            "finish": finish.FinishView,
             "search": screening.ScreeningView,
             "agreement": agreement.AgreementView,
         }

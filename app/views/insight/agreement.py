@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from rubricator.app.session.session import Session
-from rubricator.app.views.insight.view import InsightView, heading, table
+from rubricator.app.views.insight.view import InsightView, table
 from rubricator.app.views.table_export import Number, add_row
-from rubricator.app.widgets.common import button, column, frame, one_line, plain_label, plain_tooltip, row
+from rubricator.app.widgets.common import button, column, frame, heading, one_line, plain_label, plain_tooltip, row
 from rubricator.app.wording.phrases import agreement_summary, count_of
 from rubricator.core.review.queues import Queue, QueueKind
 from rubricator.core.team.agreement import Agreement, measure_agreement

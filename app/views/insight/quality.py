@@ -11,9 +11,19 @@ from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.views.figures.plots import Points
 from rubricator.app.views.insight.confusion import ConfusionPanel
-from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, table
+from rubricator.app.views.insight.view import NO_MODEL, InsightView, table
 from rubricator.app.views.table_export import Number, add_row
-from rubricator.app.widgets.common import STRETCH, button, column, frame, plain_label, plain_tooltip, row, tab_buttons
+from rubricator.app.widgets.common import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    heading,
+    plain_label,
+    plain_tooltip,
+    row,
+    tab_buttons,
+)
 from rubricator.core.analysis.metrics import Outcomes
 from rubricator.core.evaluation.assessment import Assessment, assess
 from rubricator.core.training.retrain import cross_validated_model
@@ -93,7 +103,7 @@ class QualityView(InsightView):
         self.basis.setText(found.basis)
         self.table.clear()
         self._outcomes = []
-        items = {None: self.table.invisibleRootItem()}
+        items: dict[int | None, QTreeWidgetItem] = {None: self.table.invisibleRootItem()}
         if found.documents:
             for name, outcomes in found.totals.items():
                 total = self._add_row(items[None], name, outcomes)
@@ -103,7 +113,7 @@ class QualityView(InsightView):
             for label in tree:
                 items[label.id] = self._add_row(
                     items[label.parent_id], label.name, found.by_label[label.id], tree.branch(label.id)
-                )  # type: ignore[index]
+                )
         self.table.expandAll()
         self.confusion.show_assessment(found)
         self.confused.clear()

@@ -7,10 +7,20 @@ from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.views.figures.plots import BLUE, Points
-from rubricator.app.views.insight.goal import percent_box
-from rubricator.app.views.insight.view import InsightView, heading, table
+from rubricator.app.views.insight.view import InsightView, table
 from rubricator.app.views.table_export import add_row
-from rubricator.app.widgets.common import STRETCH, button, column, one_line, plain_label, plain_tooltip, row, set_look
+from rubricator.app.widgets.common import (
+    STRETCH,
+    button,
+    column,
+    heading,
+    one_line,
+    plain_label,
+    plain_tooltip,
+    row,
+    set_look,
+)
+from rubricator.app.widgets.percent_box import percent_box
 from rubricator.core.results.screening_progress import ScreeningProgress
 from rubricator.core.results.screening_summaries import GUARANTEE, describe_found
 from rubricator.core.results.tables import ResultTable

@@ -112,10 +112,6 @@ def table(session: Session, name: str, widths: dict[str, int], *, nested: bool =
     return made
 
 
-def heading(text: str, *parts: Part) -> QLayout:
-    return column(plain_label(text, "heading"), *parts, spacing=2)
-
-
 def show_label(chooser: QPushButton, label: Label | None, instead: str = "") -> None:
     """On a button that picks one."""
     chooser.setText(f"{shortened(label.name, 38) if label else instead}  ▾".replace("&", "&&"))

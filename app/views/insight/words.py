@@ -9,8 +9,8 @@ from rubricator.app.dialogs.picker import pick_label
 from rubricator.app.session.session import Session
 from rubricator.app.views.figure_masking import mask_when_saved
 from rubricator.app.views.figures.plots import Bars
-from rubricator.app.views.insight.view import NO_MODEL, InsightView, heading, show_label
-from rubricator.app.widgets.common import button, column, frame, plain_label, row
+from rubricator.app.views.insight.view import NO_MODEL, InsightView, show_label
+from rubricator.app.widgets.common import button, column, frame, heading, plain_label, row
 from rubricator.app.widgets.shading import AGAINST, FOR
 from rubricator.app.wording.explanations import describe_shortcut
 from rubricator.app.wording.phrases import count_of

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -14,6 +15,7 @@ from rubricator.app.widgets.keys import key_name
 from rubricator.core.domain.change_set import ChangeSet
 
 _MOST_SHORTLIST_ROWS = 12
+_FRAME = 16  # milliseconds
 
 
 class LabelPanel(QWidget):
@@ -50,6 +52,10 @@ class LabelPanel(QWidget):
         self.finder.finished.connect(self.setFocus)
         session.navigation.field_wanted.connect(self._focus_finder)
         session.changed.connect(self._follow_changes)
+        # The next document and its likeliest labels are painted first, and the whole tree one frame later.
+        self._tree_follows = QTimer(self, singleShot=True, interval=_FRAME)
+        self._tree_follows.timeout.connect(self._follow_in_tree)
+        session.review.document_changed.connect(self._tree_follows.start)
         session.review.answer_changed.connect(self._show_answer)
         session.model_status_changed.connect(self._show_answer)
         session.sentiments.changed.connect(self._show_answer)
@@ -93,7 +99,12 @@ class LabelPanel(QWidget):
         self.hint.setText(self._hint())
         self.hint.setVisible(bool(self.hint.text()))
         self.shortlist.follow_selection(scroll=True)
-        self.tree.follow_selection(scroll=review.selected_label not in label_ids)
+        if not self._tree_follows.isActive():
+            self._follow_in_tree()
+
+    def _follow_in_tree(self) -> None:
+        review = self._session.review
+        self.tree.follow_selection(scroll=review.selected_label not in review.answer.shortlist)
 
     def _show_sentiment_hint(self) -> None:
         if is_on := self._session.sentiments.is_on:

@@ -8,18 +8,19 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 
 from rubricator.app.session.answer import Mark
 from rubricator.app.session.session import Session
-from rubricator.app.settings.theme import label_colour, theme
+from rubricator.app.settings.theme import palette_colour, theme
 from rubricator.app.views.label_tree_widget import LABEL_ID, LabelTreeWidget
 from rubricator.app.views.labels.sentiment_line import chip_area, clause_of, described, line_height, paint_sentiment
 from rubricator.app.widgets.common import make_plain_list, plain_tooltip, pop_up
 from rubricator.app.widgets.keys import is_typing
-from rubricator.app.widgets.painting import Index, paint_rounded, paint_with_detail
+from rubricator.app.widgets.painting import Index, paint_cached, paint_rounded, paint_with_detail
 from rubricator.core.domain.sentiment import Sentiment
 
 _MARK_NAMES = {Mark.SUGGESTED: "suggested", Mark.TICKED: "your tick", Mark.CONFIRMED: "confirmed"}
 _BOX = 16
 _TICK_AREA = 32
 _BAR = 40
+_HOVERED = QStyle.StateFlag.State_MouseOver
 
 
 class LabelRows(LabelTreeWidget):
@@ -123,32 +124,37 @@ class _RowPainter(QStyledItemDelegate):
         answer, colours, label_id = self._session.review.answer, theme(), index.data(LABEL_ID)
         if label_id not in answer.tree:
             return
-        label, mark, area = answer.tree[label_id], answer.mark(label_id), QRect(option.rect)
+        label, mark, area, font = answer.tree[label_id], answer.mark(label_id), option.rect, option.font
         painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         selected = label_id == self._session.review.selected_label
-        if selected or option.state & QStyle.StateFlag.State_MouseOver:
+        if selected or _HOVERED in option.state:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             paint_rounded(painter, QRectF(area), QColor(colours.selected if selected else colours.hover), 6)
         if self._shortlist and answer.document and (shown := self._session.sentiments.shown.get(label_id)):
-            line = _sentiment_line(area, option.font)
-            paint_sentiment(painter, line, shown, answer.document.text, option.font)
-            area.setBottom(line.top() - 1)
-            painter.setFont(option.font)
-        _paint_box(
-            painter, QRectF(area.left() + 8, area.center().y() - _BOX / 2 + 1, _BOX, _BOX), mark, label_colour(label)
-        )
-        area.adjust(_TICK_AREA, 0, -8, 0)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_sentiment(painter, line := _sentiment_line(area, font), shown, answer.document.text, font)
+            area = QRect(area.topLeft(), QPoint(area.right(), line.top() - 1))
+        left, top, width, height = area.left(), area.top(), area.width(), area.height()
+        right, middle = left + width - 8, top + (height - 1) // 2
+        paint_cached(painter, QRect(left + 7, middle - _BOX // 2, _BOX + 2, _BOX + 2), _paint_box, mark, label.colour)
         if self._shortlist:
-            _paint_key(
-                painter, QRectF(area.right() - 18, area.center().y() - 8, 18, 18), len(answer.rivals) + index.row() + 1
-            )
-            area.adjust(0, 0, -26, 0)
+            right -= 26
+            if (digit := len(answer.rivals) + index.row() + 1) <= 9:
+                paint_cached(painter, QRect(right + 6, middle - 9, 20, 20), _paint_key, digit, font.toString())
         if (score := answer.score(label_id)) is not None:
-            area.setRight(_paint_score(painter, area, score, label_colour(label)) - 8)
-        font = QFont(option.font)
-        font.setWeight(QFont.Weight.DemiBold if mark in _MARK_NAMES else QFont.Weight.Normal)
+            room = option.fontMetrics.horizontalAdvance("100%")
+            paint_cached(
+                painter, QRect(right - room, top, room, height), _paint_percent, f"{score:.0%}", font.toString()
+            )
+            right -= room + 6 + _BAR
+            paint_cached(painter, QRect(right, middle - 2, _BAR, 6), _paint_bar, round(_BAR * score), label.colour)
+            right -= 8
+        if mark in _MARK_NAMES:
+            font = QFont(font)
+            font.setWeight(QFont.Weight.DemiBold)
         parent = answer.tree.path(label.parent_id) if self._shortlist and label.parent_id else ""
-        paint_with_detail(painter, area, label.name, parent, font, colours.text)
+        name_area = QRect(left + _TICK_AREA, top, right - left - _TICK_AREA, height)
+        paint_with_detail(painter, name_area, label.name, parent, font, colours.text)
         painter.restore()
 
 
@@ -156,8 +162,9 @@ def _sentiment_line(row: QRect, font: QFont) -> QRect:
     return row.adjusted(_TICK_AREA, row.height() - line_height(font), -8, 0)
 
 
-def _paint_box(painter: QPainter, box: QRectF, mark: Mark, colour: QColor) -> None:
+def _paint_box(painter: QPainter, area: QRectF, mark: Mark, hue: int) -> None:
     """The model's tick is hollow and dashed; a person's is solid."""
+    box, colour = area.adjusted(1, 1, -1, -1), palette_colour(hue)
     solid = mark in (Mark.TICKED, Mark.CONFIRMED)
     outline = QPen(QColor(theme().muted) if mark is Mark.NONE else colour, 1 if mark is Mark.NONE else 1.6)
     if mark is Mark.SUGGESTED:
@@ -173,22 +180,26 @@ def _paint_box(painter: QPainter, box: QRectF, mark: Mark, colour: QColor) -> No
         painter.drawPolyline([box.topLeft() + QPointF(x, y) for x, y in points])
 
 
-def _paint_key(painter: QPainter, area: QRectF, digit: int) -> None:
-    if digit <= 9:
-        painter.setPen(QColor(theme().line))
-        painter.setBrush(QColor(theme().page))
-        painter.drawRoundedRect(area, 4, 4)
-        painter.setPen(QColor(theme().muted))
-        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, str(digit))
+def _paint_key(painter: QPainter, area: QRectF, digit: int, font: str) -> None:
+    painter.setPen(QColor(theme().line))
+    painter.setBrush(QColor(theme().page))
+    painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 4, 4)
+    _write(painter, area, str(digit), font, Qt.AlignmentFlag.AlignHCenter)
 
 
-def _paint_score(painter: QPainter, area: QRect, score: float, colour: QColor) -> int:
-    """Returns where it begins."""
+def _paint_percent(painter: QPainter, area: QRectF, text: str, font: str) -> None:
+    _write(painter, area, text, font, Qt.AlignmentFlag.AlignRight)
+
+
+def _write(painter: QPainter, area: QRectF, text: str, font_description: str, side: Qt.AlignmentFlag) -> None:
+    font = QFont()
+    font.fromString(font_description)
+    painter.setFont(font)
     painter.setPen(QColor(theme().muted))
-    painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, f"{score:.0%}")
-    left = area.right() - painter.fontMetrics().horizontalAdvance("100%") - 6 - _BAR
-    track = QRectF(left, area.center().y() - 2, _BAR, 6)
+    painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def _paint_bar(painter: QPainter, track: QRectF, filled: int, hue: int) -> None:
     paint_rounded(painter, track, QColor(theme().line), 3)
-    track.setWidth(_BAR * score)
-    paint_rounded(painter, track, colour, 3)
-    return left
+    track.setWidth(filled)
+    paint_rounded(painter, track, palette_colour(hue), 3)

@@ -10,13 +10,14 @@ import pyqtgraph
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QColor
 
-from rubricator.app.settings.theme import label_colour
+from rubricator.app.settings.theme import Theme, label_colour
 from rubricator.app.views.figures.plots import Bars
-from rubricator.app.widgets.common import one_line
+from rubricator.app.widgets.common import one_line, shortened
 from rubricator.core.domain.labels import COLOURS as HUES
 from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
 from rubricator.core.project import Project
 from rubricator.core.results.counts import Results
+from rubricator.core.results.drivers import EFFECT_COLOURS, Drivers, drivers_table
 from rubricator.core.results.sentiments import COLOURS, DivergingBars, SentimentResults, net_text
 from rubricator.core.results.tables import Figure, ResultTable, values_of
 
@@ -24,6 +25,7 @@ _MOST_BARS, _USUAL_SERIES, _MOST_SERIES, _MOST_VALUES = 15, 5, 9, 8
 _MOST_TICKS, _MOST_DOTS, _MOST_BANDS = 10, 60, 3
 _LEGEND_ROW, _LEGEND_WIDTH = 22, 380  # pixels
 _TICK_CHARACTERS = 17  # in a line
+_POINT_NAME, _WITH_NAMES = 26, 1.7  # characters, and how far the axis is lengthened for them
 _AXIS = "#85827b"  # which shows in either theme
 _LINES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 _FILLS = (Qt.BrushStyle.SolidPattern, Qt.BrushStyle.BDiagPattern, Qt.BrushStyle.Dense6Pattern, Qt.BrushStyle.HorPattern)
@@ -65,6 +67,40 @@ class ResultsChart(Bars):
             self.show_bars(names, value, tips, rows=8, intervals=list(zip(least, most, strict=True)))
         self.set_empty(not figures[0].any())
 
+    def show_drivers(self, results: Results, found: Drivers) -> None:
+        """Each label's effect on the rating, against its share."""
+        self._begin(results, (), with_empty=False)
+        item, shown = self.getPlotItem(), found.with_effect
+        self._cells, self._bar_width = [(each.place, 0, None) for each, _ in shown], 0
+        self._points = np.array([(100 * each.share, effect.value) for each, effect in shown]).reshape(-1, 2)
+        self.tips = [
+            f"{each.path}: {each.share:.1%} of the documents, effect {effect.value:+.2f} "
+            f"({effect.low:+.2f} to {effect.high:+.2f})"
+            for each, effect in shown
+        ]
+        self.numbers, widest = drivers_table(found), 1.06 * self._points[:, 0].max(initial=1)
+        item.plot([0, widest], [0, 0], pen=pyqtgraph.mkPen(_AXIS))
+        for each, effect, height in found.named:
+            item.plot([100 * each.share, widest], [effect, height], pen=pyqtgraph.mkPen(_AXIS + "50"), antialias=True)
+            item.addItem(name := pyqtgraph.TextItem(shortened(each.name, _POINT_NAME), anchor=(0, 0.5)))
+            name.setPos(widest, height)
+        for (each, interval), (x, y) in zip(shown, self._points, strict=True):
+            colour = EFFECT_COLOURS[each.differs]
+            item.plot([x, x], [interval.low, interval.high], pen=pyqtgraph.mkPen(colour))
+            item.plot([x], [y], symbol="o", symbolSize=9, symbolBrush=colour, symbolPen=None)
+        self.title_axes("Share of the documents, %", f"Effect on {found.column}")
+        step = next((each for each in (1, 2, 5, 10) if widest / each < 7), 20)
+        self._set_axes([(each, str(each)) for each in range(0, int(widest) + 1, step)])
+        self.setRange(xRange=(0, _WITH_NAMES * widest), yRange=found.reach, padding=0)
+        self.colour_like(self.colours)
+        self.set_empty(not shown)
+
+    def colour_like(self, colours: Theme) -> None:
+        super().colour_like(colours)
+        for each in self.getPlotItem().items:
+            if isinstance(each, pyqtgraph.TextItem):
+                each.setColor(colours.text)
+
     def show_sentiments(self, found: SentimentResults, chosen: Sequence[int]) -> None:
         """Each label's praise and blame, or its net sentiment in each group."""
         results = found.results
@@ -102,9 +138,10 @@ class ResultsChart(Bars):
         places = (list(chosen[:_MOST_SERIES]) or places[:usual]) if results.breakdown.heading else places[:_MOST_BARS]
         count = results.groups.in_time if results.breakdown.period else min(len(results.sizes), _MOST_VALUES)
         start = max(0, results.groups.in_time - count)
-        groups = [each for each in range(start, start + count) if results.sizes[each] or with_empty]
+        groups = [each for each in range(start, start + count) if results.is_plotted[each] or with_empty]
         if results.crossing:  # its labels come in their tree's order, and not the commonest first
-            groups = sorted(np.argsort(-results.sizes, kind="stable")[:count].tolist())
+            largest = np.argsort(-results.sizes, kind="stable")[:count].tolist()
+            groups = sorted(each for each in largest if results.is_plotted[each] or with_empty)
         self._cells = [(at, group, None) for at in places for group in groups]
         self._points, self._diverging, item = np.zeros((0, 2)), None, self.getPlotItem()
         item.clear()
@@ -235,17 +272,21 @@ class ResultsChart(Bars):
             item.legend.addItem(shown, html.escape(one_line(name, 44)))
         item.legend.setMaximumSize(-1, _LEGEND_ROW * len(names))
         self._points, step = np.concatenate(points), -(-len(x) // _MOST_TICKS) or 1
-        item.getAxis("bottom").setTicks([ticks[::step]])
-        item.getAxis("left").setTicks(None)
-        item.getAxis("left").setWidth(None)
-        item.invertY(False)
+        self._set_axes(ticks[::step])
         self.setRange(xRange=(min(x, default=0) - 0.5, max(x, default=0) + 0.5), yRange=reach, padding=0)
         self.colour_like(self.colours)
 
+    def _set_axes(self, ticks: Sequence[tuple[float, str]]) -> None:
+        """With those ticks below, and numbers that rise at the left."""
+        item = self.getPlotItem()
+        item.getAxis("bottom").setTicks([ticks])
+        item.getAxis("left").setTicks(None)
+        item.getAxis("left").setWidth(None)
+        item.invertY(False)
+
 
 def _names(results: Results, places: list[int]) -> list[str]:
-    labels = list(results.tree)
-    return [labels[at].name for at in places]
+    return [results.short_names[at] for at in places]
 
 
 def _tick_text(name: str) -> str:

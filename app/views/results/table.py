@@ -1,23 +1,25 @@
 """A table of results that sorts, copies and saves, and that opens a cell's documents."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
+from rubricator.app.settings.theme import theme
 from rubricator.app.views.table_export import TableExport
 from rubricator.app.widgets.common import one_line, plain_tooltip
 from rubricator.app.widgets.painting import Index
 from rubricator.core.project import Project
-from rubricator.core.results.tables import ResultTable
+from rubricator.core.results.counts import Differs
+from rubricator.core.results.tables import MARKS, ResultTable
 from rubricator.core.values.sort_keys import sort_keys
 
 _Role = Qt.ItemDataRole
 _MEASURED_ROWS = 200
 _NARROWEST = 110  # pixels, for a column of names
+_SHADES = {MARKS[Differs.HIGHER]: QColor(47, 155, 219, 70), MARKS[Differs.LOWER]: QColor(224, 102, 43, 70)}
 
 
 class _Rows(QAbstractTableModel):
@@ -47,6 +49,10 @@ class _Rows(QAbstractTableModel):
             return one_line(self.table.text(row, column))
         if role == _Role.ToolTipRole:
             return plain_tooltip(self.tip_of(row, column) or self.table.text(row, column))
+        if role == _Role.BackgroundRole and (shade := _SHADES.get(self.table.mark(row, column))):
+            return shade
+        if role == _Role.ForegroundRole and self.table.bases and (not row or self.table.mark(0, column)):
+            return QColor(theme().muted)  # the bases, and the figures of a small one
         return self._alignment(column) if role == _Role.TextAlignmentRole else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -55,6 +61,7 @@ class _Rows(QAbstractTableModel):
         self.order = list(range(len(self.table.rows)))
         if 0 <= column < len(self.table.headings):
             self.order.sort(key=self._keys(column).__getitem__, reverse=order == Qt.SortOrder.DescendingOrder)
+            self.order.sort(key=lambda row: row >= self.table.bases)
         self.endResetModel()
 
     def _keys(self, column: int) -> list[tuple[float, str]]:
@@ -141,7 +148,7 @@ class ResultsTable(QTableView):
             measured: Sequence[int] = range(len(values))[:_MEASURED_ROWS]
             if values and not is_text:
                 measured = [values.index(max(values)), values.index(min(values))]
-            cells = (table.text(row, column) + "0" for row in measured)
+            cells = (table.text(row, column) + ("▲ 0" if table.marks and not is_text else "0") for row in measured)
             widths.append(min(max(map(width_of, [heading, *cells])) + 18, widest))
         return widths
 
@@ -154,7 +161,7 @@ class ResultsTable(QTableView):
             self.setColumnWidth(column, width)
 
     def _as_shown(self) -> ResultTable:
-        return replace(self.rows.table, rows=[self.rows.table.rows[row] for row in self.rows.order])
+        return self.rows.table.rearranged(self.rows.order, range(len(self.rows.table.headings)))
 
     def _open(self, index: QModelIndex) -> None:
         self.opened.emit(self._places[0][self.rows.order[index.row()]], self._places[1][index.column()])

@@ -90,7 +90,7 @@ def test_a_goal_is_not_reached_while_a_rare_label_is_mostly_missed(single, train
     line = finish_line_from(single, replace(sample, scores=scores, suggested=suggested))
     assert line.right.value > 0.85 and not line.reaches(0.85) and line.answers_left(0.85) is None
     assert "may miss most documents of 'Praise'" in describe_goal(line, 0.85)
-    assert line.weakest[0].recall.value < 0.5 and "get it: Praise " in describe_weakest(line)
+    assert line.weakest[0].recall.value < 0.5 and "(recall): Praise " in describe_weakest(line)
 
 
 @pytest.fixture

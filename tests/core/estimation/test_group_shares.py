@@ -45,4 +45,4 @@ def test_scores_that_are_all_a_little_high_do_not_make_a_rare_label_common():
 def test_a_month_with_no_documents_has_no_share(project):
     add(project, [row | {"day": f"2026-0{1 + 2 * (at % 2)}-15"} for at, row in enumerate(messages(10))])
     table = cross_table(count_results(project, Breakdown("day", "month")), Figure.SHARE)
-    assert table.rows[-1] == ["Praise", 0.2, None, 0.2]
+    assert table.rows[-1] == ["Praise", 0.2, 0.2, None, 0.2]

@@ -17,8 +17,8 @@ from rubricator.core.estimation.autolabel_precision import apply_plan, precision
 from rubricator.core.evaluation.assessment import assess
 from rubricator.core.evaluation.suspects import find_suspects
 from rubricator.core.inference.predicting import load_predictor
+from rubricator.core.report.writing import propose_report, write_report
 from rubricator.core.results.methods import describe_methods
-from rubricator.core.results.report import write_report
 from rubricator.core.training.held_out import held_out_examples
 from rubricator.core.training.options import TrainOptions
 from rubricator.core.training.retrain import retrain
@@ -180,10 +180,10 @@ def test_a_clearly_worse_model_is_kept_but_not_activated_and_old_ones_are_pruned
 def test_the_report_escapes_everything_of_the_users(project, trainer, tmp_path):
     add(project, [{"id": "<u>", "text": "<script>refund</script> $body", "label": "<i &"}, *messages(40)])
     retrain(project, trainer)
-    write_report(project, tmp_path / "report.html", predictor_of(project))
+    write_report(propose_report(project), tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not any(tag in page for tag in ("<script", "<u>", "<i ", "http:", "https:"))
-    assert all(part in page for part in ("&lt;i &amp;", "<mark", "F1 is "))
+    assert all(part in page for part in ("&lt;i &amp;", "F1 is "))
 
 
 def test_the_promise_allows_for_the_sure_documents_being_gone():

@@ -9,7 +9,7 @@ import pytest
 
 from rubricator.core.domain.documents import MAX_NOTE_LENGTH
 from rubricator.core.formats import json_format
-from rubricator.core.formats.workbook_writer import write_workbook
+from rubricator.core.formats.workbook_writer import Sheet, write_workbook
 from rubricator.core.util.errors import RubricatorError
 
 
@@ -44,6 +44,6 @@ def test_a_workbook_that_cannot_be_written_fails_once_and_leaves_nothing(monkeyp
     monkeypatch.setattr(sys, "unraisablehook", complaints.append)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with pytest.raises(OSError, match="No space"), Full() as out:
-        write_workbook(out, [["text"], ["a"]])
+        write_workbook(out, Sheet("Documents", [["text"], ["a"]], {}))
     gc.collect()
     assert not complaints and not list(tmp_path.glob("openpyxl*"))

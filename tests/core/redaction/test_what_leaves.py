@@ -19,7 +19,7 @@ from rubricator.core.deployment.jobs import bring_back, save_job
 from rubricator.core.deployment.model_export import export_model
 from rubricator.core.formats.read_options import ReadOptions
 from rubricator.core.formats.source import Source
-from rubricator.core.formats.workbook_writer import write_workbook
+from rubricator.core.formats.workbook_writer import Sheet, write_workbook
 from rubricator.core.inference.held_out_scores import HeldOutScores
 from rubricator.core.inference.training_record import TrainingRecord
 from rubricator.core.io.exporting import export_file
@@ -62,7 +62,7 @@ def test_a_report_masks_its_quotations_and_can_swap_or_drop_them(project, traine
         return [each["text"] for each in found if each["label"] == "Billing/Refund"]
 
     masked = "refund for [name] zebra at [e-mail] or [number]"
-    assert quoted("--dry-run") == [masked] and not (tmp_path / "report.html").exists()
+    assert sorted(quoted("--dry-run")) == [f"money, {masked}", masked] and not (tmp_path / "report.html").exists()
     assert quoted("--without", "vorlakin-0") == [f"money, {masked}"]
     assert "[e-mail]" in (tmp_path / "report.html").read_text("utf-8") and not files_with(
         DETAILS, tmp_path / "report.html"
@@ -202,5 +202,5 @@ def test_a_workbook_being_written_has_no_file_in_the_temporary_folder(tmp_path, 
         assert not list(temporary.iterdir())
 
     with (tmp_path / "out.xlsx").open("wb") as out:
-        write_workbook(out, rows())
+        write_workbook(out, Sheet("Documents", rows(), {}))
     assert len(read_table(tmp_path / "out.xlsx")) == 2001

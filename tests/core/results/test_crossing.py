@@ -94,6 +94,6 @@ def test_the_command_crosses_and_the_report_covers_every_question(project, as_js
     assert "no question 'Mod'" in command("results", project.folder, "--by-question", "Mod")[2]
     as_json("report", project.folder, file := tmp_path / "report.html")
     page = file.read_text(encoding="utf-8")
-    assert page.count("<section") == 3 and "“Question 1” by “Mood”" in page and "Glad &lt;3" in page
+    assert "“Question 1” by “Mood”" in page and "Glad &lt;3" in page
     as_json("report", project.folder, file, "--question", "Mood")
     assert "Billing" not in (page := file.read_text(encoding="utf-8")) and "Angry" in page

@@ -6,12 +6,12 @@ import pytest
 from corpus import add, ids_of, messages
 from scored import answer, score_all
 
-from rubricator.core.analysis.trends import beyond_chance
+from rubricator.core.analysis.differences import beyond_chance
 from rubricator.core.estimation import grouping, unlabelled_sample
 from rubricator.core.estimation.autolabel import best_guesses, expected_precision
 from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.report.writing import propose_report, write_report
 from rubricator.core.results.counts import LabelledBy, count_results
-from rubricator.core.results.report import write_report
 from rubricator.core.results.tables import describe_base, records
 from rubricator.core.review.spot_check import start_spot_check
 from rubricator.core.scoring.scorer import scoring_here
@@ -167,9 +167,9 @@ def test_only_real_changes_since_the_last_import_are_listed_and_reported(project
     assert [(found.tree.path(each.label_id), each.before, each.after) for each in found.changes()] == [
         ("Praise", 0.1, 0.4)
     ]
-    write_report(project, tmp_path / "report.html", None)
+    write_report(propose_report(project), tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert all(part in page for part in ("By month", "By import", "<td>rose</td>", "Labels together", "We sorted 200"))
+    assert all(part in page for part in ("By month", "By import", ">rose</td>", "occur together", "We sorted 200"))
     assert "<on>" not in page
 
 

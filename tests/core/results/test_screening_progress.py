@@ -6,7 +6,7 @@ from corpus import add, ids_of, messages, write_jsonl
 from scipy.stats import hypergeom
 
 from rubricator.core.analysis.stopping import RISK, chance_of_a_miss, estimate_unfound
-from rubricator.core.results.report import write_report
+from rubricator.core.report.writing import propose_report, write_report
 from rubricator.core.results.screening_progress import screening_progress
 from rubricator.core.results.screening_summaries import describe_stopping, prisma_table
 from rubricator.core.scripted_review import record_answers, serve
@@ -62,9 +62,9 @@ def test_a_search_finds_all_stops_early_and_accounts_for_every_record(screened, 
     assert search.found == len(RELEVANT) == search.total.low and len(search.read) <= 200
     identified, *removed, read, excluded, included = (count for _, count in prisma_table(project, search).rows)
     assert (identified, sum(removed) + read, excluded + included, included) == (521, 521, read, 40)
-    write_report(project, tmp_path / "report.html", None)
+    write_report(propose_report(project), tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert all(each in page for each in ("The search for Praise", "PRISMA", "<polyline", "Müller-Hansen"))
+    assert all(each in page for each in ("The search for Praise", "PRISMA", "Found against read", "Müller-Hansen"))
     said = as_json("status", project.folder, "--find", "Praise", "--goal", "0.8")["find"]
     assert (said["found"], said["may_stop"], said["read"], said["unread"]) == (40, True, read, 520 - read)
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from corpus import add, ids_of
@@ -5,8 +7,8 @@ from crossed import machine_says
 
 from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
 from rubricator.core.estimation.grouping import Breakdown
+from rubricator.core.report.writing import propose_report, write_report
 from rubricator.core.results.counts import LabelledBy
-from rubricator.core.results.report import write_report
 from rubricator.core.results.sentiments import count_by_sentiment, describe_sentiments, sentiment_records
 
 POSITIVE, NEGATIVE, NEUTRAL, MIXED = SENTIMENTS
@@ -90,7 +92,7 @@ def test_copies_of_one_text_are_right_or_wrong_together(project):
 def test_the_report_draws_praise_and_blame_and_masks_the_groups(project, tmp_path):
     add(project, [{"text": f"text {at}", "labels": ["Praise"], "desk": "Write to ann@example.org"} for at in range(4)])
     machine_says(project, {(each, "Praise"): Sentiment.NEGATIVE for each in range(1, 5)})
-    write_report(project, file := tmp_path / "report.html", None, breakdown=Breakdown("desk"))
+    write_report(propose_report(project), file := tmp_path / "report.html", tables=[Breakdown("desk")])
     page = file.read_text(encoding="utf-8")
-    assert "<h2>Sentiment</h2>" in page and "<title>Negative: 4</title>" in page and "<h3>Net sentiment</h3>" in page
-    assert "ann@example.org" not in page and "nan" not in page and "for the model&#39;s bias" in page
+    assert all(part in page for part in (">Praise and blame<", ">Net sentiment<", ">Negative<", "<td>−88 (−100 to"))
+    assert "ann@example.org" not in page and not re.search(r"\bnan\b", page) and "for the model&#39;s bias" in page

@@ -71,7 +71,7 @@ class PullsPanel(QWidget):
             answer = (
                 label_names(tree, sorted(pull.document.labels, key=lambda each: each not in self._labels)) or "No label"
             )
-            cells = (towards, Number.decimal(abs(pull.strength)), answer, one_line(pull.document.text))
+            cells = (towards, Number.decimal(abs(pull.strength), ".3f"), answer, one_line(pull.document.text))
             item = add_row(self.table, *cells)
             for at, tip in ((0, towards), (2, answer), (3, pull.document.text)):
                 item.setToolTip(at, plain_tooltip(tip))

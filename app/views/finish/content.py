@@ -1,10 +1,12 @@
-"""Can it do the rest?"""
+"""What the Finish page holds."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import pyqtgraph
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QRadioButton
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QRadioButton, QWidget
 
 from rubricator.app.actions.finishing import label_best_guesses, work_out
 from rubricator.app.dialogs.progress import run_edit
@@ -12,23 +14,27 @@ from rubricator.app.session.finish_controller import SHARES
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
 from rubricator.app.views.figures.plots import Points
-from rubricator.app.views.insight.goal import GoalPanel, percent_box
-from rubricator.app.views.insight.spot_check import SpotCheckPanel
-from rubricator.app.views.insight.view import InsightView, heading
-from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row, set_look
+from rubricator.app.views.finish.goal import GoalPanel
+from rubricator.app.views.finish.spot_check import SpotCheckPanel
+from rubricator.app.widgets.common import STRETCH, ActionButton, button, column, heading, plain_label, row, set_look
+from rubricator.app.widgets.percent_box import percent_box
 from rubricator.app.wording.phrases import count_of
+from rubricator.core.domain.filters import Filter
 from rubricator.core.estimation.autolabel_precision import AutolabelPlan, PrecisionCurve, apply_plan, precision_curve
 from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
-from rubricator.core.results.summaries import with_interval
+from rubricator.core.results.summaries import describe_deciders, with_interval
 from rubricator.core.review.queues import random_draws
 
 _PLOTTED = range(9, len(SHARES), 10)  # places in `SHARES`
 
 
-class FinishView(InsightView):
-    def __init__(self, session: Session) -> None:
-        about = "Machine labels are marked as the model's work. They never train a model, and one undo removes them."
-        super().__init__(session, "Label the rest", about)
+_ABOUT = "The model's labels are marked as its own. They never train a model, and one undo removes them."
+
+
+class FinishContent(QWidget):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self.session, self._worked_out_for = session, self._answers_of(session)
         self.curve: PrecisionCurve | None = None
         self._plan: AutolabelPlan | None = None
         self.goal, self.spot_check = GoalPanel(session), SpotCheckPanel(session)
@@ -45,50 +51,71 @@ class FinishView(InsightView):
             "Expected precision, %",
             empty=f"This curve needs {FEWEST_ANSWERS} answers, and some documents that are not finished.",
         )
+        self.results = ActionButton(actions["page_results"], "See the results", "primary")
+        self.results.setCheckable(False)
+        self.outcome = plain_label(wrap=True)
         labelling = column(
+            self.outcome,
             self.everything,
             row(self.surest, self.share, plain_label("of them"), STRETCH),
             row(self.proved, self.precision, plain_label("right"), STRETCH),
             self.verdict,
-            row(self.accept, self.work_out, self.see, self.draw, STRETCH),
+            row(self.results, self.accept, self.work_out, self.see, self.draw, STRETCH),
         )
         steps = column(
             heading("Let the model label", 4, labelling), 14, heading("Spot check", 4, self.spot_check), STRETCH
         )
         halves = row(steps, heading("The fewer it labels, the more are right", self.plot), spacing=24, stretch=[6, 5])
-        self.lay_out(column(4, self.goal, 12, halves))
+        top = (plain_label("Let the model finish", "title"), plain_label(_ABOUT, "muted", wrap=True), 4, self.goal, 12)
+        self.setLayout(column(*top, halves, margins=(20, 10, 16, 10), spacing=6))
         self.everything.setChecked(True)
         for radio in (self.everything, self.surest, self.proved):
             radio.clicked.connect(self._show)
         for box, radio in ((self.share, self.surest), (self.precision, self.proved)):
             box.valueChanged.connect(radio.click)
-        session.finish.changed.connect(self._show)
+        for changed in (session.finish.changed, session.changed):
+            changed.connect(self._show)
         self.work_out.clicked.connect(lambda: work_out(self.window(), session, precision_curve, self._show_curve))
         self.accept.clicked.connect(self._accept)
         self.see.clicked.connect(self._browse_plan)
         self.draw.clicked.connect(self._draw)
 
-    def depends_on(self) -> object:
-        return self.session.state.undo, self.session.state.counts
-
-    def refresh(self) -> None:
-        self.curve = None  # the answers have changed since
+    def showEvent(self, event: QShowEvent) -> None:
         self._show()
+
+    @staticmethod
+    def _answers_of(session: Session) -> object:
+        return session.state.undo, session.state.counts
 
     @property
     def _share(self) -> float:
         return 1 if self.everything.isChecked() else self.share.value() / 100
 
+    @property
+    def _has_learned(self) -> bool:
+        state = self.session.state
+        return bool(state.new_reviews or (state.model and state.model.entry_id > state.labelled_in))
+
     def _show_curve(self, curve: PrecisionCurve) -> None:
-        self.curve = curve
+        self.curve, self._worked_out_for = curve, self._answers_of(self.session)
         self._show()
 
     def _show(self) -> None:
+        if not self.isVisible():
+            return
+        if self._worked_out_for != self._answers_of(self.session):
+            self.curve = None
         is_proved, curve, counts = self.proved.isChecked(), self.curve, self.session.state.counts
         plan = self._plan = curve.at(self.precision.value() / 100) if curve and is_proved else None
         count = len(plan.accepted) if plan else round(self._share * counts.unfinished)
-        self.accept.setText(f"Label {count_of(count, 'document')}")
-        self.accept.setVisible(not is_proved or bool(plan and plan.accepted))
+        is_labelled = self.session.finish.is_labelled and bool(counts.documents)
+        # The same labels would come again, unless the model has had further answers to learn from.
+        is_repeat = is_labelled and self.everything.isChecked() and not self._has_learned
+        self.outcome.setText(describe_deciders(counts))
+        for widget in (self.outcome, self.results):
+            widget.setVisible(is_labelled)
+        self.accept.setText(f"Label {count_of(count, 'document')}{' again' * is_labelled}")
+        self.accept.setVisible(not is_repeat and (not is_proved or bool(plan and plan.accepted)))
         self.accept.setEnabled(bool(count and self.session.tree))
         set_look(self.accept, "" if self.session.finish.is_labelled else "primary")
         self.work_out.setVisible(is_proved and not plan)
@@ -136,7 +163,8 @@ class FinishView(InsightView):
 
     def _browse_plan(self) -> None:
         if plan := self._plan:
-            self.open_documents(plan.accepted, f"Would be accepted at {100 * plan.precision:g}%")
+            caption = f"Would be accepted at {100 * plan.precision:g}%"
+            self.session.browse(Filter(only=tuple(plan.accepted), caption=caption))
 
     def _accept(self) -> None:
         session = self.session

@@ -1,18 +1,15 @@
 """How right the project is, and the goal that the person has set."""
 
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame
+from PySide6.QtWidgets import QCheckBox, QFrame
 
+from rubricator.app.actions.finishing import review_at_random
 from rubricator.app.session.session import Session
-from rubricator.app.widgets.common import column, plain_label, row
-from rubricator.core.results.summaries import describe_finish_line, describe_goal, describe_weakest
+from rubricator.app.widgets.common import STRETCH, button, column, plain_label, plain_tooltip, row
+from rubricator.app.widgets.percent_box import percent_box
+from rubricator.core.domain.deciders import Status
+from rubricator.core.results.summaries import describe_finish_line, describe_goal, describe_rightness, describe_weakest
 
 _USUAL_GOAL = 0.95
-
-
-def percent_box(name: str, value: float, least: int = 50, decimals: int = 1) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(minimum=least, maximum=100 - 10**-decimals, decimals=decimals, value=value, suffix="%")
-    box.setAccessibleName(name)
-    return box
 
 
 class GoalPanel(QFrame):
@@ -27,7 +24,9 @@ class GoalPanel(QFrame):
         self.goal.setKeyboardTracking(False)
         asking = row(self.has_goal, self.goal, 6, self.forecast)
         asking.setStretchFactor(self.forecast, 1)
-        self.setLayout(column(self.verdict, self.weakest, asking))
+        self.at_random = button("Review some random documents")
+        self.at_random.clicked.connect(lambda: review_at_random(session))
+        self.setLayout(column(self.verdict, self.weakest, row(self.at_random, STRETCH), asking))
         self.has_goal.toggled.connect(self._set_goal)
         self.goal.valueChanged.connect(
             lambda: self._set_goal() if self.has_goal.isChecked() else self.has_goal.toggle()
@@ -41,7 +40,13 @@ class GoalPanel(QFrame):
 
     def _refresh(self) -> None:
         finish, single_label = self._finish, self._session.single_label
-        said = describe_finish_line(finish.line, self._session.state.counts, single_label=single_label)
+        counts = self._session.state.counts
+        said = describe_finish_line(finish.line, counts, single_label=single_label)
+        self.at_random.setVisible(bool(finish.line and (finish.line.is_rough or finish.line.unchecked_files)))
+        self.verdict.setToolTip(plain_tooltip(said))
+        if finish.line and finish.line.unfinished:
+            said = describe_rightness(finish.line, single_label=single_label, is_labelled=finish.is_labelled)
+            said += " That leaves out the labels that were given in bulk." * bool(counts.having(Status.BULK))
         self.verdict.setText("The estimate is being worked out." if finish.is_busy and not finish.line else said)
         self.weakest.setText(describe_weakest(finish.line) if finish.line else "")
         self.weakest.setVisible(bool(self.weakest.text()))

@@ -3,12 +3,13 @@
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from rubricator.app.actions.finishing import draw_spot_check, review_spot_check
+from rubricator.app.session.next_step import FIRST_SPOT_CHECK
 from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
 from rubricator.core.domain.deciders import Status
 from rubricator.core.domain.filters import Filter
 from rubricator.core.results.summaries import describe_spot_check
-from rubricator.core.review.spot_check import SIZES, USUAL_SIZE, margin
+from rubricator.core.review.spot_check import SIZES, margin
 
 _HOW = "You confirm or correct machine labels that are drawn at random. That measures them, whatever the scores say."
 
@@ -22,7 +23,7 @@ class SpotCheckPanel(QFrame):
         self.sizes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         for size in SIZES:
             self.sizes.addItem("", size)
-        self.sizes.setCurrentIndex(SIZES.index(USUAL_SIZE))
+        self.sizes.setCurrentIndex(SIZES.index(FIRST_SPOT_CHECK))
         self.start = button("")
         self.go_on = button("Go on with it", "primary")
         self.see_wrong = button("See the wrong ones")

@@ -1,0 +1,27 @@
+"""Putting off a call that wakes another thread, which would take the core before the window is painted."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
+
+from rubricator.app.threads.gui_priority import is_gui_busy
+
+
+class AfterPainting(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._calls: list[Callable[[], object]] = []
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self.flush)
+
+    def call(self, call: Callable[[], object]) -> None:
+        """In order. Outside a command, nothing waits to be painted, so it is made at once."""
+        self._calls.append(call)
+        if not is_gui_busy():
+            self.flush()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def flush(self) -> None:
+        while self._calls:
+            self._calls.pop(0)()
