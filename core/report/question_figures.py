@@ -8,7 +8,7 @@ from rubricator.core.estimation.grouping import Breakdown, last_breakdown
 from rubricator.core.privacy.masker import Masker
 from rubricator.core.project import Project
 from rubricator.core.results.choices import ResultChoices
-from rubricator.core.results.column_kinds import ColumnKinds
+from rubricator.core.results.column_kinds import MOST_CATEGORIES, ColumnKinds
 from rubricator.core.results.counts import SMALL_BASE, Results, count_results
 from rubricator.core.results.drivers import Drivers, NoRatings, find_drivers
 from rubricator.core.results.sentiments import SentimentResults, with_sentiments
@@ -53,7 +53,7 @@ class QuestionFigures:
 def offered_tables(project: Project, masker: Masker, progress: Progress) -> dict[Breakdown, bool]:
     """What a report can count by, each with whether it does so unasked. No column that identifies people is offered."""
     kinds, last = ColumnKinds.of(project, progress), last_breakdown(project)
-    offered = {last: True} if last.heading and last.question is None else {}
+    offered = {last: not _tells_rows_apart(project, last)} if last.heading and last.question is None else {}
     for name in (each for each in kinds.date_columns if not (last.period and each == last.column)):
         offered[kinds.fitted(Breakdown(name, Period.MONTH))] = not any(each.period for each in offered)
     if len(project.imports.all()) > 1:
@@ -65,6 +65,14 @@ def offered_tables(project: Project, masker: Masker, progress: Progress) -> dict
     for name in (each for each in dict.fromkeys([*kinds.categories, *kinds.numbers]) if each != last.column):
         offered[kinds.by_value(name)] = is_large and name in categories
     return {each: is_usual for each, is_usual in offered.items() if not masker.masks_whole(each.column or "")}
+
+
+def _tells_rows_apart(project: Project, breakdown: Breakdown) -> bool:
+    """A table by a column of ids would say what each person wrote about."""
+    if not breakdown.column or breakdown.period or breakdown.bands is not None:
+        return False
+    values = project.arrays.some_values(breakdown.column)
+    return len(set(values)) > max(MOST_CATEGORIES, len(values) // 2)
 
 
 def count_question(

@@ -4,6 +4,7 @@ import re
 import docx
 from corpus import add
 
+from rubricator.core.estimation.grouping import Breakdown
 from rubricator.core.report.writing import propose_report
 from rubricator.core.results.choices import ResultChoices
 
@@ -71,3 +72,10 @@ def test_each_text_is_quoted_once_and_peoples_labels_come_first(project):
     assert sorted(each.text for each in quoted) == ["a guess", "both 0", "both 1", "both 2", "both 3"]
     praise = [each for each in quoted if each.path == "Praise"]
     assert [each.source for each in praise] == ["", "", "labelled by the model"]
+
+
+def test_a_column_of_ids_that_was_last_counted_by_is_not_reported_unasked(project):
+    add(project, [{"text": f"text {at}", "Case": f"case-{at}", "Ward": f"ward-{at % 14}"} for at in range(40)])
+    for column, is_ticked in (("Case", False), ("Ward", True)):
+        project.remember("breakdown", {"column": column})
+        assert propose_report(project).tables[Breakdown(column)] is is_ticked
