@@ -57,7 +57,7 @@ def main(data, scratch):
                 print(merge(lead, [share.file for share in shares]).summary())
         with timed("agreement"):
             found = measure_agreement(lead)
-        print(f"alpha {found.alpha:.3f} on {found.documents:,} documents")
+        print(f"alpha {found.alpha.value:.3f} on {found.documents:,} documents")
         with timed("undo"):
             lead.journal.undo()
 
