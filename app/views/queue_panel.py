@@ -67,7 +67,10 @@ class _Rows(QAbstractListModel):
         self._read_stale()
 
     def forget(self, document_ids: list[int] | None) -> None:
-        """A row keeps its text until the new one is read."""
+        """A row keeps its text until the new one is read, unless that may show a suggestion in blind mode."""
+        if document_ids is None and self._session.is_blind:
+            self._loaded = {}
+            self.dataChanged.emit(self.index(0), self.index(len(self.ids) - 1))
         self._stale.update(self.ids if document_ids is None else set(document_ids).intersection(self.ids))
         self._read_stale()
 
