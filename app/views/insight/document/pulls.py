@@ -30,7 +30,7 @@ class PullsPanel(QWidget):
         self._task = TaskStrip(failed)
         self._task.keep_room(False)
         self.table = table(
-            session, "Answers that pulled most", {"Pulls towards": 140, "Pull": 48, "Its answer": 140, "Text": 0}
+            session, "Answers that pulled most", {"Pulls towards": 140, "Pull": 62, "Its answer": 140, "Text": 0}
         )
         fit_rows(self.table, _ROWS_IN_SIGHT)
         self.none = plain_label("The model learned from no answer that is like this document.", "muted")
