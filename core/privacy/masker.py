@@ -56,11 +56,6 @@ def mask_details(text: str, *, numbers: bool = True) -> str:
     return masked(text, joined(each for each in find_details(text) if numbers or each.kind is not DetailKind.NUMBER))
 
 
-def is_placeholder_at(text: str, place: int) -> bool:
-    opening = text.rfind("[", 0, place + 1)
-    return opening >= 0 and any(text.startswith(kind, opening) and place < opening + len(kind) for kind in DetailKind)
-
-
 def joined(details: Iterable[Detail]) -> list[Detail]:
     """Those that overlap become one, of the kind that comes first in `DetailKind`."""
     made: list[Detail] = []

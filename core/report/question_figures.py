@@ -50,9 +50,9 @@ class QuestionFigures:
     spot_check: SpotCheck | None
 
 
-def offered_tables(project: Project, masker: Masker, progress: Progress) -> dict[Breakdown, bool]:
+def offered_tables(project: Project, kinds: ColumnKinds, masker: Masker) -> dict[Breakdown, bool]:
     """What a report can count by, each with whether it does so unasked. No column that identifies people is offered."""
-    kinds, last = ColumnKinds.of(project, progress), last_breakdown(project)
+    last = last_breakdown(project)
     offered = {last: not _tells_rows_apart(project, last)} if last.heading and last.question is None else {}
     for name in (each for each in kinds.date_columns if not (last.period and each == last.column)):
         offered[kinds.fitted(Breakdown(name, Period.MONTH))] = not any(each.period for each in offered)

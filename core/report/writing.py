@@ -51,11 +51,11 @@ def propose_report(
     for each in questions:
         results, masker = count_results(each, None, None, progress, where=choices.where), maskers[each.question_id]
         quotations += propose_quotations(each, results, masker, choices.quoted_columns, without, progress)
-    tables = offered_tables(project, maskers[project.question_id], progress)
+    kinds = ColumnKinds.of(project, progress)
+    tables = offered_tables(project, kinds, maskers[project.question_id])
     narrowed = {each.column.casefold() for each in choices.where if each.comparison == Operator.IS}
     tables = {each: is_usual for each, is_usual in tables.items() if (each.column or "").casefold() not in narrowed}
-    rating = ColumnKinds.of(project, progress).rating(choices.rating)
-    return ReportProposal(questions, maskers, choices, tables, quotations, rating)
+    return ReportProposal(questions, maskers, choices, tables, quotations, kinds.rating(choices.rating))
 
 
 def refuse_wrong_target(project: Project, target: Path) -> None:
