@@ -38,7 +38,9 @@ class MainWindow(QMainWindow):
         self._show_session()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.UpdateRequest:
+        if (kind := event.type()) == QEvent.Type.ShortcutOverride:
+            self._commands.catch_up()
+        if kind != QEvent.Type.UpdateRequest:
             return super().event(event)
         with gui_priority():
             return super().event(event)

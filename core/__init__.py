@@ -11,5 +11,7 @@ os.environ["USE_HUB_KERNELS"] = "NO"
 os.environ.setdefault("HF_HUB_DISABLE_SYMLINKS_WARNING", "1")  # on Windows it copies files instead, which is fine
 # A plain HTTP download reports steady progress and can be cancelled.
 os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+# After each product of matrices, NumPy's threads would spin for a while, on cores that the window needs.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 logging.getLogger("rubricator").addHandler(logging.NullHandler())

@@ -1,5 +1,6 @@
 """The table of commands as Qt actions in menus."""
 
+import operator
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -11,6 +12,7 @@ from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import ActionSpec
 from rubricator.app.actions.table import MENUS
 from rubricator.app.dialogs.guide import GuideDialog
+from rubricator.app.threads.after_painting import AfterPainting
 from rubricator.app.threads.gui_priority import gui_priority, once_at_the_end
 from rubricator.app.widgets.common import icon, plain_tooltip
 
@@ -46,6 +48,7 @@ class Commands:
         self.actions: dict[str, QAction] = {}
         self._manager = manager
         self._shown: dict[str, tuple[bool, str]] = {}  # calls into Qt cost more than comparing
+        self._after_painting, self._has_moved_on = AfterPainting(window), False
         for title, specs in ALL_MENUS.items():
             menus: dict[str, QMenu] = {"": window.menuBar().addMenu(title)}
             for spec in specs:
@@ -57,6 +60,10 @@ class Commands:
 
     def refresh(self) -> None:
         once_at_the_end(self._refresh)
+
+    def catch_up(self) -> None:
+        """Before a key is matched to a command, which may have been disabled until now."""
+        self._after_painting.flush()
 
     def _make(self, spec: ActionSpec, window: QMainWindow) -> QAction:
         action = self.actions[spec.name] = QAction(spec.text, window, autoRepeat=False)  # a held key acts once
@@ -73,9 +80,14 @@ class Commands:
     def _run(self, spec: ActionSpec, _checked: bool = False) -> None:
         with gui_priority():
             spec.run(self._manager)
+            self._has_moved_on = spec.moves_on
             self.refresh()
 
     def _refresh(self) -> None:
+        has_moved_on, self._has_moved_on = self._has_moved_on, False
+        (self._after_painting.call if has_moved_on else operator.call)(self._update_actions)
+
+    def _update_actions(self) -> None:
         session = self._manager.session
         for spec in ACTIONS:
             action, state = self.actions[spec.name], (spec.is_enabled(session), text := spec.text_for(session))

@@ -28,6 +28,7 @@ class ActionSpec:
     submenu: str = ""
     starts_group: bool = False
     local: bool = False  # its keys work only in the widgets that adopt it
+    moves_on: bool = False  # to another document, which is painted before the commands follow
     number: int = 0  # in a submenu of numbered keys, which the palette omits and the sheet lists once
     keywords: str = ""  # the field's terms for it, by which the palette also finds it
 

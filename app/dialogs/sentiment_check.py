@@ -117,7 +117,7 @@ class SentimentCheckDialog(Dialog):
             set_look(choice, "inviting" if sentiment is shown.sentiment else "")
         colour = label_colour(session.tree[label_id])
         self.pane.setExtraSelections(
-            [self.pane.shaded(*shown.clause, colour, _CLAUSE_STRENGTH)] if shown.clause else []
+            [self.pane.text.shaded(*shown.clause, colour, _CLAUSE_STRENGTH)] if shown.clause else []
         )
 
     def _sum_up(self) -> None:

@@ -5,12 +5,14 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from rubricator.app.session.prepared_documents import PreparedDocuments
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.core.domain.documents import State
 from rubricator.core.inference.zero_shot import NameMatcher
 from rubricator.core.project import Project
 from rubricator.core.review.queues import POOL, SMALLEST_POOL, Pick, Queue, QueueKind, QueuePlan, plan_queue
+from rubricator.core.util.progress import Progress
 
 PREFETCH = 2  # these keep their place when the queue is planned again
 _PLANNED = 25
@@ -26,7 +28,9 @@ class DocumentQueue(QObject):
     moved = Signal()  # to the document that `advance` was asked for, or to the end of the queue
     failed = Signal(object)
 
-    def __init__(self, project: Project, saved: dict[str, Any], position: int, parent: QObject) -> None:
+    def __init__(
+        self, project: Project, saved: dict[str, Any], position: int, prepared: PreparedDocuments, parent: QObject
+    ) -> None:
         super().__init__(parent)
         self.spec = Queue.from_json(saved["queue"]) if saved else Queue()
         self.trail: list[int] = []
@@ -35,7 +39,7 @@ class DocumentQueue(QObject):
         self.drawn: set[int] = set(saved.get("drawn", ()))
         self.is_advancing = False
         self.handed_out = 0  # documents that it passes over, because they are with colleagues
-        self._project = project
+        self._project, self._prepared = project, prepared
         self._worker = Worker("planner", self)
         self._planning = LatestTask()
         self._returns_to: tuple[Queue, set[int]] | None = (Queue(), set()) if self.spec.is_detour else None
@@ -133,9 +137,13 @@ class DocumentQueue(QObject):
         waiting = [each for each in self.trail if each in self._waiting and each != self.current]
         return [*waiting, *(pick.document_id for pick in self.upcoming)][:PREFETCH]
 
+    def listed_ids(self) -> list[int]:
+        """Every document that it remembers. Any thread may ask."""
+        return [*self.trail, *self._waiting, *self._passed]
+
     def documents_changed(self, state_of: Callable[[list[int]], dict[int, State]]) -> None:
         """After an edit that may have touched any document."""
-        states = state_of([*self.trail, *self._waiting, *self._passed])
+        states = state_of(self.listed_ids())
         self.trail = [each for each in self.trail if each in states]
         self._waiting &= set(self.trail)
         self.current = self.current if self.current in states else None
@@ -166,7 +174,22 @@ class DocumentQueue(QObject):
         ahead = [*(each for each in self.trail if each in self._waiting), *(pick.document_id for pick in kept)]
         position, names = self._position + len(kept), self._names
 
-        def done(plan: QueuePlan) -> None:
+        def work(progress: Progress) -> tuple[QueuePlan, Callable[[], None]]:
+            plan = plan_queue(
+                self._project,
+                spec,
+                _PLANNED,
+                passed=passed,
+                ahead=ahead,
+                position=position,
+                names=names,
+                progress=progress,
+            )
+            return plan, self._prepared.read_ahead(pick.document_id for pick in plan.picks[: 0 if kept else 1])
+
+        def done(planned: tuple[QueuePlan, Callable[[], None]]) -> None:
+            plan, keep_first = planned
+            keep_first()
             dropped = plan.dropped - self._reopened
             has_resumed = bool(plan.picks) and not self.left and plan.handed_out < self.handed_out
             self.is_advancing |= has_resumed or self.current in self._waiting & dropped
@@ -181,21 +204,7 @@ class DocumentQueue(QObject):
             self._settle()
             self.failed.emit(error)
 
-        self._planning.start(
-            self._worker,
-            lambda progress: plan_queue(
-                self._project,
-                spec,
-                _PLANNED,
-                passed=passed,
-                ahead=ahead,
-                position=position,
-                names=names,
-                progress=progress,
-            ),
-            done,
-            failed,
-        )
+        self._planning.start(self._worker, work, done, failed)
         self.changed.emit()
 
     def close(self) -> None:

@@ -7,27 +7,30 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from rubricator.app.session.answer import Answer
 from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.pace import Pace
-from rubricator.app.session.prepared_documents import PreparedDocuments
+from rubricator.app.session.prepared_documents import Prepared, PreparedDocuments
 from rubricator.app.session.suggester import Suggester
 from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.threads.gui_priority import gui_priority
 from rubricator.app.wording.phrases import count_of
 from rubricator.core.domain.documents import Document, Origin, Review, State
-from rubricator.core.domain.suggestion import Suggestion
 from rubricator.core.inference.predictor import Prediction
 from rubricator.core.project import Project
 from rubricator.core.review.other_answers import OtherAnswer
 from rubricator.core.store.copies import Coverage
 from rubricator.core.util.errors import DamagedProject, ProjectMoved, RubricatorError
 
+_PREPARING_AFTER = 30  # milliseconds
+
 
 class ReviewController(QObject):
     document_changed = Signal()  # another document is current
     answer_changed = Signal()  # its state, marks, ticks, scores, evidence or selected label
+    upcoming_changed = Signal()  # a moment after, so that views can prepare it while the person reads
     corrected = Signal()  # an answer was saved that differs from the suggestion
     status_message = Signal(str)
     failed = Signal(object)
@@ -58,6 +61,9 @@ class ReviewController(QObject):
         self._unsaved: dict[int, Review] = {}
         self._queued: Counter[int] = Counter()
         self._refused: dict[int, frozenset[int] | None] = {}  # the ticks of answers that could not be saved
+        self._soon = QTimer(self, singleShot=True, interval=_PREPARING_AFTER)
+        self._soon.timeout.connect(self._announce_upcoming)
+        prepared.changed.connect(self._soon.start)
         queue.moved.connect(self._queue_moved)
         queue.changed.connect(self._prefetch)
         suggester.predicted.connect(self._predicted)
@@ -83,8 +89,17 @@ class ReviewController(QObject):
         considered = answer.suggestion or answer.edited is not None or answer.is_reviewed or not awaited
         return bool(self.document and answer.tree and considered)
 
+    @property
+    def upcoming(self) -> tuple[Answer, Prediction | None] | None:
+        """What confirming will show next, if that has been read."""
+        found = next(map(self._prepared.if_ready, self._queue.next_ids()), None)
+        return self._opening_answer(found) if found else None
+
+    def exists(self, document_id: int) -> bool:
+        return self._prepared.get(document_id) is not None
+
     def resume(self, document_id: int | None) -> None:
-        if document_id and self._project.documents.get(document_id):
+        if document_id and self.exists(document_id):
             self._queue.visit(document_id)
         self.reload()
 
@@ -181,7 +196,8 @@ class ReviewController(QObject):
         )
 
     def follow_tree(self) -> None:
-        self.answer = self.answer.under(self._writes.state.tree, self._stored_suggestion())
+        found = self._prepared.get(self.document.id) if self.document and not self._writes.state.is_blind else None
+        self.answer = self.answer.under(self._writes.state.tree, found.suggestion if found else None)
         self._take_prediction()
 
     def follow_questions(self) -> None:
@@ -194,7 +210,7 @@ class ReviewController(QObject):
     def reload(self, *, keep_ticks: bool = False) -> None:
         """After an edit that may have touched any document. The person's ticks stay, unless it changed this answer."""
         unsaved = {each: review.state for each, review in self._unsaved.items()}
-        self._queue.documents_changed(lambda ids: self._project.documents.states(ids) | unsaved)
+        self._queue.documents_changed(lambda ids: self._prepared.states(ids) | unsaved)
         before, chosen = self.answer, self._chosen_label
         self._show()
         if self.document is None:
@@ -286,42 +302,49 @@ class ReviewController(QObject):
             self.status_message.emit("Nothing is left in this queue.")
 
     def _show(self) -> None:
-        found, spec = self._prepared.get(self._queue.current) if self._queue.current else None, self._queue.spec
-        document, self.coverage = (found.document, found.coverage) if found else (None, Coverage())
-        self.other_answers = found.other_answers if found else []
-        if document and document.id in self._unsaved:
-            document = replace(document, review=self._unsaved[document.id], rival_answers=(), disputed=frozenset())
-        edited = self._refused.get(document.id) if document else None
-        self.answer = Answer(
-            self._writes.state.tree,
-            document,
-            edited=edited,
-            asked=spec.asks_about(document.id) if document else None,
-            single_label=self._single_label,
-        )
+        found = self._prepared.get(self._queue.current) if self._queue.current else None
+        self.coverage, self.other_answers = (found.coverage, found.other_answers) if found else (Coverage(), [])
+        self.answer, self.prediction = self._opening_answer(found)
         self._chosen_label = None
         self._prefetch()
-        self._take_prediction(announce=False)
-        if found and not (self.prediction or self._writes.state.is_blind):
-            self.answer = replace(self.answer, suggestion=found.suggestion)
         self.document_changed.emit()
         self.answer_changed.emit()
 
-    def _stored_suggestion(self) -> Suggestion | None:
-        return self._suggester.stored([self.document.id]).get(self.document.id) if self.document else None
+    def _opening_answer(self, found: Prepared | None) -> tuple[Answer, Prediction | None]:
+        state = self._writes.state
+        if not found:
+            return Answer(state.tree, single_label=self._single_label), None
+        document, prediction = found.document, self._suggester.prediction(found.document.id)
+        if document.id in self._unsaved:
+            document = replace(document, review=self._unsaved[document.id], rival_answers=(), disputed=frozenset())
+        answer = Answer(
+            state.tree,
+            document,
+            prediction.suggestion if prediction else None if state.is_blind else found.suggestion,
+            self._refused.get(document.id),
+            asked=self._queue.spec.asks_about(document.id),
+            single_label=self._single_label,
+        )
+        return answer, prediction
 
     def _prefetch(self) -> None:
         if self._queue.current:
             self._suggester.want(wanted := [self._queue.current, *self._queue.next_ids()])
             self._prepared.want([*wanted, *filter(None, [self._queue.neighbour(-1), self._queue.neighbour(1)])])
+            self._soon.start()
+
+    def _announce_upcoming(self) -> None:
+        with gui_priority():
+            self.upcoming_changed.emit()
 
     def _predicted(self, document_id: int) -> None:
         if self.document and self.document.id == document_id:
             self._take_prediction()
+        elif [document_id] == self._queue.next_ids()[:1]:
+            self._soon.start()
 
-    def _take_prediction(self, *, announce: bool = True) -> None:
+    def _take_prediction(self) -> None:
         self.prediction = self._suggester.prediction(self.document.id) if self.document else None
         if self.prediction:
             self.answer = replace(self.answer, suggestion=self.prediction.suggestion)
-        if announce:
-            self.answer_changed.emit()
+        self.answer_changed.emit()

@@ -9,6 +9,7 @@ from rubricator.app.session.navigation import Navigation, Page
 from rubricator.app.session.review_controller import ReviewController
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.core.inference.attribution import Attribution, Contributions
+from rubricator.core.inference.predictor import Prediction
 from rubricator.core.project import Project
 from rubricator.core.util.progress import Progress, Step
 
@@ -39,11 +40,8 @@ class ReviewShading(QObject):
         self._follow()
         self.changed.emit()
 
-    def contributions(self) -> Contributions | None:
-        prediction, label_id = self._review.prediction, self._review.selected_label
-        if not (prediction and label_id):
-            return None
-        attribution = prediction.attribution or self._occluded.get(self._on_screen)
+    def contributions(self, document_id: int, prediction: Prediction, label_id: int) -> Contributions | None:
+        attribution = prediction.attribution or self._occluded.get((document_id, prediction.suggestion.model_id))
         return replace(prediction, attribution=attribution).contributions(label_id)
 
     def close(self) -> None:

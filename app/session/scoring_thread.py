@@ -124,7 +124,8 @@ class ScoringThread(QObject):
                     self._tree_to_name = None
             try:
                 if to_load:
-                    self._scorer = Scorer(self._project, *to_load)
+                    with encoding_priority(low=True):
+                        self._scorer = Scorer(self._project, *to_load)
                     self._invoker.post(self.loaded.emit, self._scorer)
                 elif embedder:
                     self._embed_backlog(embedder)

@@ -10,6 +10,8 @@ from rubricator.app.session.document_queue import DocumentQueue
 from rubricator.app.session.review_controller import ReviewController
 from rubricator.app.session.sentiment_runner import SentimentRunner
 from rubricator.app.session.write_queue import WriteQueue
+from rubricator.app.threads.latest_task import LatestTask
+from rubricator.app.threads.worker import Worker
 from rubricator.core.domain.change_set import ChangeSet
 from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
 from rubricator.core.project import Project
@@ -46,13 +48,17 @@ class SentimentController(QObject):
         review: ReviewController,
         queue: DocumentQueue,
         runner: SentimentRunner,
+        reader: Worker,
     ) -> None:
         super().__init__(writes)
         self.shown: dict[int, ShownSentiment] = {}  # by ticked label
         self._project, self._writes, self._review, self._queue, self._runner = project, writes, review, queue, runner
         self._on_screen: tuple[int, frozenset[int]] = (0, frozenset())
+        self._stored: dict[int, dict[int, ShownSentiment]] = {}  # by label, for this document and the next
+        self._reader, self._reading = reader, LatestTask()
         self._unsaved: list[tuple[Pair, Sentiment]] = []
         review.answer_changed.connect(self._follow_ticks)
+        review.upcoming_changed.connect(self._read_if_missing)
         runner.read.connect(self._follow_reading)
         runner.advanced.connect(lambda: self._follow_reading(self._on_screen[0]))
         runner.cancelled.connect(lambda: self.turn(on=False))
@@ -88,6 +94,8 @@ class SentimentController(QObject):
 
         def ended(error: Exception | None) -> None:
             self._unsaved.pop(0)
+            if not error and pair[1] in (stored := self._stored.get(pair[0], {})):
+                stored[pair[1]] = replace(stored[pair[1]], given=sentiment)
             self._show()
             if error:
                 self.failed.emit(error)
@@ -97,17 +105,7 @@ class SentimentController(QObject):
         self._show()
 
     def look_up(self, document_id: int, label_ids: Collection[int]) -> dict[int, ShownSentiment]:
-        sentiments, is_sighted = self._project.sentiments, not self._writes.state.is_blind
-        arrays, unsaved, found = sentiments.of_labels(document_id, label_ids), dict(self._unsaved), {}
-        clauses = sentiments.machine.clauses([document_id]) if is_sighted else {}
-        for label_id, given, chances in zip(arrays.labels.tolist(), arrays.given, arrays.chances, strict=True):
-            ranked = np.argsort(-chances, kind="stable") if is_sighted and not np.isnan(chances[0]) else ()
-            found[label_id] = ShownSentiment(
-                unsaved.get((document_id, label_id)) or (SENTIMENTS[given] if given >= 0 else None),
-                tuple(SENTIMENTS[each] for each in ranked),
-                clauses.get((document_id, label_id)),
-            )
-        return found
+        return self._as_shown(document_id, label_ids, _read_stored(self._project, document_id, label_ids))
 
     def follow(self, changes: ChangeSet) -> None:
         if changes.sentiments or changes.outside or changes.documents:
@@ -119,12 +117,13 @@ class SentimentController(QObject):
         if changes.labels or changes.settings or changes.touches(self._on_screen[0]):
             self._on_screen = (0, frozenset())
             self._follow_ticks()
-        elif changes.sentiments or changes.outside:
-            self._show()
+        if changes:
+            self._read()
 
     def _follow_reading(self, document_id: int) -> None:
-        if document_id == self._on_screen[0] and not all(each.ranked for each in self.shown.values()):
-            self._show()
+        is_lacking = document_id == self._on_screen[0] and not all(each.ranked for each in self.shown.values())
+        if is_lacking or document_id in self._queue.next_ids():
+            self._read()
 
     def _follow_ticks(self) -> None:
         answer = self._review.answer
@@ -133,13 +132,60 @@ class SentimentController(QObject):
             self.shown, self._on_screen = self.shown if now[0] == self._on_screen[0] else {}, now
             if now[1]:
                 self._runner.want({now[0]: now[1], **dict.fromkeys(self._queue.next_ids())})
+            self._read()
             self._show()
+
+    @property
+    def _wanted(self) -> list[int]:
+        return [self._on_screen[0], *self._queue.next_ids()] if self._on_screen[0] else []
+
+    def _read_if_missing(self) -> None:
+        if not (self._reading.is_running or self._stored.keys() >= set(self._wanted)):
+            self._read()
+
+    def _read(self) -> None:
+        wanted, label_ids = self._wanted, [label.id for label in self._writes.state.tree]
+
+        def work(_progress: object) -> dict[int, dict[int, ShownSentiment]]:
+            return {each: _read_stored(self._project, each, label_ids) for each in wanted}
+
+        def done(stored: dict[int, dict[int, ShownSentiment]]) -> None:
+            self._stored = stored
+            self._show()
+
+        if wanted:
+            self._reading.start(self._reader, work, done, self.failed.emit)
+
+    def _as_shown(
+        self, document_id: int, label_ids: Collection[int], stored: dict[int, ShownSentiment]
+    ) -> dict[int, ShownSentiment]:
+        unsaved, found = dict(self._unsaved), {}
+        for label_id in sorted(label_ids):
+            shown = stored.get(label_id, ShownSentiment())
+            given = unsaved.get((document_id, label_id)) or shown.given
+            found[label_id] = ShownSentiment(given) if self._writes.state.is_blind else replace(shown, given=given)
+        return found
 
     def _show(self) -> None:
         """The machine's stays while the document is on screen, so that it never changes under a person's key."""
-        found = self.look_up(*self._on_screen) if self._on_screen[1] else {}
+        found = self._as_shown(*self._on_screen, self._stored.get(self._on_screen[0], {}))
         for label_id, before in self.shown.items():
             if before.ranked and label_id in found:
                 found[label_id] = replace(found[label_id], ranked=before.ranked)
         self.shown = found
         self.changed.emit()
+
+
+def _read_stored(project: Project, document_id: int, label_ids: Collection[int]) -> dict[int, ShownSentiment]:
+    arrays, clauses = (
+        project.sentiments.of_labels(document_id, label_ids),
+        project.sentiments.machine.clauses([document_id]),
+    )
+    return {
+        label_id: ShownSentiment(
+            SENTIMENTS[given] if given >= 0 else None,
+            () if np.isnan(chances[0]) else tuple(SENTIMENTS[each] for each in np.argsort(-chances, kind="stable")),
+            clauses.get((document_id, label_id)),
+        )
+        for label_id, given, chances in zip(arrays.labels.tolist(), arrays.given, arrays.chances, strict=True)
+    }

@@ -28,7 +28,7 @@ from rubricator.app.session.model_loader import ModelLoader
 from rubricator.app.session.navigation import BLIND_INSIGHT, MODEL_PAGES, Explained, Navigation, Page
 from rubricator.app.session.new_label_candidates import NewLabelCandidates
 from rubricator.app.session.non_answer_controller import NonAnswerController
-from rubricator.app.session.prepared_documents import PreparedDocuments
+from rubricator.app.session.prepared_documents import PreparedDocuments, Reading
 from rubricator.app.session.project_state import ProjectState
 from rubricator.app.session.results_controller import ResultsController
 from rubricator.app.session.review_controller import ReviewController
@@ -106,7 +106,9 @@ class Session(QObject):
         self.insight_runner = keep(closing(InsightRunner(project, self.encoder, self)))
         self.browser = keep(closing(BrowseController(project, ui_state.get("filter", {}), self)))
         answered = writes.state.counts.reviewed + writes.state.counts.skipped
-        self.queue = keep(closing(DocumentQueue(project, ui_state.get("queue", {}), answered, self)))
+        self._prepared = prepared = keep(closing(PreparedDocuments(project, self)))
+        self.queue = keep(closing(DocumentQueue(project, ui_state.get("queue", {}), answered, prepared, self)))
+        writes.read_with_edit = lambda changes: prepared.read_with_edit(changes, self.queue.listed_ids())
         self._reader = keep(closing(Worker("reader", self)))
         self.discovery = keep(closing(DiscoveryController(project, writes, self.encoder, self)))
         self.batches = keep(closing(BatchController(project, writes, self.encoder, self)))
@@ -126,11 +128,12 @@ class Session(QObject):
         self.suggester = Suggester(project, writes, self.scoring.inference, self)
         self.candidates = NewLabelCandidates(project, writes, self.suggester, self)
         self.model_loader = loader = ModelLoader(project, writes, self.encoder, self.scoring, self.training)
-        self._prepared = keep(closing(PreparedDocuments(project, writes, self)))
         self.review = ReviewController(
-            project, writes, self.queue, self.suggester, self._prepared, lambda: loader.will_suggest, self
+            project, writes, self.queue, self.suggester, prepared, lambda: loader.will_suggest, self
         )
-        self.sentiments = SentimentController(project, writes, self.review, self.queue, self.sentiment_runner)
+        self.sentiments = SentimentController(
+            project, writes, self.review, self.queue, self.sentiment_runner, self._reader
+        )
         self.shading = keep(closing(ReviewShading(project, self.review, self.navigation, self.insight_runner, self)))
         self.words = WordMarker(project, writes, self.review, self)
         self.labels = LabelEditor(project, writes, self.review, self.candidates)
@@ -279,8 +282,8 @@ class Session(QObject):
             self.project.set_setting(UI_STATE, ui_state)
             self.project.set_setting("current_document", self.queue.current)
 
-    def _follow(self, changes: ChangeSet, already_shown: int | None) -> None:
-        self._prepared.follow(changes)
+    def _follow(self, changes: ChangeSet, already_shown: int | None, reading: Reading | None) -> None:
+        self._prepared.follow(changes, reading)
         if changes.questions:
             self.review.follow_questions()
         if changes.labels:

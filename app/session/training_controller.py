@@ -46,7 +46,7 @@ class TrainingController(QObject):
         self.download: Step | None = None  # of a further encoder, which even a background training shows
         self._project, self._writes, self._encoder = project, writes, encoder
         self._policy = RetrainPolicy.on_opening(writes.state.tree)
-        self._trainer, self._run = TrainerProcess(), LatestTask()
+        self._trainer, self._run = TrainerProcess(is_beside_window=True), LatestTask()
         self._is_unasked = False
         self._unpublished = 0  # models that are trained, and that the project's state does not show yet
         self._worker = Worker("training", self)

@@ -66,7 +66,7 @@ class UndoController(QObject):
         """Of a journal entry. Browse stays in front, and shows the document's row."""
         if subject.label_id in self._writes.state.tree:
             self._review.select_label(subject.label_id)
-        elif subject.document_id and not subject.label_id and self._project.documents.get(subject.document_id):
+        elif subject.document_id and not subject.label_id and self._review.exists(subject.document_id):
             self._review.open(subject.document_id)
             if self._navigation.page is Page.BROWSE:
                 self._browser.reveal(subject.document_id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -15,7 +16,7 @@ from rubricator.core.util.errors import RubricatorError
 from rubricator.core.util.progress import Progress, silent
 
 T = TypeVar("T")
-Update = tuple[ProjectState, ChangeSet]
+Update = tuple[ProjectState, ChangeSet, object]
 
 _POLL_EVERY = 1000  # milliseconds
 
@@ -23,13 +24,15 @@ _POLL_EVERY = 1000  # milliseconds
 class WriteQueue(QObject):
     """It also collects what imports, training and other programs change: after each edit, and once a second."""
 
-    changed = Signal(object, object)  # a ChangeSet, and the document whose change is on screen already, if any
+    # A ChangeSet, the document whose change is on screen already, if any, and what `read_with_edit` returned.
+    changed = Signal(object, object, object)
     failed = Signal(object)
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         project.database.take_changes()  # they are in the first state
         self.state = self._latest = ProjectState.of(project)  # the second belongs to the thread
+        self.read_with_edit: Callable[[ChangeSet], object] = lambda _: None  # is called on the thread
         self._project = project
         self._is_polling = False
         self._unread = ChangeSet()  # kept for the next try, if reading the state fails
@@ -54,12 +57,12 @@ class WriteQueue(QObject):
         """`done` is called once the screens have refreshed."""
 
         def succeeded(outcome: tuple[T, Update]) -> None:
-            result, (self.state, changes) = outcome
-            self.changed.emit(changes, already_shown)
+            result, (self.state, changes, read) = outcome
+            self.changed.emit(changes, already_shown, read)
             done(result)
 
         def work(report: Progress) -> tuple[T, Update]:
-            return edit(report), self._collect()
+            return edit(report), self._collect(already_shown=already_shown)
 
         return self._worker.submit(work, succeeded, failed or self.failed.emit, progress)
 
@@ -84,24 +87,29 @@ class WriteQueue(QObject):
         self._timer.stop()
         self._worker.close()
 
-    def _collect(self, also: ChangeSet | None = None) -> Update:
+    def _collect(self, also: ChangeSet | None = None, already_shown: int | None = None) -> Update:
         yield_to_gui()
         self._unread |= self._project.database.take_changes() | (also or ChangeSet())
         earlier, changes = self._latest, self._unread
         if changes:
             self._latest, self._unread = earlier.after(self._project, changes), ChangeSet()
-        return self._latest, changes | self._latest.changes_since(earlier) if changes.outside else changes
+        if changes.outside:
+            changes |= self._latest.changes_since(earlier)
+        if replace(changes, documents=changes.documents - {already_shown}):
+            with suppress(RubricatorError):  # the edit is saved, and the next read will say what is wrong
+                return self._latest, changes, self.read_with_edit(changes)
+        return self._latest, changes, None
 
     def _publish(self, update: Update) -> None:
-        self.state, changes = update
+        self.state, changes, read = update
         if changes:
-            self.changed.emit(changes, None)
+            self.changed.emit(changes, None, read)
 
     def _poll(self) -> None:
         def work(_progress: Progress) -> Update:
             with suppress(RubricatorError):  # the next edit will say what is wrong
                 return self._collect()
-            return self._latest, ChangeSet()
+            return self._latest, ChangeSet(), None
 
         def done(update: Update) -> None:
             self._is_polling = False

@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 
-from rubricator.app.threads.gui_priority import is_gui_busy
+from rubricator.app.threads.gui_priority import is_gui_busy, once_at_the_end
+
+_PAINTING = 8  # milliseconds
 
 
 class AfterPainting(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._calls: list[Callable[[], object]] = []
-        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer = QTimer(self, singleShot=True, interval=_PAINTING)
         self._timer.timeout.connect(self.flush)
 
     def call(self, call: Callable[[], object]) -> None:
@@ -20,7 +22,7 @@ class AfterPainting(QObject):
         if not is_gui_busy():
             self.flush()
         elif not self._timer.isActive():
-            self._timer.start()
+            once_at_the_end(self._timer.start)
 
     def flush(self) -> None:
         while self._calls:

@@ -52,7 +52,8 @@ class LabelTreeWidget(QTreeWidget):
             item.setData(0, LABEL_ID, label_id)
             item.setToolTip(0, plain_tooltip(f"{tree.path(label_id)}\n{label.description}".strip()))
             self.items_by_id[label_id] = item
-        self.expandAll()
+        if self._nested:
+            self.expandAll()
         for label_id in folded & self.items_by_id.keys():
             self.items_by_id[label_id].setExpanded(False)
         self.verticalScrollBar().setValue(scrolled)

@@ -21,6 +21,8 @@ class ContextView(QScrollArea):
         self.hide()
 
     def show_context(self, context: str) -> None:
+        if not context and self.isHidden():
+            return
         if (shown := DisplayText(context).shown) != self.label.text():
             self.label.setText(shown)
             self.verticalScrollBar().setValue(0)

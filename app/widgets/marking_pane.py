@@ -21,15 +21,15 @@ class MarkingPane(ReadingPane):
 
     def __init__(self, *, centred: bool = True) -> None:
         super().__init__(centred=centred)
-        self._marked: tuple[str | None, Mapping[str, bool]] = (None, {})
+        self._marked: tuple[str, Mapping[str, bool]] = ("", {})
         self._spans: list[tuple[int, int, bool]] = []
         self.selected_span = (0, 0)  # of the phrase that was selected last
         self.selectionChanged.connect(self._follow_selection)
 
     def set_marks(self, words: Mapping[str, bool]) -> None:
         """By phrase, whether it is evidence. The next shading shows them."""
-        if self._marked != (self._source, words):
-            self._marked, text = (self._source, words), (self._source or "")[:MAX_SHOWN]
+        if self._marked != (self.text.source, words):
+            self._marked, text = (self.text.source, words), self.text.source[:MAX_SHOWN]
             self._spans = [
                 (*span, kind)
                 for kind in (True, False)
@@ -38,9 +38,9 @@ class MarkingPane(ReadingPane):
 
     def select(self, span: Span) -> None:
         """As a click on those words would, and it scrolls to them."""
-        self.setTextCursor(self._cursor_over(*span))
+        self.setTextCursor(self.text.cursor_over(*span))
         self.selected_span = span
-        self.phrase_selected.emit(" ".join((self._source or "")[slice(*span)].split()))
+        self.phrase_selected.emit(" ".join(self.text.source[slice(*span)].split()))
 
     def deselect(self) -> None:
         if (cursor := self.textCursor()).hasSelection():
@@ -57,7 +57,7 @@ class MarkingPane(ReadingPane):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         """A click selects a word, and a drag the words that it touches."""
         super().mouseReleaseEvent(event)
-        cursor, text = self.textCursor(), (self._source or "")[:MAX_SHOWN]
+        cursor, text = self.textCursor(), self.text.source[:MAX_SHOWN]
         start, end = self.display.offset(cursor.selectionStart()), self.display.offset(cursor.selectionEnd())
         if start == end:
             caret, point = self.cursorRect(cursor), event.position().toPoint()
@@ -88,9 +88,9 @@ class MarkingPane(ReadingPane):
 
     def _marks(self) -> list[QTextEdit.ExtraSelection]:
         marks = []
-        for start, end, is_evidence in self._spans if self._marked[0] == self._source else ():
-            if self._has(end):
-                marks.append(mark := self.shaded(start, end, QColor(), 0))
+        for start, end, is_evidence in self._spans if self._marked[0] == self.text.source else ():
+            if self.text.has(end):
+                marks.append(mark := self.text.shaded(start, end, QColor(), 0))
                 mark.format.clearBackground()
                 (mark.format.setFontUnderline if is_evidence else mark.format.setFontStrikeOut)(True)
         return marks

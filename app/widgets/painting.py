@@ -1,13 +1,11 @@
 """Strokes that the hand-painted lists share."""
 
-import math
-from collections.abc import Callable, Hashable
 from functools import lru_cache
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPixmap, QStaticText
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QStaticText
 
-from rubricator.app.settings.theme import Theme, theme
+from rubricator.app.settings.theme import theme
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -18,25 +16,6 @@ def paint_rounded(painter: QPainter, area: QRectF, colour: QColor, radius: float
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
     painter.drawRoundedRect(area, radius, radius)
-
-
-def paint_cached(painter: QPainter, area: QRect, draw: Callable[..., None], *values: Hashable) -> None:
-    """For a small part that many rows share. `draw` gets a painter, an area and the values, which say all of it."""
-    ratio = painter.device().devicePixelRatioF()
-    painter.drawPixmap(area.topLeft(), _drawn(draw, area.width(), area.height(), ratio, theme(), values))
-
-
-@lru_cache(maxsize=2048)
-def _drawn(
-    draw: Callable[..., None], width: int, height: int, ratio: float, _: Theme, values: tuple[Hashable, ...]
-) -> QPixmap:
-    made = QPixmap(math.ceil(width * ratio), math.ceil(height * ratio))
-    made.setDevicePixelRatio(ratio)
-    made.fill(Qt.GlobalColor.transparent)
-    with QPainter(made) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw(painter, QRectF(0, 0, width, height), *values)
-    return made
 
 
 def paint_line(painter: QPainter, area: QRect, text: str, font: QFont, colour: str) -> int:

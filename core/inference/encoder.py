@@ -1,7 +1,6 @@
 """An encoder at work: text to one vector a token."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from rubricator.core.inference.runtime import core_count, cuda_is_plausible, dev
 from rubricator.core.inference.splitter import MAX_TOKENS, Ids, Splitter, SplitText
 from rubricator.core.inference.tokens import EncodedText, Floats, group_by_length
 from rubricator.core.util.errors import EncoderUnavailable, first_line
-from rubricator.core.util.priority import encodes_at_low_priority, lower_thread_priority
+from rubricator.core.util.priority import thread_pool
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -74,8 +73,7 @@ class Encoder:
             return [self._packed(text, [next(states) for _ in text.windows]) for text in split]
         # The graph scales a whole batch alike, so a text's states would depend on its neighbours. One window to a core
         # is also quicker than one batch over all cores. This thread splits and packs while the others run the graph.
-        initializer = lower_thread_priority if encodes_at_low_priority() else None
-        with ThreadPoolExecutor(core_count(), "encoding", initializer) as pool:
+        with thread_pool(core_count(), "encoding") as pool:
             started = [(text, pool.map(self._run_alone, text.windows)) for text in map(self.splitter.split, texts)]
             return [self._packed(text, list(running)) for text, running in started]
 

@@ -24,6 +24,7 @@ from rubricator.core.inference.tokens import EncodedText, Floats, group_by_lengt
 from rubricator.core.inference.view_encoder import ViewEncoder
 from rubricator.core.inference.word_removal import Outputs, by_occlusion, calibrated_logits, inside_the_head
 from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.priority import thread_pool
 from rubricator.core.util.progress import Progress, silent
 
 _BATCH_TOKENS = 4096
@@ -81,7 +82,8 @@ class Prediction:
 
 def open_head(folder: Path, *, allow_cuda: bool) -> Any:
     try:
-        return open_session(folder / GRAPH_NAME, allow_cuda=allow_cuda)
+        with thread_pool(1, "opening") as pool:  # the session's own threads take this one's priority
+            return pool.submit(open_session, folder / GRAPH_NAME, allow_cuda=allow_cuda).result()
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise damaged(folder, GRAPH_NAME) from error
 

@@ -1,7 +1,6 @@
 """Reading what a text feels about one of its labels, with an entailment model."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol, Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from rubricator.core.inference.entailment import Entailment, Judgement, fetch_en
 from rubricator.core.inference.readings import best_clause, sketch, subject_of
 from rubricator.core.inference.runtime import core_count
 from rubricator.core.inference.splitter import Ids
-from rubricator.core.util.priority import encodes_at_low_priority, lower_thread_priority
+from rubricator.core.util.priority import thread_pool
 from rubricator.core.util.progress import Progress, silent
 
 SERVED_LANGUAGES = ("en",)
@@ -64,8 +63,7 @@ class SentimentReader:
     def read(self, pairs: Sequence[tuple[str, LabelPath]]) -> list[Reading]:
         """Of each text and label. A reading depends on no other pair."""
         distinct = list(dict.fromkeys(pairs))
-        initializer = lower_thread_priority if encodes_at_low_priority() else None
-        with ThreadPoolExecutor(core_count(), "encoding", initializer) as pool:
+        with thread_pool(core_count(), "encoding") as pool:
             readings = dict(zip(distinct, pool.map(lambda pair: self._read(*pair), distinct), strict=True))
         return [readings[pair] for pair in pairs]
 

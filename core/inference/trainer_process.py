@@ -24,6 +24,7 @@ from typing import IO, Any, Self
 
 from rubricator.core.util import gpu
 from rubricator.core.util.errors import RubricatorError
+from rubricator.core.util.priority import let_the_window_go_first
 from rubricator.core.util.progress import Progress, Step
 
 # Threads that spin while they wait for each other make a retrain many times slower when other programs are busy.
@@ -38,7 +39,8 @@ _log = logging.getLogger(__name__)
 class TrainerProcess:
     """Stays warm between jobs, since importing torch takes seconds. One thread at a time may use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_beside_window: bool = False) -> None:
+        self._is_beside_window = is_beside_window
         self._process: subprocess.Popen[str] | None = None
         self._messages: queue.SimpleQueue[str | None] = queue.SimpleQueue()  # no interrupt leaves it locked
         self._last_words: deque[str | None] = deque(maxlen=5)
@@ -62,6 +64,8 @@ class TrainerProcess:
             errors="replace",
             env=_BRIEF_SPINNING | dict(os.environ),
         )
+        if self._is_beside_window:
+            let_the_window_go_first(self._process.pid)
         streams = [(self._process.stdout, self._messages.put), (self._process.stderr, self._last_words.append)]
         for stream in streams:
             (reader := threading.Thread(target=_forward, args=stream, daemon=True)).start()

@@ -1,15 +1,16 @@
-"""Work that nobody asked for yields to other programs. Work that a person is waiting for does not.
+"""Work that nobody asked for yields to other programs. Work that a person is waiting for yields only a little.
 
-A priority cannot be raised again on Linux, so it is lowered for single threads, and never for a process.
+A priority cannot be raised again on Linux, so the first kind has threads of its own.
 """
 
 import os
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
-_NICENESS = 10
+_NICENESS, _BESIDE_A_WINDOW = 10, 5
 _is_low = ContextVar("is_low", default=False)
 
 
@@ -18,6 +19,13 @@ def lower_thread_priority() -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             os.nice(_NICENESS)
+
+
+def let_the_window_go_first(process_id: int) -> None:
+    """For a process that has just started. Windows favours the window in front by itself."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process_id, os.nice(0) + _BESIDE_A_WINDOW)
 
 
 @contextmanager
@@ -30,5 +38,6 @@ def encoding_priority(*, low: bool) -> Iterator[None]:
         _is_low.reset(token)
 
 
-def encodes_at_low_priority() -> bool:
-    return _is_low.get()
+def thread_pool(size: int, name: str) -> ThreadPoolExecutor:
+    """At the priority that `encoding_priority` has set."""
+    return ThreadPoolExecutor(size, name, lower_thread_priority if _is_low.get() else None)

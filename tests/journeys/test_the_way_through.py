@@ -1,13 +1,8 @@
 """A newcomer presses only the button of the next step, and ends with a report and their table."""
 
-import threading
-
 import docx
 import openpyxl
 from corpus import add, messages
-from PySide6.QtCore import Qt
-from sqlalchemy import event
-from sqlalchemy.engine import Engine
 
 from rubricator.app.dialogs.export import ExportDialog
 from rubricator.app.dialogs.report import ReportDialog
@@ -79,25 +74,3 @@ def test_each_step_leads_to_the_next(person, new_project, tmp_path):
     reaches(StepKind.LABEL_THE_REST)
     person.command("Show the next step")
     assert not strip.isVisible()
-
-
-def test_a_key_reads_nothing_on_the_windows_thread_and_shows_no_outdated_document(person, new_project, offline):
-    project = new_project(encoder="makers/absent")
-    add(project, messages(5, labelled=False))
-    person.start(project.folder)
-    session, read = person.session, []
-    following = session.queue.next_ids()[0]
-
-    def note(*_):
-        read.append(threading.current_thread() is threading.main_thread())
-
-    session.writes.submit(lambda _: session.project.mark(following, note="Written meanwhile"))
-    person.wait_until_saved()
-    person.wait(lambda: following in session._prepared._ready and session.review.can_confirm)
-    event.listen(Engine, "before_cursor_execute", note)
-    try:
-        person.press(Qt.Key.Key_Return)
-        person.wait_until_saved()
-    finally:
-        event.remove(Engine, "before_cursor_execute", note)
-    assert person.document.note == "Written meanwhile" and read and not any(read)

@@ -99,7 +99,7 @@ def trainer_pool(own_cache, forked_trainers):
         for module in BORROWERS:
             patch.setattr(
                 f"rubricator.{module}.TrainerProcess",
-                lambda: _Borrower(pool) if pool.is_environment_usual() else _Trainer(),
+                lambda **how: _Borrower(pool) if pool.is_environment_usual() else _Trainer(**how),
             )
         yield pool
     for trainer in pool.idle:

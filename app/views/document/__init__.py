@@ -1,10 +1,11 @@
 """The current document, with the buttons that finish it."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedLayout
 
+from rubricator.app.session.answer import Answer
 from rubricator.app.session.session import Session
 from rubricator.app.settings.preferences import Preferences
 from rubricator.app.settings.theme import label_colour
@@ -33,9 +34,11 @@ from rubricator.app.wording.phrases import coverage_summary, document_details, s
 from rubricator.core.domain.context import context_of
 from rubricator.core.domain.deciders import LabelSource
 from rubricator.core.domain.label_words import words_of
-from rubricator.core.domain.labels import Label
+from rubricator.core.domain.labels import Label as Label
+from rubricator.core.inference.predictor import Prediction
 
 _META_CHARACTERS = 60
+_SHADINGS_KEPT = 4
 
 
 class DocumentView(QFrame):
@@ -89,6 +92,8 @@ class DocumentView(QFrame):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(no_documents(actions))
         self._pages.addWidget(frame(reading))
+        self._known_shades: dict[Hashable, list[Shade]] = {}
+        self._review.upcoming_changed.connect(self._prepare)
         self._review.document_changed.connect(self._show_document)
         self._review.answer_changed.connect(self._show_answer)
         self.pane.phrase_selected.connect(session.words.select)
@@ -145,16 +150,29 @@ class DocumentView(QFrame):
         self.confirm.setText(f"{verb}  ↵" if answer.ticks or not review.can_confirm else "No label fits  ↵")
         selected = review.selected_label
         self.pane.set_marks(words_of(answer.tree[selected]) if selected else {})
-        self.pane.shade(self._shades(answer.document.text, answer.tree[selected]) if selected else [])
+        self.pane.shade(self._shades(answer, review.prediction, selected))
         self._show_phrase()
         self.limit.setText(self._limits())
         self.limit.setVisible(bool(self.limit.text()))
 
-    def _shades(self, text: str, label: Label) -> list[Shade]:
-        shading, prediction = self._session.shading, self._review.prediction
+    def _prepare(self) -> None:
+        if self.isVisible() and (upcoming := self._review.upcoming):
+            answer, prediction = upcoming
+            shades = self._shades(answer, prediction, next(iter(answer.shortlist), None))
+            self.pane.prepare(answer.document.text if answer.document else "", shades)
+
+    def _shades(self, answer: Answer, prediction: Prediction | None, label_id: int | None) -> list[Shade]:
+        shading, document = self._session.shading, answer.document
+        if not (document and prediction and label_id):
+            return []
         if shading.shows_attention:
-            return attention_shades(text, prediction.evidence(label.id), label_colour(label)) if prediction else []
-        return contribution_shades(found) if (found := shading.contributions()) else []
+            return attention_shades(document.text, prediction.evidence(label_id), label_colour(answer.tree[label_id]))
+        key = (document.text, prediction.suggestion.model_id, document.id, *prediction.outputs_under.get(label_id, ()))
+        if key not in self._known_shades and (found := shading.contributions(document.id, prediction, label_id)):
+            self._known_shades = dict(
+                [*self._known_shades.items(), (key, contribution_shades(found))][-_SHADINGS_KEPT:]
+            )
+        return self._known_shades.get(key, [])
 
     def _show_phrase(self) -> None:
         if not self._session.words.phrase:

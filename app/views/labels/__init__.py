@@ -57,6 +57,7 @@ class LabelPanel(QWidget):
         self._tree_follows.timeout.connect(self._follow_in_tree)
         session.review.document_changed.connect(self._tree_follows.start)
         session.review.answer_changed.connect(self._show_answer)
+        session.review.upcoming_changed.connect(self._prepare)
         session.model_status_changed.connect(self._show_answer)
         session.sentiments.changed.connect(self._show_answer)
         session.sentiment_runner.changed.connect(self._show_sentiment_hint)
@@ -74,6 +75,10 @@ class LabelPanel(QWidget):
     def _focus_finder(self) -> None:
         if self._session.navigation.page is Page.REVIEW:
             self.finder.setFocus()
+
+    def _prepare(self) -> None:
+        if self.isVisible() and (upcoming := self._session.review.upcoming):
+            self.shortlist.prepare(upcoming[0])
 
     def _follow_changes(self, changes: ChangeSet) -> None:
         if changes.labels:

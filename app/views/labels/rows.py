@@ -2,24 +2,22 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QAction, QContextMenuEvent, QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
-from rubricator.app.session.answer import Mark
+from rubricator.app.session.answer import SHORTLIST_LENGTH, Answer
 from rubricator.app.session.session import Session
-from rubricator.app.settings.theme import palette_colour, theme
+from rubricator.app.settings.theme import theme
 from rubricator.app.views.label_tree_widget import LABEL_ID, LabelTreeWidget
+from rubricator.app.views.labels.row_picture import MARK_NAMES, TICK_AREA, Back, RowLook, row_picture
 from rubricator.app.views.labels.sentiment_line import chip_area, clause_of, described, line_height, paint_sentiment
 from rubricator.app.widgets.common import make_plain_list, plain_tooltip, pop_up
 from rubricator.app.widgets.keys import is_typing
-from rubricator.app.widgets.painting import Index, paint_cached, paint_rounded, paint_with_detail
+from rubricator.app.widgets.painting import Index
 from rubricator.core.domain.sentiment import Sentiment
 
-_MARK_NAMES = {Mark.SUGGESTED: "suggested", Mark.TICKED: "your tick", Mark.CONFIRMED: "confirmed"}
-_BOX = 16
-_TICK_AREA = 32
-_BAR = 40
+_SHORTLIST_PADDING, _TREE_PADDING = 12, 7
 _HOVERED = QStyle.StateFlag.State_MouseOver
 
 
@@ -46,7 +44,7 @@ class LabelRows(LabelTreeWidget):
             score = answer.score(label_id)
             spoken = (
                 answer.tree.path(label_id),
-                _MARK_NAMES.get(answer.mark(label_id)),
+                MARK_NAMES.get(answer.mark(label_id)),
                 score is not None and f"{score:.0%}",
                 (shown := self.session.sentiments.shown.get(label_id)) and described(shown),
             )
@@ -55,6 +53,14 @@ class LabelRows(LabelTreeWidget):
             )
         self._spoken = answer.ticks
         super().follow_selection(scroll=scroll)
+
+    def prepare(self, answer: Answer) -> None:
+        """Draws the rows of that answer's shortlist, so that showing them takes only a copy."""
+        font, width, height = self.font(), self.viewport().width(), self.fontMetrics().height() + _SHORTLIST_PADDING
+        for place, label_id in enumerate(answer.shortlist[:SHORTLIST_LENGTH]):
+            look = RowLook.of(answer, label_id, place, Back.PLAIN if place else Back.SELECTED)
+            below = line_height(font) if self.session.sentiments.is_on and label_id in answer.ticks else 0
+            row_picture(look, width, height + below, below, font.toString(), self.devicePixelRatioF(), theme())
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (found := self._sentiment_at(event.pos())):
@@ -102,7 +108,7 @@ class LabelRows(LabelTreeWidget):
             item
             and inside >= 0
             and event.button() == Qt.MouseButton.LeftButton
-            and (tick_anywhere or inside < _TICK_AREA)
+            and (tick_anywhere or inside < TICK_AREA)
         ):
             self.session.review.toggle(item.data(0, LABEL_ID))
         else:
@@ -118,88 +124,35 @@ class _RowPainter(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         has_sentiment = self._shortlist and index.data(LABEL_ID) in self._session.sentiments.shown
         below = line_height(option.font) if has_sentiment else 0
-        return QSize(0, option.fontMetrics.height() + (12 if self._shortlist else 7) + below)
+        return QSize(
+            0, option.fontMetrics.height() + (_SHORTLIST_PADDING if self._shortlist else _TREE_PADDING) + below
+        )
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        answer, colours, label_id = self._session.review.answer, theme(), index.data(LABEL_ID)
+        review, label_id, area, font = self._session.review, index.data(LABEL_ID), option.rect, option.font
+        answer = review.answer
         if label_id not in answer.tree:
             return
-        label, mark, area, font = answer.tree[label_id], answer.mark(label_id), option.rect, option.font
-        painter.save()
-        selected = label_id == self._session.review.selected_label
-        if selected or _HOVERED in option.state:
+        back = (
+            Back.SELECTED
+            if label_id == review.selected_label
+            else Back.HOVERED
+            if _HOVERED in option.state
+            else Back.PLAIN
+        )
+        look = RowLook.of(answer, label_id, index.row() if self._shortlist else None, back)
+        shown = self._session.sentiments.shown.get(label_id) if self._shortlist else None
+        below = line_height(font) if shown else 0
+        ratio = painter.device().devicePixelRatioF()
+        painter.drawPixmap(
+            area.topLeft(), row_picture(look, area.width(), area.height(), below, font.toString(), ratio, theme())
+        )
+        if shown and answer.document:
+            painter.save()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_rounded(painter, QRectF(area), QColor(colours.selected if selected else colours.hover), 6)
-        if self._shortlist and answer.document and (shown := self._session.sentiments.shown.get(label_id)):
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_sentiment(painter, line := _sentiment_line(area, font), shown, answer.document.text, font)
-            area = QRect(area.topLeft(), QPoint(area.right(), line.top() - 1))
-        left, top, width, height = area.left(), area.top(), area.width(), area.height()
-        right, middle = left + width - 8, top + (height - 1) // 2
-        paint_cached(painter, QRect(left + 7, middle - _BOX // 2, _BOX + 2, _BOX + 2), _paint_box, mark, label.colour)
-        if self._shortlist:
-            right -= 26
-            if (digit := len(answer.rivals) + index.row() + 1) <= 9:
-                paint_cached(painter, QRect(right + 6, middle - 9, 20, 20), _paint_key, digit, font.toString())
-        if (score := answer.score(label_id)) is not None:
-            room = option.fontMetrics.horizontalAdvance("100%")
-            paint_cached(
-                painter, QRect(right - room, top, room, height), _paint_percent, f"{score:.0%}", font.toString()
-            )
-            right -= room + 6 + _BAR
-            paint_cached(painter, QRect(right, middle - 2, _BAR, 6), _paint_bar, round(_BAR * score), label.colour)
-            right -= 8
-        if mark in _MARK_NAMES:
-            font = QFont(font)
-            font.setWeight(QFont.Weight.DemiBold)
-        parent = answer.tree.path(label.parent_id) if self._shortlist and label.parent_id else ""
-        name_area = QRect(left + _TICK_AREA, top, right - left - _TICK_AREA, height)
-        paint_with_detail(painter, name_area, label.name, parent, font, colours.text)
-        painter.restore()
+            paint_sentiment(painter, _sentiment_line(area, font), shown, answer.document.text, font)
+            painter.restore()
 
 
 def _sentiment_line(row: QRect, font: QFont) -> QRect:
-    return row.adjusted(_TICK_AREA, row.height() - line_height(font), -8, 0)
-
-
-def _paint_box(painter: QPainter, area: QRectF, mark: Mark, hue: int) -> None:
-    """The model's tick is hollow and dashed; a person's is solid."""
-    box, colour = area.adjusted(1, 1, -1, -1), palette_colour(hue)
-    solid = mark in (Mark.TICKED, Mark.CONFIRMED)
-    outline = QPen(QColor(theme().muted) if mark is Mark.NONE else colour, 1 if mark is Mark.NONE else 1.6)
-    if mark is Mark.SUGGESTED:
-        outline.setDashPattern([1.2, 2])
-    painter.setPen(outline)
-    painter.setBrush(colour if solid else QColor(theme().page))
-    painter.drawRoundedRect(box, 4, 4)
-    painter.setPen(
-        QPen(QColor("white") if solid else colour, 2.2, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
-    )
-    if mark is not Mark.NONE:
-        points = [(5, 8), (11, 8)] if mark is Mark.IMPLIED else [(4, 8.5), (7, 11.5), (12, 5)]
-        painter.drawPolyline([box.topLeft() + QPointF(x, y) for x, y in points])
-
-
-def _paint_key(painter: QPainter, area: QRectF, digit: int, font: str) -> None:
-    painter.setPen(QColor(theme().line))
-    painter.setBrush(QColor(theme().page))
-    painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 4, 4)
-    _write(painter, area, str(digit), font, Qt.AlignmentFlag.AlignHCenter)
-
-
-def _paint_percent(painter: QPainter, area: QRectF, text: str, font: str) -> None:
-    _write(painter, area, text, font, Qt.AlignmentFlag.AlignRight)
-
-
-def _write(painter: QPainter, area: QRectF, text: str, font_description: str, side: Qt.AlignmentFlag) -> None:
-    font = QFont()
-    font.fromString(font_description)
-    painter.setFont(font)
-    painter.setPen(QColor(theme().muted))
-    painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, text)
-
-
-def _paint_bar(painter: QPainter, track: QRectF, filled: int, hue: int) -> None:
-    paint_rounded(painter, track, QColor(theme().line), 3)
-    track.setWidth(filled)
-    paint_rounded(painter, track, palette_colour(hue), 3)
+    return row.adjusted(TICK_AREA, row.height() - line_height(font), -8, 0)

@@ -8,6 +8,7 @@ from corpus import add, messages
 
 from rubricator.core.diagnostics.project_check import check_folder
 from rubricator.core.estimation.autolabel_precision import precision_curve
+from rubricator.core.inference.trainer_process import TrainerProcess
 from rubricator.core.store.backups import back_up, list_backups, restore
 from rubricator.core.training.retrain import retrain
 from rubricator.core.training.versions import activate, is_kept
@@ -70,3 +71,10 @@ def test_only_unasked_training_yields_to_other_programs(project, trainer, first)
     assert busiest_thread_s_niceness() == usual
     assert busiest_thread_s_niceness(low_priority=True) == min(usual + 10, 19)
     assert busiest_thread_s_niceness() == usual
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows favours the window in front by itself")
+def test_a_trainer_beside_a_window_yields_to_it():
+    with TrainerProcess(is_beside_window=True) as trainer:
+        trainer.start()
+        assert psutil.Process(trainer._process.pid).nice() == min(psutil.Process().nice() + 5, 19)

@@ -35,7 +35,7 @@ class _Pane(MarkingPane):
         return super().viewportEvent(event)
 
     def _marks(self) -> list[QTextEdit.ExtraSelection]:
-        struck = [self.shaded(*span, QColor(theme().muted), 0.1) for span in self.struck if self._has(span[1])]
+        struck = [self.text.shaded(*span, QColor(theme().muted), 0.1) for span in self.struck if self.text.has(span[1])]
         for each in struck:
             each.format.setFontStrikeOut(True)
             each.format.setForeground(QColor(theme().muted))

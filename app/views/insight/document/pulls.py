@@ -85,10 +85,17 @@ class PullsPanel(QWidget):
     def _follow_rows(self, changed: list[int] | None) -> None:
         """A corrected answer keeps its row, since this model learned the earlier one."""
         ids = [each.document.id for each in self.pulls]
+
+        def done(documents: list[Document]) -> None:
+            if ids == [each.document.id for each in self.pulls]:
+                now = {each.id: each for each in documents}
+                self.pulls = [
+                    Pull(now[each.document.id], each.strength) for each in self.pulls if each.document.id in now
+                ]
+                self._list()
+
         if ids and (changed is None or not set(ids).isdisjoint(changed)):
-            now = {each.id: each for each in self._session.project.documents.many(ids)}
-            self.pulls = [Pull(now[each.document.id], each.strength) for each in self.pulls if each.document.id in now]
-            self._list()
+            self._session.read(lambda: self._session.project.documents.many(ids), done)
 
     def _selected(self) -> Document | None:
         place = self.table.currentIndex().row()
