@@ -22,6 +22,8 @@ def caption(session: Session) -> str:
     step, page, queue = session.guide.step, session.navigation.page, session.queue
     if step.kind is StepKind.LABELS and page is Page.DISCOVER:
         return "Make all topics into labels" * bool(session.discovery.unmade())
+    if step.kind is StepKind.NAMES and page is Page.LABELS:
+        return "The names are ready"
     is_under_way = {
         **dict.fromkeys(_ANSWERING, page is Page.BATCH or (page is Page.REVIEW and not queue.is_finished)),
         StepKind.RANDOM_ANSWERS: page is Page.REVIEW and queue.spec.kind == QueueKind.RANDOM,
@@ -58,6 +60,10 @@ def _take(manager: ProjectManager) -> None:
             finishing.review_spot_check(session)
         case StepKind.SPOT_CHECK:
             finishing.draw_spot_check(session, FIRST_SPOT_CHECK)
+        case StepKind.NAMES if session.navigation.page is Page.LABELS:
+            session.guide.passed(StepKind.NAMES)
+        case StepKind.NAMES:
+            session.navigation.show(Page.LABELS)
         case StepKind.QUESTION if question:
             session.question_wanted.emit(question.id)
         case StepKind.RESULTS:

@@ -40,18 +40,24 @@ class Guide(QObject):
         self._passed = {each for each in StepKind if each in saved.get("passed", ())}
         self._documents: int = saved.get("documents", 0)  # with which those were passed
         self.open_question: Question | None = None
+        self._has_topic_labels = False
         self.report: Path | None = None
         self.step: NextStep = self._find_step()
         for part in (navigation, finish, non_answers):
             part.changed.connect(self._refresh)
-        self._look_at_other_questions()
+        self._look_at_project()
 
     def as_json(self) -> dict[str, Any]:
         return {"passed": sorted(self._passed), "documents": self._documents}
 
     def follow(self, changes: ChangeSet) -> None:
-        if changes.questions or changes.outside or self._documents != self._writes.state.counts.documents:
-            self._look_at_other_questions()
+        if (
+            changes.questions
+            or changes.labels
+            or changes.outside
+            or self._documents != self._writes.state.counts.documents
+        ):
+            self._look_at_project()
         self._refresh()
 
     def skip(self) -> None:
@@ -75,25 +81,30 @@ class Guide(QObject):
     def _find_step(self) -> NextStep:
         state, finish = self._writes.state, self._finish
         if state.counts.documents > self._documents:  # next month's rows take the same steps
-            self._passed, self.report = set(), None
+            self._passed, self.report = self._passed & {StepKind.NAMES}, None
         if state.counts.open:  # so results that were handed over are unfinished
             self._passed -= _HANDING_OVER
         self._documents = state.counts.documents
         now = Standing(state.counts, bool(state.tree), proposal(self._non_answers.proposed), finish.line, finish.goal)
         now = replace(
-            now, check=finish.check, open_question=self.open_question, report=self.report.name if self.report else ""
+            now,
+            check=finish.check,
+            has_topic_labels=self._has_topic_labels,
+            open_question=self.open_question,
+            report=self.report.name if self.report else "",
         )
         if self._navigation.page is Page.RESULTS and next_step(now, self._passed).kind is StepKind.RESULTS:
             self._passed.add(StepKind.RESULTS)
         return next_step(now, self._passed)
 
-    def _look_at_other_questions(self) -> None:
-        def look(_progress: object) -> Question | None:
+    def _look_at_project(self) -> None:
+        def look(_progress: object) -> tuple[Question | None, bool]:
             others = (each for each in self._project.each_question() if each.question_id != self._project.question_id)
-            return next((each.questions.current() for each in others if each.documents.counts().open), None)
+            question = next((each.questions.current() for each in others if each.documents.counts().open), None)
+            return question, bool(self._project.labels.seeds())
 
-        def done(question: Question | None) -> None:
-            self.open_question = question
+        def done(found: tuple[Question | None, bool]) -> None:
+            self.open_question, self._has_topic_labels = found
             self._refresh()
 
         self._looking.start(self._reader, look, done, lambda _: None)  # the next edit will say what is wrong

@@ -25,6 +25,7 @@ class StepKind(StrEnum):
     MORE_ANSWERS = "more answers"
     LABEL_THE_REST = "label the rest"
     SPOT_CHECK = "spot check"
+    NAMES = "names"
     QUESTION = "question"
     RESULTS = "results"
     REPORT = "report"
@@ -52,6 +53,7 @@ class Standing:
     goal: float | None = None
     check: SpotCheck | None = None
     open_question: Question | None = None  # another that has documents with no label
+    has_topic_labels: bool = False  # which Discover made
     report: str = ""  # the name of the file that was just saved
 
 
@@ -80,7 +82,7 @@ def _steps(now: Standing) -> Iterator[NextStep]:
         reason = "Its labels are marked as its own, and one undo takes them back."
         yield NextStep(StepKind.LABEL_THE_REST, title, reason, "Label the rest")
     check, by_machine = now.check, counts.having(Status.MACHINE)
-    onward = "Skip" if now.open_question else "Skip to Results"
+    onward = "Skip" if now.open_question or now.has_topic_labels else "Skip to Results"
     if check and check.is_under_way:
         title = f"Finish the spot check: {len(check.waiting):,} to go"
         yield NextStep(
@@ -90,6 +92,9 @@ def _steps(now: Standing) -> Iterator[NextStep]:
         title = f"Check {min(FIRST_SPOT_CHECK, by_machine)} of the model's labels"
         reason = "They are drawn at random, so your report can say how often the model is right."
         yield NextStep(StepKind.SPOT_CHECK, title, reason, "Start the spot check", onward)
+    if now.has_topic_labels:
+        reason = "Discover guessed them, and they become your report's headlines. F2 renames the selected label."
+        yield NextStep(StepKind.NAMES, "Check your labels' names", reason, "Go to Labels", "They are fine")
     if question := now.open_question:
         reason = f"This question is labelled, and “{question.name}” is not yet."
         yield NextStep(StepKind.QUESTION, "Go on to the next question", reason, "Open it", "Skip to Results")

@@ -67,6 +67,10 @@ class ResultsController(QObject):
         return stated or (self.found.groups.assumed_order if self.found else None)
 
     @property
+    def is_counting(self) -> bool:
+        return self._counting.is_running
+
+    @property
     def periods(self) -> list[int]:
         """The two that are compared."""
         return self.found.periods(self.choices.periods) if self.found else []

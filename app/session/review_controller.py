@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from rubricator.app.session.answer import Answer
 from rubricator.app.session.document_queue import DocumentQueue
+from rubricator.app.session.haste import Haste
 from rubricator.app.session.pace import Pace
 from rubricator.app.session.prepared_documents import Prepared, PreparedDocuments
 from rubricator.app.session.suggester import Suggester
@@ -50,7 +51,7 @@ class ReviewController(QObject):
         self.prediction: Prediction | None = None
         self.coverage = Coverage()  # of the answer to it
         self.other_answers: list[OtherAnswer] = []  # of its row, to the other questions
-        self.pace = Pace()
+        self.pace, self.haste = Pace(), Haste(self)
         self._holds = 0
         self._confirm_is_due = False
         self._project, self._writes, self._queue = project, writes, queue
@@ -65,6 +66,7 @@ class ReviewController(QObject):
         self._soon.timeout.connect(self._announce_upcoming)
         prepared.changed.connect(self._soon.start)
         queue.moved.connect(self._queue_moved)
+        queue.moved.connect(self.haste.shown)
         queue.changed.connect(self._prefetch)
         suggester.predicted.connect(self._predicted)
 
@@ -153,6 +155,10 @@ class ReviewController(QObject):
                 checked=self._queue.spec.checks(document_id),
                 with_copies=self.has_copies and not alone,
             )
+            is_as_suggested = bool(self.answer.suggestion) and not (
+                self.answer.is_reviewed or self.answer.is_correction
+            )
+            self.haste.confirmed(self.document.text, is_unchanged_suggestion=is_as_suggested)
             self._save(State.REVIEWED, ticks, write)
 
     def settle(self, place: int) -> None:

@@ -54,7 +54,8 @@ class NextStepStrip(QFrame):
         self.title.setText(f"{'Next: ' * (step.kind is not StepKind.DONE)}{step.title}.")
         self.reason.setText(one_line(step.reason))
         self.take.setAccessibleName(action)
-        for widget, text in ((self.take, action), (self.skip, step.skip)):
+        skip = "" if step.kind is StepKind.NAMES and action != step.action else step.skip
+        for widget, text in ((self.take, action), (self.skip, skip)):
             widget.setText(text)
             widget.setVisible(bool(text))
         self.open_report.setVisible(bool(session.guide.report) and step.kind in (StepKind.EXPORT, StepKind.DONE))

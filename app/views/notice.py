@@ -41,6 +41,7 @@ class Notice(QFrame):
             session.changed,
             session.training.download_changed,
             self._sentiment.changed,
+            session.review.haste.changed,
         ):
             changed.connect(self._refresh)
         self._refresh()
@@ -62,6 +63,8 @@ class Notice(QFrame):
             self._auto_backup.dismiss()
         elif self._sentiment.problem:
             self._sentiment.dismiss()
+        elif self._session.review.haste.warning:
+            self._session.review.haste.dismiss()
         else:
             (self._encoder if self._encoder.warning else self._session.gpu_notice).dismiss()
 
@@ -90,6 +93,8 @@ class Notice(QFrame):
             message, shown = self._auto_backup.warning, (self.dismiss,)
         elif self._sentiment.problem:
             message, shown = self._sentiment.problem, (self.retry, self.dismiss)
+        elif session.review.haste.warning:
+            message, shown = session.review.haste.warning, (self.dismiss,)
         elif encoder.warning:
             message, shown = encoder.warning, (self.choose, self.dismiss)
         else:

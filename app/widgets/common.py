@@ -1,6 +1,7 @@
 """Small widgets that views and dialogs share. Each treats users' text as text, never as HTML."""
 
 import html
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt
@@ -67,6 +68,12 @@ def one_line(text: str, length: int = 300) -> str:
 def shortened(text: str, length: int) -> str:
     """On one line, with an ellipsis if it is cut."""
     return one_line(text, length - 1) + "…" if len(text) > length else one_line(text)
+
+
+def wrapped(text: str, length: int, lines: int) -> str:
+    """In so many lines of that length at most, with an ellipsis if it is cut."""
+    parts = textwrap.wrap(one_line(text), length)
+    return "\n".join([*parts[: lines - 1], shortened(" ".join(parts[lines - 1 :]), length)]).strip()
 
 
 def as_caption(text: str, length: int) -> str:

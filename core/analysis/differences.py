@@ -14,6 +14,7 @@ def beyond_chance(counts: Values, sizes: Values, variances: Values) -> NDArray[n
 
     It is a likelihood-ratio test with Yates's correction, which stays true where a count is small. The counts'
     variances weaken it as a design effect does, and Benjamini and Hochberg's rule allows for testing many cells.
+    A cell's weight in that rule is the root of both sets' count, so that many rare labels do not hide a common one.
     """
     from scipy.special import erfc, rel_entr
     from scipy.stats import false_discovery_control
@@ -29,7 +30,9 @@ def beyond_chance(counts: Values, sizes: Values, variances: Values) -> NDArray[n
     ratio = 2 * (rel_entr(counts, expected) + rel_entr(sizes - counts, sizes - expected)).sum(0).clip(0)
     by_chance = (pooled * (1 - pooled) * (1 / sizes).sum(0)).clip(1e-12)
     design_effect = 1 + (variances / sizes**2).sum(0) / by_chance
-    found[tested] = false_discovery_control(erfc(np.sqrt(ratio / design_effect / 2))) <= _FALSE_DISCOVERIES
+    p_values, weights = erfc(np.sqrt(ratio / design_effect / 2)), np.sqrt(rarer[tested])
+    weights *= len(weights) / max(1, weights.sum())
+    found[tested] = false_discovery_control((p_values / weights).clip(max=1)) <= _FALSE_DISCOVERIES
     return found
 
 

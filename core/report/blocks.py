@@ -1,5 +1,6 @@
 """What a report is made of, whatever its format."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -15,11 +16,25 @@ class Heading:
     starts_page: bool = False
 
 
+def anchor_of(heading: str) -> str:
+    """By which a link finds a heading of the first level."""
+    return f"part{zlib.crc32(heading.encode(errors='replace'))}"
+
+
 @dataclass(frozen=True)
 class Paragraph:
     text: str
     lead: str = ""  # a few bold words before it
     is_note: bool = False
+    is_item: bool = False  # of a list
+
+
+@dataclass(frozen=True)
+class Link:
+    """A line of the list of contents."""
+
+    heading: str  # of the first level
+    about: str
 
 
 @dataclass(frozen=True)
@@ -42,4 +57,4 @@ class Quote:
     source: str
 
 
-Block = Heading | Paragraph | Table | Chart | Quote
+Block = Heading | Paragraph | Link | Table | Chart | Quote

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rubricator.core.report import charts
-from rubricator.core.report.blocks import Block, Chart, Heading, Paragraph
+from rubricator.core.report.blocks import Block, Chart, Heading, Paragraph, Table
 from rubricator.core.report.question_figures import CrossTable, QuestionFigures
-from rubricator.core.report.table_sections import as_table
 from rubricator.core.results.counts import Results
 from rubricator.core.results.drivers import describe_ratings
-from rubricator.core.results.tables import changes_table
+from rubricator.core.results.tables import MARKS
 
 _MOST_BARS, _MOST_PANELS, _MOST_GROUPS, _FEWEST_COMPARED = 20, 6, 12, 5
 
@@ -67,8 +66,17 @@ def _by_group(table: CrossTable, periods: Sequence[str] | None, level: int) -> I
         yield Chart(charts.shares_by_group(results, places, groups, results.groups.names), f"Shares by {table.title}")
     if compared:
         before, after = (results.groups.names[each] for each in between)
-        yield Paragraph(f"These shares differ most between {before} and {after}. ▲ and ▼ mark a change beyond chance.")
-        yield as_table(changes_table(results, between, compared), first="Theme", text_columns=2)
+        marks = "▲ and ▼ mark a change beyond chance." if changes else "Each of these changes may be due to chance."
+        yield Paragraph(f"These shares differ most between {before} and {after}. {marks}")
+        rows = [
+            [
+                results.tree.path(each.label_id),
+                *(f"{share:.1%}" for share in (each.before, each.after)),
+                f"{MARKS[each.differs]} {100 * (each.after - each.before):+.1f}".replace("-", "−").strip(),
+            ]
+            for each in compared
+        ]
+        yield Table(["Theme", before, after, "Change, in points"], rows)
 
 
 def _moved_first(results: Results, changed: Sequence[int]) -> tuple[list[int], int]:

@@ -23,7 +23,7 @@ from rubricator.core.results.sentiments import COLOURS, DivergingBars, Sentiment
 
 _WIDTH, _ROW = 6.65, 0.28  # inches
 _BLUE, _DARK, _GREY, _LINE = "#2f9bdb", "#22201d", "#5d5952", "#cfcbc3"
-_NAME, _PANELS_ACROSS = 38, 3  # characters in a line
+_NAME, _PANELS_ACROSS = 46, 3  # characters in a line
 # For the scripts that the first lacks.
 _FONTS = (
     *("DejaVu Sans", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),
@@ -134,10 +134,20 @@ def effects_against_shares(found: Drivers) -> Figure:
             colour = EFFECT_COLOURS[each.differs]
             axes.vlines(each.share, effect.low, effect.high, colour, lw=1, alpha=0.7)
             axes.plot(each.share, effect.value, "o", color=colour, ms=5)
-        for each, value, height in found.named:
-            line = {"arrowstyle": "-", "color": _LINE, "lw": 0.6, "relpos": (0, 0.5)}
-            name = _wrapped(each.name, 28)
-            axes.annotate(name, (each.share, value), (1.03 * widest, height), va="center", arrowprops=line, zorder=1)
+        for number, each, value in found.numbered:
+            dot = {"boxstyle": "circle,pad=0.15", "color": EFFECT_COLOURS[each.differs]}
+            style: dict[str, Any] = {
+                "bbox": dot,
+                "color": "white",
+                "weight": "bold",
+                "size": 7,
+                "ha": "center",
+                "va": "center",
+            }
+            height = 1 - (number - 0.5) / len(found.numbered)
+            axes.annotate(str(number), (each.share, value), **style)
+            axes.annotate(str(number), (1.04, height), xycoords="axes fraction", **style)
+            axes.annotate(_wrapped(each.name, 32, 3), (1.07, height), xycoords="axes fraction", va="center")
         axes.axhline(0, color=_GREY, lw=0.6)
         axes.set(xlim=(0, widest), ylim=(low, high), xlabel="Share of the texts")
         axes.set_ylabel(_wrapped(f"Effect on {found.column}", 50))

@@ -1,6 +1,7 @@
 """A question's findings in plain sentences. Each is made from a figure that the report shows further on."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,6 +15,11 @@ from rubricator.core.results.counts import Differs, Results
 from rubricator.core.results.summaries import describe_rightness
 
 _FEWEST_FELT = 5  # documents with one sentiment, for a label to be named
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+
+
+class _Item(str):
+    """A sentence that stands in a list, below the others of its finding."""
 
 
 def findings(figures: QuestionFigures, most: int) -> list[Paragraph]:
@@ -26,7 +32,19 @@ def findings(figures: QuestionFigures, most: int) -> list[Paragraph]:
         "What drives the rating.": _drivers(figures, most),
         "How far to trust this.": _trust(figures),
     }
-    return [Paragraph(text, lead) for lead, sentences in parts.items() if (text := " ".join(sentences))]
+    blocks = []
+    for lead, sentences in parts.items():
+        if said := list(sentences):
+            items = [each for each in said if isinstance(each, _Item)]
+            blocks.append(Paragraph(" ".join(each for each in said if each not in items), lead))
+            blocks += [Paragraph(each, is_item=True) for each in items]
+    return blocks
+
+
+def period_in_words(name: str) -> str:
+    """Such as "March 2026" for a month. Any other period keeps its name."""
+    month = re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])", name)
+    return f"{_MONTHS[int(month[2]) - 1]} {month[1]}" if month else name
 
 
 def _biggest(results: Results, most: int) -> Iterator[str]:
@@ -69,7 +87,7 @@ def _changes(figures: QuestionFigures, most: int) -> Iterator[str]:
     if not timed or not (results := timed[0]).is_known.any():
         return
     between, place = results.periods(figures.periods), {label.id: at for at, label in enumerate(results.tree)}
-    span = "from {} to {}".format(*(results.groups.names[each] for each in between))
+    span = "from {} to {}".format(*(period_in_words(results.groups.names[each]) for each in between))
     changes = results.changes(between)
     changes = [
         each for each in changes if not _repeats_a_child(results, each.label_id, [one.label_id for one in changes])
@@ -82,19 +100,20 @@ def _changes(figures: QuestionFigures, most: int) -> Iterator[str]:
     is_latest = between == results.latest_two or figures.periods == tuple(
         results.groups.names[each] for each in between
     )
-    if not is_latest:
-        yield "The comparison is of the last two periods that have enough texts."
+    later = ["Later periods have too few texts to compare."] * (not is_latest)
     if said:
         yield f"F{span[1:]}, {_joined(said)}.{_further(len(changes) - most, 'change')}"
+        yield from later
         return
     sizes = " and ".join(f"{results.sizes[each]:,}" for each in between)
     if results.is_small[between].any():
         yield f"With {sizes} texts, there are too few to show a change {span}."
     else:
-        yield f"No theme changed by more than chance {span}, which have {sizes} texts."
+        yield f"No theme changed by more than chance {span} ({sizes} texts)."
+    yield from later
     higher = results.differs[: results.groups.in_time] * results.is_plotted[: results.groups.in_time, None] > 0
     peaks = [
-        f"“{results.short_names[at]}” in {results.groups.names[group]}"
+        f"“{results.short_names[at]}” in {period_in_words(results.groups.names[group])}"
         for at in results.largest_leaves
         for group in np.flatnonzero(higher[:, at])[-1:]
     ]
@@ -117,32 +136,34 @@ def _differences(figures: QuestionFigures, most: int) -> Iterator[str]:
             share, size = results.shares[0][group, at], results.sizes[group]
             rest = (totals[at] - results.estimate[group, at]) / (results.whole - size)
             said = (
-                f"Where {results.breakdown.heading} is “{results.groups.names[group]}”, "
-                f"“{results.short_names[at]}” is in "
-                f"{_percent(share)} of the texts, against {_percent(rest)} elsewhere."
+                f"{results.groups.names[group]} ({results.breakdown.heading}): “{results.short_names[at]}” comes up in "
+                f"{_percent(share)} of its texts, against {_percent(rest)} of all the others."
             )
             is_plain = share > rest and not results.groups.names[group].startswith("(")
             found.append((abs(share - rest) + is_plain, at, said))
     first_of_label = {at: said for _, at, said in sorted(found, key=lambda each: each[0])}
     ranked = [said for _, at, said in sorted(found, key=lambda each: -each[0]) if first_of_label[at] == said]
-    yield from ranked[:most]
-    if len(ranked) > most:
-        yield "The tables mark further differences."
-    elif not ranked and any(each.differs.any() for each in tables):
+    if ranked:
+        clearest = (
+            "This is the clearest difference" if min(most, len(ranked)) == 1 else "These are the clearest differences"
+        )
+        yield f"{clearest}{', and the tables mark more' * (len(ranked) > most)}."
+        yield from map(_Item, ranked[:most])
+    elif any(each.differs.any() for each in tables):
         yield "Only groups with few texts differ. The tables mark them."
-    elif tables and not ranked:
+    elif tables:
         yield f"By {_joined([each.breakdown.heading for each in tables], 'or')}, no theme differs by more than chance."
 
 
 def _drivers(figures: QuestionFigures, most: int) -> Iterator[str]:
     if not (found := figures.drivers) or not found.with_effect:
         return
+    best = figures.best_rating
     yield (
-        f"In these texts, the mean of “{found.column}” is {found.mean:.1f}, on values from "
-        f"{found.scale[0]:g} to {found.scale[1]:g}."
+        f"“{found.column}” runs from {found.scale[0]:g} to "
+        f"{found.scale[1]:g}{f', where {best} is better' * bool(best)}, "
+        f"and its average is {found.mean:.1f}."
     )
-    if best := figures.best_rating:
-        yield f"{best.capitalize()} is better."
     marked = [(each, effect) for each, effect in found.with_effect if each.differs]
     for differs in dict.fromkeys(each.differs for each, _ in marked):
         named = [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import IO
 
-from rubricator.core.report.blocks import Block, Chart
+from rubricator.core.report.blocks import Block, Chart, anchor_of
 from rubricator.core.report.charts import as_image
 from rubricator.core.util.progress import Progress, Step
 from rubricator.core.util.templates import render
@@ -19,5 +19,7 @@ def write_html(out: IO[bytes], title: str, blocks: Sequence[Block], progress: Pr
             drawings[at] = re.sub(r' xmlns\S*="[^"]*"', "", opening) + ">" + rest
     kinds = [type(each).__name__ for each in blocks]
     out.write(
-        render("report.html", title=title, blocks=blocks, kinds=kinds, drawings=drawings).encode(errors="replace")
+        render("report.html", title=title, blocks=blocks, kinds=kinds, drawings=drawings, anchor_of=anchor_of).encode(
+            errors="replace"
+        )
     )

@@ -1,6 +1,6 @@
 """The tables of one question, each with the sentences that explain it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from rubricator.core.results.sentiments import SentimentResults, net_text
 from rubricator.core.results.tables import MARKS, Figure, ResultTable
 
 _MOST_PAIRS = 10
+_MOST_UNDIVIDED, _MAIN_THEMES = 20, 12
 _CHARACTERS_ACROSS, _LONGEST_HEADING = 72, 14  # that a page has for columns of figures, and that one takes at most
 _NET = "Net sentiment is the percentage of a theme's texts that praise, less the percentage that blame."
 _RANGE = "The true figure lies in the likely range 19 times in 20."
@@ -39,41 +40,76 @@ def question_tables(figures: QuestionFigures, level: int) -> Iterator[Block]:
         yield Table(headings, [[one, other, f"{count:,}", f"{lift}"] for one, other, count, lift in pairs], (), 2)
 
 
+def smaller_themes(figures: QuestionFigures, level: int) -> Iterator[Block]:
+    for each in figures.tables:
+        if blocks := list(rest_of_cross_table(each, figures.overall)):
+            yield from [Heading(f"By {each.title}", level), *blocks]
+
+
+def main_places(overall: Results, table: Results | None = None) -> set[int]:
+    """Of many themes, the body of a report has the largest, those that the table marks, and their parents."""
+    tree, leaves = overall.tree, overall.largest_leaves
+    if len(leaves) <= _MOST_UNDIVIDED or not overall.is_known.any():
+        return set(range(len(tree)))
+    marked, ids = np.flatnonzero(table.differs.any(0)).tolist() if table else [], [label.id for label in tree]
+    kept = tree.with_ancestors(ids[at] for at in (*leaves[:_MAIN_THEMES], *marked))
+    return {at for at, each in enumerate(ids) if each in kept}
+
+
 def cross_table(table: CrossTable, overall: Results, level: int) -> Iterator[Block]:
     if not (results := table.results):
         yield Paragraph(f"This table could not be made. {table.problem}")
         return
-    figure = Figure.SHARE if results.is_known.any() else Figure.PEOPLE
-    about = "Each figure is the share of its column's texts that have the theme."
-    if figure is Figure.PEOPLE:
+    about, main = "Each figure is the share of its column's texts that have the theme.", main_places(overall, results)
+    if not results.is_known.any():
         about = "Each figure counts only the texts that people labelled, since there are too few for an estimate."
     dates = f"The periods come from the column '{results.breakdown.column}'." * bool(results.breakdown.period)
     both = f"The table covers the {results.whole:,} rows that answer both questions." * bool(results.crossing)
-    yield Paragraph(
-        " ".join(filter(None, [about, dates, both, tables.describe_marks(results, "texts"), results.groups.note]))
-    )
-    made = tables.cross_table(results, figure)
-    # A period with no texts stays, as a gap in time. A group that the filter has emptied does not.
-    groups = [at for at, size in enumerate(results.sizes) if size or not results.where]
-    columns = [1, *(at + 2 for at in groups)]
+    others = "The appendix has the smaller themes." * (len(main) < len(results.tree))
+    said = [about, dates, both, tables.describe_marks(results, "texts"), results.groups.note, others]
+    yield Paragraph(" ".join(filter(None, said)))
+    yield from _shares(results, main)
+    if results.is_known.any() and not (results.crossing or np.allclose(results.estimate.sum(0), overall.estimate[0])):
+        note = "“All” adds up the columns, which are estimated apart, so it can differ a little from the first table."
+        yield Paragraph(note, is_note=True)
+    if table.sentiments:
+        yield Heading("Net sentiment", level)
+        yield Paragraph(f"{_NET} The brackets hold the likely range.")
+        yield from _nets(table.sentiments, main)
+
+
+def rest_of_cross_table(table: CrossTable, overall: Results) -> Iterator[Block]:
+    if (results := table.results) and (rest := set(range(len(results.tree))) - main_places(overall, results)):
+        yield from _shares(results, rest)
+        if table.sentiments:
+            yield Paragraph("", "Net sentiment")
+            yield from _nets(table.sentiments, rest)
+
+
+def _shown_groups(results: Results) -> list[int]:
+    """A period with no texts stays, as a gap in time. A group that the filter has emptied does not."""
+    return [at for at, size in enumerate(results.sizes) if size or not results.where]
+
+
+def _shares(results: Results, places: Collection[int]) -> Iterator[Table]:
+    figure = Figure.SHARE if results.is_known.any() else Figure.PEOPLE
+    made, columns = tables.cross_table(results, figure), [1, *(at + 2 for at in _shown_groups(results))]
     bases, *rows = (
         [(is_told and made.text(row, column)) or "–" for column in columns]
         for row, is_told in enumerate([True, *(results.is_known | (figure is Figure.PEOPLE))])
     )
-    yield from _by_label(results, [made.headings[each] for each in columns], rows, bases)
-    if figure is Figure.SHARE and not (results.crossing or np.allclose(results.estimate.sum(0), overall.estimate[0])):
-        said = "“All” adds up the columns, which are estimated apart, so it can differ a little from the first table."
-        yield Paragraph(said, is_note=True)
-    if found := table.sentiments:
-        yield Heading("Net sentiment", level)
-        yield Paragraph(f"{_NET} The brackets hold the likely range.")
-        nets = [[_net(found, group, at) for group in groups] for at in range(len(results.tree))]
-        yield from _by_label(results, [results.groups.names[each] for each in groups], nets)
+    return _by_label(results, [made.headings[each] for each in columns], rows, bases, places)
 
 
-def as_table(table: ResultTable, first: str = "", text_columns: int = 1) -> Table:
+def _nets(found: SentimentResults, places: Collection[int]) -> Iterator[Table]:
+    results, groups = found.results, _shown_groups(found.results)
+    nets = [[_net(found, group, at) for group in groups] for at in range(len(results.tree))]
+    return _by_label(results, [results.groups.names[each] for each in groups], nets, (), places)
+
+
+def as_table(table: ResultTable) -> Table:
     rows = [[table.text(row, column) for column in range(len(table.headings))] for row in range(len(table.rows))]
-    return Table([first or table.headings[0], *table.headings[1:]], rows, (), text_columns)
+    return Table(table.headings, rows)
 
 
 def _themes(results: Results) -> Iterator[Block]:
@@ -87,12 +123,14 @@ def _themes(results: Results) -> Iterator[Block]:
         rows.append([*estimates, f"{each['people']:,}", f"{each['machine']:,}"])
     nested = "A theme includes those that are indented under it." * (len(results.largest_leaves) < len(results.tree))
     corrected = (
-        f"The estimate corrects for the model's errors, so it can differ from the two columns after it. {_RANGE}"
+        "“Share” and “Texts” are estimates that allow for the model's errors, so they can differ from the number "
+        f"of texts that were labelled. {_RANGE}"
     )
     notes = [tables.describe_base(results, "texts"), nested, corrected * bool((low < high)[results.is_known].any())]
     yield Paragraph(" ".join(filter(None, notes)))
-    headings = ["Share", "Likely range", "Texts, estimated", "Labelled by people", "Labelled by the model"]
-    yield from _by_label(results, headings, rows)
+    headings = ["Share", "Likely range", "Texts", "Labelled by people", "Labelled by the model"]
+    width = len(headings) - (not results.machine.any())
+    yield from _by_label(results, headings[:width], [row[:width] for row in rows])
 
 
 def _sentiments(found: SentimentResults) -> Iterator[Block]:
@@ -125,12 +163,22 @@ def _drivers(found: Drivers) -> Iterator[Block]:
 
 
 def _by_label(
-    results: Results, headings: Sequence[str], rows: Sequence[Sequence[str]], bases: Sequence[str] = ()
+    results: Results,
+    headings: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    bases: Sequence[str] = (),
+    places: Collection[int] = (),
 ) -> Iterator[Table]:
-    """`rows` are in the tree's order, and are shown with the largest first. A table too wide for a page is divided."""
-    tree, labels, order = results.tree, list(results.tree), results.largest_first
-    named = [*[("Base (texts)", bases)] * bool(bases), *((labels[at].name, rows[at]) for at in order)]
-    depths = [*[0] * bool(bases), *(len(tree.ancestors(labels[at].id)) for at in order)]
+    """`rows` are in the tree's order, and are shown with the largest first. A table too wide for a page is divided.
+
+    With `places`, it has only those rows, and a row whose parent is not among them is named by its path.
+    """
+    tree, labels = results.tree, list(results.tree)
+    order = [at for at in results.largest_first if at in places or not places]
+    shown, named, depths = {labels[at].id for at in order}, [("Base (texts)", bases)] * bool(bases), [0] * bool(bases)
+    for at in order:
+        depths.append(depth := len(shown.intersection(tree.ancestors(labels[at].id))))
+        named.append((labels[at].name if depth else tree.path(labels[at].id), rows[at]))
     needed = sum(
         2 + max(min(len(heading), _LONGEST_HEADING), *(len(row[place]) for _, row in named), 0)
         for place, heading in enumerate(headings)

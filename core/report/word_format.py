@@ -13,7 +13,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Inches, Pt, RGBColor
 
-from rubricator.core.report.blocks import Block, Chart, Heading, Paragraph, Quote, Table
+from rubricator.core.report.blocks import Block, Chart, Heading, Link, Paragraph, Quote, Table, anchor_of
 from rubricator.core.report.charts import as_image
 from rubricator.core.util.progress import Progress, Step
 
@@ -31,6 +31,8 @@ _STYLES = {
     "Heading 1": (15, _RED, 14, 4),
     "Heading 2": (12, _BLACK, 12, 3),
     "Heading 3": (10.5, _BLACK, 10, 2),
+    "List Bullet": (10, _BLACK, 0, 6),
+    "Contents": (9.5, _BLACK, 0, 2),
     "Quote": (9.5, _BLACK, 0, 5),
     "Note": (8.5, _GREY, 4, 6),
     "Table text": (8.5, _BLACK, 1, 1),
@@ -46,12 +48,27 @@ def write_word(out: IO[bytes], title: str, blocks: Sequence[Block], progress: Pr
             case Heading():
                 heading = document.add_heading(_clean(block.text), block.level)
                 heading.paragraph_format.page_break_before = block.starts_page
+                if block.level == 1:
+                    heading._p.insert(1, _element("w:bookmarkStart", id=str(at), name=anchor_of(block.text)))
+                    heading._p.append(_element("w:bookmarkEnd", id=str(at)))
+            case Link():
+                paragraph, link = (
+                    document.add_paragraph(style="Contents"),
+                    _element("w:hyperlink", anchor=anchor_of(block.heading)),
+                )
+                name = paragraph.add_run(_clean(block.heading))
+                name.underline, name.font.color.rgb = True, RGBColor.from_string(_RED)
+                link.append(name._r)
+                paragraph._p.append(link)
+                paragraph.add_run(f"  {block.about}")
             case Paragraph():
-                paragraph = document.add_paragraph(style="Note" if block.is_note else "Normal")
+                paragraph = document.add_paragraph(
+                    style="Note" if block.is_note else "List Bullet" if block.is_item else "Normal"
+                )
                 paragraph.add_run(f"{_clean(block.lead)} " * bool(block.lead)).bold = True
                 paragraph.add_run(_clean(block.text))
                 following = blocks[at + 1] if at + 1 < len(blocks) else None
-                paragraph.paragraph_format.keep_with_next = isinstance(following, Chart | Table)
+                paragraph.paragraph_format.keep_with_next = isinstance(following, Chart | Table) or not block.text
             case Quote():
                 paragraph = document.add_paragraph(f"“{_clean(block.text)}”", "Quote")
                 source = paragraph.add_run(f"\n{_clean(block.source)}" * bool(block.source))

@@ -74,11 +74,10 @@ class Drivers:
         return min(ends) - margin, max(ends) + margin
 
     @property
-    def named(self) -> list[tuple[Driver, float, float]]:
-        """The points that a chart names at its side, each with its effect and the height of its name."""
-        chosen = sorted(self.with_effect[:_MOST_NAMED], key=lambda each: each[1].value)
-        heights = np.linspace(*self.reach, 2 * len(chosen) + 1)[1::2].tolist()
-        return [(each, effect.value, height) for (each, effect), height in zip(chosen, heights, strict=True)]
+    def numbered(self) -> list[tuple[int, Driver, float]]:
+        """The points that a chart names in its key, each with its number and its effect."""
+        chosen = self.with_effect[:_MOST_NAMED]
+        return [(number, each, effect.value) for number, (each, effect) in enumerate(chosen, 1)]
 
 
 def find_drivers(project: Project, results: Results, column: str, progress: Progress = silent) -> Drivers:

@@ -32,7 +32,8 @@ _FEWEST_FOR_SHARE = 10  # documents
 DIFFERENCES_METHOD = (
     "A cell's share is compared with that of all other groups together, and a period's with the other period's, by a "
     "likelihood-ratio test with Yates's correction. The variance from the model's errors weakens the test, as a design "
-    "effect would. The cells of one table are held to a false discovery rate of 5% (Benjamini-Hochberg)."
+    "effect would. The cells of one table are held to a false discovery rate of 5% (Benjamini-Hochberg), each weighted "
+    "by the square root of its label's count."
 )
 
 
@@ -229,7 +230,7 @@ def changes_table(results: Results, between: Sequence[int], changes: Sequence[Pe
         for each in changes
     ]
     marks = [[*[""] * 4, MARKS[each.differs]] for each in changes]
-    return ResultTable("Changes", ["Label", "Its share", *names, "Difference"], rows, frozenset([2, 3, 4]), marks=marks)
+    return ResultTable("Changes", ["Label", "Change", *names, "Difference"], rows, frozenset([2, 3, 4]), marks=marks)
 
 
 def pairs_table(results: Results) -> ResultTable:
@@ -252,17 +253,17 @@ def describe_base(results: Results, noun: str = "documents") -> str:
             f"A share is of those {noun}{within}."
         )
     if rows.rows == documents:
-        return f"The base is {documents:,} rows, and each holds an answer. A share is of all the rows{within}."
+        return f"The base is {documents:,} rows, and each has a text. A share is of all the rows{within}."
     others = {
         f"{rows.blank:,} with no text": rows.blank,
         f"{rows.non_answers:,} with a non-answer": rows.non_answers,
         f"{rows.rejected:,} rejected": rows.rejected,
     }
-    apart = f", beside {' and '.join(said for said, count in others.items() if count)}" if any(others.values()) else ""
-    held = f"Of {rows.rows:,} rows, {rows.answered:,} hold an answer{apart}."
+    apart = " and ".join(said for said, count in others.items() if count)
+    held = f"Of {rows.rows:,} rows, {rows.answered:,} are counted{f', which leaves out {apart}' * bool(apart)}."
     if rows.answered == documents:
-        return f"{held} A share is of the rows with an answer{within}, and not of all rows."
-    return f"{held} Some rows repeat one answer, so a share is of the {documents:,} {noun}{within}, and not of rows."
+        return f"{held} A share is of the counted rows{within}."
+    return f"{held} Some rows repeat one text, so a share is of the {documents:,} {noun}{within}, and not of rows."
 
 
 def describe_filter(results: Results) -> str:

@@ -86,7 +86,7 @@ def measure(arguments, trainer, way, name, seed):
 def main():
     flags = parser(__doc__)
     flags.add_argument("--sets", nargs="+", default=FEEDBACK)
-    flags.add_argument("--seeds", type=int, nargs="+", default=range(3, 6), help="0 to 2 chose the correction")
+    flags.add_argument("--seeds", type=int, nargs="+", default=range(3, 12), help="0 to 2 chose the correction")
     add_shrink_flag(flags)
     arguments = flags.parse_args()
     open_cache(arguments)

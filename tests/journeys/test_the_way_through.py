@@ -74,3 +74,16 @@ def test_each_step_leads_to_the_next(person, new_project, tmp_path):
     reaches(StepKind.LABEL_THE_REST)
     person.command("Show the next step")
     assert not strip.isVisible()
+
+
+def test_labels_that_discover_named_are_looked_over_before_the_results(person, new_project, offline):
+    project = new_project(encoder="makers/absent")
+    project.labels.add_from_topics({("Time & nothing",): [1, 2]})
+    add(project, messages(10))
+    person.start(project.folder)
+    session, strip = person.session, person.bench.next_step
+    person.wait(lambda: session.guide.step.kind is StepKind.NAMES)
+    person.keys("F12")
+    assert session.navigation.page is Page.LABELS and strip.take.text() == "The names are ready"
+    person.keys("F12")
+    assert session.guide.step.kind is StepKind.RESULTS

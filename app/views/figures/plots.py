@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QToolTip
 from rubricator.app.settings.theme import LIGHT, Theme, palette_colour, theme
 from rubricator.app.views.figures.files import PRINT_WIDTH, choose_figure_file, save_figure
 from rubricator.app.views.table_export import choose_table_file
-from rubricator.app.widgets.common import one_line, plain_tooltip, pop_up, shortened
+from rubricator.app.widgets.common import one_line, plain_tooltip, pop_up, wrapped
 from rubricator.app.widgets.legend import Entry, paint_legend
 from rubricator.core.project import Project
 from rubricator.core.results.tables import ResultTable
@@ -67,7 +67,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.key: Sequence[Entry] = ()
         self.save, self.save_numbers = QAction("Save the chart…", self), QAction("Save the chart's data…", self)
         self.names: Sequence[str] = ()  # of its rows or its clusters
-        self._name_length = 0
+        self._name_length, self._name_lines = 0, 1
         # It is given what to do next, with what the file says in place of each of the names.
         self.before_saving: Callable[[Callable[[Renamer], object]], object] = lambda then: then(str)
         self.save.triggered.connect(lambda: self.before_saving(self._choose_image_file))
@@ -232,10 +232,10 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
 
     def _name_rows(self, names: Sequence[str], length: int) -> None:
         self.names, self._name_length, axis = names, length, self.getPlotItem().getAxis("left")
-        ticks = [shortened(name, length) for name in names]
+        ticks = [wrapped(name, length, self._name_lines) for name in names]
         axis.setTicks([list(enumerate(ticks))])
         axis.setStyle(tickLength=0, hideOverlappingLabels=False)
-        axis.setWidth(32 + max(map(self.fontMetrics().horizontalAdvance, ticks), default=0))
+        axis.setWidth(32 + max(map(self.fontMetrics().horizontalAdvance, "\n".join(ticks).splitlines()), default=0))
         self.getPlotItem().invertY(True)
 
 

@@ -134,7 +134,10 @@ class FinishContent(QWidget):
             return (
                 "It is too early to say how many of these labels would be right." if is_left else "No document is left."
             )
-        return f"Expect {with_interval(expected[round(100 * self._share) - 1])} of these labels to be right."
+        said = f"Expect {with_interval(expected[round(100 * self._share) - 1])} of these labels to be right."
+        state = self.session.state
+        retrains = state.new_reviews and state.model and state.model.recipe == "quick"
+        return said + " The model first learns from your latest answers, so this figure may change." * bool(retrains)
 
     def _proof(self) -> str:
         if not ((curve := self.curve) and (plan := self._plan)):

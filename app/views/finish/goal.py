@@ -7,6 +7,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import STRETCH, button, column, plain_label, plain_tooltip, row
 from rubricator.app.widgets.percent_box import percent_box
 from rubricator.core.domain.deciders import Status
+from rubricator.core.formats.headings import listed
 from rubricator.core.results.summaries import describe_finish_line, describe_goal, describe_rightness, describe_weakest
 
 _USUAL_GOAL = 0.95
@@ -48,7 +49,10 @@ class GoalPanel(QFrame):
             said = describe_rightness(finish.line, single_label=single_label, is_labelled=finish.is_labelled)
             said += " That leaves out the labels that were given in bulk." * bool(counts.having(Status.BULK))
         self.verdict.setText("The estimate is being worked out." if finish.is_busy and not finish.line else said)
-        self.weakest.setText(describe_weakest(finish.line) if finish.line else "")
+        weak = [each.path for each in finish.line.mostly_missed] if finish.line else []
+        advice = "Reviewing more of their documents would help."
+        self.weakest.setText(f"The model may miss most documents of {listed(weak, 3)}. {advice}" * bool(weak))
+        self.weakest.setToolTip(plain_tooltip(describe_weakest(finish.line) if finish.line else ""))
         self.weakest.setVisible(bool(self.weakest.text()))
         unset = "" if finish.goal else "With a goal, the header shows roughly how many answers are left."
         self.forecast.setText(describe_goal(finish.line, finish.goal) if finish.line and finish.goal else unset)

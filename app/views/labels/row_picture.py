@@ -10,11 +10,14 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPixmap
 
 from rubricator.app.session.answer import SHORTLIST_LENGTH, Answer, Mark
 from rubricator.app.settings.theme import Theme, palette_colour
-from rubricator.app.widgets.painting import paint_rounded, paint_with_detail
+from rubricator.app.widgets.common import wrapped
+from rubricator.app.widgets.painting import paint_line, paint_rounded, paint_with_detail
 
 MARK_NAMES = {Mark.SUGGESTED: "suggested", Mark.TICKED: "your tick", Mark.CONFIRMED: "confirmed"}
 TICK_AREA = 32
 _BOX, _BAR, _KEY = 16, 40, 18
+_SMALL = 0.85  # of the font, for a name that would be cut
+_LONG_WORD = 8  # characters
 
 
 class Back(Enum):
@@ -86,6 +89,13 @@ def _paint_row(painter: QPainter, look: RowLook, right: int, height: int, font: 
             paint_rounded(painter, track, colour, 3)
             right -= _BAR + 8
     name_area = QRect(TICK_AREA, 0, right - TICK_AREA, height)
+    if QFontMetrics(name_font).horizontalAdvance(look.name) > name_area.width():
+        name_font.setPointSizeF(_SMALL * font.pointSizeF())
+        if look.digit is not None:  # such a row is tall enough for two small lines
+            first, _, second = wrapped(look.name, len(look.name) // 2 + _LONG_WORD, 2).partition("\n")
+            for top, line in ((0, first), (middle, second)):
+                paint_line(painter, QRect(TICK_AREA, top, name_area.width(), middle + 2), line, name_font, colours.text)
+            return
     paint_with_detail(painter, name_area, look.name, look.parent, name_font, colours.text)
 
 

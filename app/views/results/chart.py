@@ -1,7 +1,6 @@
 """The results as a chart: bars for the labels, diverging ones for sentiment, bars side by side, or lines over time."""
 
 import html
-import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +11,7 @@ from PySide6.QtGui import QBrush, QColor
 
 from rubricator.app.settings.theme import Theme, label_colour
 from rubricator.app.views.figures.plots import Bars
-from rubricator.app.widgets.common import one_line, shortened
+from rubricator.app.widgets.common import shortened, wrapped
 from rubricator.core.domain.labels import COLOURS as HUES
 from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
 from rubricator.core.project import Project
@@ -22,10 +21,10 @@ from rubricator.core.results.sentiments import COLOURS, DivergingBars, Sentiment
 from rubricator.core.results.tables import Figure, ResultTable, values_of
 
 _MOST_BARS, _USUAL_SERIES, _MOST_SERIES, _MOST_VALUES = 15, 5, 9, 8
+_MOST_WRAPPED_BARS, _ROW_CHARACTERS = 9, 31  # a longer name takes two lines
 _MOST_TICKS, _MOST_DOTS, _MOST_BANDS = 10, 60, 3
 _LEGEND_ROW, _LEGEND_WIDTH = 22, 380  # pixels
-_TICK_CHARACTERS = 17  # in a line
-_POINT_NAME, _WITH_NAMES = 26, 1.7  # characters, and how far the axis is lengthened for them
+_TICK_CHARACTERS, _KEY_CHARACTERS, _LEGEND_CHARACTERS = 17, 24, 60  # in a line
 _AXIS = "#85827b"  # which shows in either theme
 _LINES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 _FILLS = (Qt.BrushStyle.SolidPattern, Qt.BrushStyle.BDiagPattern, Qt.BrushStyle.Dense6Pattern, Qt.BrushStyle.HorPattern)
@@ -64,7 +63,9 @@ class ResultsChart(Bars):
         else:
             self.title_axes(title, _rows_title(results, places))
             value, least, most = (each.ravel().tolist() for each in figures)
-            self.show_bars(names, value, tips, rows=8, intervals=list(zip(least, most, strict=True)))
+            self.show_bars(
+                names, value, tips, rows=8, intervals=list(zip(least, most, strict=True)), name_length=_ROW_CHARACTERS
+            )
         self.set_empty(not figures[0].any())
 
     def show_drivers(self, results: Results, found: Drivers) -> None:
@@ -80,18 +81,20 @@ class ResultsChart(Bars):
         ]
         self.numbers, widest = drivers_table(found), 1.06 * self._points[:, 0].max(initial=1)
         item.plot([0, widest], [0, 0], pen=pyqtgraph.mkPen(_AXIS))
-        for each, effect, height in found.named:
-            item.plot([100 * each.share, widest], [effect, height], pen=pyqtgraph.mkPen(_AXIS + "50"), antialias=True)
-            item.addItem(name := pyqtgraph.TextItem(shortened(each.name, _POINT_NAME), anchor=(0, 0.5)))
-            name.setPos(widest, height)
         for (each, interval), (x, y) in zip(shown, self._points, strict=True):
             colour = EFFECT_COLOURS[each.differs]
             item.plot([x, x], [interval.low, interval.high], pen=pyqtgraph.mkPen(colour))
             item.plot([x], [y], symbol="o", symbolSize=9, symbolBrush=colour, symbolPen=None)
+        for number, each, effect in found.numbered:
+            item.addItem(text := pyqtgraph.TextItem(str(number), anchor=(0, 1)))
+            text.setPos(100 * each.share, effect)
+            dot = pyqtgraph.ScatterPlotItem(brush=EFFECT_COLOURS[each.differs], pen=None)
+            item.legend.addItem(dot, _legend_text(f"{number}. {each.name}", _KEY_CHARACTERS))
+        item.legend.setMaximumSize(-1, 2 * _LEGEND_ROW * len(found.numbered))
         self.title_axes("Share of the documents, %", f"Effect on {found.column}")
         step = next((each for each in (1, 2, 5, 10) if widest / each < 7), 20)
         self._set_axes([(each, str(each)) for each in range(0, int(widest) + 1, step)])
-        self.setRange(xRange=(0, _WITH_NAMES * widest), yRange=found.reach, padding=0)
+        self.setRange(xRange=(0, widest), yRange=found.reach, padding=0)
         self.colour_like(self.colours)
         self.set_empty(not shown)
 
@@ -135,7 +138,11 @@ class ResultsChart(Bars):
     ) -> tuple[list[int], list[int]]:
         """Clears the chart, and gives the labels' places and the groups that it has room for."""
         places = results.largest_leaves
-        places = (list(chosen[:_MOST_SERIES]) or places[:usual]) if results.breakdown.heading else places[:_MOST_BARS]
+        if results.breakdown.heading:
+            places = list(chosen[:_MOST_SERIES]) or places[:usual]
+        else:
+            is_wrapped = any(len(name) > _ROW_CHARACTERS for name in _names(results, places[:_MOST_BARS]))
+            places, self._name_lines = places[: _MOST_WRAPPED_BARS if is_wrapped else _MOST_BARS], 1 + is_wrapped
         count = results.groups.in_time if results.breakdown.period else min(len(results.sizes), _MOST_VALUES)
         start = max(0, results.groups.in_time - count)
         groups = [each for each in range(start, start + count) if results.is_plotted[each] or with_empty]
@@ -195,7 +202,7 @@ class ResultsChart(Bars):
         item.legend.setMaximumSize(_LEGEND_WIDTH, _LEGEND_ROW + 12)
         item.getAxis("bottom").setTicks([[(at, f"{count:,}") for at, count in bars.ticks]])
         self.title_axes("Estimated documents", _rows_title(results, places))
-        self._name_rows(_names(results, places), 28)
+        self._name_rows(_names(results, places), _ROW_CHARACTERS)
         self.setRange(xRange=(bars.left, bars.right), yRange=(-0.3, max(len(places), 6) - 0.7), padding=0.04)
         self.colour_like(self.colours)
         self.set_empty(not found.estimate[0, places].any())
@@ -226,7 +233,10 @@ class ResultsChart(Bars):
             ],
         )
         x = np.array(groups) if as_lines else np.arange(len(groups))
-        ticks = [(at, _tick_text(results.groups.names[each])) for at, each in zip(x.tolist(), groups, strict=True)]
+        ticks = [
+            (at, wrapped(results.groups.names[each], _TICK_CHARACTERS, 2))
+            for at, each in zip(x.tolist(), groups, strict=True)
+        ]
         self.title_axes(results.breakdown.heading, title)
         self._bar_width = 0 if as_lines else 0.8 / max(1, len(names))
         has_bands = as_lines and len(names) <= _MOST_BANDS  # more would hide one another
@@ -269,7 +279,7 @@ class ResultsChart(Bars):
                     )
                 )
                 item.addItem(_whiskers(at, y, low, high))
-            item.legend.addItem(shown, html.escape(one_line(name, 44)))
+            item.legend.addItem(shown, html.escape(shortened(name, _LEGEND_CHARACTERS)))
         item.legend.setMaximumSize(-1, _LEGEND_ROW * len(names))
         self._points, step = np.concatenate(points), -(-len(x) // _MOST_TICKS) or 1
         self._set_axes(ticks[::step])
@@ -289,8 +299,8 @@ def _names(results: Results, places: list[int]) -> list[str]:
     return [results.short_names[at] for at in places]
 
 
-def _tick_text(name: str) -> str:
-    return textwrap.fill(one_line(name), _TICK_CHARACTERS, max_lines=2, placeholder="…")
+def _legend_text(name: str, width: int) -> str:
+    return html.escape(wrapped(name, width, 3)).replace("\n", "<br>")
 
 
 def _name_of(results: Results, place: int, group: int) -> str:

@@ -56,7 +56,7 @@ _NOT_ON = "A model can tell praise from blame for each label of a document, with
 _NOT_READ = "They appear here as the model reads your documents' labels, and as you give them in Review."
 _NO_RATING = "Pick the column that holds a rating or a score, to see which labels go with a higher or a lower one."
 _QUOTED = "These are typical documents of each label, as a report quotes them."
-_CHART_WIDTH = 400  # pixels, which the table beside it leaves at least
+_CHART_WIDTH = 440  # pixels, which the table beside it leaves at least
 
 
 class Tab(StrEnum):
@@ -253,7 +253,13 @@ class ResultsContent(QWidget):
         else:
             is_grouped, figure = bool(found.breakdown.heading), self._figure
             marks = tables.describe_marks(found) * (figure in (Figure.SHARE, Figure.ESTIMATE))
-            self.about.setText(f"{marks} {tables.describe_counts(found)} {_CLICKING}{_PLOTTING * is_grouped}".strip())
+            is_due = not found.is_estimated and found.could_score_more and self._results.is_counting
+            estimates = (
+                "The estimates follow when the model has scored the documents."
+                if is_due
+                else tables.describe_counts(found)
+            )
+            self.about.setText(f"{marks} {estimates} {_CLICKING}{_PLOTTING * is_grouped}".strip())
             self._lay_out(tables.cross_table(found, figure) if figure else tables.counts_table(found), found)
 
     def _show_only(self, sentence: str) -> None:
@@ -292,15 +298,11 @@ class ResultsContent(QWidget):
 
         is_new = table.headings != self.table.rows.table.headings
         is_wide = bool(found.breakdown.heading) or self.tab is Tab.TOGETHER or bool(felt and felt.figure == APART)
-        self.table.show_table(table, 440 if is_wide else 300, interval)
+        room = self.width() - 32
+        self.table.show_table(table, 440 if is_wide else 300, room - _CHART_WIDTH * (not is_wide), interval)
         if is_new:
             self._both.setOrientation(Qt.Orientation.Vertical if is_wide else Qt.Orientation.Horizontal)
-            room = self.width() - 32
-            beside = round(
-                max(
-                    room // 2, min(self.table.full_width, room - _CHART_WIDTH * (1.3 if self.tab is Tab.DRIVERS else 1))
-                )
-            )
+            beside = max(room // 2, min(self.table.full_width, room - _CHART_WIDTH))
             self._both.setSizes([1200, 1000] if is_wide else [beside, room - beside])
         self._show_chart()
 

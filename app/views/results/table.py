@@ -18,6 +18,7 @@ from rubricator.core.values.sort_keys import sort_keys
 
 _Role = Qt.ItemDataRole
 _MEASURED_ROWS = 200
+_PADDING = 10  # pixels, of a cell
 _NARROWEST = 110  # pixels, for a column of names
 _SHADES = {MARKS[Differs.HIGHER]: QColor(47, 155, 219, 70), MARKS[Differs.LOWER]: QColor(224, 102, 43, 70)}
 
@@ -26,6 +27,7 @@ class _Rows(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.table, self.order = ResultTable("", [], []), list[int]()
+        self.captions: list[str] = []  # the headings, perhaps in two lines
         self.tip_of: Callable[[int, int], str] = lambda _row, _column: ""
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
@@ -41,7 +43,7 @@ class _Rows(QAbstractTableModel):
             return self._alignment(section)
         if role == _Role.ToolTipRole:
             return plain_tooltip(self.table.headings[section])
-        return one_line(self.table.headings[section], 60) if role == _Role.DisplayRole else None
+        return self.captions[section] if role == _Role.DisplayRole else None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         row, column = self.order[index.row()], index.column()
@@ -87,7 +89,6 @@ class ResultsTable(QTableView):
         self.setAccessibleName("Results")
         self.setProperty("look", "table")
         self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
@@ -97,24 +98,34 @@ class ResultsTable(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(True)
+        self.rows.modelReset.connect(self._fit_rows)
         self.export = TableExport(self, self._as_shown, project)
         self.activated.connect(self._open)
         self.clicked.connect(lambda index: self._open(index) if index.column() else None)
 
     def show_table(
-        self, table: ResultTable, widest: int = 0, tip_of: Callable[[int, int], str] = lambda _row, _column: ""
+        self,
+        table: ResultTable,
+        widest: int = 0,
+        room: int = 0,
+        tip_of: Callable[[int, int], str] = lambda _row, _column: "",
     ) -> None:
-        """The same table with newer figures keeps its order, its selection and its place."""
+        """The same table with newer figures keeps its order, its selection and its place.
+
+        Its headings take two lines if it would be wider than `room`.
+        """
         down, across = self._places = table.screen_order or (range(len(table.rows)), range(len(table.headings)))
         table = table.rearranged(down, across) if table.screen_order else table
         header, is_same = self.horizontalHeader(), table.headings == self.rows.table.headings
         selected, current = self.selectionModel().selection(), self.currentIndex()
         places = [(each.row(), each.column()) for each in selected.indexes()] if is_same else []
         scrolled = [(bar, bar.value() * is_same) for bar in (self.horizontalScrollBar(), self.verticalScrollBar())]
-        self.rows.table, self.rows.order = table, []
+        captions = [one_line(each, 60) for each in table.headings]
+        if sum(widths := self._measure(table, captions, widest)) > room:
+            widths = self._measure(table, captions := list(map(_in_two_lines, captions)), widest)
+        self.rows.table, self.rows.captions, self.rows.order = table, captions, []
         self.rows.tip_of = lambda row, column: tip_of(down[row], across[column])
         self.sortByColumn(header.sortIndicatorSection() if is_same else -1, header.sortIndicatorOrder())
-        widths = self._measure(table, widest)
         if not is_same or any(new > old for new, old in zip(widths, self._widths, strict=True)):
             self._widths = widths
             self._fit_columns()
@@ -140,16 +151,16 @@ class ResultsTable(QTableView):
         if event.size().width() != event.oldSize().width():
             self._fit_columns()
 
-    def _measure(self, table: ResultTable, widest: int) -> list[int]:
+    def _measure(self, table: ResultTable, captions: Sequence[str], widest: int) -> list[int]:
         width_of, widths = self.fontMetrics().horizontalAdvance, []
-        for column, heading in enumerate(table.headings):
+        for column, caption in enumerate(captions):
             values = [row[column] or 0 for row in table.rows]
             is_text = any(isinstance(each, str) for each in values[:_MEASURED_ROWS])
             measured: Sequence[int] = range(len(values))[:_MEASURED_ROWS]
             if values and not is_text:
                 measured = [values.index(max(values)), values.index(min(values))]
             cells = (table.text(row, column) + ("▲ 0" if table.marks and not is_text else "0") for row in measured)
-            widths.append(min(max(map(width_of, [heading, *cells])) + 18, widest))
+            widths.append(min(max(map(width_of, [*caption.split("\n"), *cells])) + 18, widest))
         return widths
 
     def _fit_columns(self) -> None:
@@ -159,9 +170,24 @@ class ResultsTable(QTableView):
             widths[widths.index(max(widths))] -= excess
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """A name that is too long for the first column takes two lines."""
+        metrics, usual = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
+        for place, row in enumerate(self.rows.order[:_MEASURED_ROWS]):
+            is_cut = metrics.horizontalAdvance(self.rows.table.text(row, 0)) > self.columnWidth(0) - _PADDING
+            self.setRowHeight(place, usual + is_cut * metrics.lineSpacing())
 
     def _as_shown(self) -> ResultTable:
         return self.rows.table.rearranged(self.rows.order, range(len(self.rows.table.headings)))
 
     def _open(self, index: QModelIndex) -> None:
         self.opened.emit(self._places[0][self.rows.order[index.row()]], self._places[1][index.column()])
+
+
+def _in_two_lines(caption: str) -> str:
+    """It is broken at the space nearest to its middle."""
+    spaces = [at for at, each in enumerate(caption) if each == " "]
+    at = min(spaces, key=lambda each: abs(2 * each - len(caption)), default=0)
+    return f"{caption[:at]}\n{caption[at + 1 :]}" if at else caption

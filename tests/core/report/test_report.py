@@ -42,9 +42,9 @@ def test_a_word_report_opens_with_findings_and_drops_no_period_or_label(project,
     findings = text.partition("\nCharts\n")[0]
     for said in (
         "The most common theme is “Praise”, in 73% of the 156 texts.",
-        "From 2026-06 to 2026-07,",
+        "From June 2026 to July 2026,",
         "“Delay” rose from 10% to 60%",
-        "Where Sent by is “post”, “Delay” is in 58% of the texts, against 0% elsewhere.",
+        "post (Sent by): “Delay” comes up in 58% of its texts, against 0% of all the others.",
         "People labelled all 156 texts",
     ):
         assert said in findings
@@ -59,7 +59,7 @@ def test_the_page_follows_the_filter_and_the_periods_and_says_so(project, as_jso
     as_json("report", project.folder, file := tmp_path / "report.html", *flags)
     raw = file.read_text(encoding="utf-8")
     page = html.unescape(raw)
-    assert "It covers only the rows where Sent by is post." in page and "From 2026-07 to 2026-06," in page
+    assert "It covers only the rows where Sent by is post." in page and "From July 2026 to June 2026," in page
     assert "<svg" in raw and "$a$ &lt;b &amp;" in raw and "http:" not in raw
     assert "not a .pdf file" in command("report", project.folder, tmp_path / "report.pdf")[2]
 
@@ -79,3 +79,27 @@ def test_a_column_of_ids_that_was_last_counted_by_is_not_reported_unasked(projec
     for column, is_ticked in (("Case", False), ("Ward", True)):
         project.remember("breakdown", {"column": column})
         assert propose_report(project).tables[Breakdown(column)] is is_ticked
+
+
+def test_the_smaller_of_many_themes_stand_in_an_appendix_unless_a_table_marks_them(project, as_json, tmp_path):
+    sizes = {f"Theme {at}": 60 - 2 * at for at in range(22)} | {"Rare/Local": 20, "Rare/Other": 2}
+    rows = [
+        {"text": f"{name} {at}", "labels": [name], "Ward": "AB"[at % 2 and name != "Rare/Local"]}
+        for name, size in sizes.items()
+        for at in range(size)
+    ]
+    add(project, rows)
+    as_json("report", project.folder, file := tmp_path / "report.html")
+    page = file.read_text(encoding="utf-8")
+    parts = dict(re.findall(r"<h2 [^>]*>([^<]*)</h2>(.*?)(?=<h2|</html>)", page, re.DOTALL))
+    main, rest = (
+        set(re.findall(r'<td class="name"[^>]*>([^<]*)', table))
+        for table in (parts["Tables"].partition("By Ward")[2], parts["Appendix: further tables"])
+    )
+    assert main == {"Base (texts)", "Rare", "Local", *(f"Theme {at}" for at in range(12))}
+    assert rest >= {"Rare/Other", *(f"Theme {at}" for at in range(12, 22))} and rest & main == {"Base (texts)"}
+    assert ">Theme 11<" in parts["Quotations"] and ">Theme 12<" in parts["Appendix: further quotations"]
+    assert (
+        re.findall(r'<a href="#(\w+)"', page) == re.findall(r'<h2 [^>]*id="(\w+)"', page)[1:]
+        and list(parts)[-1] == "Methods"
+    )

@@ -169,7 +169,7 @@ def test_only_real_changes_since_the_last_import_are_listed_and_reported(project
     ]
     write_report(propose_report(project), tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert all(part in page for part in ("By month", "By import", ">rose</td>", "occur together", "We sorted 200"))
+    assert all(part in page for part in ("By month", "By import", ">▲ +30.0</td>", "occur together", "We sorted 200"))
     assert "<on>" not in page
 
 
@@ -206,8 +206,7 @@ def test_the_base_says_how_many_rows_hold_an_answer_and_what_a_share_is_of(proje
     project.bulk.delete([3])
     found = count_results(project)
     assert describe_base(found) == (
-        "Of 3 rows, 2 hold an answer, beside 1 with no text. "
-        "A share is of the rows with an answer, and not of all rows."
+        "Of 3 rows, 2 are counted, which leaves out 1 with no text. A share is of the counted rows."
     )
     assert [each["share"] for each in records(found) if each["label"] == "Praise"] == [1]
 

@@ -35,7 +35,9 @@ def test_they_leave_the_base_in_one_step_and_come_back_with_their_answers(survey
     assert choose(survey, "n/a", "pass") == (4, 0) and not proposed(survey)
     results = count_results(survey)
     assert (results.sizes.sum(), results.people.sum(), survey.status()["non_answers"]) == (4, 0, 4)
-    assert "Of 9 rows, 4 hold an answer, beside 1 with no text and 4 with a non-answer." in describe_base(results)
+    assert "Of 9 rows, 4 are counted, which leaves out 1 with no text and 4 with a non-answer." in describe_base(
+        results
+    )
     assert not check_project(survey)
     survey.journal.undo()
     assert contents(survey) == before and proposed(survey) == {"n/a": 2, "-": 1}
