@@ -66,7 +66,7 @@ class NewProjectDialog(FormDialog):
         form.addRow("Start from", row(self.model, browse_model))
         self._first_row_without_model = form.rowCount()
         form.addRow("Label list", row(self.labels, browse_labels))
-        form.addRow("&Encoder", self.encoder)
+        form.addRow("Languag&e", self.encoder)
         finality = plain_label("You cannot change this choice after the project is created.", "warning")
         form.addRow("A document takes", column(self.multi_label, self.single_label, finality, spacing=4))
         self.lay_out(form)

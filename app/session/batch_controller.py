@@ -185,8 +185,7 @@ class BatchController(QObject):
         if self._single_label:
             self.mark(frozenset([label_id]))
         elif sheet.batch.checked:
-            before = sheet.batch.labels_of(sheet.documents[self.row].id) if given is None else given
-            self.mark(before ^ {label_id} or Verdict.NO_LABEL_FITS)
+            self._set(self.row, (given or frozenset()) ^ {label_id} or Verdict.NO_LABEL_FITS)
         elif label_id in sheet.earlier_labels(self.row, tree):
             self.status_message.emit(f"The document already has {tree.path(label_id)}. Review can take it off.")
         else:

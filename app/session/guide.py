@@ -67,6 +67,8 @@ class Guide(QObject):
         self.passed(self.step.kind)
         if self.step.kind is StepKind.RESULTS:
             self._navigation.show(Page.RESULTS)
+        elif self.step.kind is StepKind.LABEL_THE_REST:
+            self._navigation.show(Page.FINISH)
 
     def passed(self, kind: StepKind, report: Path | None = None) -> None:
         self._passed.add(kind)

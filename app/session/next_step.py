@@ -125,7 +125,7 @@ def _teaching(now: Standing) -> Iterator[NextStep]:
         left = 0 if is_good else min(_USUAL_ANSWERS, counts.documents // 40 * 10) - counts.read
         reason = "The model could finish now, but each further answer makes it better."
     if left > 0:
-        title = f"Review {_more(min(left, counts.open), counts)}"
+        title = f"Review {_more(min(left, counts.open), counts)}, or finish now"
         yield NextStep(StepKind.MORE_ANSWERS, title, reason, "Go to Review", "Finish now")
 
 

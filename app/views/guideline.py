@@ -53,7 +53,7 @@ class GuidelinePanel(QFrame):
             self._read_examples(label_id)
         label, shown = session.tree[label_id], session.review.document
         examples = [text for each, text in self._found.get(label_id, {}).items() if not (shown and each == shown.id)]
-        self.title.setText(f"{'Guideline for' if label.guideline else 'Examples of'} {session.tree.path(label_id)}")
+        self.title.setText(f"{'Guideline for' if label.guideline else 'Examples of'} {label.name}")
         self._edit_hint.setText("F2 to edit" if label.guideline else "F2 adds a guideline")
         self.text.setText(_opening(label.guideline))
         self.text.setVisible(bool(label.guideline))

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QListView, QMenu, QSizePolicy, QStyle, QStyledItem
 
 from rubricator.app.session.session import Session
 from rubricator.app.settings.theme import theme
-from rubricator.app.widgets.common import button, column, icon, make_plain_list, one_line, plain_label, row
+from rubricator.app.widgets.common import as_caption, button, column, icon, make_plain_list, one_line, plain_label, row
 from rubricator.app.widgets.painting import Index, paint_line, paint_rounded, smaller
 from rubricator.app.wording.phrases import (
     QUEUE_NAMES,
@@ -141,7 +141,7 @@ class QueuePanel(QWidget):
     def _refresh(self) -> None:
         queue = self._session.queue
         name = queue_name(queue.spec, self._session.tree, is_blind=self._session.is_blind)
-        self.chooser.setText(one_line(name, 60).replace("&", "&&"))
+        self.chooser.setText(as_caption(name, 60))
         self.left.setText(self._what_is_left())
         place = queue.trail.index(queue.current) if queue.current in queue.trail else len(queue.trail)
         upcoming = [pick.document_id for pick in queue.upcoming[:_NEXT_SHOWN]]

@@ -62,7 +62,9 @@ class StatusLine(QFrame):
         self.backlog.setText(f"{counted or 'Scoring'}: paused" if paused else retraining or counted)
         self.pause.setText("Resume" if paused else "Pause")
         self.pause.setVisible(bool((counted and not retraining) or paused))
-        self.model.setText(model_name(session.model) if session.model else "No model yet")
+        name = model_name(model, with_head=model.recipe != "quick") if (model := session.model) else "No model yet"
+        self.model.setText(name)
+        self.model.setToolTip(model_name(model) if model else "")
         self.device.setText(_DEVICE_NAMES.get(scoring.device or "", ""))
         self.device.setHidden(not scoring.device)
         self.blind.setHidden(not session.is_blind)

@@ -137,10 +137,11 @@ def queue_name(queue: Queue, tree: LabelTree, *, is_blind: bool = False) -> str:
     return QUEUE_NAMES[QueueKind(queue.kind)]
 
 
-def model_name(model: ModelInfo) -> str:
+def model_name(model: ModelInfo, *, with_head: bool = True) -> str:
     source = count_of(model.examples, "example") if model.examples else "the labels alone"
     recipe = "" if model.recipe == "quick" else f" ({model.recipe})"
-    return f"Model {model.number}: {HEADS[model.head]}{recipe} from {source}"
+    head = f": {HEADS[model.head]}{recipe}" if with_head else ","
+    return f"Model {model.number}{head} from {source}"
 
 
 def why_not_in_use(model: ModelInfo, reason: InactiveReason) -> str:

@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
@@ -150,6 +151,11 @@ class LabelTree:
         """From the top-level category down to the parent."""
         parent_id = self[label_id].parent_id
         return [] if parent_id is None else [*self.ancestors(parent_id), parent_id]
+
+    def short_names(self) -> list[str]:
+        """In the tree's order: each label's name, or its path where another label has that name too."""
+        uses = Counter(label.name for label in self)
+        return [label.name if uses[label.name] == 1 else self.path(label.id) for label in self]
 
     def is_leaf(self, label_id: int) -> bool:
         return label_id not in self._children

@@ -97,7 +97,10 @@ class ColumnChoice:
             notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
         labels = [name for name in labels if name not in (*self._maybe_flags, *table.added_columns.values())]
         if labels and options.label_columns != () and not table.tool and not self._assigned:
-            said = f"No labels are read from {self._listed(labels)}. If labels are there, name their column."
+            said = (
+                f"Rubricator reads no labels from {self._listed(labels)}, which is right unless you put "
+                f"labels there. If you did, name the column."
+            )
             notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
         return notes
 

@@ -116,7 +116,7 @@ def export_original(
 
     first = table.layouts[0]
     prose = {*first.columns.text, *(name for name in names if column_key(name) in table.further_texts)}
-    widths = {place: _TEXT_WIDTH if name in prose else _LEAST_WIDTH for place, name in enumerate(names)}
+    widths = {place: _TEXT_WIDTH if name in prose else _width_of(project, name) for place, name in enumerate(names)}
     narrow = set(
         indicator_columns(headings, [each.questions.current().name for each in questions] * (len(questions) > 1))
     )
@@ -296,3 +296,8 @@ class _OwnTable:
 
 def _number(written: str) -> float | None:
     return None if not written else float(written) if "." in written else int(written)
+
+
+def _width_of(project: Project, column: str) -> int:
+    longest = max(map(len, project.arrays.some_values(column)), default=0)
+    return min(max(_LEAST_WIDTH, longest + 2), _LABEL_WIDTH)

@@ -33,7 +33,8 @@ def question_charts(figures: QuestionFigures, level: int) -> Iterator[Block]:
         yield Heading("What drives the rating", level)
         yield Paragraph(
             f"{describe_ratings(drivers, 'texts')} A theme further to the right is more common. One above the line "
-            "goes with a higher value, and one below it with a lower. A grey theme's effect may be due to chance."
+            "goes with a higher value, and one below it with a lower. A grey theme's effect may be due to chance. "
+            "The themes that matter most have numbers."
             + f" {figures.best_rating.capitalize()} is better."
             * bool(figures.best_rating)
         )

@@ -15,10 +15,10 @@ from rubricator.core.report.findings import findings, period_in_words
 from rubricator.core.report.question_figures import QuestionFigures, Scoring, count_table
 from rubricator.core.report.table_sections import (
     cross_table,
+    further_tables,
     main_places,
     question_tables,
     rest_of_cross_table,
-    smaller_themes,
 )
 from rubricator.core.results import tables
 from rubricator.core.results.drivers import DRIVERS_METHOD
@@ -27,13 +27,13 @@ from rubricator.core.util.progress import Progress, Step
 
 _NAMED_ON_A_PAGE = 4  # things in each finding, which the questions share
 _CHARTS, _TABLES, _QUOTATIONS, _METHODS = "Charts", "Tables", "Quotations", "Methods"
-_SMALLER_TABLES, _SMALLER_QUOTATIONS = "Appendix: further tables", "Appendix: further quotations"
+_FURTHER_TABLES, _FURTHER_QUOTATIONS = "Appendix: further tables", "Appendix: further quotations"
 _ABOUT = {
     _CHARTS: "The findings in pictures.",
     _TABLES: "The figures behind the findings.",
     _QUOTATIONS: "Typical texts, in their writers' own words.",
-    _SMALLER_TABLES: "The figures of the smaller themes.",
-    _SMALLER_QUOTATIONS: "Typical texts of the smaller themes.",
+    _FURTHER_TABLES: "Smaller themes, and wide tables in which nothing stands out.",
+    _FURTHER_QUOTATIONS: "Typical texts of the smaller themes.",
     _METHODS: "For specialists: how the texts were labelled and counted.",
 }
 _QUOTED = "These are typical texts of each theme. Personal details are replaced by words such as [name]."
@@ -92,26 +92,25 @@ def _body(
 
     progress(Step("Drawing the charts"))
     yield from _part(_CHARTS, of_each(question_charts), starts_page=True)
-    tabled, rest = list(of_each(question_tables)), list(of_each(smaller_themes))
+    tabled, rest = list(of_each(question_tables)), list(of_each(further_tables))
     for pair in combinations(questions, 2):
         rows, columns = sorted(pair, key=lambda each: -len(each.overall.tree))  # the fewer labels give the columns
         project, crossed = rows.project, Breakdown(question=columns.name)
         table = count_table(project, crossed, rows.overall, maskers[project.question_id], scoring_of, progress)
         heading = Heading(f"“{rows.name}” by “{columns.name}”", 2)
         tabled += [heading, *cross_table(table, rows.overall, 3)]
-        if others := list(rest_of_cross_table(table, rows.overall)):
+        if others := list(rest_of_cross_table(table, rows.overall, 3)):
             rest += [heading, *others]
     yield from _part(_TABLES, tabled)
     for each in questions:
         yield from appendix.searches(each.project, 1, progress)
     yield from _part(_QUOTATIONS, of_each(partial(quoted, is_main=True)), _QUOTED)
     yield from _part(
-        _SMALLER_TABLES,
+        _FURTHER_TABLES,
         rest,
-        "These tables hold the smaller themes. They are read as the earlier ones are.",
         starts_page=True,
     )
-    yield from _part(_SMALLER_QUOTATIONS, of_each(partial(quoted, is_main=False)), _QUOTED)
+    yield from _part(_FURTHER_QUOTATIONS, of_each(partial(quoted, is_main=False)), _QUOTED)
     yield from _methods(questions, progress, is_named=is_named)
 
 

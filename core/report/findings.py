@@ -100,7 +100,8 @@ def _changes(figures: QuestionFigures, most: int) -> Iterator[str]:
     is_latest = between == results.latest_two or figures.periods == tuple(
         results.groups.names[each] for each in between
     )
-    later = ["Later periods have too few texts to compare."] * (not is_latest)
+    skipped = "Later periods" if between[1] != results.latest_two[1] else "The periods between them"
+    later = [f"{skipped} have too few texts to compare."] * (not is_latest)
     if said:
         yield f"F{span[1:]}, {_joined(said)}.{_further(len(changes) - most, 'change')}"
         yield from later
@@ -162,7 +163,7 @@ def _drivers(figures: QuestionFigures, most: int) -> Iterator[str]:
     yield (
         f"“{found.column}” runs from {found.scale[0]:g} to "
         f"{found.scale[1]:g}{f', where {best} is better' * bool(best)}, "
-        f"and its average is {found.mean:.1f}."
+        f"and its average for these texts is {found.mean:.1f}."
     )
     marked = [(each, effect) for each, effect in found.with_effect if each.differs]
     for differs in dict.fromkeys(each.differs for each, _ in marked):
@@ -202,6 +203,8 @@ def _trust(figures: QuestionFigures) -> Iterator[str]:
         yield f"A person checked {len(check.drawn):,} of the model's texts at random, and agreed with {right:,}."
     elif line and line.unfinished:
         yield describe_rightness(line, single_label=results.labelling.single_label, is_labelled=not left, noun="texts")
+        if counts.having(Status.MACHINE) and not line.is_rough:
+            yield "That is an estimate, since nobody has spot-checked the model's labels."
     if in_bulk:
         yield "The figures take the labels that were given in bulk as right."
     if places := [at for at in results.largest_leaves[:5] if results.is_known[at]]:

@@ -16,6 +16,7 @@ from rubricator.core.results.tables import MARKS, Figure, ResultTable
 
 _MOST_PAIRS = 10
 _MOST_UNDIVIDED, _MAIN_THEMES = 20, 12
+_WIDE = 8  # groups
 _CHARACTERS_ACROSS, _LONGEST_HEADING = 72, 14  # that a page has for columns of figures, and that one takes at most
 _NET = "Net sentiment is the percentage of a theme's texts that praise, less the percentage that blame."
 _RANGE = "The true figure lies in the likely range 19 times in 20."
@@ -33,22 +34,29 @@ def question_tables(figures: QuestionFigures, level: int) -> Iterator[Block]:
     for each in figures.tables:
         yield Heading(f"By {each.title}", level)
         yield from cross_table(each, figures.overall, level + 1)
-    if pairs := tables.pairs_table(figures.overall).rows[:_MOST_PAIRS]:
+    if pairs := figures.overall.pairs()[:_MOST_PAIRS]:
         yield Heading("Themes that occur together", level)
         yield Paragraph("These are the commonest pairs of themes in one text, as people and the model labelled them.")
         headings = ["Theme", "With", "Texts", "Times as often as by chance"]
-        yield Table(headings, [[one, other, f"{count:,}", f"{lift}"] for one, other, count, lift in pairs], (), 2)
+        name = dict(zip((label.id for label in figures.overall.tree), figures.overall.short_names, strict=True))
+        rows = [[name[each.first], name[each.second], f"{each.documents:,}", f"{each.lift:.1f}"] for each in pairs]
+        yield Table(headings, rows, (), 2)
 
 
-def smaller_themes(figures: QuestionFigures, level: int) -> Iterator[Block]:
+def further_tables(figures: QuestionFigures, level: int) -> Iterator[Block]:
     for each in figures.tables:
-        if blocks := list(rest_of_cross_table(each, figures.overall)):
+        if blocks := list(rest_of_cross_table(each, figures.overall, level + 1)):
             yield from [Heading(f"By {each.title}", level), *blocks]
 
 
 def main_places(overall: Results, table: Results | None = None) -> set[int]:
-    """Of many themes, the body of a report has the largest, those that the table marks, and their parents."""
+    """Of many themes, the body of a report has the largest, those that the table marks, and their parents.
+
+    It has none of a wide table that marks nothing.
+    """
     tree, leaves = overall.tree, overall.largest_leaves
+    if table and table.is_known.any() and len(_shown_groups(table)) > _WIDE and not table.differs.any():
+        return set()
     if len(leaves) <= _MOST_UNDIVIDED or not overall.is_known.any():
         return set(range(len(tree)))
     marked, ids = np.flatnonzero(table.differs.any(0)).tolist() if table else [], [label.id for label in tree]
@@ -60,30 +68,47 @@ def cross_table(table: CrossTable, overall: Results, level: int) -> Iterator[Blo
     if not (results := table.results):
         yield Paragraph(f"This table could not be made. {table.problem}")
         return
-    about, main = "Each figure is the share of its column's texts that have the theme.", main_places(overall, results)
+    if main := main_places(overall, results):
+        yield from _explained(table, overall, main, level)
+    else:
+        none = f"No theme's share differs between the {'periods' if results.breakdown.period else 'groups'}"
+        yield Paragraph(f"{none} by more than chance. The whole table is in the appendix.")
+
+
+def rest_of_cross_table(table: CrossTable, overall: Results, level: int) -> Iterator[Block]:
+    if not (results := table.results):
+        return
+    main, every = main_places(overall, results), set(range(len(results.tree)))
+    if not main:
+        yield from _explained(table, overall, every, level)
+    elif rest := every - main:
+        yield Paragraph("These are the smaller themes. The part “Tables” has the others, and explains the figures.")
+        yield from _shares(results, rest)
+        if table.sentiments:
+            yield Heading("Net sentiment", level)
+            yield from _nets(table.sentiments, rest)
+
+
+def _explained(table: CrossTable, overall: Results, places: Collection[int], level: int) -> Iterator[Block]:
+    results = table.results
+    assert results
+    about = "Each figure is the share of its column's texts that have the theme."
     if not results.is_known.any():
         about = "Each figure counts only the texts that people labelled, since there are too few for an estimate."
     dates = f"The periods come from the column '{results.breakdown.column}'." * bool(results.breakdown.period)
     both = f"The table covers the {results.whole:,} rows that answer both questions." * bool(results.crossing)
-    others = "The appendix has the smaller themes." * (len(main) < len(results.tree))
+    others = "The appendix has the smaller themes." * (len(places) < len(results.tree))
     said = [about, dates, both, tables.describe_marks(results, "texts"), results.groups.note, others]
-    yield Paragraph(" ".join(filter(None, said)))
-    yield from _shares(results, main)
     if results.is_known.any() and not (results.crossing or np.allclose(results.estimate.sum(0), overall.estimate[0])):
-        note = "“All” adds up the columns, which are estimated apart, so it can differ a little from the first table."
-        yield Paragraph(note, is_note=True)
+        said.append(
+            "“All” adds up the columns, which are estimated apart, so it can differ a little from “All themes”."
+        )
+    yield Paragraph(" ".join(filter(None, said)))
+    yield from _shares(results, places)
     if table.sentiments:
         yield Heading("Net sentiment", level)
         yield Paragraph(f"{_NET} The brackets hold the likely range.")
-        yield from _nets(table.sentiments, main)
-
-
-def rest_of_cross_table(table: CrossTable, overall: Results) -> Iterator[Block]:
-    if (results := table.results) and (rest := set(range(len(results.tree))) - main_places(overall, results)):
-        yield from _shares(results, rest)
-        if table.sentiments:
-            yield Paragraph("", "Net sentiment")
-            yield from _nets(table.sentiments, rest)
+        yield from _nets(table.sentiments, places)
 
 
 def _shown_groups(results: Results) -> list[int]:
@@ -98,7 +123,8 @@ def _shares(results: Results, places: Collection[int]) -> Iterator[Table]:
         [(is_told and made.text(row, column)) or "–" for column in columns]
         for row, is_told in enumerate([True, *(results.is_known | (figure is Figure.PEOPLE))])
     )
-    return _by_label(results, [made.headings[each] for each in columns], rows, bases, places)
+    names = results.crossing.other.labelling.tree.short_names() if results.crossing else results.groups.names
+    return _by_label(results, [tables.TOTAL, *(names[at] for at in _shown_groups(results))], rows, bases, places)
 
 
 def _nets(found: SentimentResults, places: Collection[int]) -> Iterator[Table]:

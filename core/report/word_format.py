@@ -20,6 +20,7 @@ from rubricator.core.util.progress import Progress, Step
 _PAGE, _MARGIN = (21.0, 29.7), 2.0  # centimetres, for A4
 _CHARACTER, _PADDING, _LEAST_NAMES = 0.19, 0.3, 4.0  # centimetres, in a table
 _AMPLE_NAMES = 8.0
+_SHORT_TABLE = 22  # rows
 _LONGEST_HEADING = 14  # characters in one line
 _RED, _BLACK, _GREY = "B3311F", "22201D", "5D5952"
 _SHADES = {"▲": "D9ECF9", "▼": "FBE3D5"}
@@ -126,6 +127,8 @@ def _add_table(document: Any, table: Table) -> None:
     layout.addnext(margins)
     # Looking a style up by its name for each cell would take most of the time.
     text_style, figure_style = (document.styles[name].style_id for name in ("Table text", "Table figure"))
+    # A short table stays on one page, and no heading is left alone at the foot of a page.
+    kept_together = len(table.rows) if len(table.rows) <= _SHORT_TABLE else 3
     for at, texts in enumerate([table.headings, *table.rows]):
         row = made.add_row()
         row._tr.get_or_add_trPr().extend(map(_element, ["w:cantSplit", *["w:tblHeader"] * (not at)]))
@@ -136,7 +139,7 @@ def _add_table(document: Any, table: Table) -> None:
             if shade:
                 run.bold = True
                 cell._tc.get_or_add_tcPr().append(_element("w:shd", val="clear", color="auto", fill=shade))
-            if not place and at < min(3, len(table.rows)):  # so that no heading is left alone at the foot of a page
+            if not place and at < kept_together:
                 paragraph.paragraph_format.keep_with_next = True
             if at and not place and table.depths and table.depths[at - 1]:
                 paragraph.paragraph_format.left_indent = Cm(0.4 * table.depths[at - 1])

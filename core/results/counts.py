@@ -1,6 +1,5 @@
 """How many documents each label has: by people's answers, by machine labels, and as an estimate of the truth."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -145,9 +144,7 @@ class Results(LabelCounts):
 
     @cached_property
     def short_names(self) -> list[str]:
-        """Each label's name, or its path where another label has that name too."""
-        uses = Counter(label.name for label in self.tree)
-        return [label.name if uses[label.name] == 1 else self.tree.path(label.id) for label in self.tree]
+        return self.tree.short_names()
 
     @property
     def is_small(self) -> NDArray[np.bool_]:

@@ -138,7 +138,7 @@ def describe_goal(line: FinishLine, goal: float) -> str:
     return f"Reaching {wanted} will take roughly {left:,} more answers from the queue “Most useful first”.{again}"
 
 
-def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:
+def describe_spot_check(check: SpotCheck | None, *, single_label: bool, with_f1: bool = True) -> str:
     if check is None:
         return "No spot check has been made."
     if check.is_void:
@@ -146,7 +146,9 @@ def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:
     if not (figure := check.figure):
         left = f"A spot check is under way, and {len(check.waiting):,} of its {len(check.drawn):,} documents are left."
         earlier = (
-            check.earlier and check.earlier.figure and describe_spot_check(check.earlier, single_label=single_label)
+            check.earlier
+            and check.earlier.figure
+            and describe_spot_check(check.earlier, single_label=single_label, with_f1=with_f1)
         )
         return f"{earlier} {left}" if earlier else left
     drawn = (
@@ -157,11 +159,13 @@ def describe_spot_check(check: SpotCheck | None, *, single_label: bool) -> str:
     if single_label:
         outcome = f"{right:,} were right, so the machine labels are {with_interval(figure)} right"
     else:
-        outcome = f"{right:,} were wholly right, and the machine labels' micro-F1 is {with_interval(figure)}"
+        outcome = (
+            f"{right:,} were wholly right" + f", and the machine labels' micro-F1 is {with_interval(figure)}" * with_f1
+        )
     said = f"{drawn} at random.{deleted} {outcome}."
     if check.copies:
         said += f" Its answers also cover {check.copies:,} further {'copy' if check.copies == 1 else 'copies'}."
-    if check.copies and check.others > 0:
+    if check.copies and check.others > 0 and (single_label or with_f1):
         said += (
             f" For the {check.others:,} documents that are left, the figure is {with_interval(check.figure_of_others)}."
         )

@@ -213,9 +213,11 @@ def describe_marks(results: Results, noun: str = "documents") -> str:
     elif not results.is_known.any() or np.count_nonzero(results.sizes) < 2:
         said = ""
     if results.is_small.any():
-        left_out = ", and charts of shares leave it out" * bool((results.is_small & ~results.is_plotted).any())
+        left_out = ", and charts of shares leave the smallest out" * bool(
+            (results.is_small & ~results.is_plotted).any()
+        )
         said += f" {SMALL_MARK} marks a base of under {SMALL_BASE} {noun}. Its shares are unsteady{left_out}."
-        said += f" No share is estimated for under {_FEWEST_FOR_SHARE}." * bool(
+        said += f" Under {_FEWEST_FOR_SHARE}, a share is given only where it is exact." * bool(
             (results.low < results.high)[results.is_small & (results.sizes < _FEWEST_FOR_SHARE)].any()
         )
     return said.strip()

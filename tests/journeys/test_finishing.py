@@ -127,11 +127,17 @@ def test_a_spot_check_covers_all_of_a_documents_labels(person, project, trainer)
     first, added = batches.document, batches.alternatives[-1]
     person.keys(str(len(batches.alternatives)), "Down", "1")
     second = batches.document
+    person.keys("C")
+    third, instead = batches.document, batches.alternatives[-1]
+    person.keys(str(len(batches.alternatives)))
     confirm_batch(person)
-    person.wait(lambda: "1 were wholly right" in person.bench.batch.why_empty.text())
+    person.wait(lambda: "0 were wholly right" in person.bench.batch.why_empty.text())
     answered = project.documents.get(first.id)
     assert answered.labels == first.machine_labels | {added} and not answered.review.unknown_labels(project.tree())
     assert project.documents.get(second.id).labels == second.machine_labels - {min(second.machine_labels)}
+    assert third.machine_labels and project.documents.get(third.id).labels == {
+        instead
+    }  # its letter took the others off
 
 
 def test_a_file_that_was_read_without_questions_can_still_be_read_another_way(person, new_project, offline, tmp_path):

@@ -136,9 +136,9 @@ class BatchPage(QFrame):
             adding = " A number adds another label." if batches.takes_several else ""
             self.about.setText(f"Press the letter of each row that does not belong.{adding}")
         fits = sum(map(sheet.is_ticked, range(len(sheet.documents))))
-        self.confirm.setText(
-            f"Show {len(batches.unseen)} more  ↵" if batches.unseen else f"Confirm {fits} of {len(sheet.documents)}  ↵"
-        )
+        saved = "Confirm " + count_of(len(sheet.documents) - len(sheet.marked(Verdict.LATER)), "row")
+        saved = saved if batch.checked else f"Confirm {fits} of {len(sheet.documents)}"
+        self.confirm.setText(f"Show {len(batches.unseen)} more  ↵" if batches.unseen else f"{saved}  ↵")
         self.rows.refresh()
         self.side.refresh()
 
@@ -155,7 +155,7 @@ class BatchPage(QFrame):
         if batches.problem:
             return batches.problem
         if batches.source.is_spot_check:
-            return describe_spot_check(session.finish.check, single_label=session.single_label)
+            return describe_spot_check(session.finish.check, single_label=session.single_label, with_f1=False)
         if not session.model:
             return "Batch review sorts documents by the model's suggestions, and there is no model yet."
         source, later = batches.source, len(batches.history.later)

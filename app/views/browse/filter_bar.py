@@ -14,6 +14,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.widgets.common import (
     STRETCH,
     ActionButton,
+    as_caption,
     button,
     column,
     frame,
@@ -143,7 +144,7 @@ class FilterBar(QWidget):
             of_the_model.setHidden(self._session.is_blind)
         like = self._session.project.documents.get(wanted.like) if wanted.like else None
         caption = f"Most like document {like.external_id}" if like else wanted.caption
-        self.like.setText(f"{one_line(caption, 60)}{'…' * (len(caption) > 60)}  ✕".replace("&", "&&"))
+        self.like.setText(f"{as_caption(caption, 61)}  ✕")
         self.like.setToolTip(plain_tooltip(caption))
         self.like.setVisible(wanted.like is not None or wanted.only is not None)
         self._showing = False
@@ -166,7 +167,7 @@ class FilterBar(QWidget):
             self._chips.addWidget(chip)
             self.column_chips.append(chip)
         for chip, each in zip(self.column_chips, filters, strict=False):
-            chip.setText(one_line(each.described, 48).replace("&", "&&"))
+            chip.setText(as_caption(each.described, 48))
             chip.setToolTip(plain_tooltip(f"{each.described}\nClick to change or remove this filter."))
         for place, chip in enumerate(self.column_chips):
             chip.setVisible(place < len(filters))

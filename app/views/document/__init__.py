@@ -1,6 +1,7 @@
 """The current document, with the buttons that finish it."""
 
 from collections.abc import Hashable, Mapping
+from itertools import accumulate
 
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedLayout
@@ -47,6 +48,7 @@ class DocumentView(QFrame):
         self._session, self._review, self._preferences = session, session.review, preferences
         self.setProperty("look", "page")
         self.title, self.meta = ElidedLabel(look="title"), ElidedLabel(look="muted")
+        self.more_meta = ElidedLabel(look="muted")
         self.state = plain_label(look="chip")
         self.pane = MarkingPane()
         self.word_bar = WordBar(session, actions)
@@ -69,7 +71,14 @@ class DocumentView(QFrame):
             chip.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         heading = row(self.title, STRETCH, self.state, row(*tools, spacing=0), spacing=6)
         reading = column(
-            column(heading, row(self.meta, STRETCH, self.drawn, 2), self.note, margins=(24, 10, 16, 4), spacing=2),
+            column(
+                heading,
+                row(self.meta, STRETCH, self.drawn, 2),
+                self.more_meta,
+                self.note,
+                margins=(24, 10, 16, 4),
+                spacing=2,
+            ),
             row(self.context, margins=(24, 0, 24, 0)),
             self.pane,
             column(self.limit, self._with_copies, self.word_bar, margins=(24, 4, 24, 10)),
@@ -115,10 +124,10 @@ class DocumentView(QFrame):
             self.title.setText(one_line(f"Document {document.external_id}"))
             columns = self._session.state.context_columns
             details = document_details(document, (*columns, *self._session.state.text_columns))
-            # The line may be cut, and a long id should then give way to a rating.
-            is_long = sum(map(len, details)) > _META_CHARACTERS
-            self.meta.setText("   ·   ".join(sorted(details, key=len) if is_long else details))
-            self.meta.setToolTip(plain_tooltip("\n".join(details)))
+            for label, own in zip((self.meta, self.more_meta), _in_two_lines(details), strict=True):
+                label.setText("   ·   ".join(own))
+                label.setToolTip(plain_tooltip("\n".join(details)))
+            self.more_meta.setVisible(bool(self.more_meta.text()))
             drawn = document.id in self._session.queue.drawn or (document.review and document.review.drawn_at_random)
             self.drawn.setVisible(bool(drawn) and not self._session.is_blind)
             self.context.show_context(context_of(document.meta, columns))
@@ -126,7 +135,7 @@ class DocumentView(QFrame):
             self._choose_context.setVisible(bool(document.meta and not columns))
             self._with_copies.setVisible(self._review.has_copies)
         else:
-            for widget in (self.drawn, self._with_copies, self.note, self.context):
+            for widget in (self.drawn, self.more_meta, self._with_copies, self.note, self.context):
                 widget.hide()
         self.other_answers.refresh()
         self.pane.show_text(document.text if document else "")
@@ -186,3 +195,12 @@ class DocumentView(QFrame):
         if not self.pane.display.is_whole:
             notes.append(f"Only the first {MAX_SHOWN:,} characters are shown; exports hold all of it.")
         return " ".join(notes)
+
+
+def _in_two_lines(details: list[str]) -> tuple[list[str], list[str]]:
+    """The second may be cut, so a long id then gives way to a rating."""
+    if sum(map(len, details)) <= _META_CHARACTERS:
+        return details, []
+    ordered = sorted(details, key=len)
+    fitting = max(1, sum(end <= _META_CHARACTERS for end in accumulate(len(each) + 4 for each in ordered)))
+    return ordered[:fitting], ordered[fitting:]

@@ -1,11 +1,13 @@
 """Starting a spot check, and what the last one found."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from rubricator.app.actions.finishing import draw_spot_check, review_spot_check
 from rubricator.app.session.next_step import FIRST_SPOT_CHECK
 from rubricator.app.session.session import Session
-from rubricator.app.widgets.common import STRETCH, button, column, plain_label, row
+from rubricator.app.widgets.common import STRETCH, button, column, plain_label, plain_tooltip, row
 from rubricator.core.domain.deciders import Status
 from rubricator.core.domain.filters import Filter
 from rubricator.core.results.summaries import describe_spot_check
@@ -41,7 +43,9 @@ class SpotCheckPanel(QFrame):
         for place, size in enumerate(SIZES):
             points = f"about ±{100 * margin(size, expected):.0f} points"
             self.sizes.setItemText(place, f"{size:,} documents: {'exact' if 0 < labelled <= size else points}")
-        self.outcome.setText(describe_spot_check(check, single_label=self._session.single_label) if check else _HOW)
+        describe = partial(describe_spot_check, check, single_label=self._session.single_label)
+        self.outcome.setText(describe(with_f1=False) if check else _HOW)
+        self.outcome.setToolTip(plain_tooltip(describe()))
         self.start.setText(
             "Check more" if check and check.figure else "Start a new one" if check else "Start a spot check"
         )

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QMouseEvent
 
 from rubricator.app.session.session import Session
-from rubricator.app.widgets.common import ElidedLabel, one_line, plain_tooltip, set_look
+from rubricator.app.widgets.common import ElidedLabel, plain_tooltip, set_look
+from rubricator.app.wording.phrases import count_of
 from rubricator.core.estimation.finish_line import FinishLine
 from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
 from rubricator.core.results.summaries import describe_finish_line, describe_goal, describe_weakest
@@ -51,7 +52,7 @@ class FinishLineLabel(ElidedLabel):
 
 def _outlook(line: FinishLine, goal: float | None) -> str:
     if (missed := line.mostly_missed) and not (goal and line.answers_left(goal)):
-        return f"weak on {one_line(missed[0].path, 16) if len(missed) == 1 else f'{len(missed):,} labels'}"
+        return f"weak on {count_of(len(missed), 'label')}"
     if not goal:
         return ""
     if line.reaches(goal):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from rubricator.app.session.session import Session
-from rubricator.app.widgets.common import ElidedLabel, button, one_line, plain_tooltip, row
+from rubricator.app.widgets.common import ElidedLabel, as_caption, button, plain_tooltip, row
 from rubricator.core.domain.change_set import ChangeSet
 
 _WIDTH, _PADDING = 200, 38  # pixels
@@ -45,7 +45,7 @@ class QuestionSwitch(QWidget):
     def _fill_menu(self) -> None:
         self.menu.clear()
         for question in self._session.state.questions:
-            action = self.menu.addAction(one_line(question.name).replace("&", "&&"))
+            action = self.menu.addAction(as_caption(question.name, 300))
             action.setCheckable(True)
             action.setChecked(question == self._session.question)
             action.triggered.connect(partial(self._choose, question.id))

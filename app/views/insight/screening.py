@@ -11,10 +11,10 @@ from rubricator.app.views.insight.view import InsightView, table
 from rubricator.app.views.table_export import add_row
 from rubricator.app.widgets.common import (
     STRETCH,
+    as_caption,
     button,
     column,
     heading,
-    one_line,
     plain_label,
     plain_tooltip,
     row,
@@ -71,7 +71,7 @@ class ScreeningView(InsightView):
         figures = self._search.figures
         search, waiting = figures and figures.search, "Counting…" if self.is_busy else "Choose the label to find."
         self.say(self._search.problem)
-        self.label.setText(one_line(search.path, 60).replace("&", "&&") if search else "a label…")
+        self.label.setText(as_caption(search.path, 60) if search else "a label…")
         self.go_on.setEnabled(bool(search and search.unread))
         self.found.setText(describe_found(search) if search else waiting)
         self.stopping.setText(figures.stopping if figures else "")

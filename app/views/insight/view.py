@@ -11,7 +11,7 @@ from rubricator.app.session.session import Session
 from rubricator.app.threads.worker import Worker
 from rubricator.app.views.insight.task_strip import TaskStrip
 from rubricator.app.views.table_export import TableExport, shown_in
-from rubricator.app.widgets.common import STRETCH, Part, column, frame, plain_label, row, shortened, swatch
+from rubricator.app.widgets.common import STRETCH, Part, as_caption, column, frame, plain_label, row, swatch
 from rubricator.app.wording.remedies import for_window
 from rubricator.core.domain.filters import Filter
 from rubricator.core.domain.labels import Label
@@ -114,7 +114,7 @@ def table(session: Session, name: str, widths: dict[str, int], *, nested: bool =
 
 def show_label(chooser: QPushButton, label: Label | None, instead: str = "") -> None:
     """On a button that picks one."""
-    chooser.setText(f"{shortened(label.name, 38) if label else instead}  ▾".replace("&", "&&"))
+    chooser.setText(f"{as_caption(label.name, 38) if label else instead}  ▾")
 
 
 def fit_rows(view: QTreeWidget, rows: int) -> None:

@@ -103,3 +103,18 @@ def test_the_smaller_of_many_themes_stand_in_an_appendix_unless_a_table_marks_th
         re.findall(r'<a href="#(\w+)"', page) == re.findall(r'<h2 [^>]*id="(\w+)"', page)[1:]
         and list(parts)[-1] == "Methods"
     )
+
+
+def test_the_findings_say_which_periods_they_pass_over(project, as_json, tmp_path):
+    sizes = {"2026-01-05": 40, "2026-02-05": 3, "2026-03-05": 40}
+    add(
+        project,
+        [
+            {"text": f"{day} {at}", "labels": ["Praise"], "Day": day}
+            for day, size in sizes.items()
+            for at in range(size)
+        ],
+    )
+    as_json("report", project.folder, file := tmp_path / "report.html")
+    said = "from January 2026 to March 2026 (40 and 40 texts). The periods between them have too few texts"
+    assert said in file.read_text(encoding="utf-8")

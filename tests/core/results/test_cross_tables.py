@@ -56,7 +56,11 @@ def test_a_cross_table_has_bases_totals_marks_and_a_flag_for_a_small_base(wards,
         ["204", "100", "100", "* 4"],
         ["25.0%", "▼ 10.0%", "▲ 40.0%", "25.0%"],
     ]
-    assert found.is_plotted.tolist() == [True, True, False] and "charts of shares leave it out" in describe_marks(found)
+    assert found.is_plotted.tolist() == [
+        True,
+        True,
+        False,
+    ] and "charts of shares leave the smallest out" in describe_marks(found)
     table.save(tmp_path / "table.xlsx")
     cell = openpyxl.load_workbook(tmp_path / "table.xlsx").active.cell(len(table.rows) + 1, 4)
     assert (cell.value, cell.number_format) == (0.4, '"▲ "0.0%')

@@ -13,6 +13,7 @@ from rubricator.app.views.insight.task_strip import TaskStrip
 from rubricator.app.widgets.common import (
     STRETCH,
     ElidedLabel,
+    as_caption,
     button,
     column,
     frame,
@@ -139,7 +140,7 @@ class MendingPanel(QWidget):
             self.marked.emit()
 
         for label in (tree[each] for each in self._label_ids if each in tree):
-            action = QAction(one_line(label.name, 60).replace("&", "&&"), marker, checkable=True)
+            action = QAction(as_caption(label.name, 60), marker, checkable=True)
             action.setChecked(verdict_on(label, phrase) is is_evidence)
             action.triggered.connect(lambda _, label_id=label.id: mark(label_id))
             actions.append(action)
