@@ -1,6 +1,6 @@
 """The command that takes the job's next step, whichever that is."""
 
-from rubricator.app.actions import discovery, finishing, preparing
+from rubricator.app.actions import discovery, finishing, preparing, sentiment
 from rubricator.app.actions.project_manager import ProjectManager
 from rubricator.app.actions.spec import ActionSpec
 from rubricator.app.session.navigation import Page
@@ -60,6 +60,8 @@ def _take(manager: ProjectManager) -> None:
             finishing.review_spot_check(session)
         case StepKind.SPOT_CHECK:
             finishing.draw_spot_check(session, FIRST_SPOT_CHECK)
+        case StepKind.SENTIMENT_CHECK:
+            sentiment.check_at_random(manager)
         case StepKind.NAMES if session.navigation.page is Page.LABELS:
             session.guide.passed(StepKind.NAMES)
         case StepKind.NAMES:

@@ -30,7 +30,7 @@ def _turn(window: QWidget, session: Session) -> None:
         session.read(lambda: offer(unserved_languages(session.project), is_downloaded=is_downloaded()), show)
 
 
-def _check(manager: ProjectManager) -> None:
+def check_at_random(manager: ProjectManager) -> None:
     def show(drawn: list[Pair]) -> None:
         if session and drawn:
             SentimentCheckDialog(manager.window, session, drawn, manager.preferences.text_size).open()
@@ -67,7 +67,7 @@ MODEL_ACTIONS = (
     ActionSpec("sentiment", "Sentiment for each label…", (), with_window(_turn), lambda s: s.state.counts.documents,
             checked=lambda manager: bool(manager.session and manager.session.sentiments.is_on), starts_group=True,
             keywords="aspect-based sentiment analysis, praise, blame, positive, negative"),
-    ActionSpec("check_sentiments", "Check sentiments at random…", (), _check, lambda s: s.sentiments.is_on,
+    ActionSpec("check_sentiments", "Check sentiments at random…", (), check_at_random, lambda s: s.sentiments.is_on,
             keywords="audit, random sample, narrow the intervals"),
 )
 # fmt: on

@@ -14,6 +14,7 @@ from rubricator.app.session.write_queue import WriteQueue
 from rubricator.app.threads.latest_task import LatestTask
 from rubricator.app.threads.worker import Worker
 from rubricator.app.wording.non_answers import proposal
+from rubricator.core.analysis.quality import FEWEST_DOCUMENTS
 from rubricator.core.domain.change_set import ChangeSet
 from rubricator.core.domain.questions import Question
 from rubricator.core.project import Project
@@ -40,7 +41,7 @@ class Guide(QObject):
         self._passed = {each for each in StepKind if each in saved.get("passed", ())}
         self._documents: int = saved.get("documents", 0)  # with which those were passed
         self.open_question: Question | None = None
-        self._has_topic_labels = False
+        self._has_topic_labels, self._checked_sentiments = False, FEWEST_DOCUMENTS
         self.report: Path | None = None
         self.step: NextStep = self._find_step()
         for part in (navigation, finish, non_answers):
@@ -51,12 +52,8 @@ class Guide(QObject):
         return {"passed": sorted(self._passed), "documents": self._documents}
 
     def follow(self, changes: ChangeSet) -> None:
-        if (
-            changes.questions
-            or changes.labels
-            or changes.outside
-            or self._documents != self._writes.state.counts.documents
-        ):
+        is_news = changes.questions or changes.labels or changes.sentiments or changes.outside
+        if is_news or self._documents != self._writes.state.counts.documents:
             self._look_at_project()
         self._refresh()
 
@@ -91,6 +88,7 @@ class Guide(QObject):
         now = replace(
             now,
             check=finish.check,
+            has_unchecked_sentiments=state.has_sentiment and self._checked_sentiments < FEWEST_DOCUMENTS,
             has_topic_labels=self._has_topic_labels,
             open_question=self.open_question,
             report=self.report.name if self.report else "",
@@ -100,13 +98,13 @@ class Guide(QObject):
         return next_step(now, self._passed)
 
     def _look_at_project(self) -> None:
-        def look(_progress: object) -> tuple[Question | None, bool]:
+        def look(_progress: object) -> tuple[Question | None, bool, int]:
             others = (each for each in self._project.each_question() if each.question_id != self._project.question_id)
             question = next((each.questions.current() for each in others if each.documents.counts().open), None)
-            return question, bool(self._project.labels.seeds())
+            return question, bool(self._project.labels.seeds()), self._project.sentiments.count_checked()
 
-        def done(found: tuple[Question | None, bool]) -> None:
-            self.open_question, self._has_topic_labels = found
+        def done(found: tuple[Question | None, bool, int]) -> None:
+            self.open_question, self._has_topic_labels, self._checked_sentiments = found
             self._refresh()
 
         self._looking.start(self._reader, look, done, lambda _: None)  # the next edit will say what is wrong

@@ -25,6 +25,7 @@ class StepKind(StrEnum):
     MORE_ANSWERS = "more answers"
     LABEL_THE_REST = "label the rest"
     SPOT_CHECK = "spot check"
+    SENTIMENT_CHECK = "sentiment check"
     NAMES = "names"
     QUESTION = "question"
     RESULTS = "results"
@@ -53,6 +54,7 @@ class Standing:
     goal: float | None = None
     check: SpotCheck | None = None
     open_question: Question | None = None  # another that has documents with no label
+    has_unchecked_sentiments: bool = False
     has_topic_labels: bool = False  # which Discover made
     report: str = ""  # the name of the file that was just saved
 
@@ -82,7 +84,7 @@ def _steps(now: Standing) -> Iterator[NextStep]:
         reason = "Its labels are marked as its own, and one undo takes them back."
         yield NextStep(StepKind.LABEL_THE_REST, title, reason, "Label the rest")
     check, by_machine = now.check, counts.having(Status.MACHINE)
-    onward = "Skip" if now.open_question or now.has_topic_labels else "Skip to Results"
+    onward = "Skip" if now.open_question or now.has_topic_labels or now.has_unchecked_sentiments else "Skip to Results"
     if check and check.is_under_way:
         title = f"Finish the spot check: {len(check.waiting):,} to go"
         yield NextStep(
@@ -92,8 +94,11 @@ def _steps(now: Standing) -> Iterator[NextStep]:
         title = f"Check {min(FIRST_SPOT_CHECK, by_machine)} of the model's labels"
         reason = "They are drawn at random, so your report can say how often the model is right."
         yield NextStep(StepKind.SPOT_CHECK, title, reason, "Start the spot check", onward)
+    if now.has_unchecked_sentiments:
+        reason = "The model can mistake praise for blame, so your findings name neither until you have checked some."
+        yield NextStep(StepKind.SENTIMENT_CHECK, "Check the sentiments", reason, "Check them…", "Skip")
     if now.has_topic_labels:
-        reason = "Discover guessed them, and they become your report's headlines. F2 renames the selected label."
+        reason = "They become your report's headlines, so they must make sense to its reader. F2 renames a label."
         yield NextStep(StepKind.NAMES, "Check your labels' names", reason, "Go to Labels", "They are fine")
     if question := now.open_question:
         reason = f"This question is labelled, and “{question.name}” is not yet."

@@ -13,12 +13,14 @@ _CANDIDATES = 1000  # for examples, since many may be copies
 
 
 class GuidelinePanel(QFrame):
-    def __init__(self, session: Session, margin: int) -> None:
+    def __init__(self, session: Session, margin: int, *, with_hint: bool = True) -> None:
         super().__init__()
         self._session = session
         self.setProperty("look", "guideline")
         self.title, self.text = ElidedLabel(look="heading"), plain_label(wrap=True)
         self._edit_hint = plain_label(look="muted")
+        if not with_hint:
+            self._edit_hint.hide()
         self.examples = [ElidedLabel(look="muted") for _ in range(_EXAMPLES)]
         heading = row(self.title, STRETCH, self._edit_hint)
         self.setLayout(column(heading, self.text, *self.examples, margins=(margin, 8, margin, 8), spacing=3))

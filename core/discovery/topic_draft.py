@@ -92,8 +92,12 @@ class TopicDraft:
         return self.replacing([topic], [replace(topic, name=_unused(name, others))])
 
     def group_renamed(self, group: str, name: str) -> Self:
-        """Given another group's name, it joins that group."""
-        return self.regrouped([topic for topic in self.topics if topic.group == group], checked_name(name))
+        """Given another group's name, it joins that group. Otherwise it keeps its place."""
+        renamed = self.regrouped([topic for topic in self.topics if topic.group == group], checked_name(name))
+        if len(renamed.groups) < len(self.groups):
+            return renamed
+        places = {topic.document_ids: place for place, topic in enumerate(self.topics)}
+        return replace(renamed, topics=tuple(sorted(renamed.topics, key=lambda topic: places[topic.document_ids])))
 
     def regrouped(self, topics: Sequence[Topic], group: str) -> Self:
         if group:

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -154,8 +155,12 @@ class LabelTree:
 
     def short_names(self) -> list[str]:
         """In the tree's order: each label's name, or its path where another label has that name too."""
-        uses = Counter(label.name for label in self)
-        return [label.name if uses[label.name] == 1 else self.path(label.id) for label in self]
+        return [self.path(label.id) if label.name in self.shared_names else label.name for label in self]
+
+    @cached_property
+    def shared_names(self) -> frozenset[str]:
+        """Those that several labels have, under different parents."""
+        return frozenset(name for name, uses in Counter(label.name for label in self).items() if uses > 1)
 
     def is_leaf(self, label_id: int) -> bool:
         return label_id not in self._children

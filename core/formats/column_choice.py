@@ -97,10 +97,7 @@ class ColumnChoice:
             notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
         labels = [name for name in labels if name not in (*self._maybe_flags, *table.added_columns.values())]
         if labels and options.label_columns != () and not table.tool and not self._assigned:
-            said = (
-                f"Rubricator reads no labels from {self._listed(labels)}, which is right unless you put "
-                f"labels there. If you did, name the column."
-            )
+            said = f"If you have put labels of your own in {self._listed(labels)}, name that column, and they are read."
             notes.append(Message(said, Remedy.NAME_LABEL_COLUMN))
         return notes
 

@@ -43,6 +43,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     depths: Sequence[int] = ()  # by which each row's name is indented
     text_columns: int = 1  # so many come before the figures
+    is_lower_better: bool = False  # which swaps the marks' colours
 
 
 @dataclass(frozen=True)

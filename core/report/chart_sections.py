@@ -25,6 +25,9 @@ def question_charts(figures: QuestionFigures, level: int) -> Iterator[Block]:
         yield Chart(charts.share_bars(results, places[:_MOST_BARS]), "The share of each of the largest themes")
     if figures.sentiments:
         yield Heading("Praise and blame", level)
+        yield from [
+            Paragraph("These are the model's guesses, of which too few were checked.")
+        ] * figures.sentiments.is_unchecked
         bars = charts.sentiment_bars(figures.sentiments, results.largest_leaves[:_MOST_BARS])
         yield Chart(bars, "Each theme's praise and blame")
     for each in figures.tables:
@@ -38,7 +41,10 @@ def question_charts(figures: QuestionFigures, level: int) -> Iterator[Block]:
             + f" {figures.best_rating.capitalize()} is better."
             * bool(figures.best_rating)
         )
-        yield Chart(charts.effects_against_shares(drivers), "Each theme's effect on the rating, against its share")
+        yield Chart(
+            charts.effects_against_shares(drivers, figures.best_rating),
+            "Each theme's effect on the rating, against its share",
+        )
 
 
 def _by_group(table: CrossTable, periods: Sequence[str] | None, level: int) -> Iterator[Block]:
@@ -69,9 +75,10 @@ def _by_group(table: CrossTable, periods: Sequence[str] | None, level: int) -> I
         before, after = (results.groups.names[each] for each in between)
         marks = "▲ and ▼ mark a change beyond chance." if changes else "Each of these changes may be due to chance."
         yield Paragraph(f"These shares differ most between {before} and {after}. {marks}")
+        names = dict(zip((label.id for label in results.tree), results.short_names, strict=True))
         rows = [
             [
-                results.tree.path(each.label_id),
+                names[each.label_id],
                 *(f"{share:.1%}" for share in (each.before, each.after)),
                 f"{MARKS[each.differs]} {100 * (each.after - each.before):+.1f}".replace("-", "−").strip(),
             ]

@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rubricator.core.domain.sentiment import SENTIMENTS
 from rubricator.core.results.counts import Results
-from rubricator.core.results.drivers import EFFECT_COLOURS, Drivers
+from rubricator.core.results.drivers import Drivers
 from rubricator.core.results.screening_progress import ScreeningProgress
 from rubricator.core.results.sentiments import COLOURS, DivergingBars, SentimentResults
 
@@ -74,7 +74,7 @@ def share_bars(results: Results, places: Sequence[int]) -> Figure:
         axes.barh(range(len(places)), share, 0.62, color=_BLUE)
         axes.hlines(range(len(places)), low, high, _DARK, lw=1)
         for row, (value, end) in enumerate(zip(share, high, strict=True)):
-            axes.annotate(f"{value:.1%}", (end, row), (4, 0), textcoords="offset points", va="center")
+            axes.annotate(f"{round(value, 4):.1%}", (end, row), (4, 0), textcoords="offset points", va="center")
         axes.set(xlim=(0, 1.12 * high.max() or 1), xlabel="Share of the texts. A line shows the likely range.")
         _in_percent(axes.xaxis)
     return figure
@@ -103,7 +103,7 @@ def shares_by_group(results: Results, places: Sequence[int], groups: Sequence[in
     across, is_line = min(_PANELS_ACROSS, len(places)), bool(results.breakdown.period)
     down, x, top = math.ceil(len(places) / across), np.array(groups), 1.05 * high.max() or 1
     with _drawing(down * (1.65 if is_line else 0.65 + 0.2 * len(groups))) as figure:
-        panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
+        panels = figure.subplots(down, across, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.1}).ravel()
         for axes, title, value, least, most in zip(panels, _names(results, places), share, low, high, strict=False):
             axes.set_title(_wrapped(title, (81 if is_line else 57) // across, lines=3), loc="left")
             if is_line:
@@ -126,16 +126,16 @@ def shares_by_group(results: Results, places: Sequence[int], groups: Sequence[in
     return figure
 
 
-def effects_against_shares(found: Drivers) -> Figure:
+def effects_against_shares(found: Drivers, best_rating: str) -> Figure:
     with _drawing(3.5) as figure:
         axes, (low, high) = figure.subplots(), found.reach
         widest = 1.08 * max(each.share for each, _ in found.with_effect)
         for each, effect in found.with_effect:
-            colour = EFFECT_COLOURS[each.differs]
+            colour = each.colour(best_rating)
             axes.vlines(each.share, effect.low, effect.high, colour, lw=1, alpha=0.7)
             axes.plot(each.share, effect.value, "o", color=colour, ms=5)
         for number, each, value in found.numbered:
-            dot = {"boxstyle": "circle,pad=0.15", "color": EFFECT_COLOURS[each.differs]}
+            dot = {"boxstyle": "circle,pad=0.15", "color": each.colour(best_rating)}
             style: dict[str, Any] = {
                 "bbox": dot,
                 "color": "white",

@@ -32,7 +32,7 @@ _ABOUT = {
     _CHARTS: "The findings in pictures.",
     _TABLES: "The figures behind the findings.",
     _QUOTATIONS: "Typical texts, in their writers' own words.",
-    _FURTHER_TABLES: "Smaller themes, and wide tables in which nothing stands out.",
+    _FURTHER_TABLES: "More detail, for those who want it.",
     _FURTHER_QUOTATIONS: "Typical texts of the smaller themes.",
     _METHODS: "For specialists: how the texts were labelled and counted.",
 }
@@ -84,10 +84,14 @@ def _body(
                 yield from [*[Heading(each.name, 2)] * is_named, *own]
 
     def quoted(figures: QuestionFigures, level: int, *, is_main: bool) -> Iterator[Block]:
-        main = {list(figures.overall.tree)[at].id for at in main_places(figures.overall)}
+        ids = [label.id for label in figures.overall.tree]
+        main, names = (
+            {ids[at] for at in main_places(figures.overall)},
+            dict(zip(ids, figures.overall.short_names, strict=True)),
+        )
         own = (each for each in quotations if each.question == figures.name and (each.label_id in main) == is_main)
-        for path, of_label in groupby(own, lambda each: each.path):
-            yield Heading(path, level)
+        for name, of_label in groupby(own, lambda each: names.get(each.label_id) or each.path):
+            yield Heading(name, level)
             yield from (Quote(" ".join(each.text.split()), each.source) for each in of_label)
 
     progress(Step("Drawing the charts"))
@@ -98,7 +102,7 @@ def _body(
         project, crossed = rows.project, Breakdown(question=columns.name)
         table = count_table(project, crossed, rows.overall, maskers[project.question_id], scoring_of, progress)
         heading = Heading(f"“{rows.name}” by “{columns.name}”", 2)
-        tabled += [heading, *cross_table(table, rows.overall, 3)]
+        tabled += [heading, *cross_table(table, rows.overall)]
         if others := list(rest_of_cross_table(table, rows.overall, 3)):
             rest += [heading, *others]
     yield from _part(_TABLES, tabled)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from rubricator.core.results.counts import Differs, Results
 from rubricator.core.results.summaries import describe_rightness
 
 _FEWEST_FELT = 5  # documents with one sentiment, for a label to be named
+_SHIFTED = 0.2  # of the texts, which would have to change their group for two mixes to be alike
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 
@@ -60,6 +61,8 @@ def _biggest(results: Results, most: int) -> Iterator[str]:
         )
         if others := [f"“{names[at]}” ({_percent(share[at])})" for at in places[1:]]:
             yield f"Next {'comes' if len(others) == 1 else 'come'} {_joined(others)}."
+        if (empty := results.rows.blank + results.rows.non_answers) and not results.where:
+            yield f"These figures leave out {empty:,} row{'s' * (empty > 1)} with no text or with a non-answer."
     elif results.where and not results.whole:
         yield "No text passes the filter."
     elif results.is_known.all():
@@ -70,6 +73,9 @@ def _biggest(results: Results, most: int) -> Iterator[str]:
 
 def _praise_and_blame(figures: QuestionFigures, most: int) -> Iterator[str]:
     if not (found := figures.sentiments):
+        return
+    if found.is_unchecked:
+        yield "A chart shows the model's guesses. Too few of them were checked for the findings to name a theme."
         return
     results = found.results
     for sentiment, noun in ((Sentiment.POSITIVE, "praise"), (Sentiment.NEGATIVE, "blame")):
@@ -105,6 +111,7 @@ def _changes(figures: QuestionFigures, most: int) -> Iterator[str]:
     if said:
         yield f"F{span[1:]}, {_joined(said)}.{_further(len(changes) - most, 'change')}"
         yield from later
+        yield from _shifted_mix(figures, results, between[1], between[:1])
         return
     sizes = " and ".join(f"{results.sizes[each]:,}" for each in between)
     if results.is_small[between].any():
@@ -114,19 +121,36 @@ def _changes(figures: QuestionFigures, most: int) -> Iterator[str]:
     yield from later
     higher = results.differs[: results.groups.in_time] * results.is_plotted[: results.groups.in_time, None] > 0
     peaks = [
-        f"“{results.short_names[at]}” in {period_in_words(results.groups.names[group])}"
+        (group, f"“{results.short_names[at]}” in {period_in_words(results.groups.names[group])}")
         for at in results.largest_leaves
         for group in np.flatnonzero(higher[:, at])[-1:]
     ]
     if peaks:
-        yield f"Over the whole time, the share is unusually high for {_joined(peaks[:most])}."
+        yield f"Over the whole time, the share is unusually high for {_joined([each for _, each in peaks[:most]])}."
+        yield from _shifted_mix(figures, results, peak := peaks[0][0], set(range(results.groups.in_time)) - {peak})
+
+
+def _shifted_mix(figures: QuestionFigures, timed: Results, period: int, others: Collection[int]) -> Iterator[str]:
+    """A theme's share also moves when the texts come from other groups than before."""
+    periods, shifted = timed.groups.of[timed.ids], []
+    for each in (table.results for table in figures.tables):
+        if each and each.differs.any() and not (each.groups.in_time or each.crossing or _is_of_rating(figures, each)):
+            sides = (periods == period, np.isin(periods, list(others)))
+            one, other = (np.bincount(each.groups.of[timed.ids[side]], minlength=len(each.sizes)) for side in sides)
+            if np.abs(one / max(1, one.sum()) - other / max(1, other.sum())).sum() / 2 >= _SHIFTED:
+                shifted.append(each.breakdown.heading)
+    if shifted:
+        yield f"The mix of texts by {_joined(shifted)} was different then, which may explain that."
+
+
+def _is_of_rating(figures: QuestionFigures, results: Results) -> bool:
+    return bool(figures.drivers and results.breakdown.column == figures.drivers.column)
 
 
 def _differences(figures: QuestionFigures, most: int) -> Iterator[str]:
-    rating = figures.drivers.column if figures.drivers else None
     tables = [each.results for each in figures.tables if each.results and not each.results.groups.in_time]
     tables = [each for each in tables if each.is_known.any() and np.count_nonzero(each.sizes) > 1]
-    tables = [each for each in tables if each.breakdown.column != rating or not rating] or tables
+    tables = [each for each in tables if not _is_of_rating(figures, each)] or tables
     found: list[tuple[float, int, str]] = []
     for results in tables:
         totals, ids = results.totals.estimate.sum(0), [label.id for label in results.tree]

@@ -9,7 +9,7 @@ from rubricator.core.domain.sentiment import SENTIMENTS
 from rubricator.core.report.blocks import Block, Heading, Paragraph, Table
 from rubricator.core.report.question_figures import CrossTable, QuestionFigures
 from rubricator.core.results import tables
-from rubricator.core.results.counts import Results
+from rubricator.core.results.counts import Differs, Results
 from rubricator.core.results.drivers import Drivers, describe_effects
 from rubricator.core.results.sentiments import SentimentResults, net_text
 from rubricator.core.results.tables import MARKS, Figure, ResultTable
@@ -30,10 +30,10 @@ def question_tables(figures: QuestionFigures, level: int) -> Iterator[Block]:
         yield from _sentiments(figures.sentiments)
     if figures.drivers and figures.drivers.with_effect:
         yield Heading("Each theme's rating", level)
-        yield from _drivers(figures.drivers)
+        yield from _drivers(figures.drivers, figures.best_rating)
     for each in figures.tables:
         yield Heading(f"By {each.title}", level)
-        yield from cross_table(each, figures.overall, level + 1)
+        yield from cross_table(each, figures.overall)
     if pairs := figures.overall.pairs()[:_MOST_PAIRS]:
         yield Heading("Themes that occur together", level)
         yield Paragraph("These are the commonest pairs of themes in one text, as people and the model labelled them.")
@@ -64,12 +64,12 @@ def main_places(overall: Results, table: Results | None = None) -> set[int]:
     return {at for at, each in enumerate(ids) if each in kept}
 
 
-def cross_table(table: CrossTable, overall: Results, level: int) -> Iterator[Block]:
+def cross_table(table: CrossTable, overall: Results) -> Iterator[Block]:
     if not (results := table.results):
         yield Paragraph(f"This table could not be made. {table.problem}")
         return
     if main := main_places(overall, results):
-        yield from _explained(table, overall, main, level)
+        yield from _explained(results, overall, main)
     else:
         none = f"No theme's share differs between the {'periods' if results.breakdown.period else 'groups'}"
         yield Paragraph(f"{none} by more than chance. The whole table is in the appendix.")
@@ -80,18 +80,19 @@ def rest_of_cross_table(table: CrossTable, overall: Results, level: int) -> Iter
         return
     main, every = main_places(overall, results), set(range(len(results.tree)))
     if not main:
-        yield from _explained(table, overall, every, level)
+        yield from _explained(results, overall, every)
     elif rest := every - main:
         yield Paragraph("These are the smaller themes. The part “Tables” has the others, and explains the figures.")
         yield from _shares(results, rest)
-        if table.sentiments:
-            yield Heading("Net sentiment", level)
-            yield from _nets(table.sentiments, rest)
+    if found := table.sentiments:
+        yield Heading("Net sentiment", level)
+        yield Paragraph(f"{_NET} The brackets hold the likely range.")
+        groups = _shown_groups(results)
+        nets = [[_net(found, group, at) for group in groups] for at in range(len(results.tree))]
+        yield from _by_label(results, [results.groups.names[each] for each in groups], nets)
 
 
-def _explained(table: CrossTable, overall: Results, places: Collection[int], level: int) -> Iterator[Block]:
-    results = table.results
-    assert results
+def _explained(results: Results, overall: Results, places: Collection[int]) -> Iterator[Block]:
     about = "Each figure is the share of its column's texts that have the theme."
     if not results.is_known.any():
         about = "Each figure counts only the texts that people labelled, since there are too few for an estimate."
@@ -105,10 +106,6 @@ def _explained(table: CrossTable, overall: Results, places: Collection[int], lev
         )
     yield Paragraph(" ".join(filter(None, said)))
     yield from _shares(results, places)
-    if table.sentiments:
-        yield Heading("Net sentiment", level)
-        yield Paragraph(f"{_NET} The brackets hold the likely range.")
-        yield from _nets(table.sentiments, places)
 
 
 def _shown_groups(results: Results) -> list[int]:
@@ -125,12 +122,6 @@ def _shares(results: Results, places: Collection[int]) -> Iterator[Table]:
     )
     names = results.crossing.other.labelling.tree.short_names() if results.crossing else results.groups.names
     return _by_label(results, [tables.TOTAL, *(names[at] for at in _shown_groups(results))], rows, bases, places)
-
-
-def _nets(found: SentimentResults, places: Collection[int]) -> Iterator[Table]:
-    results, groups = found.results, _shown_groups(found.results)
-    nets = [[_net(found, group, at) for group in groups] for at in range(len(results.tree))]
-    return _by_label(results, [results.groups.names[each] for each in groups], nets, (), places)
 
 
 def as_table(table: ResultTable) -> Table:
@@ -150,11 +141,16 @@ def _themes(results: Results) -> Iterator[Block]:
     nested = "A theme includes those that are indented under it." * (len(results.largest_leaves) < len(results.tree))
     corrected = (
         "“Share” and “Texts” are estimates that allow for the model's errors, so they can differ from the number "
-        f"of texts that were labelled. {_RANGE}"
+        f"of texts that got the theme. {_RANGE}"
     )
-    notes = [tables.describe_base(results, "texts"), nested, corrected * bool((low < high)[results.is_known].any())]
+    notes = [
+        tables.describe_base(results, "texts"),
+        nested,
+        "“By people” counts the texts to which people gave the theme.",
+        corrected * bool((low < high)[results.is_known].any()),
+    ]
     yield Paragraph(" ".join(filter(None, notes)))
-    headings = ["Share", "Likely range", "Texts", "Labelled by people", "Labelled by the model"]
+    headings = ["Share", "Likely range", "Texts", "By people", "By the model"]
     width = len(headings) - (not results.machine.any())
     yield from _by_label(results, headings[:width], [row[:width] for row in rows])
 
@@ -169,7 +165,7 @@ def _net(found: SentimentResults, group: int, at: int) -> str:
     return " ".join(net_text(found, group, at)).strip() or "–"
 
 
-def _drivers(found: Drivers) -> Iterator[Block]:
+def _drivers(found: Drivers, best: str) -> Iterator[Block]:
     def ranged(figure: Estimate | None, style: str) -> str:
         said = f"{figure.value:{style}} ({figure.low:{style}} to {figure.high:{style}})" if figure else "–"
         return said.replace("-", "−")
@@ -179,13 +175,13 @@ def _drivers(found: Drivers) -> Iterator[Block]:
     rows = [
         [
             each.name,
-            f"{each.share:.1%}",
+            f"{round(each.share, 4):.1%}",
             ranged(each.mean, ".2f"),
             f"{MARKS[each.differs]} {ranged(each.effect, '+.2f')}".strip(),
         ]
         for each in told
     ]
-    yield Table(["Theme", "Share", "Mean rating", "Effect"], rows)
+    yield Table(["Theme", "Share", "Mean rating", "Effect"], rows, is_lower_better=best == Differs.LOWER)
 
 
 def _by_label(

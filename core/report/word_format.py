@@ -23,7 +23,7 @@ _AMPLE_NAMES = 8.0
 _SHORT_TABLE = 22  # rows
 _LONGEST_HEADING = 14  # characters in one line
 _RED, _BLACK, _GREY = "B3311F", "22201D", "5D5952"
-_SHADES = {"▲": "D9ECF9", "▼": "FBE3D5"}
+_SHADES = ("D9ECF9", "FBE3D5")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 # A style's size in points, its colour, and the space before and after it.
 _STYLES = {
@@ -127,6 +127,7 @@ def _add_table(document: Any, table: Table) -> None:
     layout.addnext(margins)
     # Looking a style up by its name for each cell would take most of the time.
     text_style, figure_style = (document.styles[name].style_id for name in ("Table text", "Table figure"))
+    shades = dict(zip("▼▲" if table.is_lower_better else "▲▼", _SHADES, strict=True))
     # A short table stays on one page, and no heading is left alone at the foot of a page.
     kept_together = len(table.rows) if len(table.rows) <= _SHORT_TABLE else 3
     for at, texts in enumerate([table.headings, *table.rows]):
@@ -135,7 +136,7 @@ def _add_table(document: Any, table: Table) -> None:
         for place, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
             paragraph, is_figure = cell.paragraphs[0], place >= table.text_columns
             paragraph._p.style = figure_style if is_figure else text_style
-            run, shade = paragraph.add_run(_clean(text)), "F1EFEA" if not at else is_figure and _SHADES.get(text[:1])
+            run, shade = paragraph.add_run(_clean(text)), "F1EFEA" if not at else is_figure and shades.get(text[:1])
             if shade:
                 run.bold = True
                 cell._tc.get_or_add_tcPr().append(_element("w:shd", val="clear", color="auto", fill=shade))

@@ -30,7 +30,7 @@ _NO_OPINION = re.compile(r"know|n/a|not applicable|no opinion|not sure|refused|p
 _MISSING_CODES = (-999, -99, -9, -8, -1, 77, 88, 97, 98, 99, 998, 999, 9999)  # beside a scale from 0 to 10
 _RISK = 0.05
 _MOST_NAMED = 8  # points of a chart
-EFFECT_COLOURS = {Differs.HIGHER: "#2f9bdb", Differs.LOWER: "#e0662b", None: "#9a9791"}
+_BETTER, _WORSE, _BY_CHANCE = "#2f9bdb", "#e0662b", "#9a9791"
 
 
 class NoRatings(RubricatorError):
@@ -47,6 +47,12 @@ class Driver:
     mean: Estimate | None
     effect: Estimate | None
     differs: Differs | None
+
+    def colour(self, best_rating: str) -> str:
+        """Until a person says which ratings are better, higher ones have the colour of better ones."""
+        return (
+            _BY_CHANCE if not self.differs else _BETTER if self.differs == (best_rating or Differs.HIGHER) else _WORSE
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,14 +165,22 @@ def driver_records(found: Drivers) -> list[dict[str, Any]]:
     ]
 
 
-def drivers_table(found: Drivers) -> ResultTable:
+def drivers_table(found: Drivers, best_rating: str = "") -> ResultTable:
     headings = ["Label", "Documents", "Share", "Mean rating", "Mean, low", "Mean, high"]
     headings += ["Effect", "Effect, low", "Effect, high"]
     rows = [list(each.values())[:-1] for each in driver_records(found)]
     marks = [[MARKS[each.differs] * (heading == "Effect") for heading in headings] for each in found.labels]
     order = [each.place for each, _ in found.with_effect]
     order += sorted(set(range(len(rows))) - set(order))
-    return ResultTable("Drivers", headings, rows, frozenset([2]), (order, [0, 2, 6, 7, 8, 3, 4, 5, 1]), marks)
+    return ResultTable(
+        "Drivers",
+        headings,
+        rows,
+        frozenset([2]),
+        (order, [0, 2, 6, 7, 8, 3, 4, 5, 1]),
+        marks,
+        is_lower_better=best_rating == Differs.LOWER,
+    )
 
 
 def describe_ratings(found: Drivers, noun: str = "documents") -> str:

@@ -16,7 +16,7 @@ from rubricator.core.estimation.sentiment_counts import SentimentCounts, count_s
 from rubricator.core.estimation.unlabelled_sample import FEWEST_ANSWERS
 from rubricator.core.project import Project
 from rubricator.core.results.counts import LabelledBy, Results, count_results
-from rubricator.core.results.tables import ResultTable
+from rubricator.core.results.tables import FEWEST_FOR_SHARE, ResultTable
 from rubricator.core.scoring.scorer import Score
 from rubricator.core.store.id_arrays import Ids
 from rubricator.core.util.errors import RubricatorError
@@ -41,6 +41,17 @@ class SentimentResults(SentimentCounts):
     @property
     def is_empty(self) -> bool:
         return not len(self.mentions.documents)
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether some are the model's, and too few were checked at random to tell how far it errs."""
+        return bool((~self.mentions.is_given).any()) and self.random_answers < FEWEST_DOCUMENTS
+
+    def has_net(self, group: int, at: int) -> bool:
+        """As with shares, a handful of documents get no estimate."""
+        net, low, high = (each[group, at] for each in self.net)
+        is_small = bool(self.results.breakdown.heading) and self.results.sizes[group] < FEWEST_FOR_SHARE
+        return not math.isnan(net) and not (is_small and high - low > 1e-8)
 
     def documents(
         self, label_place: int, group: int | None, sentiment: Sentiment | None, whose: LabelledBy = LabelledBy.ANY
@@ -174,7 +185,11 @@ def net_table(found: SentimentResults) -> ResultTable:
     """A row for each label, and a column for each group."""
     results = found.results
     rows = [
-        [results.tree.path(label.id), *map(_fraction, found.net[0][:, at])] for at, label in enumerate(results.tree)
+        [
+            results.tree.path(label.id),
+            *(_fraction(net) if found.has_net(group, at) else None for group, net in enumerate(found.net[0][:, at])),
+        ]
+        for at, label in enumerate(results.tree)
     ]
     shares = frozenset(range(1, len(results.sizes) + 1))
     return ResultTable(f"Net sentiment by {results.breakdown.title}", ["Label", *results.groups.names], rows, shares)
@@ -183,7 +198,7 @@ def net_table(found: SentimentResults) -> ResultTable:
 def net_text(found: SentimentResults, group: int, at: int) -> tuple[str, str]:
     """The net sentiment in points, and its interval, which is rounded outwards. Either may be empty."""
     net, low, high = (100 * float(each[group, at]) for each in found.net)
-    if math.isnan(net):
+    if not found.has_net(group, at):
         return "", ""
     value, least, most = (
         f"{each:+d}".replace("-", "−") if each else "0"

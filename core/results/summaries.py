@@ -50,7 +50,7 @@ def describe_deciders(counts: Counts) -> str:
     later = f" The model has yet to decide newer labels for {stale:,}." * bool(stale)
     copies = f" People's answers include {counts.copies:,} taken over from a document with the same text."
     whole = f"{counts.documents:,} document{'' if counts.documents == 1 else 's'}"
-    return f"{whole}{': ' * bool(said)}{said}.{copies * bool(counts.copies)}{none}{later}"
+    return f"{whole}{': ' * bool(said)}{said}.{none}{copies * bool(counts.copies)}{later}"
 
 
 def describe_non_answers(count: int) -> str:

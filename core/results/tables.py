@@ -28,7 +28,7 @@ CROSSING_METHOD = (
 
 MARKS = {Differs.HIGHER: "▲", Differs.LOWER: "▼", None: ""}
 SMALL_MARK, BASE_ROW, TOTAL = "*", "Base (all documents)", "All"
-_FEWEST_FOR_SHARE = 10  # documents
+FEWEST_FOR_SHARE = 10  # documents
 DIFFERENCES_METHOD = (
     "A cell's share is compared with that of all other groups together, and a period's with the other period's, by a "
     "likelihood-ratio test with Yates's correction. The variance from the model's errors weakens the test, as a design "
@@ -53,6 +53,7 @@ class ResultTable:
     screen_order: tuple[list[int], list[int]] | None = None  # of its rows and its columns, if not their own
     marks: list[list[str]] | None = None  # what follows each figure, such as ▲
     bases: int = 0  # so many rows at the top hold counts, and stay there
+    is_lower_better: bool = False  # which swaps the marks' colours
 
     def rearranged(self, rows: Sequence[int], columns: Sequence[int]) -> "ResultTable":
         def picked(cells: list[list[Any]]) -> list[list[Any]]:
@@ -179,7 +180,7 @@ def cross_table(results: Results, figure: Figure) -> ResultTable:
     cells = values.round(4).tolist() if is_share else values.round().astype(int).tolist()
     if is_share:  # of a handful of documents, an estimated share is one that they could not have
         is_exact = (results.shares[1] == results.shares[2]).T
-        has_share = (results.sizes > 0) & (is_exact | (results.sizes >= _FEWEST_FOR_SHARE))
+        has_share = (results.sizes > 0) & (is_exact | (results.sizes >= FEWEST_FOR_SHARE))
         told = np.column_stack([np.full(len(cells), results.whole > 0), has_share]).tolist()
         cells = [
             [each if is_told else None for each, is_told in zip(*own, strict=True)]
@@ -217,8 +218,8 @@ def describe_marks(results: Results, noun: str = "documents") -> str:
             (results.is_small & ~results.is_plotted).any()
         )
         said += f" {SMALL_MARK} marks a base of under {SMALL_BASE} {noun}. Its shares are unsteady{left_out}."
-        said += f" Under {_FEWEST_FOR_SHARE}, a share is given only where it is exact." * bool(
-            (results.low < results.high)[results.is_small & (results.sizes < _FEWEST_FOR_SHARE)].any()
+        said += f" Under {FEWEST_FOR_SHARE}, a share is given only where it is exact." * bool(
+            (results.low < results.high)[results.is_small & (results.sizes < FEWEST_FOR_SHARE)].any()
         )
     return said.strip()
 

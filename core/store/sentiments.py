@@ -93,6 +93,18 @@ class SentimentStore:
         with self._database.read() as connection:
             return _arrays_of(connection, np.sort(keys), labelled_by, document_ids)
 
+    def count_checked(self) -> int:
+        """Those that people gave to labels that were drawn at random."""
+        query = (
+            select(func.count())
+            .select_from(documents)
+            .join(sentiments)
+            .where(PRESENT_BY_ID, sentiments.c.drawn_at_random)
+        )
+        with self._database.read() as connection:
+            own = sentiments.c.label_id.in_([label.id for label in read_tree(connection)])
+            return connection.scalar(query.where(own)) or 0
+
     def answered(self, limit: int) -> list[int]:
         """The documents in which people gave a sentiment: first those checked at random, and then the latest."""
         row = sentiments.c

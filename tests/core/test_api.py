@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from corpus import messages
 
 from rubricator.core import api
@@ -15,6 +16,7 @@ def test_the_page_lists_exactly_the_declared_names():
     assert sorted(re.findall(r"^\| `(\w+)`", "".join(tables), re.MULTILINE)) == sorted(api.__all__)
 
 
+@pytest.mark.slow
 def test_the_example_on_the_page_runs_without_qt_or_torch(tmp_path, encoder_folder):
     rows = "".join(f"{row['text']},{row['labels'][0]}\n" for row in messages(10))
     (tmp_path / "labelled.csv").write_text(f"text,label\n{rows}")

@@ -17,6 +17,7 @@ def folder(project, trainer):
     return project.folder
 
 
+@pytest.mark.slow
 def test_killed_windows_imports_and_training_lose_nothing(folder, tmp_path):
     assert kill_training(folder, Hold(r"loss=\d"))
     assert list(folder.glob("models/.draft-*/job.json"))

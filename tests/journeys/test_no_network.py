@@ -2,6 +2,7 @@ import os
 import runpy
 from pathlib import Path
 
+import pytest
 from corpus import messages, read_jsonl, write_jsonl
 from hub import serving
 from huggingface_hub import constants, hf_hub_download
@@ -13,6 +14,7 @@ from rubricator.core.io.exporting import export_file
 WATCHING = Path(__file__).parents[1] / "support" / "watching"
 
 
+@pytest.mark.slow
 def test_with_the_encoder_downloaded_a_whole_journey_uses_no_socket(
     person, new_project, encoder_folder, tmp_path, monkeypatch
 ):

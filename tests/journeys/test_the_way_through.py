@@ -3,9 +3,11 @@
 import docx
 import openpyxl
 from corpus import add, messages
+from PySide6.QtCore import Qt
 
 from rubricator.app.dialogs.export import ExportDialog
 from rubricator.app.dialogs.report import ReportDialog
+from rubricator.app.dialogs.sentiment_check import SentimentCheckDialog
 from rubricator.app.session.navigation import Page
 from rubricator.app.session.next_step import StepKind
 from rubricator.app.views.results.content import Tab
@@ -44,7 +46,9 @@ def test_each_step_leads_to_the_next(person, new_project, tmp_path):
     person.click(page.tabs[Tab.DRIVERS])
     person.wait(lambda: "in 'Stars'" in page.base.text() and page.chart.tips)
     assert page.chart.tips[0].startswith("Praise") and page.table.rows.table.text(0, 2).startswith("▲")
+    blue = page.table.rows.index(0, 2).data(Qt.ItemDataRole.BackgroundRole)
     session.results.say_best("lower")
+    assert blue.blue() > blue.red() and page.table.rows.index(0, 2).data(Qt.ItemDataRole.BackgroundRole).red() > 200
     session.results.filter_by([ColumnFilter("Desk", "is", "A")])
     session.results.quote_with(["Desk"])
     person.click(page.tabs[Tab.QUOTATIONS])
@@ -87,3 +91,7 @@ def test_labels_that_discover_named_are_looked_over_before_the_results(person, n
     assert session.navigation.page is Page.LABELS and strip.take.text() == "The names are ready"
     person.keys("F12")
     assert session.guide.step.kind is StepKind.RESULTS
+    session.sentiments.turn(on=True)
+    person.wait(lambda: session.guide.step.kind is StepKind.SENTIMENT_CHECK)
+    person.keys("F12")
+    person.dialog(SentimentCheckDialog).reject()

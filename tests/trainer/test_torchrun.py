@@ -59,6 +59,7 @@ def scores(job):
     return np.array([each.output_scores for each in load_predictor(job / "model").predict(TEXTS)])
 
 
+@pytest.mark.slow
 def test_two_processes_train_what_one_does_and_a_deep_model_too(new_project, transformer_folder, tmp_path, monkeypatch):
     # bfloat16 rounds half a batch otherwise than a whole one, so both sides run at full precision.
     monkeypatch.setattr("rubricator.trainer.stepping.precision_for", lambda _: torch.float32)

@@ -41,7 +41,7 @@ class SidePanel(QFrame):
         self.pane.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.alternatives = ChoiceList("Other likely labels")
         self.alternatives.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.guideline = GuidelinePanel(session, 14)
+        self.guideline = GuidelinePanel(session, 14, with_hint=False)
         self._heading, self._hint = plain_label(look="heading"), plain_label(look="muted")
         self.outcome = plain_label(wrap=True)
         self._saved = frame(

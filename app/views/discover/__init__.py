@@ -59,7 +59,7 @@ class DiscoverPage(QFrame):
         edits = (ActionButton(actions[name], text) for name, text in _EDITS.items())
         undo = ActionButton(actions["undo"], "", "tool")
         tools = frame(row(*edits, undo, STRETCH, self.make_all, self.review, margins=(16, 10, 16, 10)), "footer")
-        self._topics = frame(column(frame(column(body), "section"), tools, spacing=0))
+        self._topics = frame(column(frame(column(body), "section"), tools, spacing=0, stretch=[1]))
         self._no_documents = no_documents(actions)
         self._ways_on = (
             ActionButton(actions["import"], "Import documents…"),

@@ -122,7 +122,7 @@ class FinishContent(QWidget):
         self.see.setVisible(bool(plan and plan.accepted))
         self.draw.setVisible(bool(plan and plan.more_needed))
         self.draw.setText(f"Review {(plan and plan.more_needed) or 0:,} random documents")
-        replaced = f" They replace the machine labels of {count_of(counts.machine_labelled, 'document')}."
+        replaced = f" The new labels replace the machine labels of {count_of(counts.machine_labelled, 'document')}."
         said = self._proof() if is_proved else self._expectation()
         self.verdict.setText(said + replaced * bool(counts.machine_labelled and not self.accept.isHidden()))
         self._show_plot()

@@ -42,7 +42,9 @@ class SpotCheckPanel(QFrame):
         expected = self._finish.expected[-1].value if self._finish.expected else 0.5  # which gives the widest interval
         for place, size in enumerate(SIZES):
             points = f"about ±{100 * margin(size, expected):.0f} points"
-            self.sizes.setItemText(place, f"{size:,} documents: {'exact' if 0 < labelled <= size else points}")
+            self.sizes.setItemText(
+                place, f"All {labelled:,}: exact" if 0 < labelled <= size else f"{size:,} documents: {points}"
+            )
         describe = partial(describe_spot_check, check, single_label=self._session.single_label)
         self.outcome.setText(describe(with_f1=False) if check else _HOW)
         self.outcome.setToolTip(plain_tooltip(describe()))

@@ -29,6 +29,7 @@ class Back(Enum):
 class RowLook(NamedTuple):
     name: str
     parent: str
+    needs_parent: bool  # since another label has that name
     colour: int
     mark: Mark
     percent: int | None
@@ -42,6 +43,7 @@ class RowLook(NamedTuple):
         return cls(
             label.name,
             answer.tree.path(label.parent_id) if place is not None and label.parent_id else "",
+            label.name in answer.tree.shared_names,
             label.colour,
             answer.mark(label_id),
             None if score is None else round(100 * score),
@@ -96,7 +98,9 @@ def _paint_row(painter: QPainter, look: RowLook, right: int, height: int, font: 
             for top, line in ((0, first), (middle, second)):
                 paint_line(painter, QRect(TICK_AREA, top, name_area.width(), middle + 2), line, name_font, colours.text)
             return
-    paint_with_detail(painter, name_area, look.name, look.parent, name_font, colours.text)
+    both = QFontMetrics(name_font).horizontalAdvance(f"{look.name} {look.parent}")
+    parent = look.parent if look.needs_parent or both <= name_area.width() else ""
+    paint_with_detail(painter, name_area, look.name, parent, name_font, colours.text)
 
 
 def _paint_box(painter: QPainter, box: QRectF, mark: Mark, colour: QColor, colours: Theme) -> None:

@@ -16,7 +16,7 @@ from rubricator.core.domain.labels import COLOURS as HUES
 from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
 from rubricator.core.project import Project
 from rubricator.core.results.counts import Results
-from rubricator.core.results.drivers import EFFECT_COLOURS, Drivers, drivers_table
+from rubricator.core.results.drivers import Drivers, drivers_table
 from rubricator.core.results.sentiments import COLOURS, DivergingBars, SentimentResults, net_text
 from rubricator.core.results.tables import Figure, ResultTable, values_of
 
@@ -68,7 +68,7 @@ class ResultsChart(Bars):
             )
         self.set_empty(not figures[0].any())
 
-    def show_drivers(self, results: Results, found: Drivers) -> None:
+    def show_drivers(self, results: Results, found: Drivers, best_rating: str) -> None:
         """Each label's effect on the rating, against its share."""
         self._begin(results, (), with_empty=False)
         item, shown = self.getPlotItem(), found.with_effect
@@ -82,13 +82,13 @@ class ResultsChart(Bars):
         self.numbers, widest = drivers_table(found), 1.06 * self._points[:, 0].max(initial=1)
         item.plot([0, widest], [0, 0], pen=pyqtgraph.mkPen(_AXIS))
         for (each, interval), (x, y) in zip(shown, self._points, strict=True):
-            colour = EFFECT_COLOURS[each.differs]
+            colour = each.colour(best_rating)
             item.plot([x, x], [interval.low, interval.high], pen=pyqtgraph.mkPen(colour))
             item.plot([x], [y], symbol="o", symbolSize=9, symbolBrush=colour, symbolPen=None)
         for number, each, effect in found.numbered:
             item.addItem(text := pyqtgraph.TextItem(str(number), anchor=(0, 1)))
             text.setPos(100 * each.share, effect)
-            dot = pyqtgraph.ScatterPlotItem(brush=EFFECT_COLOURS[each.differs], pen=None)
+            dot = pyqtgraph.ScatterPlotItem(brush=each.colour(best_rating), pen=None)
             item.legend.addItem(dot, _legend_text(f"{number}. {each.name}", _KEY_CHARACTERS))
         item.legend.setMaximumSize(-1, 2 * _LEGEND_ROW * len(found.numbered))
         self.title_axes("Share of the documents, %", f"Effect on {found.column}")

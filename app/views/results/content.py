@@ -78,6 +78,7 @@ class ResultsContent(QWidget):
         self._session, self._results, self.tab = session, session.results, Tab.COUNTS
         self._shown: tuple[object, ...] = ()
         self._changes: list[PeriodChange] = []  # the table's rows
+        self._before_changes: tuple[Breakdown, Breakdown] | None = None  # the person's, and what that tab took for it
         self._describing = LatestTask()
         self.tabs = dict(zip(Tab, tab_buttons(self, list(Tab), lambda at: self._choose(list(Tab)[at])), strict=True))
         self.controls, self.question = BreakdownControls(self._results), DateOrderQuestion()
@@ -169,6 +170,11 @@ class ResultsContent(QWidget):
         if tab is Tab.CHANGES and not (now.period or now.by_import):
             dated = [Breakdown(name, Period.MONTH) for name in self._results.kinds.date_columns]
             self._results.choose([*dated, Breakdown(by_import=True)][0])
+            self._before_changes = now, self._results.breakdown
+        elif tab is not Tab.CHANGES and self._before_changes:
+            (earlier, proposed), self._before_changes = self._before_changes, None
+            if now == proposed:
+                self._results.choose(earlier)
         self._refresh()
 
     def _show_problem(self, said: str) -> None:
@@ -185,7 +191,9 @@ class ResultsContent(QWidget):
         said = "" if isinstance(problem, AmbiguousDates) else for_window(problem) or "Cancelled."
         self._show_problem(said if problem else found.groups.note if found else "")
         line = tab is Tab.METHODS and session.finish.line
-        if (now := (found, problem, tab, self._figure, felt, is_on, results.periods, line)) != self._shown:
+        if (
+            now := (found, problem, tab, self._figure, felt, is_on, results.periods, results.choices, line)
+        ) != self._shown:
             self._shown = now
             self._show(found)
         had_no_rows = self._both.isHidden()
@@ -282,7 +290,7 @@ class ResultsContent(QWidget):
             self._show_only(tables.describe_counts(found))
         else:
             self.about.setText(describe_effects(drivers))
-            self._lay_out(drivers_table(drivers), found)
+            self._lay_out(drivers_table(drivers, self._results.choices.best_rating), found)
 
     def _lay_out(self, table: ResultTable, found: Results) -> None:
         felt = self._sentiments
@@ -311,7 +319,7 @@ class ResultsContent(QWidget):
             chosen = [felt.cell(each, 0)[0] for each in self.table.selected_rows()]
             self.chart.show_sentiments(felt.found, list(dict.fromkeys(chosen)))
         if (found := self._results.found) and isinstance(drivers := self._results.extras, Drivers):
-            self.chart.show_drivers(found, drivers)
+            self.chart.show_drivers(found, drivers, self._results.choices.best_rating)
         if not found or self.tab not in (Tab.COUNTS, Tab.CHANGES):
             return
         is_change = self.tab is Tab.CHANGES

@@ -18,9 +18,9 @@ from rubricator.core.values.sort_keys import sort_keys
 
 _Role = Qt.ItemDataRole
 _MEASURED_ROWS = 200
-_PADDING = 10  # pixels, of a cell
+_PADDING = 18  # pixels, of a cell
 _NARROWEST = 110  # pixels, for a column of names
-_SHADES = {MARKS[Differs.HIGHER]: QColor(47, 155, 219, 70), MARKS[Differs.LOWER]: QColor(224, 102, 43, 70)}
+_BLUE, _ORANGE = QColor(47, 155, 219, 70), QColor(224, 102, 43, 70)
 
 
 class _Rows(QAbstractTableModel):
@@ -51,8 +51,8 @@ class _Rows(QAbstractTableModel):
             return one_line(self.table.text(row, column))
         if role == _Role.ToolTipRole:
             return plain_tooltip(self.tip_of(row, column) or self.table.text(row, column))
-        if role == _Role.BackgroundRole and (shade := _SHADES.get(self.table.mark(row, column))):
-            return shade
+        if role == _Role.BackgroundRole and (mark := self.table.mark(row, column)) and mark in MARKS.values():
+            return _BLUE if (mark == MARKS[Differs.HIGHER]) != self.table.is_lower_better else _ORANGE
         if role == _Role.ForegroundRole and self.table.bases and (not row or self.table.mark(0, column)):
             return QColor(theme().muted)  # the bases, and the figures of a small one
         return self._alignment(column) if role == _Role.TextAlignmentRole else None

@@ -103,6 +103,7 @@ def test_the_demo_is_unlabelled_and_needs_no_screen(as_json, monkeypatch):
         assert demo.journal.next_undo() is None
 
 
+@pytest.mark.slow
 def test_the_encoder_downloads_once_and_the_commands_load_neither_qt_nor_torch(new_project, encoder_folder, tmp_path):
     project = new_project(encoder="makers/tiny")
     files = {"tokenizer.json": encoder_folder / "tokenizer.json", "onnx/model.onnx": encoder_folder / "model.onnx"}

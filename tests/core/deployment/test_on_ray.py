@@ -22,6 +22,7 @@ def predict(capsys, *arguments):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It finds Ray's workers by their titles, which Windows lacks.")
+@pytest.mark.slow
 def test_two_workers_give_what_one_process_does_even_if_one_is_killed(project, trainer, tmp_path, capsys):
     add(project, messages(20))
     retrain(project, trainer)

@@ -208,6 +208,10 @@ def test_only_the_topic_that_a_label_was_made_from_counts_as_made(draft, bare, f
     assert list(draft.labels_made(bare.labels.seeds()).values())[:2] == [second, second]
 
 
+def test_a_renamed_group_keeps_its_place(draft):
+    assert draft.groups[1:] and draft.group_renamed(draft.groups[0], "Another").groups == ["Another", *draft.groups[1:]]
+
+
 def test_a_group_s_name_can_change_its_case_alone(draft):
     group = draft.groups[0]
     assert group.upper() in draft.group_renamed(group, group.upper()).groups

@@ -118,3 +118,19 @@ def test_the_findings_say_which_periods_they_pass_over(project, as_json, tmp_pat
     as_json("report", project.folder, file := tmp_path / "report.html")
     said = "from January 2026 to March 2026 (40 and 40 texts). The periods between them have too few texts"
     assert said in file.read_text(encoding="utf-8")
+
+
+def test_a_change_that_other_groups_bring_is_said_to_be_that(project, as_json, tmp_path):
+    rows = [
+        {
+            "text": f"{day} {at}",
+            "Day": day,
+            "Ward": "AB"[at < of_b],
+            "labels": ["Praise" if at < of_b else "Billing/Refund"],
+        }
+        for day, of_b in (("2026-01-05", 10), ("2026-02-05", 50))
+        for at in range(60)
+    ]
+    add(project, rows)
+    as_json("report", project.folder, file := tmp_path / "report.html")
+    assert "The mix of texts by Ward was different then" in file.read_text(encoding="utf-8")

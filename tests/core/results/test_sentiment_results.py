@@ -9,7 +9,7 @@ from rubricator.core.domain.sentiment import SENTIMENTS, Sentiment
 from rubricator.core.estimation.grouping import Breakdown
 from rubricator.core.report.writing import propose_report, write_report
 from rubricator.core.results.counts import LabelledBy
-from rubricator.core.results.sentiments import count_by_sentiment, describe_sentiments, sentiment_records
+from rubricator.core.results.sentiments import count_by_sentiment, describe_sentiments, net_table, sentiment_records
 
 POSITIVE, NEGATIVE, NEUTRAL, MIXED = SENTIMENTS
 NET = ("net", "net_low", "net_high")
@@ -96,3 +96,20 @@ def test_the_report_draws_praise_and_blame_and_masks_the_groups(project, tmp_pat
     page = file.read_text(encoding="utf-8")
     assert all(part in page for part in (">Praise and blame<", ">Net sentiment<", ">Negative<", "<td>−88 (−100 to"))
     assert "ann@example.org" not in page and not re.search(r"\bnan\b", page) and "for the model&#39;s bias" in page
+
+
+def test_unchecked_guesses_make_no_finding_and_a_tiny_group_gets_no_net_sentiment(project, tmp_path):
+    add(project, [{"text": f"text {at}", "labels": ["Praise"], "desk": "AB"[at < 2]} for at in range(60)])
+    machine_says(project, {(each, "Praise"): Sentiment.NEGATIVE for each in range(1, 61)})
+    (row,) = (each for each in net_table(count_by_sentiment(project, Breakdown("desk"))).rows if each[0] == "Praise")
+    assert row[1] < 0 and row[2] is None
+
+    def findings():
+        write_report(propose_report(project), file := tmp_path / "report.html")
+        return file.read_text(encoding="utf-8").partition("In this report")[0]
+
+    assert "Too few of them were checked" in findings() and "Most blame" not in findings()
+    praise = project.tree().find(("Praise",)).id
+    for each in range(1, 31):
+        project.sentiments.give(each, {praise: Sentiment.NEGATIVE}, drawn_at_random=[praise])
+    assert "Most blame goes to “Praise”" in findings() and project.sentiments.count_checked() == 30
