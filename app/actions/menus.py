@@ -1,6 +1,6 @@
 """The table of commands as Qt actions in menus."""
 
-import operator
+from contextlib import nullcontext
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -13,7 +13,7 @@ from rubricator.app.actions.spec import ActionSpec
 from rubricator.app.actions.table import MENUS
 from rubricator.app.dialogs.guide import GuideDialog
 from rubricator.app.threads.after_painting import AfterPainting
-from rubricator.app.threads.gui_priority import gui_priority, once_at_the_end
+from rubricator.app.threads.gui_priority import gui_priority, is_moving_on, moving_on, once_at_the_end
 from rubricator.app.widgets.common import icon, plain_tooltip
 
 _HELP = (
@@ -48,7 +48,7 @@ class Commands:
         self.actions: dict[str, QAction] = {}
         self._manager = manager
         self._shown: dict[str, tuple[bool, str]] = {}  # calls into Qt cost more than comparing
-        self._after_painting, self._has_moved_on = AfterPainting(window), False
+        self._after_painting = AfterPainting(window)
         for title, specs in ALL_MENUS.items():
             menus: dict[str, QMenu] = {"": window.menuBar().addMenu(title)}
             for spec in specs:
@@ -78,14 +78,15 @@ class Commands:
         return action
 
     def _run(self, spec: ActionSpec, _checked: bool = False) -> None:
-        with gui_priority():
+        with moving_on() if spec.moves_on else nullcontext(), gui_priority():
             spec.run(self._manager)
-            self._has_moved_on = spec.moves_on
             self.refresh()
 
     def _refresh(self) -> None:
-        has_moved_on, self._has_moved_on = self._has_moved_on, False
-        (self._after_painting.call if has_moved_on else operator.call)(self._update_actions)
+        if is_moving_on():
+            self._after_painting.call(self._update_actions)
+        else:
+            self._update_actions()
 
     def _update_actions(self) -> None:
         session = self._manager.session

@@ -25,7 +25,7 @@ from rubricator.core.review.other_answers import OtherAnswer
 from rubricator.core.store.copies import Coverage
 from rubricator.core.util.errors import DamagedProject, ProjectMoved, RubricatorError
 
-_PREPARING_AFTER = 30  # milliseconds
+_PREPARING_AFTER = 50  # milliseconds
 
 
 class ReviewController(QObject):

@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 
-from rubricator.app.threads.gui_priority import is_gui_busy, once_at_the_end
+from rubricator.app.threads.gui_priority import is_gui_busy, is_moving_on
 
-_PAINTING = 8  # milliseconds
+_PAINTING = 30  # milliseconds, in which even a slow machine shows the next document
 
 
 class AfterPainting(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._calls: list[Callable[[], object]] = []
-        self._timer = QTimer(self, singleShot=True, interval=_PAINTING)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.flush)
 
     def call(self, call: Callable[[], object]) -> None:
@@ -22,7 +22,7 @@ class AfterPainting(QObject):
         if not is_gui_busy():
             self.flush()
         elif not self._timer.isActive():
-            once_at_the_end(self._timer.start)
+            self._timer.start(_PAINTING * is_moving_on())
 
     def flush(self) -> None:
         while self._calls:

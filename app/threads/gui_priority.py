@@ -15,6 +15,7 @@ _LINGER = 0.003  # a command is followed by its painting
 _NAP = 0.012  # a thread that looked more often would interrupt what it waits for
 
 _busy_until = 0.0
+_is_moving_on = False
 _deferred: dict[Callable[[], object], None] = {}
 
 
@@ -34,6 +35,21 @@ def gui_priority() -> Iterator[None]:
             call()
     finally:
         _busy_until = max(before, time.monotonic() + _LINGER)
+
+
+@contextmanager
+def moving_on() -> Iterator[None]:
+    """Around a command that shows another document. Whatever can wait lets that be painted first."""
+    global _is_moving_on
+    _is_moving_on = True
+    try:
+        yield
+    finally:
+        _is_moving_on = False
+
+
+def is_moving_on() -> bool:
+    return _is_moving_on
 
 
 def is_gui_busy() -> bool:

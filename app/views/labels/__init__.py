@@ -15,7 +15,7 @@ from rubricator.app.widgets.keys import key_name
 from rubricator.core.domain.change_set import ChangeSet
 
 _MOST_SHORTLIST_ROWS = 12
-_FRAME = 16  # milliseconds
+_TREE_AFTER = 30  # milliseconds
 
 
 class LabelPanel(QWidget):
@@ -52,8 +52,8 @@ class LabelPanel(QWidget):
         self.finder.finished.connect(self.setFocus)
         session.navigation.field_wanted.connect(self._focus_finder)
         session.changed.connect(self._follow_changes)
-        # The next document and its likeliest labels are painted first, and the whole tree one frame later.
-        self._tree_follows = QTimer(self, singleShot=True, interval=_FRAME)
+        # The next document and its likeliest labels are painted first, and the whole tree a moment later.
+        self._tree_follows = QTimer(self, singleShot=True, interval=_TREE_AFTER)
         self._tree_follows.timeout.connect(self._follow_in_tree)
         session.review.document_changed.connect(self._tree_follows.start)
         session.review.answer_changed.connect(self._show_answer)
