@@ -13,7 +13,7 @@ from rubricator.app.actions.spec import ActionSpec
 from rubricator.app.actions.table import MENUS
 from rubricator.app.dialogs.guide import GuideDialog
 from rubricator.app.threads.after_painting import AfterPainting
-from rubricator.app.threads.gui_priority import gui_priority, is_moving_on, moving_on, once_at_the_end
+from rubricator.app.threads.gui_priority import gui_priority, moving_on, once_at_the_end
 from rubricator.app.widgets.common import icon, plain_tooltip
 
 _HELP = (
@@ -83,10 +83,7 @@ class Commands:
             self.refresh()
 
     def _refresh(self) -> None:
-        if is_moving_on():
-            self._after_painting.call(self._update_actions)
-        else:
-            self._update_actions()
+        self._after_painting.call_if_moving_on(self._update_actions)
 
     def _update_actions(self) -> None:
         session = self._manager.session

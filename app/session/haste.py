@@ -11,9 +11,9 @@ _FASTEST_READING = 100  # characters a second, about four times the usual speed
 _GLIMPSE = 0.5  # seconds, which any text takes
 _SKIMMED = 300  # characters; a longer text may be told from its opening
 WARNING = (
-    f"You confirmed the last {_IN_A_ROW} suggestions unchanged, and faster than they can be read. They "
-    f"count as checked "
-    "by you, so the figures will flatter the model. To save time, let the model label the rest on the Finish page."
+    f"You confirmed the last {_IN_A_ROW} suggestions unchanged, and faster than they can be read. They count as "
+    "checked by you, so the figures will flatter the model. To save time, let the model label the rest on the Finish "
+    "page."
 )
 
 

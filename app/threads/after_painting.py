@@ -24,6 +24,13 @@ class AfterPainting(QObject):
         elif not self._timer.isActive():
             self._timer.start(_PAINTING * is_moving_on())
 
+    def call_if_moving_on(self, call: Callable[[], object]) -> None:
+        """For what the next document's first frame can do without. Any other command makes it at once."""
+        if is_moving_on():
+            self.call(call)
+        else:
+            call()
+
     def flush(self) -> None:
         while self._calls:
             self._calls.pop(0)()

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame
 
 from rubricator.app.session.session import Session
+from rubricator.app.threads.after_painting import AfterPainting
 from rubricator.app.widgets.common import STRETCH, ElidedLabel, column, one_line, plain_label, plain_tooltip, row
 from rubricator.core.domain.change_set import ChangeSet
 
@@ -26,9 +27,10 @@ class GuidelinePanel(QFrame):
         self.setLayout(column(heading, self.text, *self.examples, margins=(margin, 8, margin, 8), spacing=3))
         self._found: dict[int, dict[int, str]] = {}  # by label and document
         self._current: set[int] = set()  # labels whose examples are read, or being read
+        self._after_painting = AfterPainting(self)
         session.changed.connect(self._follow_changes)
         for changed in (session.review.answer_changed, session.batches.changed, session.navigation.changed):
-            changed.connect(self.refresh)
+            changed.connect(self._refresh_soon)
         self.hide()
 
     def _follow_changes(self, changes: ChangeSet) -> None:
@@ -42,6 +44,9 @@ class GuidelinePanel(QFrame):
             }
             self._current &= full
         self.refresh()
+
+    def _refresh_soon(self) -> None:
+        self._after_painting.call_if_moving_on(self.refresh)
 
     def refresh(self) -> None:
         session, page = self._session, self.parentWidget()
