@@ -153,9 +153,13 @@ class LabelTree:
         parent_id = self[label_id].parent_id
         return [] if parent_id is None else [*self.ancestors(parent_id), parent_id]
 
+    def short_name(self, label_id: int) -> str:
+        """Its name, or its path if another label has that name too."""
+        name = self[label_id].name
+        return self.path(label_id) if name in self.shared_names else name
+
     def short_names(self) -> list[str]:
-        """In the tree's order: each label's name, or its path where another label has that name too."""
-        return [self.path(label.id) if label.name in self.shared_names else label.name for label in self]
+        return [self.short_name(label.id) for label in self]
 
     @cached_property
     def shared_names(self) -> frozenset[str]:

@@ -39,9 +39,8 @@ def methods(figures: QuestionFigures, level: int, progress: Progress) -> tuple[l
         found = assess(project, model, predictor, progress)
     text, _, references = describe_methods(project, found, figures.line, progress).partition("\n\nReferences\n")
     weakest = describe_weakest(figures.line) if figures.line else ""
-    weakest += " These are estimates for the whole project, so they differ from the held-out figures." * bool(
-        weakest and found
-    )
+    if weakest and found:
+        weakest += " These are estimates for the whole project, so they differ from the held-out figures."
     felt = describe_sentiments(figures.sentiments) if figures.sentiments else ""
     paragraphs = map(Paragraph, filter(None, [*text.splitlines(), weakest, felt]))
     return [*paragraphs, *(_quality(found, level) if found else ())], references.splitlines()

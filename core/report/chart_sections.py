@@ -25,9 +25,8 @@ def question_charts(figures: QuestionFigures, level: int) -> Iterator[Block]:
         yield Chart(charts.share_bars(results, places[:_MOST_BARS]), "The share of each of the largest themes")
     if figures.sentiments:
         yield Heading("Praise and blame", level)
-        yield from [
-            Paragraph("These are the model's guesses, of which too few were checked.")
-        ] * figures.sentiments.is_unchecked
+        if figures.sentiments.is_unchecked:
+            yield Paragraph("These are the model's guesses, of which too few were checked.")
         bars = charts.sentiment_bars(figures.sentiments, results.largest_leaves[:_MOST_BARS])
         yield Chart(bars, "Each theme's praise and blame")
     for each in figures.tables:
@@ -75,10 +74,9 @@ def _by_group(table: CrossTable, periods: Sequence[str] | None, level: int) -> I
         before, after = (results.groups.names[each] for each in between)
         marks = "▲ and ▼ mark a change beyond chance." if changes else "Each of these changes may be due to chance."
         yield Paragraph(f"These shares differ most between {before} and {after}. {marks}")
-        names = dict(zip((label.id for label in results.tree), results.short_names, strict=True))
         rows = [
             [
-                names[each.label_id],
+                results.tree.short_name(each.label_id),
                 *(f"{share:.1%}" for share in (each.before, each.after)),
                 f"{MARKS[each.differs]} {100 * (each.after - each.before):+.1f}".replace("-", "−").strip(),
             ]

@@ -84,13 +84,12 @@ def _body(
                 yield from [*[Heading(each.name, 2)] * is_named, *own]
 
     def quoted(figures: QuestionFigures, level: int, *, is_main: bool) -> Iterator[Block]:
-        ids = [label.id for label in figures.overall.tree]
-        main, names = (
-            {ids[at] for at in main_places(figures.overall)},
-            dict(zip(ids, figures.overall.short_names, strict=True)),
-        )
+        tree, places = figures.overall.tree, main_places(figures.overall)
+        main = {label.id for at, label in enumerate(tree) if at in places}
         own = (each for each in quotations if each.question == figures.name and (each.label_id in main) == is_main)
-        for name, of_label in groupby(own, lambda each: names.get(each.label_id) or each.path):
+        for name, of_label in groupby(
+            own, lambda each: tree.short_name(each.label_id) if each.label_id in tree else each.path
+        ):
             yield Heading(name, level)
             yield from (Quote(" ".join(each.text.split()), each.source) for each in of_label)
 
@@ -109,11 +108,7 @@ def _body(
     for each in questions:
         yield from appendix.searches(each.project, 1, progress)
     yield from _part(_QUOTATIONS, of_each(partial(quoted, is_main=True)), _QUOTED)
-    yield from _part(
-        _FURTHER_TABLES,
-        rest,
-        starts_page=True,
-    )
+    yield from _part(_FURTHER_TABLES, rest, starts_page=True)
     yield from _part(_FURTHER_QUOTATIONS, of_each(partial(quoted, is_main=False)), _QUOTED)
     yield from _methods(questions, progress, is_named=is_named)
 

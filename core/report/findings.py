@@ -140,7 +140,8 @@ def _shifted_mix(figures: QuestionFigures, timed: Results, period: int, others: 
             if np.abs(one / max(1, one.sum()) - other / max(1, other.sum())).sum() / 2 >= _SHIFTED:
                 shifted.append(each.breakdown.heading)
     if shifted:
-        yield f"The mix of texts by {_joined(shifted)} was different then, which may explain that."
+        when = period_in_words(timed.groups.names[period])
+        yield f"The mix of texts by {_joined(shifted)} was different in {when}, which may be the cause."
 
 
 def _is_of_rating(figures: QuestionFigures, results: Results) -> bool:

@@ -38,8 +38,8 @@ def question_tables(figures: QuestionFigures, level: int) -> Iterator[Block]:
         yield Heading("Themes that occur together", level)
         yield Paragraph("These are the commonest pairs of themes in one text, as people and the model labelled them.")
         headings = ["Theme", "With", "Texts", "Times as often as by chance"]
-        name = dict(zip((label.id for label in figures.overall.tree), figures.overall.short_names, strict=True))
-        rows = [[name[each.first], name[each.second], f"{each.documents:,}", f"{each.lift:.1f}"] for each in pairs]
+        name = figures.overall.tree.short_name
+        rows = [[name(each.first), name(each.second), f"{each.documents:,}", f"{each.lift:.1f}"] for each in pairs]
         yield Table(headings, rows, (), 2)
 
 

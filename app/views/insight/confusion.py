@@ -55,7 +55,7 @@ class ConfusionPanel(QWidget):
             errors.update({each: len(ids) * (given != suggested) for each in (given, suggested) if each})
         chosen = {each for each, _ in errors.most_common(_AT_MOST if self.every.isChecked() else _USUALLY)}
         places = {each: place for place, each in enumerate(label.id for label in tree if label.id in chosen)}
-        names = [name for label, name in zip(tree, tree.short_names(), strict=True) if label.id in places]
+        names = list(map(tree.short_name, places))
         names += ["Other labels"] * (len(errors) > len(chosen)) + ["No label"] * any(None in pair for pair in cells)
         self._label_ids = list(places)
         self._cells, counts = {}, np.zeros((len(names), len(names)), int)

@@ -133,4 +133,4 @@ def test_a_change_that_other_groups_bring_is_said_to_be_that(project, as_json, t
     ]
     add(project, rows)
     as_json("report", project.folder, file := tmp_path / "report.html")
-    assert "The mix of texts by Ward was different then" in file.read_text(encoding="utf-8")
+    assert "The mix of texts by Ward was different in February 2026" in file.read_text(encoding="utf-8")
