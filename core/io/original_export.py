@@ -1,9 +1,9 @@
 """Giving a person's table back: every row with its own cells as they were, followed by its label."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +59,7 @@ _NO_TABLE = SourceLayout(("id", "text"), Columns(("text",), (), "id"), ReadOptio
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9]\d{0,13}|-?(?:0|[1-9]\d{0,8})\.\d?[1-9]")
 _PAGE = 500
 _TEXT_WIDTH, _LABEL_WIDTH, _LEAST_WIDTH = 70, 34, 18
+_MEASURED_ROWS = 500
 
 Cells = dict[str, Any]
 
@@ -116,7 +117,12 @@ def export_original(
 
     first = table.layouts[0]
     prose = {*first.columns.text, *(name for name in names if column_key(name) in table.further_texts)}
-    widths = {place: _TEXT_WIDTH if name in prose else _width_of(project, name) for place, name in enumerate(names)}
+    written = rows()
+    top = list(islice(written, 1 + _MEASURED_ROWS))  # the headings come first
+    widths = {
+        place: _TEXT_WIDTH if name in prose else _width_of(row[place] for row in top[1:])
+        for place, name in enumerate(names)
+    }
     narrow = set(
         indicator_columns(headings, [each.questions.current().name for each in questions] * (len(questions) > 1))
     )
@@ -128,7 +134,7 @@ def export_original(
     }
     save_table(
         target,
-        rows(),
+        chain(top, written),
         format_name,
         title=DOCUMENTS_SHEET,
         delimiter=";" if first.delimiter == ";" else ",",
@@ -298,6 +304,6 @@ def _number(written: str) -> float | None:
     return None if not written else float(written) if "." in written else int(written)
 
 
-def _width_of(project: Project, column: str) -> int:
-    longest = max(map(len, project.arrays.some_values(column)), default=0)
+def _width_of(cells: Iterable[object]) -> int:
+    longest = max((len(each) for each in cells if isinstance(each, str)), default=0)
     return min(max(_LEAST_WIDTH, longest + 2), _LABEL_WIDTH)

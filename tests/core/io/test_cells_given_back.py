@@ -7,6 +7,7 @@ import openpyxl
 import pyarrow as arrow
 import pyarrow.parquet as parquet
 import pytest
+from corpus import add
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from survey_tables import bring, given_back, read_table, write_table
@@ -179,3 +180,11 @@ def test_lines_that_cannot_be_read_keep_their_place(project, tmp_path):
     assert [",".join(row) for row in given_back(project, 3)[1:]] == [
         *("one,1,", '"two" too,2,', ",,", "three,and,more", ",,", "four,4,")
     ]
+
+
+def test_a_workbooks_columns_are_wide_enough_for_their_values(project, tmp_path):
+    add(project, [{"text": "Kind staff", "Service": "Community health services"}])
+    export_original(project, file := tmp_path / "mine.xlsx")
+    sheet = openpyxl.load_workbook(file).active
+    widths = {cell.value: sheet.column_dimensions[cell.column_letter].width for cell in sheet[1]}
+    assert (widths["text"], widths["Service"]) == (70, 27)
