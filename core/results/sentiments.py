@@ -197,9 +197,9 @@ def net_table(found: SentimentResults) -> ResultTable:
 
 def net_text(found: SentimentResults, group: int, at: int) -> tuple[str, str]:
     """The net sentiment in points, and its interval, which is rounded outwards. Either may be empty."""
-    net, low, high = (100 * float(each[group, at]) for each in found.net)
     if not found.has_net(group, at):
         return "", ""
+    net, low, high = (100 * float(each[group, at]) for each in found.net)
     value, least, most = (
         f"{each:+d}".replace("-", "−") if each else "0"
         for each in (round(net), math.floor(low + 1e-6), math.ceil(high - 1e-6))

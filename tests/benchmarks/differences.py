@@ -1,13 +1,10 @@
 """How often a cross-table marks a cell, with and without a real difference, and whether the drivers' intervals hold."""
 
-import tempfile
-from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from data_sets import Results, add_shrink_flag, load, open_cache, parser, shrunk
-from interval_cases import FEEDBACK, Draw
-from simulated_person import Person
+from data_sets import Results, add_shrink_flag, open_cache, parser
+from interval_cases import FEEDBACK, person_and_draw
 from tables import print_table
 
 from rubricator.core.estimation.autolabel import best_guesses
@@ -53,12 +50,8 @@ def drivers_held(person, overall, rows, column):
 
 
 def measure(arguments, trainer, way, name, seed):
-    data_set = load(arguments.data, name)
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        data_set.new_project(Path(scratch) / "project", arguments) as project,
-    ):
-        person, draw = Person(project, trainer, seed), Draw(data_set, seed, lambda count: shrunk(count, arguments))
+    with person_and_draw(arguments, trainer, name, seed) as (person, draw):
+        project = person.project
         planted, chance = draw.label_to_plant(), person.chance
         rows = draw.mixed(DOCUMENTS, {}, (LOW + HIGH) / 2, lambda yes: planted in yes, chance)
         rows = [(text, labels, columns_for(labels, planted, draw.commonest[0], chance)) for text, labels, _ in rows]

@@ -3,9 +3,13 @@
 A case works on an empty project, and yields a name and the label whose share it planted whenever it is to be judged.
 """
 
+import tempfile
 from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
 
-from data_sets import SOURCES
+from data_sets import SOURCES, load, shrunk
+from simulated_person import Person
 
 from rubricator.core.estimation.autolabel import best_guesses
 from rubricator.core.review.batches import BatchSource
@@ -199,3 +203,14 @@ CASES = {
     "another-source": (two_sources(False), tuple(SOURCES)),
     "copies": (copies, ("banking77", "restaurants", "trec")),
 }
+
+
+@contextmanager
+def person_and_draw(arguments, trainer, name, seed):
+    """In a new project of that data set, which is deleted afterwards."""
+    data_set = load(arguments.data, name)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        data_set.new_project(Path(scratch) / "project", arguments) as project,
+    ):
+        yield Person(project, trainer, seed), Draw(data_set, seed, lambda count: shrunk(count, arguments))

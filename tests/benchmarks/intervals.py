@@ -1,13 +1,10 @@
 """Whether the figures are true: how often each kind of interval holds, and how large a planted change is shown."""
 
-import tempfile
 from collections import Counter, defaultdict
-from pathlib import Path
 from statistics import mean
 
-from data_sets import Results, add_shrink_flag, load, open_cache, parser, shrunk
-from interval_cases import CASES, Draw
-from simulated_person import Person
+from data_sets import Results, add_shrink_flag, open_cache, parser
+from interval_cases import CASES, person_and_draw
 from tables import print_table
 
 from rubricator.core.domain.deciders import best_guess
@@ -72,12 +69,7 @@ def vars_of(results):
 
 
 def measure(arguments, trainer, case, name, seed):
-    data_set = load(arguments.data, name)
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        data_set.new_project(Path(scratch) / "project", arguments) as project,
-    ):
-        person, draw = Person(project, trainer, seed), Draw(data_set, seed, lambda count: shrunk(count, arguments))
+    with person_and_draw(arguments, trainer, name, seed) as (person, draw):
         return {title: judge(person, planted) for title, planted in CASES[case][0](person, draw)}
 
 

@@ -50,9 +50,6 @@ class _Look:
     single_label: bool
 
 
-_NONE_LABELLED = "None has labels yet."
-
-
 class ImportDialog(FormDialog):
     # A Source; what the person says that it is; whether its labels are a model's; the id of the question they are for.
     chosen = Signal(object, object, bool, int)
@@ -204,13 +201,13 @@ class ImportDialog(FormDialog):
         by_machine = found.by_machine + found.reviewed - reviewed
         said = {f"{reviewed:,} of them will count as reviewed.": reviewed}
         said[f"{by_machine:,} will get machine labels, which train no model."] = by_machine
-        labelled = " ".join(sentence for sentence, count in said.items() if count) or _NONE_LABELLED
+        labelled = " ".join(sentence for sentence, count in said.items() if count) or "None has labels yet."
         said_of_all = f"{count_of(found.documents, 'document')}{problems}. {labelled}{blank}"
         self.summary.setText(" ".join(filter(None, [said_of_all, new_questions_note(self._new_questions)])))
         self.new_labels.setText(
             one_line(f"{count_of(len(new), 'label')} will be created: {', '.join(new[:100])}", 600)
             if new
-            else "No label will be created." * (labelled != _NONE_LABELLED)
+            else "No label will be created." * any(said.values())
         )
         self.new_labels.setToolTip(plain_tooltip(", ".join(new[:100])))
 

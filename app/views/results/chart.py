@@ -89,7 +89,7 @@ class ResultsChart(Bars):
             item.addItem(text := pyqtgraph.TextItem(str(number), anchor=(0, 1)))
             text.setPos(100 * each.share, effect)
             dot = pyqtgraph.ScatterPlotItem(brush=each.colour(best_rating), pen=None)
-            item.legend.addItem(dot, _legend_text(f"{number}. {each.name}", _KEY_CHARACTERS))
+            item.legend.addItem(dot, _legend_text(f"{number}. {each.name}"))
         item.legend.setMaximumSize(-1, 2 * _LEGEND_ROW * len(found.numbered))
         self.title_axes("Share of the documents, %", f"Effect on {found.column}")
         step = next((each for each in (1, 2, 5, 10) if widest / each < 7), 20)
@@ -299,8 +299,8 @@ def _names(results: Results, places: list[int]) -> list[str]:
     return [results.short_names[at] for at in places]
 
 
-def _legend_text(name: str, width: int) -> str:
-    return html.escape(wrapped(name, width, 3)).replace("\n", "<br>")
+def _legend_text(name: str) -> str:
+    return html.escape(wrapped(name, _KEY_CHARACTERS, 3)).replace("\n", "<br>")
 
 
 def _name_of(results: Results, place: int, group: int) -> str:

@@ -160,7 +160,7 @@ class ResultsTable(QTableView):
             if values and not is_text:
                 measured = [values.index(max(values)), values.index(min(values))]
             cells = (table.text(row, column) + ("▲ 0" if table.marks and not is_text else "0") for row in measured)
-            widths.append(min(max(map(width_of, [*caption.split("\n"), *cells])) + 18, widest))
+            widths.append(min(max(map(width_of, [*caption.split("\n"), *cells])) + _PADDING, widest))
         return widths
 
     def _fit_columns(self) -> None:
